@@ -1,0 +1,1 @@
+"""From validated rows to results: summaries, estimates, comparisons, the verdict and findings."""

@@ -1,0 +1,125 @@
+"""The `estimates` of a report: overall, for each group, and averaged over folds or data sets."""
+
+import math
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from reportgen.analysis.assessment import Assessed, Assessment
+from reportgen.analysis.measure import Key
+from reportgen.analysis.summary import Scope
+from reportgen.batch import Array, Grouping
+from reportgen.catalogue import Name, parse_name
+from reportgen.core.count_metrics import harmonic_f
+from reportgen.core.differences import variance_of_mean
+from reportgen.core.distributions import critical_value
+from reportgen.core.intervals import is_zero
+from reportgen.results.records import Estimate, Groups
+
+
+def amount(value: float) -> int | float:
+    return int(value) if value == int(value) and value < 2**53 else float(value)
+
+
+def amounts(values: Array) -> list[int | float]:
+    is_whole = bool((values == np.floor(values)).all() and (values < 2**53).all())
+    return (values.astype(np.int64) if is_whole else np.maximum(values, 0.0)).tolist()  # type: ignore[no-any-return]
+
+
+def folds_per_repeat(grouping: Grouping) -> float | None:
+    return len(grouping.names) / len(set(grouping.repeats)) if grouping.kind == "fold" else None
+
+
+def _of_scope(assessment: Assessment, scope: Scope, group: str | None) -> Iterator[Estimate]:
+    assessed = assessment.scopes[scope]
+    critical = critical_value(assessment.confidence, assessed.design.df) if assessed.intervals else math.nan
+    for key, measure in assessed.reading.measures.items():
+        label, interval = assessment.label(key), assessed.intervals.get(key)
+        if math.isnan(measure.value):
+            yield Estimate(scope.model, key.metric, None, label, scope.by, group, reason=measure.reason)
+        elif interval is None:
+            value = amount(measure.value) if parse_name(key.metric).metric.is_count else measure.value
+            yield Estimate(scope.model, key.metric, value, label, scope.by, group)
+        else:
+            low, high = interval.bounds(critical)
+            error = 0.0 if is_zero(interval.variance) else math.sqrt(interval.variance)
+            yield Estimate(
+                scope.model, key.metric, measure.value, label, scope.by, group,
+                se=error, low=low, high=high, method=interval.method,
+            )  # fmt: skip
+
+
+def _mean_estimate(
+    assessment: Assessment, model: str, grouping: Grouping, key: Key, across: Literal["mean", "harmonic"], values: Array
+) -> Estimate:
+    """The mean of the groups' values, with a t interval."""
+    label, by = assessment.label(key), grouping.column
+    if not len(values):
+        return Estimate(model, key.metric, None, label, by, across=across, reason="no_groups")
+    metric = parse_name(key.metric).metric
+    mean = min(metric.high, max(metric.low, float(values.mean())))
+    variance = variance_of_mean(values, folds_per_repeat(grouping)) if len(values) > 1 else 0.0
+    pooled = assessment.scopes[Scope(model)]
+    if not is_zero(variance):
+        below = above = critical_value(assessment.confidence, len(values) - 1) * math.sqrt(variance)
+        method = "corrected_t" if grouping.kind == "fold" else "t"
+    elif interval := pooled.intervals.get(key):
+        # Groups that agree exactly prove no certainty: borrow the width from the pooled rows.
+        low, high = interval.bounds(critical_value(assessment.confidence, pooled.design.df))
+        below, above, method, variance = interval.value - low, high - interval.value, interval.method, interval.variance
+    else:
+        return Estimate(model, key.metric, mean, label, by, across=across)
+    return Estimate(
+        model, key.metric, mean, label, by, across=across,
+        se=math.sqrt(variance), low=max(metric.low, mean - below), high=min(metric.high, mean + above),
+        sd=float(values.std(ddof=1)) if across == "mean" and len(values) > 1 else None, method=method,
+    )  # fmt: skip
+
+
+def _harmonic_terms(precision: Array, recall: Array, beta: float) -> Array:
+    """One term a group, whose mean is the F of mean P and mean R and whose scatter is its error (delta method)."""
+    if np.isnan(precision).all() or np.isnan(recall).all():
+        return np.empty(0)
+    means = float(np.nanmean(precision)), float(np.nanmean(recall))
+    value, *slopes = harmonic_f(*means, beta)
+    terms = np.full(len(precision), value)
+    for values, mean, slope in zip((precision, recall), means, slopes, strict=True):
+        terms += slope * np.nan_to_num(values - mean) / np.mean(~np.isnan(values))
+    return terms
+
+
+def _across(assessment: Assessment, model: str, grouping: Grouping, groups: list[Assessed]) -> Iterator[Estimate]:
+    def values(key: Key) -> Array:
+        return np.array([group.value(key) for group in groups])
+
+    for key in groups[0].reading.measures:
+        own, name = values(key), parse_name(key.metric)
+        yield _mean_estimate(assessment, model, grouping, key, "mean", own[~np.isnan(own)])
+        if name.beta is not None and key.label is None and name.average in (None, "macro"):
+            precision, recall = (values(Key(str(Name(base, None, name.average)))) for base in ("precision", "recall"))
+            yield _mean_estimate(assessment, model, grouping, key, "harmonic", _harmonic_terms(precision, recall, name.beta))
+
+
+def all_estimates(assessment: Assessment) -> list[Estimate]:
+    estimates = [e for model in assessment.models for e in _of_scope(assessment, Scope(model), None)]
+    for grouping in assessment.plan.setup.groupings:
+        for model in assessment.models:
+            groups = assessment.groups(model, grouping.column)
+            for at in groups:
+                estimates += _of_scope(assessment, Scope(model, grouping.column, at), grouping.names[at])
+            if groups and grouping.kind != "slice":
+                estimates += _across(assessment, model, grouping, list(groups.values()))
+    return estimates
+
+
+def group_sizes(assessment: Assessment) -> list[Groups]:
+    records = []
+    for grouping in assessment.plan.setup.groupings:
+        rows: dict[int, int | float] = {}
+        for model in assessment.models:
+            for at, group in assessment.groups(model, grouping.column).items():
+                rows.setdefault(at, amount(group.reading.summary.total.rows))
+        order = sorted(rows)
+        records.append(Groups(grouping.column, grouping.kind, [grouping.names[at] for at in order], [rows[at] for at in order]))
+    return records

@@ -1,0 +1,57 @@
+"""Slices on which a model is worse than it is overall, by more than chance."""
+
+import math
+from collections.abc import Iterator
+
+from reportgen.analysis.assessment import Assessed, Assessment
+from reportgen.analysis.measure import Key
+from reportgen.analysis.verdict import direction
+from reportgen.catalogue import parse_name
+from reportgen.core.differences import holm, mover
+from reportgen.core.intervals import is_zero
+from reportgen.results.records import Finding, warning
+
+_MOST_REPORTED = 10
+_LEAST_GAP = 0.01  # With millions of rows, gaps too small to matter are significant.
+_MOST_CORRELATION = 0.9  # Near 1, MOVER is swayed by the intervals' lopsidedness alone.
+
+
+def _p_value(assessment: Assessment, key: Key, part: Assessed, whole: Assessed) -> float:
+    """A part that has the share w of the rows has covariance w·v with the whole."""
+    of_part, of_whole = part.intervals[key], whole.intervals[key]
+    share = part.reading.summary.total.mass / whole.reading.summary.total.mass
+    correlation = 0.0 if is_zero(of_whole.variance) else share * math.sqrt(of_part.variance / of_whole.variance)
+    return mover(of_part, of_whole, min(correlation, _MOST_CORRELATION), assessment.confidence, part.design.df).p
+
+
+def _is_comparable(key: Key, part: Assessed, whole: Assessed) -> bool:
+    """An average over classes drops when a slice merely lacks some of them."""
+    in_part, in_whole = (own.reading.summary.support.mass > 0 for own in (part, whole))
+    same_classes = parse_name(key.metric).average is None or bool((in_part == in_whole).all())
+    return key in part.intervals and key in whole.intervals and same_classes
+
+
+def weak_slices(assessment: Assessment) -> Iterator[Finding]:
+    """Tests the primary metric and accuracy, with Holm's correction over every slice, metric and model."""
+    tests = [
+        (model, grouping.column, grouping.names[at], key, part, whole)
+        for grouping in assessment.plan.setup.groupings
+        if grouping.kind == "slice"
+        for model, whole in assessment.models.items()
+        for at, part in assessment.groups(model, grouping.column).items()
+        for key in dict.fromkeys([assessment.primary.key, Key("accuracy")])
+        if _is_comparable(key, part, whole)
+    ]
+    adjusted = holm([_p_value(assessment, *test[3:]) for test in tests])
+    weak: dict[tuple[str, str, str], tuple[float, Finding]] = {}
+    for (model, by, group, key, part, whole), p in zip(tests, adjusted, strict=True):
+        gap = direction(key.metric) * (whole.value(key) - part.value(key))
+        if gap >= _LEAST_GAP and p < 1 - assessment.confidence:
+            finding = warning(
+                "weak_slice",
+                model=model, by=by, group=group, metric=key.metric, label=assessment.label(key),
+                value=part.value(key), overall=whole.value(key), rows=round(part.reading.summary.total.rows), p=p,
+            )  # fmt: skip
+            weak.setdefault((model, by, group), (gap, finding))
+    for _, finding in sorted(weak.values(), key=lambda entry: -entry[0])[:_MOST_REPORTED]:
+        yield finding

@@ -1,0 +1,1 @@
+"""The formulas. numpy and the standard library only, and no I/O."""

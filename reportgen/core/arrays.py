@@ -1,0 +1,49 @@
+"""Small array helpers that the formulas share."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+_WORTH_THREADS = 200_000
+_THREADS = 4
+
+
+def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item], size: int) -> list[_Result]:
+    """Map over threads when `size` array elements make it pay; numpy frees the GIL as it works."""
+    if size < _WORTH_THREADS:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(_THREADS) as pool:
+        return list(pool.map(work, items))
+
+
+def ratio(top: Any, bottom: Any) -> Array:
+    """top / bottom, with NaN and no warning for 0/0."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(np.true_divide(top, bottom))
+
+
+def dot(a: Array, b: Array) -> float:
+    """Σ a·b. BLAS would split the sum by core count, so results would differ between machines."""
+    return float(np.einsum("i,i->", a, b, dtype=np.float64))
+
+
+def total(values: Array, mass: Array | None) -> float:
+    return float(values.sum(dtype=np.float64)) if mass is None else dot(values, mass)
+
+
+def tally(codes: Array, mass: Array | None, size: int) -> Array:
+    return np.bincount(codes, mass, minlength=size).astype(np.float64, copy=False)
+
+
+def run_starts(ordered: Array) -> Array:
+    """Where each run of equal values begins."""
+    is_start = np.ones(len(ordered), dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_start[1:])
+    return np.flatnonzero(is_start)

@@ -1,0 +1,47 @@
+"""Whether probabilities come true as often as they claim, in ten equal-width bins."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Array, ratio, tally
+
+BINS = 10
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """Sums for the bins [0, 0.1], (0.1, 0.2], ... (0.9, 1]."""
+
+    mass: Array
+    squares: Array
+    claimed: Array
+    hits: Array
+
+    def __add__(self, other: "Reliability") -> "Reliability":
+        return Reliability(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+    @property
+    def effective_rows(self) -> Array:
+        return ratio(self.mass**2, self.squares)
+
+    @property
+    def ece(self) -> float:
+        """Expected calibration error: the mean gap between claimed and observed, weighted by bin size."""
+        return float(np.abs(self.hits - self.claimed).sum() / self.mass.sum())
+
+    @property
+    def ece_by_chance(self) -> float:
+        """The ECE that sampling noise alone would give to perfectly calibrated probabilities."""
+        claimed = ratio(self.claimed, self.mass)
+        noise = np.sqrt(np.clip(claimed * (1 - claimed), 0, None) * self.squares)
+        return float(math.sqrt(2 / math.pi) * np.nansum(noise) / self.mass.sum())
+
+
+def reliability(probability: Array, came_true: Array, mass: Array | None, squares: Array | None) -> Reliability:
+    bins = np.clip(np.ceil(probability * BINS).astype(np.intp) - 1, 0, BINS - 1)
+    by_outcome = tally(bins + BINS * came_true, mass, 2 * BINS).reshape(2, BINS)
+    in_bin = by_outcome.sum(axis=0)
+    claimed = tally(bins, probability if mass is None else probability * mass, BINS)
+    return Reliability(in_bin, in_bin if squares is mass else tally(bins, squares, BINS), claimed, by_outcome[1])

@@ -1,0 +1,121 @@
+"""Confusion counts. They add, so any split of the rows merges to the whole."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Array, tally
+
+TP, FP, FN, TN = range(4)
+_DENSE_CELLS = 1 << 22
+
+
+@dataclass(frozen=True)
+class ClassCounts:
+    """Each class against the rest: (4, K) arrays in the order TP, FP, FN, TN."""
+
+    mass: Array
+    squares: Array
+
+    def __add__(self, other: "ClassCounts") -> "ClassCounts":
+        return ClassCounts(self.mass + other.mass, self.squares + other.squares)
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """The non-zero cells of a matrix, truth on its rows. Sparse, as 20,000 classes are allowed."""
+
+    size: int
+    cell: Array  # truth * size + prediction, ascending
+    mass: Array
+    squares: Array
+
+    @property
+    def truth(self) -> Array:
+        return self.cell // self.size
+
+    @property
+    def pred(self) -> Array:
+        return self.cell % self.size
+
+    def __add__(self, other: "Confusion") -> "Confusion":
+        cell, mass, squares = (
+            np.concatenate([getattr(self, name), getattr(other, name)]) for name in ("cell", "mass", "squares")
+        )
+        return _gather(self.size, cell, mass, squares)
+
+    def by_class(self) -> ClassCounts:
+        truth, pred = self.truth, self.pred
+        right = truth == pred
+
+        def against_rest(amount: Array) -> Array:
+            tp = tally(truth[right], amount[right], self.size)
+            fp = tally(pred[~right], amount[~right], self.size)
+            fn = tally(truth[~right], amount[~right], self.size)
+            others = (tp + fn).sum() - (tp + fn)
+            # Fractional weights can leave rounding dust where TN is really 0.
+            tn = np.where(others - fp > 1e-14 * others, others - fp, 0.0)
+            return np.stack([tp, fp, fn, tn])
+
+        return ClassCounts(against_rest(self.mass), against_rest(self.squares))
+
+
+def _gather(size: int, cell: Array, mass: Array | None, squares: Array | None) -> Confusion:
+    if size * size <= min(_DENSE_CELLS, 16 * len(cell)):
+        cells = np.arange(size * size)
+    else:
+        cells, cell = np.unique(cell, return_inverse=True)
+    cell_mass = tally(cell, mass, len(cells))
+    cell_squares = cell_mass if squares is mass else tally(cell, squares, len(cells))
+    used = cell_mass > 0
+    return Confusion(size, cells[used], cell_mass[used], cell_squares[used])
+
+
+def count_confusion(truth: Array, pred: Array, size: int, mass: Array | None, squares: Array | None) -> Confusion:
+    cell = np.multiply(truth, size, dtype=np.int64)
+    cell += pred
+    return _gather(size, cell, mass, squares)
+
+
+def outcome(is_true: Array, is_predicted: Array) -> Array:
+    """TP, FP, FN or TN for each element."""
+    return np.asarray((~is_true).view(np.uint8) + 2 * (~is_predicted).view(np.uint8))
+
+
+def count_labels(truth: Array, pred: Array, mass: Array | None, squares: Array | None) -> ClassCounts:
+    """Multilabel counts from (K, n) booleans."""
+    outcomes = outcome(truth, pred)
+
+    def counted(amount: Array | None) -> Array:
+        return np.stack([tally(line, amount, 4) for line in outcomes], axis=1)
+
+    by_mass = counted(mass)
+    return ClassCounts(by_mass, by_mass if squares is mass else counted(squares))
+
+
+def average_influence(truth: Array, pred: Array) -> Callable[[Array], Array]:
+    """A function from a metric's (4, K) slopes to the influence of each of these rows, or cells.
+
+    A row is a true negative of every class that it does not name, so only named classes are visited.
+    """
+    if truth.ndim == 2:
+        labels, rows = np.nonzero(truth | pred)
+        named = outcome(truth[labels, rows], pred[labels, rows]).astype(np.intp) * len(truth) + labels
+        return lambda slope: slope[TN].sum() + tally(rows, (slope - slope[TN]).take(named), truth.shape[1])
+    right = truth == pred
+    as_true = truth.astype(np.intp) * 4 + np.where(right, TP, FN)
+    as_predicted = pred.astype(np.intp) * 4 + np.where(right, TN, FP)
+
+    def influence(slope: Array) -> Array:
+        gain = (slope - slope[TN]).T.ravel()
+        return np.asarray(gain.take(as_true) + gain.take(as_predicted) + slope[TN].sum())
+
+    return influence
+
+
+def class_influence(slope: Array, label: int, truth: Array, pred: Array) -> Array:
+    """The influence of each row on one class's metric."""
+    if truth.ndim == 2:
+        return slope[:, label][outcome(truth[label], pred[label])]
+    return slope[:, label][outcome(truth == label, pred == label)]

@@ -1,0 +1,65 @@
+"""Tail areas of the normal, t and binomial distributions, accurate far into the tails."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from statistics import NormalDist
+
+
+def _beta_fraction(a: float, b: float, x: float) -> float:
+    """1 / (1 + d1/(1 + d2/(1 + ...))) of DLMF 8.17.22, by Lentz's method."""
+    tiny = 1e-300
+    value, forward, backward = 1.0, 1.0, 0.0
+    for step in range(1, 2_000_000):
+        m = step // 2
+        top = -(a + m) * (a + b + m) if step % 2 else m * (b - m)
+        term = top * x / ((a + step - 1) * (a + step))
+        backward = 1 / ((1 + term * backward) or tiny)
+        forward = (1 + term / forward) or tiny
+        value *= forward * backward
+        if abs(forward * backward - 1) < 1e-15:
+            break
+    return 1 / value
+
+
+def _incomplete_beta(a: float, b: float, x: float, rest: float) -> float:
+    """The regularised I_x(a, b). `rest` is 1 - x, given apart to keep its precision."""
+    if x <= 0 or rest <= 0:
+        return float(x > 0)
+    scale = math.exp(math.lgamma(a + b) - math.lgamma(a) - math.lgamma(b) + a * math.log(x) + b * math.log(rest))
+    if x < (a + 1) / (a + b + 2):
+        return scale * _beta_fraction(a, b, x) / a
+    return 1 - scale * _beta_fraction(b, a, rest) / b
+
+
+def two_sided_p(statistic: float, df: float = math.inf) -> float:
+    """P(|T| >= |statistic|) for Student's t; infinite df is the normal."""
+    square = statistic * statistic
+    if math.isinf(df) or math.isinf(square):
+        return math.erfc(abs(statistic) / math.sqrt(2))
+    return _incomplete_beta(df / 2, 0.5, df / (df + square), square / (df + square))
+
+
+def first_true(holds: Callable[[float], bool], limit: float = 1e9) -> float:
+    """Where a condition that is false at 0 turns true; infinite if it has not by `limit`."""
+    low, high = 0.0, 1.0
+    while not holds(high):
+        low, high = high, high * 2
+        if high > limit:
+            return math.inf
+    for _ in range(46):
+        middle = (low + high) / 2
+        low, high = (low, middle) if holds(middle) else (middle, high)
+    return high
+
+
+@cache
+def critical_value(confidence: float, df: float = math.inf) -> float:
+    if math.isinf(df):
+        return NormalDist().inv_cdf((1 + confidence) / 2)
+    return first_true(lambda t: two_sided_p(t, df) <= 1 - confidence)
+
+
+def binomial_half_tail(successes: int, trials: int) -> float:
+    """P(X <= successes) for a fair coin."""
+    return 1.0 if successes >= trials else _incomplete_beta(trials - successes, successes + 1, 0.5, 0.5)

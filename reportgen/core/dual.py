@@ -1,0 +1,49 @@
+"""Numbers that carry their derivatives, so that a count metric's formula also gives its variance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Array, ratio
+
+
+@dataclass(frozen=True)
+class Dual:
+    """Values by class, or (after `sum`) one value, with slopes in each class's TP, FP, FN and TN.
+
+    `slope` is (4, K). A class's value depends on its own counts alone, so one column serves it, and a
+    sum over classes keeps the same array. For that reason a by-class value must never be combined
+    with a summed one.
+    """
+
+    value: Array
+    slope: Array
+
+    def __add__(self, other: "Dual") -> "Dual":
+        return Dual(self.value + other.value, self.slope + other.slope)
+
+    def __sub__(self, other: "Dual") -> "Dual":
+        return Dual(self.value - other.value, self.slope - other.slope)
+
+    def __mul__(self, other: "Dual | float") -> "Dual":
+        if not isinstance(other, Dual):
+            return Dual(self.value * other, self.slope * other)
+        return Dual(self.value * other.value, self.slope * other.value + other.slope * self.value)
+
+    def __truediv__(self, other: "Dual") -> "Dual":
+        value = ratio(self.value, np.where(other.value == 0, np.nan, other.value))
+        return Dual(value, ratio(self.slope - other.slope * value, other.value))
+
+    def sqrt(self) -> "Dual":
+        root = np.sqrt(np.maximum(self.value, 0))
+        return Dual(root, ratio(self.slope, np.where(root == 0, np.nan, 2 * root)))
+
+    def sum(self) -> "Dual":
+        return Dual(self.value.sum(axis=-1, keepdims=True), self.slope)
+
+    def only(self, keep: Array) -> "Dual":
+        """Zero outside `keep`."""
+        return Dual(np.where(keep, self.value, 0.0), np.where(keep, self.slope, 0.0))
+
+    def ones(self) -> "Dual":
+        return Dual(np.ones_like(self.value), np.zeros_like(self.slope))

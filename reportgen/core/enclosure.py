@@ -1,0 +1,79 @@
+"""Whether one model's curve encloses another's, on the same rows.
+
+The comparison is of TP against the number of rows flagged. One answer then holds for ROC and for PR
+interpolated in counts (Davis and Goadrich, 2006).
+"""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from reportgen.core.arrays import Array, run_starts
+from reportgen.core.curves import Vertices
+
+
+class Stretch(NamedTuple):
+    """A part of the curves where one model stays ahead, with (from, to) on each axis."""
+
+    a_leads: bool
+    recall: tuple[float, float]
+    fpr: tuple[float, float]
+    area: float  # between the ROC curves
+
+
+class Outcome(NamedTuple):
+    verdict: Literal["a", "b", "identical", "cross"]
+    crossings: int
+    stretches: list[Stretch]
+
+
+def _path(points: Vertices, whole: bool) -> tuple[Array, Array]:
+    flagged, tp = np.concatenate([[0.0], points.tp + points.fp]), np.concatenate([[0.0], points.tp])
+    return (flagged.astype(np.int64), tp.astype(np.int64)) if whole else (flagged, tp)
+
+
+def _lead(own: tuple[Array, Array], other: tuple[Array, Array]) -> Array:
+    """Own TP less the other's, at each own vertex. For whole counts the sign is found in integers."""
+    flagged, tp = own
+    after = np.clip(np.searchsorted(other[0], flagged), 1, len(other[0]) - 1)
+    start, found = other[0][after - 1], other[1][after - 1]
+    width = other[0][after] - start
+    lead = ((tp - found) * width - (other[1][after] - found) * (flagged - start)) / np.where(width > 0, width, 1)
+    if flagged.dtype.kind == "f":
+        lead[np.abs(lead) < 1e-11 * flagged[-1]] = 0.0
+    return np.asarray(lead)
+
+
+def enclosure(a: Vertices, b: Vertices, whole_counts: bool, most: int = 4) -> Outcome:
+    """With the `most` largest stretches, in order along the curves."""
+    positives, negatives = float(a.tp[-1]), float(a.fp[-1])
+    whole = whole_counts and positives + negatives < 2**31
+    path_a, path_b = _path(a, whole), _path(b, whole)
+    flagged = np.concatenate([path_a[0], path_b[0]]).astype(np.float64)
+    order = np.argsort(flagged, kind="stable")
+    flagged, lead = flagged[order], np.concatenate([_lead(path_a, path_b), -_lead(path_b, path_a)])[order]
+    apart = np.flatnonzero(lead)
+    if not len(apart):
+        return Outcome("identical", 0, [])
+    turns = run_starts(lead[apart] > 0)
+    first, last = apart[turns], apart[np.append(turns[1:], len(apart)) - 1]
+    if len(turns) == 1:
+        return Outcome("a" if lead[first[0]] > 0 else "b", 0, [])
+
+    def meeting(inside: Array, outside: Array) -> Array:
+        share = lead[inside] / (lead[inside] - lead[outside])
+        return np.asarray(flagged[inside] + share * (flagged[outside] - flagged[inside]))
+
+    ends = np.stack([meeting(first, first - 1), meeting(last, last + 1)], axis=1)
+    strips = np.abs(lead) * (np.diff(flagged, prepend=0.0) + np.diff(flagged, append=flagged[-1])) / 2
+    areas = np.add.reduceat(strips, first) / (positives * negatives)
+    a_leads = lead[first] > 0
+    # The largest of each model comes first, so that both are always mentioned.
+    largest = [int(np.argmax(np.where(a_leads == side, areas, -1))) for side in (True, False)]
+    chosen = sorted(list(dict.fromkeys([*largest, *np.argsort(-areas, kind="stable")[:most].tolist()]))[:most])
+    stretches = []
+    for turn in chosen:
+        tp = np.interp(ends[turn], *path_a)
+        recall, fpr = (tp / positives).tolist(), np.clip((ends[turn] - tp) / negatives, 0, 1).tolist()
+        stretches.append(Stretch(bool(a_leads[turn]), tuple(recall), tuple(fpr), float(areas[turn])))
+    return Outcome("cross", len(turns) - 1, stretches)

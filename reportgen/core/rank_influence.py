@@ -1,0 +1,80 @@
+"""How much each row moves ROC AUC (DeLong et al., 1988) and average precision.
+
+A row's influence depends only on its slot in a sweep of m scores: a negative in one of the m + 1 gaps,
+a negative tied with one of the scores, or a positive at one of them.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.core.arrays import Array, dot
+from reportgen.core.bins import snap
+from reportgen.core.sweep import Sweep
+
+
+class Slots(NamedTuple):
+    gap: Array
+    tied: Array
+    positive: Array
+
+    def table(self) -> Array:
+        """One array, to be indexed with `find_slots`."""
+        return np.concatenate(self)
+
+
+def outranked_by(sweep: Sweep) -> Slots:
+    """For a negative, the share of positives above it; for a positive, the share of negatives below."""
+    return Slots(
+        np.append(sweep.tp, 0.0) / sweep.positives,
+        (sweep.tp - sweep.hits / 2) / sweep.positives,
+        1 - (sweep.fp + sweep.fp_above) / (2 * sweep.negatives),
+    )
+
+
+def roc_auc_influence(sweep: Sweep, class_rows: tuple[float, float] | None = None) -> Slots:
+    """With the numbers of positive and negative rows, includes DeLong's n/(n-1) for each."""
+    for_positives, for_negatives = (math.sqrt(n / (n - 1)) if n > 1 else 1.0 for n in class_rows or (0, 0))
+    gap, tied, positive = outranked_by(sweep)
+    per_negative = for_negatives / sweep.negatives
+    return Slots(
+        (gap - sweep.roc_auc) * per_negative,
+        (tied - sweep.roc_auc) * per_negative,
+        (positive - sweep.roc_auc) * (for_positives / sweep.positives),
+    )
+
+
+def average_precision_influence(sweep: Sweep) -> Slots:
+    """[y(prec - AP) + Σ over positives i scoring no higher of (y - prec_i)/k_i] / P, with k_i rows flagged at i."""
+    share = sweep.hits / (sweep.tp + sweep.fp) / sweep.positives
+    as_negative = -np.cumsum(share * sweep.precision)
+    as_positive = (sweep.precision - sweep.average_precision) / sweep.positives + np.cumsum(share) + as_negative
+    return Slots(np.concatenate([[0.0], as_negative]), as_negative, as_positive)
+
+
+def slot_squares(sweep: Sweep) -> Slots:
+    """The squared weight in each slot."""
+    positives, negatives = sweep.ranking.positives, sweep.ranking.negatives
+    from_tied = negatives.squares_from(sweep.first_tied)
+    from_above = negatives.squares_from(np.concatenate([[0], sweep.first_above]))
+    from_positive = positives.squares_from(sweep.first_positive)
+    return Slots(
+        from_above - np.append(from_tied, 0.0),
+        from_tied - from_above[1:],
+        from_positive - np.append(from_positive[1:], 0.0),
+    )
+
+
+def variance(influence: Slots, squares: Slots) -> float:
+    return max(0.0, sum(dot(part * part, amount) for part, amount in zip(influence, squares, strict=True)))
+
+
+def find_slots(sweep: Sweep, scores: Array, is_positive: Array) -> Array:
+    """Each row's index into `Slots.table`."""
+    scores = snap(scores, sweep.ranking.level)
+    steps = len(sweep.score)
+    slot = np.searchsorted(sweep.score, scores)
+    on_a_step = np.flatnonzero(sweep.score.take(slot, mode="clip") == scores)
+    slot[on_a_step] += steps + 1 + steps * is_positive[on_a_step]
+    return slot

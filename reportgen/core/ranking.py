@@ -1,0 +1,131 @@
+"""One class's scores, split into positives and negatives and sorted.
+
+Two plain sorts are several times faster than one argsort, because numpy vectorises them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.core.arrays import Array, in_parallel, run_starts
+from reportgen.core.bins import COARSEST, snap
+
+
+def _from_here_on(amount: Array) -> Array:
+    return np.concatenate([np.cumsum(amount[::-1])[::-1], [0.0]])
+
+
+@dataclass(frozen=True)
+class Side:
+    """Ascending scores. Without `mass`, each stands for one row."""
+
+    scores: Array
+    mass: Array | None = None
+    squares: Array | None = None
+
+    @cached_property
+    def _mass_from(self) -> Array | None:
+        return None if self.mass is None else _from_here_on(self.mass)
+
+    def mass_from(self, index: Array) -> Array:
+        """The mass at each index and after it."""
+        if self._mass_from is None:
+            return np.subtract(len(self.scores), index, dtype=np.float64)
+        return self._mass_from[index]
+
+    def squares_from(self, index: Array) -> Array:
+        if self.squares is None or self.squares is self.mass:
+            return self.mass_from(index)
+        return _from_here_on(self.squares)[index]
+
+    def at_least(self, thresholds: Array) -> Array:
+        return self.mass_from(np.searchsorted(self.scores, thresholds))
+
+    @property
+    def total(self) -> float:
+        return float(len(self.scores) if self._mass_from is None else self._mass_from[0])
+
+    def binned(self, level: int) -> "Side":
+        """One entry for each distinct score, after snapping to the level's bins."""
+        scores = snap(self.scores, level)
+        starts = run_starts(scores)
+        if self.mass is None or self.squares is None:
+            mass = np.diff(starts, append=len(scores)).astype(np.float64)
+            return Side(scores[starts], mass, mass)
+        mass = np.add.reduceat(self.mass, starts)
+        squares = mass if self.squares is self.mass else np.add.reduceat(self.squares, starts)
+        return Side(scores[starts], mass, squares)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    positives: Side
+    negatives: Side
+    level: int = 0  # how coarse the bins are; 0 is exact
+
+    def binned(self, level: int) -> "Ranking":
+        return Ranking(self.positives.binned(level), self.negatives.binned(level), level)
+
+
+def _sorted_side(scores: Array, mass: Array | None, squares: Array | None, in_runs: bool = False) -> Side:
+    """Takes over `scores`, which must be a fresh array."""
+    if mass is None or squares is None:
+        scores.sort()
+        return Side(scores)
+    order = np.argsort(scores, kind="stable" if in_runs else None)  # The stable sort merges runs.
+    ordered_mass = mass[order]
+    return Side(scores[order], ordered_mass, ordered_mass if squares is mass else squares[order])
+
+
+def rank(scores: Array, is_positive: Array, mass: Array | None = None, squares: Array | None = None) -> Ranking:
+    def side(chosen: Array) -> Side:
+        if mass is None or squares is None:
+            return _sorted_side(np.compress(chosen, scores), None, None)
+        own_mass = mass[chosen]
+        return _sorted_side(scores[chosen], own_mass, own_mass if squares is mass else squares[chosen])
+
+    positives, negatives = in_parallel(side, (is_positive, ~is_positive), len(scores))
+    return Ranking(positives, negatives)
+
+
+def _joined(sides: Sequence[Side]) -> Side:
+    scores = np.concatenate([side.scores for side in sides])
+    if all(side.mass is None for side in sides):
+        return _sorted_side(scores, None, None)
+    mass = np.concatenate([np.ones(len(s.scores)) if s.mass is None else s.mass for s in sides])
+    squares = mass
+    if any(side.squares is not side.mass for side in sides):
+        squares = np.concatenate([np.ones(len(s.scores)) if s.squares is None else s.squares for s in sides])
+    return _sorted_side(scores, mass, squares, in_runs=True)
+
+
+def merge(rankings: Sequence[Ranking]) -> Ranking:
+    level = max(ranking.level for ranking in rankings)
+    alike = [ranking if ranking.level == level else ranking.binned(level) for ranking in rankings]
+    return Ranking(_joined([r.positives for r in alike]), _joined([r.negatives for r in alike]), level)
+
+
+def bounded(ranking: Ranking, entries: int) -> Ranking:
+    """The ranking in the finest bins that need at most `entries`.
+
+    Bins nest, and a part never needs more of them than the whole. So the result does not depend on
+    how the rows were split, nor on the order of merging.
+    """
+    ranking = ranking.binned(ranking.level)
+    sides = (ranking.positives.scores, ranking.negatives.scores)
+    if sum(map(len, sides)) <= entries:
+        return ranking
+
+    def fits(level: int) -> bool:
+        return sum(len(run_starts(snap(scores, level))) for scores in sides) <= entries
+
+    too_fine, enough = ranking.level, COARSEST
+    # A merge of two bounded rankings nearly always needs just the next level.
+    if too_fine and too_fine < COARSEST and fits(too_fine + 1):
+        enough = too_fine + 1
+    while enough - too_fine > 1:
+        middle = (too_fine + enough) // 2
+        too_fine, enough = (too_fine, middle) if fits(middle) else (middle, enough)
+    return ranking.binned(enough)

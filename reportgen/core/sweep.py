@@ -1,0 +1,124 @@
+"""The threshold swept through a ranking, and the metrics that this gives.
+
+Only scores that a positive has are visited: between two of them the curves run straight, so nothing
+is lost, and rare positives make the table short.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.core.arrays import Array, dot, in_parallel, run_starts
+from reportgen.core.ranking import Ranking
+
+_BLOCK = 1 << 16
+
+
+def _positions(ordered: Array, ascending: Array) -> Array:
+    """searchsorted for ascending queries: each block searches only its own stretch, which stays in cache."""
+    if len(ascending) <= _BLOCK:
+        return np.searchsorted(ordered, ascending)
+    result = np.empty(len(ascending), dtype=np.intp)
+
+    def search(start: int) -> None:
+        block = ascending[start : start + _BLOCK]
+        low, high = np.searchsorted(ordered, block[[0, -1]])
+        result[start : start + _BLOCK] = np.searchsorted(ordered[low:high], block) + low
+
+    in_parallel(search, range(0, len(ascending), _BLOCK), len(ascending))
+    return result
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Arrays over the distinct scores of the positives, ascending. Flagged means score >= threshold."""
+
+    ranking: Ranking
+    score: Array
+    first_positive: Array  # indices into the ranking's sides
+    first_tied: Array
+    first_above: Array
+    tp: Array
+    fp: Array
+    fp_above: Array  # negatives that score strictly higher
+
+    @property
+    def positives(self) -> float:
+        return self.ranking.positives.total
+
+    @property
+    def negatives(self) -> float:
+        return self.ranking.negatives.total
+
+    @cached_property
+    def hits(self) -> Array:
+        """The positives at each score."""
+        hits = self.tp.copy()
+        hits[:-1] -= self.tp[1:]
+        return hits
+
+    @cached_property
+    def precision(self) -> Array:
+        flagged = self.tp + self.fp
+        return np.divide(self.tp, flagged, out=flagged)
+
+    @cached_property
+    def roc_auc(self) -> float:
+        """The trapezoid area: the chance that a positive outscores a negative, ties counting half."""
+        if not (self.positives and self.negatives):
+            return math.nan
+        beaten = (dot(self.hits, self.fp) + dot(self.hits, self.fp_above)) / 2
+        return max(0.0, 1 - beaten / (self.positives * self.negatives))
+
+    @cached_property
+    def average_precision(self) -> float:
+        """Σ (recall step) · precision."""
+        if not self.positives:
+            return math.nan
+        return min(1.0, dot(self.hits, self.precision) / self.positives)
+
+    @property
+    def ks(self) -> float:
+        """The Kolmogorov-Smirnov distance between the two score distributions."""
+        if not (self.positives and self.negatives):
+            return math.nan
+        ahead = self.tp / self.positives - self.fp / self.negatives
+        behind = self.fp_above / self.negatives - (self.tp - self.hits) / self.positives
+        return float(max(ahead.max(), behind.max(), 0.0))
+
+    @property
+    def break_even(self) -> float:
+        """Precision (= recall) when as many rows are flagged as there are positives."""
+        if not self.positives:
+            return math.nan
+        step = int(np.count_nonzero(self.tp + self.fp >= self.positives)) - 1
+        found = self.tp[step] - self.hits[step]
+        before, after = found + self.fp_above[step], self.tp[step] + self.fp[step]
+        into_tie = max(0.0, self.positives - before) / (after - before) if after > before else 0.0
+        return float((found + into_tie * self.hits[step]) / self.positives)
+
+    @property
+    def tie_bound(self) -> float:
+        """The most that the AUC could move if every tie were broken, which bounds the error of binning."""
+        if not (self.positives and self.negatives):
+            return 0.0
+        return dot(self.hits, self.fp - self.fp_above) / (2 * self.positives * self.negatives)
+
+
+def sweep(ranking: Ranking) -> Sweep:
+    positives, negatives = ranking.positives, ranking.negatives
+    first_positive = run_starts(positives.scores)
+    all_distinct = len(first_positive) == len(positives.scores)
+    score = positives.scores if all_distinct else positives.scores[first_positive]
+    first_tied = first_above = _positions(negatives.scores, score)
+    fp = fp_above = negatives.mass_from(first_tied)
+    if len(negatives.scores):
+        tied = np.flatnonzero(negatives.scores.take(first_tied, mode="clip") == score)
+        if len(tied):
+            first_above = first_tied.copy()
+            first_above[tied] = np.searchsorted(negatives.scores, score[tied], side="right")
+            fp_above = negatives.mass_from(first_above)
+    tp = positives.mass_from(first_positive)
+    return Sweep(ranking, score, first_positive, first_tied, first_above, tp, fp, fp_above)

@@ -1,0 +1,193 @@
+"""Every option, once: the command's flags, the TOML keys and the Python keywords all come from here."""
+
+import math
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from reportgen.catalogue import parse_name
+from reportgen.errors import InputError, quoted, suggestion
+from reportgen.rules import parse_metric, parse_rule, parse_target
+
+COLUMNS, READING, ANALYSIS, LOOK, SCALE = "Columns", "Reading", "Analysis", "Presentation", "Large data"
+OUTPUT, PUBLISHING = "Output", "Publishing"
+_PATHS = ("PATH", "FILE", "DIR")
+
+
+def _option(panel: str, value: str | None, text: str, default: Any = None) -> Any:
+    return field(default=default, metadata={"panel": panel, "value": value, "help": text})
+
+
+@dataclass(frozen=True)
+class Options:
+    truth: str | None = _option(COLUMNS, "COL", "The true labels.")
+    pred: tuple[str, ...] = _option(COLUMNS, "COL", "Predicted labels. Repeat for a model per column.", ())
+    score: tuple[str, ...] = _option(COLUMNS, "COL", "A score. Repeat for a model per column.", ())
+    class_scores: str | None = _option(COLUMNS, "PATTERN", "A score column per class, such as 'prob_{class}'.")
+    score_of: str | None = _option(COLUMNS, "CLASS", "The class that a lone score is of, or 'predicted'.")
+    truth_file: str | None = _option(COLUMNS, "PATH", "Truth in another file, joined by id or else by order.")
+    id: str | None = _option(COLUMNS, "COL", "Row ids. Ids that repeat within a model are clusters.")
+    model: str | None = _option(COLUMNS, "COL", "The model of each row, in a long table.")
+    fold: str | None = _option(COLUMNS, "COL", "Cross-validation folds.")
+    repeat: str | None = _option(COLUMNS, "COL", "Repeats of the cross-validation.")
+    dataset: str | None = _option(COLUMNS, "COL", "Independent data sets or runs.")
+    slice: tuple[str, ...] = _option(COLUMNS, "COL", "Subgroups to report. Repeatable.", ())
+    count: str | None = _option(COLUMNS, "COL", "How many examples each row stands for.")
+    weight: str | None = _option(COLUMNS, "COL", "Sampling weights.")
+    cluster: str | None = _option(COLUMNS, "COL", "Rows that depend on each other, such as one patient's.")
+    show: tuple[str, ...] = _option(COLUMNS, "COL", "List confident mistakes with this column. Repeatable.", ())
+
+    task: Literal["binary", "multiclass", "multilabel"] | None = _option(
+        READING, "TASK", "binary, multiclass or multilabel."
+    )
+    positive: str | None = _option(READING, "CLASS", "The positive class.")
+    threshold: float | None = _option(READING, "X", "Predict positive where the score is at least X.")
+    truth_in: Literal["rows", "columns"] | None = _option(
+        READING, "AXIS", "Where a confusion matrix has the truth: rows or columns."
+    )
+    names: str | None = _option(READING, "FILE", "Class names: one a line, or two columns, from and to.")
+    missing: tuple[str, ...] = _option(READING, "TEXT", "Another spelling of a missing cell. Repeatable.", ())
+    drop_missing: bool = _option(READING, None, "Drop rows with a missing cell, and say how many.", False)
+    encoding: str | None = _option(READING, "NAME", "The text encoding, such as gb18030 or cp1252.")
+    sheet: str | None = _option(READING, "NAME", "The sheet of a workbook, by name or number.")
+
+    beta: tuple[float, ...] = _option(ANALYSIS, "B", "β of Fβ. Repeatable; default 0.5, 1 and 2.", ())
+    primary: str | None = _option(ANALYSIS, "METRIC", "The metric that the verdict rests on.")
+    confidence: float = _option(ANALYSIS, "LEVEL", "The level of intervals and tests; default 0.95.", 0.95)
+    zero_division: Literal["0", "skip"] = _option(
+        ANALYSIS, "0|skip", "What an undefined value counts as in an average over classes.", "0"
+    )
+    target: tuple[str, ...] = _option(ANALYSIS, "RULE", "An operating point, such as 'recall>=0.9'.", ())
+    cost_fp: float | None = _option(ANALYSIS, "X", "The cost of a false alarm.")
+    cost_fn: float | None = _option(ANALYSIS, "X", "The cost of a miss.")
+    gate: tuple[str, ...] = _option(ANALYSIS, "RULE", "A rule to meet, such as 'f1>=0.8'. Repeatable.", ())
+    baseline: str | None = _option(ANALYSIS, "PATH", "A saved report, for gates on '.change'.")
+
+    lang: Literal["en", "zh"] | None = _option(LOOK, "en|zh", "The report's language.")
+    title: str | None = _option(LOOK, "TEXT", "The report's title.")
+    notes: str | None = _option(LOOK, "FILE", "Markdown to show after the summary.")
+    templates: str | None = _option(LOOK, "DIR", "Templates that replace ours by name, and custom.css.")
+    font: str | None = _option(LOOK, "FILE", "A font for the PDF.")
+    paper: Literal["a4", "letter"] | None = _option(LOOK, "a4|letter", "The PDF's paper size.")
+
+    stream: bool = _option(SCALE, None, "Read in chunks, in bounded memory.", False)
+    scheduler: str | None = _option(SCALE, "ADDRESS", "Count on the Dask cluster at this address.")
+
+    output: str | None = _option(OUTPUT, "DIR", "The report's folder; default 'report'.")
+    pdf: bool = _option(OUTPUT, None, "Also write report.pdf.", False)
+    open: bool = _option(OUTPUT, None, "Open the report in a browser.", False)
+    format: Literal["table", "json", "csv", "markdown"] = _option(
+        OUTPUT, "FORMAT", "table (the default), json, csv or markdown.", "table"
+    )
+    junit: str | None = _option(OUTPUT, "FILE", "Also write the outcome as JUnit XML.")
+    quiet: bool = _option(OUTPUT, None, "Print no notes and no progress.", False)
+    debug: bool = _option(OUTPUT, None, "Show tracebacks.", False)
+
+    to: str | None = _option(PUBLISHING, "DIR", "Publish to this folder.")
+    branch: str | None = _option(PUBLISHING, "NAME", "Publish to this git branch.")
+    remote: str = _option(PUBLISHING, "NAME", "The git remote; default 'origin'.", "origin")
+    prefix: str | None = _option(PUBLISHING, "FOLDER", "Keep the site in this sub-folder.")
+    name: str | None = _option(PUBLISHING, "RUN", "The run's name; default its date and a short hash.")
+    replace: bool = _option(PUBLISHING, None, "Replace other results that have this name.", False)
+    dry_run: bool = _option(PUBLISHING, None, "Show what would change, and change nothing.", False)
+
+    def __post_init__(self) -> None:
+        if not 0.5 <= self.confidence <= 0.9999:
+            raise InputError(f"--confidence {self.confidence:g}: give a level from 0.5 to 0.9999, such as 0.95.")
+        if not all(1e-3 <= beta <= 1e3 for beta in self.beta):
+            raise InputError("--beta must be above 0: give a number from 0.001 to 1000, such as 2.")
+        if self.threshold is not None and not math.isfinite(self.threshold):
+            raise InputError("--threshold must be a finite number.")
+        if self.costs and not (all(0 <= cost <= 1e15 for cost in self.costs) and any(self.costs)):
+            raise InputError("--cost-fp and --cost-fn must be from 0 to 1e15, and not both 0.")
+        if self.class_scores is not None and self.class_scores.count("{class}") != 1:
+            raise InputError("--class-scores needs '{class}' once, such as 'prob_{class}'.")
+        for rule in self.target:
+            parse_target(rule)
+        _ = self.betas  # Reads --primary and --gate, so a slip shows before any long work.
+
+    @property
+    def costs(self) -> tuple[float, float] | None:
+        """Of a false alarm and of a miss. Where only one is given, the other is 1."""
+        if self.cost_fp is None and self.cost_fn is None:
+            return None
+        return (1.0 if self.cost_fp is None else self.cost_fp, 1.0 if self.cost_fn is None else self.cost_fn)
+
+    @property
+    def betas(self) -> tuple[float, ...]:
+        """Those asked for, those that --primary and --gate mention, and 1, which headlines use."""
+        named = [parse_rule(rule).metric for rule in self.gate]
+        named += [parse_metric(self.primary)[0]] if self.primary else []
+        mentioned = (parse_name(name).beta or 1.0 for name in named)
+        return tuple(sorted({1.0, *(round(b, 12) for b in self.beta or (0.5, 2.0)), *mentioned}))
+
+
+FIELDS = {option.name: option for option in fields(Options)}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def is_path(name: str) -> bool:
+    return FIELDS[name].metadata["value"] in _PATHS
+
+
+def _convert(name: str, value: Any, place: str) -> Any:
+    option = FIELDS[name]
+    wants_number = "float" in str(option.type)
+
+    def plain(item: Any) -> Any:
+        item = item.item() if hasattr(item, "item") else item  # a numpy scalar
+        if isinstance(item, os.PathLike):
+            return os.fspath(item)
+        if isinstance(item, int | float) and not wants_number and option.type is not bool:
+            return str(item)  # `positive = 1` means the class "1"
+        return item
+
+    if option.default == ():
+        value = [plain(item) for item in (value if isinstance(value, list | tuple) else [value])]
+    else:
+        value = plain(value)
+    try:
+        return msgspec.convert(value, option.type)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{place}: {error}. It takes: {option.metadata['help']}") from None
+
+
+def checked(values: Mapping[str, Any], origin: str | None = None) -> dict[str, Any]:
+    """Option values with their names and types checked. None means not given."""
+    result = {}
+    for key, value in values.items():
+        name = key.replace("-", "_")
+        if name not in FIELDS:
+            raise InputError(f"{origin or 'Options'}: unknown option {quoted(key)}. {suggestion(name, FIELDS)}")
+        if value is not None:
+            result[name] = _convert(name, value, f"{origin}: {key}" if origin else flag(name))
+    return result
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the config file ({error.strerror}). Check --config.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid UTF-8 TOML: {error}") from None
+
+
+def read_config(given: Path | None) -> dict[str, Any]:
+    """The options in a config file; by default reportgen.toml, then pyproject.toml's [tool.reportgen]."""
+    path = given or next((p for p in map(Path, ("reportgen.toml", "pyproject.toml")) if p.is_file()), None)
+    if path is None:
+        return {}
+    table = _read_toml(path)
+    if path.name == "pyproject.toml" or isinstance(table.get("tool"), dict):
+        table = table.get("tool", {}).get("reportgen", {})
+    values = checked(table, str(path))
+    return {name: str(path.parent / value) if is_path(name) else value for name, value in values.items()}

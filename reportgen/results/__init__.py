@@ -1,0 +1,1 @@
+"""What a run found, as plain records that are exactly `metrics.json`."""

@@ -1,0 +1,63 @@
+"""Finding numbers in a report."""
+
+from collections.abc import Iterable
+
+from reportgen.catalogue import parse_name
+from reportgen.errors import InputError, quoted, suggestion
+from reportgen.results.records import Comparison, Estimate, Results
+
+_NEEDS = {
+    "predictions": "It needs predicted labels, or scores and --threshold.",
+    "scores": "It needs scores.",
+    "probabilities": "It needs scores that are probabilities.",
+}
+
+
+class Estimates:
+    def __init__(self, estimates: Iterable[Estimate]) -> None:
+        self._rows = {(e.model, e.metric, e.label, e.by, e.group, e.across): e for e in estimates}
+
+    def get(
+        self,
+        model: str,
+        metric: str,
+        label: str | None = None,
+        by: str | None = None,
+        group: str | None = None,
+        across: str | None = None,
+    ) -> Estimate | None:
+        return self._rows.get((model, metric, label, by, group, across))  # type: ignore[arg-type]
+
+    def value(self, model: str, metric: str, label: str | None = None) -> float | None:
+        estimate = self.get(model, metric, label)
+        return None if estimate is None else estimate.value
+
+
+def deciding_comparison(of_metric: Iterable[Comparison], one: str, other: str) -> Comparison | None:
+    """Of one metric's comparisons, the test that decides for this pair: over folds if there is one."""
+    own = [comparison for comparison in of_metric if {comparison.a, comparison.b} == {one, other}]
+    return max(own, key=lambda comparison: comparison.test == "corrected_t", default=None)
+
+
+def why_absent(metric: str, label: str | None, task: str, classes: Iterable[str]) -> str:
+    """A sentence on why a known metric has no row, and what would bring it."""
+    name, classes = parse_name(metric), list(classes)
+    if label is not None and label not in classes:
+        return f"There is no class {quoted(label)}. {suggestion(label, classes)}"
+    if label is not None and (name.average or not name.metric.per_class):
+        return f"{metric} is not a per-class metric: leave out [{label}]."
+    if label is None and name.metric.per_class and not name.average and task != "binary":
+        average = f" or {metric}_macro" if name.metric.averages else ""
+        return f"In a {task} task, name a class, as in {metric}[{classes[0]}]{average}."
+    beta = f" A saved report has only the β that it was built with (--beta {name.beta:g})." if name.beta else ""
+    return f"This {task} evaluation has no {metric}. {_NEEDS[name.metric.need]}{beta}"
+
+
+def require(results: Results, estimates: Estimates, model: str, metric: str, label: str | None) -> Estimate:
+    """The estimate over all rows, or an error that says what is amiss."""
+    if model not in results.models:
+        raise InputError(f"There is no model {quoted(model)}. {suggestion(model, results.models)}")
+    estimate = estimates.get(model, metric, label)
+    if estimate is None:
+        raise InputError(f"Model {quoted(model)}: {why_absent(metric, label, results.task, results.classes)}")
+    return estimate

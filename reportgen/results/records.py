@@ -1,0 +1,285 @@
+"""The records of `metrics.json`. Fields are a public format: add optional ones, change none."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from reportgen.catalogue import Task
+
+FORMAT_VERSION = 1
+
+Amount = Annotated[int, Meta(ge=0)] | Annotated[float, Meta(ge=0)]  # whole unless rows are weighted
+Share = Annotated[float, Meta(ge=0, le=1)]
+Index = Annotated[int, Meta(ge=0)]
+Argument = str | int | float | bool | list[str] | None
+Test = Literal["delong", "mcnemar", "mover", "influence", "corrected_t", "unpaired"]
+Why = Literal["chosen", "rare_positives", "balanced", "binary_labels", "many_classes", "fallback"]
+Reason = Literal["never_predicted", "always_predicted", "no_positives", "no_negatives", "no_variation", "no_groups"]
+
+
+class Record(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A field at its default is left out of the JSON."""
+
+
+class Estimate(Record, frozen=True):
+    """One number. Undefined ones have a null value and a reason."""
+
+    model: str
+    metric: str
+    value: int | float | None
+    label: str | None = field(name="class", default=None)
+    by: str | None = None
+    group: str | None = None
+    across: Literal["mean", "harmonic"] | None = None
+    se: float | None = None
+    low: float | None = None
+    high: float | None = None
+    sd: float | None = None  # across groups
+    method: str | None = None
+    reason: Reason | None = None
+
+
+class Comparison(Record, frozen=True):
+    """Model a minus model b."""
+
+    a: str
+    b: str
+    metric: str
+    test: Test
+    difference: float
+    low: float
+    high: float
+    p: Share
+    p_adjusted: Share
+    label: str | None = field(name="class", default=None)
+
+
+class Lead(Record, frozen=True):
+    """A stretch of two crossing curves where one model is ahead."""
+
+    model: str
+    recall: tuple[float, float]
+    fpr: tuple[float, float]
+    area: float
+
+
+class Enclosure(Record, frozen=True):
+    a: str
+    b: str
+    verdict: Literal["a", "b", "identical", "cross"]
+    label: str | None = field(name="class", default=None)
+    crossings: Index = 0
+    leads: list[Lead] = []
+
+
+class Verdict(Record, frozen=True):
+    """With one model, `decided` says whether it beats the trivial baseline."""
+
+    metric: str
+    why: Why
+    leader: str | None
+    decided: bool
+    test: Test | None = None
+    label: str | None = field(name="class", default=None)
+    rival: str | None = None  # the model that is hardest to tell from the leader
+    undecided: list[str] = []  # those that the leader does not clearly beat
+    wins: dict[str, Index] = {}  # data sets won by each model
+
+
+class Finding(Record, frozen=True):
+    code: str
+    level: Literal["warning", "note"]
+    args: dict[str, Argument]
+
+
+def warning(code: str, /, **args: Argument) -> Finding:
+    return Finding(code, "warning", args)
+
+
+def note(code: str, /, **args: Argument) -> Finding:
+    return Finding(code, "note", args)
+
+
+class Baseline(Record, frozen=True):
+    """The best that a model can do without looking at its input."""
+
+    metric: str
+    value: float
+    label: str | None = field(name="class", default=None)
+
+
+class Matrix(Record, frozen=True):
+    """Non-zero cells as (true class, predicted class, count), classes by index."""
+
+    model: str
+    cells: list[tuple[Index, Index, Amount]]
+
+
+class Curve(Record, frozen=True):
+    """Thinned operating points, from the highest threshold down. No class means the micro average."""
+
+    model: str
+    positives: Amount
+    negatives: Amount
+    thresholds: list[float]
+    tp: list[Amount]
+    fp: list[Amount]
+    label: str | None = field(name="class", default=None)
+
+
+class FCurves(Record, frozen=True):
+    """Fβ against β: the positive class's, or the macro average."""
+
+    betas: list[Annotated[float, Meta(gt=0)]]
+    values: dict[str, list[float]]
+    leaders: list[tuple[float, str]]  # from this β up, this model leads
+
+
+class Rates(Record, frozen=True):
+    precision: float | None
+    recall: float | None
+    value: float | None  # of what the operating point optimises or bounds
+
+
+class OperatingPoint(Record, frozen=True):
+    """A threshold tuned on the evaluation data. Without `tuned`, no threshold meets the target."""
+
+    model: str
+    kind: Literal["best_f", "youden", "break_even", "target", "cost"]
+    rule: str  # the F-score's name or the target
+    threshold: float | None = None  # null with `tuned` means flagging nothing
+    tp: Amount = 0
+    fp: Amount = 0
+    tuned: Rates | None = None
+    cross_fitted: Rates | None = None
+
+
+class GridCounts(Record, frozen=True):
+    model: str
+    positives: Amount
+    negatives: Amount
+    tp: list[Amount]
+    fp: list[Amount]
+
+
+class ThresholdGrid(Record, frozen=True):
+    """Exact counts for one class, at ascending thresholds that the models share."""
+
+    label: str = field(name="class")
+    thresholds: list[float]
+    start: Index
+    counts: list[GridCounts]
+    points: list[OperatingPoint]
+
+
+class CalibrationBin(Record, frozen=True):
+    count: Amount
+    claimed: float
+    observed: float
+    low: float
+    high: float
+
+
+class Calibration(Record, frozen=True):
+    model: str
+    bins: list[CalibrationBin]
+
+
+class Histogram(Record, frozen=True):
+    """Scores of positives and of negatives, between `edges`."""
+
+    model: str
+    edges: list[float]
+    positives: list[Amount]
+    negatives: list[Amount]
+
+
+class Groups(Record, frozen=True):
+    by: str
+    kind: Literal["fold", "dataset", "slice"]
+    names: list[str]
+    rows: list[Amount]  # of the first model that has the group
+
+
+class Mistake(Record, frozen=True):
+    model: str
+    truth: list[str]
+    predicted: list[str]
+    score: float | None
+    shown: list[str]
+
+
+class ModelFacts(Record, frozen=True):
+    name: str
+    rows: Amount
+    threshold: float | None = None
+
+
+class Gate(Record, frozen=True):
+    rule: str
+    model: str
+    value: float | None
+    passed: bool
+
+
+class Source(Record, frozen=True):
+    name: str
+    sha256: str | None = None
+    reading: dict[str, str] = {}  # how the container was read
+    roles: dict[str, list[str]] = {}  # option name to columns
+
+
+class Settings(Record, frozen=True):
+    confidence: Annotated[float, Meta(gt=0, lt=1)]
+    betas: list[Annotated[float, Meta(gt=0)]]
+    zero_division: Literal["0", "skip"]
+    costs: tuple[float, float] | None = None  # of a false alarm and of a miss
+    show: list[str] = []
+    weighted: bool = False
+    clustered: bool = False
+    positive_guessed: bool = False
+
+
+class Provenance(Record, frozen=True):
+    reportgen: str
+    created: Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")]
+    sources: list[Source]
+    command: list[str] = []
+
+
+class Presentation(Record, frozen=True):
+    lang: Literal["en", "zh"] = "en"
+    paper: Literal["a4", "letter"] = "a4"
+    title: str | None = None
+    notes: str | None = None  # Markdown
+
+
+class Results(Record, frozen=True):
+    """A reportgen report."""
+
+    format: Literal["reportgen"]
+    version: Literal[1]
+    task: Task
+    classes: Annotated[list[str], Meta(min_length=1)]
+    positive: str | None
+    models: Annotated[list[str], Meta(min_length=1)]
+    rows: Amount
+    verdict: Verdict
+    findings: list[Finding]
+    estimates: list[Estimate]
+    comparisons: list[Comparison]
+    enclosures: list[Enclosure]
+    settings: Settings
+    provenance: Provenance
+    model_facts: list[ModelFacts]
+    presentation: Presentation = Presentation()
+    gates: list[Gate] = []
+    baselines: list[Baseline] = []
+    groups: list[Groups] = []
+    matrices: list[Matrix] = []
+    f_curves: FCurves | None = None
+    curves: list[Curve] = []
+    threshold_grids: list[ThresholdGrid] = []
+    calibrations: list[Calibration] = []
+    histograms: list[Histogram] = []
+    mistakes: list[Mistake] = []

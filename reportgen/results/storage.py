@@ -1,0 +1,74 @@
+"""`metrics.json`: writing it, and reading one that may be damaged or from another version."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from reportgen.errors import InputError
+from reportgen.results.records import FORMAT_VERSION, Results
+from reportgen.results.validation import first_fault
+
+FILE_NAME = "metrics.json"
+
+
+class _Envelope(msgspec.Struct):
+    format: Any = None
+    version: Any = None
+
+
+def to_json(results: Results) -> bytes:
+    """Compact JSON with a line for each record, so that two reports can be compared with diff."""
+    lines = []
+    for key, value in msgspec.to_builtins(results).items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            text = b"[\n" + b",\n".join(map(msgspec.json.encode, value)) + b"\n]"
+        else:
+            text = msgspec.json.encode(value)
+        lines.append(b'"%s":%s' % (key.encode(), text))
+    return b"{" + b",\n".join(lines) + b"}\n"
+
+
+def from_json(data: bytes, place: str) -> Results:
+    remedy = "Restore the file, or build the report again from its data."
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    try:
+        envelope = msgspec.json.decode(data, type=_Envelope)
+        if envelope.format != "reportgen":
+            raise InputError(f"{place}: this is not a reportgen report. Give a folder that `build` wrote.")
+        if isinstance(envelope.version, int) and envelope.version > FORMAT_VERSION:
+            raise InputError(
+                f"{place}: this report has format version {envelope.version}, and this reportgen reads up "
+                f"to version {FORMAT_VERSION}. Upgrade reportgen."
+            )
+        results = msgspec.json.decode(data, type=Results)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{place}: the saved report is damaged: {error}. {remedy}") from None
+    if fault := first_fault(results):
+        raise InputError(f"{place}: the saved report is damaged: {fault}. {remedy}")
+    return results
+
+
+def is_saved_report(path: Path) -> bool:
+    file = path / FILE_NAME if path.is_dir() else path
+    if file.suffix.lower() != ".json" or not file.is_file():
+        return False
+    with file.open("rb") as stream:
+        head = b"".join(stream.read(4096).split())
+    if b'"format":"reportgen"' in head or b'"estimates":[' in head:
+        return True
+    # A tool that sorts keys moves the marks out of sight, and damage can destroy them.
+    return b'"classes":[' in head or b'"baselines":[' in head or (path.is_dir() and (path / "index.html").exists())
+
+
+def load(path: Path) -> Results:
+    file = path / FILE_NAME if path.is_dir() else path
+    try:
+        data = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}. Give a folder that `reportgen build` wrote.") from None
+    return from_json(data, str(file))
+
+
+def schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Results)}

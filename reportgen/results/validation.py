@@ -1,0 +1,91 @@
+"""What a schema cannot say about a report: that its parts agree with each other."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from reportgen.catalogue import parse_name
+from reportgen.errors import InputError, quoted
+from reportgen.results.records import Results
+
+
+def _records(value: Any) -> Iterator[Struct]:
+    if isinstance(value, Struct):
+        yield value
+        for name in value.__struct_fields__:
+            yield from _records(getattr(value, name))
+    elif isinstance(value, list) and value and isinstance(value[0], Struct):
+        for item in value:
+            yield from _records(item)
+
+
+def _name_faults(results: Results) -> Iterator[str]:
+    models, classes = set(results.models), set(results.classes)
+    if len(models) < len(results.models) or len(classes) < len(results.classes):
+        yield "a model or a class is listed twice"
+    known = dict.fromkeys(("model", "a", "b", "leader", "rival"), models)
+    known |= {"label": classes, "positive": classes, "by": {groups.by for groups in results.groups}}
+    for record in _records(results):
+        for field in record.__struct_fields__:
+            value = getattr(record, field)
+            if field in known and value is not None and value not in known[field]:
+                yield f"{type(record).__name__} refers to {quoted(value)}, which the report does not list"
+            if field == "metric":
+                try:
+                    parse_name(value)
+                except InputError:
+                    yield f"there is no metric {quoted(value)}"
+    if [facts.name for facts in results.model_facts] != results.models:
+        yield "`model_facts` does not match `models`"
+    if (results.task == "binary") != (results.positive is not None):
+        yield "`positive` does not fit the task"
+    f_models = [*results.f_curves.values, *(m for _, m in results.f_curves.leaders)] if results.f_curves else []
+    if not models.issuperset([*results.verdict.undecided, *results.verdict.wins, *f_models]):
+        yield "a model is named that the report does not list"
+
+
+def _number_faults(results: Results) -> Iterator[str]:
+    for estimate in results.estimates:
+        metric, value = parse_name(estimate.metric).metric, estimate.value
+        if value is not None and not metric.low - 1e-9 <= value <= metric.high * 1.1:
+            yield f"{estimate.metric} cannot be {value}"
+        if (estimate.low is None) != (estimate.high is None):
+            yield f"an interval of {estimate.metric} has only one end"
+        if estimate.low is not None and estimate.high is not None:
+            if value is None or not estimate.low - 1e-9 <= value <= estimate.high + 1e-9:
+                yield f"{estimate.metric} of {quoted(estimate.model)} lies outside its own interval"
+    verdict = results.verdict
+    ranked = {
+        e.model
+        for e in results.estimates
+        if (e.metric, e.label, e.by) == (verdict.metric, verdict.label, None) and e.value is not None
+    }
+    if not ranked.issuperset(model for model in (verdict.leader, verdict.rival) if model is not None):
+        yield "the verdict rests on a number that the report lacks"
+
+
+def _shape_faults(results: Results) -> Iterator[str]:
+    def uneven(*lists: list[Any]) -> bool:
+        return len({len(items) for items in lists}) != 1 or not lists[0]
+
+    size = len(results.classes)
+    if any(max(row, column) >= size for matrix in results.matrices for row, column, _ in matrix.cells):
+        yield "a matrix cell lies outside the classes"
+    parallel: list[tuple[str, list[list[Any]]]] = [
+        *(("curves", [c.thresholds, c.tp, c.fp]) for c in results.curves),
+        *(("threshold_grids", [g.thresholds, c.tp, c.fp]) for g in results.threshold_grids for c in g.counts),
+        *(("histograms", [h.edges[1:], h.positives, h.negatives]) for h in results.histograms),
+        *(("groups", [g.names, g.rows]) for g in results.groups),
+        *(("mistakes", [results.settings.show, m.shown]) for m in results.mistakes),
+    ]
+    if results.f_curves:
+        parallel.append(("f_curves", [results.f_curves.betas, *results.f_curves.values.values()]))
+    yield from (f"lists in `{key}` differ in length" for key, lists in parallel if uneven(*lists))
+    if any(grid.start >= len(grid.thresholds) for grid in results.threshold_grids):
+        yield "a threshold grid starts past its end"
+
+
+def first_fault(results: Results) -> str | None:
+    checks = (_name_faults, _number_faults, _shape_faults)
+    return next((fault for check in checks for fault in check(results)), None)

@@ -1,0 +1,65 @@
+"""The small language of `--primary`, `--target` and `--gate`: `MODEL:metric[class].part>=number`."""
+
+import math
+import operator
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from reportgen.catalogue import parse_name
+from reportgen.errors import InputError, quoted
+
+_OPERATORS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_METRIC = r"(?P<metric>f\d+\.\d+\w*|\w+)(?:\[(?P<label>.+)\])?"
+_RULE = re.compile(
+    rf"(?:(?P<model>.+?):)??\s*{_METRIC}(?:\.(?P<part>low|high|change))?"
+    r"\s*(?P<operator>[<>]=?)\s*(?P<bound>[-+]?[\d.]+(?:[eE][-+]?\d+)?)",
+    re.DOTALL,
+)
+TARGET_METRICS = ("precision", "recall", "specificity", "fpr", "npv")
+
+
+@dataclass(frozen=True)
+class Rule:
+    text: str
+    model: str | None
+    metric: str
+    label: str | None
+    part: str | None
+    operator: str
+    bound: float
+
+    def holds(self, value: Any) -> Any:
+        """Whether a number meets the rule; for an array, each of them."""
+        return _OPERATORS[self.operator](value, self.bound)
+
+
+def parse_metric(text: str) -> tuple[str, str | None]:
+    """Split `recall[cat]` into the metric's one spelling and the class."""
+    found = re.fullmatch(_METRIC, text.strip(), re.DOTALL)
+    return (str(parse_name(found["metric"])), found["label"]) if found else (str(parse_name(text)), None)
+
+
+def parse_rule(text: str) -> Rule:
+    found = _RULE.fullmatch(text.strip())
+    try:
+        bound = float(found["bound"]) if found else math.nan
+    except ValueError:
+        bound = math.nan
+    if not found or not math.isfinite(bound):
+        raise InputError(
+            f"Cannot read the rule {quoted(text)}. Write it like 'recall>=0.9', 'recall[fraud]>=0.9' or "
+            "'roc_auc.low>=0.85', in quotes so that the shell leaves > and < alone."
+        )
+    metric = str(parse_name(found["metric"]))
+    return Rule(text.strip(), found["model"], metric, found["label"], found["part"], found["operator"], bound)
+
+
+def parse_target(text: str) -> Rule:
+    rule = parse_rule(text)
+    if rule.metric not in TARGET_METRICS or rule.part or rule.model or not 0 <= rule.bound <= 1:
+        raise InputError(
+            f"--target {quoted(text)}: a target bounds one of {', '.join(TARGET_METRICS)} "
+            "by a number from 0 to 1, such as 'recall>=0.9'."
+        )
+    return rule
