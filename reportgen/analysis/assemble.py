@@ -1,5 +1,9 @@
 """Puts the parts of the analysis together as one `Results`."""
 
+import hashlib
+
+from msgspec.structs import replace
+
 from reportgen.analysis import figures
 from reportgen.analysis.assessment import Assessment, assess
 from reportgen.analysis.baselines import trivial_values
@@ -17,13 +21,34 @@ from reportgen.runners import Runner
 def _mistakes(assessment: Assessment) -> list[Mistake]:
     name = assessment.plan.setup.classes.__getitem__
     return [
-        Mistake(model, list(map(name, wrong.truth)), list(map(name, wrong.predicted)), wrong.score, list(wrong.shown))
+        Mistake(
+            model,
+            list(map(name, wrong.truth)),
+            list(map(name, wrong.predicted)),
+            wrong.score,
+            list(wrong.shown),
+        )
         for model, own in assessment.models.items()
         for wrong in own.reading.summary.mistakes
     ]
 
 
-def analyse(dataset: Dataset, assumptions: list[Finding], provenance: Provenance, options: Options, runner: Runner) -> Results:
+def _test_set(assessment: Assessment) -> str:
+    """By class names, so that a class which is only predicted changes nothing."""
+    summary, classes = next(iter(assessment.models.values())).reading.summary, assessment.plan.setup.classes
+    support = [
+        (name, rows) for name, rows in zip(classes, summary.support.rows.tolist(), strict=True) if rows
+    ]
+    opening = [
+        classes[own] if isinstance(own, int) else [c for c, has in zip(classes, own, strict=True) if has]
+        for own in summary.opening
+    ]
+    return hashlib.sha256(ascii([support, opening]).encode()).hexdigest()[:16]
+
+
+def analyse(
+    dataset: Dataset, assumptions: list[Finding], provenance: Provenance, options: Options, runner: Runner
+) -> Results:
     setup = dataset.setup
     assessment = assess(dataset, options, runner)
     runner.progress("Comparing and drawing up", 0, 0)
@@ -59,7 +84,7 @@ def analyse(dataset: Dataset, assumptions: list[Finding], provenance: Provenance
             setup.clustered,
             any(finding.args.get("kind") == "positive_rarer" for finding in assumptions),
         ),
-        provenance=provenance,
+        provenance=replace(provenance, test_set=_test_set(assessment)),
         model_facts=facts,
         baselines=[
             Baseline(key.metric, value, assessment.label(key))

@@ -31,9 +31,13 @@ def _from_counts(plan: Plan, shares: Array) -> dict[Key, float]:
     values = {}
     for formula in formulas(plan, without_slopes(expected)):
         name = parse_name(formula.name)
-        if name.base not in _ONE_SIDED or (name.average and plan.setup.task != "multilabel" and name.base == "recall"):
+        if name.base not in _ONE_SIDED or (
+            name.average and plan.setup.task != "multilabel" and name.base == "recall"
+        ):
             best = np.fmax.reduce(formula.result.value, axis=0).round(14).tolist()
-            values |= {Key(formula.name, at if formula.per_class else None): value for at, value in enumerate(best)}
+            values |= {
+                Key(formula.name, at if formula.per_class else None): value for at, value in enumerate(best)
+            }
     return values
 
 
@@ -53,7 +57,10 @@ def _from_scores(plan: Plan, shares: Array) -> dict[Key, float]:
         entropy = (entropy - float((absent * np.log(absent)).sum())) / len(shares)
         values[Key("hamming_loss")] = float(np.minimum(shares, 1 - shares).mean())
     values |= {Key(f"top{k}_accuracy"): float(np.sort(shares)[-k:].sum()) for k in (3, 5)}
-    return values | {Key("log_loss"): entropy, Key("brier"): brier / (1 if plan.setup.task == "multiclass" else len(shares))}
+    return values | {
+        Key("log_loss"): entropy,
+        Key("brier"): brier / (1 if plan.setup.task == "multiclass" else len(shares)),
+    }
 
 
 def trivial_values(assessment: Assessment, model: str) -> dict[Key, float]:
@@ -63,9 +70,13 @@ def trivial_values(assessment: Assessment, model: str) -> dict[Key, float]:
     shares = np.minimum(summary.support.mass / summary.total.mass, 1.0)
     values = _from_counts(plan, shares) | _from_scores(plan, shares)
     if plan.setup.positive is not None:
-        values |= {Key(key.metric): value for key, value in values.items() if key.label == plan.setup.positive}
+        values |= {
+            Key(key.metric): value for key, value in values.items() if key.label == plan.setup.positive
+        }
     return {
         key: value + 0.0
         for key, value in values.items()
-        if (key.label is None or key == assessment.primary.key) and key in own.intervals and not math.isnan(value)
+        if (key.label is None or key == assessment.primary.key)
+        and key in own.intervals
+        and not math.isnan(value)
     }

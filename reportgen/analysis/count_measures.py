@@ -84,7 +84,9 @@ def count_measures(
     cell_influence = average_influence(confusion.truth, confusion.pred) if confusion else None
     draws, fallback, slopes = _draws(plan, counts), balanced_trials(summary), {}
     by_mass = list(formulas(plan, count_metrics.with_slopes(counts.mass)))
-    by_squares = formulas(plan, count_metrics.without_slopes(counts.squares)) if plan.setup.weighted else by_mass
+    by_squares = (
+        formulas(plan, count_metrics.without_slopes(counts.squares)) if plan.setup.weighted else by_mass
+    )
 
     for formula, squared in zip(by_mass, by_squares, strict=True):
         name = parse_name(formula.name)
@@ -100,7 +102,9 @@ def count_measures(
             variances = [dot(cell_influence(slope) ** 2, confusion.squares)]
         drawn = draws.get(formula.name)
         for at in labels if formula.per_class else [0]:
-            interval = partial(_interval, values[at], name.metric.low, trials[at], None if drawn is None else drawn[:, at])
+            interval = partial(
+                _interval, values[at], name.metric.low, trials[at], None if drawn is None else drawn[:, at]
+            )
             measure = Measure(values[at], interval, variances[at], _REASONS.get(name.base, "no_positives"))
             measures[Key(formula.name, at if formula.per_class else None)] = measure
     if overall and confusion and plan.setup.task == "multiclass":
@@ -108,7 +112,9 @@ def count_measures(
     return measures, slopes
 
 
-def _mean_interval(name: str, worst: float, value: float, rows: float, variance: float, design: Design) -> intervals.Interval:
+def _mean_interval(
+    name: str, worst: float, value: float, rows: float, variance: float, design: Design
+) -> intervals.Interval:
     if name in ("log_loss", "brier"):
         return intervals.loss(value, variance, design.trials(rows), worst)
     return intervals.wilson(value, variance, design.trials(rows))

@@ -51,7 +51,12 @@ def _of_scope(assessment: Assessment, scope: Scope, group: str | None) -> Iterat
 
 
 def _mean_estimate(
-    assessment: Assessment, model: str, grouping: Grouping, key: Key, across: Literal["mean", "harmonic"], values: Array
+    assessment: Assessment,
+    model: str,
+    grouping: Grouping,
+    key: Key,
+    across: Literal["mean", "harmonic"],
+    values: Array,
 ) -> Estimate:
     """The mean of the groups' values, with a t interval."""
     label, by = assessment.label(key), grouping.column
@@ -67,7 +72,12 @@ def _mean_estimate(
     elif interval := pooled.intervals.get(key):
         # Groups that agree exactly prove no certainty: borrow the width from the pooled rows.
         low, high = interval.bounds(critical_value(assessment.confidence, pooled.design.df))
-        below, above, method, variance = interval.value - low, high - interval.value, interval.method, interval.variance
+        below, above, method, variance = (
+            interval.value - low,
+            high - interval.value,
+            interval.method,
+            interval.variance,
+        )
     else:
         return Estimate(model, key.metric, mean, label, by, across=across)
     return Estimate(
@@ -89,7 +99,9 @@ def _harmonic_terms(precision: Array, recall: Array, beta: float) -> Array:
     return terms
 
 
-def _across(assessment: Assessment, model: str, grouping: Grouping, groups: list[Assessed]) -> Iterator[Estimate]:
+def _across(
+    assessment: Assessment, model: str, grouping: Grouping, groups: list[Assessed]
+) -> Iterator[Estimate]:
     def values(key: Key) -> Array:
         return np.array([group.value(key) for group in groups])
 
@@ -97,8 +109,12 @@ def _across(assessment: Assessment, model: str, grouping: Grouping, groups: list
         own, name = values(key), parse_name(key.metric)
         yield _mean_estimate(assessment, model, grouping, key, "mean", own[~np.isnan(own)])
         if name.beta is not None and key.label is None and name.average in (None, "macro"):
-            precision, recall = (values(Key(str(Name(base, None, name.average)))) for base in ("precision", "recall"))
-            yield _mean_estimate(assessment, model, grouping, key, "harmonic", _harmonic_terms(precision, recall, name.beta))
+            precision, recall = (
+                values(Key(str(Name(base, None, name.average)))) for base in ("precision", "recall")
+            )
+            yield _mean_estimate(
+                assessment, model, grouping, key, "harmonic", _harmonic_terms(precision, recall, name.beta)
+            )
 
 
 def all_estimates(assessment: Assessment) -> list[Estimate]:
@@ -121,5 +137,12 @@ def group_sizes(assessment: Assessment) -> list[Groups]:
             for at, group in assessment.groups(model, grouping.column).items():
                 rows.setdefault(at, amount(group.reading.summary.total.rows))
         order = sorted(rows)
-        records.append(Groups(grouping.column, grouping.kind, [grouping.names[at] for at in order], [rows[at] for at in order]))
+        records.append(
+            Groups(
+                grouping.column,
+                grouping.kind,
+                [grouping.names[at] for at in order],
+                [rows[at] for at in order],
+            )
+        )
     return records

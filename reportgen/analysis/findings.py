@@ -100,10 +100,18 @@ def _undefined(evidence: Evidence) -> Iterator[Finding]:
             for metric, missing in (("precision", in_truth & ~predicted), ("recall", predicted & ~in_truth)):
                 if labels := np.flatnonzero(missing).tolist():
                     make = warning if metric == "precision" else note
-                    yield make("undefined_metric", kind=treatment, model=model, metric=metric, **evidence.named(labels))
+                    yield make(
+                        "undefined_metric",
+                        kind=treatment,
+                        model=model,
+                        metric=metric,
+                        **evidence.named(labels),
+                    )
         sweeps = own.reading.sweeps
         if labels := sorted(sweeps.by_class.keys() - sweeps.defined("roc_auc").keys()):
-            yield note("undefined_metric", kind="one_sided", model=model, metric="roc_auc", **evidence.named(labels))
+            yield note(
+                "undefined_metric", kind="one_sided", model=model, metric="roc_auc", **evidence.named(labels)
+            )
 
 
 def _undefined_in_groups(evidence: Evidence) -> Iterator[Finding]:
@@ -129,7 +137,9 @@ def _small(evidence: Evidence) -> Iterator[Finding]:
     support = np.minimum(summary.support.rows, summary.support.effective) / setup.copies
     few = [int(label) for label in np.argsort(support, kind="stable") if 0 < support[label] <= _FEW_ROWS]
     if few:
-        yield warning("small_sample", kind="classes", rows=max(1, round(float(support[few[0]]))), **evidence.named(few))
+        yield warning(
+            "small_sample", kind="classes", rows=max(1, round(float(support[few[0]]))), **evidence.named(few)
+        )
     if setup.clustered and setup.clusters < _FEW_ROWS:
         yield warning("small_sample", kind="clusters", clusters=setup.clusters)
     for model, own in models.items():
@@ -149,14 +159,18 @@ def _disagreement(evidence: Evidence) -> Iterator[Finding]:
         best = leaders(models, key)
         if leader is None or not best or leader in best or best[0] in leaders(models, primary):
             continue
-        if test := deciding_comparison([c for c in evidence.comparisons if c.metric == key.metric], leader, best[0]):
+        if test := deciding_comparison(
+            [c for c in evidence.comparisons if c.metric == key.metric], leader, best[0]
+        ):
             cases.append((test.p_adjusted, key, best[0], is_clear_win(test, best[0], assessment.confidence)))
     if leader is None or not cases:
         return
     _, key, other, is_real = min(cases)
     if math.isnan(models[other].value(primary)):
         return
-    cross = task == "binary" and any({e.a, e.b} == {leader, other} and e.verdict == "cross" for e in evidence.enclosures)
+    cross = task == "binary" and any(
+        {e.a, e.b} == {leader, other} and e.verdict == "cross" for e in evidence.enclosures
+    )
     yield (warning if is_real else note)(
         "metrics_disagree",
         kind="cross" if cross else "plain",

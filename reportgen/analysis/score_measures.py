@@ -33,7 +33,9 @@ class Sweeps:
         own = self.micro if label is None else self.by_class[label]
         assert own is not None
         if area == "roc_auc":
-            return rank_influence.roc_auc_influence(own, None if label is None else self.class_rows.get(label))
+            return rank_influence.roc_auc_influence(
+                own, None if label is None else self.class_rows.get(label)
+            )
         return rank_influence.average_precision_influence(own)
 
     def defined(self, area: str) -> dict[int, float]:
@@ -54,11 +56,15 @@ def make_sweeps(plan: Plan, summary: Summary, with_micro: bool) -> Sweeps:
     micro = None
     if with_micro and plan.setup.task != "binary" and 1 < len(rankings) <= MOST_CLASSES_FOR_MICRO:
         micro = sweep(ranking.merge(list(rankings.values())))
-    class_rows = {} if plan.setup.clustered else {c: (rows[c], summary.total.rows - rows[c]) for c in rankings}
+    class_rows = (
+        {} if plan.setup.clustered else {c: (rows[c], summary.total.rows - rows[c]) for c in rankings}
+    )
     return Sweeps({label: sweep(own) for label, own in rankings.items()}, micro, class_rows)
 
 
-def _auc_interval(value: float, positives: float, negatives: float, variance: float, design: Design) -> intervals.Interval:
+def _auc_interval(
+    value: float, positives: float, negatives: float, variance: float, design: Design
+) -> intervals.Interval:
     return intervals.roc_auc(value, variance, design.trials(positives), design.trials(negatives))
 
 
@@ -81,8 +87,12 @@ def _class_measures(summary: Summary, sweeps: Sweeps, label: int, overall: bool)
     auc, ap = own.roc_auc, own.average_precision
     auc_variance, ap_variance = in_parallel(variance, AREAS, len(own.score))
     measures = {
-        Key("roc_auc", label): Measure(auc, partial(_auc_interval, auc, positives, negatives), auc_variance, reason),
-        Key("average_precision", label): Measure(ap, partial(_logit_interval, ap, positives), ap_variance, reason),
+        Key("roc_auc", label): Measure(
+            auc, partial(_auc_interval, auc, positives, negatives), auc_variance, reason
+        ),
+        Key("average_precision", label): Measure(
+            ap, partial(_logit_interval, ap, positives), ap_variance, reason
+        ),
     }
     if overall:
         measures[Key("ks", label)] = Measure(own.ks, reason=reason)
@@ -90,7 +100,9 @@ def _class_measures(summary: Summary, sweeps: Sweeps, label: int, overall: bool)
     return measures
 
 
-def score_measures(plan: Plan, summary: Summary, sweeps: Sweeps, labels: list[int], overall: bool) -> dict[Key, Measure]:
+def score_measures(
+    plan: Plan, summary: Summary, sweeps: Sweeps, labels: list[int], overall: bool
+) -> dict[Key, Measure]:
     measures = {}
     for label in labels:
         if label in sweeps.by_class:
@@ -121,7 +133,9 @@ class ScoreTracer:
             for key in keys
             if key.metric in AREAS and key.label is not None
         }
-        self._micro = {area: sweeps.influence(area, None).table() for area in AREAS if Key(f"{area}_micro") in keys}
+        self._micro = {
+            area: sweeps.influence(area, None).table() for area in AREAS if Key(f"{area}_micro") in keys
+        }
         self._shares = self._share_tables() if keys.intersection(_AVERAGES) else {}
 
     def _share_tables(self) -> dict[int, Array]:
@@ -136,7 +150,9 @@ class ScoreTracer:
                 influence, steps = sweeps.influence(area, label).table(), len(own.score)
                 table[2 * at] = influence / len(defined)
                 table[2 * at + 1] = influence * (own.positives / support)
-                table[2 * at + 1, -steps:] += (value - weighted) / support  # A positive also moves the weights.
+                table[2 * at + 1, -steps:] += (
+                    value - weighted
+                ) / support  # A positive also moves the weights.
                 if area == "roc_auc":
                     table[4, :-steps] = rank_influence.outranked_by(own).table()[:-steps]
         return tables
@@ -154,7 +170,11 @@ class ScoreTracer:
         assert batch.scores is not None
         shares, at_bottom = np.zeros((5, batch.size)), np.zeros((5, 1))
         for label in labels:
-            own, table, scores = self._sweeps.by_class[label], self._shares[label], batch.scores[self._lines[label]]
+            own, table, scores = (
+                self._sweeps.by_class[label],
+                self._shares[label],
+                batch.scores[self._lines[label]],
+            )
             # With many classes most rows score below every positive, and those all share the first slot.
             rows = np.flatnonzero(scores >= own.score[0])
             slots = rank_influence.find_slots(own, scores.take(rows), is_class(batch, label).take(rows))
@@ -168,7 +188,9 @@ class ScoreTracer:
         influences, pair_sum = {}, 0.0
         if self._shares:
             labels = list(self._shares)
-            halves = in_parallel(partial(self._add_shares, batch), (labels[0::2], labels[1::2]), batch.size * len(labels))
+            halves = in_parallel(
+                partial(self._add_shares, batch), (labels[0::2], labels[1::2]), batch.size * len(labels)
+            )
             shares = halves[0] + halves[1]
             influences = dict(zip(_AVERAGES, shares, strict=False))
             if self._pair_weights is not None:

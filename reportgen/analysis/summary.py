@@ -18,6 +18,7 @@ from reportgen.core.counts import ClassCounts, Confusion, count_confusion, count
 BLOCK_ROWS = 1 << 17  # Small enough for a block's temporaries to stay in cache.
 _STREAM_ENTRIES = 1 << 19
 _LEAST_ENTRIES = 1 << 12
+_OPENING_ROWS = 256
 
 
 class Scope(NamedTuple):
@@ -43,7 +44,9 @@ class Plan:
     def most_entries(self, scope: Scope) -> int:
         """The size that a streamed score table is held to. Each set of groups shares one allowance."""
         groups = next((len(g.names) for g in self.setup.groupings if g.column == scope.by), 1)
-        return max(_LEAST_ENTRIES, _STREAM_ENTRIES // (groups * sum(len(m.scored) for m in self.setup.models)))
+        return max(
+            _LEAST_ENTRIES, _STREAM_ENTRIES // (groups * sum(len(m.scored) for m in self.setup.models))
+        )
 
 
 class Totals(NamedTuple):
@@ -67,6 +70,7 @@ class Summary:
     rankings: dict[int, ranking.Ranking] = field(default_factory=dict)
     mistakes: tuple[Wrong, ...] = ()
     fingerprint: tuple[bytes, ...] = ()  # equal for models that were judged on the same rows
+    opening: tuple[int | list[bool], ...] = ()  # the truth of the first rows
 
     @property
     def class_counts(self) -> ClassCounts | None:
@@ -86,6 +90,7 @@ def merge(a: Summary, b: Summary) -> Summary:
         {label: ranking.merge([own, b.rankings[label]]) for label, own in a.rankings.items()},
         most_confident(a.mistakes + b.mistakes),
         a.fingerprint + b.fingerprint,
+        (a.opening + b.opening)[:_OPENING_ROWS],
     )
 
 
@@ -156,7 +161,9 @@ def block_slices(size: int, rows: int = BLOCK_ROWS) -> list[slice]:
 
 def _summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
     model = plan.model(scope.model)
-    counted = in_parallel(lambda rows: _count(plan, model, batch.take(rows)), block_slices(batch.size), batch.size)
+    counted = in_parallel(
+        lambda rows: _count(plan, model, batch.take(rows)), block_slices(batch.size), batch.size
+    )
     rankings = {}
     if (scores := batch.scores) is not None:
 
@@ -164,7 +171,9 @@ def _summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
             exact = ranking.rank(scores[line], is_class(batch, model.scored[line]), batch.mass, batch.squares)
             return ranking.bounded(exact, plan.most_entries(scope)) if plan.streamed else exact
 
-        rankings = dict(zip(model.scored, in_parallel(rank_line, range(len(scores)), scores.size), strict=True))
+        rankings = dict(
+            zip(model.scored, in_parallel(rank_line, range(len(scores)), scores.size), strict=True)
+        )
     return replace(reduce(merge, counted), rankings=rankings)
 
 
@@ -192,6 +201,7 @@ def summarise_piece(plan: Plan, piece: Piece) -> dict[Scope, Summary]:
             _summarise(plan, Scope(name), batch),
             mistakes=most_confident_mistakes(plan.setup, model, batch),
             fingerprint=(_fingerprint(model, batch),) if len(plan.setup.models) > 1 else (),
+            opening=tuple(batch.truth[..., :_OPENING_ROWS].T.tolist()) if batch.count is None else (),
         )
         summaries |= {scope: _summarise(plan, scope, part) for scope, part in group_batches(name, batch)}
     return summaries

@@ -65,7 +65,11 @@ def best(candidates: Candidates, merit: Merit, allowed: Array | None = None) -> 
 def candidates_at(ranking: Ranking, thresholds: Array) -> Candidates:
     positives, negatives = ranking.positives, ranking.negatives
     return Candidates(
-        thresholds, positives.at_least(thresholds), negatives.at_least(thresholds), positives.total, negatives.total
+        thresholds,
+        positives.at_least(thresholds),
+        negatives.at_least(thresholds),
+        positives.total,
+        negatives.total,
     )
 
 
@@ -86,7 +90,9 @@ def cross_fitted(repeats: Sequence[Sequence[Ranking]], merits: Sequence[Merit]) 
         positives, negatives = sum(f.positives.total for f in folds), sum(f.negatives.total for f in folds)
         for fold in folds:
             own = candidates_at(fold, thresholds)
-            rest = Candidates(thresholds, tp - own.tp, fp - own.fp, positives - own.positives, negatives - own.negatives)
+            rest = Candidates(
+                thresholds, tp - own.tp, fp - own.fp, positives - own.positives, negatives - own.negatives
+            )
             seen_by_rest = np.append(-np.diff(rest.tp) > 1e-12 * positives, True)
             for row, merit in enumerate(merits):
                 index = best(rest, merit, seen_by_rest)

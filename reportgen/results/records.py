@@ -14,7 +14,9 @@ Index = Annotated[int, Meta(ge=0)]
 Argument = str | int | float | bool | list[str] | None
 Test = Literal["delong", "mcnemar", "mover", "influence", "corrected_t", "unpaired"]
 Why = Literal["chosen", "rare_positives", "balanced", "binary_labels", "many_classes", "fallback"]
-Reason = Literal["never_predicted", "always_predicted", "no_positives", "no_negatives", "no_variation", "no_groups"]
+Reason = Literal[
+    "never_predicted", "always_predicted", "no_positives", "no_negatives", "no_variation", "no_groups"
+]
 
 
 class Record(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -245,6 +247,7 @@ class Provenance(Record, frozen=True):
     created: Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")]
     sources: list[Source]
     command: list[str] = []
+    test_set: str | None = None  # a hash of the class counts and the first labels; equal on the same test set
 
 
 class Presentation(Record, frozen=True):

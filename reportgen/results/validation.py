@@ -40,7 +40,9 @@ def _name_faults(results: Results) -> Iterator[str]:
         yield "`model_facts` does not match `models`"
     if (results.task == "binary") != (results.positive is not None):
         yield "`positive` does not fit the task"
-    f_models = [*results.f_curves.values, *(m for _, m in results.f_curves.leaders)] if results.f_curves else []
+    f_models = (
+        [*results.f_curves.values, *(m for _, m in results.f_curves.leaders)] if results.f_curves else []
+    )
     if not models.issuperset([*results.verdict.undecided, *results.verdict.wins, *f_models]):
         yield "a model is named that the report does not list"
 

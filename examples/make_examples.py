@@ -1,0 +1,77 @@
+"""Makes the example files, with real models on data that scikit-learn ships. See README.md for credits."""
+
+from pathlib import Path
+
+import pandas as pd
+from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import confusion_matrix
+from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_test_split
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+HERE = Path(__file__).parent
+
+
+def save(frame, name, **options):
+    frame.to_csv(HERE / name, float_format="%.5g", lineterminator="\n", **{"index": False} | options)
+
+
+def breast_cancer():
+    """Three models, five folds. They see six of the thirty features, which leaves errors to look at."""
+    data = load_breast_cancer(as_frame=True)
+    names = ["radius", "texture", "smoothness", "compactness", "symmetry", "fractal dimension"]
+    features, malignant = data.data[[f"mean {name}" for name in names]], data.target == 0
+    folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(features, malignant))
+    table = pd.DataFrame({"id": range(1, len(features) + 1), "fold": 0, "radius": features["mean radius"]})
+    table["truth"] = malignant.map({True: "malignant", False: "benign"})
+    for number, (_, test) in enumerate(folds, 1):
+        table.loc[test, "fold"] = number
+    models = {
+        "logistic": make_pipeline(StandardScaler(), LogisticRegression()),
+        "forest": RandomForestClassifier(200, random_state=0),
+        "tree": DecisionTreeClassifier(max_depth=4, random_state=0),
+    }
+    parts = []
+    for name, model in models.items():
+        probability = cross_val_predict(model, features, malignant, cv=folds, method="predict_proba")[:, 1]
+        parts.append(table.assign(model=name, prob_malignant=probability))
+    save(pd.concat(parts), "breast_cancer.csv")
+
+
+def digits():
+    """Ten classes with a probability each, the same result as a bare matrix, and a rare class."""
+    features, truth = load_digits(return_X_y=True)
+    train, test, train_truth, test_truth = train_test_split(
+        features, truth, test_size=0.5, stratify=truth, random_state=0
+    )
+    model = make_pipeline(StandardScaler(), LogisticRegression(C=0.01)).fit(train, train_truth)
+    table = pd.DataFrame(model.predict_proba(test)).add_prefix("prob_")
+    table.insert(0, "y_pred", model.predict(test))
+    table.insert(0, "y_true", test_truth)
+    save(table, "digits.csv")
+    save(
+        pd.DataFrame(confusion_matrix(test_truth, table["y_pred"])),
+        "matrix.csv",
+        index=True,
+        index_label="actual\\predicted",
+    )
+
+    # Is it an 8? One model ranks better, and the other does better at the usual threshold.
+    rivals = {
+        "forest": RandomForestClassifier(200, min_samples_leaf=3, random_state=0),
+        "neighbours": KNeighborsClassifier(3),
+    }
+    scores = {
+        f"score_{name}": own.fit(train, train_truth == 8).predict_proba(test)[:, 1]
+        for name, own in rivals.items()
+    }
+    save(pd.DataFrame({"y_true": (test_truth == 8).astype(int), **scores}), "disagree.csv")
+
+
+if __name__ == "__main__":
+    breast_cancer()
+    digits()

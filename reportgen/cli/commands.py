@@ -1,0 +1,200 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reportgen.cli import terminal
+from reportgen.cli.signatures import Call, command, in_panels
+from reportgen.errors import InputError
+from reportgen.files import PDF_MARK, check_is_ours, shipped
+from reportgen.options import ANALYSIS, COLUMNS, LOOK, PUBLISHING, READING, SCALE
+from reportgen.pipeline.evaluation import evaluate_inputs
+from reportgen.results.records import Results
+from reportgen.runners import Progress
+from reportgen.version import __version__
+
+app = typer.Typer(
+    help="Turn a classifier's evaluation data into a report that a reviewer can trust. Start with: reportgen demo",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+_INPUTS = ("INPUT...", "A data file or a folder of parts, MODEL=FILE, - for stdin, or a saved report.")
+_EVALUATING = in_panels(COLUMNS, READING, ANALYSIS, SCALE)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"reportgen {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def _evaluated(call: Call, progress: Progress | None = None) -> Results:
+    if progress is not None:
+        return evaluate_inputs(call.inputs, call.options, call.given, progress)
+    with terminal.progress_bar(call.options.quiet) as own:
+        return _evaluated(call, own)
+
+
+def _tell_assumptions(call: Call, results: Results) -> None:
+    from reportgen.render.findings import worded
+    from reportgen.render.view import View
+
+    if not call.options.quiet:
+        view = View(results)
+        terminal.note(
+            worded(view, own).text for own in results.findings if own.code in ("assumed", "rows_dropped")
+        )
+
+
+def _exit_by_gates(results: Results) -> None:
+    if not all(gate.passed for gate in results.gates):
+        raise typer.Exit(1)
+
+
+def _finish(call: Call, results: Results, path: Path, remarks: list[str]) -> None:
+    from reportgen.render.plain import summary_text
+    from reportgen.render.text import clean
+
+    _tell_assumptions(call, results)
+    terminal.warn(remarks)
+    print(f"{summary_text(results)}\n\n{clean(str(path))}")
+    if call.options.pdf and path.suffix != ".pdf":
+        print(clean(str(path.with_name("report.pdf"))))
+    if call.options.open:
+        import webbrowser
+
+        if not webbrowser.open(path.resolve().as_uri()):
+            terminal.warn(["No browser could be started. Open the file yourself."])
+    _exit_by_gates(results)
+
+
+@command(app, ["output", "pdf", "open", *_EVALUATING, *in_panels(LOOK)], _INPUTS)
+def build(call: Call) -> None:
+    """Write the report: index.html, metrics.json, metrics.csv, summary.md and, with --pdf, report.pdf."""
+    from reportgen.pipeline import saving
+
+    folder = Path(call.options.output or "report")
+    saving.check_folder(folder, call.options, call.inputs)
+    with terminal.progress_bar(call.options.quiet) as progress:
+        results = _evaluated(call, progress)
+        progress("Writing the report", 0, 0)
+        remarks = saving.save_report(results, folder, call.options)
+    _finish(call, results, folder / saving.PAGE, remarks)
+
+
+@command(
+    app,
+    ["output", "open", *_EVALUATING, *in_panels(LOOK)],
+    _INPUTS,
+    output={"value": "FILE", "help": "The PDF; default 'report.pdf'."},
+)
+def pdf(call: Call) -> None:
+    """Write the PDF alone."""
+    from reportgen.pipeline import saving
+
+    path = Path(call.options.output or saving.PDF)
+    path = path / saving.PDF if path.is_dir() else path
+    check_is_ours(path, PDF_MARK, "choose another file with -o")
+    with terminal.progress_bar(call.options.quiet) as progress:
+        results = _evaluated(call, progress)
+        progress("Typesetting", 0, 0)
+        remarks = saving.save_pdf(results, path, call.options)
+    _finish(call, results, path, remarks)
+
+
+@command(app, ["format", *_EVALUATING, "lang", "title"], _INPUTS)
+def metrics(call: Call) -> None:
+    """Print the numbers."""
+    from reportgen.render import exports, plain
+    from reportgen.results.storage import to_json
+
+    results = _evaluated(call)
+    _tell_assumptions(call, results)
+    if call.options.format == "table":
+        print(plain.summary_text(results, with_classes=True))
+    else:
+        write = {"csv": exports.csv_text, "markdown": exports.markdown}.get(call.options.format)
+        sys.stdout.buffer.write(write(results).encode() if write else to_json(results))
+    _exit_by_gates(results)
+
+
+@command(app, [*in_panels(COLUMNS, READING, SCALE), "lang"], _INPUTS)
+def inspect(call: Call) -> None:
+    """Show how the input is read and why, with the options that would pin that reading."""
+    from reportgen.cli.inspection import inspection_text
+
+    print(inspection_text(_evaluated(call), call.inputs, call.options))
+
+
+@command(app, ["junit", *_EVALUATING, "lang"], _INPUTS)
+def check(call: Call) -> None:
+    """Pass or fail on gates, for CI. Exits with 1 if a gate fails."""
+    from reportgen.pipeline.saving import save_junit
+    from reportgen.render.findings import worded
+    from reportgen.render.plain import gates_text
+    from reportgen.render.view import View
+
+    results = _evaluated(call)
+    if not results.gates:
+        raise InputError("There is nothing to check. Give a gate, such as --gate 'f1_macro>=0.8'.")
+    _tell_assumptions(call, results)
+    view = View(results)
+    terminal.warn(worded(view, own).text for own in results.findings if own.code == "baseline_differs")
+    print(gates_text(view))
+    if call.options.junit:
+        save_junit(results, Path(call.options.junit))
+    _exit_by_gates(results)
+
+
+@command(
+    app,
+    [*in_panels(PUBLISHING), "pdf", "lang", "title", "templates", "font"],
+    ("REPORT", "A report's folder, or its metrics.json."),
+    title={"help": "The site's title."},
+    pdf={"help": "Typeset the PDF anew. One that the report has is published anyway."},
+)
+def publish(call: Call) -> None:
+    """Add a report to a static site, in a folder or on a git branch."""
+    from reportgen.pipeline.publishing import publish_report
+    from reportgen.render.text import clean
+
+    # A flag that names one kind of place overrules the config file's other kind.
+    other = {"to": "branch", "branch": "to"}
+    options = replace(
+        call.options,
+        **{other[name]: None for name in other if name in call.given and other[name] not in call.given},
+    )  # type: ignore[arg-type]
+    lines, remarks = publish_report(call.inputs, options)
+    terminal.warn(remarks)
+    print("\n".join(map(clean, lines)))
+
+
+@command(app, ["output", "pdf", "open", "lang"], None)
+def demo(call: Call) -> None:
+    """Build a report on a shipped example: three models, cross-validated on the Wisconsin breast cancer data."""
+    from reportgen.render.language import language
+
+    title = language(call.options.lang or "en")("page.demo")
+    options = replace(
+        call.options,
+        positive="malignant",
+        slice=("radius",),
+        show=("id",),
+        target=("recall>=0.98",),
+        title=title,
+    )
+    build(Call([str(shipped("examples") / "breast_cancer.csv")], options, call.given))

@@ -1,0 +1,51 @@
+"""The entry point: turns failures into messages and exit codes."""
+
+import io
+import os
+import sys
+import traceback
+
+from reportgen.cli import terminal
+from reportgen.cli.commands import app
+from reportgen.errors import EnvironmentProblem, InputError
+
+BAD_INPUT, BAD_ENVIRONMENT = 2, 3
+
+
+def _explained(error: BaseException) -> tuple[str, int]:
+    if isinstance(error, InputError):
+        return str(error), BAD_INPUT
+    if isinstance(error, MemoryError):
+        return "Out of memory. Try --stream, which reads the data in chunks.", BAD_ENVIRONMENT
+    if isinstance(error, EnvironmentProblem | OSError):
+        return str(error), BAD_ENVIRONMENT
+    if isinstance(error, ImportError):
+        return f"A library did not load ({error}). Install reportgen again.", BAD_ENVIRONMENT
+    return (
+        f"Unexpected {type(error).__name__}: {error}\nThis is a fault in reportgen. Please report it with the output of --debug.",
+        BAD_ENVIRONMENT,
+    )
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A pipe on Windows would get the ANSI code page, which lacks β and most Chinese.
+            stream.reconfigure(
+                encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace"
+            )
+    try:
+        try:
+            app(prog_name="reportgen")
+        finally:
+            sys.stdout.flush()
+    except (SystemExit, KeyboardInterrupt):
+        raise
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BaseException as error:  # A panic in a Rust library is no Exception.
+        if "--debug" in sys.argv:
+            traceback.print_exc()
+        message, code = _explained(error)
+        terminal.error(message)
+        sys.exit(code)

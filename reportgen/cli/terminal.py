@@ -1,0 +1,55 @@
+"""What the command prints. Results go to stdout; progress, notes and errors go to stderr."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from reportgen.render.text import clean
+from reportgen.runners import Progress
+
+
+def _label(word: str, colour: int) -> str:
+    is_coloured = (
+        sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
+    )
+    return f"\x1b[{colour}m{word}:\x1b[0m" if is_coloured else f"{word}:"
+
+
+def error(message: str) -> None:
+    print(_label("Error", 31), "\n".join(map(clean, message.split("\n"))), file=sys.stderr)
+
+
+def warn(remarks: Iterable[str]) -> None:
+    for remark in remarks:
+        print(_label("Warning", 33), clean(remark), file=sys.stderr)
+
+
+def note(remarks: Iterable[str]) -> None:
+    for remark in remarks:
+        print(_label("Note", 2), clean(remark), file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(quiet: bool) -> Iterator[Progress]:
+    """Shows only on a terminal."""
+    if quiet or not sys.stderr.isatty():
+        yield lambda stage, done, total: None
+        return
+    from rich import console, progress
+
+    columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.TaskProgressColumn()
+    with progress.Progress(
+        *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        stages: dict[str, progress.TaskID] = {}
+
+        def show(stage: str, done: int, total: int) -> None:
+            if stage not in stages:
+                for task in stages.values():
+                    bar.remove_task(task)
+                stages.clear()
+                stages[stage] = bar.add_task(stage, total=total or None)
+            bar.update(stages[stage], completed=done)
+
+        yield show

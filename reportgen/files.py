@@ -1,0 +1,116 @@
+"""Writing files so that nothing is lost: all are staged, then moved into place, and only over our own."""
+
+import os
+import secrets
+import signal
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from reportgen.errors import EnvironmentProblem, InputError
+
+STAGING_SUFFIX = ".reportgen-tmp"
+_ABANDONED_AFTER = 3600  # seconds
+
+# Each output says that it is ours, so no list of files can go out of step with a folder.
+PAGE_MARK = b"<!-- a reportgen report -->"
+SITE_MARK = b"<!-- a reportgen site -->"
+PDF_MARK = b"reportgen"
+CSV_HEADER = "model,metric,class,by,group,across,value,se,low,high,method,reason"
+
+
+def shipped(folder: str) -> Path:
+    """`templates` or `examples`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / f"_{folder}" if (package / f"_{folder}").is_dir() else package.parent / folder
+
+
+def ends_of(path: Path) -> bytes:
+    """The start and the end of a file, which is where the marks are."""
+    with path.open("rb") as stream:
+        head = stream.read(4096)
+        stream.seek(max(len(head), path.stat().st_size - (1 << 16)))
+        return head + stream.read()
+
+
+def check_is_ours(path: Path, mark: bytes, remedy: str) -> None:
+    if os.path.lexists(path) and (path.is_symlink() or not path.is_file() or mark not in ends_of(path)):
+        raise InputError(
+            f"{path} is there already, and reportgen did not write it. Move it away, or {remedy}."
+        )
+
+
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Holds back Ctrl-C and a polite kill until the block is done."""
+    caught: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, lambda own, _: caught.append(own)) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)
+        for own in caught[:1]:
+            signal.raise_signal(own)
+
+
+def _move(staged: Path, path: Path) -> None:
+    for pause in (0.1, 0.5, None):
+        try:
+            staged.replace(path)
+            return
+        except PermissionError:  # On Windows, a virus scanner holds a new file for a moment.
+            if pause is None:
+                raise
+            time.sleep(pause)
+
+
+def _sweep(folder: Path) -> None:
+    """Removes what a killed run had staged."""
+    for path in folder.glob(f".*{STAGING_SUFFIX}"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _ABANDONED_AFTER:
+                path.unlink()
+
+
+def write_all(contents: Mapping[Path, bytes | None]) -> None:
+    """Writes, or for None deletes, in this order. Until every file is staged, none is touched."""
+    staged: dict[Path, Path] = {}
+    made: list[Path] = []
+    path = Path()
+    try:
+        for path, content in contents.items():
+            if content is not None:
+                made += [folder for folder in reversed(path.parents) if not folder.exists()]
+                path.parent.mkdir(parents=True, exist_ok=True)
+                staged[path] = path.with_name(f".{secrets.token_hex(6)}{STAGING_SUFFIX}")
+                with staged[path].open("xb") as stream:
+                    stream.write(content)
+                    stream.flush()
+                    os.fsync(stream.fileno())
+        with _undisturbed():
+            for path in contents:
+                if path in staged:
+                    _move(staged[path], path)
+                else:
+                    path.unlink(missing_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        raise InputError(
+            f"Cannot write {path}: a file stands where its folder should be. Choose another place."
+        ) from None
+    except OSError as error:
+        raise EnvironmentProblem(
+            f"Cannot write {path}: {error.strerror or error}. Free some space, close the file, or choose another place."
+        ) from error
+    finally:
+        for leftover in staged.values():
+            with suppress(OSError):
+                leftover.unlink()
+        for folder in reversed(made):
+            with suppress(OSError):
+                folder.rmdir()  # only if it stayed empty
+    for folder in {own.parent for own in staged}:
+        _sweep(folder)

@@ -1,0 +1,67 @@
+"""Pass or fail: rules on a report's unrounded numbers."""
+
+from collections.abc import Sequence
+
+from reportgen.catalogue import parse_name
+from reportgen.errors import InputError, listed, quoted
+from reportgen.results.lookup import Estimates, require
+from reportgen.results.records import Gate, Results
+from reportgen.rules import Rule, parse_rule
+
+_SAME_FOR_EITHER_CLASS = ("roc_auc", "ks")
+
+
+def _depends_on_positive(results: Results, rule: Rule) -> bool:
+    name = parse_name(rule.metric)
+    is_of_positive = (
+        results.task == "binary" and name.metric.per_class and not name.average and rule.label is None
+    )
+    return is_of_positive and name.base not in _SAME_FOR_EITHER_CLASS
+
+
+def _before(results: Results, baseline: Results | None, rule: Rule, model: str) -> float | None:
+    if baseline is None:
+        raise InputError("A change needs an earlier report. Give --baseline.")
+    if _depends_on_positive(results, rule) and baseline.positive != results.positive:
+        raise InputError(
+            f"The baseline's positive class is {quoted(baseline.positive)}, not {quoted(results.positive)}. Give --positive."
+        )
+    # A lone model is named after its file, which often changes between runs.
+    earlier = model if model in baseline.models or len(baseline.models) > 1 else baseline.models[0]
+    if earlier not in baseline.models:
+        raise InputError(
+            f"The baseline has the models {listed(baseline.models)}, and no {quoted(model)}. Start the gate with 'MODEL:'."
+        )
+    try:
+        return require(baseline, Estimates(baseline.estimates), earlier, rule.metric, rule.label).value
+    except InputError as error:
+        raise InputError(f"In the baseline: {error}") from None
+
+
+def _value(
+    results: Results, estimates: Estimates, baseline: Results | None, rule: Rule, model: str
+) -> float | None:
+    if results.settings.positive_guessed and _depends_on_positive(results, rule):
+        raise InputError(
+            f"It depends on the positive class, and {quoted(results.positive)} was only guessed as the rarer one. Give --positive."
+        )
+    estimate = require(results, estimates, model, rule.metric, rule.label)
+    if rule.part == "change":
+        before = _before(results, baseline, rule, model)
+        return None if estimate.value is None or before is None else estimate.value - before
+    if rule.part and estimate.value is not None and estimate.low is None:
+        raise InputError(f"{rule.metric} has no interval. Leave out .{rule.part}.")
+    return {None: estimate.value, "low": estimate.low, "high": estimate.high}[rule.part]
+
+
+def judge(results: Results, rules: Sequence[str], baseline: Results | None) -> list[Gate]:
+    """A gate on an undefined value fails."""
+    estimates, gates = Estimates(results.estimates), []
+    for rule in map(parse_rule, dict.fromkeys(rules)):
+        for model in results.models if rule.model is None else [rule.model]:
+            try:
+                value = _value(results, estimates, baseline, rule, model)
+            except InputError as error:
+                raise InputError(f"--gate {quoted(rule.text)}: {error}") from None
+            gates.append(Gate(rule.text, model, value, value is not None and bool(rule.holds(value))))
+    return gates

@@ -1,0 +1,1 @@
+"""Files and arrays become a `Dataset`: containers → table → layout → rows → classes → batches."""

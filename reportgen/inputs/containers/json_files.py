@@ -1,0 +1,126 @@
+"""JSON (records, columns, or pandas' other orients) and JSON Lines.
+
+The standard library parses them: it takes Python's NaN, and mixed types are then ours to judge.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.inputs.containers.columns import bare_table, from_values, same_length
+from reportgen.inputs.limits import DEEPEST_JSON, MOST_COLUMNS, MOST_SHEET_CELLS
+from reportgen.inputs.table import Place, Table, held_table, numbered
+from reportgen.inputs.vocabulary import role_of
+
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+
+
+def _check_depth(data: bytes, name: str) -> None:
+    brackets = np.frombuffer(_STRING.sub(b"", data).translate(None, _NOT_BRACKETS), np.uint8)
+    steps = np.where((brackets == ord("[")) | (brackets == ord("{")), np.int8(1), np.int8(-1))
+    if len(steps) and np.cumsum(steps, dtype=np.int32).max() > DEEPEST_JSON:
+        raise InputError(
+            f"{name}: the JSON is nested more than {DEEPEST_JSON} deep, which is the limit. Flatten it."
+        )
+
+
+def _parse(text: str, name: str, line: int) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        at, reason = line + getattr(error, "lineno", 1) - 1, getattr(error, "msg", error)
+        raise InputError(
+            f"{name}, line {at}: not valid JSON ({reason}). Mend it, or export the file again."
+        ) from None
+
+
+def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        is_ranking = (
+            isinstance(value, list)
+            and value
+            and all(isinstance(v, dict) and v.keys() == {"label", "score"} for v in value)
+        )
+        if is_ranking and len(value) == 1:  # what a Hugging Face pipeline returns
+            value = value[0]
+        elif is_ranking:
+            key, value = "scores", {str(item["label"]): item["score"] for item in value}
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _from_columns(name: str, columns: dict[Any, list[Any]], place: Place) -> Table:
+    series = {
+        str(key).encode(errors="replace").decode(): from_values(values) for key, values in columns.items()
+    }
+    same_length(name, series)
+    return held_table(name, "json", series, place)
+
+
+def _from_rows(name: str, rows: list[Any], place: Place) -> Table:
+    odd = next(
+        (at for at, row in enumerate(rows) if isinstance(row, dict) != isinstance(rows[0], dict)), None
+    )
+    if odd is not None:
+        raise InputError(f"{place(odd)}: records and bare values are mixed. Make every row an object.")
+    if rows and isinstance(rows[0], dict):
+        records = [dict(_flattened(row)) for row in rows]
+        keys = dict.fromkeys(key for record in records for key in record)
+        if len(keys) > MOST_COLUMNS or len(keys) * len(rows) > max(
+            MOST_SHEET_CELLS, 4 * sum(map(len, records))
+        ):
+            raise InputError(
+                f"{name}: the records have {len(keys):,} different keys. Give each the same keys."
+            )
+        return _from_columns(name, {key: [record.get(key) for record in records] for key in keys}, place)
+    is_grid = all(isinstance(row, list) and len(row) == len(rows[0]) > 1 for row in rows)
+    return bare_table(
+        name, "json", [from_values(own) for own in (zip(*rows, strict=True) if is_grid else [rows])], place
+    )
+
+
+def _from_object(name: str, content: dict[str, Any]) -> Table:
+    place, data = numbered(name, "record"), content.get("data")
+    if isinstance(names := content.get("columns"), list) and isinstance(data, list):
+        if not all(isinstance(row, list) and len(row) == len(names) for row in data):
+            raise InputError(f"{name}: each row of `data` needs a value for each of `columns`.")
+        return _from_rows(name, [dict(zip(map(str, names), row, strict=True)) for row in data], place)
+    lists = {key: value for key, value in content.items() if isinstance(value, list)}
+    nested = [value for value in lists.values() if value and isinstance(value[0], dict)]
+    if len(nested) == 1 and not any(role_of(key) in ("truth", "weak_truth") for key in lists):
+        return _from_rows(name, nested[0], place)
+    if lists:
+        return _from_columns(name, lists, place)
+    if not content or not all(isinstance(value, dict) for value in content.values()):
+        return _from_rows(name, [content], place)
+    inner = dict.fromkeys(key for value in content.values() for key in value)
+    if sum(role_of(key) is not None for key in list(inner)[:100]) > sum(
+        role_of(key) is not None for key in list(content)[:100]
+    ):
+        return _from_rows(name, [{"id": key} | record for key, record in content.items()], place)
+    return _from_columns(
+        name, {key: [column.get(row) for row in inner] for key, column in content.items()}, place
+    )
+
+
+def read_json(path: Path, name: str) -> Table:
+    data = path.read_bytes()
+    _check_depth(data, name)
+    text = data.decode("utf-8-sig", errors="replace")
+    lines = [(at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if len(lines) > 1 and lines[0][1].rstrip()[-1] in "}]" and lines[1][1].lstrip()[0] in "{[":
+        rows = [_parse(line, name, at) for at, line in lines]
+        numbers = [at for at, _ in lines]
+        return _from_rows(name, rows, lambda row: f"{name}, line {numbers[row]}")
+    content = _parse(text, name, 1)
+    if isinstance(content, dict):
+        return _from_object(name, content)
+    return _from_rows(name, content if isinstance(content, list) else [], numbered(name, "record"))

@@ -1,0 +1,146 @@
+"""The names that people and tools give to columns and classes. To teach the reader a new one, add it here."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+# A name is one of a role's own words among any fillers: y_true, oof_pred_proba, top-1-预测名称.
+_FILLERS = (
+    "y labels label classes class category names name text idx index ids id values value val test oof top1 "
+    "final model outcome for of is 标签 类别 名称 结果 情况 值 类 的 编号 標籤 類別"
+)
+_WORDS = {
+    "truth": "groundtruth ground truth true actuals actual gold gt real observed references reference expected "
+    "真实 实际 标注 真值 真實 實際",
+    "pred": "predictions prediction predicted predict preds pred hat estimate 预测 預測",
+    "score": "probabilities probability probas proba probs prob scores score logits logit confidences confidence "
+    "conf decisionfunction decision softmax p 概率 得分 分数 置信度 機率",
+}
+_PROBABILITY = re.compile("prob|概率|機率|^p[^a-z]")
+
+# Whole names, compared without case, spaces or punctuation.
+_NAMES = {
+    "weak_truth": "label labels target targets obs class y ytest yval category tags answer outcome labelid "
+    "labelids labelname labeltext classid classname targetname 标签 类别 標籤 類別",
+    "fold": "fold folds foldid foldidx kfold cvfold resample 折 折数",
+    "repeat": "repeat rep repetition repeatid 重复",
+    "dataset": "dataset run split 数据集",
+    "model": "model modelname classifier config wflowid 模型 模型名称",
+    "count": "n count counts freq frequency 数量 频数 计数 样本数",
+    "weight": "sampleweight sampleweights weights 权重",
+    "row_number": "rowindex row",  # caret and tidymodels number the examples
+    "id": "id idx index inst instance uid uuid guid 编号 序号",
+    "tp": "tp truepositive truepositives 真正例 真阳性",
+    "fp": "fp falsepositive falsepositives 假正例 假阳性",
+    "fn": "fn falsenegative falsenegatives 假反例 假负例 假阴性",
+    "tn": "tn truenegative truenegatives 真反例 真负例 真阴性",
+}
+_ID_SUFFIX = re.compile(r".+(?:[\W_][iI][dD]|[a-z0-9]I[dD]|[^\x00-\x7f](?i:id))$")
+_NOT_A_ROLE = re.compile(
+    r"(?:is)?(?:in)?correct|errors?|wrong|match|hit|.*正确|.*错误|top(?!1\D|1$)(?:\d+|n|k).*"
+)
+
+TOTALS = frozenset(["all", "total", "totals", "sum", "grandtotal", "support", "合计", "总计", "总数"])
+MARGIN_RATES = frozenset(
+    ["classerror", "error", "rate", "precision", "recall", "accuracy", "查准率", "召回率"]
+)
+MISSING_WORDS = frozenset(["na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?"])
+# Each conventional positive class, and its opposite.
+OPPOSITES = {
+    "1": "0", "True": "False", "yes": "no", "y": "n", "positive": "negative", "pos": "neg",
+    "是": "否", "正例": "反例", "正类": "负类", "阳性": "阴性",
+}  # fmt: skip
+
+
+def plain(name: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name[:200]).casefold())
+
+
+def _any_of(words: str) -> str:
+    return "(?:" + "|".join(sorted(words.split(), key=len, reverse=True)) + ")"
+
+
+def _side_words(role: str) -> str:
+    return f"{_FILLERS} {_WORDS['pred']}" if role == "score" else _FILLERS
+
+
+_BY_NAME = {name: role for role, names in _NAMES.items() for name in names.split()}
+_PATTERNS = {
+    role: re.compile(
+        f"{_any_of(_side_words(role))}{{0,3}}{_any_of(words)}{_any_of(f'{_side_words(role)} {words}')}{{0,3}}"
+    )
+    for role, words in _WORDS.items()
+}
+
+
+def role_of(column: str) -> str | None:
+    """The role that a column's name suggests; "other" for names that rule every role out."""
+    name = plain(column)
+    if name in _BY_NAME:
+        return _BY_NAME[name]
+    if _NOT_A_ROLE.fullmatch(name):
+        return "other"
+    role = next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(name)), None)
+    return role or ("id" if _ID_SUFFIX.fullmatch(column[-60:]) else None)
+
+
+def says_probability(name: str) -> bool:
+    return bool(_PROBABILITY.search(name.casefold()))
+
+
+class Template(NamedTuple):
+    """What surrounds the varying part of a column's name."""
+
+    before: str
+    after: str
+
+    def __str__(self) -> str:
+        return f"{self.before}{{class}}{self.after}"
+
+    def middle(self, column: str) -> str | None:
+        fits = len(column) > len(self.before + self.after) and column.startswith(self.before)
+        return (
+            column[len(self.before) : len(column) - len(self.after)]
+            if fits and column.endswith(self.after)
+            else None
+        )
+
+
+@cache
+def _affix(role: str) -> re.Pattern[str]:
+    gap = r"[\s_.:=/()\[\]（）-]{0,2}"
+    words = _any_of(f"{_side_words(role)} {_WORDS[role]}")
+    return re.compile(f"{gap}(?:{words}{gap}){{0,4}}", re.IGNORECASE)
+
+
+@cache
+def _is_affix(text: str, role: str) -> bool:
+    return bool(_affix(role).fullmatch(text))
+
+
+def _is_break(left: str, right: str) -> bool:
+    """Whether a word can end between two characters: `prob|Cat` and `p|0`, but not `p|rice`."""
+    both_letters = all(char.isascii() and char.isalpha() for char in (left, right))
+    return not both_letters or (left.islower() and right.isupper())
+
+
+def templates(column: str, role: str) -> Iterator[tuple[Template, str]]:
+    """Each way to read a name as the role's words around a class or a model: `prob_cat`, `probability(cat)`."""
+    breaks = (
+        [at for at in range(1, len(column)) if _is_break(column[at - 1], column[at])]
+        if len(column) < 300
+        else []
+    )
+    starts = [0, *(at for at in breaks if at < 40 and _is_affix(column[:at], role))]
+    ends = [len(column), *(at for at in breaks if len(column) - at < 40 and _is_affix(column[at:], role))]
+    for start in starts:
+        for end in (end for end in ends if end > start):
+            yield Template(column[:start], column[end:]), column[start:end]
+
+
+def names_role(template: Template, role: str) -> bool:
+    """Whether the template has one of the role's own words, and not just fillers."""
+    found = role_of(template.before + template.after)
+    return found == role or (role, found) in (("score", "pred"), ("truth", "weak_truth"))

@@ -1,0 +1,1 @@
+"""Wires the stages together. The command and the Python functions both come through here."""

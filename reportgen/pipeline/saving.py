@@ -1,0 +1,80 @@
+"""A report's files, written whole or not at all."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from reportgen import files
+from reportgen.errors import InputError
+from reportgen.options import Options
+from reportgen.render import exports
+from reportgen.results import storage
+from reportgen.results.records import Results
+
+PAGE, PDF = "index.html", "report.pdf"
+_MARKS = {
+    PAGE: files.PAGE_MARK,
+    "metrics.csv": files.CSV_HEADER.encode(),
+    "summary.md": files.PAGE_MARK,
+    storage.FILE_NAME: b'"reportgen"',
+}
+
+
+def check_folder(folder: Path, options: Options, inputs: Iterable[str] = ()) -> None:
+    """Also called before the long work, so that a refusal comes at once."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, and a report is a folder. Choose another place with -o.")
+    for name, mark in (_MARKS | ({PDF: files.PDF_MARK} if options.pdf else {})).items():
+        files.check_is_ours(folder / name, mark, "choose another folder with -o")
+    read = {Path(own).resolve() for own in (*inputs, options.notes, options.names, options.truth_file) if own}
+    for name in (
+        name for name in (*_MARKS, PDF) if name != storage.FILE_NAME and (folder / name).resolve() in read
+    ):
+        raise InputError(
+            f"{folder / name} is an input, and the report would replace it. Choose another folder with -o."
+        )
+
+
+def is_our_pdf(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink() and files.PDF_MARK in files.ends_of(path)
+
+
+def save_report(results: Results, folder: Path, options: Options) -> list[str]:
+    """Returns what the user should be told."""
+    from reportgen.render.page import render_page
+
+    check_folder(folder, options)
+    data, remarks = storage.to_json(results), list[str]()
+    contents: dict[str, bytes | None] = {}
+    # The PDF goes first: it is the file that a viewer may have locked, and it must never be older than the numbers.
+    if options.pdf:
+        from reportgen.render.pdf import render_pdf
+
+        contents[PDF], remarks = render_pdf(results, options)
+    elif is_our_pdf(folder / PDF) and not (
+        (folder / storage.FILE_NAME).is_file() and (folder / storage.FILE_NAME).read_bytes() == data
+    ):
+        contents[PDF] = None
+        remarks.append(f"Removed {folder / PDF}, which was of the earlier report. Add --pdf for a new one.")
+    table = exports.csv_text(results)
+    contents |= {
+        PAGE: render_page(results, options),
+        "metrics.csv": table.encode("utf-8" if table.isascii() else "utf-8-sig"),  # Excel needs the mark.
+        "summary.md": exports.markdown(results).encode() + b"\n" + files.PAGE_MARK + b"\n",
+        storage.FILE_NAME: data,
+    }
+    files.write_all({folder / name: content for name, content in contents.items()})
+    return remarks
+
+
+def save_pdf(results: Results, path: Path, options: Options) -> list[str]:
+    from reportgen.render.pdf import render_pdf
+
+    files.check_is_ours(path, files.PDF_MARK, "choose another file with -o")
+    content, remarks = render_pdf(results, options)
+    files.write_all({path: content})
+    return remarks
+
+
+def save_junit(results: Results, path: Path) -> None:
+    files.check_is_ours(path, exports.JUNIT_MARK, "choose another file with --junit")
+    files.write_all({path: exports.junit(results)})

@@ -1,0 +1,1 @@
+"""Results become pages, PDFs and text. Nothing here computes a metric."""

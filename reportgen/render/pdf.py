@@ -1,0 +1,130 @@
+"""The PDF: the page's sections, with vector charts, typeset by WeasyPrint."""
+
+import base64
+import hashlib
+import io
+import logging
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from reportgen.errors import EnvironmentProblem, InputError
+from reportgen.files import PDF_MARK
+from reportgen.options import Options
+from reportgen.render.charts import vega
+from reportgen.render.charts.figure import Store
+from reportgen.render.page import report_values
+from reportgen.render.templating import Templates
+from reportgen.render.view import View
+from reportgen.results.records import Results
+
+# SVG text ignores `lang`, and gets Japanese letter forms unless a Chinese font is named.
+_FONTS = (
+    "Helvetica Neue",
+    "Arial",
+    "Liberation Sans",
+    "Noto Sans",
+    "Noto Sans CJK SC",
+    "Source Han Sans SC",
+    "PingFang SC",
+    "Microsoft YaHei",
+)
+_NO_PANGO = """A PDF needs the Pango library, which did not load ({error}). Install it:
+  Debian, Ubuntu:  sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
+  Fedora:          sudo dnf install pango
+  macOS:           brew install pango
+  Windows:         install MSYS2, run `pacman -S mingw-w64-x86_64-pango`, and set WEASYPRINT_DLL_DIRECTORIES to its mingw64\\bin
+The HTML report works without it: leave out --pdf."""
+_FONT_REMEDY = "Install a font that has them (Debian, Ubuntu: sudo apt install fonts-noto-cjk fonts-noto-color-emoji), or give --font FILE."
+
+
+def load_weasyprint() -> Any:
+    try:
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):  # It prints advice of its own.
+            import weasyprint
+    except (OSError, ImportError) as error:
+        raise EnvironmentProblem(_NO_PANGO.format(error=str(error).partition(":")[0])) from error
+    return weasyprint
+
+
+class _MissingGlyphs(logging.Handler):
+    """A missing glyph prints as a box while the PDF's text stays right, so only the log can tell."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: dict[str, None] = {}
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if ".notdef" in (message := record.getMessage()):
+            self.found |= dict.fromkeys(
+                chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]{1,6})\)$", message)
+            )
+
+
+@contextmanager
+def _watching_glyphs() -> Iterator[_MissingGlyphs]:
+    logger, handler = logging.getLogger("weasyprint"), _MissingGlyphs()
+    level, propagates = logger.level, logger.propagate
+    logger.addHandler(handler)
+    logger.setLevel(logging.WARNING)
+    logger.propagate = False
+    try:
+        yield handler
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+        logger.propagate = propagates
+
+
+@contextmanager
+def _own_font(location: str | None) -> Iterator[tuple[str, str] | None]:
+    """The font's family and its address. vl-convert needs it too, to measure labels."""
+    if location is None:
+        yield None
+        return
+    import vl_convert
+    from fontTools.ttLib import TTFont
+
+    try:
+        content = Path(location).read_bytes()
+        family = re.sub(r"[^\w -]", "", TTFont(io.BytesIO(content), fontNumber=0)["name"].getBestFamilyName())
+    except Exception as error:  # fontTools raises many kinds
+        raise InputError(
+            f"--font {location}: cannot read it as a font ({error}). Give a .ttf, .otf or .ttc file."
+        ) from None
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        shutil.copy(location, folder)
+        vl_convert.register_font_directory(folder)
+        yield family, "data:font/ttf;base64," + base64.b64encode(content).decode()
+
+
+def render_pdf(results: Results, options: Options) -> tuple[bytes, list[str]]:
+    """The PDF, and what the user should be told about it."""
+    weasyprint, view = load_weasyprint(), View(results, printed=True)
+    store = Store(view.index, printed=True)
+    with _own_font(options.font) as font, _watching_glyphs() as glyphs:
+        fonts = ", ".join([*([font[0]] if font else []), *_FONTS, "sans-serif"])
+        draw = partial(vega.svg_address, store=store, lang=view.say.code, fonts=fonts)
+        html = Templates(options.templates).render(
+            "print.html", **report_values(view, store), draw=draw, font=font, fonts=_FONTS
+        )
+        fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
+        identifier = PDF_MARK + hashlib.sha256(html.encode()).hexdigest()[:16].encode()
+        document = weasyprint.HTML(string=html, url_fetcher=fetcher)
+        content = document.write_pdf(
+            font_config=weasyprint.text.fonts.FontConfiguration(), pdf_identifier=identifier
+        )
+    missing = "".join(glyphs.found)
+    if view.say.code == "zh" and set(view.say("summary.title")) <= set(missing):
+        raise EnvironmentProblem(
+            f"No font here has Chinese characters, so the PDF would be all boxes. {_FONT_REMEDY}"
+        )
+    shown = " ".join(missing[:20]) + " ..." * (len(missing) > 20)
+    return content, [
+        f"No font here has these characters, so the PDF shows boxes for them: {shown}. {_FONT_REMEDY}"
+    ] * bool(missing)

@@ -1,0 +1,195 @@
+"""The evidence for the verdict."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from reportgen.catalogue import parse_name
+from reportgen.render import numbers
+from reportgen.render.charts.figure import Figure, Store
+from reportgen.render.language import capital
+from reportgen.render.tables import Cell, Grid
+from reportgen.render.text import short
+from reportgen.render.verdict import oriented, primary_comparisons
+from reportgen.render.view import View
+from reportgen.results.records import Comparison, Enclosure
+
+_FEW_MODELS = 3
+_MOST_SHIFTS = 5
+
+
+def _pair(view: View, comparison: Comparison | Enclosure) -> list[str]:
+    return sorted([comparison.a, comparison.b], key=view.ranked.index)
+
+
+def _ordered(view: View, comparisons: list[Comparison]) -> list[Comparison]:
+    return sorted(comparisons, key=lambda own: [view.ranked.index(model) for model in _pair(view, own)])
+
+
+def _deciding(comparisons: list[Comparison]) -> list[Comparison]:
+    chosen: dict[object, Comparison] = {}
+    for own in comparisons:
+        if (key := (own.a, own.b, own.metric, own.label)) not in chosen or own.test == "corrected_t":
+            chosen[key] = own
+    return list(chosen.values())
+
+
+def _forest(view: View, store: Store, comparisons: list[Comparison]) -> Figure:
+    """Rows are metrics for two models, and pairs beyond that."""
+    rows, names = [], []
+    for own in comparisons:
+        first, second = _pair(view, own)
+        value, low, high = oriented(own, first)
+        rows.append(
+            store.row(
+                second if first == view.ranked[0] and len(view.ranked) > 2 else first,
+                row=len(names),
+                value=value,
+                low=low,
+                high=high,
+            )
+        )
+        names.append(
+            f"{short(first, 20)} − {short(second, 20)}"
+            if len(view.ranked) > 2
+            else short(view.heading(own.metric, own.label), 36)
+        )
+    verdict = view.results.verdict
+    if len(view.ranked) > 2:
+        caption = view.say(
+            "comparison.forest_pairs", metric=view.say.metric(verdict.metric, verdict.label), level=view.level
+        )
+    else:
+        caption = view.say(
+            "comparison.forest", a=short(view.ranked[0]), b=short(view.ranked[1]), level=view.level
+        )
+    return Figure(
+        "forest", {"rows": store.add("differences", rows)}, caption, names=names, height=40 + 26 * len(rows)
+    )
+
+
+def _tests(view: View, comparisons: list[Comparison], caption: str) -> Grid:
+    say, rows, several = view.say, [], len(view.ranked) > 2
+    for own in comparisons:
+        first, second = _pair(view, own)
+        value, low, high = map(view.difference, oriented(own, first))
+        is_clear = own.p_adjusted < 1 - view.results.settings.confidence
+        rows.append([
+            *[Cell(f"{short(first, 40)} − {short(second, 40)}")] * several, Cell(view.heading(own.metric, own.label)),
+            Cell(capital(say(f"test.{own.test}"))), Cell(value, strong=is_clear), Cell(f"[{low}, {high}]"),
+            *[Cell(view.p_value(own.p))] * several, Cell(view.p_value(own.p_adjusted), strong=is_clear),
+        ])  # fmt: skip
+    head = [
+        *[say("comparison.pair")] * several,
+        say("table.metric"),
+        say("comparison.test"),
+        say("comparison.difference"),
+        say("table.interval", level=view.level),
+        "p",
+    ]
+    return Grid([*head, *[say("comparison.p_holm")] * several], rows, caption, labels=2 + several)
+
+
+def _enclosure_sentence(view: View, own: Enclosure) -> str:
+    say, (a, b) = view.say, map(short, (own.b, own.a) if own.verdict == "b" else (own.a, own.b))
+    if own.verdict != "cross":
+        return say("comparison.identical" if own.verdict == "identical" else "comparison.encloses", a=a, b=b)
+    widest = {lead.model: lead for lead in sorted(own.leads, key=lambda lead: lead.area)}
+    leads = [
+        say(
+            "comparison.leads",
+            model=short(lead.model),
+            low=numbers.decimal(lead.recall[0], 2),
+            high=numbers.decimal(lead.recall[1], 2),
+        )
+        for lead in sorted(widest.values(), key=lambda lead: lead.recall)
+    ]
+    return say.together([say("comparison.cross", a=a, b=b, count=f"{own.crossings:,}"), *leads])
+
+
+def _enclosures(view: View) -> list[str]:
+    by_pair = defaultdict(list)
+    for own in view.results.enclosures:
+        if len(view.ranked) <= _FEW_MODELS or view.ranked[0] in (own.a, own.b):
+            by_pair[own.a, own.b].append(own)
+    if view.is_binary:
+        return [_enclosure_sentence(view, own[0]) for own in by_pair.values()]
+    tallies = {pair: Counter(own.verdict for own in enclosures) for pair, enclosures in by_pair.items()}
+    return [
+        view.say(
+            "comparison.by_class",
+            a=short(a),
+            b=short(b),
+            first=own["a"],
+            second=own["b"],
+            cross=own["cross"],
+            same=own["identical"],
+        )
+        for (a, b), own in tallies.items()
+    ]
+
+
+def _shifts(view: View) -> Grid | None:
+    """The classes that the leader gains and loses most on, against its nearest rival."""
+    leader, rival = view.results.verdict.leader, view.results.verdict.rival
+    if view.is_binary or leader is None or rival is None:
+        return None
+    metric = "f1" if {leader, rival} <= set(view.having("f1_macro")) else "average_precision"
+    values = {
+        label: [view.estimates.value(model, metric, label) for model in (leader, rival)]
+        for label in view.results.classes
+    }
+    gaps = sorted(
+        ((a - b, label) for label, (a, b) in values.items() if a is not None and b is not None and a != b),
+        reverse=True,
+    )
+    shown = [own for own in gaps if own[0] > 0][:_MOST_SHIFTS] + [own for own in gaps if own[0] < 0][
+        -_MOST_SHIFTS:
+    ]
+    rows = [
+        [
+            Cell(short(label)),
+            *(view.cell(view.estimates.get(model, metric, label)) for model in (leader, rival)),
+            Cell(view.difference(gap)),
+        ]
+        for gap, label in shown
+    ]
+    head = [view.say("table.class"), short(leader), short(rival), view.say("comparison.difference")]
+    caption = view.say("comparison.shifts", metric=view.say.metric(metric), a=short(leader), b=short(rival))
+    return Grid(head, rows, caption) if rows else None
+
+
+def _wins(view: View) -> Grid | None:
+    wins = view.results.verdict.wins
+    rows = [[view.model_cell(model), Cell(str(wins[model]))] for model in view.ranked if model in wins]
+    return Grid([view.say("table.model"), view.say("comparison.wins")], rows) if rows else None
+
+
+def build(view: View, store: Store) -> dict[str, Any] | None:
+    every = _ordered(view, view.results.comparisons)
+    if not every:
+        return None
+    say, is_few = view.say, len(view.ranked) <= _FEW_MODELS
+    main = every if len(view.ranked) == 2 else _ordered(view, primary_comparisons(view))
+    main = [own for own in main if is_few or view.ranked[0] in (own.a, own.b)]
+    rest = [
+        own
+        for own in every
+        if own not in main and (is_few or view.ranked[0] in (own.a, own.b) or not view.printed)
+    ]
+    rest = _deciding(rest)[:80] if view.printed else rest[:2000]
+    caption = (
+        say("comparison.tests_two", a=short(view.ranked[0]), b=short(view.ranked[1]))
+        if len(view.ranked) == 2
+        else say("comparison.tests")
+    )
+    is_loss = not parse_name(view.results.verdict.metric).metric.higher_is_better
+    return {
+        "forest": _forest(view, store, _deciding(main)) if main else None,
+        "tests": _tests(view, main, say.together([caption, say("comparison.lower_is_better") * is_loss])),
+        "other_tests": _tests(view, rest, say("comparison.some") * (len(main + rest) < len(every)))
+        if rest
+        else None,
+        "enclosures": _enclosures(view),
+        "shifts": _shifts(view),
+        "wins": _wins(view),
+    }

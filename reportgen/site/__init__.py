@@ -1,0 +1,1 @@
+"""A static site of runs, in a folder or on a git branch."""

@@ -1,0 +1,58 @@
+"""Running git."""
+
+import os
+import re
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from reportgen.errors import EnvironmentProblem
+
+_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
+
+
+class GitFailed(EnvironmentProblem):
+    """Git ran, and refused."""
+
+
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub("", text)
+
+
+@dataclass(frozen=True)
+class Git:
+    environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
+
+    def output(self, *arguments: str, data: bytes = b"") -> bytes:
+        try:
+            done = subprocess.run(
+                ["git", *arguments], input=data, capture_output=True, env=self.environment, check=False
+            )
+        except OSError as error:
+            raise EnvironmentProblem(
+                f"Cannot run git ({error.strerror}). Install it, or publish with --to."
+            ) from None
+        if done.returncode:
+            raise GitFailed(
+                without_credentials(
+                    f"git {arguments[0]} failed:\n{done.stderr.decode(errors='replace').strip()}"
+                )
+            )
+        return done.stdout
+
+    def text(self, *arguments: str) -> str:
+        return os.fsdecode(self.output(*arguments)).rstrip("\n")
+
+    def maybe(self, *arguments: str) -> str | None:
+        try:
+            return self.text(*arguments)
+        except GitFailed:
+            return None
+
+
+def current_commit() -> str | None:
+    try:
+        commit = Git().maybe("rev-parse", "HEAD")
+    except EnvironmentProblem:
+        commit = None
+    return commit or os.environ.get("GITHUB_SHA") or os.environ.get("CI_COMMIT_SHA")

@@ -1,0 +1,40 @@
+// Sorting and searching. The rows of averages stay where they are.
+
+function sortKey(cell, isText) {
+  const text = (cell.querySelector("b") ?? cell.firstChild)?.textContent ?? "";
+  if (isText) return cell.textContent;
+  const nudge = { ">": 1e-9, "<": -1e-9 }[text[0]] ?? 0;
+  return parseFloat(text.replace("−", "-").replace(/[<>,[]/g, "")) + nudge;
+}
+
+function sortBy(heading) {
+  const body = heading.closest("table").tBodies[0];
+  const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  const isText = heading.classList.contains("text");
+  const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
+  const keyed = [...body.rows].map((row) => [sortKey(row.cells[heading.cellIndex], isText), row]);
+  // Undefined values go last, either way.
+  keyed.sort(([a], [b]) => (isText ? sign * collator.compare(a, b) : isNaN(a) - isNaN(b) || sign * (a - b) || 0));
+  keyed.forEach(([, row]) => body.append(row));
+  all("th", heading.parentElement).forEach((other) => other.removeAttribute("aria-sort"));
+  heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+}
+
+function search(input) {
+  const scope = input.closest(".table");
+  const wanted = input.value.trim().toLowerCase();
+  const rows = [...scope.querySelector("tbody").rows];
+  for (const row of rows) {
+    row.hidden = !all("th, .text", row).some((cell) => cell.textContent.toLowerCase().includes(wanted));
+  }
+  scope.querySelector(".no-match").hidden = rows.some((row) => !row.hidden);
+}
+
+function startTables() {
+  for (const heading of all(".sortable thead th")) {
+    const button = Object.assign(document.createElement("button"), { type: "button", textContent: heading.textContent });
+    heading.replaceChildren(button);
+    button.addEventListener("click", () => sortBy(heading));
+  }
+  all('.table input[type="search"]').forEach((input) => input.addEventListener("input", () => search(input)));
+}
