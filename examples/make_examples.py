@@ -26,7 +26,7 @@ def breast_cancer():
     names = ["radius", "texture", "smoothness", "compactness", "symmetry", "fractal dimension"]
     features, malignant = data.data[[f"mean {name}" for name in names]], data.target == 0
     folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(features, malignant))
-    table = pd.DataFrame({"id": range(1, len(features) + 1), "fold": 0, "radius": features["mean radius"]})
+    table = pd.DataFrame({"id": range(1, len(features) + 1), "fold": 0, "symmetry": features["mean symmetry"]})
     table["truth"] = malignant.map({True: "malignant", False: "benign"})
     for number, (_, test) in enumerate(folds, 1):
         table.loc[test, "fold"] = number
@@ -66,8 +66,7 @@ def digits():
         "neighbours": KNeighborsClassifier(3),
     }
     scores = {
-        f"score_{name}": own.fit(train, train_truth == 8).predict_proba(test)[:, 1]
-        for name, own in rivals.items()
+        f"score_{name}": own.fit(train, train_truth == 8).predict_proba(test)[:, 1] for name, own in rivals.items()
     }
     save(pd.DataFrame({"y_true": (test_truth == 8).astype(int), **scores}), "disagree.csv")
 

@@ -26,9 +26,7 @@ def _options(given: Mapping[str, Any]) -> tuple[Options, set[str]]:
     """Unlike the command, Python reads a config file only when `config` names one."""
     values = checked({name: value for name, value in given.items() if name != "config"})
     for name in (name for name in values if FIELDS[name].metadata["panel"] in (OUTPUT, PUBLISHING)):
-        raise InputError(
-            f"`{name}` is an option of the command only. To write the files, call report.save()."
-        )
+        raise InputError(f"`{name}` is an option of the command only. To write the files, call report.save().")
     config = read_config(Path(given["config"])) if given.get("config") else {}
     return Options(**config | values), set(values)
 
@@ -63,9 +61,7 @@ class Report:
         values = checked(presentation)
         for name in (name for name in values if FIELDS[name].metadata["panel"] != LOOK):
             raise InputError(f"save() changes only the presentation, and `{name}` is not part of it.")
-        options = Options(
-            **{"templates": self._options.templates, "font": self._options.font, "pdf": pdf} | values
-        )
+        options = replace(Options(templates=self._options.templates, font=self._options.font, pdf=pdf), **values)
         for remark in save_report(evaluation.finished(self._results, options), Path(folder), options):
             warnings.warn(remark, stacklevel=2)
         return Path(folder, PAGE)
@@ -81,16 +77,12 @@ class Report:
 
         page = html.escape(render_page(self._results, self._options).decode())
         style = "width:100%;height:720px;border:0"
-        return f'<iframe title="reportgen" sandbox="allow-scripts allow-downloads" style="{style}" srcdoc="{page}"></iframe>'
+        sandbox = "allow-scripts allow-downloads"
+        return f'<iframe title="reportgen" sandbox="{sandbox}" style="{style}" srcdoc="{page}"></iframe>'
 
 
 def evaluate(
-    y_true: Any,
-    y_pred: Any = None,
-    y_score: Any = None,
-    classes: Any = None,
-    positive: Any = None,
-    **options: Any,
+    y_true: Any, y_pred: Any = None, y_score: Any = None, classes: Any = None, positive: Any = None, **options: Any
 ) -> Report:
     """Evaluates lists, numpy arrays, or pandas or Polars columns. A dict of them is several models.
 
@@ -116,7 +108,7 @@ def evaluate_files(*inputs: _Path | Iterable[_Path] | Mapping[str, _Path], **opt
         if isinstance(given, Mapping):
             words += [f"{model}={os.fspath(path)}" for model, path in given.items()]
         else:
-            words += map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given)
+            words += [os.fspath(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
     settled, given_names = _options(options)
     return Report(evaluation.evaluate_inputs(words, settled, given_names), settled)
 

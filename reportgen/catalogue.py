@@ -95,9 +95,7 @@ def parse_name(text: str) -> Name:
     }
     if text in names:
         return names[text]
-    usual_first = sorted(
-        names, key=lambda known: names[known].metric.is_count or names[known].average is not None
-    )
+    usual_first = sorted(names, key=lambda known: names[known].metric.is_count or names[known].average is not None)
     raise InputError(f"There is no metric {quoted(text)}. {suggestion(text, usual_first)}")
 
 

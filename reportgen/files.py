@@ -37,9 +37,7 @@ def ends_of(path: Path) -> bytes:
 
 def check_is_ours(path: Path, mark: bytes, remedy: str) -> None:
     if os.path.lexists(path) and (path.is_symlink() or not path.is_file() or mark not in ends_of(path)):
-        raise InputError(
-            f"{path} is there already, and reportgen did not write it. Move it away, or {remedy}."
-        )
+        raise InputError(f"{path} is there already, and reportgen did not write it. Move it away, or {remedy}.")
 
 
 @contextmanager

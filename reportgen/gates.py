@@ -13,9 +13,7 @@ _SAME_FOR_EITHER_CLASS = ("roc_auc", "ks")
 
 def _depends_on_positive(results: Results, rule: Rule) -> bool:
     name = parse_name(rule.metric)
-    is_of_positive = (
-        results.task == "binary" and name.metric.per_class and not name.average and rule.label is None
-    )
+    is_of_positive = results.task == "binary" and name.metric.per_class and not name.average and rule.label is None
     return is_of_positive and name.base not in _SAME_FOR_EITHER_CLASS
 
 
@@ -24,13 +22,15 @@ def _before(results: Results, baseline: Results | None, rule: Rule, model: str) 
         raise InputError("A change needs an earlier report. Give --baseline.")
     if _depends_on_positive(results, rule) and baseline.positive != results.positive:
         raise InputError(
-            f"The baseline's positive class is {quoted(baseline.positive)}, not {quoted(results.positive)}. Give --positive."
+            f"The baseline's positive class is {quoted(baseline.positive)}, not "
+            f"{quoted(results.positive)}. Give --positive."
         )
     # A lone model is named after its file, which often changes between runs.
     earlier = model if model in baseline.models or len(baseline.models) > 1 else baseline.models[0]
     if earlier not in baseline.models:
         raise InputError(
-            f"The baseline has the models {listed(baseline.models)}, and no {quoted(model)}. Start the gate with 'MODEL:'."
+            f"The baseline has the models {listed(baseline.models)}, and no {quoted(model)}. "
+            "Start the gate with 'MODEL:'."
         )
     try:
         return require(baseline, Estimates(baseline.estimates), earlier, rule.metric, rule.label).value
@@ -38,12 +38,11 @@ def _before(results: Results, baseline: Results | None, rule: Rule, model: str) 
         raise InputError(f"In the baseline: {error}") from None
 
 
-def _value(
-    results: Results, estimates: Estimates, baseline: Results | None, rule: Rule, model: str
-) -> float | None:
+def _value(results: Results, estimates: Estimates, baseline: Results | None, rule: Rule, model: str) -> float | None:
     if results.settings.positive_guessed and _depends_on_positive(results, rule):
         raise InputError(
-            f"It depends on the positive class, and {quoted(results.positive)} was only guessed as the rarer one. Give --positive."
+            f"It depends on the positive class, and {quoted(results.positive)} was only guessed as "
+            "the rarer one. Give --positive."
         )
     estimate = require(results, estimates, model, rule.metric, rule.label)
     if rule.part == "change":

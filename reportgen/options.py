@@ -28,9 +28,7 @@ class Options:
     truth: str | None = _option(COLUMNS, "COL", "The true labels.")
     pred: tuple[str, ...] = _option(COLUMNS, "COL", "Predicted labels. Repeat for a model per column.", ())
     score: tuple[str, ...] = _option(COLUMNS, "COL", "A score. Repeat for a model per column.", ())
-    class_scores: str | None = _option(
-        COLUMNS, "PATTERN", "A score column per class, such as 'prob_{class}'."
-    )
+    class_scores: str | None = _option(COLUMNS, "PATTERN", "A score column per class, such as 'prob_{class}'.")
     score_of: str | None = _option(COLUMNS, "CLASS", "The class that a lone score is of, or 'predicted'.")
     truth_file: str | None = _option(COLUMNS, "PATH", "Truth in another file, joined by id or else by order.")
     id: str | None = _option(COLUMNS, "COL", "Row ids. Ids that repeat within a model are clusters.")
@@ -42,9 +40,7 @@ class Options:
     count: str | None = _option(COLUMNS, "COL", "How many examples each row stands for.")
     weight: str | None = _option(COLUMNS, "COL", "Sampling weights.")
     cluster: str | None = _option(COLUMNS, "COL", "Rows that depend on each other, such as one patient's.")
-    show: tuple[str, ...] = _option(
-        COLUMNS, "COL", "List confident mistakes with this column. Repeatable.", ()
-    )
+    show: tuple[str, ...] = _option(COLUMNS, "COL", "List confident mistakes with this column. Repeatable.", ())
 
     task: Literal["binary", "multiclass", "multilabel"] | None = _option(
         READING, "TASK", "binary, multiclass or multilabel."
@@ -103,9 +99,7 @@ class Options:
 
     def __post_init__(self) -> None:
         if not 0.5 <= self.confidence <= 0.9999:
-            raise InputError(
-                f"--confidence {self.confidence:g}: give a level from 0.5 to 0.9999, such as 0.95."
-            )
+            raise InputError(f"--confidence {self.confidence:g}: give a level from 0.5 to 0.9999, such as 0.95.")
         if not all(1e-3 <= beta <= 1e3 for beta in self.beta):
             raise InputError("--beta must be above 0: give a number from 0.001 to 1000, such as 2.")
         if self.threshold is not None and not math.isfinite(self.threshold):
@@ -173,9 +167,7 @@ def checked(values: Mapping[str, Any], origin: str | None = None) -> dict[str, A
     for key, value in values.items():
         name = key.replace("-", "_")
         if name not in FIELDS:
-            raise InputError(
-                f"{origin or 'Options'}: unknown option {quoted(key)}. {suggestion(name, FIELDS)}"
-            )
+            raise InputError(f"{origin or 'Options'}: unknown option {quoted(key)}. {suggestion(name, FIELDS)}")
         if value is not None:
             result[name] = _convert(name, value, f"{origin}: {key}" if origin else flag(name))
     return result

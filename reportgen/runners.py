@@ -82,7 +82,7 @@ class _ClusterRunner(Runner):
         self.progress(stage, 0, 0)
         try:
             result: _Result = root.result()
-        except (distributed.KilledWorker, distributed.CancelledError) as error:  # type: ignore[attr-defined]
+        except (distributed.KilledWorker, distributed.CancelledError) as error:
             raise EnvironmentProblem(f"The Dask cluster could not finish: {error}") from error
         return result
 

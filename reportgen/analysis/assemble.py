@@ -21,13 +21,7 @@ from reportgen.runners import Runner
 def _mistakes(assessment: Assessment) -> list[Mistake]:
     name = assessment.plan.setup.classes.__getitem__
     return [
-        Mistake(
-            model,
-            list(map(name, wrong.truth)),
-            list(map(name, wrong.predicted)),
-            wrong.score,
-            list(wrong.shown),
-        )
+        Mistake(model, list(map(name, wrong.truth)), list(map(name, wrong.predicted)), wrong.score, list(wrong.shown))
         for model, own in assessment.models.items()
         for wrong in own.reading.summary.mistakes
     ]
@@ -36,9 +30,7 @@ def _mistakes(assessment: Assessment) -> list[Mistake]:
 def _test_set(assessment: Assessment) -> str:
     """By class names, so that a class which is only predicted changes nothing."""
     summary, classes = next(iter(assessment.models.values())).reading.summary, assessment.plan.setup.classes
-    support = [
-        (name, rows) for name, rows in zip(classes, summary.support.rows.tolist(), strict=True) if rows
-    ]
+    support = [(name, rows) for name, rows in zip(classes, summary.support.rows.tolist(), strict=True) if rows]
     opening = [
         classes[own] if isinstance(own, int) else [c for c, has in zip(classes, own, strict=True) if has]
         for own in summary.opening

@@ -63,9 +63,7 @@ class Assessment:
         return None if key.label is None else self.plan.setup.classes[key.label]
 
 
-def _tracers(
-    plan: Plan, cohort: Cohort, readings: dict[Scope, Reading], compared: list[Key]
-) -> list[Tracer] | None:
+def _tracers(plan: Plan, cohort: Cohort, readings: dict[Scope, Reading], compared: list[Key]) -> list[Tracer] | None:
     def keys(reading: Reading) -> list[Key]:
         return [
             key
@@ -89,9 +87,7 @@ def _with_hand_till(reading: Reading, pair_sum: float) -> Reading:
     """The mean AUC over ordered pairs of the classes that are in the truth (Hand and Till, 2001)."""
     pairs = len(reading.sweeps.defined("roc_auc")) * (int((reading.summary.support.mass > 0).sum()) - 1)
     value = min(1.0, max(0.0, pair_sum / pairs)) if pairs else math.nan
-    return replace(
-        reading, measures=reading.measures | {Key("roc_auc_ovo"): Measure(value, reason="no_variation")}
-    )
+    return replace(reading, measures=reading.measures | {Key("roc_auc_ovo"): Measure(value, reason="no_variation")})
 
 
 def _assessed(reading: Reading, design: Design, traced: dict[Key, float]) -> Assessed:
@@ -106,45 +102,33 @@ def _assessed(reading: Reading, design: Design, traced: dict[Key, float]) -> Ass
 def assess(dataset: Dataset, options: Options, runner: Runner) -> Assessment:
     setup = dataset.setup
     plan = Plan(setup, options.betas, options.zero_division == "skip", dataset.streamed)
-    summaries = runner.fold(
-        "Counting", partial(summarise_piece, plan), dataset.pieces, partial(merge_pieces, plan)
-    )
+    summaries = runner.fold("Counting", partial(summarise_piece, plan), dataset.pieces, partial(merge_pieces, plan))
 
     runner.progress("Computing metrics", 0, 0)
     overall = {m.name: read(plan, Scope(m.name), summaries[Scope(m.name)]) for m in setup.models}
     primary = choose_primary(plan, options.primary, overall)
-    groups = {
-        scope: read(plan, scope, own, primary.key) for scope, own in summaries.items() if scope.by is not None
-    }
+    groups = {scope: read(plan, scope, own, primary.key) for scope, own in summaries.items() if scope.by is not None}
     readings = {Scope(name): reading for name, reading in overall.items()} | groups
 
     by_rows = defaultdict(list)
     for name, reading in overall.items():
         by_rows[reading.summary.fingerprint].append(name)
-    cohorts: list[Cohort] = [tuple(map(Scope, names)) for names in by_rows.values()] + [
-        (scope,) for scope in groups
-    ]
+    cohorts: list[Cohort] = [tuple(map(Scope, names)) for names in by_rows.values()] + [(scope,) for scope in groups]
     compared = compared_keys(plan, primary.key)
     tracers = {cohort: own for cohort in cohorts if (own := _tracers(plan, cohort, readings, compared))}
     spreads: dict[Cohort, Spread] = {}
     if tracers:
-        spreads = runner.fold(
-            "Estimating uncertainty", partial(trace_piece, tracers), dataset.pieces, merge_spreads
-        )
+        spreads = runner.fold("Estimating uncertainty", partial(trace_piece, tracers), dataset.pieces, merge_spreads)
 
     scopes, covariances = {}, []
     for cohort in cohorts:
         spread = spreads.get(cohort)
         covariance = {key: spread.covariance(key) * setup.copies for key in spread.sums} if spread else {}
         covariances.append(covariance)
-        design = Design(
-            setup.copies, len(spread.clusters) if spread and spread.clusters is not None else None
-        )
+        design = Design(setup.copies, len(spread.clusters) if spread and spread.clusters is not None else None)
         for at, scope in enumerate(cohort):
             reading = readings[scope]
             if spread and scope.by is None and setup.task == "multiclass" and reading.sweeps.by_class:
                 reading = _with_hand_till(reading, float(spread.pair_sums[at]))
-            scopes[scope] = _assessed(
-                reading, design, {key: float(own[at, at]) for key, own in covariance.items()}
-            )
+            scopes[scope] = _assessed(reading, design, {key: float(own[at, at]) for key, own in covariance.items()})
     return Assessment(plan, options.confidence, primary, scopes, list(by_rows.values()), covariances)

@@ -28,16 +28,12 @@ def _guessing_rates(plan: Plan, shares: Array) -> Array:
 def _from_counts(plan: Plan, shares: Array) -> dict[Key, float]:
     rate = _guessing_rates(plan, shares)
     expected = np.stack([shares * rate, (1 - shares) * rate, shares * (1 - rate), (1 - shares) * (1 - rate)])
-    values = {}
+    values: dict[Key, float] = {}
     for formula in formulas(plan, without_slopes(expected)):
         name = parse_name(formula.name)
-        if name.base not in _ONE_SIDED or (
-            name.average and plan.setup.task != "multilabel" and name.base == "recall"
-        ):
+        if name.base not in _ONE_SIDED or (name.average and plan.setup.task != "multilabel" and name.base == "recall"):
             best = np.fmax.reduce(formula.result.value, axis=0).round(14).tolist()
-            values |= {
-                Key(formula.name, at if formula.per_class else None): value for at, value in enumerate(best)
-            }
+            values |= {Key(formula.name, at if formula.per_class else None): value for at, value in enumerate(best)}
     return values
 
 
@@ -70,13 +66,9 @@ def trivial_values(assessment: Assessment, model: str) -> dict[Key, float]:
     shares = np.minimum(summary.support.mass / summary.total.mass, 1.0)
     values = _from_counts(plan, shares) | _from_scores(plan, shares)
     if plan.setup.positive is not None:
-        values |= {
-            Key(key.metric): value for key, value in values.items() if key.label == plan.setup.positive
-        }
+        values |= {Key(key.metric): value for key, value in values.items() if key.label == plan.setup.positive}
     return {
         key: value + 0.0
         for key, value in values.items()
-        if (key.label is None or key == assessment.primary.key)
-        and key in own.intervals
-        and not math.isnan(value)
+        if (key.label is None or key == assessment.primary.key) and key in own.intervals and not math.isnan(value)
     }

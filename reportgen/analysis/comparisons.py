@@ -32,19 +32,13 @@ def _on_rows(assessment: Assessment, key: Key, a: str, b: str) -> tuple[Test, Di
         # For right-or-wrong rows, n²·variance = (rows where the models differ) - n·gap².
         rows = first.reading.summary.total.rows
         differing, lead = round(rows * rows * variance + rows * gap * gap), round(rows * gap)
-        return "mcnemar", differences.mcnemar(
-            (differing + lead) // 2, (differing - lead) // 2, rows, confidence
-        )
+        return "mcnemar", differences.mcnemar((differing + lead) // 2, (differing - lead) // 2, rows, confidence)
 
     name = parse_name(key.metric)
     if variance <= 1e-12 * (var_a + var_b) or is_zero(variance):
         # Models that move in step on this sample are not known to everywhere: claim no correlation.
         return "mover", differences.mover(of_a, of_b, 0.0, confidence, df)
-    if (
-        name.metric.need == "predictions"
-        and key.metric != "accuracy"
-        and key.metric not in first.reading.summary.means
-    ):
+    if name.metric.need == "predictions" and key.metric != "accuracy" and key.metric not in first.reading.summary.means:
         correlation = 0.0 if is_zero(var_a) or is_zero(var_b) else covariance / math.sqrt(var_a * var_b)
         return "mover", differences.mover(of_a, of_b, correlation, confidence, df)
     test: Test = "delong" if key.metric == "roc_auc" and is_plain else "influence"
@@ -58,8 +52,7 @@ def _on_folds(assessment: Assessment, key: Key, a: str, b: str) -> Difference | 
         return None
     of_a, of_b = assessment.groups(a, grouping.column), assessment.groups(b, grouping.column)
     if of_a.keys() != of_b.keys() or not all(
-        np.array_equal(of_a[at].reading.summary.support.rows, of_b[at].reading.summary.support.rows)
-        for at in of_a
+        np.array_equal(of_a[at].reading.summary.support.rows, of_b[at].reading.summary.support.rows) for at in of_a
     ):
         return None
     gaps = np.array([of_a[at].value(key) - of_b[at].value(key) for at in of_a])
@@ -81,7 +74,5 @@ def compare(assessment: Assessment) -> list[Comparison]:
         for family in families.values():
             adjusted = differences.holm([difference.p for *_, difference in family])
             for (a, b, test, difference), p_adjusted in zip(family, adjusted, strict=True):
-                records.append(
-                    Comparison(a, b, key.metric, test, *difference, p_adjusted, assessment.label(key))
-                )
+                records.append(Comparison(a, b, key.metric, test, *difference, p_adjusted, assessment.label(key)))
     return records

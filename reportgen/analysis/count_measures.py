@@ -84,9 +84,7 @@ def count_measures(
     cell_influence = average_influence(confusion.truth, confusion.pred) if confusion else None
     draws, fallback, slopes = _draws(plan, counts), balanced_trials(summary), {}
     by_mass = list(formulas(plan, count_metrics.with_slopes(counts.mass)))
-    by_squares = (
-        formulas(plan, count_metrics.without_slopes(counts.squares)) if plan.setup.weighted else by_mass
-    )
+    by_squares = formulas(plan, count_metrics.without_slopes(counts.squares)) if plan.setup.weighted else by_mass
 
     for formula, squared in zip(by_mass, by_squares, strict=True):
         name = parse_name(formula.name)

@@ -51,12 +51,7 @@ def _of_scope(assessment: Assessment, scope: Scope, group: str | None) -> Iterat
 
 
 def _mean_estimate(
-    assessment: Assessment,
-    model: str,
-    grouping: Grouping,
-    key: Key,
-    across: Literal["mean", "harmonic"],
-    values: Array,
+    assessment: Assessment, model: str, grouping: Grouping, key: Key, across: Literal["mean", "harmonic"], values: Array
 ) -> Estimate:
     """The mean of the groups' values, with a t interval."""
     label, by = assessment.label(key), grouping.column
@@ -99,9 +94,7 @@ def _harmonic_terms(precision: Array, recall: Array, beta: float) -> Array:
     return terms
 
 
-def _across(
-    assessment: Assessment, model: str, grouping: Grouping, groups: list[Assessed]
-) -> Iterator[Estimate]:
+def _across(assessment: Assessment, model: str, grouping: Grouping, groups: list[Assessed]) -> Iterator[Estimate]:
     def values(key: Key) -> Array:
         return np.array([group.value(key) for group in groups])
 
@@ -109,9 +102,7 @@ def _across(
         own, name = values(key), parse_name(key.metric)
         yield _mean_estimate(assessment, model, grouping, key, "mean", own[~np.isnan(own)])
         if name.beta is not None and key.label is None and name.average in (None, "macro"):
-            precision, recall = (
-                values(Key(str(Name(base, None, name.average)))) for base in ("precision", "recall")
-            )
+            precision, recall = (values(Key(str(Name(base, None, name.average)))) for base in ("precision", "recall"))
             yield _mean_estimate(
                 assessment, model, grouping, key, "harmonic", _harmonic_terms(precision, recall, name.beta)
             )
@@ -138,11 +129,6 @@ def group_sizes(assessment: Assessment) -> list[Groups]:
                 rows.setdefault(at, amount(group.reading.summary.total.rows))
         order = sorted(rows)
         records.append(
-            Groups(
-                grouping.column,
-                grouping.kind,
-                [grouping.names[at] for at in order],
-                [rows[at] for at in order],
-            )
+            Groups(grouping.column, grouping.kind, [grouping.names[at] for at in order], [rows[at] for at in order])
         )
     return records

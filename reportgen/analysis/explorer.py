@@ -42,10 +42,7 @@ def _goals(options: Options, label: str) -> Iterator[_Goal]:
     def target(text: str) -> _Goal:
         rule = parse_target(text)
         return _Goal(
-            "target",
-            rule.text,
-            thresholds.meeting_target(rule.metric, rule.holds),
-            lambda c: c.rate(rule.metric),
+            "target", rule.text, thresholds.meeting_target(rule.metric, rule.holds), lambda c: c.rate(rule.metric)
         )
 
     yield from map(best_f, options.betas)
@@ -76,9 +73,7 @@ def _operating_points(
 ) -> Iterator[OperatingPoint]:
     lines = np.append(sweep.score, np.inf), np.append(sweep.tp, 0.0), np.append(sweep.fp, 0.0)
     candidates = Candidates(*lines, sweep.positives, sweep.negatives)
-    fitted = (
-        thresholds.cross_fitted(repeats, [goal.merit for goal in goals]) if repeats else [None] * len(goals)
-    )
+    fitted = thresholds.cross_fitted(repeats, [goal.merit for goal in goals]) if repeats else [None] * len(goals)
     for goal, held_out in zip(goals, fitted, strict=True):
         at = thresholds.best(candidates, goal.merit)
         if at is None:
@@ -102,12 +97,8 @@ def _stops(ranking: Ranking, steps: int) -> list[float]:
     low, high = score_range(ranking)
     sides = (ranking.positives.scores, ranking.negatives.scores)
     if (low, high) != (0, 1):
-        typical = [
-            float(s) for side in sides for s in side[np.linspace(0, len(side) - 1, steps // 2).astype(int)]
-        ]
-        digits = (
-            3 + max(0, math.ceil(math.log10(max(abs(low), abs(high)) / (high - low)))) if high > low else 3
-        )
+        typical = [float(s) for side in sides for s in side[np.linspace(0, len(side) - 1, steps // 2).astype(int)]]
+        digits = 3 + max(0, math.ceil(math.log10(max(abs(low), abs(high)) / (high - low)))) if high > low else 3
         return [float(f"{score:.{digits}g}") for score in typical]
     typical = [float(s) for side in sides for s in side[np.linspace(0, len(side) - 1, 12).astype(int)]]
     near_zero = [float(f"{score:.1g}") for score in typical if score < 1 / steps]
@@ -120,9 +111,7 @@ def _explored_labels(assessment: Assessment, options: Options) -> list[int]:
     classes = assessment.plan.setup.classes
     scored = [own.reading.sweeps for own in assessment.models.values() if own.reading.sweeps.by_class]
     if not scored and (options.target or options.costs):
-        raise InputError(
-            "--target, --cost-fp and --cost-fn choose a threshold, so they need scores. Give --score."
-        )
+        raise InputError("--target, --cost-fp and --cost-fn choose a threshold, so they need scores. Give --score.")
     weakness: dict[int, float] = {}
     for sweeps in scored:
         for label in sweeps.defined("roc_auc"):
@@ -141,27 +130,16 @@ def threshold_grids(assessment: Assessment, options: Options) -> Iterator[Thresh
         every = {model: own.reading.sweeps.by_class.get(label) for model, own in assessment.models.items()}
         sweeps = {model: own for model, own in every.items() if own and own.positives and own.negatives}
         in_use = [model.threshold for model in setup.models if model.threshold is not None]
-        stops = [
-            stop
-            for own in sweeps.values()
-            for stop in _stops(own.ranking, 100 if setup.task == "binary" else 50)
-        ]
+        stops = [stop for own in sweeps.values() for stop in _stops(own.ranking, 100 if setup.task == "binary" else 50)]
         low, high = score_range(next(iter(sweeps.values())).ranking)
         middle = in_use[0] if in_use else 0.0 if low < 0 < high else (low + high) / 2
         # On binned scores, only a bin's edge has exact counts.
-        grid = (
-            np.unique(snap(np.array([*stops, *in_use]), max(own.ranking.level for own in sweeps.values())))
-            + 0.0
-        )
-        counts, points, goals = [], [], list(_goals(options, setup.classes[label]))
+        grid = np.unique(snap(np.array([*stops, *in_use]), max(own.ranking.level for own in sweeps.values()))) + 0.0
+        counts, points, goals = [], list[OperatingPoint](), list(_goals(options, setup.classes[label]))
         for model, own in sweeps.items():
             at = thresholds.candidates_at(own.ranking, grid)
             counts.append(
-                GridCounts(
-                    model, amount(own.positives), amount(own.negatives), amounts(at.tp), amounts(at.fp)
-                )
+                GridCounts(model, amount(own.positives), amount(own.negatives), amounts(at.tp), amounts(at.fp))
             )
             points += _operating_points(model, own, goals, _folds_by_repeat(assessment, model, label))
-        yield ThresholdGrid(
-            setup.classes[label], grid.tolist(), int(np.abs(grid - middle).argmin()), counts, points
-        )
+        yield ThresholdGrid(setup.classes[label], grid.tolist(), int(np.abs(grid - middle).argmin()), counts, points)

@@ -16,16 +16,7 @@ from reportgen.core.enclosure import enclosure
 from reportgen.core.intervals import wilson_bounds
 from reportgen.core.ranking import Ranking, Side
 from reportgen.core.sweep import Sweep
-from reportgen.results.records import (
-    Calibration,
-    CalibrationBin,
-    Curve,
-    Enclosure,
-    FCurves,
-    Histogram,
-    Lead,
-    Matrix,
-)
+from reportgen.results.records import Calibration, CalibrationBin, Curve, Enclosure, FCurves, Histogram, Lead, Matrix
 
 MOST_ENCLOSURES = 3000
 _HISTOGRAM_BINS = 20
@@ -35,8 +26,7 @@ def matrices(assessment: Assessment) -> Iterator[Matrix]:
     for model, own in assessment.models.items():
         if isinstance(counts := own.reading.summary.counts, Confusion):
             yield Matrix(
-                model,
-                list(zip(counts.truth.tolist(), counts.pred.tolist(), amounts(counts.mass), strict=True)),
+                model, list(zip(counts.truth.tolist(), counts.pred.tolist(), amounts(counts.mass), strict=True))
             )
 
 
@@ -71,13 +61,8 @@ def drawn_curves(assessment: Assessment) -> list[Curve]:
     tasks: list[tuple[str, str | None, Sweep]] = []
     for model, own in assessment.models.items():
         sweeps, classes = own.reading.sweeps, assessment.plan.setup.classes
-        named = [
-            (None, sweeps.micro),
-            *((classes[label], sweep) for label, sweep in sorted(sweeps.by_class.items())),
-        ]
-        tasks += [
-            (model, label, sweep) for label, sweep in named if sweep and sweep.positives and sweep.negatives
-        ]
+        named = [(None, sweeps.micro), *((classes[label], sweep) for label, sweep in sorted(sweeps.by_class.items()))]
+        tasks += [(model, label, sweep) for label, sweep in named if sweep and sweep.positives and sweep.negatives]
     return in_parallel(drawn, tasks, max((len(sweep.score) for *_, sweep in tasks), default=0))
 
 
@@ -85,9 +70,7 @@ def enclosures(assessment: Assessment, leader: str | None) -> list[Enclosure]:
     """For every pair that shares rows; for the leader's pairs only, where all would be too many."""
     setup = assessment.plan.setup
     sweeps = {model: own.reading.sweeps.by_class for model, own in assessment.models.items()}
-    pairs = [
-        (a, b) for a, b in combinations(sweeps, 2) if sweeps[a] and sweeps[b] and assessment.are_paired(a, b)
-    ]
+    pairs = [(a, b) for a, b in combinations(sweeps, 2) if sweeps[a] and sweeps[b] and assessment.are_paired(a, b)]
     if len(pairs) * len(setup.classes) > MOST_ENCLOSURES:
         pairs = [pair for pair in pairs if leader in pair]
     records = []
@@ -100,9 +83,7 @@ def enclosures(assessment: Assessment, leader: str | None) -> list[Enclosure]:
         for a, b in (pair for pair in pairs if pair[0] in paths and pair[1] in paths):
             verdict, crossings, stretches = enclosure(paths[a], paths[b], not setup.weighted)
             leads = [Lead(a if own.a_leads else b, own.recall, own.fpr, own.area) for own in stretches]
-            records.append(
-                Enclosure(a, b, verdict, None if setup.task == "binary" else name, crossings, leads)
-            )
+            records.append(Enclosure(a, b, verdict, None if setup.task == "binary" else name, crossings, leads))
     return records
 
 
@@ -120,9 +101,7 @@ def calibrations(assessment: Assessment) -> Iterator[Calibration]:
 
 def score_range(ranking: Ranking) -> tuple[float, float]:
     """(0, 1) for scores that lie within it."""
-    ends = np.concatenate(
-        [side.scores[[0, -1]] for side in (ranking.positives, ranking.negatives) if len(side.scores)]
-    )
+    ends = np.concatenate([side.scores[[0, -1]] for side in (ranking.positives, ranking.negatives) if len(side.scores)])
     low, high = float(ends.min()), float(ends.max())
     return (0.0, 1.0) if low >= 0 and high <= 1 else (low, high)
 

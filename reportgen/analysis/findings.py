@@ -100,18 +100,10 @@ def _undefined(evidence: Evidence) -> Iterator[Finding]:
             for metric, missing in (("precision", in_truth & ~predicted), ("recall", predicted & ~in_truth)):
                 if labels := np.flatnonzero(missing).tolist():
                     make = warning if metric == "precision" else note
-                    yield make(
-                        "undefined_metric",
-                        kind=treatment,
-                        model=model,
-                        metric=metric,
-                        **evidence.named(labels),
-                    )
+                    yield make("undefined_metric", kind=treatment, model=model, metric=metric, **evidence.named(labels))
         sweeps = own.reading.sweeps
         if labels := sorted(sweeps.by_class.keys() - sweeps.defined("roc_auc").keys()):
-            yield note(
-                "undefined_metric", kind="one_sided", model=model, metric="roc_auc", **evidence.named(labels)
-            )
+            yield note("undefined_metric", kind="one_sided", model=model, metric="roc_auc", **evidence.named(labels))
 
 
 def _undefined_in_groups(evidence: Evidence) -> Iterator[Finding]:
@@ -127,8 +119,12 @@ def _undefined_in_groups(evidence: Evidence) -> Iterator[Finding]:
         if names:
             yield note(
                 "undefined_metric",
-                kind="groups", by=grouping.column, metrics=list(metrics), groups=list(names)[:_MOST_NAMES], count=len(names),
-            )  # fmt: skip
+                kind="groups",
+                by=grouping.column,
+                metrics=list(metrics),
+                groups=list(names)[:_MOST_NAMES],
+                count=len(names),
+            )
 
 
 def _small(evidence: Evidence) -> Iterator[Finding]:
@@ -137,9 +133,7 @@ def _small(evidence: Evidence) -> Iterator[Finding]:
     support = np.minimum(summary.support.rows, summary.support.effective) / setup.copies
     few = [int(label) for label in np.argsort(support, kind="stable") if 0 < support[label] <= _FEW_ROWS]
     if few:
-        yield warning(
-            "small_sample", kind="classes", rows=max(1, round(float(support[few[0]]))), **evidence.named(few)
-        )
+        yield warning("small_sample", kind="classes", rows=max(1, round(float(support[few[0]]))), **evidence.named(few))
     if setup.clustered and setup.clusters < _FEW_ROWS:
         yield warning("small_sample", kind="clusters", clusters=setup.clusters)
     for model, own in models.items():
@@ -159,9 +153,7 @@ def _disagreement(evidence: Evidence) -> Iterator[Finding]:
         best = leaders(models, key)
         if leader is None or not best or leader in best or best[0] in leaders(models, primary):
             continue
-        if test := deciding_comparison(
-            [c for c in evidence.comparisons if c.metric == key.metric], leader, best[0]
-        ):
+        if test := deciding_comparison([c for c in evidence.comparisons if c.metric == key.metric], leader, best[0]):
             cases.append((test.p_adjusted, key, best[0], is_clear_win(test, best[0], assessment.confidence)))
     if leader is None or not cases:
         return

@@ -27,9 +27,7 @@ def _sureness(setup: Setup, model: Model, wrong: Batch, pred: Array) -> tuple[Ar
     if wrong.scores is None:
         if wrong.probability is not None:
             return wrong.probability, wrong.probability
-        return (
-            np.count_nonzero(pred != wrong.truth, axis=0) if pred.ndim == 2 else np.zeros(wrong.size)
-        ), None
+        return (np.count_nonzero(pred != wrong.truth, axis=0) if pred.ndim == 2 else np.zeros(wrong.size)), None
     if setup.task == "multiclass":
         top = wrong.scores.max(axis=0)
         return top, top

@@ -42,11 +42,7 @@ def choose_primary(plan: Plan, text: str | None, readings: Mapping[str, Reading]
     if positive is not None:
         first = next(iter(readings.values())).summary
         is_rare = first.support.mass[positive] / first.total.mass < RARE
-        area = (
-            Primary(Key("average_precision"), "rare_positives")
-            if is_rare
-            else Primary(Key("roc_auc"), "balanced")
-        )
+        area = Primary(Key("average_precision"), "rare_positives") if is_rare else Primary(Key("roc_auc"), "balanced")
         choices = [area, Primary(Key("f1"), "binary_labels")]
     choices += [Primary(Key(name), "fallback") for name in ("accuracy", headline(task, "average_precision"))]
 
@@ -59,6 +55,4 @@ def choose_primary(plan: Plan, text: str | None, readings: Mapping[str, Reading]
 
 def compared_keys(plan: Plan, primary: Key) -> list[Key]:
     bases = [*map(f_name, plan.betas), "roc_auc", "average_precision"]
-    return list(
-        dict.fromkeys([primary, Key("accuracy"), *(Key(headline(plan.setup.task, base)) for base in bases)])
-    )
+    return list(dict.fromkeys([primary, Key("accuracy"), *(Key(headline(plan.setup.task, base)) for base in bases)]))

@@ -34,9 +34,7 @@ def read(plan: Plan, scope: Scope, summary: Summary, primary: Key | None = None)
     labels = list(range(len(plan.setup.classes)))
     if not overall:
         labels = sorted({label for label in (positive, primary and primary.label) if isinstance(label, int)})
-    sweeps = make_sweeps(
-        plan, summary, overall or (primary is not None and primary.metric.endswith("_micro"))
-    )
+    sweeps = make_sweeps(plan, summary, overall or (primary is not None and primary.metric.endswith("_micro")))
     measures, slopes = count_measures(plan, summary, labels, overall)
     measures |= score_measures(plan, summary, sweeps, labels, overall) | mean_measures(plan, summary)
     if positive is not None:

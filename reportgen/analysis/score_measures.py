@@ -33,9 +33,7 @@ class Sweeps:
         own = self.micro if label is None else self.by_class[label]
         assert own is not None
         if area == "roc_auc":
-            return rank_influence.roc_auc_influence(
-                own, None if label is None else self.class_rows.get(label)
-            )
+            return rank_influence.roc_auc_influence(own, None if label is None else self.class_rows.get(label))
         return rank_influence.average_precision_influence(own)
 
     def defined(self, area: str) -> dict[int, float]:
@@ -56,9 +54,7 @@ def make_sweeps(plan: Plan, summary: Summary, with_micro: bool) -> Sweeps:
     micro = None
     if with_micro and plan.setup.task != "binary" and 1 < len(rankings) <= MOST_CLASSES_FOR_MICRO:
         micro = sweep(ranking.merge(list(rankings.values())))
-    class_rows = (
-        {} if plan.setup.clustered else {c: (rows[c], summary.total.rows - rows[c]) for c in rankings}
-    )
+    class_rows = {} if plan.setup.clustered else {c: (rows[c], summary.total.rows - rows[c]) for c in rankings}
     return Sweeps({label: sweep(own) for label, own in rankings.items()}, micro, class_rows)
 
 
@@ -87,12 +83,8 @@ def _class_measures(summary: Summary, sweeps: Sweeps, label: int, overall: bool)
     auc, ap = own.roc_auc, own.average_precision
     auc_variance, ap_variance = in_parallel(variance, AREAS, len(own.score))
     measures = {
-        Key("roc_auc", label): Measure(
-            auc, partial(_auc_interval, auc, positives, negatives), auc_variance, reason
-        ),
-        Key("average_precision", label): Measure(
-            ap, partial(_logit_interval, ap, positives), ap_variance, reason
-        ),
+        Key("roc_auc", label): Measure(auc, partial(_auc_interval, auc, positives, negatives), auc_variance, reason),
+        Key("average_precision", label): Measure(ap, partial(_logit_interval, ap, positives), ap_variance, reason),
     }
     if overall:
         measures[Key("ks", label)] = Measure(own.ks, reason=reason)
@@ -103,7 +95,7 @@ def _class_measures(summary: Summary, sweeps: Sweeps, label: int, overall: bool)
 def score_measures(
     plan: Plan, summary: Summary, sweeps: Sweeps, labels: list[int], overall: bool
 ) -> dict[Key, Measure]:
-    measures = {}
+    measures: dict[Key, Measure] = {}
     for label in labels:
         if label in sweeps.by_class:
             measures |= _class_measures(summary, sweeps, label, overall)
@@ -133,9 +125,7 @@ class ScoreTracer:
             for key in keys
             if key.metric in AREAS and key.label is not None
         }
-        self._micro = {
-            area: sweeps.influence(area, None).table() for area in AREAS if Key(f"{area}_micro") in keys
-        }
+        self._micro = {area: sweeps.influence(area, None).table() for area in AREAS if Key(f"{area}_micro") in keys}
         self._shares = self._share_tables() if keys.intersection(_AVERAGES) else {}
 
     def _share_tables(self) -> dict[int, Array]:
@@ -150,9 +140,7 @@ class ScoreTracer:
                 influence, steps = sweeps.influence(area, label).table(), len(own.score)
                 table[2 * at] = influence / len(defined)
                 table[2 * at + 1] = influence * (own.positives / support)
-                table[2 * at + 1, -steps:] += (
-                    value - weighted
-                ) / support  # A positive also moves the weights.
+                table[2 * at + 1, -steps:] += (value - weighted) / support  # A positive also moves the weights.
                 if area == "roc_auc":
                     table[4, :-steps] = rank_influence.outranked_by(own).table()[:-steps]
         return tables
@@ -170,11 +158,7 @@ class ScoreTracer:
         assert batch.scores is not None
         shares, at_bottom = np.zeros((5, batch.size)), np.zeros((5, 1))
         for label in labels:
-            own, table, scores = (
-                self._sweeps.by_class[label],
-                self._shares[label],
-                batch.scores[self._lines[label]],
-            )
+            own, table, scores = (self._sweeps.by_class[label], self._shares[label], batch.scores[self._lines[label]])
             # With many classes most rows score below every positive, and those all share the first slot.
             rows = np.flatnonzero(scores >= own.score[0])
             slots = rank_influence.find_slots(own, scores.take(rows), is_class(batch, label).take(rows))

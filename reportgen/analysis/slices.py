@@ -20,12 +20,8 @@ def _p_value(assessment: Assessment, key: Key, part: Assessed, whole: Assessed) 
     """A part that has the share w of the rows has covariance w·v with the whole."""
     of_part, of_whole = part.intervals[key], whole.intervals[key]
     share = part.reading.summary.total.mass / whole.reading.summary.total.mass
-    correlation = (
-        0.0 if is_zero(of_whole.variance) else share * math.sqrt(of_part.variance / of_whole.variance)
-    )
-    return mover(
-        of_part, of_whole, min(correlation, _MOST_CORRELATION), assessment.confidence, part.design.df
-    ).p
+    correlation = 0.0 if is_zero(of_whole.variance) else share * math.sqrt(of_part.variance / of_whole.variance)
+    return mover(of_part, of_whole, min(correlation, _MOST_CORRELATION), assessment.confidence, part.design.df).p
 
 
 def _is_comparable(key: Key, part: Assessed, whole: Assessed) -> bool:

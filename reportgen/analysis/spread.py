@@ -60,9 +60,7 @@ class Tracer:
         self._plan, self._model = plan, plan.model(scope.model)
         self._slopes, self._means = reading.slopes, reading.summary.means
         with_pairs = plan.setup.task == "multiclass" and scope.by is None
-        pair_weights = (
-            np.nan_to_num(ratio(1, reading.summary.support.mass), posinf=0.0) if with_pairs else None
-        )
+        pair_weights = np.nan_to_num(ratio(1, reading.summary.support.mass), posinf=0.0) if with_pairs else None
         self._scores = ScoreTracer(reading.sweeps, {self._with_label(key) for key in keys}, pair_weights)
 
     def _with_label(self, key: Key) -> Key:
@@ -97,12 +95,8 @@ class Tracer:
 
 def _trace_block(tracers: list[Tracer], batches: list[Batch]) -> Spread:
     rows = batches[0]
-    readers, pair_sums = zip(
-        *(tracer.on(batch) for tracer, batch in zip(tracers, batches, strict=True)), strict=True
-    )
-    clusters, cluster_of = (
-        (None, None) if rows.cluster is None else np.unique(rows.cluster, return_inverse=True)
-    )
+    readers, pair_sums = zip(*(tracer.on(batch) for tracer, batch in zip(tracers, batches, strict=True)), strict=True)
+    clusters, cluster_of = (None, None) if rows.cluster is None else np.unique(rows.cluster, return_inverse=True)
     sums = {}
     for key in dict.fromkeys(key for tracer in tracers for key in tracer.keys):
         influences = np.stack([reader(key) for reader in readers])
@@ -119,9 +113,7 @@ def _trace(tracers: list[Tracer], batches: list[Batch]) -> Spread:
     size = batches[0].size
     # Sums by cluster are costly to merge, so clustered rows go in one block.
     blocks = block_slices(size, BLOCK_ROWS if batches[0].cluster is None else size)
-    spreads = in_parallel(
-        lambda rows: _trace_block(tracers, [batch.take(rows) for batch in batches]), blocks, size
-    )
+    spreads = in_parallel(lambda rows: _trace_block(tracers, [batch.take(rows) for batch in batches]), blocks, size)
     return reduce(Spread.__add__, spreads)
 
 

@@ -44,9 +44,7 @@ class Plan:
     def most_entries(self, scope: Scope) -> int:
         """The size that a streamed score table is held to. Each set of groups shares one allowance."""
         groups = next((len(g.names) for g in self.setup.groupings if g.column == scope.by), 1)
-        return max(
-            _LEAST_ENTRIES, _STREAM_ENTRIES // (groups * sum(len(m.scored) for m in self.setup.models))
-        )
+        return max(_LEAST_ENTRIES, _STREAM_ENTRIES // (groups * sum(len(m.scored) for m in self.setup.models)))
 
 
 class Totals(NamedTuple):
@@ -161,9 +159,7 @@ def block_slices(size: int, rows: int = BLOCK_ROWS) -> list[slice]:
 
 def _summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
     model = plan.model(scope.model)
-    counted = in_parallel(
-        lambda rows: _count(plan, model, batch.take(rows)), block_slices(batch.size), batch.size
-    )
+    counted = in_parallel(lambda rows: _count(plan, model, batch.take(rows)), block_slices(batch.size), batch.size)
     rankings = {}
     if (scores := batch.scores) is not None:
 
@@ -171,9 +167,7 @@ def _summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
             exact = ranking.rank(scores[line], is_class(batch, model.scored[line]), batch.mass, batch.squares)
             return ranking.bounded(exact, plan.most_entries(scope)) if plan.streamed else exact
 
-        rankings = dict(
-            zip(model.scored, in_parallel(rank_line, range(len(scores)), scores.size), strict=True)
-        )
+        rankings = dict(zip(model.scored, in_parallel(rank_line, range(len(scores)), scores.size), strict=True))
     return replace(reduce(merge, counted), rankings=rankings)
 
 

@@ -51,9 +51,7 @@ def _wins_by_dataset(assessment: Assessment) -> dict[str, int]:
     return {model: wins[model] for model in groups}
 
 
-def decide(
-    assessment: Assessment, comparisons: list[Comparison], baselines: Mapping[str, float | None]
-) -> Verdict:
+def decide(assessment: Assessment, comparisons: list[Comparison], baselines: Mapping[str, float | None]) -> Verdict:
     key, why = assessment.primary
     models, label = assessment.models, assessment.label(key)
     leader = next(iter(leaders(models, key)), None)
@@ -66,16 +64,10 @@ def decide(
     own = [c for c in comparisons if (c.metric, c.label) == (key.metric, label)]
     tests = {other: deciding_comparison(own, leader, other) for other in models if other != leader}
     undecided = [
-        other
-        for other, test in tests.items()
-        if not (test and is_clear_win(test, leader, assessment.confidence))
+        other for other, test in tests.items() if not (test and is_clear_win(test, leader, assessment.confidence))
     ]
     tested = {other: test for other, test in tests.items() if test}
     # Where the lead is decided, the runner-up; else the nearest of those that are not beaten.
-    rival = min(
-        tested, key=lambda other: (other not in undecided, abs(tested[other].difference)), default=None
-    )
+    rival = min(tested, key=lambda other: (other not in undecided, abs(tested[other].difference)), default=None)
     test = None if rival is None else tested[rival].test
-    return Verdict(
-        key.metric, why, leader, not undecided, test, label, rival, undecided, _wins_by_dataset(assessment)
-    )
+    return Verdict(key.metric, why, leader, not undecided, test, label, rival, undecided, _wins_by_dataset(assessment))

@@ -55,9 +55,7 @@ def _tell_assumptions(call: Call, results: Results) -> None:
 
     if not call.options.quiet:
         view = View(results)
-        terminal.note(
-            worded(view, own).text for own in results.findings if own.code in ("assumed", "rows_dropped")
-        )
+        terminal.note(worded(view, own).text for own in results.findings if own.code in ("assumed", "rows_dropped"))
 
 
 def _exit_by_gates(results: Results) -> None:
@@ -173,11 +171,9 @@ def publish(call: Call) -> None:
     from reportgen.render.text import clean
 
     # A flag that names one kind of place overrules the config file's other kind.
-    other = {"to": "branch", "branch": "to"}
-    options = replace(
-        call.options,
-        **{other[name]: None for name in other if name in call.given and other[name] not in call.given},
-    )  # type: ignore[arg-type]
+    options = call.options
+    if call.given.keys() & {"to", "branch"}:
+        options = replace(options, to=call.given.get("to"), branch=call.given.get("branch"))
     lines, remarks = publish_report(call.inputs, options)
     terminal.warn(remarks)
     print("\n".join(map(clean, lines)))
@@ -190,11 +186,6 @@ def demo(call: Call) -> None:
 
     title = language(call.options.lang or "en")("page.demo")
     options = replace(
-        call.options,
-        positive="malignant",
-        slice=("radius",),
-        show=("id",),
-        target=("recall>=0.98",),
-        title=title,
+        call.options, positive="malignant", slice=("symmetry",), show=("id",), target=("recall>=0.98",), title=title
     )
     build(Call([str(shipped("examples") / "breast_cancer.csv")], options, call.given))

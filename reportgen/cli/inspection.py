@@ -57,9 +57,7 @@ def inspection_text(results: Results, inputs: Sequence[str], options: Options) -
             f"{say('inspect.why')}\n{aligned([list(row) for row in dict.fromkeys(map(tuple, reasons))], labels=2)}"
         )
     others = [
-        own
-        for own in results.findings
-        if own.code in ("assumed", "rows_dropped") and own.args.get("kind") != "columns"
+        own for own in results.findings if own.code in ("assumed", "rows_dropped") and own.args.get("kind") != "columns"
     ]
     if others:
         blocks.append(
@@ -70,11 +68,5 @@ def inspection_text(results: Results, inputs: Sequence[str], options: Options) -
                 ]
             )
         )
-    command = [
-        "reportgen",
-        "build",
-        *inputs,
-        *option_words(options, (COLUMNS, READING), shorten=False),
-        *_pins(view),
-    ]
+    command = ["reportgen", "build", *inputs, *option_words(options, (COLUMNS, READING), shorten=False), *_pins(view)]
     return "\n\n".join([*blocks, f"{say('inspect.pin')}\n  {clean(shlex.join(command))}"])

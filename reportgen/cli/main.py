@@ -22,7 +22,8 @@ def _explained(error: BaseException) -> tuple[str, int]:
     if isinstance(error, ImportError):
         return f"A library did not load ({error}). Install reportgen again.", BAD_ENVIRONMENT
     return (
-        f"Unexpected {type(error).__name__}: {error}\nThis is a fault in reportgen. Please report it with the output of --debug.",
+        f"Unexpected {type(error).__name__}: {error}\nThis is a fault in reportgen. Please report "
+        "it with the output of --debug.",
         BAD_ENVIRONMENT,
     )
 
@@ -31,9 +32,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe on Windows would get the ANSI code page, which lacks β and most Chinese.
-            stream.reconfigure(
-                encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace"
-            )
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         try:
             app(prog_name="reportgen")

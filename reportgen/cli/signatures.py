@@ -25,9 +25,7 @@ def in_panels(*panels: str) -> list[str]:
 
 
 def _parameter(name: str, kind: Any, info: Any, default: Any = None) -> inspect.Parameter:
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, info]
-    )
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, info])
 
 
 def _flag(name: str, changes: dict[str, str]) -> inspect.Parameter:
@@ -61,9 +59,7 @@ def command(
             parameters.insert(
                 0,
                 _parameter(
-                    "paths",
-                    list[str] | None,
-                    typer.Argument(metavar=inputs[0], help=inputs[1], show_default=False),
+                    "paths", list[str] | None, typer.Argument(metavar=inputs[0], help=inputs[1], show_default=False)
                 ),
             )
             parameters.append(

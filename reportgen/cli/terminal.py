@@ -10,9 +10,7 @@ from reportgen.runners import Progress
 
 
 def _label(word: str, colour: int) -> str:
-    is_coloured = (
-        sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
-    )
+    is_coloured = sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
     return f"\x1b[{colour}m{word}:\x1b[0m" if is_coloured else f"{word}:"
 
 

@@ -39,13 +39,9 @@ class Reliability:
         return float(math.sqrt(2 / math.pi) * np.nansum(noise) / self.mass.sum())
 
 
-def reliability(
-    probability: Array, came_true: Array, mass: Array | None, squares: Array | None
-) -> Reliability:
+def reliability(probability: Array, came_true: Array, mass: Array | None, squares: Array | None) -> Reliability:
     bins = np.clip(np.ceil(probability * BINS).astype(np.intp) - 1, 0, BINS - 1)
     by_outcome = tally(bins + BINS * came_true, mass, 2 * BINS).reshape(2, BINS)
     in_bin = by_outcome.sum(axis=0)
     claimed = tally(bins, probability if mass is None else probability * mass, BINS)
-    return Reliability(
-        in_bin, in_bin if squares is mass else tally(bins, squares, BINS), claimed, by_outcome[1]
-    )
+    return Reliability(in_bin, in_bin if squares is mass else tally(bins, squares, BINS), claimed, by_outcome[1])

@@ -126,9 +126,7 @@ def f_by_beta(counts: Array, betas: Sequence[float], label: int | None) -> list[
 def harmonic_f(precision: float, recall: float, beta: float) -> tuple[float, float, float]:
     """Fβ of a given precision and recall, then its slope in each."""
     result = f_of(
-        Dual(np.array([precision]), np.array([[1.0], [0.0]])),
-        Dual(np.array([recall]), np.array([[0.0], [1.0]])),
-        beta,
+        Dual(np.array([precision]), np.array([[1.0], [0.0]])), Dual(np.array([recall]), np.array([[0.0], [1.0]])), beta
     )
     return float(result.value[0]), float(result.slope[0, 0]), float(result.slope[1, 0])
 

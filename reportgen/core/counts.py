@@ -41,8 +41,7 @@ class Confusion:
 
     def __add__(self, other: "Confusion") -> "Confusion":
         cell, mass, squares = (
-            np.concatenate([getattr(self, name), getattr(other, name)])
-            for name in ("cell", "mass", "squares")
+            np.concatenate([getattr(self, name), getattr(other, name)]) for name in ("cell", "mass", "squares")
         )
         return _gather(self.size, cell, mass, squares)
 
@@ -73,9 +72,7 @@ def _gather(size: int, cell: Array, mass: Array | None, squares: Array | None) -
     return Confusion(size, cells[used], cell_mass[used], cell_squares[used])
 
 
-def count_confusion(
-    truth: Array, pred: Array, size: int, mass: Array | None, squares: Array | None
-) -> Confusion:
+def count_confusion(truth: Array, pred: Array, size: int, mass: Array | None, squares: Array | None) -> Confusion:
     cell = np.multiply(truth, size, dtype=np.int64)
     cell += pred
     return _gather(size, cell, mass, squares)

@@ -67,9 +67,7 @@ def _by_splitting(points: Vertices) -> Array:
         segment = np.minimum(np.cumsum(keep), len(kept) - 1) - 1
         a, b = kept[segment], kept[segment + 1]
         run, rise = fpr[b] - fpr[a], recall[b] - recall[a]
-        off_chord = np.abs(run * (recall - recall[a]) - rise * (fpr - fpr[a])) / (
-            np.hypot(run, rise) + 1e-300
-        )
+        off_chord = np.abs(run * (recall - recall[a]) - rise * (fpr - fpr[a])) / (np.hypot(run, rise) + 1e-300)
         overshoot = precision - np.clip(precision, *np.sort([precision[a], precision[b]], axis=0))
         off_riser = np.hypot(recall - recall[a], overshoot)
         off_step = np.minimum(np.abs(precision - precision[b]), off_riser)

@@ -44,9 +44,7 @@ def mover(a: Interval, b: Interval, correlation: float, confidence: float, df: f
 
     def bounds(z: float) -> tuple[float, float]:
         (a_low, a_high), (b_low, b_high) = a.bounds(z), b.bounds(z)
-        return difference - arm(a.value - a_low, b_high - b.value), difference + arm(
-            a_high - a.value, b.value - b_low
-        )
+        return difference - arm(a.value - a_low, b_high - b.value), difference + arm(a_high - a.value, b.value - b_low)
 
     def holds_zero(z: float) -> bool:
         low, high = bounds(z)

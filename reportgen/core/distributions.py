@@ -26,9 +26,7 @@ def _incomplete_beta(a: float, b: float, x: float, rest: float) -> float:
     """The regularised I_x(a, b). `rest` is 1 - x, given apart to keep its precision."""
     if x <= 0 or rest <= 0:
         return float(x > 0)
-    scale = math.exp(
-        math.lgamma(a + b) - math.lgamma(a) - math.lgamma(b) + a * math.log(x) + b * math.log(rest)
-    )
+    scale = math.exp(math.lgamma(a + b) - math.lgamma(a) - math.lgamma(b) + a * math.log(x) + b * math.log(rest))
     if x < (a + 1) / (a + b + 2):
         return scale * _beta_fraction(a, b, x) / a
     return 1 - scale * _beta_fraction(b, a, rest) / b

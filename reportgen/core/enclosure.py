@@ -38,9 +38,7 @@ def _lead(own: tuple[Array, Array], other: tuple[Array, Array]) -> Array:
     after = np.clip(np.searchsorted(other[0], flagged), 1, len(other[0]) - 1)
     start, found = other[0][after - 1], other[1][after - 1]
     width = other[0][after] - start
-    lead = ((tp - found) * width - (other[1][after] - found) * (flagged - start)) / np.where(
-        width > 0, width, 1
-    )
+    lead = ((tp - found) * width - (other[1][after] - found) * (flagged - start)) / np.where(width > 0, width, 1)
     if flagged.dtype.kind == "f":
         lead[np.abs(lead) < 1e-11 * flagged[-1]] = 0.0
     return np.asarray(lead)
@@ -72,9 +70,7 @@ def enclosure(a: Vertices, b: Vertices, whole_counts: bool, most: int = 4) -> Ou
     a_leads = lead[first] > 0
     # The largest of each model comes first, so that both are always mentioned.
     largest = [int(np.argmax(np.where(a_leads == side, areas, -1))) for side in (True, False)]
-    chosen = sorted(
-        list(dict.fromkeys([*largest, *np.argsort(-areas, kind="stable")[:most].tolist()]))[:most]
-    )
+    chosen = sorted(list(dict.fromkeys([*largest, *np.argsort(-areas, kind="stable")[:most].tolist()]))[:most])
     stretches = []
     for turn in chosen:
         tp = np.interp(ends[turn], *path_a)

@@ -64,9 +64,7 @@ def logit(value: float, variance: float, trials: float, method: str = "influence
     if _is_degenerate(value, variance):
         return wilson(value, variance, trials)
     centre, spread = math.log(value / (1 - value)), math.sqrt(variance) / (value * (1 - value))
-    return Interval(
-        value, variance, method, lambda z: (_expit(centre - z * spread), _expit(centre + z * spread))
-    )
+    return Interval(value, variance, method, lambda z: (_expit(centre - z * spread), _expit(centre + z * spread)))
 
 
 def _newcombe_bounds(auc: float, positives: float, negatives: float, z: float) -> tuple[float, float]:

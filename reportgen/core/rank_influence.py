@@ -49,9 +49,7 @@ def average_precision_influence(sweep: Sweep) -> Slots:
     """[y(prec - AP) + Σ over positives i scoring no higher of (y - prec_i)/k_i] / P, with k_i rows flagged at i."""
     share = sweep.hits / (sweep.tp + sweep.fp) / sweep.positives
     as_negative = -np.cumsum(share * sweep.precision)
-    as_positive = (
-        (sweep.precision - sweep.average_precision) / sweep.positives + np.cumsum(share) + as_negative
-    )
+    as_positive = (sweep.precision - sweep.average_precision) / sweep.positives + np.cumsum(share) + as_negative
     return Slots(np.concatenate([[0.0], as_negative]), as_negative, as_positive)
 
 

@@ -79,9 +79,7 @@ def _sorted_side(scores: Array, mass: Array | None, squares: Array | None, in_ru
     return Side(scores[order], ordered_mass, ordered_mass if squares is mass else squares[order])
 
 
-def rank(
-    scores: Array, is_positive: Array, mass: Array | None = None, squares: Array | None = None
-) -> Ranking:
+def rank(scores: Array, is_positive: Array, mass: Array | None = None, squares: Array | None = None) -> Ranking:
     def side(chosen: Array) -> Side:
         if mass is None or squares is None:
             return _sorted_side(np.compress(chosen, scores), None, None)

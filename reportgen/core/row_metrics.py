@@ -51,9 +51,7 @@ def sums(values: Array, mass: Array | None, squares: Array | None) -> Sums:
         return sums(values[kept], *(None if amount is None else amount[kept] for amount in (mass, squares)))
     if mass is None or squares is None:
         return Sums(len(values), summed, len(values), summed, dot(values, values))
-    return Sums(
-        float(mass.sum()), summed, float(squares.sum()), dot(values, squares), dot(values * values, squares)
-    )
+    return Sums(float(mass.sum()), summed, float(squares.sum()), dot(values, squares), dot(values * values, squares))
 
 
 def _log_loss(of_truth: Array) -> Array:
@@ -85,9 +83,7 @@ def class_score_values(scores: Array, true_line: Array, probabilities: bool) -> 
     return values
 
 
-def label_set_values(
-    truth: Array, pred: Array, betas: Sequence[float], skip_undefined: bool
-) -> dict[str, Array]:
+def label_set_values(truth: Array, pred: Array, betas: Sequence[float], skip_undefined: bool) -> dict[str, Array]:
     """Exact match, Hamming loss and the `_samples` ratios, for (K, n) booleans."""
     hits, true, predicted = (np.count_nonzero(sets, axis=0) for sets in (truth & pred, truth, pred))
     wrong = true + predicted - 2 * hits

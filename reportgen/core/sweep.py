@@ -62,7 +62,7 @@ class Sweep:
     @cached_property
     def precision(self) -> Array:
         flagged = self.tp + self.fp
-        return np.divide(self.tp, flagged, out=flagged)
+        return np.asarray(np.divide(self.tp, flagged, out=flagged))
 
     @cached_property
     def roc_auc(self) -> float:

@@ -65,11 +65,7 @@ def best(candidates: Candidates, merit: Merit, allowed: Array | None = None) -> 
 def candidates_at(ranking: Ranking, thresholds: Array) -> Candidates:
     positives, negatives = ranking.positives, ranking.negatives
     return Candidates(
-        thresholds,
-        positives.at_least(thresholds),
-        negatives.at_least(thresholds),
-        positives.total,
-        negatives.total,
+        thresholds, positives.at_least(thresholds), negatives.at_least(thresholds), positives.total, negatives.total
     )
 
 

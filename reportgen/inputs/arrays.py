@@ -48,7 +48,7 @@ def _option_for(columns: Mapping[str, pl.Series], name: str) -> str:
 
 def _extra_columns(extras: Mapping[str, Any]) -> tuple[dict[str, pl.Series], dict[str, Any]]:
     """The arrays that stand in for column names, and the options that name them."""
-    columns, options = {}, dict[str, Any]()
+    columns, options = dict[str, pl.Series](), dict[str, Any]()
     for option, values in extras.items():
         is_repeatable = option in ("slice", "show")
         if is_repeatable and hasattr(values, "columns"):
@@ -75,28 +75,20 @@ def _by_model(y_pred: Any, y_score: Any) -> dict[str, tuple[Any, Any]]:
 
 
 def load_arrays(
-    y_true: Any,
-    y_pred: Any,
-    y_score: Any,
-    classes: Any,
-    extras: Mapping[str, Any],
-    options: Options,
-    runner: Runner,
+    y_true: Any, y_pred: Any, y_score: Any, classes: Any, extras: Mapping[str, Any], options: Options, runner: Runner
 ) -> tuple[Loaded, Options]:
     """Also returns the options, in which column names now stand for the arrays in `extras`."""
     shared, named = _extra_columns(extras)
     truth = _columns(y_true, "y_true")
     names = None if classes is None else tuple(str(name) for name in _series(classes, "classes"))
-    options = replace(
-        options, **dict.fromkeys(COLUMN_OPTIONS[:-2], "") | named, truth=_option_for(truth, "y_true")
-    )
+    roles: dict[str, Any] = dict.fromkeys(COLUMN_OPTIONS[:-2], "") | named
+    options = replace(options, **roles, truth=_option_for(truth, "y_true"))
     tables: list[tuple[str, Table]] = []
     for model, (pred, score) in _by_model(y_pred, y_score).items():
         if names is not None and hasattr(score, "columns") and set(map(str, score.columns)) != set(names):
             score = np.asarray(score)
         preds, scores = (
-            _columns(own, name) if own is not None else {}
-            for own, name in ((pred, "y_pred"), (score, "y_score"))
+            _columns(own, name) if own is not None else {} for own, name in ((pred, "y_pred"), (score, "y_score"))
         )
         columns = truth | preds | scores | shared
         place = "evaluate()" if model == "model" else f"evaluate(), model {model!r}"
@@ -111,10 +103,7 @@ def load_arrays(
         tables.append(
             (
                 model,
-                replace(
-                    table,
-                    options=own_options | {"class_scores": "y_score[{class}]" if len(scores) > 1 else None},
-                ),
+                replace(table, options=own_options | {"class_scores": "y_score[{class}]" if len(scores) > 1 else None}),
             )
         )
     with closing(Scratch()) as scratch:

@@ -13,9 +13,7 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
     """One finding for an assumption that several files or models share."""
     result: dict[str, Finding] = {}
     for finding in findings:
-        subjects = {
-            key: names for key in ("files", "models") if isinstance(names := finding.args.get(key), list)
-        }
+        subjects = {key: names for key in ("files", "models") if isinstance(names := finding.args.get(key), list)}
         key = repr([finding.code, [item for item in finding.args.items() if item[0] not in subjects]])
         if key not in result:
             result[key] = finding

@@ -20,12 +20,7 @@ class Bands:
     @property
     def names(self) -> list[str]:
         edges = [repr(edge).removesuffix(".0") for edge in self.edges]
-        return [
-            f"≤ {edges[0]}",
-            *(f"({low}, {high}]" for low, high in pairwise(edges)),
-            f"> {edges[-1]}",
-            BLANK,
-        ]
+        return [f"≤ {edges[0]}", *(f"({low}, {high}]" for low, high in pairwise(edges)), f"> {edges[-1]}", BLANK]
 
     def labels(self, values: Array) -> cells.Labels:
         codes = np.where(np.isnan(values), len(self.edges) + 1, np.searchsorted(self.edges, values))

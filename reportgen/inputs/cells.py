@@ -32,9 +32,7 @@ class Labels:
         return is_missing[self.codes] if is_missing.any() else None
 
     def used(self) -> set[str]:
-        return {
-            name for at in np.flatnonzero(np.bincount(self.codes)) if (name := self.names[at]) is not None
-        }
+        return {name for at in np.flatnonzero(np.bincount(self.codes)).tolist() if (name := self.names[at]) is not None}
 
 
 @dataclass(frozen=True)
@@ -51,9 +49,7 @@ def is_list(series: pl.Series) -> bool:
     if series.dtype != pl.String:
         return False
     filled = series.str.strip_chars().replace("", None).drop_nulls()
-    return len(filled) > 0 and bool(
-        filled.head(1).str.contains(_LIST).all() and filled.str.contains(_LIST).all()
-    )
+    return len(filled) > 0 and bool(filled.head(1).str.contains(_LIST).all() and filled.str.contains(_LIST).all())
 
 
 def text(series: pl.Series) -> pl.Series:
@@ -65,9 +61,7 @@ def text(series: pl.Series) -> pl.Series:
     try:
         return series.cast(pl.String)
     except pl.exceptions.PolarsError:
-        return pl.Series(
-            series.name, [None if cell is None else str(cell) for cell in series.to_list()], pl.String
-        )
+        return pl.Series(series.name, [None if cell is None else str(cell) for cell in series.to_list()], pl.String)
 
 
 def keys(series: pl.Series) -> pl.Series:
@@ -132,9 +126,7 @@ def set_items(cell: str, separator: str | None) -> list[str]:
     """Without a separator, the cell is a list as Python, numpy or JSON print one."""
     if separator is not None:
         return cell.split(separator)
-    inner = (
-        cell[cell.index("[") + 1 : cell.rfind("]")] if "[" in cell else cell.strip().removeprefix("set")[1:-1]
-    )
+    inner = cell[cell.index("[") + 1 : cell.rfind("]")] if "[" in cell else cell.strip().removeprefix("set")[1:-1]
     if found := _QUOTED.findall(inner):
         return [_unescaped(single or double) for single, double in found]
     return inner.split(",") if "," in inner else inner.split()
@@ -195,30 +187,22 @@ def parse_numbers(series: pl.Series, missing: Collection[str], whole: bool = Fal
         is_missing = words.str.to_lowercase().is_in(["", *MISSING_WORDS]) | words.is_in(list(missing))
         unread = unread[~is_missing.to_numpy()]
     result = values.to_numpy()
-    if (
-        codes := pl.Series(list(missing), dtype=pl.String)
-        .cast(pl.Float64, strict=False)
-        .drop_nulls()
-        .to_list()
-    ):
+    if codes := pl.Series(list(missing), dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls().to_list():
         result = np.where(np.isin(result, codes), np.nan, result)
     return result, unread
 
 
-def _checked(
-    chunk: Chunk, column: str, cells: pl.Series, missing: Collection[str], width: int, whole: bool
-) -> Array:
+def _checked(chunk: Chunk, column: str, cells: pl.Series, missing: Collection[str], width: int, whole: bool) -> Array:
     values, unread = parse_numbers(cells, missing, whole)
     if len(unread):
-        problem = f"{quoted(cells[int(unread[0])])} is not a number. Mend it, or name it with --missing and add --drop-missing."
+        problem = (
+            f"{quoted(cells[int(unread[0])])} is not a number. Mend it, or name it with "
+            "--missing and add --drop-missing."
+        )
         raise chunk.fault(unread[0] // width, column, problem)
-    if len(values) and not (
-        np.fmin.reduce(values) > -LARGEST_NUMBER and np.fmax.reduce(values) < LARGEST_NUMBER
-    ):
+    if len(values) and not (np.fmin.reduce(values) > -LARGEST_NUMBER and np.fmax.reduce(values) < LARGEST_NUMBER):
         for at in np.flatnonzero(np.abs(values) >= LARGEST_NUMBER)[:1]:
-            raise chunk.fault(
-                at // width, column, f"{values[at]} is too large. Clip infinite values to finite ones."
-            )
+            raise chunk.fault(at // width, column, f"{values[at]} is too large. Clip infinite values to finite ones.")
     return values
 
 
@@ -245,24 +229,18 @@ def vectors(chunk: Chunk, column: str, width: int, missing: Collection[str]) -> 
     """(width, rows), with NaN for a missing cell."""
     series = chunk.frame.get_column(column)
     if isinstance(series.dtype, pl.Array) and series.dtype.shape == (width,) and not series.has_nulls():
-        return _transposed(
-            _checked(chunk, column, series.arr.explode(), missing, width, False).reshape(-1, width)
-        )
+        return _transposed(_checked(chunk, column, series.arr.explode(), missing, width, False).reshape(-1, width))
     lists = as_lists(series)
     sizes = lists.list.len().fill_null(0).to_numpy()
     is_full = sizes == width
     for row in np.flatnonzero(~is_full & (sizes > 0)):
         if sizes[row] > 1 or str(lists[int(row)][0]).casefold() not in MISSING_WORDS:
-            raise chunk.fault(
-                row, column, f"the list has {sizes[row]} values, and others have {width}. Mend it."
-            )
+            raise chunk.fault(row, column, f"the list has {sizes[row]} values, and others have {width}. Mend it.")
     rows = np.flatnonzero(is_full)
     result = np.full((width, len(sizes)), np.nan)
     if len(rows):
         result[:, rows] = (
-            _checked(chunk.take(rows), column, lists[rows].explode(), missing, width, False)
-            .reshape(-1, width)
-            .T
+            _checked(chunk.take(rows), column, lists[rows].explode(), missing, width, False).reshape(-1, width).T
         )
     return result
 

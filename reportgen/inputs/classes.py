@@ -64,9 +64,7 @@ def _case_aliases(entrants: Sequence[Entrant], notes: list[Finding]) -> dict[str
     truth, pred, _ = _seen(entrants)
     scored = [set(entrant.score_names) for entrant in entrants]
     spellings = defaultdict(list)
-    for label in sorted(
-        set().union(truth, pred, *scored), key=lambda label: (-truth[label], -pred[label], label)
-    ):
+    for label in sorted(set().union(truth, pred, *scored), key=lambda label: (-truth[label], -pred[label], label)):
         spellings[label.casefold()].append(label)
     alike = [labels for labels in spellings.values() if len(labels) > 1]
 
@@ -86,9 +84,7 @@ def _case_aliases(entrants: Sequence[Entrant], notes: list[Finding]) -> dict[str
         ]
     for labels in alike[:_FEW]:
         if any(label in truth or label in pred for label in labels[1:]):
-            notes.append(
-                assumed("case_merged", risky=labels[1] in truth, classes=labels[1:], label=labels[0])
-            )
+            notes.append(assumed("case_merged", risky=labels[1] in truth, classes=labels[1:], label=labels[0]))
     return {other: labels[0] for labels in alike for other in labels[1:]}
 
 
@@ -98,11 +94,7 @@ def _boolean_aliases(entrants: Sequence[Entrant], notes: list[Finding]) -> dict[
     if not (labels <= {*_BOOLEANS, "0", "1"} and labels & _BOOLEANS.keys() and labels & {"0", "1"}):
         return {}
     notes.append(assumed("booleans"))
-    return (
-        {number: word for word, number in _BOOLEANS.items()}
-        if truth.keys() <= _BOOLEANS.keys()
-        else dict(_BOOLEANS)
-    )
+    return {number: word for word, number in _BOOLEANS.items()} if truth.keys() <= _BOOLEANS.keys() else dict(_BOOLEANS)
 
 
 def _numbers(count: int, first: int = 0) -> list[str]:
@@ -163,18 +155,9 @@ def _match_scores(entrant: Entrant, aliases: dict[str, str], notes: list[Finding
             raise entrant.refusal(
                 f"the predictions do not fit the score columns {listed(names)} taken in order. Give --names."
             )
-    elif (
-        set(names) <= labels
-        and entrant.scores
-        and not (entrant.scores.is_vector and names == _numbers(len(names)))
-    ):
+    elif set(names) <= labels and entrant.scores and not (entrant.scores.is_vector and names == _numbers(len(names))):
         notes.append(
-            assumed(
-                "unscored",
-                risky=True,
-                models=[entrant.name],
-                classes=natural_order(truth - set(names))[:_FEW],
-            )
+            assumed("unscored", risky=True, models=[entrant.name], classes=natural_order(truth - set(names))[:_FEW])
         )
         return names
     else:
@@ -197,11 +180,13 @@ def _check_labels(entrant: Entrant, aliases: Mapping[str, str], task: str | None
             and entrant.facts.scores is None
         ):
             raise entrant.refusal(
-                f"nearly every row has a label of its own ({listed(natural_order(labels), 3)}). These look like ids: check --{role}."
+                f"nearly every row has a label of its own ({listed(natural_order(labels), 3)}). These "
+                f"look like ids: check --{role}."
             )
     if pred and truth and not truth & pred and (len(truth | pred) > 2 or not _are_opposites(truth | pred)):
         raise entrant.refusal(
-            f"the truth has {listed(natural_order(truth), 4)} and the predictions have {listed(natural_order(pred), 4)}: "
+            f"the truth has {listed(natural_order(truth), 4)} and the predictions have "
+            f"{listed(natural_order(pred), 4)}: "
             "they share no label. Give --names FILE with two columns, from and to; or check --truth and --pred."
         )
     if task is None and not has_sets and (evidence := evidence_of_sets(truth | pred)):
@@ -212,9 +197,7 @@ def _check_labels(entrant: Entrant, aliases: Mapping[str, str], task: str | None
 
 
 def _are_opposites(labels: set[str]) -> bool:
-    return any(
-        {yes.casefold(), no.casefold()} == set(map(str.casefold, labels)) for yes, no in OPPOSITES.items()
-    )
+    return any({yes.casefold(), no.casefold()} == set(map(str.casefold, labels)) for yes, no in OPPOSITES.items())
 
 
 @dataclass(frozen=True)
@@ -227,9 +210,7 @@ class Classes:
         return self.aliases.get(label, label)
 
 
-def settle_classes(
-    entrants: Sequence[Entrant], task: str | None, has_sets: bool, notes: list[Finding]
-) -> Classes:
+def settle_classes(entrants: Sequence[Entrant], task: str | None, has_sets: bool, notes: list[Finding]) -> Classes:
     aliases = _case_aliases(entrants, notes) | _boolean_aliases(entrants, notes)
     with_columns = [
         entrant
@@ -242,10 +223,7 @@ def settle_classes(
     scored = {model: [aliases.get(name, name) for name in names] for model, names in scored.items()}
     truth, pred, lone = _seen(entrant for entrant in entrants)
     lone = {
-        name
-        for entrant in entrants
-        if entrant.name not in scored
-        for name in lone.intersection(entrant.score_names)
+        name for entrant in entrants if entrant.name not in scored for name in lone.intersection(entrant.score_names)
     }
     names = {aliases.get(label, label) for label in (*truth, *pred, *lone)}.union(*scored.values())
     return Classes(natural_order(names), aliases, scored)

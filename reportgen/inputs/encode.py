@@ -44,16 +44,14 @@ def _complement(scores: Array, keep_order: bool) -> Array:
     bits, steps = (1 - ordered).view(np.int64), np.arange(len(ordered))
     apart = np.maximum(np.minimum.accumulate(bits + steps) - steps, 0)
     return np.asarray(
-        1 - scores
-        if np.array_equal(apart, bits)
-        else apart.view(np.float64)[np.searchsorted(ordered, scores)]
+        1 - scores if np.array_equal(apart, bits) else apart.view(np.float64)[np.searchsorted(ordered, scores)]
     )
 
 
 def _binary_score(lines: Array, scoring: Scoring, book: Codebook, pred: Array | None, whole: bool) -> Array:
     positive = book.setup.positive
     if scoring.form == "confidence":
-        return np.where(pred == positive, lines[0], 1 - lines[0])
+        return np.asarray(np.where(pred == positive, lines[0], 1 - lines[0]))
     if scoring.form == "turned":
         return _complement(lines[0], whole) if scoring.probabilities else np.asarray(0.0 - lines[0])
     at = [book.codes[name] for name in scoring.classes].index(positive or 0)
@@ -84,9 +82,7 @@ def encode(model: str, rows: Rows, book: Codebook, whole: bool) -> Batch:
         lines = rows.scores.values if scoring.scale == 1 else rows.scores.values / scoring.scale
         if tuple(rows.scores.names) != scoring.read and len(lines) > 1:
             lines = lines[[list(rows.scores.names).index(name) for name in scoring.read]]
-        codes = np.array(
-            [book.codes[name] for name in scoring.classes], truth.dtype if truth.ndim == 1 else np.intp
-        )
+        codes = np.array([book.codes[name] for name in scoring.classes], truth.dtype if truth.ndim == 1 else np.intp)
         if scoring.predicts_by == "argmax":
             pred = codes.take(_argmax(lines))
         if setup.positive is not None:
@@ -101,9 +97,9 @@ def encode(model: str, rows: Rows, book: Codebook, whole: bool) -> Batch:
                 pred = np.zeros_like(truth)
                 pred[codes] = scores >= scoring.threshold
             else:
-                pred = (
-                    scores[0] >= scoring.threshold if setup.positive else scores[0] < scoring.threshold
-                ).view(np.uint8)
+                pred = (scores[0] >= scoring.threshold if setup.positive else scores[0] < scoring.threshold).view(
+                    np.uint8
+                )
         if setup.task == "multiclass" and scores is not None and scoring.probabilities and pred is not None:
             probability = _claimed(scores, codes, pred, len(setup.classes))
     return Batch(

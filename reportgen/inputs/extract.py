@@ -12,14 +12,7 @@ from reportgen.inputs import cells
 from reportgen.inputs.bands import BLANK, Bands
 from reportgen.inputs.cells import Labels, Lines
 from reportgen.inputs.layout.records import Field, Layout
-from reportgen.inputs.limits import (
-    LARGEST_AMOUNT,
-    LEAST_WEIGHT,
-    LONGEST_NAME,
-    MOST_CLASSES,
-    MOST_GROUPS,
-    MOST_MODELS,
-)
+from reportgen.inputs.limits import LARGEST_AMOUNT, LEAST_WEIGHT, LONGEST_NAME, MOST_CLASSES, MOST_GROUPS, MOST_MODELS
 from reportgen.inputs.rows import REPEAT_MARK, GroupKey, Rows
 from reportgen.inputs.spelling import Spelling
 from reportgen.inputs.table import Chunk, Request, Segment
@@ -51,9 +44,7 @@ class Reader:
     def request(self) -> Request:
         roles = [own for option, own in self.layout.roles if option != "id" or self.reads_ids]
         columns = dict.fromkeys([*(column for own in roles for column in own.columns), *self.layout.shown])
-        fields = [
-            own for option, own in self.layout.roles if option in ("truth", "pred", "score", "class_scores")
-        ]
+        fields = [own for option, own in self.layout.roles if option in ("truth", "pred", "score", "class_scores")]
         return Request(
             tuple(columns), self.numeric, all(own.form == "set" for own in fields) and not self.layout.one_hot
         )
@@ -73,11 +64,7 @@ class _Cells:
         if not self._reader.drop_missing:
             row = int(is_missing.argmax())
             cell = self._chunk.frame.get_column(column)[row]
-            held = (
-                ""
-                if cell is None or isinstance(cell, pl.Series) or not str(cell).strip()
-                else f" ({quoted(cell)})"
-            )
+            held = "" if cell is None or isinstance(cell, pl.Series) or not str(cell).strip() else f" ({quoted(cell)})"
             problem = f"the value is missing{held}. Fill it in, or leave such rows out with --drop-missing."
             raise self._chunk.fault(row, column, problem)
         self.gaps = is_missing if self.gaps is None else self.gaps | is_missing
@@ -103,9 +90,7 @@ class _Cells:
         """A gap in a slice column is a slice of its own."""
         if bands := self._reader.bands.get(column):
             return bands.labels(cells.numbers(self._chunk, column, self._missing))
-        return self.labels(
-            column, Spelling(dict.fromkeys(["", *self._missing], BLANK)), MOST_GROUPS, "slices"
-        )
+        return self.labels(column, Spelling(dict.fromkeys(["", *self._missing], BLANK)), MOST_GROUPS, "slices")
 
     def _lines(self, own: Field) -> Array:
         if len(own.columns) == 1 and (own.is_vector or own.form == "scores"):
@@ -134,9 +119,7 @@ class _Cells:
             return cells.sets(self._chunk, own.columns[0], own.separator, spelling)
         values = self._lines(own)
         for line, row in np.argwhere((values != 0) & (values != 1) & ~np.isnan(values))[:1]:
-            raise self._chunk.fault(
-                row, own.columns[line % len(own.columns)], "expected 0 or 1, as in the other rows."
-            )
+            raise self._chunk.fault(row, own.columns[line % len(own.columns)], "expected 0 or 1, as in the other rows.")
         return Lines(values == 1, own.names)
 
     def classes(self, own: Field) -> Labels | Lines:
@@ -184,16 +167,12 @@ class _Cells:
     def hashes(self, column: str, required: bool) -> Array:
         keys = cells.keys(self._chunk.frame.get_column(column))
         if required:
-            self._note_gaps(
-                (keys.is_null() | keys.is_in(list(self._missing))).fill_null(True).to_numpy(), column
-            )
+            self._note_gaps((keys.is_null() | keys.is_in(list(self._missing))).fill_null(True).to_numpy(), column)
         return keys.hash().to_numpy()
 
 
 def _within(outer: Labels, inner: Labels) -> Labels:
-    pairs, codes = np.unique(
-        outer.codes.astype(np.int64) * len(inner.names) + inner.codes, return_inverse=True
-    )
+    pairs, codes = np.unique(outer.codes.astype(np.int64) * len(inner.names) + inner.codes, return_inverse=True)
     places = (divmod(pair, len(inner.names)) for pair in pairs.tolist())
     return Labels(codes, [f"{outer.names[a]}{REPEAT_MARK}{inner.names[b]}" for a, b in places])
 
@@ -211,6 +190,16 @@ def _groups(reader: Reader, read: _Cells, size: int) -> dict[GroupKey, Labels]:
     return groups | {GroupKey("slice", column): read.slice(column) for column in layout.slices}
 
 
+def _shares(owners: Labels, kept: Array | None) -> dict[str | None, Array | None]:
+    """Each model's rows of a long table, with the models in the order of their first rows."""
+    shares: dict[str | None, Array | None] = {}
+    for owner in (owners.names[code] for code in pl.Series(owners.codes).unique(maintain_order=True)):
+        if owner is not None:
+            is_own = np.array([name == owner for name in owners.names])[owners.codes]
+            shares[owner] = is_own if kept is None else is_own & kept
+    return shares
+
+
 def extract(reader: Reader, part: Segment) -> tuple[dict[str, Rows], int]:
     """Each model's rows, and how many rows were dropped for a missing cell."""
     layout, chunk = reader.layout, part.read(reader.request)
@@ -219,17 +208,15 @@ def extract(reader: Reader, part: Segment) -> tuple[dict[str, Rows], int]:
     read = _Cells(reader, chunk)
     truth = read.classes(layout.truth)
     outputs = [
-        (o.name, o.pred and read.classes(o.pred), o.scores and read.scores(o.scores)) for o in layout.outputs
+        (o.name, read.classes(o.pred) if o.pred else None, read.scores(o.scores) if o.scores else None)
+        for o in layout.outputs
     ]
     count, weight = (
-        read.amount(c, option == "count") if (c := layout.column(option)) else None
-        for option in ("count", "weight")
+        read.amount(c, option == "count") if (c := layout.column(option)) else None for option in ("count", "weight")
     )
     cluster = read.hashes(column, True) if (column := layout.column("cluster")) else None
     identity = (
-        read.hashes(column, layout.ids_are_examples)
-        if reader.reads_ids and (column := layout.column("id"))
-        else None
+        read.hashes(column, layout.ids_are_examples) if reader.reads_ids and (column := layout.column("id")) else None
     )
     shown = (
         pl.DataFrame({str(at): chunk.frame.get_column(c) for at, c in enumerate(layout.shown)})
@@ -243,16 +230,7 @@ def extract(reader: Reader, part: Segment) -> tuple[dict[str, Rows], int]:
     masks = [~read.gaps] if read.gaps is not None else []
     masks += [amount > 0 for amount in (count, weight) if amount is not None]
     kept = np.logical_and.reduce(masks) if masks else None
-    shares: dict[str | None, Array | None] = {None: kept}
-    if owners is not None:
-        shares = {}
-        for owner in (
-            name
-            for name in dict.fromkeys(owners.names[at] for at in _first_seen(owners.codes))
-            if name is not None
-        ):
-            is_own = np.array([name == owner for name in owners.names])[owners.codes]
-            shares[owner] = is_own if kept is None else is_own & kept
+    shares = {None: kept} if owners is None else _shares(owners, kept)
     models = {}
     for owner, share in shares.items():
         for name, pred, scores in outputs if share is None or share.any() else ():
@@ -261,7 +239,3 @@ def extract(reader: Reader, part: Segment) -> tuple[dict[str, Rows], int]:
                 rows if share is None or share.all() else rows.take(np.flatnonzero(share))
             )
     return models, 0 if read.gaps is None else int(np.count_nonzero(read.gaps))
-
-
-def _first_seen(codes: Array) -> list[int]:
-    return pl.Series(codes).unique(maintain_order=True).to_list()

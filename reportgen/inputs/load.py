@@ -48,7 +48,7 @@ class _Extracted:
 
 def _extract_all(reads: Sequence[_Read], progress: Callable[[int], None] = lambda done: None) -> _Extracted:
     parts: dict[str, list[Rows]] = {}
-    origins, dropped = {}, Counter[str]()
+    origins, dropped = dict[str, tuple[int, Reader]](), Counter[str]()
     pool = ThreadPoolExecutor(3)
     try:
         for done, (models, gaps) in enumerate(pool.map(lambda read: extract(*read[1:]), reads)):
@@ -65,9 +65,7 @@ def _extract_all(reads: Sequence[_Read], progress: Callable[[int], None] = lambd
 
 def _score_field(reader: Reader, model: str) -> Field | None:
     outputs = reader.layout.outputs
-    fitting = [
-        own for own in outputs if own.name is None or model == own.name or model.endswith(f"/{own.name}")
-    ]
+    fitting = [own for own in outputs if own.name is None or model == own.name or model.endswith(f"/{own.name}")]
     return max(fitting or outputs, key=lambda own: len(own.name or "")).scores
 
 
@@ -103,21 +101,15 @@ def _stream_pieces(opened: Sequence[Opened], readers: Sequence[Reader]) -> list[
 def _entrants(survey: Survey, readers: Sequence[Reader], from_python: bool) -> list[Entrant]:
     present = {readers[facts.origin].model for facts in survey.models.values()}
     for reader in (reader for reader in readers if reader.model not in present):
-        raise InputError(
-            f"{reader.name}: no rows are left: each has a missing cell, or a count or weight of 0."
-        )
+        raise InputError(f"{reader.name}: no rows are left: each has a missing cell, or a count or weight of 0.")
     entrants = [
-        Entrant(
-            name, readers[facts.origin].name, facts, _score_field(readers[facts.origin], name), from_python
-        )
+        Entrant(name, readers[facts.origin].name, facts, _score_field(readers[facts.origin], name), from_python)
         for name, facts in survey.models.items()
     ]
     return sorted(entrants, key=lambda entrant: entrant.facts.origin)
 
 
-def _load(
-    opened: list[Opened], options: Options, runner: Runner, notes: list[Finding], from_python: bool
-) -> Dataset:
+def _load(opened: list[Opened], options: Options, runner: Runner, notes: list[Finding], from_python: bool) -> Dataset:
     streamed = options.stream or options.scheduler is not None
     if not streamed and should_stream(opened):
         streamed = True
@@ -129,9 +121,7 @@ def _load(
         nonlocal extracted
         if streamed:
             return runner.fold("Reading", _survey_piece, _stream_pieces(opened, readers), merge_surveys)
-        reads = [
-            (at, readers[at], part) for at, own in enumerate(opened) for part in own.table.memory_parts()
-        ]
+        reads = [(at, readers[at], part) for at, own in enumerate(opened) for part in own.table.memory_parts()]
         extracted = None  # Frees the first reading before a second.
         extracted = _extract_all(reads, lambda done: runner.progress("Reading", done, len(reads)))
         return _survey(extracted)
@@ -144,35 +134,23 @@ def _load(
     notes += [warning("rows_dropped", files=[name], count=count) for name, count in survey.dropped.items()]
     book = settle(_entrants(survey, readers, from_python), readers, options, notes)
     if extracted is None:
-        pieces: list[Piece] = [
-            partial(_encode_piece, reads, book) for reads in _stream_pieces(opened, readers)
-        ]
+        pieces: list[Piece] = [partial(_encode_piece, reads, book) for reads in _stream_pieces(opened, readers)]
         return Dataset(book.setup, pieces, streamed=True)
     models = in_one_order(extracted.models) if book.pairs_by_id else extracted.models
-    batches: Mapping[str, Batch] = {
-        name: encode(name, rows, book, whole=True) for name, rows in models.items()
-    }
+    batches: Mapping[str, Batch] = {name: encode(name, rows, book, whole=True) for name, rows in models.items()}
     return Dataset(book.setup, [lambda: batches])
 
 
 def load_tables(
-    tables: Sequence[tuple[str, Table]],
-    options: Options,
-    runner: Runner,
-    scratch: Scratch,
-    from_python: bool = False,
+    tables: Sequence[tuple[str, Table]], options: Options, runner: Runner, scratch: Scratch, from_python: bool = False
 ) -> Loaded:
     renames = read_names(options.names, scratch) if options.names else {}
     spelling = Spelling(renames, frozenset(map(canonical, options.missing)))
-    truth = (
-        open_table(options.truth_file, replace(options, sheet=None), scratch) if options.truth_file else None
-    )
+    truth = open_table(options.truth_file, replace(options, sheet=None), scratch) if options.truth_file else None
     notes = list(truth.assumptions) if truth else []
     opened = prepare(tables, truth, spelling, options, notes)
     dataset = _load(opened, options, runner, notes, from_python)
-    sources = [own.source for own in opened] + (
-        [Source(truth.name, truth.sha256, truth.reading)] if truth else []
-    )
+    sources = [own.source for own in opened] + ([Source(truth.name, truth.sha256, truth.reading)] if truth else [])
     return Loaded(dataset, merged(notes), sources)
 
 

@@ -30,9 +30,7 @@ def needed_bytes(opened: Iterable[Opened]) -> int:
         layout = own.reader.layout
         scores = sum(max(1, len(output.scores.names)) for output in layout.outputs if output.scores)
         groupings = len(layout.slices) + len(layout.others)
-        total += own.table.rows * (
-            _BYTES_PER_ROW + 16 * groupings + scores * _BYTES_PER_SCORE * (2 + groupings) // 2
-        )
+        total += own.table.rows * (_BYTES_PER_ROW + 16 * groupings + scores * _BYTES_PER_SCORE * (2 + groupings) // 2)
     return total
 
 

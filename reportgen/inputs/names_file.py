@@ -21,9 +21,7 @@ def _from_json(text: str) -> list[tuple[str, str]] | None:
         content = json.loads(text)
     except (ValueError, RecursionError):
         return None
-    content = (
-        content.get("id2label", content) if isinstance(content, dict) else content
-    )  # a Hugging Face config
+    content = content.get("id2label", content) if isinstance(content, dict) else content  # a Hugging Face config
     if not isinstance(content, dict | list):
         return None
     pairs = list(content.items() if isinstance(content, dict) else enumerate(content))
@@ -39,9 +37,7 @@ def _from_lines(text: str, path: Path) -> list[tuple[str, str]]:
         if rows and all(len(row) == 2 for row in rows):
             return [(old, new) for old, new in rows[plain(rows[0][0]) in _HEADERS :]]
     if blank := next((at for at, line in enumerate(lines, 1) if not line.strip()), None):
-        raise InputError(
-            f"{path}, line {blank}: the line is blank, so the numbering is unclear. Give a name a line."
-        )
+        raise InputError(f"{path}, line {blank}: the line is blank, so the numbering is unclear. Give a name a line.")
     numbered = [line.strip().partition(" ") for line in lines]
     if all(number.isdecimal() and name for number, _, name in numbered):
         return [(number, name) for number, _, name in numbered]

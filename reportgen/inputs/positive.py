@@ -24,9 +24,7 @@ def named_class(wanted: str, option: str, classes: Classes, spelling: Spelling) 
         if name.casefold() == wanted.casefold() or name == booleans.get(canonical(wanted))
     ]
     if len(alike) != 1:
-        raise InputError(
-            f"{option} {quoted(wanted)} is not one of the classes. {suggestion(wanted, classes.names)}"
-        )
+        raise InputError(f"{option} {quoted(wanted)} is not one of the classes. {suggestion(wanted, classes.names)}")
     return alike[0]
 
 
@@ -51,18 +49,12 @@ def _conventional(classes: Classes, spelling: Spelling) -> str | None:
 
 
 def _rises_with(entrant: Entrant, classes: Classes) -> str | None:
-    means = {
-        classes.spelt(label): float(own.sums[0]) / own.rows for label, own in entrant.facts.by_pred.items()
-    }
+    means = {classes.spelt(label): float(own.sums[0]) / own.rows for label, own in entrant.facts.by_pred.items()}
     return max(means, key=means.__getitem__) if len(set(means.values())) == 2 == len(means) else None
 
 
 def choose_positive(
-    classes: Classes,
-    spelling: Spelling,
-    entrants: Sequence[Entrant],
-    lone: dict[str, str | None],
-    notes: list[Finding],
+    classes: Classes, spelling: Spelling, entrants: Sequence[Entrant], lone: dict[str, str | None], notes: list[Finding]
 ) -> str:
     """`lone` holds the models with a lone score of one class, and that class where it is known."""
     unnamed = [entrant for entrant in entrants if entrant.name in lone and lone[entrant.name] is None]

@@ -74,9 +74,7 @@ def _joined(parts: Sequence[Any]) -> Any:
         return {key: _joined([part[key] for part in parts]) for key in first}
     if isinstance(first, Labels | Lines):
         return _joined_labels(parts) if isinstance(first, Labels) else _joined_lines(parts)
-    return (
-        pl.concat(parts, how="vertical_relaxed") if isinstance(first, pl.DataFrame) else np.concatenate(parts)
-    )
+    return pl.concat(parts, how="vertical_relaxed") if isinstance(first, pl.DataFrame) else np.concatenate(parts)
 
 
 def concatenated(parts: Sequence[Rows]) -> Rows:

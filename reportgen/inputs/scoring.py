@@ -38,8 +38,7 @@ def _is_confidence(entrant: Entrant, classes: int) -> bool:
         scores.low >= 100 / classes - 0.5 and 90 <= scores.high <= 100
     )
     return in_range and (
-        classes > 2
-        or (len(by_pred) > 1 and max(own.low for own in by_pred) <= min(own.high for own in by_pred))
+        classes > 2 or (len(by_pred) > 1 and max(own.low for own in by_pred) <= min(own.high for own in by_pred))
     )
 
 
@@ -51,16 +50,15 @@ def lone_score_of(
     assert field is not None and scores is not None
     if options.score_of == PREDICTED:
         if entrant.facts.pred is None or scores.low < 0 or scores.high > 100:
-            raise entrant.refusal(
-                "--score-of predicted needs predicted labels, and scores from 0 to 1 (or to 100)."
-            )
+            raise entrant.refusal("--score-of predicted needs predicted labels, and scores from 0 to 1 (or to 100).")
         return PREDICTED
     if options.score_of:
         return named_class(options.score_of, "--score-of", classes, spelling)
     if field.form == "score" and field.names:
         if classes.spelt(field.names[0]) not in classes.names:
             raise entrant.refusal(
-                f"which of the classes {listed(classes.names)} is column {quoted(field.columns[0])} for? Give --score-of."
+                f"which of the classes {listed(classes.names)} is column "
+                f"{quoted(field.columns[0])} for? Give --score-of."
             )
         return classes.spelt(field.names[0])
     if _is_confidence(entrant, max(2, len(classes.names))):
@@ -92,12 +90,7 @@ def _with_threshold(scoring: Scoring, entrant: Entrant, options: Options, notes:
 
 
 def _of_lone(
-    entrant: Entrant,
-    of: str | None,
-    classes: Classes,
-    positive: str | None,
-    options: Options,
-    notes: list[Finding],
+    entrant: Entrant, of: str | None, classes: Classes, positive: str | None, options: Options, notes: list[Finding]
 ) -> Scoring:
     field, scores, models = entrant.scores, entrant.facts.scores, [entrant.name]
     assert field is not None and scores is not None
@@ -113,7 +106,8 @@ def _of_lone(
             return Scoring()
         if len(classes.names) > 20 and entrant.facts.pred is None:
             raise entrant.refusal(
-                f"the truth has {len(classes.names):,} different values beside one score. That looks like regression data, or ids: check --truth."
+                f"the truth has {len(classes.names):,} different values beside one score. That looks like "
+                "regression data, or ids: check --truth."
             )
         raise entrant.refusal(
             f"one score cannot rank the classes {listed(classes.names)}. Give a score for each (--class-scores), "
@@ -173,12 +167,6 @@ def settle_scoring(
         )
     is_margin = positive is not None and len(scored) == 2 and not facts.sums_to_one
     notes += [assumed("margin", models=[entrant.name], positive=positive)] * is_margin
-    scoring = Scoring(
-        "margin" if is_margin else "lines", entrant.score_names, scored, facts.sums_to_one, "argmax"
-    )
+    scoring = Scoring("margin" if is_margin else "lines", entrant.score_names, scored, facts.sums_to_one, "argmax")
     scoring = _with_threshold(scoring, entrant, options, notes)
-    return (
-        replace(scoring, predicts_by="labels")
-        if facts.pred is not None and options.threshold is None
-        else scoring
-    )
+    return replace(scoring, predicts_by="labels") if facts.pred is not None and options.threshold is None else scoring

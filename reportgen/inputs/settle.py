@@ -43,14 +43,13 @@ def _task(classes: Classes, has_sets: bool, options: Options) -> Task:
         raise InputError("--task multilabel needs sets of labels, or a 0/1 column for each label.")
     if options.task == "binary" and len(classes.names) > 2 and not options.positive:
         raise InputError(
-            f"--task binary: there are the classes {listed(classes.names)}. Give --positive, to judge one against the rest."
+            f"--task binary: there are the classes {listed(classes.names)}. Give --positive, to "
+            "judge one against the rest."
         )
     return options.task or ("binary" if len(classes.names) == 2 else "multiclass")
 
 
-def _groupings(
-    entrants: Sequence[Entrant], readers: Sequence[Reader]
-) -> dict[GroupKey, tuple[Grouping, list[str]]]:
+def _groupings(entrants: Sequence[Entrant], readers: Sequence[Reader]) -> dict[GroupKey, tuple[Grouping, list[str]]]:
     """Each grouping, and its groups' names as they were read."""
     result = {}
     for key in dict.fromkeys(key for entrant in entrants for key in entrant.facts.groups):
@@ -59,12 +58,9 @@ def _groupings(
             raise too_many(f"groups in --{key.kind}", names, MOST_GROUPS, "Give a coarser column.")
         if bands := readers[0].bands.get(key.column):
             names = [name for name in bands.names if name in names]
-        column = key.column or next(
-            filter(None, (reader.layout.column(key.kind) for reader in readers)), key.kind
-        )
+        column = key.column or next(filter(None, (reader.layout.column(key.kind) for reader in readers)), key.kind)
         repeats = [
-            match[1] if (match := _CARET_REPEAT.fullmatch(name)) else name.rpartition(REPEAT_MARK)[0]
-            for name in names
+            match[1] if (match := _CARET_REPEAT.fullmatch(name)) else name.rpartition(REPEAT_MARK)[0] for name in names
         ]
         numbers = tuple(map(list(dict.fromkeys(repeats)).index, repeats)) if key.kind == "fold" else ()
         kind = cast(Literal["fold", "dataset", "slice"], key.kind)
@@ -76,9 +72,7 @@ def _groupings(
     return result
 
 
-def _clusters(
-    entrants: Sequence[Entrant], readers: Sequence[Reader], notes: list[Finding]
-) -> tuple[int, bool]:
+def _clusters(entrants: Sequence[Entrant], readers: Sequence[Reader], notes: list[Finding]) -> tuple[int, bool]:
     """How many clusters there are, and whether the ids make them."""
     for entrant in entrants:
         if entrant.facts.placed_ids is not None and len(entrant.facts.placed_ids) < entrant.facts.rows:
@@ -87,9 +81,7 @@ def _clusters(
                 "Name the column that tells them apart with --model, or keep the best setting's rows."
             )
     hashes = [entrant.facts.clusters for entrant in entrants]
-    by_id = hashes[0] is None and any(
-        e.facts.ids is not None and len(e.facts.ids) < e.facts.rows for e in entrants
-    )
+    by_id = hashes[0] is None and any(e.facts.ids is not None and len(e.facts.ids) < e.facts.rows for e in entrants)
     hashes = [entrant.facts.ids for entrant in entrants] if by_id else hashes
     known = [own for own in hashes if own is not None]
     if len(known) < len(hashes):
@@ -102,25 +94,17 @@ def _clusters(
     return len(np.unique(np.concatenate(known))), by_id
 
 
-def _model(
-    entrant: Entrant, scoring: Scoring, reader: Reader, codes: Mapping[str, int], positive: int | None
-) -> Model:
+def _model(entrant: Entrant, scoring: Scoring, reader: Reader, codes: Mapping[str, int], positive: int | None) -> Model:
     scored = tuple(codes[name] for name in scoring.classes)
     # Counted rows are the same examples only for models that stand side by side in one table.
     is_counted = "count" in reader.layout.others
     realm = (
-        (
-            reader.name
-            if len(reader.layout.outputs) > 1 and "model" not in reader.layout.others
-            else entrant.name
-        )
+        (reader.name if len(reader.layout.outputs) > 1 and "model" not in reader.layout.others else entrant.name)
         if is_counted
         else ""
     )
     scored = (positive,) if scored and positive is not None else scored
-    return Model(
-        entrant.name, scoring.predicts_by is not None, scored, scoring.probabilities, scoring.threshold, realm
-    )
+    return Model(entrant.name, scoring.predicts_by is not None, scored, scoring.probabilities, scoring.threshold, realm)
 
 
 def _with_both_classes(classes: Classes, options: Options) -> Classes:
@@ -128,41 +112,29 @@ def _with_both_classes(classes: Classes, options: Options) -> Classes:
     if len(classes.names) != 1 or options.task in ("multiclass", "multilabel"):
         return classes
     only = classes.names[0]
-    other = (
-        options.positive
-        if options.positive and options.positive.casefold() != only.casefold()
-        else opposite(only)
-    )
+    other = options.positive if options.positive and options.positive.casefold() != only.casefold() else opposite(only)
     if other is None and (options.task == "binary" or options.positive):
         other = f"not {only}"
     return Classes(natural_order({only, other}), classes.aliases, classes.scored) if other else classes
 
 
-def settle(
-    entrants: Sequence[Entrant], readers: Sequence[Reader], options: Options, notes: list[Finding]
-) -> Codebook:
+def settle(entrants: Sequence[Entrant], readers: Sequence[Reader], options: Options, notes: list[Finding]) -> Codebook:
     spelling = readers[0].spelling
     kinds = {reader.layout.truth.holds_sets and not reader.layout.one_hot for reader in readers}
     if len(kinds) > 1:
-        raise InputError(
-            "Some files have one label a row and others have sets of labels. Give --task multilabel."
-        )
+        raise InputError("Some files have one label a row and others have sets of labels. Give --task multilabel.")
     has_sets = kinds.pop()
     classes = settle_classes(entrants, options.task, has_sets, notes)
     classes = classes if has_sets else _with_both_classes(classes, options)
     if len(classes.names) > MOST_CLASSES:
-        raise too_many(
-            "classes", classes.names, MOST_CLASSES, "These look like ids: check --truth and --pred."
-        )
+        raise too_many("classes", classes.names, MOST_CLASSES, "These look like ids: check --truth and --pred.")
     if not classes.names:
         raise entrants[0].refusal("no row has any label. Check --truth.")
     task = _task(classes, has_sets, options)
 
     lone = [entrant for entrant in entrants if entrant.scores and entrant.name not in classes.scored]
     if lone and has_sets:
-        raise lone[0].refusal(
-            "a multilabel task needs a score for each label (--class-scores), or none (--score '')."
-        )
+        raise lone[0].refusal("a multilabel task needs a score for each label (--class-scores), or none (--score '').")
     score_of = {entrant.name: lone_score_of(entrant, classes, spelling, options, notes) for entrant in lone}
     positive = named_class(options.positive, "--positive", classes, spelling) if options.positive else None
     if positive is not None and task != "binary":
@@ -172,8 +144,7 @@ def settle(
         ranked = {model: label for model, label in score_of.items() if label != PREDICTED}
         positive = choose_positive(classes, spelling, entrants, ranked, notes)
     scorings = {
-        e.name: settle_scoring(e, score_of.get(e.name), classes, task, positive, options, notes)
-        for e in entrants
+        e.name: settle_scoring(e, score_of.get(e.name), classes, task, positive, options, notes) for e in entrants
     }
     if options.threshold is not None and all(scoring.form == "none" for scoring in scorings.values()):
         raise InputError("--threshold cuts scores, and there are none. Give --score, or leave it out.")
@@ -199,19 +170,9 @@ def settle(
     notes += [assumed("repeats", count=copies)] * (copies > 1)
     weighted = any("weight" in reader.layout.others for reader in readers)
     setup = Setup(
-        task,
-        tuple(names),
-        index,
-        models,
-        tuple(own for own, _ in groupings.values()),
-        weighted,
-        clusters,
-        copies,
+        task, tuple(names), index, models, tuple(own for own, _ in groupings.values()), weighted, clusters, copies
     )
-    groups = {
-        key: (own.column, {name: at for at, name in enumerate(read)})
-        for key, (own, read) in groupings.items()
-    }
+    groups = {key: (own.column, {name: at for at, name in enumerate(read)}) for key, (own, read) in groupings.items()}
     return Codebook(
         setup, codes, scorings, groups, by_id, all(r.reads_ids and "id" in r.layout.others for r in readers)
     )

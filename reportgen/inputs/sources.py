@@ -65,19 +65,13 @@ def locate_inputs(inputs: Sequence[str]) -> list[Located]:
     for location, own in levels.items():
         rivals = [other for key, other in levels.items() if key != location and other[0] == own[0]]
         at = next(
-            (
-                at
-                for at in range(len(own))
-                if own[at] and all(other[at : at + 1] != [own[at]] for other in rivals)
-            ),
-            None,
+            (at for at in range(len(own)) if own[at] and all(other[at : at + 1] != [own[at]] for other in rivals)), None
         )
         names[location] = "stdin" if location == STDIN else location if at is None else own[at]
     if len(set(names.values())) < len(names):
         names = {location: f"{own[1]}/{own[0]}" for location, own in levels.items()}
     located = [
-        Located((name or names[location]).encode(errors="replace").decode(), location)
-        for name, location in given
+        Located((name or names[location]).encode(errors="replace").decode(), location) for name, location in given
     ]
     if clash := {name for name, _ in given if name} & set(names.values()):
         raise InputError(f"Two inputs would be called {listed(clash)}. Name each, as in old=FILE new=FILE.")
@@ -110,9 +104,7 @@ def _without_idle_model(table: Table, layout: Layout, spelling: Spelling, severa
 def _numeric(table: Table, layout: Layout) -> frozenset[str]:
     """The columns that the parser can read as plain numbers, going by the sample."""
     fields = [own for option, own in layout.roles if option in ("score", "class_scores", "weight")]
-    texts = {column for option, own in layout.roles if own not in fields for column in own.columns}.union(
-        layout.shown
-    )
+    texts = {column for option, own in layout.roles if own not in fields for column in own.columns}.union(layout.shown)
     sample = (table.sample.frame.get_column(c) for own in fields for c in own.columns if c not in texts)
     return frozenset(
         s.name
@@ -154,16 +146,12 @@ def _prepare(
     columns: dict[str, list[str]] = {}
     for option, own in roles:
         columns.setdefault(option, []).extend(borrowed.get(column, column) for column in own.columns)
-    reader = Reader(
-        table.name, model, several, layout, spelling, options.drop_missing, _numeric(table, layout)
-    )
+    reader = Reader(table.name, model, several, layout, spelling, options.drop_missing, _numeric(table, layout))
     return Opened(table, reader, Source(table.name, table.sha256, table.reading, columns))
 
 
 def _shape(reader: Reader) -> object:
-    outputs = [
-        (own.name, own.pred is None, own.scores and sorted(own.scores.names)) for own in reader.layout.outputs
-    ]
+    outputs = [(own.name, own.pred is None, own.scores and sorted(own.scores.names)) for own in reader.layout.outputs]
     return outputs, reader.layout.others.keys() - {"id"}
 
 
@@ -179,22 +167,17 @@ def _bands(first: Opened, streamed: bool, notes: list[Finding]) -> dict[str, Ban
 
 
 def prepare(
-    tables: Sequence[tuple[str, Table]],
-    truth: Table | None,
-    spelling: Spelling,
-    options: Options,
-    notes: list[Finding],
+    tables: Sequence[tuple[str, Table]], truth: Table | None, spelling: Spelling, options: Options, notes: list[Finding]
 ) -> list[Opened]:
     files = Counter(model for model, _ in tables)
-    opened = [
-        _prepare(model, table, truth, spelling, options, len(files) > 1, notes) for model, table in tables
-    ]
+    opened = [_prepare(model, table, truth, spelling, options, len(files) > 1, notes) for model, table in tables]
     leads: dict[str, list[Reader]] = {}
     for at, own in enumerate(opened):
         earlier = leads.setdefault(own.reader.model, [])
         if earlier and _shape(earlier[0]) != _shape(own.reader):
             raise InputError(
-                f"{own.table.name} and {earlier[0].name} are folds of {quoted(own.reader.model)}, so they need the same columns."
+                f"{own.table.name} and {earlier[0].name} are folds of {quoted(own.reader.model)}, so "
+                "they need the same columns."
             )
         earlier.append(own.reader)
         if files[own.reader.model] > 1:
@@ -207,7 +190,4 @@ def final_readers(opened: Sequence[Opened], streamed: bool, notes: list[Finding]
     pairs_by_id = all("id" in reader.layout.others for reader in readers) and (
         len({r.model for r in readers}) > 1 or "model" in readers[0].layout.others
     )
-    return [
-        replace(reader, bands=bands, reads_ids=pairs_by_id or reader.layout.ids_are_examples)
-        for reader in readers
-    ]
+    return [replace(reader, bands=bands, reads_ids=pairs_by_id or reader.layout.ids_are_examples) for reader in readers]

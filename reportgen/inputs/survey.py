@@ -84,16 +84,13 @@ def _tally(labels: Labels | Lines, count: Array | None = None) -> Counter[str]:
 
 def _by_pred(pred: Labels, values: Array) -> dict[str, Scores]:
     size, codes = len(pred.names), pred.codes.astype(np.intp)
-    rows, sums = (
-        np.bincount(codes, minlength=size),
-        np.array([np.bincount(codes, line, size) for line in values]),
-    )
+    rows, sums = (np.bincount(codes, minlength=size), np.array([np.bincount(codes, line, size) for line in values]))
     low, high = np.full(size, np.inf), np.full(size, -np.inf)
     if len(values) == 1:
         np.minimum.at(low, codes, values[0])
         np.maximum.at(high, codes, values[0])
     result: dict[str, Scores] = {}
-    for at in np.flatnonzero(rows):
+    for at in np.flatnonzero(rows).tolist():
         name, own = pred.names[at] or "", Scores(int(rows[at]), sums[:, at], float(low[at]), float(high[at]))
         result[name] = result[name] + own if name in result else own
     return result
@@ -114,9 +111,7 @@ def facts_of(rows: Rows, origin: int, wants: Wants) -> Facts:
         values = rows.scores.values
         scores = Scores(rows.size, np.empty(0), float(values.min()), float(values.max()))
         tolerance = max(_SUM_TOLERANCE, min(0.1, 0.005 * len(values)))
-        sums_to_one = (
-            len(values) > 1 and scores.within_unit and bool(np.abs(values.sum(axis=0) - 1).max() <= tolerance)
-        )
+        sums_to_one = len(values) > 1 and scores.within_unit and bool(np.abs(values.sum(axis=0) - 1).max() <= tolerance)
         if wants.by_pred and isinstance(rows.pred, Labels):
             by_pred = _by_pred(rows.pred, values)
     return Facts(
@@ -170,14 +165,10 @@ def _merged_facts(a: Facts, b: Facts) -> Facts:
 
 def check_limits(models: Mapping[str, Facts]) -> None:
     if len(models) > MOST_MODELS:
-        raise too_many(
-            "models", list(models), MOST_MODELS, "Compare fewer at a time; or is --model the right column?"
-        )
+        raise too_many("models", list(models), MOST_MODELS, "Compare fewer at a time; or is --model the right column?")
     for facts in models.values():
         if len(labels := facts.truth.keys() | (facts.pred or {})) > MOST_CLASSES:
-            raise too_many(
-                "classes", sorted(labels), MOST_CLASSES, "These look like ids: check --truth and --pred."
-            )
+            raise too_many("classes", sorted(labels), MOST_CLASSES, "These look like ids: check --truth and --pred.")
         for key, names in facts.groups.items():
             if len(names) > MOST_GROUPS:
                 what = f"values of {quoted(key.column)}" if key.column else f"{key.kind}s"
@@ -185,9 +176,7 @@ def check_limits(models: Mapping[str, Facts]) -> None:
 
 
 def merge_surveys(a: Survey, b: Survey) -> Survey:
-    shared = {
-        name: _merged_facts(facts, b.models[name]) for name, facts in a.models.items() if name in b.models
-    }
+    shared = {name: _merged_facts(facts, b.models[name]) for name, facts in a.models.items() if name in b.models}
     merged = Survey(a.models | b.models | shared, a.dropped + b.dropped)
     check_limits(merged.models)
     return merged

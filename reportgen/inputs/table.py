@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, Protocol
+from typing import Any, Protocol, SupportsInt
 
 import numpy as np
 import polars as pl
@@ -36,7 +36,7 @@ class Chunk:
     frame: pl.DataFrame
     place: Place
 
-    def fault(self, row: int, column: str, problem: str) -> InputError:
+    def fault(self, row: SupportsInt, column: str, problem: str) -> InputError:
         return InputError(f"{self.place(int(row))}, column {quoted(column)}: {problem}")
 
     def take(self, rows: Array) -> "Chunk":
@@ -173,9 +173,7 @@ class Table:
         return replace(self, columns=tuple(chunk.frame.columns), segments=(Held(chunk),))
 
 
-def held_table(
-    name: str, kind: str, columns: dict[str, pl.Series], place: Place, has_header: bool = True
-) -> Table:
+def held_table(name: str, kind: str, columns: dict[str, pl.Series], place: Place, has_header: bool = True) -> Table:
     names, repeated = column_names(columns)
     frame = pl.DataFrame([series.alias(own) for own, series in zip(names, columns.values(), strict=True)])
     reading = {"format": kind}

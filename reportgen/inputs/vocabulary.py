@@ -38,14 +38,10 @@ _NAMES = {
     "tn": "tn truenegative truenegatives 真反例 真负例 真阴性",
 }
 _ID_SUFFIX = re.compile(r".+(?:[\W_][iI][dD]|[a-z0-9]I[dD]|[^\x00-\x7f](?i:id))$")
-_NOT_A_ROLE = re.compile(
-    r"(?:is)?(?:in)?correct|errors?|wrong|match|hit|.*正确|.*错误|top(?!1\D|1$)(?:\d+|n|k).*"
-)
+_NOT_A_ROLE = re.compile(r"(?:is)?(?:in)?correct|errors?|wrong|match|hit|.*正确|.*错误|top(?!1\D|1$)(?:\d+|n|k).*")
 
 TOTALS = frozenset(["all", "total", "totals", "sum", "grandtotal", "support", "合计", "总计", "总数"])
-MARGIN_RATES = frozenset(
-    ["classerror", "error", "rate", "precision", "recall", "accuracy", "查准率", "召回率"]
-)
+MARGIN_RATES = frozenset(["classerror", "error", "rate", "precision", "recall", "accuracy", "查准率", "召回率"])
 MISSING_WORDS = frozenset(["na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?"])
 # Each conventional positive class, and its opposite.
 OPPOSITES = {
@@ -102,9 +98,7 @@ class Template(NamedTuple):
     def middle(self, column: str) -> str | None:
         fits = len(column) > len(self.before + self.after) and column.startswith(self.before)
         return (
-            column[len(self.before) : len(column) - len(self.after)]
-            if fits and column.endswith(self.after)
-            else None
+            column[len(self.before) : len(column) - len(self.after)] if fits and column.endswith(self.after) else None
         )
 
 
@@ -128,11 +122,7 @@ def _is_break(left: str, right: str) -> bool:
 
 def templates(column: str, role: str) -> Iterator[tuple[Template, str]]:
     """Each way to read a name as the role's words around a class or a model: `prob_cat`, `probability(cat)`."""
-    breaks = (
-        [at for at in range(1, len(column)) if _is_break(column[at - 1], column[at])]
-        if len(column) < 300
-        else []
-    )
+    breaks = [at for at in range(1, len(column)) if _is_break(column[at - 1], column[at])] if len(column) < 300 else []
     starts = [0, *(at for at in breaks if at < 40 and _is_affix(column[:at], role))]
     ends = [len(column), *(at for at in breaks if len(column) - at < 40 and _is_affix(column[at:], role))]
     for start in starts:

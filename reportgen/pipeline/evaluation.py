@@ -55,8 +55,7 @@ def analysed(loaded: "Loaded", inputs: Sequence[str], options: Options, runner: 
 
     assumptions = list(map(without_paths, loaded.assumptions))
     return finished(
-        analyse(loaded.dataset, assumptions, provenance(inputs, loaded.sources, options), options, runner),
-        options,
+        analyse(loaded.dataset, assumptions, provenance(inputs, loaded.sources, options), options, runner), options
     )
 
 

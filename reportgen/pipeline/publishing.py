@@ -29,11 +29,7 @@ def _addition(location: str, options: Options) -> tuple[Addition, list[str]]:
         from reportgen.render.pdf import render_pdf
 
         pdf, remarks = render_pdf(results, options)
-    name = (
-        f"{results.provenance.created[:10]}-{manifest.digest(results)[:7]}"
-        if options.name is None
-        else options.name
-    )
+    name = f"{results.provenance.created[:10]}-{manifest.digest(results)[:7]}" if options.name is None else options.name
     manifest.check_name(name, "--name")
     return Addition(name, results, pdf, current_commit()), remarks
 
@@ -52,9 +48,7 @@ def publish_report(inputs: Sequence[str], options: Options) -> tuple[list[str], 
         root = Path(options.to or ".", *levels)
         changes, place = publish_to_folder(root, addition, options), str(root / "index.html")
     else:
-        changes = publish_to_branch(
-            options.branch, "".join(f"{level}/" for level in levels), addition, options
-        )
+        changes = publish_to_branch(options.branch, "".join(f"{level}/" for level in levels), addition, options)
         place = f"the branch {options.branch}"
     if not changes:
         return [f"Nothing to change in {place}"], remarks

@@ -26,9 +26,7 @@ def check_folder(folder: Path, options: Options, inputs: Iterable[str] = ()) -> 
     for name, mark in (_MARKS | ({PDF: files.PDF_MARK} if options.pdf else {})).items():
         files.check_is_ours(folder / name, mark, "choose another folder with -o")
     read = {Path(own).resolve() for own in (*inputs, options.notes, options.names, options.truth_file) if own}
-    for name in (
-        name for name in (*_MARKS, PDF) if name != storage.FILE_NAME and (folder / name).resolve() in read
-    ):
+    for name in (name for name in (*_MARKS, PDF) if name != storage.FILE_NAME and (folder / name).resolve() in read):
         raise InputError(
             f"{folder / name} is an input, and the report would replace it. Choose another folder with -o."
         )

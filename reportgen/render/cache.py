@@ -14,9 +14,7 @@ from reportgen.files import write_all
 
 def cached(name: str, key: str, make: Callable[[], bytes]) -> bytes:
     """An entry starts with its own hash, so a damaged one is made again. Without a cache folder, all still works."""
-    folder = Path(
-        os.environ.get("REPORTGEN_CACHE") or platformdirs.user_cache_dir("reportgen", appauthor=False)
-    )
+    folder = Path(os.environ.get("REPORTGEN_CACHE") or platformdirs.user_cache_dir("reportgen", appauthor=False))
     path = folder / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
     with suppress(OSError):
         stored = path.read_bytes()

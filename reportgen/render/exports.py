@@ -33,11 +33,7 @@ def _markdown_table(grid: Grid) -> str:
         return f"{f'**{own}**' if cell.strong else own} {for_markdown(cell.note)}".strip()
 
     rule = [":--" if grid.is_text(at) else "--:" for at in range(len(grid.head))]
-    rows = [
-        list(map(for_markdown, grid.head)),
-        rule,
-        *(list(map(text, row)) for row in (*grid.rows, *grid.foot)),
-    ]
+    rows = [list(map(for_markdown, grid.head)), rule, *(list(map(text, row)) for row in (*grid.rows, *grid.foot))]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
@@ -55,8 +51,7 @@ def markdown(results: Results) -> str:
         blocks += [f"### {say('gates.title')}", for_markdown(gates.caption), _markdown_table(gates)]
     if concerns := findings.concerns(view):
         lines = (
-            say("join.titled", title=f"**{for_markdown(own.title)}**", text=for_markdown(own.text))
-            for own in concerns
+            say("join.titled", title=f"**{for_markdown(own.title)}**", text=for_markdown(own.text)) for own in concerns
         )
         blocks += [f"### {say('summary.findings')}", "\n".join(f"- {line}" for line in lines)]
     return "\n\n".join(blocks) + "\n"
@@ -72,9 +67,7 @@ def junit(results: Results) -> bytes:
         case = ElementTree.SubElement(suite, "testcase", classname=clean(gate.model), name=clean(gate.rule))
         if not gate.passed:
             value = "undefined" if gate.value is None else repr(gate.value)
-            ElementTree.SubElement(
-                case, "failure", message=f"{clean(gate.rule)} does not hold: the value is {value}"
-            )
+            ElementTree.SubElement(case, "failure", message=f"{clean(gate.rule)} does not hold: the value is {value}")
     ElementTree.indent(root)
     content: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
     return content + b"\n"

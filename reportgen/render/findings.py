@@ -13,7 +13,7 @@ class Worded(NamedTuple):
     level: str
     title: str
     text: str
-    pin: list[str]
+    cases: tuple[str, ...] = ()  # where a finding holds several times: the text, a line for each
 
 
 def _argument(view: View, finding: Finding, name: str, value: Argument) -> str:
@@ -37,29 +37,19 @@ def _argument(view: View, finding: Finding, name: str, value: Argument) -> str:
         )
     if value is None or name in ("count", "rows", "before", "errors", "clusters"):
         return numbers.amount(value)
-    formats = {
-        "share": numbers.percent,
-        "threshold": numbers.threshold,
-        "p": view.p_value,
-        "bound": "{:.1e}".format,
-    }
+    formats = {"share": numbers.percent, "threshold": numbers.exact, "p": view.p_value, "bound": "{:.1e}".format}
     return formats.get(name, view.number)(value)  # type: ignore[operator,no-any-return]
 
 
 def worded(view: View, finding: Finding) -> Worded:
-    kind, pin = finding.args.get("kind"), finding.args.get("pin")
+    kind = finding.args.get("kind")
     try:
         values = {name: _argument(view, finding, name, value) for name, value in finding.args.items()}
         text = view.say(f"finding.{finding.code}.{kind or 'text'}", **values)
-        return Worded(
-            finding.level,
-            view.say(f"finding.{finding.code}.title"),
-            text,
-            pin if isinstance(pin, list) else [],
-        )
+        return Worded(finding.level, view.say(f"finding.{finding.code}.title"), text)
     except (KeyError, InputError):  # from a later release, or an edited file
         details = ", ".join(f"{name}: {value}" for name, value in finding.args.items())
-        return Worded(finding.level, short(finding.code), short(details, 300), [])
+        return Worded(finding.level, short(finding.code), short(details, 300))
 
 
 def concerns(view: View) -> list[Worded]:
@@ -74,9 +64,8 @@ def concerns(view: View) -> list[Worded]:
         more = [view.say("summary.more_alike", count=len(alike) - 3)] if len(alike) > 3 else []
         # Findings of one kind end on the same advice, which is worth saying once.
         advice = view.say.sentences.get(f"finding.{code}.advice", "")
-        result.append(
-            alike[0]._replace(text=view.say.together([*(own.text for own in alike[:3]), *more, advice]))
-        )
+        lines = (*(own.text for own in alike[:3]), view.say.together([*more, advice]))
+        result.append(alike[0]._replace(text=view.say.together(lines), cases=lines if alike[1:] else ()))
     return result
 
 

@@ -16,9 +16,7 @@ _WIDE = re.compile("[\u3000-\u303f\u3400-\u9fff\uff00-\uffef“”]")
 
 def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in table.items():
-        yield from (
-            _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
-        )
+        yield from (_flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)])
 
 
 @cache

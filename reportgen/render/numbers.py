@@ -1,5 +1,8 @@
 """Numbers for reading. Rounding never makes a value look perfect, or look like nothing."""
 
+import math
+from decimal import ROUND_FLOOR, Decimal
+
 DASH = "–"
 
 
@@ -48,8 +51,15 @@ def p_value(p: float, level: float) -> str:
     return "<0.001" if p < 0.001 and level > 0.001 else f"{p:.{digits}f}" if p >= 0.001 else f"{p:.1e}"
 
 
+def exact(value: float) -> str:
+    return _signed(repr(float(value)).removesuffix(".0"))
+
+
 def threshold(value: float) -> str:
-    digits = 4
-    while digits < 17 and value < 1 and float(f"{value:.{digits}g}") == 1:
-        digits += 1
-    return _signed(f"{value:.{digits}g}" if abs(value) < 1000 else f"{value:.8g}")
+    """Rounded down, so that the row which set the threshold is still flagged by the number shown."""
+    nearest_end = min(abs(value), 1 - value) if 0 < value < 1 else abs(value)
+    places = 4 if nearest_end >= 0.01 or nearest_end == 0 else 2 - math.floor(math.log10(nearest_end))
+    if abs(value) >= 1e15:
+        return exact(value)
+    floored = Decimal(repr(float(value))).quantize(Decimal(1).scaleb(-places), ROUND_FLOOR)
+    return _signed(f"{floored:f}" if abs(value) >= 1e-4 or value == 0 else f"{floored:e}")

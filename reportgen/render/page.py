@@ -38,7 +38,10 @@ def frame(templates: Templates, shared_script: str | None) -> dict[str, Any]:
         if shared_script
         else f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
     )
-    policy = f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'; form-action 'none'"
+    policy = (
+        f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data: blob:; "
+        "base-uri 'none'; form-action 'none'"
+    )
     return {"policy": policy, "inline_script": Markup(inline), "shared_script": shared_script}
 
 
@@ -82,7 +85,5 @@ def render_page(results: Results, options: Options, site: InSite | None = None) 
     view, templates = View(results), Templates(options.templates)
     store = Store(view.index, printed=False)
     values = report_values(view, store) | frame(templates, site.script if site else None)
-    page = templates.render(
-        "page.html", **values, canvas=Canvas(store, view.say.code), home=site and site.home
-    )
+    page = templates.render("page.html", **values, canvas=Canvas(store, view.say.code), home=site and site.home)
     return page.encode() + b"\n" + PAGE_MARK + b"\n"

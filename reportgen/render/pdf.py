@@ -38,9 +38,13 @@ _NO_PANGO = """A PDF needs the Pango library, which did not load ({error}). Inst
   Debian, Ubuntu:  sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
   Fedora:          sudo dnf install pango
   macOS:           brew install pango
-  Windows:         install MSYS2, run `pacman -S mingw-w64-x86_64-pango`, and set WEASYPRINT_DLL_DIRECTORIES to its mingw64\\bin
+  Windows:         install MSYS2, run `pacman -S mingw-w64-x86_64-pango`,
+                   and set WEASYPRINT_DLL_DIRECTORIES to its mingw64\\bin
 The HTML report works without it: leave out --pdf."""
-_FONT_REMEDY = "Install a font that has them (Debian, Ubuntu: sudo apt install fonts-noto-cjk fonts-noto-color-emoji), or give --font FILE."
+_FONT_REMEDY = (
+    "Install a font that has them (Debian, Ubuntu: sudo apt install fonts-noto-cjk "
+    "fonts-noto-color-emoji), or give --font FILE."
+)
 
 
 def load_weasyprint() -> Any:
@@ -61,9 +65,7 @@ class _MissingGlyphs(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         if ".notdef" in (message := record.getMessage()):
-            self.found |= dict.fromkeys(
-                chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]{1,6})\)$", message)
-            )
+            self.found |= dict.fromkeys(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]{1,6})\)$", message))
 
 
 @contextmanager
@@ -116,14 +118,10 @@ def render_pdf(results: Results, options: Options) -> tuple[bytes, list[str]]:
         fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
         identifier = PDF_MARK + hashlib.sha256(html.encode()).hexdigest()[:16].encode()
         document = weasyprint.HTML(string=html, url_fetcher=fetcher)
-        content = document.write_pdf(
-            font_config=weasyprint.text.fonts.FontConfiguration(), pdf_identifier=identifier
-        )
+        content = document.write_pdf(font_config=weasyprint.text.fonts.FontConfiguration(), pdf_identifier=identifier)
     missing = "".join(glyphs.found)
     if view.say.code == "zh" and set(view.say("summary.title")) <= set(missing):
-        raise EnvironmentProblem(
-            f"No font here has Chinese characters, so the PDF would be all boxes. {_FONT_REMEDY}"
-        )
+        raise EnvironmentProblem(f"No font here has Chinese characters, so the PDF would be all boxes. {_FONT_REMEDY}")
     shown = " ".join(missing[:20]) + " ..." * (len(missing) > 20)
     return content, [
         f"No font here has these characters, so the PDF shows boxes for them: {shown}. {_FONT_REMEDY}"

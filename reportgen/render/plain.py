@@ -16,9 +16,7 @@ def wrapped(text: str, indent: str = "") -> str:
     return (
         text
         if is_wide
-        else textwrap.fill(
-            text, columns, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-        )
+        else textwrap.fill(text, columns, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
     )
 
 
@@ -53,9 +51,7 @@ def summary_text(results: Results, with_classes: bool = False) -> str:
     said, grid = verdict.spoken(view), verdict.headline_grid(view)
     if len(grid.rows) > 3:
         grid = Grid(
-            grid.head,
-            [[row[0], row[1], *(Cell(cell.text) for cell in row[2:])] for row in grid.rows],
-            foot=grid.foot,
+            grid.head, [[row[0], row[1], *(Cell(cell.text) for cell in row[2:])] for row in grid.rows], foot=grid.foot
         )
     blocks = [
         "\n".join(wrapped(line) for line in (said.headline, said.evidence, said.why) if line),
@@ -67,8 +63,7 @@ def summary_text(results: Results, with_classes: bool = False) -> str:
 
         for model in view.ranked:
             blocks.append(
-                f"{clean(model)}\n" * view.has_rivals
-                + grid_text(classes.main_grid(view, model, intervals=False))
+                f"{clean(model)}\n" * view.has_rivals + grid_text(classes.main_grid(view, model, intervals=False))
             )
         blocks.append(grid_text(classes.overall_grid(view)))
     concerns = findings.concerns(view)

@@ -21,16 +21,14 @@ class Grid:
     labels: int = 1  # how many columns at the left are text
     sortable: bool = False
     remark: str = ""  # such as how many rows were left out
-    prose: tuple[int, ...] = ()  # other columns that are text
+    grouped: bool = False  # runs of rows share their first cell, which is shown once
 
     @property
     def reasons(self) -> list[str]:
-        return list(
-            dict.fromkeys(cell.reason for row in (*self.rows, *self.foot) for cell in row if cell.reason)
-        )
+        return list(dict.fromkeys(cell.reason for row in (*self.rows, *self.foot) for cell in row if cell.reason))
 
     def is_text(self, column: int) -> bool:
-        return column < self.labels or column in self.prose
+        return column < self.labels
 
 
 class Pane(NamedTuple):

@@ -22,9 +22,7 @@ def _check_folder(folder: Path) -> None:
     if not folder.is_dir():
         raise InputError(f"--templates {folder}: there is no such folder. Check the path.")
     names = [
-        path.relative_to(ours).as_posix()
-        for path in sorted(ours.rglob("*"))
-        if path.suffix in (".html", ".css", ".js")
+        path.relative_to(ours).as_posix() for path in sorted(ours.rglob("*")) if path.suffix in (".html", ".css", ".js")
     ]
     if not any((folder / name).is_file() for name in ["custom.css", *names]):
         raise InputError(
@@ -69,16 +67,6 @@ class Templates:
         except Exception as error:
             if self._folder is None:
                 raise
-            frames = [
-                frame
-                for frame in traceback.extract_tb(error.__traceback__)
-                if frame.filename.endswith(".html")
-            ]
-            place = (
-                f"{frames[-1].filename}, line {frames[-1].lineno}"
-                if frames
-                else f"--templates {self._folder}"
-            )
-            raise InputError(
-                f"{place}: the template failed: {error}. Mend it, or leave out --templates."
-            ) from error
+            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".html")]
+            place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else f"--templates {self._folder}"
+            raise InputError(f"{place}: the template failed: {error}. Mend it, or leave out --templates.") from error

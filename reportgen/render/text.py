@@ -5,9 +5,7 @@ import unicodedata
 
 # Controls, direction overrides, surrogates and non-characters. Some of them abort vl-convert outright.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]")
-_MARKDOWN = re.compile(
-    r"[\\`*<>|~&#$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[:]|(?<=\[)[\^!]|^[-+=]|(?<=\d)[.)](?= )"
-)
+_MARKDOWN = re.compile(r"[\\`*<>|~&#$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[:]|(?<=\[)[\^!]|^[-+=]|(?<=\d)[.)](?= )")
 
 
 def _visible(match: re.Match[str]) -> str:
@@ -25,8 +23,7 @@ def width(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(
-        0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1
-        for char in text
+        0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text
     )
 
 
@@ -51,7 +48,5 @@ def for_markdown(text: str) -> str:
 
 def for_spreadsheet(text: str) -> str:
     """A leading apostrophe stops a cell from being run as a formula."""
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(
-        r"[-+]?\d+(\.\d+)?", text
-    )
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[-+]?\d+(\.\d+)?", text)
     return "'" * is_formula + clean(text)

@@ -28,15 +28,11 @@ def oriented(comparison: Comparison, first: str) -> tuple[float, float, float]:
 
 def primary_comparisons(view: View) -> list[Comparison]:
     verdict = view.results.verdict
-    return [
-        own for own in view.results.comparisons if (own.metric, own.label) == (verdict.metric, verdict.label)
-    ]
+    return [own for own in view.results.comparisons if (own.metric, own.label) == (verdict.metric, verdict.label)]
 
 
 def _baseline(view: View, metric: str, label: str | None) -> float | None:
-    return next(
-        (own.value for own in view.results.baselines if (own.metric, own.label) == (metric, label)), None
-    )
+    return next((own.value for own in view.results.baselines if (own.metric, own.label) == (metric, label)), None)
 
 
 def _alone(view: View, model: str, metric: str) -> tuple[str, str]:
@@ -47,9 +43,7 @@ def _alone(view: View, model: str, metric: str) -> tuple[str, str]:
     baseline = _baseline(view, verdict.metric, verdict.label)
     if baseline is None or view.has_rivals:
         return say("verdict.plain", model=short(model), metric=metric, value=values["value"]), reached
-    headline = say(
-        "verdict.beats_baseline" if verdict.decided else "verdict.like_baseline", model=short(model)
-    )
+    headline = say("verdict.beats_baseline" if verdict.decided else "verdict.like_baseline", model=short(model))
     return headline, say.together([reached, say("verdict.baseline", baseline=view.number(baseline))])
 
 
@@ -57,17 +51,10 @@ def _test_sentence(view: View, key: str, comparison: Comparison, leader: str) ->
     difference, low, high = map(view.difference, oriented(comparison, leader))
     p = view.p_value(comparison.p_adjusted)
     p = view.say(
-        "verdict.p_holm" if len(view.results.models) > 2 else "verdict.p",
-        p=f"< {p[1:]}" if p[0] == "<" else f"= {p}",
+        "verdict.p_holm" if len(view.results.models) > 2 else "verdict.p", p=f"< {p[1:]}" if p[0] == "<" else f"= {p}"
     )
     return view.say(
-        key,
-        difference=difference,
-        low=low,
-        high=high,
-        level=view.level,
-        test=view.say(f"test.{comparison.test}"),
-        p=p,
+        key, difference=difference, low=low, high=high, level=view.level, test=view.say(f"test.{comparison.test}"), p=p
     )
 
 
@@ -96,18 +83,13 @@ def _against(view: View, leader: str, rival: str, metric: str) -> tuple[str, str
     if deciding := deciding_comparison(tests, leader, rival):
         sentences.append(
             _test_sentence(
-                view,
-                "verdict.by_folds" if deciding.test == "corrected_t" else "verdict.by_rows",
-                deciding,
-                leader,
+                view, "verdict.by_folds" if deciding.test == "corrected_t" else "verdict.by_rows", deciding, leader
             )
         )
     sentences += [_test_sentence(view, "verdict.beside", own, leader) for own in tests if own is not deciding]
     if verdict.wins:
         sets = next((len(own.names) for own in view.results.groups if own.kind == "dataset"), 0)
-        sentences.append(
-            say("verdict.wins", model=short(leader), wins=verdict.wins.get(leader, 0), count=sets)
-        )
+        sentences.append(say("verdict.wins", model=short(leader), wins=verdict.wins.get(leader, 0), count=sets))
     return say(f"verdict.{kind}", model=short(leader), others=others), say.together(sentences)
 
 
@@ -127,22 +109,15 @@ def headline_metrics(view: View) -> list[tuple[str, str | None]]:
     verdict = view.results.verdict
     own = [view.summing_up(base) for base in ("f1", "precision", "recall", "roc_auc", "average_precision")]
     names = view.available([*own[:3], "accuracy", *own[3:], "hamming_loss", "mcc", "balanced_accuracy"])
-    return list(dict.fromkeys([(verdict.metric, verdict.label), *((name, None) for name in names)]))[
-        :_MOST_HEADLINES
-    ]
+    return list(dict.fromkeys([(verdict.metric, verdict.label), *((name, None) for name in names)]))[:_MOST_HEADLINES]
 
 
 def headline_grid(view: View) -> Grid:
     metrics = headline_metrics(view)
-    columns = [
-        view.best_cells([view.estimates.get(model, *metric) for model in view.ranked]) for metric in metrics
-    ]
+    columns = [view.best_cells([view.estimates.get(model, *metric) for model in view.ranked]) for metric in metrics]
     rows = [[view.model_cell(model), *cells] for model, *cells in zip(view.ranked, *columns, strict=True)]
     baselines = [_baseline(view, *metric) for metric in metrics]
-    foot = [
-        Cell(view.say("summary.baseline")),
-        *(Cell("" if own is None else view.number(own)) for own in baselines),
-    ]
+    foot = [Cell(view.say("summary.baseline")), *(Cell("" if own is None else view.number(own)) for own in baselines)]
     head = [view.say("table.model"), *(view.heading(*metric) for metric in metrics)]
     return Grid(
         head,
@@ -172,17 +147,10 @@ def gate_grid(view: View) -> Grid | None:
         for gate in gates
     ]
     failed = sum(not gate.passed for gate in gates)
-    caption = (
-        say("gates.failed", failed=failed, count=len(gates))
-        if failed
-        else say("gates.passed", count=len(gates))
-    )
+    caption = say("gates.failed", failed=failed, count=len(gates)) if failed else say("gates.passed", count=len(gates))
     return (
         Grid(
-            [say(key) for key in ("gates.rule", "table.model", "table.value", "gates.outcome")],
-            rows,
-            caption,
-            labels=2,
+            [say(key) for key in ("gates.rule", "table.model", "table.value", "gates.outcome")], rows, caption, labels=2
         )
         if gates
         else None
@@ -195,8 +163,6 @@ def facts_line(view: View) -> str:
         say(f"task.{results.task}", count=f"{len(results.classes):,}"),
         say("page.rows", count=numbers.amount(results.rows)),
     ]
-    parts += (
-        [say("page.positive", label=say.quoted(results.positive))] if results.positive is not None else []
-    )
+    parts += [say("page.positive", label=say.quoted(results.positive))] if results.positive is not None else []
     parts += [say(f"page.{own.kind}", count=len(own.names)) for own in results.groups if own.kind != "slice"]
     return " · ".join(parts + [say("page.models", count=len(results.models))] * view.has_rivals)

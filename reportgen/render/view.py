@@ -13,7 +13,7 @@ from reportgen.results.records import Estimate, Results
 
 MANY_CLASSES = 30
 _PAGE_ROWS = 3000
-_PRINT_ROWS = 200
+_PRINT_ROWS = 90
 
 
 class View:
@@ -70,18 +70,12 @@ class View:
     def listed_classes(self, model: str, models: int) -> tuple[list[str], str]:
         """The classes that a model's table has room for, and a remark on the rest. The leader's page table is whole."""
         classes = self.results.classes
-        most = min(60, max(10, _PRINT_ROWS // models)) if self.printed else len(classes)
-        if (
-            not self.printed
-            and (self.ranked.index(model) + 1) * len(classes) > _PAGE_ROWS
-            and model != self.ranked[0]
-        ):
+        most = min(40, max(15, _PRINT_ROWS // models)) if self.printed else len(classes)
+        if not self.printed and (self.ranked.index(model) + 1) * len(classes) > _PAGE_ROWS and model != self.ranked[0]:
             most = max(10, min(100, _PAGE_ROWS // models // 3))
         if len(classes) <= min(most, MANY_CLASSES):
             return classes, ""
-        remark = (
-            self.say("table.weakest", shown=most, count=f"{len(classes):,}") if len(classes) > most else ""
-        )
+        remark = self.say("table.weakest", shown=most, count=f"{len(classes):,}") if len(classes) > most else ""
         return self.weakest_first(model)[:most], remark
 
     def heading(self, metric: str, label: str | None = None) -> str:
@@ -113,9 +107,7 @@ class View:
         known = [(own.metric, own.value) for own in estimates if own and own.value is not None]
         values = [value for _, value in known]
         best = (
-            (max if parse_name(known[0][0]).metric.higher_is_better else min)(values)
-            if len(set(values)) > 1
-            else None
+            (max if parse_name(known[0][0]).metric.higher_is_better else min)(values) if len(set(values)) > 1 else None
         )
         return [self.cell(own, own is not None and own.value == best) for own in estimates]
 

@@ -14,9 +14,7 @@ Index = Annotated[int, Meta(ge=0)]
 Argument = str | int | float | bool | list[str] | None
 Test = Literal["delong", "mcnemar", "mover", "influence", "corrected_t", "unpaired"]
 Why = Literal["chosen", "rare_positives", "balanced", "binary_labels", "many_classes", "fallback"]
-Reason = Literal[
-    "never_predicted", "always_predicted", "no_positives", "no_negatives", "no_variation", "no_groups"
-]
+Reason = Literal["never_predicted", "always_predicted", "no_positives", "no_negatives", "no_variation", "no_groups"]
 
 
 class Record(Struct, frozen=True, omit_defaults=True, gc=False):

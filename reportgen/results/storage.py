@@ -58,11 +58,7 @@ def is_saved_report(path: Path) -> bool:
     if b'"format":"reportgen"' in head or b'"estimates":[' in head:
         return True
     # A tool that sorts keys moves the marks out of sight, and damage can destroy them.
-    return (
-        b'"classes":[' in head
-        or b'"baselines":[' in head
-        or (path.is_dir() and (path / "index.html").exists())
-    )
+    return b'"classes":[' in head or b'"baselines":[' in head or (path.is_dir() and (path / "index.html").exists())
 
 
 def load(path: Path) -> Results:

@@ -40,9 +40,7 @@ def _name_faults(results: Results) -> Iterator[str]:
         yield "`model_facts` does not match `models`"
     if (results.task == "binary") != (results.positive is not None):
         yield "`positive` does not fit the task"
-    f_models = (
-        [*results.f_curves.values, *(m for _, m in results.f_curves.leaders)] if results.f_curves else []
-    )
+    f_models = [*results.f_curves.values, *(m for _, m in results.f_curves.leaders)] if results.f_curves else []
     if not models.issuperset([*results.verdict.undecided, *results.verdict.wins, *f_models]):
         yield "a model is named that the report does not list"
 
@@ -54,9 +52,9 @@ def _number_faults(results: Results) -> Iterator[str]:
             yield f"{estimate.metric} cannot be {value}"
         if (estimate.low is None) != (estimate.high is None):
             yield f"an interval of {estimate.metric} has only one end"
-        if estimate.low is not None and estimate.high is not None:
-            if value is None or not estimate.low - 1e-9 <= value <= estimate.high + 1e-9:
-                yield f"{estimate.metric} of {quoted(estimate.model)} lies outside its own interval"
+        low, high = estimate.low, estimate.high
+        if low is not None and high is not None and (value is None or not low - 1e-9 <= value <= high + 1e-9):
+            yield f"{estimate.metric} of {quoted(estimate.model)} lies outside its own interval"
     verdict = results.verdict
     ranked = {
         e.model
@@ -74,7 +72,7 @@ def _shape_faults(results: Results) -> Iterator[str]:
     size = len(results.classes)
     if any(max(row, column) >= size for matrix in results.matrices for row, column, _ in matrix.cells):
         yield "a matrix cell lies outside the classes"
-    parallel: list[tuple[str, list[list[Any]]]] = [
+    parallel: list[tuple[str, list[Any]]] = [
         *(("curves", [c.thresholds, c.tp, c.fp]) for c in results.curves),
         *(("threshold_grids", [g.thresholds, c.tp, c.fp]) for g in results.threshold_grids for c in g.counts),
         *(("histograms", [h.edges[1:], h.positives, h.negatives]) for h in results.histograms),

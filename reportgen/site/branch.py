@@ -35,9 +35,7 @@ _OF_THE_CHECKOUT = (
 
 def _address(checkout: Git, remote: str) -> str:
     if checkout.maybe("rev-parse", "--git-dir") is None:
-        raise InputError(
-            "--branch works inside a git repository. Run it there, or publish to a folder with --to."
-        )
+        raise InputError("--branch works inside a git repository. Run it there, or publish to a folder with --to.")
     address = None if remote.startswith("-") else checkout.maybe("remote", "get-url", "--push", remote)
     if address is None:
         raise InputError(
@@ -48,9 +46,7 @@ def _address(checkout: Git, remote: str) -> str:
 
 
 def _scratch_repository(checkout: Git, folder: str) -> Git:
-    environment = {key: value for key, value in os.environ.items() if key not in _OF_THE_CHECKOUT} | {
-        "GIT_DIR": folder
-    }
+    environment = {key: value for key, value in os.environ.items() if key not in _OF_THE_CHECKOUT} | {"GIT_DIR": folder}
     git = Git(environment)
     git.text(
         "init",
@@ -67,10 +63,7 @@ def _scratch_repository(checkout: Git, folder: str) -> Git:
         inherited[entry] -= 1
         if inherited[entry] < 0:
             key, has_value, value = entry.partition("\n")
-            environment |= {
-                f"GIT_CONFIG_KEY_{count}": key,
-                f"GIT_CONFIG_VALUE_{count}": value if has_value else "true",
-            }
+            environment |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value if has_value else "true"}
             count += 1
     return Git(environment | {"GIT_CONFIG_COUNT": str(count)})
 
@@ -84,9 +77,7 @@ class _Tree:
         self.tip: str | None = None
         self.blobs: dict[str, tuple[str, str]] = {}
         if f"refs/heads/{branch}" in git.text("ls-remote", "--", address, f"refs/heads/{branch}").split():
-            git.text(
-                "fetch", "--quiet", "--depth=1", "--no-tags", "--", address, f"+refs/heads/{branch}:{_TIP}"
-            )
+            git.text("fetch", "--quiet", "--depth=1", "--no-tags", "--", address, f"+refs/heads/{branch}:{_TIP}")
             self.tip = git.text("rev-parse", _TIP)
             for line in filter(None, git.text("ls-tree", "-r", "-z", self.tip).split("\0")):
                 about, _, path = line.partition("\t")
@@ -109,9 +100,7 @@ class _Tree:
 
     def entries(self, folder: str) -> list[str]:
         start = self._prefix + f"{folder}/" * bool(folder)
-        return sorted(
-            {path.removeprefix(start).partition("/")[0] for path in self.blobs if path.startswith(start)}
-        )
+        return sorted({path.removeprefix(start).partition("/")[0] for path in self.blobs if path.startswith(start)})
 
     @property
     def uses_jekyll(self) -> bool:
@@ -148,20 +137,14 @@ def publish_to_branch(branch: str, prefix: str, addition: Addition | None, optio
         git = _scratch_repository(checkout, folder)
         tree, idle = _Tree(git, address, branch, prefix), 0
         for attempt in range(1, _ATTEMPTS + 1):
-            changes: Changes = {
-                prefix + path: content for path, content in plan(tree, addition, options).items()
-            }
+            changes: Changes = {prefix + path: content for path, content in plan(tree, addition, options).items()}
             if (switch := prefix * tree.uses_jekyll + ".nojekyll") not in tree.blobs:
                 changes[switch] = b""
             if options.dry_run or not changes:
                 break
             try:
                 git.text(
-                    "push",
-                    "--quiet",
-                    "--",
-                    address,
-                    f"{_commit(git, tree.tip, changes, message)}:refs/heads/{branch}",
+                    "push", "--quiet", "--", address, f"{_commit(git, tree.tip, changes, message)}:refs/heads/{branch}"
                 )
                 break
             except GitFailed:

@@ -55,9 +55,7 @@ def _stored_manifest(place: Place) -> Manifest | None:
     if data is not None and manifests.MARK in data[:4096] + data[-4096:]:
         return manifests.from_json(data, f"{place.name}: {manifests.FILE_NAME}")
     foreign = [
-        name
-        for name in place.entries("")
-        if name not in _INCIDENTAL and not name.endswith(files.STAGING_SUFFIX)
+        name for name in place.entries("") if name not in _INCIDENTAL and not name.endswith(files.STAGING_SUFFIX)
     ]
     if foreign and files.SITE_MARK not in (place.read("index.html") or b""):
         raise InputError(
@@ -85,7 +83,7 @@ def _stored_run(place: Place, name: str, results: Results) -> Run:
 
 
 def _known_runs(place: Place, stored: Manifest | None, rebuild: bool, asked: str | None) -> dict[str, Run]:
-    """The folders are the truth, so a run that a killed publish left unlisted is taken in, and a deleted one dropped."""
+    """The folders decide: a run that a killed publish left unlisted is taken in, and a deleted one dropped."""
     listed_runs, runs = {run.name: run for run in stored.runs} if stored and not rebuild else {}, {}
     for name in place.entries("runs"):
         if name in listed_runs and name != asked:
@@ -111,7 +109,8 @@ class _Writer:
             if content is None:
                 return
             raise InputError(
-                f"{self._place.name}: {path} is there already, and reportgen did not write it. Move it, or give another --name."
+                f"{self._place.name}: {path} is there already, and reportgen did not write it. Move "
+                "it, or give another --name."
             )
         if present != content:
             self.changes[path] = content
@@ -130,7 +129,8 @@ def _add(place: Place, writer: _Writer, runs: dict[str, Run], addition: Addition
     name, results, folder = addition.name, addition.results, f"runs/{addition.name}"
     if alike := [own for own in place.entries("runs") if own != name and own.casefold() == name.casefold()]:
         raise InputError(
-            f"The site has a run {quoted(alike[0])}, which differs from {quoted(name)} only in case. Give another --name."
+            f"The site has a run {quoted(alike[0])}, which differs from {quoted(name)} only in "
+            "case. Give another --name."
         )
     earlier, origin = (
         runs.get(name),
@@ -138,9 +138,7 @@ def _add(place: Place, writer: _Writer, runs: dict[str, Run], addition: Addition
     )
     is_same = earlier is not None and earlier.digest == manifests.digest(results)
     if earlier and not is_same and not may_replace:
-        raise InputError(
-            f"The run {quoted(name)} is taken by other results. Give another --name, or --replace."
-        )
+        raise InputError(f"The run {quoted(name)} is taken by other results. Give another --name, or --replace.")
     if earlier and is_same:
         origin = earlier.origin if earlier.origin.number else origin
         stored = _stored_results(place, name)
@@ -150,9 +148,7 @@ def _add(place: Place, writer: _Writer, runs: dict[str, Run], addition: Addition
         writer.put(f"{folder}/report.pdf", addition.pdf)
     writer.put_page(name, results)
     writer.put(f"{folder}/run.json", msgspec.json.encode(origin) + b"\n")
-    writer.put(
-        f"{folder}/{storage.FILE_NAME}", storage.to_json(results)
-    )  # Last, since it makes the folder a run.
+    writer.put(f"{folder}/{storage.FILE_NAME}", storage.to_json(results))  # Last, since it makes the folder a run.
     runs[name] = manifests.run_of(name, results, origin, keeps_pdf or addition.pdf is not None)
 
 
@@ -161,9 +157,7 @@ def plan(place: Place, addition: Addition | None, options: Options) -> Changes:
     runs = _known_runs(place, stored, options.rebuild, addition.name if addition else None)
     if addition is None and stored is None and not runs:
         raise InputError(f"{place.name}: there is no site to rebuild. Publish a report first.")
-    lang = options.lang or (
-        stored.lang if stored else addition.results.presentation.lang if addition else "en"
-    )
+    lang = options.lang or (stored.lang if stored else addition.results.presentation.lang if addition else "en")
     title = options.title if options.title is not None else stored.title if stored else None
     site = Manifest("reportgen-site", 1, lang, title and title.encode(errors="replace").decode(), [])
     writer = _Writer(place, options, options.lang)
@@ -172,9 +166,7 @@ def plan(place: Place, addition: Addition | None, options: Options) -> Changes:
             writer.put_page(name, results)
     if addition:
         _add(place, writer, runs, addition, options.replace)
-    site = replace(
-        site, runs=sorted(runs.values(), key=lambda run: (run.created, run.origin.number, run.name))
-    )
+    site = replace(site, runs=sorted(runs.values(), key=lambda run: (run.created, run.origin.number, run.name)))
     writer.put("index.html", render_index(site, writer.script, writer.templates))
     writer.put(manifests.FILE_NAME, manifests.to_json(site))
     return writer.changes

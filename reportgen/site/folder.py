@@ -32,11 +32,7 @@ class _Folder:
         return file.read_bytes() if file.is_file() else None
 
     def entries(self, folder: str) -> list[str]:
-        return (
-            sorted(path.name for path in (self.root / folder).iterdir())
-            if (self.root / folder).is_dir()
-            else []
-        )
+        return sorted(path.name for path in (self.root / folder).iterdir()) if (self.root / folder).is_dir() else []
 
 
 def publish_to_folder(root: Path, addition: Addition | None, options: Options) -> Changes:
@@ -44,9 +40,7 @@ def publish_to_folder(root: Path, addition: Addition | None, options: Options) -
         raise InputError(f"{root} is a file, and a site is a folder. Choose another place with --to.")
     place = _Folder(root)
     # The lock lives outside the site, which may be uploaded as it is.
-    lock = Path(
-        gettempdir(), f"reportgen-{hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]}.lock"
-    )
+    lock = Path(gettempdir(), f"reportgen-{hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]}.lock")
     try:
         with FileLock(lock, timeout=_LOCK_SECONDS, mode=0o666):
             changes = plan(place, addition, options)

@@ -29,14 +29,10 @@ class Git:
                 ["git", *arguments], input=data, capture_output=True, env=self.environment, check=False
             )
         except OSError as error:
-            raise EnvironmentProblem(
-                f"Cannot run git ({error.strerror}). Install it, or publish with --to."
-            ) from None
+            raise EnvironmentProblem(f"Cannot run git ({error.strerror}). Install it, or publish with --to.") from None
         if done.returncode:
             raise GitFailed(
-                without_credentials(
-                    f"git {arguments[0]} failed:\n{done.stderr.decode(errors='replace').strip()}"
-                )
+                without_credentials(f"git {arguments[0]} failed:\n{done.stderr.decode(errors='replace').strip()}")
             )
         return done.stdout
 

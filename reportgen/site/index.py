@@ -33,9 +33,7 @@ def _cell(own: Estimate | None, before: Estimate | None) -> Cell:
     )
 
 
-def _grid(
-    say: Language, run: Run, previous: Run | None, lines: dict[str, str], index: dict[str, int]
-) -> Grid:
+def _grid(say: Language, run: Run, previous: Run | None, lines: dict[str, str], index: dict[str, int]) -> Grid:
     metrics = list(dict.fromkeys((own.metric, own.label) for own in run.estimates))
     now, then = (
         {(lines.get(e.model, e.model), e.metric, e.label): e for e in own.estimates} if own else {}
@@ -86,10 +84,7 @@ def _history(
                 line,
                 order=order,
                 run=run.name,
-                **{
-                    key: None if (v := getattr(own, key)) is None else round(v, 5)
-                    for key in ("value", "low", "high")
-                },
+                **{key: None if (v := getattr(own, key)) is None else round(v, 5) for key in ("value", "low", "high")},
             )
             for order, run in enumerate(runs)
             for own in run.estimates
@@ -119,14 +114,9 @@ def render_index(manifest: Manifest, script: str, templates: Templates) -> bytes
         title=manifest.title or say("site.title"),
         facts=say("site.runs", count=len(runs)),
         models=list(index),
-        runs=[
-            _entry(say, run, previous, _grid(say, run, previous, lines, index))
-            for run, previous in reversed(pairs)
-        ],
+        runs=[_entry(say, run, previous, _grid(say, run, previous, lines, index)) for run, previous in reversed(pairs)],
         choices=_history(say, runs, store, lines, index),
-        figure=Figure(
-            "history", {"runs": "runs:{}"}, say("site.caption"), names=names, height=280, variant="0"
-        ),
+        figure=Figure("history", {"runs": "runs:{}"}, say("site.caption"), names=names, height=280, variant="0"),
         canvas=Canvas(store, say.code),
     )
     return page.encode() + b"\n" + SITE_MARK + b"\n"

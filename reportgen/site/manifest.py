@@ -18,9 +18,7 @@ SITE_VERSION = 1
 MARK = b'"reportgen-site"'
 LANGUAGES: tuple[Literal["en", "zh"], ...] = ("en", "zh")
 _NAME = r"[^\W_](?:[\w.+@=-]{0,78}[^\W_])?"
-_DEVICES = re.compile(
-    r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE
-)  # Windows has no such files.
+_DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)  # Windows has no such files.
 
 
 class Origin(Record, frozen=True):
@@ -72,9 +70,7 @@ def check_name(name: str, option: str) -> None:
 
 def digest(results: Results) -> str:
     """Equal for the same results, whenever they were made and however they are presented."""
-    bare = replace(
-        results, provenance=replace(results.provenance, created="", command=[]), presentation=Presentation()
-    )
+    bare = replace(results, provenance=replace(results.provenance, created="", command=[]), presentation=Presentation())
     return hashlib.sha256(msgspec.json.encode(bare)).hexdigest()[:16]
 
 

@@ -15,7 +15,7 @@ function sortBy(heading) {
   const keyed = [...body.rows].map((row) => [sortKey(row.cells[heading.cellIndex], isText), row]);
   // Undefined values go last, either way.
   keyed.sort(([a], [b]) => (isText ? sign * collator.compare(a, b) : isNaN(a) - isNaN(b) || sign * (a - b) || 0));
-  keyed.forEach(([, row]) => body.append(row));
+  keyed.forEach(([, row]) => body.appendChild(row).removeAttribute("class"));
   all("th", heading.parentElement).forEach((other) => other.removeAttribute("aria-sort"));
   heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
 }
@@ -25,6 +25,7 @@ function search(input) {
   const wanted = input.value.trim().toLowerCase();
   const rows = [...scope.querySelector("tbody").rows];
   for (const row of rows) {
+    row.classList.remove("again");
     row.hidden = !all("th, .text", row).some((cell) => cell.textContent.toLowerCase().includes(wanted));
   }
   scope.querySelector(".no-match").hidden = rows.some((row) => !row.hidden);

@@ -22,9 +22,7 @@ def _text(value: Any) -> str | None:
     ):
         return None
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    return (
-        text if text.isascii() else text.encode(errors="replace").decode()
-    )  # JSON can hold lone surrogates.
+    return text if text.isascii() else text.encode(errors="replace").decode()  # JSON can hold lone surrogates.
 
 
 def from_values(values: Sequence[Any]) -> pl.Series:
@@ -32,13 +30,7 @@ def from_values(values: Sequence[Any]) -> pl.Series:
     kinds = set(map(type, values)) - {type(None)}
     if kinds and all(issubclass(kind, _COLLECTIONS) for kind in kinds):
         items = from_values(
-            [
-                item
-                for cell in values
-                if cell is not None
-                for item in cell
-                if not isinstance(item, _COLLECTIONS)
-            ]
+            [item for cell in values if cell is not None for item in cell if not isinstance(item, _COLLECTIONS)]
         )
         sizes = [0 if cell is None else len(cell) for cell in values]
         if len(items) == sum(sizes):
@@ -78,12 +70,8 @@ def from_array(array: Array, place: str) -> pl.Series:
 def same_length(name: str, columns: Mapping[str, pl.Series]) -> None:
     if len({len(series) for series in columns.values()}) > 1:
         lengths = ", ".join(f"{column} has {len(series):,}" for column, series in list(columns.items())[:8])
-        raise InputError(
-            f"{name}: the columns differ in length: {lengths}. Each needs a value for every row."
-        )
+        raise InputError(f"{name}: the columns differ in length: {lengths}. Each needs a value for every row.")
 
 
 def bare_table(name: str, kind: str, columns: Sequence[pl.Series], place: Place) -> Table:
-    return held_table(
-        name, kind, {unnamed(at): series for at, series in enumerate(columns)}, place, has_header=False
-    )
+    return held_table(name, kind, {unnamed(at): series for at, series in enumerate(columns)}, place, has_header=False)

@@ -72,9 +72,7 @@ class _Trial:
             return False
         if len(self.header.names or "ab") < 2 and not self.has_row_names:
             return False
-        has_numbers = any(
-            all(as_number(row[at]) is not None for row in self.data if row[at:]) for at in (0, -1)
-        )
+        has_numbers = any(all(as_number(row[at]) is not None for row in self.data if row[at:]) for at in (0, -1))
         return self.delimiter != " " or bool(self.header.roles) or has_numbers or self._repeats_words
 
     @property
@@ -88,11 +86,7 @@ def _trial(lines: list[str], delimiter: str) -> _Trial | None:
         lines = [re.sub(r"^# ", "", lines[0]), *lines[1:]]  # numpy.savetxt's header
     parsed = list(records(lines, delimiter))
     rows = [cells for _, cells in parsed]
-    return (
-        _Trial(delimiter, [end for end, _ in parsed], rows, find_header(rows))
-        if any(map(any, rows))
-        else None
-    )
+    return _Trial(delimiter, [end for end, _ in parsed], rows, find_header(rows)) if any(map(any, rows)) else None
 
 
 def _is_one_column(lines: list[str], best: _Trial | None) -> bool:
@@ -101,9 +95,7 @@ def _is_one_column(lines: list[str], best: _Trial | None) -> bool:
     if best is None or best.header.roles >= 2:
         return best is None
     is_list = all(cell[0] == "[" and cell.find("]") == len(cell) - 1 for cell in cells)
-    is_decimal = all(re.fullmatch(r"0,\d+|[01]", cell) for cell in cells) and any(
-        len(cell) > 4 for cell in cells
-    )
+    is_decimal = all(re.fullmatch(r"0,\d+|[01]", cell) for cell in cells) and any(len(cell) > 4 for cell in cells)
     return bool(cells) and (is_list or is_decimal)
 
 
@@ -113,9 +105,7 @@ def sniff(text: str, name: str) -> Dialect:
     if stated:
         lines[0] = "\n"
     candidates = [d for d in ([stated[1]] if stated else DELIMITERS) if d in text]
-    if any(
-        line.count(delimiter) > MOST_COLUMNS for line in lines for delimiter in candidates if delimiter != " "
-    ):
+    if any(line.count(delimiter) > MOST_COLUMNS for line in lines for delimiter in candidates if delimiter != " "):
         raise InputError(f"{name}: a line has more than {MOST_COLUMNS:,} columns, which is the limit.")
     trials = [trial for delimiter in candidates if (trial := _trial(lines, delimiter)) and trial.is_plausible]
     best = max(

@@ -20,9 +20,7 @@ def checked_name(encoding: str) -> str:
         b"a".decode(encoding, "ignore")  # Also refuses codecs that are not for text.
         return codecs.lookup(encoding).name.removesuffix("-sig")
     except (LookupError, ValueError):
-        raise InputError(
-            f"--encoding {quoted(encoding)} is not known. Try utf-8, gb18030 or cp1252."
-        ) from None
+        raise InputError(f"--encoding {quoted(encoding)} is not known. Try utf-8, gb18030 or cp1252.") from None
 
 
 def evident(head: bytes) -> str | None:
@@ -58,8 +56,7 @@ def _reads_as_western(text: str) -> bool:
         letters = word.strip(_WESTERN_SIGNS)
         parts = re.split(f"[{_WESTERN_SIGNS}]|(?<=[a-z])(?=[A-Z])", letters)
         cased = all(
-            not p or (p.isalpha() and (p.islower() or p.replace("ß", "").isupper() or p.istitle()))
-            for p in parts
+            not p or (p.isalpha() and (p.islower() or p.replace("ß", "").isupper() or p.istitle())) for p in parts
         )
         return cased and not re.search(r"[^\x00-\x7f]{4}|[ÃÂ][^\x00-\x7f]", word)
 
@@ -75,9 +72,7 @@ def judged(data: bytes, place: str) -> str:
     plausible = [name for name, text in texts.items() if text and tests[name](text)]
     if len(plausible) == 1:
         return plausible[0]
-    readings = "".join(
-        f" As {name} it reads {quoted(text.splitlines()[0])}." for name, text in texts.items() if text
-    )
+    readings = "".join(f" As {name} it reads {quoted(text.splitlines()[0])}." for name, text in texts.items() if text)
     raise InputError(
         f"{place}: the text is not UTF-8, and its encoding is unclear.{readings} "
         "Give --encoding, such as gb18030, big5 or cp1252, or save the file as UTF-8."

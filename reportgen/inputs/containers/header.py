@@ -49,19 +49,14 @@ def _is_header(rows: Sequence[Row], at: int) -> bool:
     row = rows[at]
     columns = [_below(rows, at, column) for column in range(min(len(row), 60))]
     texts = [bool(cell) and not _is_number(cell) for cell in row]
-    if any(
-        is_text and cells and all(map(_is_number, cells))
-        for is_text, cells in zip(texts, columns, strict=False)
-    ):
+    if any(is_text and cells and all(map(_is_number, cells)) for is_text, cells in zip(texts, columns, strict=False)):
         return True
     if len(row) > 1 and not row[0] and all(row[1:]) and len(columns[0]) == sum(map(any, rows[at + 1 :])):
         return True  # an unnamed index, or the corner of a matrix
     if list(row) == [str(n) for n in range(len(row))] and len(row) > 1:
         return all(any(map(is_fraction, cells)) for cells in columns)  # pandas numbers its columns
     seen = {canonical(cell) for cells in columns for cell in cells}
-    return (
-        all(texts) and not seen.intersection(map(canonical, row)) and not any(cell[0] == "[" for cell in row)
-    )
+    return all(texts) and not seen.intersection(map(canonical, row)) and not any(cell[0] == "[" for cell in row)
 
 
 def find_header(rows: Sequence[Row]) -> Header:
@@ -70,16 +65,13 @@ def find_header(rows: Sequence[Row]) -> Header:
     width = Counter(len(rows[at]) for at in reversed(used[len(used) // 3 :])).most_common(1)[0][0]
 
     def could_head(row: Row) -> bool:
-        return _filled(row) >= 2 or (
-            width <= 2 and len(row) <= width and bool(row[-1]) and (width == 1 or not row[0])
-        )
+        return _filled(row) >= 2 or (width <= 2 and len(row) <= width and bool(row[-1]) and (width == 1 or not row[0]))
 
     early = [at for at in used[:_MOST_TITLES] if could_head(rows[at])]
     full = [at for at in early if len(rows[at]) in (width, width - 1) and _filled(rows[at]) * 2 > width - 1]
     # Past the first row of numbers, a usual name is somebody's data.
     data = next(
-        (at for at in full[1:] if all(_is_number(cell) for cell in rows[at][1:] or rows[at] if cell)),
-        len(rows),
+        (at for at in full[1:] if all(_is_number(cell) for cell in rows[at][1:] or rows[at] if cell)), len(rows)
     )
     roles = {at: _roles(rows, at) for at in early if at <= data}
     best = max(roles, key=lambda at: (roles[at], _filled(rows[at])), default=used[0])
@@ -95,6 +87,4 @@ def find_header(rows: Sequence[Row]) -> Header:
         return Header(best, list(rows[best]), width, roles[best])
     if len(rows[first]) == width - 1 or _is_header(rows, first):
         return Header(first, list(rows[first]), width, 0)
-    return Header(
-        next(at for at in used if len(rows[at]) == width or _is_number(rows[at][0])), None, width, 0
-    )
+    return Header(next(at for at in used if len(rows[at]) == width or _is_number(rows[at][0])), None, width, 0)

@@ -25,9 +25,7 @@ def _check_depth(data: bytes, name: str) -> None:
     brackets = np.frombuffer(_STRING.sub(b"", data).translate(None, _NOT_BRACKETS), np.uint8)
     steps = np.where((brackets == ord("[")) | (brackets == ord("{")), np.int8(1), np.int8(-1))
     if len(steps) and np.cumsum(steps, dtype=np.int32).max() > DEEPEST_JSON:
-        raise InputError(
-            f"{name}: the JSON is nested more than {DEEPEST_JSON} deep, which is the limit. Flatten it."
-        )
+        raise InputError(f"{name}: the JSON is nested more than {DEEPEST_JSON} deep, which is the limit. Flatten it.")
 
 
 def _parse(text: str, name: str, line: int) -> Any:
@@ -35,9 +33,7 @@ def _parse(text: str, name: str, line: int) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         at, reason = line + getattr(error, "lineno", 1) - 1, getattr(error, "msg", error)
-        raise InputError(
-            f"{name}, line {at}: not valid JSON ({reason}). Mend it, or export the file again."
-        ) from None
+        raise InputError(f"{name}, line {at}: not valid JSON ({reason}). Mend it, or export the file again.") from None
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -58,28 +54,20 @@ def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 
 def _from_columns(name: str, columns: dict[Any, list[Any]], place: Place) -> Table:
-    series = {
-        str(key).encode(errors="replace").decode(): from_values(values) for key, values in columns.items()
-    }
+    series = {str(key).encode(errors="replace").decode(): from_values(values) for key, values in columns.items()}
     same_length(name, series)
     return held_table(name, "json", series, place)
 
 
 def _from_rows(name: str, rows: list[Any], place: Place) -> Table:
-    odd = next(
-        (at for at, row in enumerate(rows) if isinstance(row, dict) != isinstance(rows[0], dict)), None
-    )
+    odd = next((at for at, row in enumerate(rows) if isinstance(row, dict) != isinstance(rows[0], dict)), None)
     if odd is not None:
         raise InputError(f"{place(odd)}: records and bare values are mixed. Make every row an object.")
     if rows and isinstance(rows[0], dict):
         records = [dict(_flattened(row)) for row in rows]
         keys = dict.fromkeys(key for record in records for key in record)
-        if len(keys) > MOST_COLUMNS or len(keys) * len(rows) > max(
-            MOST_SHEET_CELLS, 4 * sum(map(len, records))
-        ):
-            raise InputError(
-                f"{name}: the records have {len(keys):,} different keys. Give each the same keys."
-            )
+        if len(keys) > MOST_COLUMNS or len(keys) * len(rows) > max(MOST_SHEET_CELLS, 4 * sum(map(len, records))):
+            raise InputError(f"{name}: the records have {len(keys):,} different keys. Give each the same keys.")
         return _from_columns(name, {key: [record.get(key) for record in records] for key in keys}, place)
     is_grid = all(isinstance(row, list) and len(row) == len(rows[0]) > 1 for row in rows)
     return bare_table(
@@ -106,9 +94,7 @@ def _from_object(name: str, content: dict[str, Any]) -> Table:
         role_of(key) is not None for key in list(content)[:100]
     ):
         return _from_rows(name, [{"id": key} | record for key, record in content.items()], place)
-    return _from_columns(
-        name, {key: [column.get(row) for row in inner] for key, column in content.items()}, place
-    )
+    return _from_columns(name, {key: [column.get(row) for row in inner] for key, column in content.items()}, place)
 
 
 def read_json(path: Path, name: str) -> Table:

@@ -23,19 +23,13 @@ def _load(path: Path, name: str) -> Array | dict[str, Array]:
     try:
         with path.open("rb") as stream:
             loaded = np.load(stream, allow_pickle=False)
-            return (
-                loaded
-                if isinstance(loaded, np.ndarray)
-                else {key: np.asarray(loaded[key]) for key in loaded.files}
-            )
+            return loaded if isinstance(loaded, np.ndarray) else {key: np.asarray(loaded[key]) for key in loaded.files}
     except (*_DAMAGE, zipfile.BadZipFile, zlib.error, tokenize.TokenError) as error:
         if "allow_pickle" in str(error):
             raise InputError(
                 f"{name}: it holds pickled objects, which are never loaded. Save labels as array.astype(str)."
             ) from None
-        raise InputError(
-            f"{name}: cannot read this numpy file ({error}). Is it whole? Save it again."
-        ) from None
+        raise InputError(f"{name}: cannot read this numpy file ({error}). Is it whole? Save it again.") from None
 
 
 def read_numpy(path: Path, name: str) -> Table:
@@ -49,9 +43,7 @@ def read_numpy(path: Path, name: str) -> Table:
         return bare_table(name, "npy", [from_array(line, name) for line in lines], place)
     arrays = {key: array for key, array in loaded.items() if array.ndim in (1, 2)}
     rows = max(map(len, arrays.values()), default=0)
-    listing = next(
-        (key for key, own in arrays.items() if plain(key) in _CLASS_LISTS and len(own) < rows), None
-    )
+    listing = next((key for key, own in arrays.items() if plain(key) in _CLASS_LISTS and len(own) < rows), None)
     classes = None if listing is None else tuple(map(str, from_array(arrays.pop(listing), name)))
     columns = {key: from_array(array, f"{name}, {key}") for key, array in arrays.items()}
     same_length(name, columns)

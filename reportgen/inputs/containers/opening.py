@@ -58,9 +58,7 @@ def _gunzipped(path: Path, name: str, scratch: Scratch) -> Path:
     try:
         _check_gzip(path, name)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(
-            f"{name}: the gzip archive is damaged ({error}). Copy or compress it again."
-        ) from None
+        raise InputError(f"{name}: the gzip archive is damaged ({error}). Copy or compress it again.") from None
     with gzip.open(path) as stream:
         return scratch.write(iter(lambda: stream.read(BLOCK), b""))
 
@@ -87,9 +85,7 @@ def _read_content(path: Path, name: str, options: Options, scratch: Scratch) -> 
         path = _gunzipped(path, name, scratch)
     start = _start(path)
     if kind := next((kind for magic, kind in _UNREAD.items() if start.startswith(magic)), None):
-        raise InputError(
-            f"{name}: this is {kind}, which reportgen does not read. Save the data as CSV or Parquet."
-        )
+        raise InputError(f"{name}: this is {kind}, which reportgen does not read. Save the data as CSV or Parquet.")
     if start.startswith(b"PAR1"):
         table = read_parquet(path, name)
     elif start.startswith(b"\x93NUMPY"):
@@ -99,9 +95,7 @@ def _read_content(path: Path, name: str, options: Options, scratch: Scratch) -> 
     else:
         path, encoding = as_utf8(path, name, options.encoding, scratch)
         is_json = _JSON_START.match(_start(path)) or re.search(r"\.(nd)?jsonl?(\.gz)?$", name, re.IGNORECASE)
-        table = with_encoding(
-            (read_json if is_json else read_text)(path, name), encoding, bool(options.encoding)
-        )
+        table = with_encoding((read_json if is_json else read_text)(path, name), encoding, bool(options.encoding))
     return replace(table, reading=table.reading | {"compression": "gzip"}) if is_packed else table
 
 

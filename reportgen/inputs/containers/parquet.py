@@ -19,9 +19,7 @@ def _reading(name: str) -> Iterator[None]:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
         reason = (str(error).splitlines() or [""])[0][:200]
-        raise InputError(
-            f"{name}: cannot read this Parquet file ({reason}). Is it whole? Export it again."
-        ) from None
+        raise InputError(f"{name}: cannot read this Parquet file ({reason}). Is it whole? Export it again.") from None
 
 
 def _scan(path: Path) -> pl.LazyFrame:
@@ -46,9 +44,7 @@ class _ParquetRows:
             return (pl.nth(position) if field is None else pl.nth(position).struct.field(field)).alias(name)
 
         with _reading(self.name):
-            frame = (
-                _scan(self.path).slice(self.start, self.rows).select(map(column, request.columns)).collect()
-            )
+            frame = _scan(self.path).slice(self.start, self.rows).select(map(column, request.columns)).collect()
         return Chunk(frame, numbered(self.name, "row", self.start + 1))
 
 

@@ -23,9 +23,7 @@ _HEAD_BYTES = 1 << 20
 
 
 def _too_long(name: str, line: int) -> InputError:
-    return InputError(
-        f"{name}, line {line}: the line is longer than 16 MB, which is the limit. Is this a table?"
-    )
+    return InputError(f"{name}, line {line}: the line is longer than 16 MB, which is the limit. Is this a table?")
 
 
 def _line_at(path: Path, offset: int) -> int:
@@ -39,9 +37,7 @@ def _guess_encoding(path: Path, name: str) -> str:
         if at == 0 and (evident := encodings.evident(block)) not in (None, "utf-8"):
             return str(evident)
         if at == 0 and block[:4096].count(0) > 8:
-            raise InputError(
-                f"{name}: this is not text, nor a format that reportgen reads. Save it as CSV or Parquet."
-            )
+            raise InputError(f"{name}: this is not text, nor a format that reportgen reads. Save it as CSV or Parquet.")
         try:
             if not block.isascii() or decoder.getstate()[0]:
                 decoder.decode(block, final=len(block) < BLOCK)
@@ -123,11 +119,7 @@ def _index(path: Path, name: str, start: int, line: int) -> tuple[int, Array, Ar
         rows, line, position = rows + len(ends), line + len(feeds), position + len(block)
     rows += position > record_start
     granules = -(-rows // GRANULE)
-    return (
-        rows,
-        np.append(np.concatenate(offsets)[:granules], position),
-        np.concatenate(lines)[: granules + 1],
-    )
+    return (rows, np.append(np.concatenate(offsets)[:granules], position), np.concatenate(lines)[: granules + 1])
 
 
 def read_text(path: Path, name: str) -> Table:
@@ -144,9 +136,5 @@ def read_text(path: Path, name: str) -> Table:
 
 def with_encoding(table: Table, encoding: str, was_given: bool) -> Table:
     is_guess = encoding in ("gb18030", "cp1252") and not was_given
-    guesses = [
-        assumed("encoding", ["--encoding", encoding], files=[table.name], encoding=encoding)
-    ] * is_guess
-    return replace(
-        table, reading=table.reading | {"encoding": encoding}, assumptions=guesses + table.assumptions
-    )
+    guesses = [assumed("encoding", ["--encoding", encoding], files=[table.name], encoding=encoding)] * is_guess
+    return replace(table, reading=table.reading | {"encoding": encoding}, assumptions=guesses + table.assumptions)

@@ -77,9 +77,7 @@ class TextRows:
     def _place(self, lines_down: int) -> str:
         return f"{self.name}, line {self.lines[0] + lines_down}"
 
-    def _fast(
-        self, data: bytes, columns: tuple[str, ...], numeric: frozenset[str], rows: int
-    ) -> pl.DataFrame | None:
+    def _fast(self, data: bytes, columns: tuple[str, ...], numeric: frozenset[str], rows: int) -> pl.DataFrame | None:
         position = {name: at for at, name in enumerate(self.columns)}
         try:
             frame = pl.read_csv(
@@ -116,11 +114,7 @@ class TextRows:
         for end, cells in self._records(text):
             if any(cells) or (request.keep_blank and max(1, len(cells)) == width):
                 if max(1, len(cells)) < width or any(cells[width:]):
-                    hint = (
-                        "Quote cells that hold the delimiter."
-                        if len(cells) > width
-                        else "Is the file cut short?"
-                    )
+                    hint = "Quote cells that hold the delimiter." if len(cells) > width else "Is the file cut short?"
                     raise InputError(
                         f"{self._place(start)}: this row has {len(cells)} cells where {width} are expected. "
                         f"Mend or delete the row. {hint}"
@@ -129,8 +123,5 @@ class TextRows:
                 lines.append(start)
             start = end
         position = {name: at for at, name in enumerate(self.columns)}
-        series = [
-            pl.Series(name, [row[position[name]] or None for row in rows], pl.String)
-            for name in request.columns
-        ]
+        series = [pl.Series(name, [row[position[name]] or None for row in rows], pl.String) for name in request.columns]
         return pl.DataFrame(series), np.array(lines)

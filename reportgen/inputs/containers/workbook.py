@@ -42,9 +42,7 @@ def _cells(book: Any, sheet: str, rows: int | None = None) -> pl.DataFrame:
     )
     columns = []
     for text, number in zip(texts, numbers, strict=True):
-        exact = number.cast(pl.String).zip_with(
-            (number != number.floor()).fill_null(False), text.str.strip_chars()
-        )
+        exact = number.cast(pl.String).zip_with((number != number.floor()).fill_null(False), text.str.strip_chars())
         columns.append(exact.replace("", None))
     return pl.DataFrame(columns)
 
@@ -66,9 +64,7 @@ def _choose_sheet(book: Any, name: str, wanted: str | None) -> str:
     roles = {sheet: head[1].roles for sheet in sheets if (head := _head(book, sheet))}
     likely = [sheet for sheet, found in roles.items() if found >= 2] or list(roles) or sheets[:1]
     if len(likely) != 1:
-        raise InputError(
-            f"{name}: the sheets {listed(likely)} could each be the data. Choose one with --sheet."
-        )
+        raise InputError(f"{name}: the sheets {listed(likely)} could each be the data. Choose one with --sheet.")
     return likely[0]
 
 

@@ -110,9 +110,7 @@ class Columns:
 
     def has_fractions(self, column: str) -> bool:
         values = self.numbers(column) if self.vectors(column) is None else self.vectors(column)
-        return values is not None and bool(
-            (values - np.floor(np.nan_to_num(values, posinf=0, neginf=0)) > 0).any()
-        )
+        return values is not None and bool((values - np.floor(np.nan_to_num(values, posinf=0, neginf=0)) > 0).any())
 
     def within_unit(self, column: str) -> bool:
         return (values := self.numbers(column)) is not None and not ((values < 0) | (values > 1)).any()
@@ -142,11 +140,7 @@ class Columns:
 
     def sum_to_one(self, columns: Sequence[str]) -> bool:
         values = self.stacked(columns) if len(columns) > 1 else np.empty(0)
-        return (
-            bool(values.size)
-            and values.min() >= 0
-            and bool(np.mean(np.abs(values.sum(axis=0) - 1) <= 0.02) > 0.95)
-        )
+        return bool(values.size) and values.min() >= 0 and bool(np.mean(np.abs(values.sum(axis=0) - 1) <= 0.02) > 0.95)
 
     def families(self, columns: Iterable[str], role: str) -> dict[Template, dict[str, str]]:
         """Columns whose names differ in one part, by that part."""
@@ -174,9 +168,7 @@ class Columns:
     def positions(self, width: int) -> tuple[str, ...]:
         given = self.table.classes
         if given is not None and len(given) != width:
-            raise InputError(
-                f"{self.table.name}: {len(given)} classes are named, but each row has {width} values."
-            )
+            raise InputError(f"{self.table.name}: {len(given)} classes are named, but each row has {width} values.")
         return tuple(map(self.spelling.name, given or map(str, range(width))))
 
     def refusal(self, problem: str) -> InputError:

@@ -23,8 +23,7 @@ from reportgen.results.records import Finding
 _TRUTH, _PRED, _COUNT = "true class", "predicted class", "count of cell"
 _KINDS = ("tp", "fp", "fn", "tn")
 _AXIS_WORD = re.compile(
-    r"(?:actual|true|truth|predicted|pred|真实|实际|预测)(?:[\s_:：-]+|(?<=[^\x00-\x7f])为?)(.+)",
-    re.IGNORECASE,
+    r"(?:actual|true|truth|predicted|pred|真实|实际|预测)(?:[\s_:：-]+|(?<=[^\x00-\x7f])为?)(.+)", re.IGNORECASE
 )
 
 
@@ -51,24 +50,12 @@ def _counts(chunk: Chunk, columns: Sequence[str], gaps_are_zero: bool) -> Array:
 
 
 def _long(
-    table: Table,
-    chunk: Chunk,
-    rows: Array,
-    truth: list[str],
-    pred: list[str],
-    counts: Array,
-    others: dict[str, Field],
+    table: Table, chunk: Chunk, rows: Array, truth: list[str], pred: list[str], counts: Array, others: dict[str, Field]
 ) -> tuple[Table, Layout]:
     kept = chunk.take(rows)
-    series = [
-        pl.Series(_TRUTH, truth, pl.String),
-        pl.Series(_PRED, pred, pl.String),
-        pl.Series(_COUNT, counts),
-    ]
+    series = [pl.Series(_TRUTH, truth, pl.String), pl.Series(_PRED, pred, pl.String), pl.Series(_COUNT, counts)]
     frame = pl.DataFrame([*series, *(kept.frame.get_column(field.columns[0]) for field in others.values())])
-    truth_field, pred_field, count = (
-        Field("label", (column,), "position") for column in (_TRUTH, _PRED, _COUNT)
-    )
+    truth_field, pred_field, count = (Field("label", (column,), "position") for column in (_TRUTH, _PRED, _COUNT))
     layout = Layout(truth_field, (Output(None, pred_field, None),), others | {"count": count})
     return table.holding(Chunk(frame, kept.place)), layout
 
@@ -134,9 +121,7 @@ def _bare_grid(view: Columns) -> _Grid | None:
     table, columns = view.table, list(view.table.columns)
     if len(columns) < 2 or any(view.numbers(column) is None for column in columns):
         return None
-    if table.has_header and any(
-        view.role(column) in ("truth", "weak_truth", "pred", "score") for column in columns
-    ):
+    if table.has_header and any(view.role(column) in ("truth", "weak_truth", "pred", "score") for column in columns):
         return None
     chunk, numbers = table.whole(Request(table.columns)), [str(at) for at in range(len(columns))]
     if chunk.frame.height == len(columns) + 1 > 3 and [str(cell) for cell in chunk.frame.row(0)] == numbers:
@@ -163,9 +148,7 @@ def _named_grid(view: Columns, spelling: Spelling) -> _Grid | None:
         return None
     chunk, corner = table.whole(Request(table.columns)), first
     names = [(name or "").strip() for name in cells.text(chunk.frame.get_column(first))]
-    if role_of(names[0]) in ("truth", "pred") and not any(
-        chunk.frame.row(0)[1:]
-    ):  # as pandas prints a crosstab
+    if role_of(names[0]) in ("truth", "pred") and not any(chunk.frame.row(0)[1:]):  # as pandas prints a crosstab
         chunk, corner, names = chunk.take(np.arange(1, len(names))), names[0], names[1:]
     (row_names, row_word), (column_names, _) = _axis_names(names), _axis_names(columns)
     down, across = (
@@ -186,9 +169,7 @@ def _named_grid(view: Columns, spelling: Spelling) -> _Grid | None:
     return _Grid(chunk, columns, row_names, column_names, row_word or corner)
 
 
-def _without_margins(
-    grid: _Grid, name: str, notes: list[Finding]
-) -> tuple[Array, list[str], list[str], Array]:
+def _without_margins(grid: _Grid, name: str, notes: list[Finding]) -> tuple[Array, list[str], list[str], Array]:
     """The rows that are classes, their names, the columns' names, and the counts."""
 
     def split(names: list[str], others: list[str]) -> tuple[list[int], list[int]]:
@@ -204,10 +185,7 @@ def _without_margins(
         raise InputError(f"{name}: the matrix has no classes. It needs a row and a column for each.")
     chunk = grid.chunk.take(np.array(rows + total_row))
     counts = _counts(chunk, [grid.columns[at] for at in columns + total_column], gaps_are_zero=True)
-    rows_add_up, columns_add_up = (
-        counts[:, :-1].sum(axis=1) == counts[:, -1],
-        counts[:-1].sum(axis=0) == counts[-1],
-    )
+    rows_add_up, columns_add_up = (counts[:, :-1].sum(axis=1) == counts[:, -1], counts[:-1].sum(axis=0) == counts[-1])
     if total_column and not rows_add_up[: len(rows)].all():
         raise chunk.fault(
             np.argmin(rows_add_up),
@@ -220,9 +198,7 @@ def _without_margins(
             grid.columns[columns[np.argmin(columns_add_up)]],
             "this total is not the sum of its column. Mend the matrix.",
         )
-    has_bare_totals = (
-        not (total_row or total_column) and len(rows) > 2 and rows_add_up.all() and columns_add_up.all()
-    )
+    has_bare_totals = not (total_row or total_column) and len(rows) > 2 and rows_add_up.all() and columns_add_up.all()
     if has_bare_totals:
         rows, columns = rows[:-1], columns[:-1]
     notes += [assumed("totals", files=[name])] * bool(total_row or total_column or has_bare_totals)
@@ -247,17 +223,13 @@ def _truth_axis(table: Table, corner: str) -> str | None:
 
 def _matrix(table: Table, grid: _Grid, options: Options, notes: list[Finding]) -> tuple[Table, Layout]:
     if twice := sorted(table.repeated.intersection(grid.columns)):
-        raise InputError(
-            f"{table.name}: the matrix has the column {listed(twice)} twice. Give each class one."
-        )
+        raise InputError(f"{table.name}: the matrix has the column {listed(twice)} twice. Give each class one.")
     rows, down, across, counts = _without_margins(grid, table.name, notes)
     stated = _truth_axis(table, grid.corner)
     axis = options.truth_in or stated or "rows"
     if options.truth_in is None:
         notes.append(
-            assumed(
-                "matrix_stated" if stated else "matrix", ["--truth-in", axis], files=[table.name], axis=axis
-            )
+            assumed("matrix_stated" if stated else "matrix", ["--truth-in", axis], files=[table.name], axis=axis)
         )
     row, column = np.nonzero(counts)
     if not len(row):

@@ -23,12 +23,7 @@ from reportgen.results.records import Finding
 def adapted(spelling: Spelling, table: Table) -> Spelling:
     """Looks for Weka's numbered labels."""
     view = Columns(table, Spelling(), {})
-    labels = [
-        label
-        for role in ("truth", "pred")
-        for column in view.named(role)[:3]
-        for label in view.labels(column)
-    ]
+    labels = [label for role in ("truth", "pred") for column in view.named(role)[:3] for label in view.labels(column)]
     return replace(spelling, indexed=are_indexed(labels))
 
 
@@ -40,34 +35,22 @@ def _as_sets(view: Columns, fields: list[Field], options: Options, notes: list[F
     elif options.task is None and (evidence := evidence_of_sets(found)):
         if not evidence.is_plain:
             example = quoted(min(label for label in found if evidence.separator in label))
-            raise view.refusal(
-                f"{example} could be one label or several. Give --task multiclass or --task multilabel."
-            )
+            raise view.refusal(f"{example} could be one label or several. Give --task multiclass or --task multilabel.")
         separator = evidence.separator
         notes.append(assumed("sets", ["--task", "multilabel"], separator=separator))
     else:
         return fields
-    return [
-        replace(field, form="set", separator=separator) if field.form == "label" else field
-        for field in fields
-    ]
+    return [replace(field, form="set", separator=separator) if field.form == "label" else field for field in fields]
 
 
 def _is_one_hot(view: Columns, field: Field) -> bool:
     if field.form == "set":
-        sizes = cells.sets(view.table.sample, field.columns[0], field.separator, view.spelling).values.sum(
-            axis=0
-        )
+        sizes = cells.sets(view.table.sample, field.columns[0], field.separator, view.spelling).values.sum(axis=0)
     elif field.form == "flags" and (vectors := view.vectors(field.columns[0])) is not None:
         sizes = vectors.sum(axis=1)
     elif field.form == "flags":
         sizes = sum(
-            cells.keys(view.series(c))
-            .str.to_lowercase()
-            .is_in(["1", "true"])
-            .fill_null(False)
-            .to_numpy()
-            .astype(int)
+            cells.keys(view.series(c)).str.to_lowercase().is_in(["1", "true"]).fill_null(False).to_numpy().astype(int)
             for c in field.columns
         )
     else:
@@ -80,8 +63,7 @@ def _outputs(view: Columns, preds: Mapping[str, Field], scores: Mapping[str, Fie
         return (Output(None, next(iter(preds.values()), None), next(iter(scores.values()), None)),)
     if not (preds and scores):
         return tuple(
-            Output(own.columns[0], preds.get(part), scores.get(part))
-            for part, own in (preds or scores).items()
+            Output(own.columns[0], preds.get(part), scores.get(part)) for part, own in (preds or scores).items()
         )
     if set(scores) <= set(preds):
         return tuple(Output(part, pred, scores.get(part)) for part, pred in preds.items())
@@ -95,7 +77,8 @@ def _no_output(view: Columns, truth: Field) -> Exception:
     example = " such as " + " ".join(f"--score {quoted(column)}" for column in numeric[:3]) if numeric else ""
     return view.refusal(
         f"the truth is in {listed(map(view.name, truth.columns))}, but no column is plainly the model's output; there "
-        f"are {listed(view.free(borrowed=False), 12) or 'no others'}. Name it with --pred, --class-scores or --score{example}."
+        f"are {listed(view.free(borrowed=False), 12) or 'no others'}. Name it with --pred, "
+        f"--class-scores or --score{example}."
     )
 
 
@@ -104,14 +87,10 @@ def _check_roles(view: Columns, layout: Layout) -> None:
     for option, field in layout.roles:
         for column in field.columns:
             if column in view.table.repeated:
-                raise view.refusal(
-                    f"the header has {quoted(column)} more than once. Rename or delete one of them."
-                )
-            if option in ("truth", "pred", "score", "model", "fold", "dataset", "count", "weight"):
-                if owners.setdefault(column, option) != option:
-                    raise view.refusal(
-                        f"{quoted(column)} is given as both {flag(owners[column])} and {flag(option)}."
-                    )
+                raise view.refusal(f"the header has {quoted(column)} more than once. Rename or delete one of them.")
+            is_exclusive = option in ("truth", "pred", "score", "model", "fold", "dataset", "count", "weight")
+            if is_exclusive and owners.setdefault(column, option) != option:
+                raise view.refusal(f"{quoted(column)} is given as both {flag(owners[column])} and {flag(option)}.")
     if "repeat" in layout.others and "fold" not in layout.others:
         raise view.refusal("--repeat needs folds too. Give --fold; or use --dataset for independent runs.")
 
@@ -163,8 +142,7 @@ def detect(
         tuple(column for column in slices if column not in grouped),
         tuple(locate(table, name, "show") for name in dict.fromkeys(options.show)),
         one_hot,
-        "id" in others
-        and (others["id"].why == "given" or view.role(others["id"].columns[0]) == "row_number"),
+        "id" in others and (others["id"].why == "given" or view.role(others["id"].columns[0]) == "row_number"),
     )
     _check_roles(view, layout)
     return layout

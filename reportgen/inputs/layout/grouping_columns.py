@@ -57,10 +57,7 @@ def _check_is_model(view: Columns, column: str, unexplained: list[str]) -> None:
 
 def _never_repeat(view: Columns, columns: list[str]) -> bool:
     def distinct(frame: pl.DataFrame) -> bool:
-        return (
-            frame.select(cells.text(frame.get_column(column)) for column in columns).n_unique()
-            == frame.height
-        )
+        return frame.select(cells.text(frame.get_column(column)) for column in columns).n_unique() == frame.height
 
     return distinct(view.table.sample.frame) and distinct(view.table.whole(Request(tuple(columns))).frame)
 
@@ -80,9 +77,7 @@ def _is_count(view: Columns, column: str, unexplained: list[str]) -> bool:
     return True
 
 
-def find_groupings(
-    view: Columns, options: Options, slices: list[str], notes: list[Finding]
-) -> dict[str, Field]:
+def find_groupings(view: Columns, options: Options, slices: list[str], notes: list[Finding]) -> dict[str, Field]:
     """An option that is given, even as '', switches its inference off."""
     found: dict[str, str] = {}
 
@@ -92,9 +87,7 @@ def find_groupings(
             view.claim([column])
 
     def first(role: str, most: int | None = None) -> str | None:
-        named = (
-            c for c in view.named(role) if c not in slices and (most is None or _is_grouping(view, c, most))
-        )
+        named = (c for c in view.named(role) if c not in slices and (most is None or _is_grouping(view, c, most)))
         return next(named, None)
 
     for option, column in _resamples(view).items():
@@ -109,16 +102,10 @@ def find_groupings(
     if "model" in found:
         _check_is_model(view, found["model"], unexplained)
     for option in ("count", "weight"):
-        if (
-            (amount := first(option))
-            and getattr(options, option) is None
-            and view.numbers(amount) is not None
-        ):
+        if (amount := first(option)) and getattr(options, option) is None and view.numbers(amount) is not None:
             if option == "count" and _is_count(view, amount, unexplained):
                 take(option, amount)
             elif not view.has_fractions(amount) or option == "weight":
-                notes.append(
-                    assumed("ignored", [f"--{option}", ""], risky=True, column=amount, option=f"--{option}")
-                )
+                notes.append(assumed("ignored", [f"--{option}", ""], risky=True, column=amount, option=f"--{option}"))
     take("id", first("row_number") or next((c for c in view.named("id") if c not in view.borrowed), None))
     return {option: Field("label", (column,), "name") for option, column in found.items()}

@@ -31,9 +31,7 @@ def given_labels(view: Columns, wanted: str, option: str) -> Field:
     if "{class}" in wanted:
         family = view.matching(wanted, [c for c in view.free(is_truth) if view.is_flags(c)], option)
         return flags_field(view, family, wanted, "given")
-    own = {
-        c: view.name(c) for c in view.table.columns if not view.borrowed or (c in view.borrowed) == is_truth
-    }
+    own = {c: view.name(c) for c in view.table.columns if not view.borrowed or (c in view.borrowed) == is_truth}
     return label_field(view, locate(view.table, wanted, option, own), "given")
 
 
@@ -107,9 +105,7 @@ def _truth_flags(view: Columns) -> Field | None:
     if len(flags) < 2:
         return None
     families = view.families(flags, "truth")
-    worded = [
-        template for template in families if names_role(template, "truth") and len(families[template]) > 1
-    ]
+    worded = [template for template in families if names_role(template, "truth") and len(families[template]) > 1]
     if template := max(worded, key=lambda t: (len(families[t]), len(str(t))), default=None):
         return flags_field(view, families[template], str(template), "name")
     echoes = {
@@ -140,9 +136,7 @@ def find_truth(view: Columns, preds: Sequence[str]) -> Field:
     strong, weak = view.named("truth", borrowed=True), view.named("weak_truth", borrowed=True)
     if named := _sharing(view, strong, preds) or strong or _sharing(view, weak, preds):
         return label_field(view, _one_of(view, named, "the truth", "truth"), "name")
-    others = [
-        c for c in view.free(borrowed=True) if view.role(c) not in (*_NOT_LABELS, "pred") and c not in preds
-    ]
+    others = [c for c in view.free(borrowed=True) if view.role(c) not in (*_NOT_LABELS, "pred") and c not in preds]
     others = [column for column in others if not view.is_index(column)]
     sharing = _sharing(view, others, preds) if view.table.has_header else []
     if weak and (len(sharing) != 1 or not _is_text(view, weak[0]) or not _is_text(view, sharing[0])):
@@ -168,9 +162,7 @@ def _pred_flags(view: Columns, truth: Field) -> Field | None:
         names = set(view.class_names(family))
         if is_worded and len(family) > 1 and len(names.intersection(truth.names)) * 2 > len(truth.names):
             if str(template) == "{class}" and view.table.has_header:
-                family = {
-                    middle: c for middle, c in family.items() if view.spelling.name(middle) in truth.names
-                }
+                family = {middle: c for middle, c in family.items() if view.spelling.name(middle) in truth.names}
             return flags_field(view, family, str(template), "name")
     return None
 
@@ -199,17 +191,11 @@ def find_preds(view: Columns, truth: Field) -> dict[str, Field]:
     if truth.form == "flags" and (flags := _pred_flags(view, truth)):
         return {"": flags}
     if named := usable(view.named("pred", borrowed=False)):
-        return {
-            "": label_field(view, _one_of(view, sharing(named) or named, "the prediction", "pred"), "name")
-        }
+        return {"": label_field(view, _one_of(view, sharing(named) or named, "the prediction", "pred"), "name")}
     for family in sorted(model_families(view, "pred"), key=len, reverse=True):
         found = (usable if truth.holds_sets else sharing)(list(family.values()))
         are_classes = any(loose(view.spelling.name(middle)) in classes for middle in family)
-        if (
-            found
-            and not are_classes
-            and not view.sum_to_one([c for c in found if view.numbers(c) is not None])
-        ):
+        if found and not are_classes and not view.sum_to_one([c for c in found if view.numbers(c) is not None]):
             return {middle: label_field(view, c, "name") for middle, c in family.items() if c in found}
     twin = twin_of(view, truth)
     if twin and view.role(twin) == "truth" and view.named("score", borrowed=False):
@@ -218,10 +204,12 @@ def find_preds(view: Columns, truth: Field) -> dict[str, Field]:
         return {"": label_field(view, twin, "name")}
     weak = view.named("weak_truth", borrowed=False)
     beside = usable(weak) if truth.holds_sets else sharing(weak)
-    if beside and (view.borrowed or view.role(truth.columns[0]) == "truth"):
-        if view.borrowed or not _are_equivalent(view, [beside[0], truth.columns[0]]) or view.named("score"):
-            return {"": label_field(view, _one_of(view, beside, "the prediction", "pred"), "values")}
-    return {}
+    if not beside or not (view.borrowed or view.role(truth.columns[0]) == "truth"):
+        return {}
+    # `label` beside `groundtruth` is the prediction, unless it is just the truth in another form.
+    if not view.borrowed and not view.named("score") and _are_equivalent(view, [beside[0], truth.columns[0]]):
+        return {}
+    return {"": label_field(view, _one_of(view, beside, "the prediction", "pred"), "values")}
 
 
 def remaining_preds(view: Columns, truth: Field, has_scores: bool) -> dict[str, Field]:
@@ -235,9 +223,7 @@ def remaining_preds(view: Columns, truth: Field, has_scores: bool) -> dict[str, 
         classes = view.classes(truth.columns[0])
         is_alone = len(rest) == 1 and (bool(view.borrowed) or not view.table.has_header)
         fitting = [
-            c
-            for c in rest
-            if (is_alone or overlap(view.classes(c), classes)) and not holds_scores(view, c, classes)
+            c for c in rest if (is_alone or overlap(view.classes(c), classes)) and not holds_scores(view, c, classes)
         ]
     if len(fitting) == 1 and _is_text(view, fitting[0]):
         rest = fitting

@@ -58,8 +58,4 @@ class Layout:
         """Each field after the option that names it."""
         roles = [("truth", self.truth), *(("pred", own.pred) for own in self.outputs if own.pred)]
         roles += [("class_scores" if s.pattern else "score", s) for own in self.outputs if (s := own.scores)]
-        return [
-            *roles,
-            *self.others.items(),
-            *(("slice", Field("label", (c,), "given")) for c in self.slices),
-        ]
+        return [*roles, *self.others.items(), *(("slice", Field("label", (c,), "given")) for c in self.slices)]

@@ -28,9 +28,7 @@ class Known:
             if field.form == "label":
                 found |= (view.all_labels if whole else view.labels)(field.columns[0])
             elif field.form == "set":
-                found.update(
-                    cells.sets(view.table.sample, field.columns[0], field.separator, view.spelling).names
-                )
+                found.update(cells.sets(view.table.sample, field.columns[0], field.separator, view.spelling).names)
             found.update(field.names)
         return set(map(loose, found))
 
@@ -63,11 +61,7 @@ def score_field(view: Columns, known: Known, column: str, why: Why, names_class:
         names = view.positions(vectors.shape[1])
         by_name = known.classes <= set(map(loose, names))
         return Field("scores", (column,), why, names, by_name=by_name)
-    middles = (
-        [middle for _, middle in templates(column, "score")]
-        if names_class and view.role(column) is None
-        else []
-    )
+    middles = [middle for _, middle in templates(column, "score")] if names_class and view.role(column) is None else []
     if middles and not any(map(known.holds, middles)):
         known.complete()
     named = [view.spelling.name(middle) for middle in middles if known.holds(middle)]
@@ -78,9 +72,7 @@ def score_field(view: Columns, known: Known, column: str, why: Why, names_class:
 
 def given_scores(view: Columns, known: Known, wanted: Sequence[str]) -> dict[str, Field]:
     own = {column: column for column in view.table.columns if column not in view.borrowed}
-    return {
-        (c := locate(view.table, name, "score", own)): score_field(view, known, c, "given") for name in wanted
-    }
+    return {(c := locate(view.table, name, "score", own)): score_field(view, known, c, "given") for name in wanted}
 
 
 def given_class_scores(view: Columns, known: Known, pattern: str) -> Field:
@@ -144,9 +136,7 @@ def _rank_alike(view: Columns, columns: Sequence[str]) -> bool:
 
 def _lone(view: Columns, known: Known, truth: Field) -> Field | None:
     named = [
-        c
-        for c in view.named("score", borrowed=False)
-        if view.numbers(c) is not None or view.vectors(c) is not None
+        c for c in view.named("score", borrowed=False) if view.numbers(c) is not None or view.vectors(c) is not None
     ]
     twin = twin_of(view, truth)
     likely = [*view.named("pred", borrowed=False), *([twin] if twin else [])]
@@ -174,18 +164,14 @@ def _unmatched(view: Columns, known: Known, models: Iterable[str], has_preds: bo
     """Columns with a score word whose other part is no class: classes by position, or models."""
     models = set(models)
     for family in sorted(model_families(view, "score"), key=len, reverse=True):
-        family = {
-            m: c for m, c in family.items() if view.numbers(c) is not None or view.vectors(c) is not None
-        }
+        family = {m: c for m, c in family.items() if view.numbers(c) is not None or view.vectors(c) is not None}
         columns = list(family.values())
         if family and set(family) <= models:
             return {middle: score_field(view, known, column, "name") for middle, column in family.items()}
         if not family or any(view.numbers(column) is None for column in columns):
             continue
         is_sure = not has_preds or all(says_probability(c) and view.within_unit(c) for c in columns)
-        if view.sum_to_one(columns) or (
-            len(columns) == len(known.classes) > 2 and (is_sure or "logit" in columns[0])
-        ):
+        if view.sum_to_one(columns) or (len(columns) == len(known.classes) > 2 and (is_sure or "logit" in columns[0])):
             middle, column = next(iter(family.items()))
             pattern = next(str(template) for template, own in templates(column, "score") if own == middle)
             return {"": _class_field(view, known, family, pattern, "name")}
@@ -215,8 +201,7 @@ def find_scores(view: Columns, known: Known, truth: Field, preds: Iterable[str])
     is_bare = not view.table.has_header
     is_all = not preds and len(rest) == len(view.plain_free(borrowed=False))
     if len(rest) == 1 and (
-        is_bare
-        or (is_all and (view.borrowed or view.within_unit(rest[0]) or view.vectors(rest[0]) is not None))
+        is_bare or (is_all and (view.borrowed or view.within_unit(rest[0]) or view.vectors(rest[0]) is not None))
     ):
         return {"": score_field(view, known, rest[0], "position" if is_bare else "values")}
     rest = [column for column in rest if view.numbers(column) is not None]

@@ -17,11 +17,7 @@ def _whole(table: Table) -> Chunk:
     """In a single column, a blank line may be an empty set or a gap; either way it keeps its place."""
     chunk = table.whole(Request(table.columns, keep_blank=len(table.columns) == 1))
     filled = np.flatnonzero(chunk.frame.to_series().is_not_null().to_numpy())
-    return (
-        Chunk(chunk.frame[: filled[-1] + 1], chunk.place)
-        if len(table.columns) == 1 and len(filled)
-        else chunk
-    )
+    return Chunk(chunk.frame[: filled[-1] + 1], chunk.place) if len(table.columns) == 1 and len(filled) else chunk
 
 
 def _id_like(table: Table) -> list[str]:
@@ -31,26 +27,28 @@ def _id_like(table: Table) -> list[str]:
 def _keys(chunk: Chunk, column: str) -> pl.Series:
     keys = cells.keys(chunk.frame.get_column(column))
     for row in keys.is_null().arg_true()[:1]:
-        raise chunk.fault(
-            row, column, "the id is missing, so the row cannot be joined. Fill it in, or delete the row."
-        )
+        raise chunk.fault(row, column, "the id is missing, so the row cannot be joined. Fill it in, or delete the row.")
     return keys
 
 
 def _rows_by_id(own: Chunk, own_id: str, truth: Chunk, truth_id: str, names: tuple[str, str]) -> Array:
     wanted, held = _keys(own, own_id), _keys(truth, truth_id)
     for row in (~held.is_first_distinct()).arg_true()[:1]:
-        raise truth.fault(
-            row, truth_id, f"the id {quoted(held[row])} is there twice. Give each example one truth."
-        )
+        raise truth.fault(row, truth_id, f"the id {quoted(held[row])} is there twice. Give each example one truth.")
     positions = pl.DataFrame({"id": held}).with_row_index("row")
     rows = pl.DataFrame({"id": wanted}).join(positions, on="id", how="left", maintain_order="left")["row"]
     for row in rows.is_null().arg_true()[:1]:
-        problem = f"{names[1]} has no id {quoted(wanted[row])} ({rows.null_count():,} such rows). Are the files of one test set?"
+        problem = (
+            f"{names[1]} has no id {quoted(wanted[row])} ({rows.null_count():,} such rows). Are "
+            "the files of one test set?"
+        )
         raise own.fault(row, own_id, problem)
     unused = np.flatnonzero(np.bincount(rows.to_numpy(), minlength=len(held)) == 0)
     if len(unused):
-        problem = f"{names[0]} has no row for the id {quoted(held[int(unused[0])])} ({len(unused):,} such ids). Predict every example."
+        problem = (
+            f"{names[0]} has no row for the id {quoted(held[int(unused[0])])} ({len(unused):,} such "
+            "ids). Predict every example."
+        )
         raise truth.fault(unused[0], truth_id, problem)
     return rows.to_numpy()
 
@@ -93,9 +91,7 @@ def join_truth(
     if ids := _ids(table, truth_table, truth, wanted_id):
         truth = truth.take(_rows_by_id(own, ids[0], truth, ids[1], (table.name, truth_table.name)))
         redundant = [ids[1]]
-        notes += [assumed("joined_by_id", ["--id", ids[0]], files=[table.name], column=ids[0])] * (
-            wanted_id is None
-        )
+        notes += [assumed("joined_by_id", ["--id", ids[0]], files=[table.name], column=ids[0])] * (wanted_id is None)
     elif own.frame.height != truth.frame.height:
         raise InputError(
             f"{table.name} has {own.frame.height:,} rows and {truth_table.name} has {truth.frame.height:,}, so they "
@@ -104,14 +100,8 @@ def join_truth(
     else:
         redundant = [] if wanted_id == "" else _shared_keys(table, own, truth)
         notes.append(assumed("joined_by_order", files=[table.name]))
-    borrowed = {
-        f"{c} (truth file)" if c in table.columns else c: c for c in truth_table.columns if c not in redundant
-    }
-    frame = own.frame.hstack(
-        [truth.frame.get_column(name).alias(column) for column, name in borrowed.items()]
-    )
+    borrowed = {f"{c} (truth file)" if c in table.columns else c: c for c in truth_table.columns if c not in redundant}
+    frame = own.frame.hstack([truth.frame.get_column(name).alias(column) for column, name in borrowed.items()])
     if not borrowed:
-        raise InputError(
-            f"{truth_table.name}: there is no column beside the ids. It should hold the true labels."
-        )
+        raise InputError(f"{truth_table.name}: there is no column beside the ids. It should hold the true labels.")
     return table.holding(Chunk(frame, lambda row: f"{own.place(row)} (with {truth.place(row)})")), borrowed

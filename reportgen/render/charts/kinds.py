@@ -24,9 +24,7 @@ class Context(NamedTuple):
     def tips(self, *fields: tuple[str, str, str]) -> dict[str, Any]:
         """Each is a field, the key of its title, and a number format or "" for text."""
         tips = [
-            alt.Tooltip(
-                f"{field}:{'Q' if form else 'N'}", title=self.say(key), **({"format": form} if form else {})
-            )  # type: ignore[arg-type]
+            alt.Tooltip(f"{field}:{'Q' if form else 'N'}", title=self.say(key), format=form or alt.Undefined)
             for field, key, form in fields
         ]
         return {} if self.printed else {"tooltip": tips}
@@ -48,9 +46,7 @@ def _models(name: str) -> Any:
 
 
 def _unit(channel: Any, field: str, title: str) -> Any:
-    return channel(
-        f"{field}:Q", title=title, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(tickCount=5, format=".1f")
-    )
+    return channel(f"{field}:Q", title=title, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(tickCount=5, format=".1f"))
 
 
 def _guide(context: Context, chart: Any) -> Any:
@@ -58,9 +54,7 @@ def _guide(context: Context, chart: Any) -> Any:
 
 
 def _diagonal(context: Context, x: str, y: str) -> Any:
-    return _guide(context, alt.Chart(alt.InlineData([{x: 0, y: 0}, {x: 1, y: 1}]))).encode(
-        x=f"{x}:Q", y=f"{y}:Q"
-    )
+    return _guide(context, alt.Chart(alt.InlineData([{x: 0, y: 0}, {x: 1, y: 1}]))).encode(x=f"{x}:Q", y=f"{y}:Q")
 
 
 def _lines(points: Any, **mark: Any) -> Any:
@@ -109,30 +103,23 @@ _CURVE_TIPS = (
 def _curve(context: Context, axes: dict[str, Any], guides: list[Any], **mark: Any) -> Any:
     points = _curve_points().encode(**axes)
     hover = _hover(context, points.transform_filter("datum.order > 0"), *_CURVE_TIPS)
-    marks = (
-        _rates(_models("marks"))
-        .transform_filter("isValid(datum.precision)" if mark else "true")
-        .encode(**axes)
-    )
+    marks = _rates(_models("marks")).transform_filter("isValid(datum.precision)" if mark else "true").encode(**axes)
     return alt.layer(*guides, _lines(points, **mark), _dots(marks, 80), *hover)
 
 
 def pr(context: Context) -> Any:
     """With recall ascending, step-before encloses exactly the average precision."""
     levels = (0.2, 0.4, 0.6, 0.8)
-    precisions = [
-        (f, f / (2 - f) + (1 - f / (2 - f)) * (step / 24) ** 2) for f in levels for step in range(25)
-    ]
+    precisions = [(f, f / (2 - f) + (1 - f / (2 - f)) * (step / 24) ** 2) for f in levels for step in range(25)]
     iso = alt.Chart(
         alt.InlineData(
-            [
-                {"f": f, "recall": round(f * p / (2 * p - f), 4), "precision": round(p, 4)}
-                for f, p in precisions
-            ]
+            [{"f": f, "recall": round(f * p / (2 * p - f), 4), "precision": round(p, 4)} for f, p in precisions]
         )
     )
     iso = iso.encode(x="recall:Q", y="precision:Q")
-    labels = iso.transform_filter("datum.recall >= 1").transform_calculate(text="'F1 ' + datum.f")
+    labels = alt.Chart(alt.InlineData([{"recall": f, "precision": f, "text": f"F1 {f}"} for f in levels])).encode(
+        x="recall:Q", y="precision:Q"
+    )
     chance = (
         _data("curves")
         .transform_calculate(precision="datum.P / (datum.P + datum.N)")
@@ -140,12 +127,10 @@ def pr(context: Context) -> Any:
     )
     guides = [
         iso.mark_line(color=context.ink, opacity=0.16, strokeWidth=1, aria=False).encode(detail="f:N"),
-        labels.mark_text(
-            color=context.ink, opacity=0.6, align="right", dy=7, dx=-2, fontSize=9, aria=False
-        ).encode(text="text:N"),
-        chance.mark_rule(color=context.ink, opacity=0.45, strokeDash=[3, 3], aria=False).encode(
-            y="precision:Q"
+        labels.mark_text(color=context.ink, opacity=0.6, align="right", dy=6, dx=-3, fontSize=9, aria=False).encode(
+            text="text:N"
         ),
+        chance.mark_rule(color=context.ink, opacity=0.45, strokeDash=[3, 3], aria=False).encode(y="precision:Q"),
     ]
     axes = {
         "x": _unit(alt.X, "recall", context.say("chart.recall")),
@@ -155,17 +140,13 @@ def pr(context: Context) -> Any:
 
 
 def roc(context: Context) -> Any:
-    axes = {
-        "x": _unit(alt.X, "fpr", context.say("chart.fpr")),
-        "y": _unit(alt.Y, "recall", context.say("chart.tpr")),
-    }
+    axes = {"x": _unit(alt.X, "fpr", context.say("chart.fpr")), "y": _unit(alt.Y, "recall", context.say("chart.tpr"))}
     return _curve(context, axes, [_diagonal(context, "fpr", "recall")])
 
 
 def gain(context: Context) -> Any:
     points = _curve_points().encode(
-        x=_unit(alt.X, "flagged", context.say("chart.flagged")),
-        y=_unit(alt.Y, "recall", context.say("chart.found")),
+        x=_unit(alt.X, "flagged", context.say("chart.flagged")), y=_unit(alt.Y, "recall", context.say("chart.found"))
     )
     tips = ("flagged", "chart.flagged", ".1%"), ("recall", "chart.found", ".1%")
     return alt.layer(_diagonal(context, "flagged", "recall"), _lines(points), *_hover(context, points, *tips))
@@ -173,9 +154,7 @@ def gain(context: Context) -> Any:
 
 def lift(context: Context) -> Any:
     points = (
-        _curve_points()
-        .transform_filter("datum.order > 0")
-        .transform_calculate(lift="datum.recall / datum.flagged")
+        _curve_points().transform_filter("datum.order > 0").transform_calculate(lift="datum.recall / datum.flagged")
     )
     points = points.encode(
         x=_unit(alt.X, "flagged", context.say("chart.flagged")),
@@ -196,9 +175,7 @@ def f_beta(context: Context) -> Any:
     x = alt.X("order:Q", title=context.say("chart.beta"), scale=alt.Scale(type="log", nice=False), axis=ticks)
     y = alt.Y("value:Q", title="Fβ", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5))
     points = _models("lines").transform_flatten(["order", "value"]).encode(x=x, y=y)
-    changes = (
-        _data("changes").mark_rule(color=context.ink, opacity=0.45, strokeDash=[3, 3], aria=False).encode(x=x)
-    )
+    changes = _data("changes").mark_rule(color=context.ink, opacity=0.45, strokeDash=[3, 3], aria=False).encode(x=x)
     return alt.layer(
         changes,
         _lines(points),
@@ -214,17 +191,9 @@ def reliability(context: Context) -> Any:
         .mark_rule(opacity=0.4, aria=False)
         .encode(x=x, y=_unit(alt.Y, "low", context.say("chart.observed")), y2="high:Q", color=_COLOR)
     )
-    tips = (
-        ("order", "chart.claimed", ".3f"),
-        ("value", "chart.observed", ".3f"),
-        ("count", "table.rows", ",.8~r"),
-    )
+    tips = (("order", "chart.claimed", ".3f"), ("value", "chart.observed", ".3f"), ("count", "table.rows", ",.8~r"))
     return alt.layer(
-        _diagonal(context, "order", "value"),
-        bars,
-        _lines(points),
-        _dots(points, 36),
-        *_hover(context, points, *tips),
+        _diagonal(context, "order", "value"), bars, _lines(points), _dots(points, 36), *_hover(context, points, *tips)
     )
 
 
@@ -249,28 +218,19 @@ def histogram(context: Context) -> Any:
             y2=alt.datum(0),
             color=alt.when("datum.share > 0").then(alt.value(POSITIVE)).otherwise(alt.value(NEGATIVE)),
             **context.tips(
-                ("left", "chart.from", ".4~g"),
-                ("right", "chart.to", ".4~g"),
-                ("count", "table.rows", ",.8~r"),
+                ("left", "chart.from", ".4~g"), ("right", "chart.to", ".4~g"), ("count", "table.rows", ",.8~r")
             ),
         )
     )
     return alt.layer(bars)
 
 
-_INTERVAL_TIPS = (
-    _NAME,
-    ("value", "table.value", ".4f"),
-    ("low", "chart.from", ".4f"),
-    ("high", "chart.to", ".4f"),
-)
+_INTERVAL_TIPS = (_NAME, ("value", "table.value", ".4f"), ("low", "chart.from", ".4f"), ("high", "chart.to", ".4f"))
 
 
 def _rows_of_intervals(context: Context, scale: Any, **more: Any) -> list[Any]:
     y = alt.Y(
-        "row:O",
-        title=None,
-        axis=alt.Axis(labelExpr=_BY_NAME, labelLimit=0, ticks=False, domain=False, labelPadding=8),
+        "row:O", title=None, axis=alt.Axis(labelExpr=_BY_NAME, labelLimit=0, ticks=False, domain=False, labelPadding=8)
     )
     axis = alt.Axis(tickCount=6, orient="bottom")
     rows = _models("rows").encode(y=y, **more, **context.tips(*_INTERVAL_TIPS))
@@ -281,21 +241,13 @@ def _rows_of_intervals(context: Context, scale: Any, **more: Any) -> list[Any]:
 
 
 def forest(context: Context) -> Any:
-    zero = (
-        alt.Chart(alt.InlineData([{}]))
-        .mark_rule(color=context.ink, opacity=0.7, aria=False)
-        .encode(x=alt.datum(0))
-    )
+    zero = alt.Chart(alt.InlineData([{}])).mark_rule(color=context.ink, opacity=0.7, aria=False).encode(x=alt.datum(0))
     return alt.layer(*_rows_of_intervals(context, alt.Scale(zero=True)), zero)
 
 
 def groups(context: Context) -> Any:
     offset = alt.YOffset("place:O", scale=alt.Scale(paddingOuter=0.6))
-    overall = (
-        _models("overall")
-        .mark_rule(opacity=0.6, strokeDash=[3, 3], aria=False)
-        .encode(x="value:Q", color=_COLOR)
-    )
+    overall = _models("overall").mark_rule(opacity=0.6, strokeDash=[3, 3], aria=False).encode(x="value:Q", color=_COLOR)
     return alt.layer(*_rows_of_intervals(context, alt.Scale(zero=False), yOffset=offset), overall)
 
 
@@ -313,25 +265,19 @@ def history(context: Context) -> Any:
         alt.X("order:Q", title=None, axis=ticks, scale=alt.Scale(nice=False, zero=False, padding=24)),
         alt.Scale(zero=False),
     )
-    points = _models("runs").encode(
-        x=x, y=alt.Y("value:Q", title=None, scale=scale, axis=alt.Axis(tickCount=5))
-    )
+    points = _models("runs").encode(x=x, y=alt.Y("value:Q", title=None, scale=scale, axis=alt.Axis(tickCount=5)))
     bars = (
         _models("runs")
         .mark_rule(opacity=0.45, strokeWidth=1.5, aria=False)
         .encode(x=x, y=alt.Y("low:Q", title=None), y2="high:Q", color=_COLOR)
     )
     return alt.layer(
-        bars,
-        _lines(points),
-        _dots(points, 40),
-        *_hover(context, points, ("run", "site.run", ""), *_INTERVAL_TIPS[1:]),
+        bars, _lines(points), _dots(points, 40), *_hover(context, points, ("run", "site.run", ""), *_INTERVAL_TIPS[1:])
     )
 
 
 KINDS: dict[str, Callable[[Context], Any]] = {
-    kind.__name__: kind
-    for kind in (pr, roc, gain, lift, f_beta, reliability, histogram, forest, groups, history)
+    kind.__name__: kind for kind in (pr, roc, gain, lift, f_beta, reliability, histogram, forest, groups, history)
 }
 
 

@@ -47,9 +47,7 @@ def build(view: View, store: Store) -> list[Section]:
         ("matrix",) if view.results.task == "multilabel" else ("mistakes",) * bool(view.results.settings.show)
     )
     absent = [
-        view.say(f"{name}.absent")
-        for name, content in built.items()
-        if content is None and name not in cannot_apply
+        view.say(f"{name}.absent") for name, content in built.items() if content is None and name not in cannot_apply
     ]
     return [
         Section(name, view.say(f"{name}.title"), content | {"absent": absent})

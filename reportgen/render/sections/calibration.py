@@ -30,12 +30,7 @@ def _reliability(view: View, store: Store) -> Figure | None:
         [view.say("calibration.caption", level=view.level), view.say(f"calibration.{view.results.task}")]
     )
     return (
-        Figure(
-            "reliability",
-            {"bins": store.add("reliability", rows)},
-            caption,
-            view.say("calibration.reliability"),
-        )
+        Figure("reliability", {"bins": store.add("reliability", rows)}, caption, view.say("calibration.reliability"))
         if rows
         else None
     )
@@ -46,12 +41,7 @@ def _store_bars(store: Store, key: str, histogram: Histogram) -> None:
     for sign, counts in ((1, histogram.positives), (-1, histogram.negatives)):
         for (left, right), count in zip(pairwise(histogram.edges), counts, strict=True):
             rows.append(
-                {
-                    "left": left,
-                    "right": right,
-                    "share": round(sign * count / (sum(counts) or 1), 5),
-                    "count": count,
-                }
+                {"left": left, "right": right, "share": round(sign * count / (sum(counts) or 1), 5), "count": count}
             )
     store.add(key, rows)
 
@@ -108,9 +98,7 @@ def build(view: View, store: Store) -> dict[str, Any] | None:
         "models": [own.model for own in histograms] or curves.scored_models(view),
         "reliability": _reliability(view, store),
         "spreads": spreads,
-        "spread_choices": [
-            curves.Choice(str(view.index[own.model]), short(own.model), None) for own in histograms
-        ],
+        "spread_choices": [curves.Choice(str(view.index[own.model]), short(own.model), None) for own in histograms],
         "losses": _losses(view),
         "choices": offered,
         "gains": gains,

@@ -18,14 +18,9 @@ _MOST_COLUMNS = 4
 def _grid(view: View, model: str, wanted: Sequence[str], intervals: bool) -> Grid:
     labels, remark = view.listed_classes(model, len(view.ranked))
     probe = [*labels[:50], view.results.positive]
-    metrics = [
-        metric for metric in wanted if any(view.estimates.get(model, metric, label) for label in probe)
-    ]
+    metrics = [metric for metric in wanted if any(view.estimates.get(model, metric, label) for label in probe)]
     rows = [
-        [
-            Cell(short(label)),
-            *(view.cell(view.estimates.get(model, m, label), interval=intervals) for m in metrics),
-        ]
+        [Cell(short(label)), *(view.cell(view.estimates.get(model, m, label), interval=intervals) for m in metrics)]
         for label in labels
     ]
     foot = [
@@ -34,11 +29,7 @@ def _grid(view: View, model: str, wanted: Sequence[str], intervals: bool) -> Gri
         if any(estimates := [view.estimates.get(model, f"{metric}_{average}") for metric in metrics])
     ]
     return Grid(
-        [view.say("table.class"), *map(view.heading, metrics)],
-        rows,
-        foot=foot,
-        sortable=len(rows) > 2,
-        remark=remark,
+        [view.say("table.class"), *map(view.heading, metrics)], rows, foot=foot, sortable=len(rows) > 2, remark=remark
     )
 
 
@@ -75,15 +66,14 @@ def overall_grid(view: View) -> Grid:
             view.say("table.interval", level=view.level),
         ]
         remark = view.say("table.best_models", shown=4, count=len(view.ranked)) * view.printed
-        return Grid(head, rows, labels=2, sortable=True, remark=remark)
+        return Grid(head, rows, labels=2, sortable=True, remark=remark, grouped=True)
     if not view.has_rivals:
         rows = [
             [Cell(view.heading(name)), own._replace(note=""), Cell(own.note)]
             for name, (own,) in zip(names, cells, strict=True)
         ]
         return Grid(
-            [view.say("table.metric"), view.say("table.value"), view.say("table.interval", level=view.level)],
-            rows,
+            [view.say("table.metric"), view.say("table.value"), view.say("table.interval", level=view.level)], rows
         )
     rows = [[Cell(view.heading(name)), *own] for name, own in zip(names, cells, strict=True)]
     return Grid([view.say("table.metric"), *map(short, view.ranked)], rows)
@@ -102,9 +92,9 @@ def build(view: View, store: Store) -> dict[str, Any]:
         for model in models
     ]
     explained = ["classes.rates", "classes.two_macros"] * bool(has_counts)
-    explained += [
-        "classes.micro_samples" if view.results.task == "multilabel" else "classes.micro_accuracy"
-    ] * bool(has_counts)
+    explained += ["classes.micro_samples" if view.results.task == "multilabel" else "classes.micro_accuracy"] * bool(
+        has_counts
+    )
     return {
         "panes": panes,
         "remark": view.say("table.best_models", shown=len(models), count=len(view.ranked))

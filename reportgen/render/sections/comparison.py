@@ -35,19 +35,11 @@ def _deciding(comparisons: list[Comparison]) -> list[Comparison]:
 
 def _forest(view: View, store: Store, comparisons: list[Comparison]) -> Figure:
     """Rows are metrics for two models, and pairs beyond that."""
-    rows, names = [], []
+    rows, names = [], list[str]()
     for own in comparisons:
         first, second = _pair(view, own)
         value, low, high = oriented(own, first)
-        rows.append(
-            store.row(
-                second if first == view.ranked[0] and len(view.ranked) > 2 else first,
-                row=len(names),
-                value=value,
-                low=low,
-                high=high,
-            )
-        )
+        rows.append(store.row(first, row=len(names), value=value, low=low, high=high))
         names.append(
             f"{short(first, 20)} − {short(second, 20)}"
             if len(view.ranked) > 2
@@ -59,12 +51,8 @@ def _forest(view: View, store: Store, comparisons: list[Comparison]) -> Figure:
             "comparison.forest_pairs", metric=view.say.metric(verdict.metric, verdict.label), level=view.level
         )
     else:
-        caption = view.say(
-            "comparison.forest", a=short(view.ranked[0]), b=short(view.ranked[1]), level=view.level
-        )
-    return Figure(
-        "forest", {"rows": store.add("differences", rows)}, caption, names=names, height=40 + 26 * len(rows)
-    )
+        caption = view.say("comparison.forest", a=short(view.ranked[0]), b=short(view.ranked[1]), level=view.level)
+    return Figure("forest", {"rows": store.add("differences", rows)}, caption, names=names, height=40 + 26 * len(rows))
 
 
 def _tests(view: View, comparisons: list[Comparison], caption: str) -> Grid:
@@ -86,7 +74,7 @@ def _tests(view: View, comparisons: list[Comparison], caption: str) -> Grid:
         say("table.interval", level=view.level),
         "p",
     ]
-    return Grid([*head, *[say("comparison.p_holm")] * several], rows, caption, labels=2 + several)
+    return Grid([*head, *[say("comparison.p_holm")] * several], rows, caption, labels=2 + several, grouped=True)
 
 
 def _enclosure_sentence(view: View, own: Enclosure) -> str:
@@ -106,26 +94,23 @@ def _enclosure_sentence(view: View, own: Enclosure) -> str:
     return say.together([say("comparison.cross", a=a, b=b, count=f"{own.crossings:,}"), *leads])
 
 
-def _enclosures(view: View) -> list[str]:
+def _enclosures(view: View) -> dict[tuple[str, ...], list[Enclosure]]:
     by_pair = defaultdict(list)
     for own in view.results.enclosures:
         if len(view.ranked) <= _FEW_MODELS or view.ranked[0] in (own.a, own.b):
-            by_pair[own.a, own.b].append(own)
-    if view.is_binary:
-        return [_enclosure_sentence(view, own[0]) for own in by_pair.values()]
-    tallies = {pair: Counter(own.verdict for own in enclosures) for pair, enclosures in by_pair.items()}
-    return [
-        view.say(
-            "comparison.by_class",
-            a=short(a),
-            b=short(b),
-            first=own["a"],
-            second=own["b"],
-            cross=own["cross"],
-            same=own["identical"],
-        )
-        for (a, b), own in tallies.items()
-    ]
+            by_pair[tuple(_pair(view, own))].append(own)
+    return dict(sorted(by_pair.items(), key=lambda item: [view.ranked.index(model) for model in item[0]]))
+
+
+def _enclosures_by_class(view: View) -> Grid | None:
+    rows = []
+    for pair, enclosures in _enclosures(view).items():
+        outer = Counter({"a": own.a, "b": own.b}.get(own.verdict) for own in enclosures)
+        others = Counter(own.verdict for own in enclosures)
+        counts = (*(outer[model] for model in pair), others["cross"], others["identical"])
+        rows.append([*map(view.model_cell, pair), *(Cell(f"{count:,}") for count in counts)])
+    head = ["A", "B", *(view.say(f"comparison.{key}") for key in ("a_encloses", "b_encloses", "crossing", "same"))]
+    return Grid(head, rows, view.say("comparison.by_class"), labels=2, grouped=True) if rows else None
 
 
 def _shifts(view: View) -> Grid | None:
@@ -139,12 +124,9 @@ def _shifts(view: View) -> Grid | None:
         for label in view.results.classes
     }
     gaps = sorted(
-        ((a - b, label) for label, (a, b) in values.items() if a is not None and b is not None and a != b),
-        reverse=True,
+        ((a - b, label) for label, (a, b) in values.items() if a is not None and b is not None and a != b), reverse=True
     )
-    shown = [own for own in gaps if own[0] > 0][:_MOST_SHIFTS] + [own for own in gaps if own[0] < 0][
-        -_MOST_SHIFTS:
-    ]
+    shown = [own for own in gaps if own[0] > 0][:_MOST_SHIFTS] + [own for own in gaps if own[0] < 0][-_MOST_SHIFTS:]
     rows = [
         [
             Cell(short(label)),
@@ -172,24 +154,28 @@ def build(view: View, store: Store) -> dict[str, Any] | None:
     main = every if len(view.ranked) == 2 else _ordered(view, primary_comparisons(view))
     main = [own for own in main if is_few or view.ranked[0] in (own.a, own.b)]
     rest = [
-        own
-        for own in every
-        if own not in main and (is_few or view.ranked[0] in (own.a, own.b) or not view.printed)
+        own for own in every if own not in main and (is_few or view.ranked[0] in (own.a, own.b) or not view.printed)
     ]
-    rest = _deciding(rest)[:80] if view.printed else rest[:2000]
+    rest = _deciding(rest)[:25] if view.printed else rest[:2000]
     caption = (
         say("comparison.tests_two", a=short(view.ranked[0]), b=short(view.ranked[1]))
         if len(view.ranked) == 2
         else say("comparison.tests")
     )
+    has_folds = any(own.test == "corrected_t" for own in main)
     is_loss = not parse_name(view.results.verdict.metric).metric.higher_is_better
     return {
         "forest": _forest(view, store, _deciding(main)) if main else None,
-        "tests": _tests(view, main, say.together([caption, say("comparison.lower_is_better") * is_loss])),
-        "other_tests": _tests(view, rest, say("comparison.some") * (len(main + rest) < len(every)))
-        if rest
-        else None,
-        "enclosures": _enclosures(view),
+        "tests": _tests(
+            view,
+            main,
+            say.together(
+                [caption, say("comparison.folds_decide") * has_folds, say("comparison.lower_is_better") * is_loss]
+            ),
+        ),
+        "other_tests": _tests(view, rest, say("comparison.some") * (len(main + rest) < len(every))) if rest else None,
+        "enclosures": [_enclosure_sentence(view, own[0]) for own in _enclosures(view).values() if view.is_binary],
+        "enclosures_by_class": None if view.is_binary else _enclosures_by_class(view),
         "shifts": _shifts(view),
         "wins": _wins(view),
     }

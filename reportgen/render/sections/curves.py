@@ -30,13 +30,7 @@ def _curve_row(store: Store, curve: Curve) -> dict[str, Any]:
         for own in (curve.tp, curve.fp)
     )
     return store.row(
-        curve.model,
-        P=curve.positives,
-        N=curve.negatives,
-        first=round(first, 5),
-        t=[None, *thresholds],
-        tp=tp,
-        fp=fp,
+        curve.model, P=curve.positives, N=curve.negatives, first=round(first, 5), t=[None, *thresholds], tp=tp, fp=fp
     )
 
 
@@ -58,7 +52,7 @@ def choices(view: View, store: Store) -> list[Choice]:
     explored = {grid.label for grid in view.results.threshold_grids}
     number = {label: str(at) for at, label in enumerate(view.results.classes)}
     weakest = view.weakest_first(view.ranked[0], ("average_precision",))
-    result, points = [], 0
+    result, points = list[Choice](), 0
     for label in (own for own in (None, *weakest) if own in by_label):
         points += sum(len(curve.tp) + 6 for curve in by_label[label])
         if points <= _MOST_POINTS or label in explored or not result:
@@ -78,7 +72,7 @@ def pair(view: View, variant: str, marks: str = "marks:{}", small: bool = False)
             data,
             "" if small else view.say(f"curves.{kind}_caption"),
             view.say(f"curves.{kind}"),
-            height=240 if small else 310,
+            height=225 if small else 310,
             variant=variant,
         )
         for kind in ("pr", "roc")
@@ -93,14 +87,11 @@ def scored_models(view: View) -> list[str]:
 def _areas(view: View) -> Grid:
     suffixes = [""] if view.is_binary else ["_macro", "_micro"]
     metrics = view.available(
-        [base + suffix for base in ("average_precision", "roc_auc") for suffix in suffixes]
-        + ["break_even", "ks"]
+        [base + suffix for base in ("average_precision", "roc_auc") for suffix in suffixes] + ["break_even", "ks"]
     )
     models = scored_models(view)
     columns = [view.best_cells([view.estimates.get(model, metric) for model in models]) for metric in metrics]
-    rows: list[list[Cell]] = [
-        [view.model_cell(model), *cells] for model, *cells in zip(models, *columns, strict=True)
-    ]
+    rows: list[list[Cell]] = [[view.model_cell(model), *cells] for model, *cells in zip(models, *columns, strict=True)]
     return Grid([view.say("table.model"), *map(view.heading, metrics)], rows)
 
 

@@ -39,30 +39,19 @@ def _figure(view: View, store: Store, groups: Groups, models: list[str], key: st
         store.row(model, row=row, place=place, value=own.value, low=own.low, high=own.high)
         for row, name in enumerate(names)
         for place, model in enumerate(models)
-        if (own := view.estimates.get(model, verdict.metric, verdict.label, groups.by, name))
-        and own.low is not None
+        if (own := view.estimates.get(model, verdict.metric, verdict.label, groups.by, name)) and own.low is not None
     ]
     overall = [
-        store.row(model, value=own.value)
-        for model in models
-        if (own := view.primary(model)) and own.value is not None
+        store.row(model, value=own.value) for model in models if (own := view.primary(model)) and own.value is not None
     ]
-    sentences = [
-        view.say("groups.caption", metric=view.heading(verdict.metric, verdict.label), level=view.level)
-    ]
+    sentences = [view.say("groups.caption", metric=view.heading(verdict.metric, verdict.label), level=view.level)]
     sentences += [view.say("groups.weakest", shown=len(names), count=len(groups.names))] * (
         len(names) < len(groups.names)
     )
     data = {"rows": store.add(key, rows), "overall": store.add(f"{key}:overall", overall)}
     height = 40 + len(names) * (12 + 8 * len(models))
     return (
-        Figure(
-            "groups",
-            data,
-            view.say.together(sentences),
-            names=[short(name, 24) for name in names],
-            height=height,
-        )
+        Figure("groups", data, view.say.together(sentences), names=[short(name, 24) for name in names], height=height)
         if rows
         else None
     )
@@ -88,10 +77,8 @@ def _each(view: View, groups: Groups, models: list[str], metrics: list[_Metric])
         view.say("table.rows"),
         *(view.heading(*metric) for metric in metrics),
     ]
-    remark = view.say("groups.weakest", shown=len(names), count=len(groups.names)) * (
-        len(names) < len(groups.names)
-    )
-    return Grid(head, rows, labels=1 + view.has_rivals, sortable=True, remark=remark)
+    remark = view.say("groups.weakest", shown=len(names), count=len(groups.names)) * (len(names) < len(groups.names))
+    return Grid(head, rows, labels=1 + view.has_rivals, sortable=True, remark=remark, grouped=view.has_rivals)
 
 
 def _across(view: View, groups: Groups, models: list[str], metrics: list[_Metric]) -> Grid:
@@ -102,8 +89,7 @@ def _across(view: View, groups: Groups, models: list[str], metrics: list[_Metric
             "mean": list(map(view.cell, means)),
             "sd": [Cell(view.number(own.sd) if own and own.sd is not None else "") for own in means],
             "harmonic": [
-                view.cell(view.estimates.get(model, *metric, groups.by, None, "harmonic"))
-                for metric in metrics
+                view.cell(view.estimates.get(model, *metric, groups.by, None, "harmonic")) for metric in metrics
             ],
             "pooled": [view.cell(view.estimates.get(model, *metric)) for metric in metrics],
         }
@@ -117,7 +103,7 @@ def _across(view: View, groups: Groups, models: list[str], metrics: list[_Metric
         view.say("groups.average"),
         *(view.heading(*metric) for metric in metrics),
     ]
-    return Grid(head, rows, view.say("groups.across"), labels=1 + view.has_rivals)
+    return Grid(head, rows, view.say("groups.across"), labels=1 + view.has_rivals, grouped=view.has_rivals)
 
 
 def build(view: View, store: Store) -> dict[str, Any] | None:
@@ -126,12 +112,15 @@ def build(view: View, store: Store) -> dict[str, Any] | None:
         present = {own.model for own in view.results.estimates if own.by == groups.by}
         every = [model for model in view.ranked if model in present]
         if models := every[: 4 if view.printed else None]:
-            blocks.append({
-                "title": view.say(f"groups.{groups.kind}", column=short(groups.by)),
-                "models": models[:6],
-                "figure": _figure(view, store, groups, models[:6], f"groups{at}"),
-                "across": None if groups.kind == "slice" else _across(view, groups, models, metrics),
-                "each": _each(view, groups, models, metrics),
-                "remark": view.say("groups.best_models", shown=len(models[:6]), count=len(every)) * (len(models[:6]) < len(every)),
-            })  # fmt: skip
+            blocks.append(
+                {
+                    "title": view.say(f"groups.{groups.kind}", column=view.say.quoted(groups.by)),
+                    "models": models[:6],
+                    "figure": _figure(view, store, groups, models[:6], f"groups{at}"),
+                    "across": None if groups.kind == "slice" else _across(view, groups, models, metrics),
+                    "each": _each(view, groups, models, metrics),
+                    "remark": view.say("groups.best_models", shown=len(models[:6]), count=len(every))
+                    * (len(models[:6]) < len(every)),
+                }
+            )
     return {"blocks": blocks} if blocks else None

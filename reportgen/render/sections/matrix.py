@@ -18,7 +18,7 @@ _TOP_CONFUSIONS = 10
 
 
 class Square(NamedTuple):
-    count: float
+    amount: float
     text: str
     shade: str
     share: str  # of its row
@@ -52,8 +52,7 @@ def _heat(view: View, matrix: Matrix) -> dict[str, Any]:
         across[truth] += count  # type: ignore[assignment]
         down[pred] += count  # type: ignore[assignment]
     worst = max(
-        (count / across[truth] for (truth, pred), count in counts.items() if truth != pred and count),
-        default=1.0,
+        (count / across[truth] for (truth, pred), count in counts.items() if truth != pred and count), default=1.0
     )
     room = 90 // len(shown) if len(shown) <= 10 else 3
     is_numbered = any(width(classes[at]) > room for at in shown) and len(shown) > 4
@@ -62,20 +61,17 @@ def _heat(view: View, matrix: Matrix) -> dict[str, Any]:
         count = counts.get((truth, pred), 0)
         share = count / across[truth] if count else 0.0
         depth = share if truth == pred else math.sqrt(share / max(worst, 0.25))
-        shade = (
-            f"{'hit' if truth == pred else 'miss'}{max(1, math.ceil(depth * _SHADES))}" if count else "none"
-        )
+        shade = f"{'hit' if truth == pred else 'miss'}{max(1, math.ceil(depth * _SHADES))}" if count else "none"
         kind = (
             ("TP", "FN", "FP", "TN")[2 * shown.index(truth) + shown.index(pred)]
             if view.is_binary and len(shown) == 2
             else ""
         )
-        return Square(count, numbers.amount(count), shade, numbers.percent(share) if count else "", kind)
+        text = numbers.amount(count) if count or len(shown) <= _SMALL else ""
+        return Square(count, text, shade, numbers.percent(share) if count else "", kind)
 
     def rate(metric: str, at: int) -> str:
-        return numbers.decimal(
-            view.estimates.value(matrix.model, metric, classes[at]), 2 if len(shown) > 10 else 3
-        )
+        return numbers.decimal(view.estimates.value(matrix.model, metric, classes[at]), 2 if len(shown) > 10 else 3)
 
     lines = [
         Line(
@@ -90,8 +86,7 @@ def _heat(view: View, matrix: Matrix) -> dict[str, Any]:
     return {
         "lines": lines,
         "columns": [
-            (line.number or line.name, down[at], rate("precision", at))
-            for line, at in zip(lines, shown, strict=True)
+            (line.number or line.name, down[at], rate("precision", at)) for line, at in zip(lines, shown, strict=True)
         ],
         "size": "small" if len(shown) <= _SMALL else "medium" if len(shown) <= _EXCERPT else "large",
         "remark": view.say("matrix.excerpt", shown=len(shown), count=f"{len(classes):,}")
@@ -103,9 +98,7 @@ def _heat(view: View, matrix: Matrix) -> dict[str, Any]:
 
 def _confusions(view: View, matrix: Matrix, across: Counter[int]) -> Grid | None:
     classes = view.results.classes
-    errors = sorted(
-        (cell for cell in matrix.cells if cell[0] != cell[1] and cell[2]), key=lambda cell: -cell[2]
-    )
+    errors = sorted((cell for cell in matrix.cells if cell[0] != cell[1] and cell[2]), key=lambda cell: -cell[2])
     rows = [
         [
             Cell(short(classes[truth])),
@@ -120,15 +113,9 @@ def _confusions(view: View, matrix: Matrix, across: Counter[int]) -> Grid | None
 
 
 def build(view: View, store: Store) -> dict[str, Any] | None:
-    matrices = sorted(
-        (own for own in view.results.matrices if own.cells), key=lambda own: view.ranked.index(own.model)
-    )
+    matrices = sorted((own for own in view.results.matrices if own.cells), key=lambda own: view.ranked.index(own.model))
     is_tiny = len(view.results.classes) <= 3
     shown = matrices[:3] if view.printed and not is_tiny else matrices
     panes = [Pane(short(own.model), _heat(view, own), view.index[own.model]) for own in shown]
-    remark = (
-        view.say("table.best_models", shown=len(shown), count=len(matrices))
-        if len(shown) < len(matrices)
-        else ""
-    )
+    remark = view.say("table.best_models", shown=len(shown), count=len(matrices)) if len(shown) < len(matrices) else ""
     return {"panes": panes, "side_by_side": is_tiny, "remark": remark} if panes else None

@@ -35,29 +35,18 @@ def _formulas(view: View) -> list[tuple[str, str]]:
     results = view.results
     bases = {parse_name(metric).base for metric in {own.metric for own in results.estimates}}
     used = {own.method for own in results.estimates} | {own.test for own in results.comparisons}
-    keys = [key for key in ("precision", "f", "roc_auc", "average_precision", "ece") if key in bases]
+    keys: list[str] = [key for key in ("precision", "f", "roc_auc", "average_precision", "ece") if key in bases]
     keys += [f"zero_{results.settings.zero_division}"] * ("precision" in bases)
     keys += [
         "intervals",
         *(
             key
-            for key in (
-                "wilson",
-                "dirichlet",
-                "delong_logit",
-                "delong_newcombe",
-                "influence_logit",
-                "influence_log",
-            )
+            for key in ("wilson", "dirichlet", "delong_logit", "delong_newcombe", "influence_logit", "influence_log")
             if key in used
         ),
     ]
-    keys += [
-        key for key in ("mcnemar", "delong", "mover", "influence", "unpaired", "corrected_t") if key in used
-    ]
-    keys += (
-        ["weighted"] * results.settings.weighted + ["clustered"] * results.settings.clustered + ["baseline"]
-    )
+    keys += [key for key in ("mcnemar", "delong", "mover", "influence", "unpaired", "corrected_t") if key in used]
+    keys += ["weighted"] * results.settings.weighted + ["clustered"] * results.settings.clustered + ["baseline"]
     return [(view.say(f"formula.{key}.term"), view.say(f"formula.{key}.text")) for key in keys]
 
 
@@ -70,9 +59,7 @@ def build(view: View, store: Store) -> dict[str, Any]:
         "assumptions": findings.assumptions(view),
         "formulas": _formulas(view),
         "made": view.say(
-            "method.made",
-            version=provenance.reportgen,
-            date=provenance.created.replace("T", " ").replace("Z", " UTC"),
+            "method.made", version=provenance.reportgen, date=provenance.created.replace("T", " ").replace("Z", " UTC")
         ),
         "command": shlex.join(provenance.command),
     }

@@ -26,22 +26,13 @@ def _grid(view: View, model: str) -> Grid:
         ]
         for own in mistakes
     ]
-    head = [
-        *map(short, shown),
-        say("matrix.truth"),
-        say("matrix.predicted"),
-        *[say("chart.score")] * has_scores,
-    ]
-    return Grid(
-        head, rows, say("mistakes.caption" if has_scores else "mistakes.unranked"), labels=len(shown) + 2
-    )
+    head = [*map(short, shown), say("matrix.truth"), say("matrix.predicted"), *[say("chart.score")] * has_scores]
+    return Grid(head, rows, say("mistakes.caption" if has_scores else "mistakes.unranked"), labels=len(shown) + 2)
 
 
 def build(view: View, store: Store) -> dict[str, Any] | None:
     wrong = {own.model for own in view.results.mistakes}
     models = [model for model in view.ranked if model in wrong][: 3 if view.printed else None]
     return (
-        {"panes": [Pane(short(model), _grid(view, model), view.index[model]) for model in models]}
-        if models
-        else None
+        {"panes": [Pane(short(model), _grid(view, model), view.index[model]) for model in models]} if models else None
     )

@@ -23,16 +23,12 @@ def _readings(view: View, counts: GridCounts, at: int) -> dict[str, str]:
     fn, tn = max(0, counts.positives - tp), max(0, counts.negatives - fp)
     ratios = {"precision": (tp, tp + fp), "recall": (tp, counts.positives)}
     ratios |= {
-        f_name(beta): ((1 + beta**2) * tp, tp + fp + beta**2 * counts.positives)
-        for beta in view.results.settings.betas
+        f_name(beta): ((1 + beta**2) * tp, tp + fp + beta**2 * counts.positives) for beta in view.results.settings.betas
     }
     readings = {
-        name: numbers.amount(value)
-        for name, value in zip(("tp", "fp", "fn", "tn"), (tp, fp, fn, tn), strict=True)
+        name: numbers.amount(value) for name, value in zip(("tp", "fp", "fn", "tn"), (tp, fp, fn, tn), strict=True)
     }
-    readings |= {
-        name: view.number(top / bottom if bottom else None) for name, (top, bottom) in ratios.items()
-    }
+    readings |= {name: view.number(top / bottom if bottom else None) for name, (top, bottom) in ratios.items()}
     of_fp, of_fn = view.results.settings.costs or (1.0, 1.0)
     return readings | {"cost": numbers.amount(of_fp * fp + of_fn * fn)}
 
@@ -61,7 +57,7 @@ def _stops(view: View, grid: ThresholdGrid) -> Grid:
     rows = [
         [
             *[view.model_cell(own.model)] * view.has_rivals,
-            Cell(numbers.threshold(grid.thresholds[at])),
+            Cell(numbers.exact(grid.thresholds[at])),
             *map(Cell, _readings(view, own, at).values()),
         ]
         for own in _ranked(view, grid)
@@ -76,21 +72,14 @@ def _stops(view: View, grid: ThresholdGrid) -> Grid:
         "TN",
         *_headings(view).values(),
     ]
-    return Grid(head, rows, view.say("threshold.stops"), labels=int(view.has_rivals))
+    return Grid(head, rows, view.say("threshold.stops"), labels=int(view.has_rivals), grouped=view.has_rivals)
 
 
 def _point_row(view: View, point: OperatingPoint, has_folds: bool) -> list[Cell]:
     say, rule = view.say, point.rule.upper() if point.kind == "best_f" else point.rule
-    start = [
-        Cell(say(f"threshold.goal_{point.kind}", rule=rule)),
-        *[view.model_cell(point.model)] * view.has_rivals,
-    ]
+    start = [Cell(say(f"threshold.goal_{point.kind}", rule=rule)), *[view.model_cell(point.model)] * view.has_rivals]
     if point.tuned is None:
-        return [
-            *start,
-            Cell(numbers.DASH, reason=say("threshold.unreachable")),
-            *[Cell("")] * (3 + has_folds),
-        ]
+        return [*start, Cell(numbers.DASH, reason=say("threshold.unreachable")), *[Cell("")] * (3 + has_folds)]
     value = numbers.amount if point.kind == "cost" else view.number
     cut = say("threshold.nothing") if point.threshold is None else numbers.threshold(point.threshold)
     cells = [
@@ -99,7 +88,7 @@ def _point_row(view: View, point: OperatingPoint, has_folds: bool) -> list[Cell]
         Cell(view.number(point.tuned.recall)),
         Cell(value(point.tuned.value)),
     ]
-    return [*start, *cells, *[Cell(value(point.cross_fitted and point.cross_fitted.value))] * has_folds]
+    return [*start, *cells, *[Cell(value(point.cross_fitted.value if point.cross_fitted else None))] * has_folds]
 
 
 def _points(view: View, grid: ThresholdGrid) -> Grid:
@@ -119,16 +108,14 @@ def _points(view: View, grid: ThresholdGrid) -> Grid:
         say("threshold.tuned"),
     ]
     caption = say.together(
-        [
-            say("threshold.optimistic"),
-            say("threshold.cross_fitted_caption" if has_folds else "threshold.no_folds"),
-        ]
+        [say("threshold.optimistic"), say("threshold.cross_fitted_caption" if has_folds else "threshold.no_folds")]
     )
     return Grid(
         [*head, *[say("threshold.cross_fitted")] * has_folds],
         [_point_row(view, own, has_folds) for own in points],
         caption,
         labels=1 + view.has_rivals,
+        grouped=view.has_rivals,
     )
 
 
@@ -140,18 +127,14 @@ def build(view: View, store: Store) -> dict[str, Any] | None:
     shown = [(own, grids[own.label or ""]) for own in offered[: _PRINTED_CLASSES if view.printed else None]]
     settings, first = view.results.settings, shown[0][1]
     for choice, grid in shown:
-        counts = [
-            store.row(own.model, P=own.positives, N=own.negatives, tp=own.tp, fp=own.fp)
-            for own in grid.counts
-        ]
+        counts = [store.row(own.model, P=own.positives, N=own.negatives, tp=own.tp, fp=own.fp) for own in grid.counts]
         setup = {
             "betas": {f_name(beta): beta for beta in settings.betas},
             "costs": settings.costs or (1, 1),
             "digits": view.digits,
         }
         store.add(
-            f"grid:{choice.value}",
-            [{"thresholds": grid.thresholds, "start": grid.start, "counts": counts, **setup}],
+            f"grid:{choice.value}", [{"thresholds": grid.thresholds, "start": grid.start, "counts": counts, **setup}]
         )
     of_fp, of_fn = settings.costs or (1.0, 1.0)
     models, count = curves.scored_models(view), len({curve.label for curve in view.results.curves} - {None})
@@ -170,17 +153,15 @@ def build(view: View, store: Store) -> dict[str, Any] | None:
         "slider": {
             "last": len(first.thresholds) - 1,
             "start": first.start,
-            "text": numbers.threshold(first.thresholds[first.start]),
+            "text": numbers.exact(first.thresholds[first.start]),
         },
         "cards": [
-            (short(own.model), view.index[own.model], _readings(view, own, first.start))
-            for own in _ranked(view, first)
+            (short(own.model), view.index[own.model], _readings(view, own, first.start)) for own in _ranked(view, first)
         ],
         "headings": _headings(view),
         "costs": view.say("threshold.costs", fp=f"{of_fp:g}", fn=f"{of_fn:g}"),
         "tables": [
-            (choice, _stops(view, grid) if view.printed else None, _points(view, grid))
-            for choice, grid in shown
+            (choice, _stops(view, grid) if view.printed else None, _points(view, grid)) for choice, grid in shown
         ],
         "remark": view.say.together(remarks),
     }
