@@ -3,6 +3,8 @@
 Both merge in the same binary tree, so they give the same floating-point sums.
 """
 
+import pickle
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -49,8 +51,13 @@ class Runner:
         return _merge_as_tree(results(), merge)
 
 
-def _apply(function: Callable[..., _Result], *arguments: Any) -> _Result:
-    return function(*arguments)
+# Results travel pickled. Dask's own encoding of a dict would turn its named-tuple keys into plain tuples.
+def _work_on(work: Callable[[Any], Any], piece: Any) -> bytes:
+    return pickle.dumps(work(piece))
+
+
+def _merge_pickled(merge: Callable[[Any, Any], Any], a: bytes, b: bytes) -> bytes:
+    return pickle.dumps(merge(pickle.loads(a), pickle.loads(b)))
 
 
 class _ClusterRunner(Runner):
@@ -65,9 +72,6 @@ class _ClusterRunner(Runner):
         pieces: Sequence[_Piece],
         merge: Callable[[_Result, _Result], _Result],
     ) -> _Result:
-        import pickle
-        import warnings
-
         import distributed
 
         def submit(*call: Any) -> Any:
@@ -77,11 +81,11 @@ class _ClusterRunner(Runner):
             # `work` can hold score tables. As a task it outlives a lost worker; scattered data would not.
             warnings.filterwarnings("ignore", "Sending large graph")
             shared = submit(pickle.loads, pickle.dumps(work))
-        leaves = (submit(_apply, shared, piece) for piece in pieces)
-        root = _merge_as_tree(leaves, lambda a, b: submit(merge, a, b))
+        leaves = (submit(_work_on, shared, piece) for piece in pieces)
+        root = _merge_as_tree(leaves, lambda a, b: submit(_merge_pickled, merge, a, b))
         self.progress(stage, 0, 0)
         try:
-            result: _Result = root.result()
+            result: _Result = pickle.loads(root.result())
         except (distributed.KilledWorker, distributed.CancelledError) as error:
             raise EnvironmentProblem(f"The Dask cluster could not finish: {error}") from error
         return result

@@ -152,9 +152,9 @@ def check(call: Call) -> None:
     _tell_assumptions(call, results)
     view = View(results)
     terminal.warn(worded(view, own).text for own in results.findings if own.code == "baseline_differs")
-    print(gates_text(view))
     if call.options.junit:
         save_junit(results, Path(call.options.junit))
+    print(gates_text(view))
     _exit_by_gates(results)
 
 

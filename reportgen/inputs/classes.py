@@ -10,7 +10,7 @@ from reportgen.errors import InputError, listed, quoted
 from reportgen.inputs.assumptions import assumed
 from reportgen.inputs.label_sets import evidence_of_sets
 from reportgen.inputs.layout.records import Field
-from reportgen.inputs.spelling import as_number, natural_order
+from reportgen.inputs.spelling import as_number, is_fraction, natural_order
 from reportgen.inputs.survey import Facts
 from reportgen.inputs.vocabulary import MISSING_WORDS, OPPOSITES
 from reportgen.results.records import Finding
@@ -183,6 +183,11 @@ def _check_labels(entrant: Entrant, aliases: Mapping[str, str], task: str | None
                 f"nearly every row has a label of its own ({listed(natural_order(labels), 3)}). These "
                 f"look like ids: check --{role}."
             )
+    if any(map(is_fraction, pred)) and not any(map(is_fraction, truth)):
+        raise entrant.refusal(
+            f"the predictions hold numbers such as {quoted(max(sorted(pred), key=is_fraction))}, which look like "
+            "scores. Give them as --score (in Python, as y_score)."
+        )
     if pred and truth and not truth & pred and (len(truth | pred) > 2 or not _are_opposites(truth | pred)):
         raise entrant.refusal(
             f"the truth has {listed(natural_order(truth), 4)} and the predictions have "

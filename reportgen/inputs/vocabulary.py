@@ -16,7 +16,7 @@ _WORDS = {
     "真实 实际 标注 真值 真實 實際",
     "pred": "predictions prediction predicted predict preds pred hat estimate 预测 預測",
     "score": "probabilities probability probas proba probs prob scores score logits logit confidences confidence "
-    "conf decisionfunction decision softmax p 概率 得分 分数 置信度 機率",
+    "conf decisionfunction decision softmax 概率 得分 分数 置信度 機率",
 }
 _PROBABILITY = re.compile("prob|概率|機率|^p[^a-z]")
 
@@ -24,6 +24,7 @@ _PROBABILITY = re.compile("prob|概率|機率|^p[^a-z]")
 _NAMES = {
     "weak_truth": "label labels target targets obs class y ytest yval category tags answer outcome labelid "
     "labelids labelname labeltext classid classname targetname 标签 类别 標籤 類別",
+    "score": "p phat",
     "fold": "fold folds foldid foldidx kfold cvfold resample 折 折数",
     "repeat": "repeat rep repetition repeatid 重复",
     "dataset": "dataset run split 数据集",
@@ -38,7 +39,9 @@ _NAMES = {
     "tn": "tn truenegative truenegatives 真反例 真负例 真阴性",
 }
 _ID_SUFFIX = re.compile(r".+(?:[\W_][iI][dD]|[a-z0-9]I[dD]|[^\x00-\x7f](?i:id))$")
-_NOT_A_ROLE = re.compile(r"(?:is)?(?:in)?correct|errors?|wrong|match|hit|.*正确|.*错误|top(?!1\D|1$)(?:\d+|n|k).*")
+_NOT_A_ROLE = re.compile(
+    r"(?:is)?(?:in)?correct|errors?|wrong|match|hit|(?:test|final)scores?|.*正确|.*错误|top(?!1\D|1$)(?:\d+|n|k).*"
+)
 
 TOTALS = frozenset(["all", "total", "totals", "sum", "grandtotal", "support", "合计", "总计", "总数"])
 MARGIN_RATES = frozenset(["classerror", "error", "rate", "precision", "recall", "accuracy", "查准率", "召回率"])
@@ -78,6 +81,8 @@ def role_of(column: str) -> str | None:
         return _BY_NAME[name]
     if _NOT_A_ROLE.fullmatch(name):
         return "other"
+    if re.search(r"[\W_][as]$", column, re.IGNORECASE):
+        return None  # `prob_a` is not `proba`
     role = next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(name)), None)
     return role or ("id" if _ID_SUFFIX.fullmatch(column[-60:]) else None)
 
@@ -105,7 +110,7 @@ class Template(NamedTuple):
 @cache
 def _affix(role: str) -> re.Pattern[str]:
     gap = r"[\s_.:=/()\[\]（）-]{0,2}"
-    words = _any_of(f"{_side_words(role)} {_WORDS[role]}")
+    words = _any_of(f"{_side_words(role)} {_WORDS[role]} {_NAMES.get(role, '')}")
     return re.compile(f"{gap}(?:{words}{gap}){{0,4}}", re.IGNORECASE)
 
 

@@ -49,7 +49,7 @@ class Addition:
     commit: str | None
 
 
-def _stored_manifest(place: Place) -> Manifest | None:
+def _stored_manifest(place: Place, rebuild: bool) -> Manifest | None:
     """None for an empty place, and for a site whose manifest is lost."""
     data = place.read(manifests.FILE_NAME)
     if data is not None and manifests.MARK in data[:4096] + data[-4096:]:
@@ -57,6 +57,7 @@ def _stored_manifest(place: Place) -> Manifest | None:
     foreign = [
         name for name in place.entries("") if name not in _INCIDENTAL and not name.endswith(files.STAGING_SUFFIX)
     ]
+    foreign = [name for name in foreign if not (rebuild and name in ("runs", "assets"))]
     if foreign and files.SITE_MARK not in (place.read("index.html") or b""):
         raise InputError(
             f"{place.name} is not empty ({listed(sorted(foreign), 3)}), and is not a reportgen site. "
@@ -153,7 +154,7 @@ def _add(place: Place, writer: _Writer, runs: dict[str, Run], addition: Addition
 
 
 def plan(place: Place, addition: Addition | None, options: Options) -> Changes:
-    stored = _stored_manifest(place)
+    stored = _stored_manifest(place, options.rebuild)
     runs = _known_runs(place, stored, options.rebuild, addition.name if addition else None)
     if addition is None and stored is None and not runs:
         raise InputError(f"{place.name}: there is no site to rebuild. Publish a report first.")

@@ -1,6 +1,7 @@
 """CSV, TSV and other delimited text. A clean UTF-8 file is read in place; others are first rewritten as one."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
@@ -67,7 +68,7 @@ def _rewritten(path: Path, name: str, encoding: str) -> Iterator[bytes]:
 def as_utf8(path: Path, name: str, given: str | None, scratch: Scratch) -> tuple[Path, str]:
     """A UTF-8 file with line feeds, and the encoding that the original has."""
     encoding = encodings.checked_name(given) if given else _guess_encoding(path, name)
-    head = next(blocks(path), b"")[:_HEAD_BYTES]
+    head = re.sub(rb'"[^"]*"', b"", next(blocks(path), b"")[: 1 << 16])
     ends_with_cr = head.count(b"\r") > 2 * head.count(b"\n")
     if encoding == "utf-8" and not ends_with_cr and not given:
         return path, encoding

@@ -24,6 +24,18 @@ def outside_quotes(positions: Array, quotes: Array, starts_inside: bool = False)
     return np.asarray((np.searchsorted(quotes, positions) & 1) == starts_inside)
 
 
+def _has_blank_row(data: bytes, text: Array, ends: Array, delimiter: str) -> bool:
+    """The slow search is needed only if some record starts like a blank one."""
+    filler = b'" \t\r' + delimiter.encode()
+    is_filler = np.zeros(256, dtype=bool)
+    is_filler[[*filler, LINE_FEED]] = True
+    starts = np.concatenate([[0], ends[:-1] + 1])
+    starts = starts[is_filler.take(text.take(starts))]
+    if not (is_filler[text.take(starts + 1, mode="clip")] | (text[starts] == LINE_FEED)).any():
+        return False
+    return bool(re.search(b"\n[%s]*\n" % re.escape(filler), b"\n" + data))
+
+
 def _regular_lines(data: bytes, delimiter: str, width: int, keep_blank: bool) -> Array | None:
     """The line on which each record starts, if every record has `width` cells and plain quoting."""
     text = np.frombuffer(data, np.uint8)
@@ -42,8 +54,7 @@ def _regular_lines(data: bytes, delimiter: str, width: int, keep_blank: bool) ->
         (marks[width - 2 :: width - 1] < ends).all() and (marks[width - 1 :: width - 1] > ends[:-1]).all()
     ):
         return None
-    has_blank_row = np.diff(ends, prepend=-1).min() <= width + data.endswith(b"\r\n")
-    return None if has_blank_row and not keep_blank else lines
+    return lines if keep_blank or not _has_blank_row(data, text, ends, delimiter) else None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,127 @@
+import json
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from helpers import EXAMPLES, csv_text, lacking, program
+
+import reportgen
+from reportgen.cli.main import main
+from reportgen.errors import EnvironmentProblem
+from reportgen.render.pdf import load_weasyprint
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Shared by the workers, and apart from the user's."""
+    base = tmp_path_factory.getbasetemp()
+    os.environ["REPORTGEN_CACHE"] = str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """The command, in this process."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["reportgen", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return Outcome(ended.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def metrics(run):
+    def metrics(*arguments):
+        outcome = run("metrics", *arguments, "--format", "json", "--debug")
+        assert outcome.code == 0, outcome.err
+        return json.loads(outcome.out)
+
+    return metrics
+
+
+@pytest.fixture
+def refusal(run):
+    def refusal(*arguments, command="metrics"):
+        outcome = run(command, *arguments)
+        assert (outcome.code, outcome.out) == (2, ""), outcome.err
+        return outcome.err
+
+    return refusal
+
+
+@pytest.fixture
+def write():
+    """Writes text, bytes or a dict of columns, and returns the file's name."""
+
+    def write(content, name="data.csv"):
+        content = csv_text(content) if isinstance(content, dict) else content
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def three_models():
+    options = {"slice": "symmetry", "show": "id", "target": "recall>=0.98", "cost_fn": 5, "gate": "roc_auc>=0.9"}
+    return reportgen.evaluate_files(EXAMPLES / "breast_cancer.csv", **options)
+
+
+@pytest.fixture(scope="session")
+def pango():
+    try:
+        load_weasyprint()
+    except EnvironmentProblem as error:
+        lacking("Pango", str(error))
+
+
+@pytest.fixture(scope="session")
+def git_program():
+    return program("git", remedy="sudo apt install git")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = program("chromium", "chromium-browser", "google-chrome", remedy="sudo apt install chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page. At the end, it must have logged nothing and asked for nothing outside its own site."""
+    pages, complaints = [], []
+
+    def visit(address, allowed=None, **settings):
+        address = address.resolve().as_uri() if isinstance(address, Path) else address
+        page, start = browser.new_page(**settings), allowed or address
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(str(error)))
+        page.on("dialog", lambda dialog: (complaints.append("a script ran"), dialog.dismiss()))
+        page.on("request", lambda own: own.url.startswith((start, "blob:", "data:")) or complaints.append(own.url))
+        page.goto(address)
+        pages.append(page)
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert complaints == []

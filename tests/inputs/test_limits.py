@@ -1,0 +1,64 @@
+"""Each limit gets a clear refusal, within a cap on time and memory."""
+
+import gzip
+import subprocess
+import time
+from pathlib import Path
+
+import openpyxl
+import psutil
+import pytest
+from helpers import COMMAND
+
+MOST_SECONDS, MOST_BYTES = 60, 700e6
+
+
+def rows(header, line, count):
+    return lambda path: path.write_text(header + "".join(line.format(n, n % 2) for n in range(count)), encoding="utf-8")
+
+
+def inflating(path):
+    path.write_bytes(gzip.compress(b"y_true,y_pred\n") + gzip.compress(b"1,1\n" * (1 << 22)) * 70)
+
+
+def far_corner(path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "y_true", 1
+    book.save(path)
+
+
+CASES = {
+    "classes": (rows("y_true,y_pred\n", "c{0},c{0}\n", 20_001), [], "20,000"),
+    "ids as labels": (rows("y_true,y_pred\n", "user{0},{1}\n", 300_000), [], "ids"),
+    "models": (rows("model,y_true,y_pred\n", "m{0},{1},1\n", 51), ["--model", "model"], "50"),
+    "groups": (rows("g,y_true,y_pred\n", "g{0},{1},1\n", 1001), ["--slice", "g"], "1,000"),
+    "streamed ids": (rows("id,y_true,y_pred\n", "{0},{1},1\n", 300_000), ["--stream", "--id", "id"], "200,000"),
+    "first line": (lambda path: path.write_bytes(b"x" * (40 << 20)), [], "16 MB"),
+    "later line": (
+        lambda path: path.write_bytes(b"y_true,y_pred\n" + b"1,0\n" * 999 + b"x" * (40 << 20)),
+        [],
+        "line 1001",
+    ),
+    "columns": (lambda path: path.write_bytes(b"1," * 200_000 + b"\n"), [], "100,000"),
+    "name": (rows("y_true,y_pred\n", "a,a\n" + "b" * 2001 + ",a\n", 2), [], "2,000"),
+    "nesting": (lambda path: path.write_bytes(b"[" * 1_000_000), [], "32 deep"),
+    "inflation": (inflating, [], "200 times"),
+    "sheet": (far_corner, [], "50,000,000"),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_limit(case):
+    make, options, words = CASES[case]
+    make(Path("data"))
+    process = psutil.Popen(
+        [*COMMAND, "metrics", "data", *options], stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, encoding="utf-8"
+    )
+    deadline = time.monotonic() + MOST_SECONDS
+    while process.poll() is None:
+        if time.monotonic() > deadline or process.memory_info().rss > MOST_BYTES:
+            process.kill()
+        time.sleep(0.01)
+    message = process.communicate()[1]
+    assert process.returncode == 2, message
+    assert words in message

@@ -1,0 +1,88 @@
+"""What must change nothing."""
+
+import numpy as np
+import pytest
+from helpers import binary, multiclass, multilabel, numbers
+
+from reportgen import evaluate
+
+TASKS = [binary, multiclass, multilabel]
+
+
+def same(one, other):
+    assert numbers(one.to_dict()) == pytest.approx(numbers(other.to_dict()), abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("make", TASKS)
+def test_row_order(make, seed):
+    truth, scores = make(seed)
+    scores, fold = scores.round(2), np.arange(len(truth)) % 3
+    order = np.random.default_rng(seed).permutation(len(truth))
+    same(evaluate(truth, y_score=scores, fold=fold), evaluate(truth[order], y_score=scores[order], fold=fold[order]))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("classes", [2, 4])
+def test_class_names(classes, seed):
+    truth, scores = multiclass(seed, classes=classes)
+    names = np.array(["z", "猫", "b 10", "b 2"][:classes])
+    positive = {"positive": names[1]} if classes == 2 else {}
+    renamed = numbers(evaluate(names[truth], y_score=scores, classes=names, **positive).to_dict())
+    plain = numbers(evaluate(truth, y_score=scores).to_dict())
+    assert renamed == pytest.approx(
+        {(*key[:2], key[2] and names[int(key[2])], *key[3:]): own for key, own in plain.items()}, abs=1e-9
+    )
+
+
+@pytest.mark.parametrize("make", TASKS)
+def test_a_count_is_that_many_rows(make):
+    truth, scores = make(0)
+    count = np.random.default_rng(0).integers(0, 4, len(truth))
+    same(
+        evaluate(truth, y_score=scores, count=count), evaluate(truth.repeat(count, 0), y_score=scores.repeat(count, 0))
+    )
+
+
+@pytest.mark.parametrize("make", TASKS)
+def test_a_weight_of_zero_deletes_the_row(make):
+    truth, scores = make(1)
+    weight = np.random.default_rng(0).choice([0, 0.5, 2], len(truth))
+    kept = weight > 0
+    with_zeros, without = (
+        evaluate(truth, y_score=scores, weight=weight),
+        evaluate(truth[kept], y_score=scores[kept], weight=weight[kept]),
+    )
+    same(with_zeros, without)
+    assert with_zeros.to_dict()["curves"] == without.to_dict()["curves"]
+
+
+def test_the_scale_of_weights():
+    truth, score = binary(2)
+    weight = np.random.default_rng(0).uniform(0.5, 2, len(truth))
+    small, large = (numbers(evaluate(truth, y_score=score, weight=weight * scale).to_dict()) for scale in (1e-4, 1e6))
+    ratios = [key for key in small if key[1] not in ("tp", "fp", "fn", "tn", "support")]
+    assert [small[key] for key in ratios] == pytest.approx([large[key] for key in ratios], abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_tiny_and_degenerate_data_has_sound_intervals(seed, tmp_path):
+    """Also that such a report saves, passes validation on loading, and renders."""
+    import reportgen
+
+    random = np.random.default_rng(seed)
+    rows, classes = int(random.integers(1, 9)), int(random.integers(2, 5))
+    truth = random.integers(0, classes, rows) if seed % 5 else random.integers(0, 2, (rows, classes))
+    scores = {model: random.dirichlet(np.ones(classes) * 0.3, rows).round(1) for model in "abc"[: 1 + seed % 3]}
+    extras = [
+        {},
+        {"fold": random.integers(0, 2, rows)},
+        {"weight": random.uniform(0.1, 2, rows)},
+        {"slice": random.integers(0, 3, rows)},
+    ][seed % 4]
+    report = evaluate(truth, y_score=scores, task=None if seed % 5 else "multilabel", **extras)
+    content = report.to_dict()
+    assert all(own["low"] < own["high"] for own in content["estimates"] + content["comparisons"] if "low" in own)
+    assert all(own["reason"] for own in content["estimates"] if own["value"] is None)
+    report.save(tmp_path)
+    assert reportgen.load(tmp_path).to_dict() == content

@@ -1,0 +1,161 @@
+"""Intervals and tests, against SciPy, finite differences and textbook formulas."""
+
+import numpy as np
+import pytest
+from helpers import binary, comparison, estimate, multiclass, multilabel, scores_for
+from scipy import stats
+from sklearn import metrics as sk
+
+from reportgen import evaluate
+from reportgen.core.differences import holm
+from reportgen.core.distributions import binomial_half_tail, critical_value, two_sided_p
+
+
+@pytest.mark.parametrize("df", [1, 2, 4, 9, 49, 1000, 10**6])
+def test_t_tails(df):
+    statistics = [0, 0.01, 0.7, 2, 5, 12, 30]
+    assert [two_sided_p(t, df) for t in statistics] == pytest.approx(2 * stats.t.sf(statistics, df), rel=1e-7, abs=0)
+    assert critical_value(0.99, df) == pytest.approx(stats.t.ppf(0.995, df), rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("successes", "trials"), [(0, 1), (0, 900), (3, 10), (5, 10), (100, 1000), (498_000, 10**6), (485_000, 10**6)]
+)
+def test_binomial_tails(successes, trials):
+    assert binomial_half_tail(successes, trials) == pytest.approx(
+        stats.binom.cdf(successes, trials, 0.5), rel=1e-7, abs=0
+    )
+
+
+def test_holm():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+
+
+@pytest.mark.parametrize("confidence", [0.8, 0.95, 0.99])
+def test_wilson(confidence):
+    truth, score = binary(0)
+    own = estimate(evaluate(truth, y_score=score, confidence=confidence).to_dict(), "recall")
+    expected = stats.binomtest(int((score[truth == 1] >= 0.5).sum()), int(truth.sum())).proportion_ci(
+        confidence, "wilson"
+    )
+    assert (own["low"], own["high"]) == pytest.approx(tuple(expected))
+
+
+def placements(truth, score):
+    wins = np.sign(score[truth == 1, None] - score[None, truth == 0]) / 2 + 0.5
+    return wins.mean(axis=1), wins.mean(axis=0)
+
+
+@pytest.mark.parametrize("ties", [False, True])
+def test_delong(ties):
+    truth, a = binary(1, ties=ties)
+    b = (a + scores_for(truth, 5, 0.6, ties)) / 2
+    content = evaluate(truth, y_score={"a": a, "b": b}).to_dict()
+    own, other = placements(truth, a), placements(truth, b)
+    assert estimate(content, "roc_auc", model="a")["se"] ** 2 == pytest.approx(
+        sum(side.var(ddof=1) / len(side) for side in own)
+    )
+    variance = sum((x - y).var(ddof=1) / len(x) for x, y in zip(own, other, strict=True))
+    assert comparison(content, "roc_auc", "delong")["p"] == pytest.approx(
+        2 * stats.norm.sf(abs(own[0].mean() - other[0].mean()) / variance**0.5)
+    )
+
+
+def test_mcnemar():
+    truth, a = binary(2)
+    b = scores_for(truth, 7, 0.8)
+    right_a, right_b = (a >= 0.5) == truth, (b >= 0.5) == truth
+    expected = stats.binomtest(int((right_a & ~right_b).sum()), int((right_a != right_b).sum())).pvalue
+    assert comparison(evaluate(truth, y_score={"a": a, "b": b}).to_dict(), "accuracy", "mcnemar")["p"] == pytest.approx(
+        expected
+    )
+
+
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_corrected_t(repeats):
+    truth, a = binary(3, rows=600)
+    b, resample = scores_for(truth, 8, 0.9), np.arange(600) % (5 * repeats)
+    content = evaluate(truth, y_score={"a": a, "b": b}, fold=resample % 5, repeat=resample // 5).to_dict()
+    gaps = np.array(
+        [
+            np.subtract(*(sk.roc_auc_score(truth[resample == k], own[resample == k]) for own in (a, b)))
+            for k in range(5 * repeats)
+        ]
+    )
+    statistic = gaps.mean() / np.sqrt(gaps.var(ddof=1) * (1 / len(gaps) + 1 / 4))
+    assert comparison(content, "roc_auc", "corrected_t")["p"] == pytest.approx(
+        2 * stats.t.sf(abs(statistic), len(gaps) - 1)
+    )
+    assert content["verdict"]["test"] == "corrected_t"
+
+
+def influences(measure, weight):
+    """Each row's weight times the metric's slope in it, by central differences."""
+    steps = 1e-5 * np.diag(weight)
+    return np.array([measure(weight + step) - measure(weight - step) for step in steps]) / 2e-5
+
+
+def flags(truth, scores):
+    return truth if truth.ndim == 2 else np.eye(scores.shape[1])[truth]
+
+
+MEASURES = [
+    (binary, "average_precision", lambda y, s, w: sk.average_precision_score(y, s, sample_weight=w)),
+    (binary, "roc_auc", lambda y, s, w: sk.roc_auc_score(y, s, sample_weight=w)),
+    (binary, "f2", lambda y, s, w: sk.fbeta_score(y, s >= 0.5, beta=2, sample_weight=w)),
+    (multiclass, "f1_macro", lambda y, s, w: sk.f1_score(y, s.argmax(1), average="macro", sample_weight=w)),
+    (
+        multiclass,
+        "precision_weighted",
+        lambda y, s, w: sk.precision_score(y, s.argmax(1), average="weighted", sample_weight=w),
+    ),
+    (multiclass, "mcc", lambda y, s, w: sk.matthews_corrcoef(y, s.argmax(1), sample_weight=w)),
+    (multiclass, "kappa", lambda y, s, w: sk.cohen_kappa_score(y, s.argmax(1), sample_weight=w)),
+    (multiclass, "roc_auc_macro", lambda y, s, w: sk.roc_auc_score(flags(y, s), s, sample_weight=w)),
+    (
+        multiclass,
+        "average_precision_weighted",
+        lambda y, s, w: sk.average_precision_score(flags(y, s), s, average="weighted", sample_weight=w),
+    ),
+    (
+        multilabel,
+        "average_precision_micro",
+        lambda y, s, w: sk.average_precision_score(y, s, average="micro", sample_weight=w),
+    ),
+    (multilabel, "f1_macro", lambda y, s, w: sk.f1_score(y, s >= 0.5, average="macro", sample_weight=w)),
+]
+
+
+@pytest.mark.parametrize(
+    ("make", "metric", "measure"), MEASURES, ids=[f"{own[0].__name__}-{own[1]}" for own in MEASURES]
+)
+def test_influences_match_finite_differences(make, metric, measure):
+    truth, scores = make(4, rows=40)
+    scores, weight, cluster = scores.round(1), np.random.default_rng(0).uniform(0.3, 3, 40), np.arange(40) // 4
+    each = influences(lambda own: measure(truth, scores, own), weight)
+    by_cluster = estimate(evaluate(truth, y_score=scores, weight=weight, cluster=cluster).to_dict(), metric)["se"]
+    assert by_cluster**2 == pytest.approx((np.bincount(cluster, each) ** 2).sum() * 10 / 9, rel=1e-5)
+    if not metric.startswith("roc_auc"):  # DeLong adds n/(n-1) for each class, which test_delong covers.
+        by_row = estimate(evaluate(truth, y_score=scores, weight=weight).to_dict(), metric)["se"]
+        assert by_row**2 == pytest.approx((each**2).sum(), rel=1e-5)
+
+
+def test_paired_average_precision_uses_the_difference_of_influences():
+    truth, a = binary(5, rows=60, ties=True)
+    b = (a + scores_for(truth, 9, ties=True)) / 2
+    each = influences(
+        lambda w: np.subtract(*(sk.average_precision_score(truth, own, sample_weight=w) for own in (a, b))), np.ones(60)
+    )
+    own = comparison(evaluate(truth, y_score={"a": a, "b": b}).to_dict(), "average_precision", "influence")
+    assert own["high"] - own["difference"] == pytest.approx(stats.norm.ppf(0.975) * np.sqrt((each**2).sum()), rel=1e-5)
+
+
+def test_copies_of_an_example_add_no_certainty():
+    truth, score = binary(6)
+    rows, tripled = np.tile(np.arange(len(truth)), 3), {"y_true": np.tile(truth, 3), "y_score": np.tile(score, 3)}
+    once = estimate(evaluate(truth, y_score=score).to_dict(), "accuracy")["se"]
+    by_id = evaluate(**tripled, id=rows)
+    by_repeat = evaluate(**tripled, fold=rows % 5, repeat=np.arange(len(rows)) // len(truth))
+    assert [estimate(own.to_dict(), "accuracy")["se"] for own in (by_id, by_repeat)] == pytest.approx(
+        [once, once], rel=0.01
+    )

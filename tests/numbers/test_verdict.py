@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from helpers import EXAMPLES, binary, codes, scores_for
+
+from reportgen import InputError, evaluate, evaluate_files
+
+TRUTH, GOOD = binary(0, rows=1500, skill=2)
+
+
+def verdict(**models):
+    return evaluate(TRUTH, y_score=models).to_dict()["verdict"]
+
+
+def test_a_clear_lead_is_decided():
+    own = verdict(weak=scores_for(TRUTH, 1, 0.8), good=GOOD)
+    assert (own["leader"], own["decided"], own["metric"], own["test"]) == ("good", True, "roc_auc", "delong")
+
+
+def test_the_leader_must_beat_every_other_model():
+    own = verdict(weak=scores_for(TRUTH, 1, 0.8), good=GOOD, twin=scores_for(TRUTH, 2, 2))
+    assert not own["decided"]
+    assert {own["leader"], *own["undecided"]} == {"good", "twin"}
+
+
+def test_equal_models_are_not_told_apart():
+    assert not verdict(a=GOOD, b=GOOD)["decided"]
+
+
+def test_the_primary_metric_follows_the_data():
+    rare, score = binary(1, share=0.1)
+    cases = [evaluate(rare, y_score=score), evaluate(TRUTH, GOOD > 0.5), evaluate([0, 1, 2], [0, 1, 1])]
+    assert [own.to_dict()["verdict"]["metric"] for own in cases] == ["average_precision", "f1", "f1_macro"]
+
+
+def test_on_a_loss_the_lowest_leads():
+    content = evaluate(TRUTH, y_score={"weak": scores_for(TRUTH, 1, 0.8), "good": GOOD}, primary="log_loss").to_dict()
+    assert (content["verdict"]["leader"], content["verdict"]["decided"]) == ("good", True)
+
+
+def test_a_primary_metric_that_the_data_cannot_give():
+    with pytest.raises(InputError, match="needs scores"):
+        evaluate(TRUTH, GOOD > 0.5, primary="roc_auc")
+
+
+def test_wins_by_data_set():
+    content = evaluate(
+        TRUTH, y_score={"weak": scores_for(TRUTH, 1, 0.5), "good": GOOD}, dataset=np.arange(1500) % 3
+    ).to_dict()
+    assert (content["verdict"]["wins"], content["verdict"]["test"]) == ({"weak": 0, "good": 3}, "delong")
+
+
+def test_a_healthy_evaluation_has_no_findings():
+    probability = np.random.default_rng(0).beta(0.5, 0.5, 2000)
+    assert codes(evaluate(np.random.default_rng(1).random(2000) < probability, y_score=probability).to_dict()) == {
+        "assumed"
+    }
+
+
+@pytest.mark.parametrize(
+    ("code", "arguments"),
+    [
+        ("scores_look_inverted", {"y_true": TRUTH, "y_score": 1 - GOOD}),
+        ("no_better_than_baseline", {"y_true": TRUTH, "y_score": scores_for(TRUTH, 3, 0)}),
+        ("imbalanced", {"y_true": [0] * 970 + [1] * 30, "y_pred": [0] * 1000}),
+        ("undefined_metric", {"y_true": [0, 1, 2] * 40, "y_pred": [0, 1, 1] * 40}),
+        ("class_only_predicted", {"y_true": [0, 1, 1] * 40, "y_pred": [0, 1, 2] * 40}),
+        ("small_sample", {"y_true": TRUTH[:40], "y_score": GOOD[:40]}),
+        ("miscalibrated", {"y_true": TRUTH, "y_score": GOOD**4}),
+    ],
+)
+def test_findings(code, arguments):
+    assert code in codes(evaluate(**arguments).to_dict())
+
+
+def test_the_example_where_metrics_disagree():
+    content = evaluate_files(EXAMPLES / "disagree.csv").to_dict()
+    assert next(own for own in content["findings"] if own["code"] == "metrics_disagree")["args"]["kind"] == "cross"
+
+
+def test_only_a_really_weak_slice_is_reported():
+    site = np.arange(1500) % 15
+    assert "weak_slice" not in codes(evaluate(TRUTH, y_score=GOOD, slice=site).to_dict())
+    findings = evaluate(
+        TRUTH, y_score=np.where(site == 3, scores_for(TRUTH, 4, 0), GOOD), slice={"site": [f"s{n}" for n in site]}
+    ).to_dict()["findings"]
+    assert [own["args"]["group"] for own in findings if own["code"] == "weak_slice"] == ["s3"]
+
+
+def test_models_are_paired_by_id_in_any_order(write, metrics):
+    order, other = np.random.default_rng(0).permutation(1500), scores_for(TRUTH, 1)
+    expected = evaluate(TRUTH, y_score={"a": GOOD, "b": other}).to_dict()["comparisons"]
+    write({"id": range(1500), "y_true": TRUTH, "y_score": GOOD}, "a.csv")
+    write({"id": order, "y_true": TRUTH[order], "y_score": other[order]}, "b.csv")
+    assert metrics("a.csv", "b.csv")["comparisons"] == expected
+
+
+@pytest.mark.parametrize("change", ["other ids", "other order", "matrices"])
+def test_rows_that_are_not_provably_shared_are_not_paired(change, write, metrics):
+    first = {"id": range(1500), "y_true": TRUTH, "y_score": GOOD}
+    second = first | {"id": range(1, 1501)} if change == "other ids" else {"y_true": TRUTH[::-1], "y_score": GOOD[::-1]}
+    if change == "matrices":
+        first = second = ",a,b\na,50,7\nb,3,40\n"
+    content = metrics(write(first, "a.csv"), write(second, "b.csv"))
+    assert "unpaired" in codes(content)
+    assert {own["test"] for own in content["comparisons"]} == {"unpaired"}
+
+
+def test_mistakes_are_the_most_confident_and_only_on_request():
+    names = [f"row-{at}" for at in range(1500)]
+    assert "row-" not in str(evaluate(TRUTH, y_score=GOOD, id=names).to_dict())
+    mistakes = evaluate(TRUTH, y_score=GOOD, show={"name": names}).to_dict()["mistakes"]
+    assert [own["shown"][0] for own in mistakes] == [names[at] for at in np.argsort(-abs(TRUTH - GOOD))[:20]]

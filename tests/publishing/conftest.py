@@ -1,0 +1,17 @@
+import pytest
+from helpers import binary
+
+import reportgen
+
+
+@pytest.fixture
+def report(monkeypatch):
+    """Saves a report in a folder of this name. The same seed is the same test set."""
+
+    def report(name, skill=1.0, seed=0, day=1):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(1_700_000_000 + 86_400 * day))
+        truth, score = binary(seed, skill=skill)
+        reportgen.evaluate(truth, y_score=score).save(name)
+        return name
+
+    return report

@@ -1,0 +1,125 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from helpers import COMMAND, snapshot
+
+from reportgen.site import branch
+
+
+def git(*arguments, folder="."):
+    return subprocess.check_output(
+        ["git", "-C", folder, "-c", "user.name=t", "-c", "user.email=t@example.invalid", *arguments], encoding="utf-8"
+    ).strip()
+
+
+@pytest.fixture(autouse=True)
+def remote(git_program, tmp_path, monkeypatch):
+    """A bare repository, and a shallow clone of it to work in. No identity is configured, as in CI."""
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    git("init", "-q", "--bare", "-b", "main", "remote.git")
+    git("init", "-q", "-b", "main", "seed")
+    for text in ("one", "two"):
+        commit(tmp_path, "main", {"README": text})
+    git("clone", "-q", "--depth=1", (tmp_path / "remote.git").as_uri(), "clone")
+    monkeypatch.chdir("clone")
+    return tmp_path / "remote.git"
+
+
+def commit(root, name, files):
+    for path, text in files.items():
+        (root / "seed" / path).write_text(text, encoding="utf-8")
+    git("add", "-A", folder=root / "seed")
+    git("commit", "-qm", "Change", folder=root / "seed")
+    git("push", "-q", "../remote.git", f"HEAD:refs/heads/{name}", folder=root / "seed")
+
+
+def files(remote, name="gh-pages"):
+    return git("ls-tree", "-r", "--name-only", name, folder=remote).split()
+
+
+def runs(remote):
+    return json.loads(git("show", "gh-pages:site.json", folder=remote))["runs"]
+
+
+@pytest.fixture
+def publish(run):
+    return lambda name, *more: run("publish", name, "--branch", "gh-pages", "--name", name, *more)
+
+
+def test_first_and_again_from_a_shallow_clone(remote, report, publish, write):
+    report("a"), report("b", skill=2)
+    write("staged", "README"), git("add", "README"), write("edited", "README")
+    before = snapshot(Path())
+    assert publish("a", "--dry-run").code == 0
+    assert git("branch", "--list", "gh-pages", folder=remote) == ""
+    assert publish("a").code == 0
+    git("fetch", "-q", "../remote.git", "gh-pages", folder=remote.parent / "seed")
+    git("checkout", "-q", "FETCH_HEAD", folder=remote.parent / "seed")
+    commit(remote.parent, "gh-pages", {"CNAME": "example.invalid", "about.html": "mine"})
+    assert publish("b").code == 0
+    assert "Nothing to change" in publish("b").out
+    assert {"CNAME", "about.html", ".nojekyll", "index.html", "runs/a/index.html", "runs/b/metrics.json"} <= set(
+        files(remote)
+    )
+    assert git("rev-list", "--count", "gh-pages", folder=remote) == "3"
+    assert [own["origin"]["commit"] for own in runs(remote)] == [git("rev-parse", "HEAD")] * 2
+    assert snapshot(Path()) == before
+
+
+def test_a_rejected_push_is_added_again(remote, report, publish, monkeypatch):
+    report("a"), report("b", skill=2)
+    make, rivals = branch._commit, ["b"]
+
+    def commit_while_another_lands(*arguments):
+        while rivals:
+            subprocess.run([*COMMAND, "publish", rivals.pop(), "--branch", "gh-pages", "--name", "b"], check=True)
+        return make(*arguments)
+
+    monkeypatch.setattr(branch, "_commit", commit_while_another_lands)
+    assert publish("a").code == 0
+    assert [own["name"] for own in runs(remote)] == ["b", "a"]
+
+
+def test_jobs_at_once_all_land(remote, report):
+    jobs = [
+        subprocess.Popen([*COMMAND, "publish", name, "--branch", "gh-pages", "--name", name])
+        for name in [report(own) for own in "abc"]
+    ]
+    assert [job.wait() for job in jobs] == [0, 0, 0]
+    assert sorted(own["name"] for own in runs(remote)) == ["a", "b", "c"]
+
+
+def test_a_branch_that_is_not_ours(remote, report, run):
+    assert run("publish", report("a"), "--branch", "main").code == 2
+    assert run("publish", "a", "--branch", "main", "--prefix", "README").code == 2
+    assert files(remote, "main") == ["README"]
+    assert run("publish", "a", "--branch", "main", "--prefix", "docs/eval").code == 0
+    assert {"README", "docs/eval/index.html"} <= set(files(remote, "main"))
+
+
+def test_a_jekyll_site_on_the_branch_keeps_working(remote, report, publish):
+    commit(remote.parent, "gh-pages", {"_config.yml": "theme: minima"})
+    assert publish(report("a"), "--prefix", "eval").code == 0
+    assert ".nojekyll" not in files(remote)
+
+
+def test_a_remote_that_refuses(remote, report, publish):
+    git("config", "receive.maxInputSize", "10", folder=remote)
+    outcome = publish(report("a"))
+    assert (outcome.code, "git push failed" in outcome.err) == (3, True)
+    assert publish("a", "--remote", "absent").code == 2
+
+
+def test_the_checkouts_credentials_are_used_once(tmp_path, write):
+    write('[http "https://example.invalid/"]\nextraheader = AUTHORIZATION: basic secret\n', "../token.config")
+    git("config", f"includeIf.gitdir:{(Path.cwd() / '.git').as_posix()}.path", str(tmp_path / "token.config"))
+    scratch = branch._scratch_repository(branch.Git(), str(tmp_path / "scratch"))
+    assert (
+        scratch.text("config", "--get-all", "http.https://example.invalid/.extraheader")
+        == "AUTHORIZATION: basic secret"
+    )
+    assert not any(b"secret" in content for content in snapshot(tmp_path / "scratch").values())

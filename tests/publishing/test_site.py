@@ -1,0 +1,150 @@
+import functools
+import http.server
+import json
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from helpers import COMMAND, EXAMPLES, snapshot
+from playwright.sync_api import expect
+
+import reportgen
+from reportgen.site import changes
+
+SITE = Path("site")
+
+
+def names():
+    return [own["name"] for own in json.loads((SITE / "site.json").read_bytes())["runs"]]
+
+
+@pytest.fixture
+def publish(run):
+    def publish(*arguments):
+        outcome = run("publish", *arguments, "--to", "site", "--debug")
+        assert outcome.code == 0, outcome.err
+        return outcome.out
+
+    return publish
+
+
+def test_every_link_works_under_a_sub_path_and_from_disk(report, publish, visit, tmp_path, pango):
+    publish(report("a"), "--name", "first", "--pdf")
+    publish(report("b", skill=2, day=2), "--name", "第二次")
+    publish(report("c", seed=1, day=3))
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        root = f"http://127.0.0.1:{server.server_port}/site/"
+        page = visit(root)
+        expect(page.locator('.chart.history .mark-rule line[stroke^="var"]')).to_have_count(3)
+        links = set(page.eval_on_selector_all("main a", "all => all.map(own => own.href)"))
+        assert len(links) == 7
+        assert all(page.request.get(link).ok for link in links)
+        for link in (link for link in links if link.endswith(".html")):
+            page.goto(link)
+            page.locator('nav a[href="#curves"]').click()
+            page.locator("#curves .chart.pr svg").wait_for()
+            page.locator("nav .home").click()
+            expect(page.locator(".run")).to_have_count(3)
+        server.shutdown()
+    page = visit(SITE / "index.html", allowed=SITE.resolve().as_uri(), viewport={"width": 375, "height": 700})
+    page.locator(".chart.history svg").wait_for()
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    change = reportgen.load("b").value("roc_auc") - reportgen.load("a").value("roc_auc")
+    expect(page.locator(".run").nth(1)).to_contain_text(f"{change:+.3f}")
+    assert ["test set differs" in text for text in page.locator(".run").all_text_contents()] == [True, False, False]
+
+
+def test_a_run_is_small_and_leaves_the_others_alone(report, publish, monkeypatch):
+    publish(report("a"))
+    before, rendered, render = snapshot(SITE), [], changes.render_page
+    monkeypatch.setattr(changes, "render_page", lambda *arguments: rendered.append(1) or render(*arguments))
+    reportgen.evaluate_files(EXAMPLES / "breast_cancer.csv").save("b")
+    publish("b")
+    after = snapshot(SITE)
+    assert sum(map(len, after.values())) - sum(map(len, before.values())) < 300_000
+    assert (len(rendered), {name for name in before if before[name] != after[name]}) == (1, {"index.html", "site.json"})
+
+
+def test_the_same_results_again_change_nothing(report, publish):
+    publish(report("a"), "--name", "v1")
+    before = snapshot(SITE)
+    assert "Nothing to change" in publish(report("a", day=5), "--name", "v1")
+    assert "would write runs/v2/index.html" in publish("a", "--name", "v2", "--dry-run")
+    assert snapshot(SITE) == before
+
+
+def test_a_name_is_replaced_only_on_request(report, publish, refusal, pango):
+    publish(report("a"), "--name", "v1", "--pdf")
+    assert "--replace" in refusal(report("b", skill=2), "--to", "site", "--name", "v1", command="publish")
+    assert "case" in refusal("b", "--to", "site", "--name", "V1", command="publish")
+    publish("b", "--name", "v1", "--replace")
+    assert reportgen.load("site/runs/v1").to_dict() == reportgen.load("b").to_dict()
+    assert not (SITE / "runs/v1/report.pdf").exists()
+
+
+@pytest.mark.parametrize("option", ["--name", "--prefix"])
+@pytest.mark.parametrize("name", ["../out", "/tmp", "a\\b", "..", ".git", "nul", "a b", "C:x"])
+def test_a_name_cannot_leave_the_site(option, name, report, refusal):
+    assert "cannot name" in refusal(report("a"), "--to", "site", option, name, command="publish")
+    assert not SITE.exists()
+
+
+def test_a_folder_that_is_not_ours(report, publish, refusal, write):
+    write("mine", "site/index.html")
+    assert "--prefix" in refusal(report("a"), "--to", "site", command="publish")
+    publish("a", "--prefix", "ml/eval")
+    assert (SITE / "index.html").read_bytes() == b"mine"
+    assert (SITE / "ml/eval/index.html").is_file()
+
+
+def test_a_newer_site_is_refused(report, publish, refusal, write):
+    publish(report("a"))
+    write((SITE / "site.json").read_bytes().replace(b'"version":1', b'"version":2'), "site/site.json")
+    assert "version 2" in refusal("a", "--to", "site", command="publish")
+
+
+def test_it_is_rebuilt_from_its_runs(report, publish):
+    publish(report("a"))
+    publish(report("b", skill=2, day=2))
+    before = snapshot(SITE)
+    for name in before:
+        if not name.endswith(("metrics.json", "run.json")):
+            (SITE / name).unlink()
+    publish("--rebuild")
+    assert snapshot(SITE) == before
+    publish("--rebuild", "--lang", "zh")
+    assert all('lang="zh-Hans"' in path.read_text(encoding="utf-8") for path in SITE.rglob("index.html"))
+
+
+@pytest.mark.parametrize("moves", range(1, 6))
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_killed_publish_leaves_a_whole_site(moves, is_first, report, publish, run):
+    run("publish", report("a"), "--to", "elsewhere" if is_first else "site", "--name", "old")  # also fills the cache
+    script = (
+        "import os; from reportgen.cli.main import main; real, done = os.replace, []\n"
+        f"def move(*paths): real(*paths); done.append(1); len(done) == {moves} and os._exit(9)\n"
+        "os.replace = move; main()"
+    )
+    killed = subprocess.run(
+        [sys.executable, "-c", script, "publish", report("b", skill=2, day=2), "--to", "site", "--name", "new"],
+        check=False,
+    )
+    assert killed.returncode == 9
+    for name in names():
+        assert reportgen.load(SITE / "runs" / name).value("f1") > 0
+        assert (SITE / "runs" / name / "index.html").read_bytes().endswith(b"-->\n")
+    publish("b", "--name", "new")
+    assert names() == ["old", "new"][is_first:]
+
+
+def test_publishing_at_once(report):
+    jobs = [
+        subprocess.Popen([*COMMAND, "publish", name, "--to", "site", "--name", name])
+        for name in [report(own) for own in "abc"]
+    ]
+    assert [job.wait() for job in jobs] == [0, 0, 0]
+    assert sorted(names()) == ["a", "b", "c"]
