@@ -177,7 +177,7 @@ class Bench:
             self.build(small, repeats=1, REPORTGEN_CACHE=str(self.folder / "cold"))[0],
         )
         row("`build`, 1,000 rows", self.build(small)[0])
-        row("`build --pdf`, 1,000 rows", self.build(small, "--pdf", repeats=2)[0])
+        row("`build --pdf`, 1,000 rows", self.build(small, "--pdf", "-o", self.folder / "pdf", repeats=2)[0])
         row("`--help`", process(sys.executable, "-m", "reportgen", "--help")[0])
 
     def stream(self):

@@ -1,5 +1,6 @@
 """The entry point: turns failures into messages and exit codes."""
 
+import gc
 import io
 import os
 import sys
@@ -29,6 +30,7 @@ def _explained(error: BaseException) -> tuple[str, int]:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Imports make many objects and little garbage.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe on Windows would get the ANSI code page, which lacks β and most Chinese.

@@ -13,6 +13,8 @@ from reportgen.core.arrays import Array, dot
 from reportgen.core.bins import snap
 from reportgen.core.sweep import Sweep
 
+_FITS_IN_CACHE = 1 << 12
+
 
 class Slots(NamedTuple):
     gap: Array
@@ -73,8 +75,16 @@ def variance(influence: Slots, squares: Slots) -> float:
 def find_slots(sweep: Sweep, scores: Array, is_positive: Array) -> Array:
     """Each row's index into `Slots.table`."""
     scores = snap(scores, sweep.ranking.level)
-    steps = len(sweep.score)
-    slot = np.searchsorted(sweep.score, scores)
+    if len(sweep.score) > _FITS_IN_CACHE:
+        # In a large table, searches in ascending order miss the cache so much less that the sort pays.
+        order, slot = np.argsort(scores), np.empty(len(scores), np.intp)
+        slot[order] = _slots(sweep, scores.take(order), is_positive.take(order))
+        return slot
+    return _slots(sweep, scores, is_positive)
+
+
+def _slots(sweep: Sweep, scores: Array, is_positive: Array) -> Array:
+    steps, slot = len(sweep.score), np.searchsorted(sweep.score, scores)
     on_a_step = np.flatnonzero(sweep.score.take(slot, mode="clip") == scores)
     slot[on_a_step] += steps + 1 + steps * is_positive[on_a_step]
     return slot

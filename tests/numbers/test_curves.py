@@ -1,6 +1,7 @@
 """Drawn curves, enclosure and thresholds, against brute force."""
 
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -30,7 +31,7 @@ def test_a_drawn_curve_is_few_real_points_near_the_whole(share):
 
 def found_when_flagging(truth, score, flagged):
     vertices = [(0, 0), *((sum(own), own[0]) for own in (counts(truth, score, t) for t in np.unique(score)[::-1]))]
-    (k0, tp0), (k1, tp1) = next((a, b) for a, b in zip(vertices, vertices[1:], strict=False) if b[0] >= flagged)
+    (k0, tp0), (k1, tp1) = next((a, b) for a, b in pairwise(vertices) if b[0] >= flagged)
     return tp0 + Fraction((tp1 - tp0) * (flagged - k0), k1 - k0)
 
 

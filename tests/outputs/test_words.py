@@ -60,8 +60,8 @@ def test_rounding_fakes_nothing():
 
 
 HOSTILE = [
-    "</script><img src=x onerror=alert(1)>", "a.b[0]", "constructor", "__proto__", "=1+1", "x\x01\x1b[31m\uffff\u202e", "😀" * 200,
-    "{{ 7*7 }} {x}", "[link](http://a.invalid) | *b* `c` @all", "back\\slash 'q\" &amp;",
+    "</script><img src=x onerror=alert(1)>", "a.b[0]", "constructor", "__proto__", "=1+1", "x\x01\x1b[31m\uffff\u202e",
+    "😀" * 200, "{{ 7*7 }} {x}", "[link](http://a.invalid) | *b* `c` @all", "back\\slash 'q\" &amp;",
 ]  # fmt: skip
 
 

@@ -1,0 +1,182 @@
+"""Simulates how often 95% intervals hold the truth, and how often equal models get a decided verdict.
+
+    python benchmarks/intervals.py [--trials 2000]
+
+Each trial goes through `reportgen.evaluate`. The truth is the same metric on ten million rows.
+"""
+
+import argparse
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+
+import reportgen
+
+POPULATION = 10**7
+
+
+def noise(random, shape):
+    """Models err alike, as real ones do."""
+    shared = random.normal(size=shape)
+    return [0.6**0.5 * shared + 0.4**0.5 * random.normal(size=shape) for _ in "abc"]
+
+
+def binary(random, rows, skills, share):
+    truth = (random.random(rows) < share).astype(int)
+    truth[:2] = 0, 1
+    logits = (skill * (truth - 0.5) + own for skill, own in zip(skills, noise(random, rows), strict=False))
+    return {
+        "y_true": truth,
+        "y_score": {name: 1 / (1 + np.exp(-own)) for name, own in zip("abc", logits, strict=False)},
+    }
+
+
+def usual(random, rows, skills=(1.5, 1.2)):
+    return binary(random, rows, skills, 0.35)
+
+
+def sparse(random, rows, skills=(2.5, 2.2)):
+    return binary(random, rows, skills, 0.05)
+
+
+def four_classes(random, rows, skills=(1.5, 1.2)):
+    truth = random.choice(4, rows, p=[0.3, 0.3, 0.2, 0.2])
+    scores = (
+        np.exp(skill * np.eye(4)[truth] + own) for skill, own in zip(skills, noise(random, (rows, 4)), strict=False)
+    )
+    return {
+        "y_true": truth,
+        "y_score": {name: own / own.sum(axis=1, keepdims=True) for name, own in zip("abc", scores, strict=False)},
+    }
+
+
+def weighted(random, rows, skills=(1.5, 1.2)):
+    return usual(random, rows, skills) | {"weight": random.uniform(0.2, 3, rows)}
+
+
+def clustered(random, rows, skills=(1.5, 1.2)):
+    """Four rows to a cluster, which share their truth and half of their error."""
+    data, cluster = usual(random, rows // 4, skills), np.arange(rows) // 4
+    scores = {
+        name: 1 / (1 + (1 / own[cluster] - 1) * np.exp(random.normal(size=rows)))
+        for name, own in data["y_score"].items()
+    }
+    return {"y_true": data["y_true"][cluster], "y_score": scores, "cluster": cluster}
+
+
+def three_models(random, rows, skills):
+    return usual(random, rows, (*skills, skills[0]))
+
+
+def labels_only(random, rows, skills):
+    data = usual(random, rows, skills)
+    return {
+        "y_true": data["y_true"],
+        "y_pred": {name: (own >= 0.5).astype(int) for name, own in data["y_score"].items()},
+    }
+
+
+def five_folds(random, rows, skills):
+    return usual(random, rows, skills) | {"fold": np.arange(rows) % 5}
+
+
+BINARY = [
+    "accuracy",
+    "precision",
+    "recall",
+    "f1",
+    "mcc",
+    "roc_auc",
+    "average_precision",
+    "log_loss",
+    "Δ accuracy",
+    "Δ f1",
+    "Δ roc_auc",
+    "Δ average_precision",
+]
+MACRO = [
+    "accuracy",
+    "f1_macro",
+    "mcc",
+    "kappa",
+    "roc_auc_macro",
+    "average_precision_macro",
+    "Δ f1_macro",
+    "Δ roc_auc_macro",
+    "Δ average_precision_macro",
+]
+TABLES = [
+    (
+        BINARY,
+        [
+            (usual, 200),
+            (usual, 2000),
+            (weighted, 200),
+            (weighted, 2000),
+            (clustered, 200),
+            (clustered, 2000),
+            (sparse, 200),
+        ],
+    ),
+    (MACRO, [(four_classes, 200), (four_classes, 2000)]),
+]
+
+
+def results(data):
+    content = reportgen.evaluate(**data).to_dict()
+    found = {
+        own["metric"]: own for own in content["estimates"] if own["model"] == "a" and not own.keys() & {"class", "by"}
+    }
+    return found | {f"Δ {own['metric']}": own | {"value": own["difference"]} for own in content["comparisons"]}
+
+
+def coverage(make, rows, trials):
+    population = make(np.random.default_rng(0), POPULATION)
+    truth = results({key: population[key] for key in ("y_true", "y_score")})
+    held, tried = Counter(), Counter()
+    for trial in range(trials):
+        for name, own in results(make(np.random.default_rng([rows, trial]), rows)).items():
+            if "low" in own:
+                tried[name] += 1
+                held[name] += own["low"] <= truth[name]["value"] <= own["high"]
+    return {name: 100 * held[name] / tried[name] for name in tried}
+
+
+def false_verdicts(make, rows, trials):
+    samples = (make(np.random.default_rng([1, rows, trial]), rows, (1.5, 1.5)) for trial in range(trials))
+    return 100 * np.mean([reportgen.evaluate(**own).to_dict()["verdict"]["decided"] for own in samples])
+
+
+def table(head, rows):
+    print(
+        "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---", *["--:"] * (len(head) - 1)], *rows]),
+        end="\n\n",
+        flush=True,
+    )
+
+
+def title(make):
+    return make.__name__.replace("_", " ")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--trials", type=int, default=2000)
+    trials = parser.parse_args().trials
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        for names, cases in TABLES:
+            columns = [job.result() for job in [pool.submit(coverage, *case, trials) for case in cases]]
+            head = ["Coverage, %", *(f"{title(make)}, {rows:,}" for make, rows in cases)]
+            table(head, [[f"`{name}`", *(f"{own[name]:.1f}" for own in columns)] for name in names])
+        makers = [usual, labels_only, sparse, four_classes, three_models, clustered, five_folds]
+        jobs = {make: [pool.submit(false_verdicts, make, rows, trials) for rows in (200, 2000)] for make in makers}
+        table(
+            ["Equal models called decided, %", "200 rows", "2,000 rows"],
+            [[title(make), *(f"{job.result():.1f}" for job in own)] for make, own in jobs.items()],
+        )
+
+
+if __name__ == "__main__":
+    main()

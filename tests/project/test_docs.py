@@ -1,0 +1,75 @@
+"""The manual's examples run, its links lead somewhere, and its reference is complete."""
+
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from helpers import EXAMPLES, ROOT
+
+from reportgen.catalogue import METRICS
+from reportgen.options import FIELDS, flag
+
+PAGES = [*ROOT.glob("README*.md"), *sorted((ROOT / "docs").glob("*.md")), EXAMPLES / "README.md"]
+
+
+def blocks(page):
+    return re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def checkout(git_program):
+    shutil.copytree(EXAMPLES, "examples")
+    for words in (["init", "-q", "--bare", "remote.git"], ["init", "-q"], ["remote", "add", "origin", "remote.git"]):
+        subprocess.run([git_program, *words], check=True)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [own for own in PAGES if re.search("(?m)^(reportgen |import )", own.read_text(encoding="utf-8"))],
+    ids=lambda own: own.name,
+)
+def test_the_examples_run(page, checkout, run, write, pango):
+    names, ran = {}, 0
+    for language, text in blocks(page):
+        if language == "python":
+            exec(text, names)
+            ran += 1
+        commands = [
+            shlex.split(line, comments=True)[1:]
+            for line in text.splitlines()
+            if language == "sh" and line.startswith("reportgen ")
+        ]
+        if language == "toml":
+            commands = [["build", "examples/breast_cancer.csv", "--config", write(text, "shown.toml")]]
+        for command in commands:
+            outcome = run(*command)
+            assert outcome.code == 0, (command, outcome.err)
+            ran += 1
+    assert ran
+
+
+@pytest.mark.parametrize("name", ["github-actions.yml", "gitlab-ci.yml"])
+def test_the_pipelines_commands_run(name, checkout, run):
+    shutil.copy(EXAMPLES / "digits.csv", "predictions.csv")
+    commands = re.findall(r"(?m)(?:- |: |^ +)reportgen (.*)", (EXAMPLES / name).read_text(encoding="utf-8"))
+    assert [run(*shlex.split(re.sub(r"\$\w+", "1", command))).code for command in commands] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda own: own.name)
+def test_links(page):
+    for target, _, anchor in (
+        link.partition("#") for link in re.findall(r"\]\(([^)]+)\)", page.read_text(encoding="utf-8"))
+    ):
+        path = Path(page.parent, target or page.name)
+        assert path.exists(), target
+        headings = re.findall(r"(?m)^#+ (.*)", path.read_text(encoding="utf-8")) if anchor else []
+        assert not anchor or anchor in [re.sub(r"[^\w-]", "", own.lower().replace(" ", "-")) for own in headings]
+
+
+def test_the_reference_names_every_option_and_metric():
+    text = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    assert [name for name in FIELDS if not re.search(rf"`{flag(name)}[ `]", text)] == []
+    assert [name for name in METRICS if f"`{name}`" not in text] == ["f"]

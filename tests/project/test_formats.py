@@ -1,0 +1,60 @@
+"""What users stored with a release opens whole in every later one. The files in v1 are never changed."""
+
+import json
+import shutil
+from pathlib import Path
+
+import jsonschema
+import pytest
+from helpers import EXAMPLES, ROOT, snapshot
+
+import reportgen
+from reportgen.results.storage import schema
+
+V1 = Path(__file__).parent / "v1"
+SCHEMA = json.loads((ROOT / "docs/metrics.schema.json").read_bytes())
+STORED = sorted(V1.rglob("metrics.json"))
+
+
+def test_the_published_schema_is_current():
+    jsonschema.Draft202012Validator.check_schema(SCHEMA)
+    assert json.loads(json.dumps(schema())) == SCHEMA
+
+
+@pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.csv")), ids=lambda path: path.name)
+def test_the_examples_fit_the_schema(example):
+    assert list(jsonschema.Draft202012Validator(SCHEMA).iter_errors(reportgen.evaluate_files(example).to_dict())) == []
+
+
+@pytest.mark.parametrize("path", STORED, ids=lambda path: path.parent.name)
+def test_a_version_1_report_opens_whole(path, run):
+    stored = json.loads(path.read_bytes())
+    jsonschema.validate(stored, SCHEMA)
+    assert run("build", path).code == 0
+    assert json.loads(Path("report/metrics.json").read_bytes()) == stored
+
+
+def test_the_frozen_report_uses_every_top_level_key():
+    assert len(json.loads((V1 / "report/metrics.json").read_bytes())) == 26
+
+
+def test_a_version_1_site_takes_another_run(run):
+    site = Path(shutil.copytree(V1 / "site", "site"))
+    before = snapshot(site / "runs")
+    assert run("publish", V1 / "report", "--to", site, "--name", "later").code == 0
+    assert before.items() <= snapshot(site / "runs").items()
+    stored, now = (json.loads((folder / "site.json").read_bytes()) for folder in (V1 / "site", site))
+    assert all(own in now["runs"] for own in stored["runs"])
+    assert (now["title"], now["lang"], len(now["runs"])) == (stored["title"], stored["lang"], 3)
+    assert run("publish", "--rebuild", "--to", site).code == 0
+    assert all((site / "runs" / own["name"] / "index.html").is_file() for own in now["runs"])
+
+
+def test_a_version_1_config_gives_its_report(metrics):
+    now, stored = (
+        metrics(V1 / "data.csv", "--config", V1 / "reportgen.toml"),
+        json.loads((V1 / "report/metrics.json").read_bytes()),
+    )
+    for key in ("classes", "positive", "models", "rows", "settings", "groups", "presentation"):
+        assert now[key] == stored[key]
+    assert [own["value"] for own in now["gates"]] == pytest.approx([own["value"] for own in stored["gates"]])
