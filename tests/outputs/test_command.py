@@ -124,7 +124,8 @@ MATRIX = "TP,FP,FN,TN\n8,0,2,90\n"
 @pytest.mark.parametrize(
     ("gate", "code"),
     [
-        ("recall>=0.8", 0), ("recall>0.8", 1), ("recall>=0.80000001", 1), ("recall.low>=0.6", 1), ("recall.high>=0.9", 0),
+        ("recall>=0.8", 0), ("recall>0.8", 1), ("recall>=0.80000001", 1), ("recall.low>=0.6", 1),
+        ("recall.high>=0.9", 0),
         ("recall[negative]>=1", 0), ("data:fp<=0", 0), ("f3>=0.8", 0),
         ("other:f1>=0", 2), ("roc_auc>=0.5", 2), ("recall[cat]>=0", 2),
         ("f1.change>=0", 2), ("f1=1", 2),
