@@ -149,6 +149,14 @@ def false_verdicts(make, rows, trials):
     return 100 * np.mean([reportgen.evaluate(**own).to_dict()["verdict"]["decided"] for own in samples])
 
 
+def false_slices(make, rows, trials):
+    def is_flagged(random):
+        report = reportgen.evaluate(**make(random, rows, (2.5,)), slice=random.integers(0, 4, rows))
+        return any(own["code"] == "weak_slice" for own in report.to_dict()["findings"])
+
+    return 100 * np.mean([is_flagged(np.random.default_rng([2, rows, trial])) for trial in range(trials)])
+
+
 def table(head, rows):
     print(
         "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---", *["--:"] * (len(head) - 1)], *rows]),
@@ -175,6 +183,11 @@ def main():
         table(
             ["Equal models called decided, %", "200 rows", "2,000 rows"],
             [[title(make), *(f"{job.result():.1f}" for job in own)] for make, own in jobs.items()],
+        )
+        rates = [pool.submit(false_slices, usual, rows, trials) for rows in (200, 2000)]
+        table(
+            ["Four random slices, %", "200 rows", "2,000 rows"],
+            [["a weak slice is reported", *(f"{job.result():.1f}" for job in rates)]],
         )
 
 

@@ -7,7 +7,7 @@ from reportgen.analysis.assessment import Assessed, Assessment
 from reportgen.analysis.measure import Key
 from reportgen.analysis.verdict import direction
 from reportgen.catalogue import parse_name
-from reportgen.core.differences import holm, mover
+from reportgen.core.differences import holm, mover, wald
 from reportgen.core.intervals import is_zero
 from reportgen.results.records import Finding, warning
 
@@ -17,11 +17,18 @@ _MOST_CORRELATION = 0.9  # Near 1, MOVER is swayed by the intervals' lopsidednes
 
 
 def _p_value(assessment: Assessment, key: Key, part: Assessed, whole: Assessed) -> float:
-    """A part that has the share w of the rows has covariance w·v with the whole."""
+    """A part that has the share w of the rows has covariance w·v with the whole. Two tests must agree.
+
+    MOVER is right for small slices, but near a perfect score its lopsided intervals find gaps too readily.
+    """
     of_part, of_whole = part.intervals[key], whole.intervals[key]
     share = part.reading.summary.total.mass / whole.reading.summary.total.mass
     correlation = 0.0 if is_zero(of_whole.variance) else share * math.sqrt(of_part.variance / of_whole.variance)
-    return mover(of_part, of_whole, min(correlation, _MOST_CORRELATION), assessment.confidence, part.design.df).p
+    lopsided = mover(of_part, of_whole, min(correlation, _MOST_CORRELATION), assessment.confidence, part.design.df)
+    variance = max(of_part.variance * (1 - 2 * share) + of_whole.variance, of_whole.variance * (1 / share - 1))
+    if is_zero(variance):
+        return 1.0
+    return max(lopsided.p, wald(lopsided.difference, variance, assessment.confidence, part.design.df).p)
 
 
 def _is_comparable(key: Key, part: Assessed, whole: Assessed) -> bool:

@@ -1,5 +1,6 @@
 """Jinja2, with the user's templates ahead of ours."""
 
+import re
 import traceback
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,21 @@ from markupsafe import Markup
 
 from reportgen.errors import InputError, listed
 from reportgen.files import shipped
+from reportgen.options import FIELDS, flag
 from reportgen.render import palette
 from reportgen.render.text import clean, short
+
+_FLAG = re.compile(rf"(?<![\w-])({'|'.join(map(flag, FIELDS))})(?![\w-])", re.ASCII)
 
 
 def _safe(value: Any) -> Any:
     return clean(value) if type(value) is str else value
+
+
+def _with_flags(sentence: str) -> Markup:
+    """Sets our options as code, which also keeps a line from breaking after their dashes."""
+    parts = _FLAG.split(clean(sentence))
+    return Markup("").join(Markup("<code>%s</code>") % part if at % 2 else part for at, part in enumerate(parts))
 
 
 def _check_folder(folder: Path) -> None:
@@ -51,7 +61,7 @@ class Templates:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        self._environment.filters["short"] = short
+        self._environment.filters |= {"short": short, "with_flags": _with_flags}
         self._environment.globals |= {"style": palette.style, "source": self.source}
         self._environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
 
