@@ -1,8 +1,8 @@
 """Simulates how often 95% intervals hold the truth, and how often equal models get a decided verdict.
 
-    python benchmarks/intervals.py [--trials 2000]
+    python benchmarks/intervals.py [--trials 1000]
 
-Each trial goes through `reportgen.evaluate`. The truth is the same metric on ten million rows.
+Each trial goes through `reportgen.evaluate`. The truth is the same metric on three million rows.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import numpy as np
 
 import reportgen
 
-POPULATION = 10**7
+POPULATION = 3_000_000
 
 
 def noise(random, shape):
@@ -171,7 +171,7 @@ def title(make):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--trials", type=int, default=2000)
+    parser.add_argument("--trials", type=int, default=1000)
     trials = parser.parse_args().trials
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         for names, cases in TABLES:

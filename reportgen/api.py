@@ -4,14 +4,16 @@ import html
 import json
 import math
 import os
+import re
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from reportgen.errors import InputError, listed
-from reportgen.options import COLUMNS, FIELDS, LOOK, OUTPUT, PUBLISHING, SCALE, Options, checked, read_config
+from reportgen.options import COLUMNS, FIELDS, LOOK, OUTPUT, PUBLISHING, SCALE, Options, checked, flag, read_config
 from reportgen.pipeline import evaluation
 from reportgen.results import storage
 from reportgen.results.lookup import Estimates, require
@@ -20,6 +22,19 @@ from reportgen.rules import parse_metric
 from reportgen.runners import Runner
 
 _Path = str | os.PathLike[str]
+
+
+@contextmanager
+def _in_python_terms(renamed: Mapping[str, str] | None = None) -> Iterator[None]:
+    """Messages name options as flags; here they are keywords."""
+    keywords = {flag(name): name for name in FIELDS} | dict(renamed or {})
+    try:
+        yield
+    except InputError as error:
+        message = re.sub(
+            r"(?<![\w'-])--[a-z-]+", lambda own: f"`{keywords[own[0]]}`" if own[0] in keywords else own[0], str(error)
+        )
+        raise InputError(message) from None
 
 
 def _options(given: Mapping[str, Any]) -> tuple[Options, set[str]]:
@@ -38,6 +53,7 @@ class Report:
         self._results, self._options = results, options
         self._estimates: Estimates | None = None
 
+    @_in_python_terms()
     def value(self, metric: str, model: str | None = None) -> float:
         """A number over all rows, such as "f1_macro" or "recall[cat]". NaN when it is undefined."""
         models = self._results.models
@@ -81,6 +97,7 @@ class Report:
         return f'<iframe title="reportgen" sandbox="{sandbox}" style="{style}" srcdoc="{page}"></iframe>'
 
 
+@_in_python_terms({"--truth": "y_true", "--pred": "y_pred", "--score": "y_score", "--class-scores": "y_score"})
 def evaluate(
     y_true: Any, y_pred: Any = None, y_score: Any = None, classes: Any = None, positive: Any = None, **options: Any
 ) -> Report:
@@ -101,6 +118,7 @@ def evaluate(
     return Report(evaluation.analysed(loaded, [], settled, runner), settled)
 
 
+@_in_python_terms()
 def evaluate_files(*inputs: _Path | Iterable[_Path] | Mapping[str, _Path], **options: Any) -> Report:
     """Evaluates files as the command does. An input is a path, "MODEL=path", or a list or a dict of paths."""
     words = []

@@ -62,6 +62,9 @@ METRICS: dict[str, Metric] = {
     "ece": Metric("probabilities", False),
 }
 
+_OTHER_NAMES = dict.fromkeys(("ap", "pr_auc", "auc_pr", "aucpr", "auprc"), "average_precision")
+_OTHER_NAMES |= {"auc": "roc_auc", "auroc": "roc_auc", "sensitivity": "recall", "tpr": "recall", "ppv": "precision"}
+
 
 class Name(NamedTuple):
     """A metric's name taken apart: `f2_macro` is base "f", beta 2.0 and average "macro"."""
@@ -95,6 +98,8 @@ def parse_name(text: str) -> Name:
     }
     if text in names:
         return names[text]
+    if other := _OTHER_NAMES.get(text.lower()):
+        raise InputError(f"There is no metric {quoted(text)}. Here it is called {quoted(other)}.")
     usual_first = sorted(names, key=lambda known: names[known].metric.is_count or names[known].average is not None)
     raise InputError(f"There is no metric {quoted(text)}. {suggestion(text, usual_first)}")
 

@@ -20,6 +20,10 @@ def _depends_on_positive(results: Results, rule: Rule) -> bool:
 def _before(results: Results, baseline: Results | None, rule: Rule, model: str) -> float | None:
     if baseline is None:
         raise InputError("A change needs an earlier report. Give --baseline.")
+    if not set(baseline.classes) & set(results.classes):
+        raise InputError(
+            f"The baseline is of another task: its classes are {listed(baseline.classes)}. Check --baseline."
+        )
     if _depends_on_positive(results, rule) and baseline.positive != results.positive:
         raise InputError(
             f"The baseline's positive class is {quoted(baseline.positive)}, not "
@@ -38,29 +42,28 @@ def _before(results: Results, baseline: Results | None, rule: Rule, model: str) 
         raise InputError(f"In the baseline: {error}") from None
 
 
-def _value(results: Results, estimates: Estimates, baseline: Results | None, rule: Rule, model: str) -> float | None:
+def _gate(results: Results, estimates: Estimates, baseline: Results | None, rule: Rule, model: str) -> Gate:
+    """A gate on an undefined value fails."""
     if results.settings.positive_guessed and _depends_on_positive(results, rule):
         raise InputError(
-            f"It depends on the positive class, and {quoted(results.positive)} was only guessed as "
-            "the rarer one. Give --positive."
+            f"It depends on the positive class, and {quoted(results.positive)} was only guessed as the rarer one. "
+            "Give --positive."
         )
     estimate = require(results, estimates, model, rule.metric, rule.label)
-    if rule.part == "change":
-        before = _before(results, baseline, rule, model)
-        return None if estimate.value is None or before is None else estimate.value - before
-    if rule.part and estimate.value is not None and estimate.low is None:
+    if rule.part in ("low", "high") and estimate.value is not None and estimate.low is None:
         raise InputError(f"{rule.metric} has no interval. Leave out .{rule.part}.")
-    return {None: estimate.value, "low": estimate.low, "high": estimate.high}[rule.part]
+    before = _before(results, baseline, rule, model) if rule.part == "change" else None
+    change = None if estimate.value is None or before is None else estimate.value - before
+    value = {None: estimate.value, "low": estimate.low, "high": estimate.high, "change": change}[rule.part]
+    return Gate(rule.text, model, value, value is not None and bool(rule.holds(value)), before)
 
 
 def judge(results: Results, rules: Sequence[str], baseline: Results | None) -> list[Gate]:
-    """A gate on an undefined value fails."""
     estimates, gates = Estimates(results.estimates), []
     for rule in map(parse_rule, dict.fromkeys(rules)):
         for model in results.models if rule.model is None else [rule.model]:
             try:
-                value = _value(results, estimates, baseline, rule, model)
+                gates.append(_gate(results, estimates, baseline, rule, model))
             except InputError as error:
                 raise InputError(f"--gate {quoted(rule.text)}: {error}") from None
-            gates.append(Gate(rule.text, model, value, value is not None and bool(rule.holds(value))))
     return gates

@@ -14,12 +14,14 @@ from reportgen.analysis.slices import weak_slices
 from reportgen.analysis.verdict import beats_baseline, is_clear_win, leaders
 from reportgen.catalogue import headline
 from reportgen.core.counts import FN, FP, TP
+from reportgen.core.distributions import critical_value
 from reportgen.results.lookup import deciding_comparison
 from reportgen.results.records import Comparison, Enclosure, Finding, Verdict, note, warning
 
 _FEW_ROWS = 30
 _FEW_ERRORS = 5
 _POOR_ECE = 0.05
+_CLASS_GAP = 0.1
 _MOST_NAMES = 10
 _GRAVEST_FIRST = (
     "scores_look_inverted",
@@ -27,6 +29,7 @@ _GRAVEST_FIRST = (
     "unpaired",
     "class_only_predicted",
     "weak_slice",
+    "weak_class",
     "metrics_disagree",
     "imbalanced",
     "undefined_metric",
@@ -173,6 +176,32 @@ def _disagreement(evidence: Evidence) -> Iterator[Finding]:
     )  # fmt: skip
 
 
+def _weak_class(evidence: Evidence) -> Iterator[Finding]:
+    """The leader's worst class, if even the top of its interval is well under the average."""
+    assessment, leader = evidence.assessment, evidence.verdict.leader
+    if leader is None or assessment.plan.setup.task == "binary":
+        return
+    own, classes = assessment.models[leader], assessment.plan.setup.classes
+    overall, support = own.value(Key("f1_macro")), own.reading.summary.support.mass
+    keys = [key for key in own.intervals if key.metric == "f1" and key.label is not None and support[key.label]]
+    if not keys:
+        return
+    # Of many classes, some will look weak by chance alone.
+    critical = critical_value(1 - (1 - assessment.confidence) / len(keys), own.design.df)
+    worst = min(keys, key=lambda key: own.intervals[key].bounds(critical)[1])
+    if own.intervals[worst].bounds(critical)[1] < overall - _CLASS_GAP:
+        rates = {metric: own.value(Key(metric, worst.label)) for metric in ("precision", "recall")}
+        known = {metric: None if math.isnan(value) else value for metric, value in rates.items()}
+        yield note(
+            "weak_class",
+            model=leader,
+            label=classes[worst.label or 0],
+            value=own.value(worst),
+            overall=overall,
+            **known,
+        )
+
+
 def _miscalibrated(evidence: Evidence) -> Iterator[Finding]:
     for model, own in evidence.assessment.models.items():
         bins = own.reading.summary.reliability
@@ -193,7 +222,7 @@ def _approximate(evidence: Evidence) -> Iterator[Finding]:
 
 _CHECKS = (
     _inverted, _trivial, _unpaired, _imbalanced, _undefined, _undefined_in_groups,
-    _small, _disagreement, _miscalibrated, _approximate,
+    _small, _disagreement, _weak_class, _miscalibrated, _approximate,
 )  # fmt: skip
 
 

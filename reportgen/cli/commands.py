@@ -12,7 +12,7 @@ from reportgen.cli.signatures import Call, command, in_panels
 from reportgen.errors import InputError
 from reportgen.files import PDF_MARK, check_is_ours, shipped
 from reportgen.options import ANALYSIS, COLUMNS, LOOK, PUBLISHING, READING, SCALE
-from reportgen.pipeline.evaluation import evaluate_inputs
+from reportgen.pipeline.evaluation import evaluate_inputs, is_saved
 from reportgen.results.records import Results
 from reportgen.runners import Progress
 from reportgen.version import __version__
@@ -23,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_INPUTS = ("INPUT...", "A data file or a folder of parts, MODEL=FILE, - for stdin, or a saved report.")
+_INPUTS = ("INPUT", "A data file or a folder of parts, MODEL=FILE, - for stdin, or a saved report.")
 _EVALUATING = in_panels(COLUMNS, READING, ANALYSIS, SCALE)
 
 
@@ -53,7 +53,9 @@ def _tell_assumptions(call: Call, results: Results) -> None:
     from reportgen.render.findings import worded
     from reportgen.render.view import View
 
-    if not call.options.quiet:
+    if "baseline" in call.given and not any(".change" in rule for rule in call.options.gate):
+        terminal.warn(["--baseline is not used without a gate on a change, such as 'f1_macro.change>=-0.01'."])
+    if not call.options.quiet and not any(map(is_saved, call.inputs)):
         view = View(results)
         terminal.note(worded(view, own).text for own in results.findings if own.code in ("assumed", "rows_dropped"))
 

@@ -35,7 +35,7 @@ def _flag(name: str, changes: dict[str, str]) -> inspect.Parameter:
     names = [f"{flag(name)}/--no-{flag(name)[2:]}" if name in _CAN_BE_SWITCHED_OFF else flag(name)]
     names += {"output": ["-o"], "quiet": ["-q"]}.get(name, [])
     info = typer.Option(
-        *names, help=about["help"], metavar=about["value"], rich_help_panel=about["panel"], show_default=False
+        *names, help=about["help"], metavar=about["value"] or " ", rich_help_panel=about["panel"], show_default=False
     )
     return _parameter(name, (list[kind] if option.default == () else kind) | None, info)
 

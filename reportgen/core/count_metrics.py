@@ -87,7 +87,7 @@ def class_formulas(cells: Cells, betas: Sequence[float], skip_undefined: bool) -
         micro = top.only(present).sum() / bottom.only(present).sum()
         yield Formula(name, values, True, trials, is_proportion)
         yield Formula(f"{name}_macro", macro[name])
-        yield Formula(f"{name}_micro", micro, False, support.sum().value, is_proportion)
+        yield Formula(f"{name}_micro", micro, False, support.sum().value, True)
         weighted = average(values, support, present, skip_undefined)
         # Recall weighted by support is the share of true labels that were found.
         yield Formula(f"{name}_weighted", weighted, is_proportion=name == "recall")

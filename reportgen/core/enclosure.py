@@ -45,7 +45,7 @@ def _lead(own: tuple[Array, Array], other: tuple[Array, Array]) -> Array:
 
 
 def enclosure(a: Vertices, b: Vertices, whole_counts: bool, most: int = 4) -> Outcome:
-    """With the `most` largest stretches, in order along the curves."""
+    """With the `most` stretches that span the most recall, in order along the curves."""
     positives, negatives = float(a.tp[-1]), float(a.fp[-1])
     whole = whole_counts and positives + negatives < 2**31
     path_a, path_b = _path(a, whole), _path(b, whole)
@@ -68,9 +68,10 @@ def enclosure(a: Vertices, b: Vertices, whole_counts: bool, most: int = 4) -> Ou
     strips = np.abs(lead) * (np.diff(flagged, prepend=0.0) + np.diff(flagged, append=flagged[-1])) / 2
     areas = np.add.reduceat(strips, first) / (positives * negatives)
     a_leads = lead[first] > 0
-    # The largest of each model comes first, so that both are always mentioned.
-    largest = [int(np.argmax(np.where(a_leads == side, areas, -1))) for side in (True, False)]
-    chosen = sorted(list(dict.fromkeys([*largest, *np.argsort(-areas, kind="stable")[:most].tolist()]))[:most])
+    spans = np.diff(np.interp(ends, *path_a))[:, 0]
+    # The widest of each model comes first, so that both are always mentioned.
+    widest = [int(np.argmax(np.where(a_leads == side, spans, -1))) for side in (True, False)]
+    chosen = sorted(list(dict.fromkeys([*widest, *np.argsort(-spans, kind="stable")[:most].tolist()]))[:most])
     stretches = []
     for turn in chosen:
         tp = np.interp(ends[turn], *path_a)

@@ -25,6 +25,7 @@ class Entrant:
 
     name: str
     table: str
+    truth_column: str
     facts: Facts
     scores: Field | None
     follows_sklearn: bool = False  # arrays from Python: columns without names are in sorted order
@@ -145,13 +146,27 @@ def _match_scores(entrant: Entrant, aliases: dict[str, str], notes: list[Finding
             f"two score columns are for the class {quoted(Counter(names).most_common(1)[0][0])}. Keep one."
         )
     if truth <= set(names):
+        if entrant.scores and entrant.scores.is_vector and _predictions_agree(entrant, names, aliases) is False:
+            raise entrant.refusal(f"the predictions do not fit the scores in the order {listed(names)}. Check --names.")
         return names
+    is_doubtful = False
     first = int(truth == set(_numbers(len(names), 1)))
     if list(entrant.score_names) == _numbers(len(names)) and len(labels) == len(names):
         names = _numbered_columns(entrant, labels, aliases)
     elif truth <= set(_numbers(len(names), first)) and not any(as_number(name) is not None for name in names):
-        aliases |= dict(zip(_numbers(len(names), first), names, strict=True))
-        if _predictions_agree(entrant, names, aliases) is False:
+        # 1 means yes, wherever that column stands.
+        order = (
+            sorted(names, key=lambda name: name.casefold() in map(str.casefold, OPPOSITES))
+            if _are_opposites(set(names))
+            else names
+        )
+        aliases |= dict(zip(_numbers(len(names), first), order, strict=True))
+        agree = _predictions_agree(entrant, names, aliases)
+        if order != names and agree is not False:
+            notes.append(assumed("by_meaning", classes=order))
+            return names
+        is_doubtful = agree is None and names != sorted(names)  # Tools number classes in sorted order.
+        if agree is False:
             raise entrant.refusal(
                 f"the predictions do not fit the score columns {listed(names)} taken in order. Give --names."
             )
@@ -163,15 +178,23 @@ def _match_scores(entrant: Entrant, aliases: dict[str, str], notes: list[Finding
     else:
         raise entrant.refusal(
             f"the {len(names)} scores are for {listed(names)}, but the truth has {listed(natural_order(truth))}. "
-            "Give each class a score, or say which is which with --names FILE."
+            "Say which is which with --names FILE (two columns, from and to). If they are "
+            "models, give --score for each."
         )
-    notes.append(assumed("by_position", models=[entrant.name], classes=names[:_FEW], count=len(names)))
+    notes.append(
+        assumed("by_position", risky=is_doubtful, models=[entrant.name], classes=names[:_FEW], count=len(names))
+    )
     return names
 
 
 def _check_labels(entrant: Entrant, aliases: Mapping[str, str], task: str | None, has_sets: bool) -> None:
     facts = entrant.facts
     truth, pred = ({aliases.get(label, label) for label in own or ()} for own in (facts.truth, facts.pred))
+    if any(map(is_fraction, pred)) and not any(map(is_fraction, truth)):
+        raise entrant.refusal(
+            f"the predictions hold numbers such as {quoted(max(sorted(pred), key=is_fraction))}, which look like "
+            "scores. Give them as --score."
+        )
     for role, labels, others in (("truth", truth, pred), ("pred", pred, truth)):
         if (
             not has_sets
@@ -183,17 +206,25 @@ def _check_labels(entrant: Entrant, aliases: Mapping[str, str], task: str | None
                 f"nearly every row has a label of its own ({listed(natural_order(labels), 3)}). These "
                 f"look like ids: check --{role}."
             )
-    if any(map(is_fraction, pred)) and not any(map(is_fraction, truth)):
-        raise entrant.refusal(
-            f"the predictions hold numbers such as {quoted(max(sorted(pred), key=is_fraction))}, which look like "
-            "scores. Give them as --score (in Python, as y_score)."
-        )
     if pred and truth and not truth & pred and (len(truth | pred) > 2 or not _are_opposites(truth | pred)):
         raise entrant.refusal(
             f"the truth has {listed(natural_order(truth), 4)} and the predictions have "
             f"{listed(natural_order(pred), 4)}: "
             "they share no label. Give --names FILE with two columns, from and to; or check --truth and --pred."
         )
+    is_recoded = len(truth) == len(pred) and truth != pred and all(as_number(own) is not None for own in truth | pred)
+    if task is None and not has_sets and is_recoded and facts.rows >= 10 * len(truth):
+        gaps = {
+            (as_number(a) or 0) - (as_number(b) or 0)
+            for a, b in zip(natural_order(truth), natural_order(pred), strict=True)
+        }
+        if len(truth) == 2 or len(gaps) == 1:
+            raise entrant.refusal(
+                f"the truth has {listed(natural_order(truth), 4)} and the predictions have "
+                f"{listed(natural_order(pred), 4)}, "
+                "which look like two codings of the same classes. Recode one; or, if they do "
+                "differ, give --task multiclass."
+            )
     if task is None and not has_sets and (evidence := evidence_of_sets(truth | pred)):
         example = min(label for label in truth | pred if evidence.separator in label)
         raise entrant.refusal(

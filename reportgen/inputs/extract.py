@@ -66,7 +66,8 @@ class _Cells:
             cell = self._chunk.frame.get_column(column)[row]
             held = "" if cell is None or isinstance(cell, pl.Series) or not str(cell).strip() else f" ({quoted(cell)})"
             problem = f"the value is missing{held}. Fill it in, or leave such rows out with --drop-missing."
-            raise self._chunk.fault(row, column, problem)
+            is_merged = "sheet" in self._chunk.place(row) and bool(is_missing.mean() > 0.4)
+            raise self._chunk.fault(row, column, problem + " If cells are merged, unmerge and fill them." * is_merged)
         self.gaps = is_missing if self.gaps is None else self.gaps | is_missing
 
     def labels(self, column: str, spelling: Spelling, most: int, what: str) -> Labels:
@@ -127,12 +128,7 @@ class _Cells:
         column = own.columns[0]
         if own.form == "label":
             found = self.labels(column, spelling, MOST_CLASSES, "classes")
-            if (
-                column in found.names
-                and len(found.names) > 2
-                and np.count_nonzero(is_header := found.codes == found.names.index(column))
-            ):
-                self._check_is_no_header(int(is_header.argmax()), column)
+            self._check_for_second_header(found, column)
             return found
         sets = self._sets(own, spelling)
         if not self._reader.layout.one_hot:
@@ -144,11 +140,12 @@ class _Cells:
             )
         return Labels(sets.values.argmax(axis=0), sets.names)
 
-    def _check_is_no_header(self, row: int, column: str) -> None:
-        if all(str(cell).strip() == name for name, cell in self._chunk.frame.row(row, named=True).items()):
-            raise self._chunk.fault(
-                row, column, "the header comes again here. Delete the line, or give the files as a folder."
-            )
+    def _check_for_second_header(self, found: Labels, column: str) -> None:
+        """In files that were joined end to end, it would pass for an example of a class of its own."""
+        rows = np.flatnonzero(found.codes == found.names.index(column)).tolist() if column in found.names else []
+        if rows and all(str(cell).strip() == name for name, cell in self._chunk.frame.row(rows[0], named=True).items()):
+            problem = "the header comes again here. Delete the line, or give the files as a folder."
+            raise self._chunk.fault(rows[0], column, problem)
 
     def amount(self, column: str, is_count: bool) -> Array:
         values = self.number(column, whole=is_count)

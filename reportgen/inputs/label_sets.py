@@ -27,7 +27,9 @@ def evidence_of_sets(cells: Collection[str]) -> Evidence | None:
             alone = {own[0] for own in parts if len(own) == 1}
             is_reordered = len({frozenset(own) for own in several}) < len({tuple(own) for own in several})
             return Evidence(separator, is_reordered or any(alone.intersection(own) for own in several))
-    return None
+    spaced = [cell.split() for cell in cells if " " in cell]
+    are_sets = len(spaced) > 1 and all(word in cells for words in spaced for word in words)
+    return Evidence(" ", False) if are_sets else None
 
 
 def separator_of(cells: Collection[str]) -> str:

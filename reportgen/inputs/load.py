@@ -74,7 +74,8 @@ def _survey(extracted: _Extracted) -> Survey:
     for name, rows in extracted.models.items():
         index, reader = extracted.origins[name]
         scores, layout = _score_field(reader, name), reader.layout
-        is_unsure = scores is not None and not (scores.names and scores.by_name)
+        is_renamed = scores is not None and scores.is_vector and bool(reader.spelling.renames)
+        is_unsure = scores is not None and (is_renamed or not (scores.names and scores.by_name))
         numbers_rows = layout.ids_are_examples and layout.others["id"].why != "given"
         facts[name] = facts_of(rows, index, Wants(is_unsure, layout.ids_are_examples, numbers_rows))
     check_limits(facts)
@@ -103,8 +104,9 @@ def _entrants(survey: Survey, readers: Sequence[Reader], from_python: bool) -> l
     for reader in (reader for reader in readers if reader.model not in present):
         raise InputError(f"{reader.name}: no rows are left: each has a missing cell, or a count or weight of 0.")
     entrants = [
-        Entrant(name, readers[facts.origin].name, facts, _score_field(readers[facts.origin], name), from_python)
+        Entrant(name, reader.name, reader.layout.truth.columns[0], facts, _score_field(reader, name), from_python)
         for name, facts in survey.models.items()
+        for reader in [readers[facts.origin]]
     ]
     return sorted(entrants, key=lambda entrant: entrant.facts.origin)
 

@@ -7,8 +7,10 @@ from pathlib import Path
 from reportgen.inputs.sources import Opened
 from reportgen.inputs.table import Held
 
+# Measured peaks. Most goes to tables with an entry for each positive, and in multiclass data every row is one.
 _BYTES_PER_ROW = 40
-_BYTES_PER_SCORE = 40  # the column, its copy while parts are joined, its sorted sides, and a sweep
+_BYTES_PER_SCORE = 25
+_SWEEP_BYTES_PER_ROW = {"score": 120, "scores": 550}
 _SURELY_FITS = 100 << 20
 _GROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
@@ -28,9 +30,10 @@ def needed_bytes(opened: Iterable[Opened]) -> int:
     total = 0
     for own in opened:
         layout = own.reader.layout
-        scores = sum(max(1, len(output.scores.names)) for output in layout.outputs if output.scores)
-        groupings = len(layout.slices) + len(layout.others)
-        total += own.table.rows * (_BYTES_PER_ROW + 16 * groupings + scores * _BYTES_PER_SCORE * (2 + groupings) // 2)
+        fields = [output.scores for output in layout.outputs if output.scores]
+        scores = sum(max(1, len(field.names)) * _BYTES_PER_SCORE + _SWEEP_BYTES_PER_ROW[field.form] for field in fields)
+        groupings = len(layout.slices) + len(layout.others)  # Each sorts the scores again.
+        total += own.table.rows * (_BYTES_PER_ROW + 16 * groupings + scores * (2 + groupings) // 2)
     return total
 
 

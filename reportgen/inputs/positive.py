@@ -66,8 +66,8 @@ def choose_positive(
     kind, label = next(((kind, label) for kind, label in clues if label), ("positive_rarer", None))
     if label is None and unnamed:
         raise unnamed[0].refusal(
-            f"nothing says which of the classes {listed(classes.names)} the score is for. Give --positive with the "
-            "class that a high score points to."
+            f"nothing says which class of {quoted(unnamed[0].truth_column)} the score is for: {listed(classes.names)}. "
+            "Give --positive with the class that a high score points to."
         )
     if label is None:
         support = Counter[str]()

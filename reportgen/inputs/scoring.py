@@ -124,6 +124,10 @@ def _of_lone(
             f"every row is predicted negative with a score of 0.5 or more. Give --score-of predicted if that is the "
             f"confidence in the prediction, else --score-of {quoted(positive)}."
         )
+    if len(ranges := list(entrant.facts.by_pred.values())) == 2 and min(own.rows for own in ranges) >= 10:
+        shared = min(own.high for own in ranges) - max(own.low for own in ranges)
+        if shared > 0.6 * (scores.high - scores.low) and field.why != "given":
+            notes.append(assumed("score_unrelated", risky=True, models=models, column=field.columns[0]))
     if of not in (None, positive):
         notes.append(assumed("turned", models=models, label=of, positive=positive))
     scoring = Scoring("lines" if of in (None, positive) else "turned", read, (positive,), scores.within_unit)

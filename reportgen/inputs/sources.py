@@ -138,11 +138,14 @@ def _prepare(
     table, layout = counted or (table, detect(table, spelling, options, borrowed, notes))
     layout = _without_idle_model(table, layout, spelling, several)
     roles = [(option, own) for option, own in layout.roles if not counted or own.why != "position"]
-    if inferred := [(option, own) for option, own in roles if own.why != "given"]:
+    if inferred := [(option, own) for option, own in roles if own.why != "given" and own.pattern != ""]:
         pin = [word for option, own in inferred for word in _option_values(option, own)]
         reasons = [own.why for _, own in inferred]
         notes.append(assumed("columns", pin, files=[table.name], options=shlex.join(pin), why=list(reasons)))
-    notes += [assumed("no_header", files=[table.name])] * (not table.has_header and not counted)
+    if not table.has_header and not counted:
+        could_be_header = table.sample.frame.row(0) == tuple(map(str, range(len(table.columns)))) and table.columns[1:]
+        notes.append(assumed("no_header", files=[table.name]))
+        notes += [assumed("numbered_header", risky=True, files=[table.name])] * bool(could_be_header)
     columns: dict[str, list[str]] = {}
     for option, own in roles:
         columns.setdefault(option, []).extend(borrowed.get(column, column) for column in own.columns)

@@ -14,9 +14,9 @@ _FILLERS = (
 _WORDS = {
     "truth": "groundtruth ground truth true actuals actual gold gt real observed references reference expected "
     "真实 实际 标注 真值 真實 實際",
-    "pred": "predictions prediction predicted predict preds pred hat estimate 预测 預測",
+    "pred": "predictions prediction predicted predict preds pred hat estimate guess classified scored 识别 预测 預測",
     "score": "probabilities probability probas proba probs prob scores score logits logit confidences confidence "
-    "conf decisionfunction decision softmax 概率 得分 分数 置信度 機率",
+    "conf decisionfunction decision softmax logp logprob 概率 得分 分数 置信度 機率",
 }
 _PROBABILITY = re.compile("prob|概率|機率|^p[^a-z]")
 
@@ -29,7 +29,7 @@ _NAMES = {
     "repeat": "repeat rep repetition repeatid 重复",
     "dataset": "dataset run split 数据集",
     "model": "model modelname classifier config wflowid 模型 模型名称",
-    "count": "n count counts freq frequency 数量 频数 计数 样本数",
+    "count": "n count counts cnt count1 freq frequency 人数 个数 数量 频数 计数 样本数",
     "weight": "sampleweight sampleweights weights 权重",
     "row_number": "rowindex row",  # caret and tidymodels number the examples
     "id": "id idx index inst instance uid uuid guid 编号 序号",
@@ -44,6 +44,7 @@ _NOT_A_ROLE = re.compile(
 )
 
 TOTALS = frozenset(["all", "total", "totals", "sum", "grandtotal", "support", "合计", "总计", "总数"])
+SUMMARIES = TOTALS | {"mean", "average", "avg", "std", "sd", "overall", "accuracy", "平均", "平均值", "均值", "标准差"}
 MARGIN_RATES = frozenset(["classerror", "error", "rate", "precision", "recall", "accuracy", "查准率", "召回率"])
 MISSING_WORDS = frozenset(["na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?"])
 # Each conventional positive class, and its opposite.
@@ -96,6 +97,7 @@ class Template(NamedTuple):
 
     before: str
     after: str
+    target: str = ""  # the truth column's name, which some tools work in: `P (Species=setosa)`
 
     def __str__(self) -> str:
         return f"{self.before}{{class}}{self.after}"
@@ -109,7 +111,7 @@ class Template(NamedTuple):
 
 @cache
 def _affix(role: str) -> re.Pattern[str]:
-    gap = r"[\s_.:=/()\[\]（）-]{0,2}"
+    gap = r"[\s_.:=/()\[\]（）-]{0,3}"
     words = _any_of(f"{_side_words(role)} {_WORDS[role]} {_NAMES.get(role, '')}")
     return re.compile(f"{gap}(?:{words}{gap}){{0,4}}", re.IGNORECASE)
 
@@ -125,17 +127,17 @@ def _is_break(left: str, right: str) -> bool:
     return not both_letters or (left.islower() and right.isupper())
 
 
-def templates(column: str, role: str) -> Iterator[tuple[Template, str]]:
+def templates(column: str, role: str, target: str = "") -> Iterator[tuple[Template, str]]:
     """Each way to read a name as the role's words around a class or a model: `prob_cat`, `probability(cat)`."""
     breaks = [at for at in range(1, len(column)) if _is_break(column[at - 1], column[at])] if len(column) < 300 else []
-    starts = [0, *(at for at in breaks if at < 40 and _is_affix(column[:at], role))]
+    starts = [0, *(at for at in breaks if at < 80 and _is_affix(column[:at].replace(target, ""), role))]
     ends = [len(column), *(at for at in breaks if len(column) - at < 40 and _is_affix(column[at:], role))]
     for start in starts:
         for end in (end for end in ends if end > start):
-            yield Template(column[:start], column[end:]), column[start:end]
+            yield Template(column[:start], column[end:], target * (target in column[:start])), column[start:end]
 
 
 def names_role(template: Template, role: str) -> bool:
     """Whether the template has one of the role's own words, and not just fillers."""
-    found = role_of(template.before + template.after)
+    found = role_of(template.before.replace(template.target, "") + template.after)
     return found == role or (role, found) in (("score", "pred"), ("truth", "weak_truth"))

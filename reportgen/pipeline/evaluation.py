@@ -12,6 +12,7 @@ from reportgen.options import ANALYSIS, COLUMNS, FIELDS, READING, Options, flag
 from reportgen.pipeline.provenance import provenance, without_paths
 from reportgen.results import storage
 from reportgen.results.records import Presentation, Results, warning
+from reportgen.rules import parse_rule
 from reportgen.runners import Progress, Runner, open_runner
 
 if TYPE_CHECKING:
@@ -43,7 +44,8 @@ def finished(results: Results, options: Options) -> Results:
     results = replace(results, presentation=presentation(options, results.presentation))
     if not options.gate:
         return results
-    baseline = storage.load(Path(options.baseline)) if options.baseline else None
+    is_needed = any(parse_rule(rule).part == "change" for rule in options.gate)
+    baseline = storage.load(Path(options.baseline)) if options.baseline and is_needed else None
     findings = [finding for finding in results.findings if finding.code != "baseline_differs"]
     if baseline and baseline.provenance.test_set != results.provenance.test_set:
         findings.insert(0, warning("baseline_differs", rows=results.rows, before=baseline.rows))

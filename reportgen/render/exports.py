@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 from reportgen.files import CSV_HEADER
 from reportgen.render import findings, verdict
+from reportgen.render.gates import gate_grid
 from reportgen.render.tables import Cell, Grid
 from reportgen.render.text import clean, for_markdown, for_spreadsheet
 from reportgen.render.view import View
@@ -47,7 +48,7 @@ def markdown(results: Results) -> str:
         _markdown_table(grid),
         for_markdown(f"{verdict.facts_line(view)} · {grid.caption}"),
     ]
-    if gates := verdict.gate_grid(view):
+    if gates := gate_grid(view):
         blocks += [f"### {say('gates.title')}", for_markdown(gates.caption), _markdown_table(gates)]
     if concerns := findings.concerns(view):
         lines = (

@@ -4,6 +4,7 @@ import shutil
 import textwrap
 
 from reportgen.render import findings, verdict
+from reportgen.render.gates import gate_grid
 from reportgen.render.tables import Cell, Grid
 from reportgen.render.text import clean, short, width
 from reportgen.render.view import View
@@ -42,7 +43,7 @@ def grid_text(grid: Grid, turned: bool = False) -> str:
 
 
 def gates_text(view: View) -> str:
-    grid = verdict.gate_grid(view)
+    grid = gate_grid(view)
     return f"{grid_text(grid)}\n\n{grid.caption}" if grid else ""
 
 

@@ -8,7 +8,6 @@ from reportgen.render.text import short
 from reportgen.render.view import View
 from reportgen.results.lookup import deciding_comparison
 from reportgen.results.records import Comparison
-from reportgen.rules import parse_rule
 
 _MOST_HEADLINES = 6
 
@@ -47,14 +46,21 @@ def _alone(view: View, model: str, metric: str) -> tuple[str, str]:
     return headline, say.together([reached, say("verdict.baseline", baseline=view.number(baseline))])
 
 
-def _test_sentence(view: View, key: str, comparison: Comparison, leader: str) -> str:
+def _test_sentence(view: View, key: str, comparison: Comparison, leader: str, rival: str = "") -> str:
     difference, low, high = map(view.difference, oriented(comparison, leader))
     p = view.p_value(comparison.p_adjusted)
     p = view.say(
         "verdict.p_holm" if len(view.results.models) > 2 else "verdict.p", p=f"< {p[1:]}" if p[0] == "<" else f"= {p}"
     )
     return view.say(
-        key, difference=difference, low=low, high=high, level=view.level, test=view.say(f"test.{comparison.test}"), p=p
+        key,
+        difference=difference,
+        low=low,
+        high=high,
+        level=view.level,
+        test=view.say(f"test.{comparison.test}"),
+        p=p,
+        rival=rival,
     )
 
 
@@ -87,6 +93,12 @@ def _against(view: View, leader: str, rival: str, metric: str) -> tuple[str, str
             )
         )
     sentences += [_test_sentence(view, "verdict.beside", own, leader) for own in tests if own is not deciding]
+    # A gap can be wide and still undecided, which the nearest rival's numbers would not explain.
+    farthest = max(verdict.undecided, key=view.ranked.index, default=rival)
+    if farthest != rival and (far := deciding_comparison(primary_comparisons(view), leader, farthest)):
+        sentences.append(_test_sentence(view, "verdict.farthest", far, leader, rival=short(farthest)))
+    if not verdict.decided and value != against:
+        sentences.append(say("verdict.if_pressed", model=short(leader)))
     if verdict.wins:
         sets = next((len(own.names) for own in view.results.groups if own.kind == "dataset"), 0)
         sentences.append(say("verdict.wins", model=short(leader), wins=verdict.wins.get(leader, 0), count=sets))
@@ -108,7 +120,7 @@ def headline_metrics(view: View) -> list[tuple[str, str | None]]:
     """The primary metric first."""
     verdict = view.results.verdict
     own = [view.summing_up(base) for base in ("f1", "precision", "recall", "roc_auc", "average_precision")]
-    names = view.available([*own[:3], "accuracy", *own[3:], "hamming_loss", "mcc", "balanced_accuracy"])
+    names = view.available([*own[:3], "accuracy", *own[3:], "hamming_loss", "mcc", "kappa"])
     return list(dict.fromkeys([(verdict.metric, verdict.label), *((name, None) for name in names)]))[:_MOST_HEADLINES]
 
 
@@ -117,44 +129,12 @@ def headline_grid(view: View) -> Grid:
     columns = [view.best_cells([view.estimates.get(model, *metric) for model in view.ranked]) for metric in metrics]
     rows = [[view.model_cell(model), *cells] for model, *cells in zip(view.ranked, *columns, strict=True)]
     baselines = [_baseline(view, *metric) for metric in metrics]
-    foot = [Cell(view.say("summary.baseline")), *(Cell("" if own is None else view.number(own)) for own in baselines)]
+    foot = [Cell(view.say("summary.baseline")), *(Cell(view.number(own)) for own in baselines)]
+    has_folds = any(own.kind == "fold" for own in view.results.groups)
+    caption = [view.say("summary.pooled" if has_folds else "summary.intervals", level=view.level)]
+    caption += [view.say("summary.bold")] * view.has_rivals + [view.say("summary.caption")]
     head = [view.say("table.model"), *(view.heading(*metric) for metric in metrics)]
-    return Grid(
-        head,
-        rows,
-        view.say("summary.caption", level=view.level),
-        [foot] if any(own is not None for own in baselines) else [],
-    )
-
-
-def gate_grid(view: View) -> Grid | None:
-    def shown(text: str, value: float | None) -> str:
-        """With enough digits to stay on its side of the bound."""
-        if value is None:
-            return view.say("gates.undefined")
-        rule = parse_rule(text)
-        digits = next((n for n in range(4, 17) if rule.holds(round(value, n)) == rule.holds(value)), 17)
-        return numbers.difference(value, digits) if rule.part == "change" else numbers.decimal(value, digits)
-
-    say, gates = view.say, view.results.gates
-    rows = [
-        [
-            Cell(gate.rule),
-            view.model_cell(gate.model),
-            Cell(shown(gate.rule, gate.value)),
-            Cell(say("gates.pass" if gate.passed else "gates.fail"), strong=not gate.passed),
-        ]
-        for gate in gates
-    ]
-    failed = sum(not gate.passed for gate in gates)
-    caption = say("gates.failed", failed=failed, count=len(gates)) if failed else say("gates.passed", count=len(gates))
-    return (
-        Grid(
-            [say(key) for key in ("gates.rule", "table.model", "table.value", "gates.outcome")], rows, caption, labels=2
-        )
-        if gates
-        else None
-    )
+    return Grid(head, rows, view.say.together(caption), [foot] if any(own is not None for own in baselines) else [])
 
 
 def facts_line(view: View) -> str:

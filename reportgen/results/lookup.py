@@ -49,8 +49,10 @@ def why_absent(metric: str, label: str | None, task: str, classes: Iterable[str]
     if label is None and name.metric.per_class and not name.average and task != "binary":
         average = f" or {metric}_macro" if name.metric.averages else ""
         return f"In a {task} task, name a class, as in {metric}[{classes[0]}]{average}."
-    beta = f" A saved report has only the β that it was built with (--beta {name.beta:g})." if name.beta else ""
-    return f"This {task} evaluation has no {metric}. {_NEEDS[name.metric.need]}{beta}"
+    remedy = _NEEDS[name.metric.need]
+    if name.beta not in (None, 1):
+        remedy = f"Evaluate with --beta {name.beta:g}, on data that has predictions."
+    return f"This {task} evaluation has no {metric}. {remedy}"
 
 
 def require(results: Results, estimates: Estimates, model: str, metric: str, label: str | None) -> Estimate:

@@ -220,6 +220,7 @@ class Gate(Record, frozen=True):
     model: str
     value: float | None
     passed: bool
+    before: float | None = None  # the baseline's value, where the rule is on a change
 
 
 class Source(Record, frozen=True):

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, listed
 from reportgen.results.records import FORMAT_VERSION, Results
 from reportgen.results.validation import first_fault
 
@@ -63,6 +63,9 @@ def is_saved_report(path: Path) -> bool:
 
 def load(path: Path) -> Results:
     file = path / FILE_NAME if path.is_dir() else path
+    if not file.exists() and (path / "runs").is_dir():
+        runs = listed(sorted(own.name for own in (path / "runs").iterdir()))
+        raise InputError(f"{path} is a site, with the runs {runs}. Give one of them, as {path / 'runs' / 'NAME'}.")
     try:
         data = file.read_bytes()
     except OSError as error:

@@ -167,7 +167,7 @@ def plan(place: Place, addition: Addition | None, options: Options) -> Changes:
             writer.put_page(name, results)
     if addition:
         _add(place, writer, runs, addition, options.replace)
-    site = replace(site, runs=sorted(runs.values(), key=lambda run: (run.created, run.origin.number, run.name)))
+    site = replace(site, runs=sorted(runs.values(), key=lambda run: (run.origin.number, run.created, run.name)))
     writer.put("index.html", render_index(site, writer.script, writer.templates))
     writer.put(manifests.FILE_NAME, manifests.to_json(site))
     return writer.changes

@@ -13,6 +13,7 @@ from reportgen.render.sections.curves import Choice
 from reportgen.render.tables import Cell, Grid
 from reportgen.render.templating import Templates
 from reportgen.render.text import short
+from reportgen.results.lookup import Estimates
 from reportgen.results.records import Estimate
 from reportgen.site.manifest import Manifest, Run
 
@@ -27,32 +28,32 @@ def _models(run: Run) -> list[str]:
 def _cell(own: Estimate | None, before: Estimate | None) -> Cell:
     if own is None or own.value is None:
         return Cell(numbers.DASH if own else "")
-    return Cell(
-        numbers.decimal(own.value),
-        "" if before is None or before.value is None else numbers.difference(own.value - before.value),
-    )
+    change = "" if before is None or before.value is None else f"Δ {numbers.difference(own.value - before.value)}"
+    return Cell(numbers.decimal(own.value), change)
 
 
 def _grid(say: Language, run: Run, previous: Run | None, lines: dict[str, str], index: dict[str, int]) -> Grid:
+    """As with gates, a model is set against the earlier run's model of the same name, or its only one."""
     metrics = list(dict.fromkeys((own.metric, own.label) for own in run.estimates))
-    now, then = (
-        {(lines.get(e.model, e.model), e.metric, e.label): e for e in own.estimates} if own else {}
-        for own in (run, previous)
+    now, then, earlier = (
+        Estimates(run.estimates),
+        Estimates(previous.estimates if previous else ()),
+        _models(previous) if previous else [],
     )
     rows = [
         [
-            Cell(short(model), model=index.get(line)),
-            *(_cell(now.get((line, *m)), then.get((line, *m))) for m in metrics),
+            Cell(short(model), model=index.get(lines.get(model, model))),
+            *(_cell(now.get(model, *m), then.get(before, *m)) for m in metrics),
         ]
         for model in _models(run)
-        for line in [lines.get(model, model)]
+        for before in [earlier[0] if len(earlier) == 1 else model]
     ]
-    has_changes = any(cell.note for row in rows for cell in row)
-    return Grid(
-        [say("table.model"), *(capital(say.metric(*metric)) for metric in metrics)],
-        rows,
-        say("site.results") * has_changes,
+    caption = (
+        say("site.changes", run=say.quoted(previous.name))
+        if previous and any(cell.note for row in rows for cell in row)
+        else ""
     )
+    return Grid([say("table.model"), *(capital(say.metric(*metric)) for metric in metrics)], rows, caption)
 
 
 def _entry(say: Language, run: Run, previous: Run | None, grid: Grid) -> dict[str, Any]:
@@ -101,7 +102,7 @@ def render_index(manifest: Manifest, script: str, templates: Templates) -> bytes
     recent = list(dict.fromkeys(model for run in reversed(runs) for model in _models(run)))
     # A lone model is named after its file, which often changes between runs. It is still one line.
     lines = dict.fromkeys(recent, recent[0]) if recent and all(len(_models(run)) == 1 for run in runs) else {}
-    index = {model: at for at, model in enumerate(sorted(recent[: 1 if lines else _MOST_MODELS]))}
+    index = {model: at for at, model in enumerate(recent[: 1 if lines else _MOST_MODELS])}
     store = Store(index, printed=False)
     pairs = list(zip(runs, [None, *runs], strict=False))
     days = [run.created[:10] for run in runs]

@@ -77,7 +77,7 @@ def digest(results: Results) -> str:
 def run_of(name: str, results: Results, origin: Origin, has_pdf: bool) -> Run:
     views = {lang: View(replace(results, presentation=Presentation(lang))) for lang in LANGUAGES}
     view = views["en"]
-    found = (view.estimates.get(model, *metric) for model in view.ranked for metric in headline_metrics(view))
+    found = (view.estimates.get(model, *metric) for model in results.models for metric in headline_metrics(view))
     return Run(
         name,
         origin,

@@ -17,13 +17,20 @@ function hiddenModels(element) {
   return scope ? all('.legend [aria-pressed="false"]', scope).map((button) => Number(button.dataset.model)) : [];
 }
 
+// On a phone, labels get about a third of the chart. They are cut by characters, so no emoji is split.
+function fitted(name, width) {
+  const chars = [...name];
+  const most = Math.floor(width / (/[^\x00-\u2fff]/.test(name) ? 30 : 17));
+  return width > 520 || chars.length <= most ? name : [...chars.slice(0, most >> 1), "…", ...chars.slice(-(most >> 1))].join("");
+}
+
 async function drawNow(chart) {
   const { element, figure } = chart;
   const spec = structuredClone(payload.specs[figure.kind]);
   chart.width = element.clientWidth;
   Object.assign(spec, { width: chart.width, height: figure.height, datasets: { ...spec.datasets, ...rowsFor(chart) } });
   spec.config.font = getComputedStyle(element).fontFamily;
-  spec.params.find((param) => param.name === "names").value = figure.names;
+  spec.params.find((param) => param.name === "names").value = figure.names.map((name) => fitted(name, chart.width));
   spec.params.find((param) => param.name === "hidden").value = hiddenModels(element);
   chart.view?.finalize();
   // With `ast`, Vega interprets its expressions, which the page's policy would not let it compile.

@@ -69,6 +69,12 @@ BINARY = {
         "prediction_score": np.maximum(P, 1 - P),
     },
     "rapidminer": {"label": YES[Y], "confidence(yes)": P, "confidence(no)": 1 - P, "prediction(label)": YES[HAT]},
+    "pycaret 2": {"age": ROWS % 50, "default": Y, "Label": HAT, "Score": np.maximum(P, 1 - P)},
+    "confidence beside an unfamiliar prediction": {"y_true": Y, "result": HAT, "confidence": np.maximum(P, 1 - P)},
+    "knime": {"Intl": ROWS % 2, "Churn": Y, "P (Churn=0)": 1 - P, "P (Churn=1)": P, "Prediction (Churn)": HAT},
+    "a feature called class": {"Class": ROWS % 3 + 1, "Survived": Y, "Predicted": HAT, "prob": P},
+    "numbered features": {"0": FEATURE, "1": FEATURE**2, "label": Y, "prob": P},
+    "yes before no": {"label": Y, "Yes": P, "No": 1 - P},
     "chinese": {"序号": ROWS, "真实标签": np.array(["阴性", "阳性"])[Y], "预测概率": P, "是否正确": Y == HAT},
     "label is the prediction": {"label": HAT, "probability": P, "groundtruth": Y},
     "a feature named like a score": {"y_true": Y, "y_pred": HAT, "credit_score": FEATURE, "y_prob": P},
@@ -141,6 +147,38 @@ def test_a_hugging_face_pipeline(write, metrics):
     ]
     content = metrics(write("\n".join(map(json.dumps, lines)), "out.jsonl"))
     assert value(content, "roc_auc_macro") == pytest.approx(sk.roc_auc_score(K, S, multi_class="ovr"))
+
+
+def test_a_zero_shot_pipeline(write, metrics):
+    orders = np.argsort(-S)
+    lines = [
+        {"sequence": "text", "truth": str(ANIMAL[k]), "labels": ANIMAL[order].tolist(), "scores": row[order].tolist()}
+        for k, row, order in zip(K, S, orders, strict=True)
+    ]
+    assert value(metrics(write("\n".join(map(json.dumps, lines)), "out.jsonl")), "log_loss") == pytest.approx(
+        sk.log_loss(K, S)
+    )
+
+
+def test_wekas_distribution(write, metrics):
+    labels = np.array([f"{at}:{name}" for at, name in enumerate(ANIMAL, 1)])
+    rows = (f"{n},{labels[K[n]]},{labels[TOP[n]]},,*{S[n, 0]},{S[n, 1]},{S[n, 2]}\n" for n in ROWS)
+    assert value(
+        metrics(write("inst#,actual,predicted,error,distribution,,\n" + "".join(rows))), "log_loss"
+    ) == pytest.approx(sk.log_loss(K, S))
+
+
+@pytest.mark.parametrize(
+    ("columns", "kind"),
+    [
+        ({"y_true": Y, "y_pred": HAT, "score": 40 + 60 * FEATURE}, "score_unrelated"),
+        ({"label": Y, "prob_spam": P, "prob_ham": 1 - P}, "by_position"),
+        ({"0": Y, "1": HAT}, "numbered_header"),
+        ({"": ["a", "b"], "a": [90, 20], "b": [10, 80]}, "hundreds"),
+    ],
+)
+def test_a_doubtful_reading_is_a_warning(columns, kind, metrics):
+    assert (kind, "warning") in [(own["args"].get("kind"), own["level"]) for own in metrics(saved(columns))["findings"]]
 
 
 def test_vectors_in_parquet_and_npz(metrics):
@@ -235,6 +273,12 @@ MATRICES = [
     "y_true,a,b\ny_pred,,\na,50,3\nb,7,40\n",
     ",Actual,\n,a,b\na,50,3\nb,7,40\n",
     "a,b\n50,7\n3,40\n",
+    "0,1\n50,7\n3,40\n",
+    "[[50  7]\n [ 3 40]]",
+    "label_prediction,0,1\n0,50,7\n1,3,40\n",
+    "glm.pred,a,b\na,50,3\nb,7,40\n",
+    "label,prediction,count(1)\n0,0,50\n0,1,7\n1,0,3\n1,1,40\n",
+    "fold,TP,FP,FN,TN\n1,20,3,1,25\n2,20,4,2,25\nTotal,40,7,3,50\n",
     "50 7\n3 40\n",
     "[[50, 7], [3, 40]]",
     ",0,1\n0,50,7\n1,3,40\n",
@@ -304,6 +348,14 @@ def test_a_join_that_is_not_certain(truth, pred, words, refusal):
         ({"y_true": Y, "height": FEATURE, "width": P}, "--score 'height'"),
         ({"male": ROWS % 2, "survived": Y, "prediction": HAT}, "--truth"),
         ({"y_true": K, "y_score": P}, "--task binary"),
+        ({"true_label": Y, "label": [f"LABEL_{n}" for n in HAT], "score": np.maximum(P, 1 - P)}, "--names"),
+        ({"label": Y, "output": HAT, "confidence": np.maximum(P, 1 - P)}, "--truth and --pred"),
+        ({"y_true": Y, "pred_0": P, "pred_1": OTHER}, "models or classes"),
+        ({"y_true": Y + 1, "y_pred": HAT}, "two codings"),
+        ({"id": [*ROWS, "Total"], "y_true": [*Y, 36], "y_pred": [*HAT, 40]}, "line 122"),
+        ({"truth": [0, 0, 1, 1], "pred": [0, 1, 0, 1], "size": [50, 7, 3, 40]}, "--count 'size'"),
+        ({"": ["svm", "forest"], "TP": 1, "FP": 2, "FN": 3, "TN": 4}, "--model, --fold or --dataset"),
+        ({"class": ["a", "b"], "TP": 1, "FP": 2, "FN": 3, "TN": 4}, "against the rest"),
         ({"y_true": FEATURE, "y_pred": P}, "regression"),
         ({"y_true": [f"u{n}" for n in ROWS], "y_pred": HAT}, "look like ids"),
         ({"y_true": Y, "y_pred": HAT, "price": FEATURE, "model": ["Polo"] * 50 + ["Golf"] * 70}, "--model ''"),

@@ -65,6 +65,7 @@ def test_a_healthy_evaluation_has_no_findings():
         ("undefined_metric", {"y_true": [0, 1, 2] * 40, "y_pred": [0, 1, 1] * 40}),
         ("class_only_predicted", {"y_true": [0, 1, 1] * 40, "y_pred": [0, 1, 2] * 40}),
         ("small_sample", {"y_true": TRUTH[:40], "y_score": GOOD[:40]}),
+        ("weak_class", {"y_true": [0, 1, 2, 2, 2, 2] * 99, "y_pred": [0, 1, 2, 2, 1, 1] * 99}),
         ("miscalibrated", {"y_true": TRUTH, "y_score": GOOD**4}),
     ],
 )

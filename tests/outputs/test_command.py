@@ -159,6 +159,11 @@ def test_change_against_a_baseline_and_junit(run, write):
     assert "other examples" in run("check", write("TP,FP,FN,TN\n9,0,3,90\n"), *gates).err
 
 
+def test_a_baseline_of_another_task_is_refused(run, write, refusal):
+    run("build", write(",cat,dog\ncat,8,2\ndog,1,30\n", "pets.csv"))
+    assert "another task" in refusal(DIGITS, "--gate", "accuracy.change>=0", "--baseline", "report", command="check")
+
+
 def test_gates_given_to_build_show_in_the_report(run, write):
     assert run("build", write(MATRIX), "--gate", "recall>=0.9").code == 1
     files = snapshot(Path("report"))

@@ -40,9 +40,9 @@ def test_every_assumption_has_a_sentence():
 
 def test_chinese_spaces_only_latin_values():
     say = language("zh")
-    assert [say("verdict.beats_baseline", model=name) for name in ("svm", "随机森林")] == [
-        "svm 明显优于平凡基线。",
-        "随机森林明显优于平凡基线。",
+    assert [say("f_beta.always", model=name) for name in ("svm", "随机森林")] == [
+        "svm 在任何 β 下都领先。",
+        "随机森林在任何 β 下都领先。",
     ]
 
 

@@ -119,6 +119,9 @@ def sniff(text: str, name: str) -> Dialect:
         raise InputError(f"{name}: the file is empty. It should hold a row for each example.")
     start, names, width, _ = best.header
     above = start + bool(names)
+    flags = {cell for row in best.rows[above + 1 : above + 2] for cell in row} - {""}
+    if names and flags and flags <= {"class", "meta", "ignore", "weight"} and "" in best.rows[above + 1]:
+        above += 2  # Orange adds a row of types and a row of flags.
     return Dialect(
         best.delimiter,
         [""] * width if names is None else [""] * best.has_row_names + names,

@@ -53,9 +53,13 @@ def _is_header(rows: Sequence[Row], at: int) -> bool:
         return True
     if len(row) > 1 and not row[0] and all(row[1:]) and len(columns[0]) == sum(map(any, rows[at + 1 :])):
         return True  # an unnamed index, or the corner of a matrix
-    if list(row) == [str(n) for n in range(len(row))] and len(row) > 1:
-        return all(any(map(is_fraction, cells)) for cells in columns)  # pandas numbers its columns
     seen = {canonical(cell) for cells in columns for cell in cells}
+    if list(row) == [str(n) for n in range(len(row))] and len(row) > 1:  # pandas numbers its columns
+        return (
+            not seen.intersection(row)
+            or len(rows) - at == len(row) + 1 < len(seen)
+            or any(cells and all(map(is_fraction, cells)) for cells in columns)
+        )
     return all(texts) and not seen.intersection(map(canonical, row)) and not any(cell[0] == "[" for cell in row)
 
 

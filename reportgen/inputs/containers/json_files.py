@@ -37,6 +37,14 @@ def _parse(text: str, name: str, line: int) -> Any:
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    if record.keys() >= {"sequence", "labels", "scores"} and all(
+        isinstance(record[key], list) for key in ("labels", "scores")
+    ):
+        # A zero-shot pipeline orders each row's scores by that row's labels.
+        ranking = [
+            {"label": label, "score": score} for label, score in zip(record["labels"], record["scores"], strict=False)
+        ]
+        record = {key: value for key, value in record.items() if key != "labels"} | {"scores": ranking}
     for key, value in record.items():
         is_ranking = (
             isinstance(value, list)
@@ -101,6 +109,8 @@ def read_json(path: Path, name: str) -> Table:
     data = path.read_bytes()
     _check_depth(data, name)
     text = data.decode("utf-8-sig", errors="replace")
+    if re.fullmatch(r"\s*\[\[[\d\s\[\]]+\]\]\s*", text):  # a matrix as numpy prints it
+        text = re.sub(r"(?<=[\d\]])\s+(?=[\d\[])", ",", text)
     lines = [(at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip()]
     if len(lines) > 1 and lines[0][1].rstrip()[-1] in "}]" and lines[1][1].lstrip()[0] in "{[":
         rows = [_parse(line, name, at) for at, line in lines]

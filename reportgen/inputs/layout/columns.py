@@ -42,6 +42,7 @@ class Columns:
     def __init__(self, table: Table, spelling: Spelling, borrowed: Mapping[str, str]) -> None:
         """`borrowed` maps the columns that came from a truth file to their names there."""
         self.table, self.spelling, self.borrowed = table, spelling, borrowed
+        self.target = ""  # the truth's name, once it is known
         self._free = dict.fromkeys(table.columns)
         self.role = cache(lambda column: role_of(borrowed.get(column, column)))
         self.labels, self.all_labels = cache(self._labels), cache(self._all_labels)
@@ -115,6 +116,11 @@ class Columns:
     def within_unit(self, column: str) -> bool:
         return (values := self.numbers(column)) is not None and not ((values < 0) | (values > 1)).any()
 
+    def could_be_confidence(self, column: str, classes: int) -> bool:
+        """The likeliest of K classes never has less than 1/K."""
+        values = self.numbers(column)
+        return values is not None and self.within_unit(column) and not (values < 1 / max(2, classes) - 0.005).any()
+
     def is_flags(self, column: str) -> bool:
         if (vectors := self.vectors(column)) is not None:
             return vectors.shape[1] > 1 and bool(np.isin(vectors[~np.isnan(vectors)], (0, 1)).all())
@@ -146,7 +152,7 @@ class Columns:
         """Columns whose names differ in one part, by that part."""
         found: dict[Template, dict[str, str]] = defaultdict(dict)
         for column in columns:
-            for template, middle in templates(self.name(column), role):
+            for template, middle in templates(self.name(column), role, self.target):
                 found[template][middle] = column
         return found
 

@@ -16,7 +16,7 @@ from reportgen.inputs.layout.records import Field, Layout, Output
 from reportgen.inputs.limits import LARGEST_AMOUNT, MOST_CLASSES
 from reportgen.inputs.spelling import Spelling
 from reportgen.inputs.table import Chunk, Request, Table
-from reportgen.inputs.vocabulary import MARGIN_RATES, TOTALS, plain, role_of
+from reportgen.inputs.vocabulary import MARGIN_RATES, SUMMARIES, TOTALS, plain, role_of
 from reportgen.options import Options
 from reportgen.results.records import Finding
 
@@ -40,12 +40,9 @@ def _counts(chunk: Chunk, columns: Sequence[str], gaps_are_zero: bool) -> Array:
     )
     for at in [*unread[:1], *np.flatnonzero(~is_count)[:1]]:
         column, row = divmod(int(at), chunk.frame.height)
-        raise chunk.fault(
-            row,
-            columns[column],
-            f"{quoted(run[int(at)] or '')} is not a count. Shares and percentages have lost the number of "
-            "examples, which averages and intervals need: give whole counts, 0 or more.",
-        )
+        why = "" if len(unread) else " Shares and percentages have lost the number of examples, which intervals need."
+        problem = f"{quoted(run[int(at)] or '')} is not a count.{why} Give whole counts, 0 or more."
+        raise chunk.fault(row, columns[column], problem)
     return values.reshape(len(columns), -1).T
 
 
@@ -76,7 +73,8 @@ def _row_owners(view: Columns, chunk: Chunk, options: Options) -> dict[str, Fiel
             view.claim(named[:1])
     keys = [cells.text(chunk.frame.get_column(field.columns[0])) for field in owners.values()]
     is_told_apart = chunk.frame.height == (pl.DataFrame(keys).n_unique() if keys else 1)
-    rest = [c for c in view.free() if view.is_unique(c) and not view.is_index(c)] or view.plain_free()
+    texts = [column for column in view.free() if view.numbers(column) is None]
+    rest = texts or [c for c in view.free() if view.is_unique(c) and not view.is_index(c)] or view.plain_free()
     if rest and not is_told_apart:
         raise view.refusal(
             f"each row is a confusion matrix, but of what? Say what column {quoted(rest[0])} names, "
@@ -85,10 +83,25 @@ def _row_owners(view: Columns, chunk: Chunk, options: Options) -> dict[str, Fiel
     return owners
 
 
-def _binary_rows(view: Columns, options: Options) -> tuple[Table, Layout]:
+def _without_summaries(view: Columns, chunk: Chunk, notes: list[Finding]) -> Chunk:
+    """A row called Total or Mean would count the others twice."""
+    names = [cells.text(chunk.frame.get_column(column)) for column in view.free()]
+    is_summary = np.array([[plain(cell or "") in SUMMARIES for cell in own] for own in names]).any(axis=0)
+    if not is_summary.any() or is_summary.all():
+        return chunk
+    notes.append(assumed("summary_rows", files=[view.table.name]))
+    return chunk.take(np.flatnonzero(~is_summary))
+
+
+def _binary_rows(view: Columns, options: Options, notes: list[Finding]) -> tuple[Table, Layout]:
     columns = [view.named(kind)[0] for kind in _KINDS]
     view.claim(columns)
-    chunk = view.table.whole(Request(view.table.columns))
+    if (by_class := view.named("weak_truth")) and len(view.labels(by_class[0])) > 1:
+        raise view.refusal(
+            "these counts are for each class against the rest, which does not say what was confused with what. "
+            "Give the confusion matrix, or the rows."
+        )
+    chunk = _without_summaries(view, view.table.whole(Request(view.table.columns)), notes)
     owners, size = _row_owners(view, chunk, options), chunk.frame.height
     if size > 1 and not owners:
         chunk = Chunk(chunk.frame.with_columns(pl.int_range(1, size + 1).alias("row")), chunk.place)
@@ -144,7 +157,7 @@ def _axis_names(names: Sequence[str]) -> tuple[list[str], str]:
 def _named_grid(view: Columns, spelling: Spelling) -> _Grid | None:
     table = view.table
     first, *columns = table.columns
-    if not (table.has_header and columns and view.is_unique(first)):
+    if not (table.has_header and columns and view.is_unique(first)) or first == "0":  # pandas' first column
         return None
     chunk, corner = table.whole(Request(table.columns)), first
     names = [(name or "").strip() for name in cells.text(chunk.frame.get_column(first))]
@@ -212,7 +225,10 @@ def _without_margins(grid: _Grid, name: str, notes: list[Finding]) -> tuple[Arra
 
 def _truth_axis(table: Table, corner: str) -> str | None:
     """The corner names the rows first, as in `actual\\predicted`. A title over the columns names them."""
-    words = [role_of(part) for part in re.split(r"[\\/|]| vs\.? ", corner)]
+    parts = re.split(r"[\\/|]| vs\.? |_(?=prediction$|label$)(?<!ed_)(?<!pred_)", corner)  # Spark: label_prediction
+    words = [
+        role_of(part) or next(filter(None, map(role_of, reversed(re.split(r"[\W_]+", part)))), None) for part in parts
+    ]
     over_columns = [role_of(cell) for title in table.titles[-1:] for cell in title[1:] if cell]
     for roles, axes in ((words[:1], ("rows", "columns")), (words[1:] + over_columns, ("columns", "rows"))):
         for role in roles:
@@ -231,6 +247,8 @@ def _matrix(table: Table, grid: _Grid, options: Options, notes: list[Finding]) -
         notes.append(
             assumed("matrix_stated" if stated else "matrix", ["--truth-in", axis], files=[table.name], axis=axis)
         )
+    if any((abs(counts.sum(axis=side) - 100) <= 1).all() for side in (0, 1)):
+        notes.append(assumed("hundreds", risky=True, files=[table.name]))
     row, column = np.nonzero(counts)
     if not len(row):
         raise InputError(f"{table.name}: every count is 0, so there is nothing to judge.")
@@ -248,7 +266,7 @@ def as_counted_rows(
     if options.truth or options.pred or options.score or options.class_scores:
         return None
     if all(view.named(kind) for kind in _KINDS) and not view.named("truth"):
-        found = _binary_rows(view, options)
+        found = _binary_rows(view, options, notes)
     elif table.rows <= min(MOST_CLASSES, 2 * len(table.columns) + 20) + 2:
         grid, shape = _named_grid(view, spelling) or _bare_grid(view), "matrix"
         found = _matrix(table, grid, options, notes) if grid else None

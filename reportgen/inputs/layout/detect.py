@@ -9,13 +9,14 @@ from reportgen.errors import listed, quoted
 from reportgen.inputs import cells
 from reportgen.inputs.assumptions import assumed
 from reportgen.inputs.label_sets import evidence_of_sets, separator_of
-from reportgen.inputs.layout import label_columns, score_columns
+from reportgen.inputs.layout import label_columns, pred_columns, score_columns, truth_columns
 from reportgen.inputs.layout.columns import Columns, locate
 from reportgen.inputs.layout.grouping_columns import find_groupings, given_groupings
 from reportgen.inputs.layout.records import Field, Layout, Output
 from reportgen.inputs.layout.score_columns import Known
 from reportgen.inputs.spelling import Spelling, are_indexed
-from reportgen.inputs.table import Table
+from reportgen.inputs.table import GRANULE, Request, Table
+from reportgen.inputs.vocabulary import SUMMARIES, plain
 from reportgen.options import Options, flag
 from reportgen.results.records import Finding
 
@@ -77,8 +78,8 @@ def _no_output(view: Columns, truth: Field) -> Exception:
     example = " such as " + " ".join(f"--score {quoted(column)}" for column in numeric[:3]) if numeric else ""
     return view.refusal(
         f"the truth is in {listed(map(view.name, truth.columns))}, but no column is plainly the model's output; there "
-        f"are {listed(view.free(borrowed=False), 12) or 'no others'}. Name it with --pred, "
-        f"--class-scores or --score{example}."
+        f"are {listed(view.free(borrowed=False), 12) or 'no others'}. Name it with --pred; "
+        f"with --class-scores and a pattern like 'prob_{{class}}'; or with --score{example}."
     )
 
 
@@ -95,10 +96,25 @@ def _check_roles(view: Columns, layout: Layout) -> None:
         raise view.refusal("--repeat needs folds too. Give --fold; or use --dataset for independent runs.")
 
 
+def _check_for_footer(view: Columns) -> None:
+    """A last row that starts with Total or Accuracy would pass for an example."""
+    segment, first = view.table.segments[-1], view.table.columns[0]
+    if not view.table.has_header or view.table.reading.get("format") not in ("text", "xlsx"):
+        return
+    end = segment.cut((segment.rows - 1) // GRANULE * GRANULE, segment.rows).read(Request((first,)))
+    for row, cell in list(enumerate(cells.text(end.frame.to_series())))[-3:]:
+        is_word = plain(cell or "") in SUMMARIES and cell not in view.spelling.renames.values()
+        is_alone = is_word and (cells.text(view.series(first)) == cell).sum() <= 1 < len(view.series(first)) // 10
+        if is_alone:
+            problem = f"{quoted(cell)} looks like a footer. Delete the row; or, if it is a class, list it in --names."
+            raise end.fault(row, first, problem)
+
+
 def detect(
     table: Table, spelling: Spelling, options: Options, borrowed: Mapping[str, str], notes: list[Finding]
 ) -> Layout:
     view = Columns(table, spelling, borrowed)
+    _check_for_footer(view)
     others = given_groupings(view, options)
     wanted_preds, wanted_scores = (
         [name for name in dict.fromkeys(own) if name] for own in (options.pred, options.score)
@@ -106,12 +122,13 @@ def detect(
     truth = label_columns.given_labels(view, options.truth, "truth") if options.truth else None
     preds = {name: label_columns.given_labels(view, name, "pred") for name in wanted_preds}
     view.claim(locate(table, name, "score") for name in wanted_scores)
-    likely = [field.columns[0] for field in preds.values()] or label_columns.pred_candidates(view)
-    truth = truth or label_columns.find_truth(view, likely)
-    label_columns.check_is_not_regression(view, truth)
+    likely = [field.columns[0] for field in preds.values()] or pred_columns.pred_candidates(view)
+    truth = truth or truth_columns.find_truth(view, likely)
+    truth_columns.check_is_not_regression(view, truth)
 
+    view.target = view.name(truth.columns[0]) if truth.form == "label" and view.role(truth.columns[0]) is None else ""
     infers_preds = not options.pred and len(wanted_scores) < 2
-    preds = label_columns.find_preds(view, truth) if infers_preds else preds
+    preds = pred_columns.find_preds(view, truth) if infers_preds else preds
     if len(preds) > 1 and infers_preds and (wanted_scores or options.class_scores):
         preds = {}  # They are other models'.
     known = Known(view, _as_sets(view, [truth, *preds.values()], options, []))
@@ -122,7 +139,11 @@ def detect(
     else:
         scores = score_columns.find_scores(view, known, truth, preds)
     if infers_preds and not preds:
-        preds = label_columns.remaining_preds(view, truth, bool(scores))
+        preds = pred_columns.remaining_preds(view, truth, bool(scores))
+    if infers_preds and not preds and len(scores) == 1 and options.score_of in (None, "predicted"):
+        preds = pred_columns.preds_behind_confidence(view, truth, *scores.values())
+    if not scores and not options.score:
+        notes += [assumed("score_unread", column=column) for column in view.named("score", borrowed=False)[:1]]
     if not preds and not scores:
         raise _no_output(view, truth)
 
@@ -133,7 +154,7 @@ def detect(
         one_hot = all(_is_one_hot(view, field) for field in (truth, *pred_fields))
         notes += [assumed("one_hot", ["--task", "multiclass"])] * one_hot
     slices = list(dict.fromkeys(locate(table, name, "slice") for name in options.slice))
-    others |= find_groupings(view, options, slices, notes)
+    others |= find_groupings(view, options, slices, bool(scores), notes)
     grouped = {others[option].columns[0] for option in ("fold", "dataset") if option in others}
     layout = Layout(
         truth,

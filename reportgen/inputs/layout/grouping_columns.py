@@ -62,22 +62,27 @@ def _never_repeat(view: Columns, columns: list[str]) -> bool:
     return distinct(view.table.sample.frame) and distinct(view.table.whole(Request(tuple(columns))).frame)
 
 
-def _is_count(view: Columns, column: str, unexplained: list[str]) -> bool:
-    """Only in a table of nothing but roles, whose rows never repeat."""
-    others = [c for c in view.table.columns if c != column and not view.is_index(c)]
-    if view.numbers(column) is None or any(map(view.is_unique, unexplained)) or view.named("id"):
-        return False
-    if any(view.numbers(own) is not None for own in unexplained) or not _never_repeat(view, others):
-        return False
+def _count_column(view: Columns, unexplained: list[str], has_scores: bool) -> str | None:
+    """Inferred only in a table of nothing but roles, whose rows never repeat. A near miss is refused."""
+    numeric = [c for c in unexplained if view.numbers(c) is not None]
+    named = [c for c in view.named("count") if view.numbers(c) is not None]
+    candidates = named or [c for c in numeric if not view.has_fractions(c) and not has_scores]
+    keys = [c for c in view.table.columns if c not in (*numeric, *named) and not view.is_index(c)]
+    if not candidates or view.named("id") or (numeric and has_scores):
+        return None
+    if (unexplained and any(map(view.is_unique, keys))) or not _never_repeat(view, keys):
+        return None
     if unexplained:
         raise view.refusal(
-            f"column {quoted(column)} could say how many examples each row stands for. "
-            f"Give --count {quoted(column)}; or --count '' to take each row once."
+            f"column {quoted(candidates[0])} could say how many examples each row stands for. "
+            f"Give --count {quoted(candidates[0])}; or --count '' to take each row once."
         )
-    return True
+    return candidates[0]
 
 
-def find_groupings(view: Columns, options: Options, slices: list[str], notes: list[Finding]) -> dict[str, Field]:
+def find_groupings(
+    view: Columns, options: Options, slices: list[str], has_scores: bool, notes: list[Finding]
+) -> dict[str, Field]:
     """An option that is given, even as '', switches its inference off."""
     found: dict[str, str] = {}
 
@@ -101,11 +106,10 @@ def find_groupings(view: Columns, options: Options, slices: list[str], notes: li
     take("model", first("model", MOST_MODELS))
     if "model" in found:
         _check_is_model(view, found["model"], unexplained)
+    if options.count is None and not options.weight:
+        take("count", _count_column(view, unexplained, has_scores))
     for option in ("count", "weight"):
-        if (amount := first(option)) and getattr(options, option) is None and view.numbers(amount) is not None:
-            if option == "count" and _is_count(view, amount, unexplained):
-                take(option, amount)
-            elif not view.has_fractions(amount) or option == "weight":
-                notes.append(assumed("ignored", [f"--{option}", ""], risky=True, column=amount, option=f"--{option}"))
+        if (unused := first(option)) and getattr(options, option) is None and view.numbers(unused) is not None:
+            notes.append(assumed("ignored", [f"--{option}", ""], risky=True, column=unused, option=f"--{option}"))
     take("id", first("row_number") or next((c for c in view.named("id") if c not in view.borrowed), None))
     return {option: Field("label", (column,), "name") for option, column in found.items()}

@@ -19,7 +19,7 @@ class Field:
     why: Why
     names: tuple[str, ...] = ()
     separator: str | None = None
-    pattern: str | None = None  # how an option would name these columns
+    pattern: str | None = None  # how an option would name these columns; "" if none can
     by_name: bool = True  # False if `names` may not be the classes' own
 
     @property
@@ -57,5 +57,5 @@ class Layout:
     def roles(self) -> list[tuple[str, Field]]:
         """Each field after the option that names it."""
         roles = [("truth", self.truth), *(("pred", own.pred) for own in self.outputs if own.pred)]
-        roles += [("class_scores" if s.pattern else "score", s) for own in self.outputs if (s := own.scores)]
+        roles += [("score" if s.pattern is None else "class_scores", s) for own in self.outputs if (s := own.scores)]
         return [*roles, *self.others.items(), *(("slice", Field("label", (c,), "given")) for c in self.slices)]

@@ -8,8 +8,10 @@ import numpy as np
 from reportgen.errors import listed, quoted
 from reportgen.inputs import cells
 from reportgen.inputs.layout.columns import Columns, locate, loose
-from reportgen.inputs.layout.label_columns import holds_scores, model_families, twin_of
+from reportgen.inputs.layout.label_columns import holds_scores, model_families
+from reportgen.inputs.layout.pred_columns import twin_of
 from reportgen.inputs.layout.records import Field, Why
+from reportgen.inputs.spelling import Spelling
 from reportgen.inputs.vocabulary import OPPOSITES, Template, names_role, plain, says_probability, templates
 
 _BARE = Template("", "")
@@ -20,6 +22,7 @@ class Known:
 
     def __init__(self, view: Columns, fields: Sequence[Field]) -> None:
         self._view, self._fields = view, fields
+        self.has_sets = any(field.holds_sets for field in fields)
         self.classes = self._gather(whole=False)
 
     def _gather(self, whole: bool) -> set[str]:
@@ -85,7 +88,26 @@ def given_class_scores(view: Columns, known: Known, pattern: str) -> Field:
     return _class_field(view, known, family, pattern, "given")
 
 
-def _by_class(view: Columns, known: Known) -> Field | None:
+def _models_or_classes(view: Columns, columns: Sequence[str]) -> Exception:
+    return view.refusal(
+        f"the columns {listed(columns)} could be models or classes. Give --score for each model, "
+        "or --class-scores with a pattern such as 'score_{class}'."
+    )
+
+
+def _weka_distribution(view: Columns, known: Known, truth: Field) -> Field | None:
+    """Weka heads only the first class's column. The labels' own numbers give the order."""
+    columns = view.table.columns
+    if not view.spelling.indexed or "distribution" not in view.free():
+        return None
+    own = [c for c in columns[columns.index("distribution") :] if c == "distribution" or c.startswith("column ")]
+    written = Columns(view.table, Spelling(), {}).all_labels(truth.columns[0])
+    names = {label.partition(":")[0]: label for label in written}
+    family = {names.get(str(at), f"class {at}"): column for at, column in enumerate(own, 1)}
+    return _class_field(view, known, family, "", "position")
+
+
+def _by_class(view: Columns, known: Known, has_preds: bool) -> Field | None:
     """The family of numeric columns that names the most classes."""
     numeric = [c for c in view.free(borrowed=False) if view.numbers(c) is not None and not view.is_index(c)]
     families = view.families(
@@ -113,7 +135,10 @@ def _by_class(view: Columns, known: Known) -> Field | None:
         }
         is_short = not view.sum_to_one(list(matched.values())) and view.sum_to_one(list(wider.values()))
         family = wider if is_short else matched
-        if not any(map(view.has_fractions, family.values())) and not view.sum_to_one(list(family.values())):
+        # pandas numbers nameless features 0, 1, 2...
+        could_be_features = all(map(str.isdecimal, family)) and (has_preds or bool(view.named("score")))
+        is_doubtful = could_be_features or not any(map(view.has_fractions, family.values()))
+        if is_doubtful and not view.sum_to_one(list(family.values())):
             return None
     else:
         family = {middle: c for middle, c in family.items() if known.holds(middle) or view.role(c) is None}
@@ -125,6 +150,10 @@ def _by_class(view: Columns, known: Known) -> Field | None:
         )
     if len(family) == 1 and len(known.classes) > 2:
         return None
+    columns = list(family.values())
+    is_numbered_pair = set(family) == {"0", "1"} and all(map(view.within_unit, columns)) and not known.has_sets
+    if is_numbered_pair and not view.sum_to_one(columns) and _move_together(view, columns):
+        raise _models_or_classes(view, columns)
     return _class_field(view, known, family, str(template), "name")
 
 
@@ -173,15 +202,12 @@ def _unmatched(view: Columns, known: Known, models: Iterable[str], has_preds: bo
         is_sure = not has_preds or all(says_probability(c) and view.within_unit(c) for c in columns)
         if view.sum_to_one(columns) or (len(columns) == len(known.classes) > 2 and (is_sure or "logit" in columns[0])):
             middle, column = next(iter(family.items()))
-            pattern = next(str(template) for template, own in templates(column, "score") if own == middle)
+            pattern = next(str(template) for template, own in templates(column, "score", view.target) if own == middle)
             return {"": _class_field(view, known, family, pattern, "name")}
         if not is_sure or (has_preds and len(columns) > 1):
             continue
         if len(columns) > 1 and not _move_together(view, columns):
-            raise view.refusal(
-                f"the columns {listed(columns)} could be models or classes. Give --score for each model, "
-                "or --class-scores with a pattern such as 'score_{class}'."
-            )
+            raise _models_or_classes(view, columns)
         return {middle: score_field(view, known, column, "name") for middle, column in family.items()}
     return {}
 
@@ -189,11 +215,13 @@ def _unmatched(view: Columns, known: Known, models: Iterable[str], has_preds: bo
 def find_scores(view: Columns, known: Known, truth: Field, preds: Iterable[str]) -> dict[str, Field]:
     """By the varying part of their names, if they are several models'. `preds` are the predictions' parts."""
     preds = list(preds)
-    if len(preds) < 2 and (field := _by_class(view, known) or _lone(view, known, truth)):
+    if field := _weka_distribution(view, known, truth):
+        return {"": field}
+    if len(preds) < 2 and (field := _by_class(view, known, bool(preds)) or _lone(view, known, truth)):
         return {"": field}
     if len(preds) < 2 and model_families(view, "score"):
         known.complete()
-        if field := _by_class(view, known):
+        if field := _by_class(view, known, bool(preds)):
             return {"": field}
     if found := _unmatched(view, known, preds, bool(preds)):
         return found

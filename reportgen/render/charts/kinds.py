@@ -127,9 +127,7 @@ def pr(context: Context) -> Any:
     )
     guides = [
         iso.mark_line(color=context.ink, opacity=0.16, strokeWidth=1, aria=False).encode(detail="f:N"),
-        labels.mark_text(color=context.ink, opacity=0.6, align="right", dy=6, dx=-3, fontSize=9, aria=False).encode(
-            text="text:N"
-        ),
+        labels.mark_text(color="#868d95", align="right", dy=6, dx=-3, fontSize=9, aria=False).encode(text="text:N"),
         chance.mark_rule(color=context.ink, opacity=0.45, strokeDash=[3, 3], aria=False).encode(y="precision:Q"),
     ]
     axes = {
@@ -153,21 +151,26 @@ def gain(context: Context) -> Any:
 
 
 def lift(context: Context) -> Any:
-    points = (
-        _curve_points().transform_filter("datum.order > 0").transform_calculate(lift="datum.recall / datum.flagged")
+    """Gain runs straight between two points, so lift bends. A long step gets points of its own."""
+    ends = _curve_points().transform_window(
+        x0="lag(flagged)", y0="lag(recall)", groupby=["m"], sort=[alt.SortField("order")]
     )
-    points = points.encode(
-        x=_unit(alt.X, "flagged", context.say("chart.flagged")),
-        y=alt.Y("lift:Q", title=context.say("chart.lift"), axis=alt.Axis(tickCount=5)),
+    ends = ends.transform_filter("datum.order > 0").transform_calculate(lift="datum.recall / datum.flagged")
+    steps = ends.transform_calculate(steps="ceil(100 * (datum.flagged - datum.x0))").transform_calculate(
+        step="sequence(1, datum.steps + 1)"
     )
-    level = _guide(context, alt.Chart(alt.InlineData([{"flagged": x, "lift": 1} for x in (0, 1)]))).encode(
-        x="flagged:Q", y="lift:Q"
+    between = steps.transform_flatten(["step"]).transform_calculate(
+        flagged="datum.x0 + (datum.flagged - datum.x0) * datum.step / datum.steps",
+        order="datum.flagged",
+        lift="(datum.y0 + (datum.recall - datum.y0) * datum.step / datum.steps) / datum.flagged",
     )
-    return alt.layer(
-        level,
-        _lines(points),
-        *_hover(context, points, ("flagged", "chart.flagged", ".1%"), ("lift", "chart.lift", ".2f")),
-    )
+    axes = {
+        "x": _unit(alt.X, "flagged", context.say("chart.flagged")),
+        "y": alt.Y("lift:Q", title=context.say("chart.lift"), axis=alt.Axis(tickCount=5)),
+    }
+    level = _guide(context, alt.Chart(alt.InlineData([{"flagged": x, "lift": 1} for x in (0, 1)]))).encode(**axes)
+    tips = ("flagged", "chart.flagged", ".1%"), ("lift", "chart.lift", ".2f")
+    return alt.layer(level, _lines(between.encode(**axes)), *_hover(context, ends.encode(**axes), *tips))
 
 
 def f_beta(context: Context) -> Any:
@@ -222,7 +225,8 @@ def histogram(context: Context) -> Any:
             ),
         )
     )
-    return alt.layer(bars)
+    shared_range = _data("range").mark_rule(strokeWidth=0, aria=False).encode(y="share:Q")
+    return alt.layer(bars, shared_range)
 
 
 _INTERVAL_TIPS = (_NAME, ("value", "table.value", ".4f"), ("low", "chart.from", ".4f"), ("high", "chart.to", ".4f"))

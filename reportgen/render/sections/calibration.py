@@ -65,6 +65,8 @@ def build(view: View, store: Store) -> dict[str, Any] | None:
         return None
     for own in histograms:
         _store_bars(store, f"bars:{view.index[own.model]}", own)
+    shares = [row["share"] for own in histograms for row in store.data[f"bars:{view.index[own.model]}"]]
+    store.add("bar_range", [{"share": end(shares, default=0)} for end in (min, max)])
     caption = (
         say("calibration.spread_binary", label=say.quoted(view.results.positive or ""))
         if view.is_binary
@@ -73,7 +75,7 @@ def build(view: View, store: Store) -> dict[str, Any] | None:
     spreads = [
         Figure(
             "histogram",
-            {"bars": "bars:{}"},
+            {"bars": "bars:{}", "range": "bar_range"},
             caption * (at == 0),
             say("calibration.spread_of", model=short(own.model))
             if view.printed and view.has_rivals

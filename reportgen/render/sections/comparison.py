@@ -4,17 +4,17 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from reportgen.catalogue import parse_name
-from reportgen.render import numbers
 from reportgen.render.charts.figure import Figure, Store
 from reportgen.render.language import capital
 from reportgen.render.tables import Cell, Grid
 from reportgen.render.text import short
 from reportgen.render.verdict import oriented, primary_comparisons
 from reportgen.render.view import View
-from reportgen.results.records import Comparison, Enclosure
+from reportgen.results.records import Comparison, Enclosure, Lead
 
 _FEW_MODELS = 3
 _MOST_SHIFTS = 5
+_SLIVER = 0.02  # of recall
 
 
 def _pair(view: View, comparison: Comparison | Enclosure) -> list[str]:
@@ -22,7 +22,14 @@ def _pair(view: View, comparison: Comparison | Enclosure) -> list[str]:
 
 
 def _ordered(view: View, comparisons: list[Comparison]) -> list[Comparison]:
-    return sorted(comparisons, key=lambda own: [view.ranked.index(model) for model in _pair(view, own)])
+    """By pair, with each metric's deciding test first."""
+    metrics = list(dict.fromkeys((own.metric, own.label) for own in comparisons))
+
+    def place(own: Comparison) -> tuple[list[int], int, bool]:
+        ranks = [view.ranked.index(model) for model in _pair(view, own)]
+        return ranks, metrics.index((own.metric, own.label)), own.test != "corrected_t"
+
+    return sorted(comparisons, key=place)
 
 
 def _deciding(comparisons: list[Comparison]) -> list[Comparison]:
@@ -57,10 +64,11 @@ def _forest(view: View, store: Store, comparisons: list[Comparison]) -> Figure:
 
 def _tests(view: View, comparisons: list[Comparison], caption: str) -> Grid:
     say, rows, several = view.say, [], len(view.ranked) > 2
+    deciding = set(_deciding(comparisons))
     for own in comparisons:
         first, second = _pair(view, own)
         value, low, high = map(view.difference, oriented(own, first))
-        is_clear = own.p_adjusted < 1 - view.results.settings.confidence
+        is_clear = own in deciding and own.p_adjusted < 1 - view.results.settings.confidence
         rows.append([
             *[Cell(f"{short(first, 40)} − {short(second, 40)}")] * several, Cell(view.heading(own.metric, own.label)),
             Cell(capital(say(f"test.{own.test}"))), Cell(value, strong=is_clear), Cell(f"[{low}, {high}]"),
@@ -81,17 +89,20 @@ def _enclosure_sentence(view: View, own: Enclosure) -> str:
     say, (a, b) = view.say, map(short, (own.b, own.a) if own.verdict == "b" else (own.a, own.b))
     if own.verdict != "cross":
         return say("comparison.identical" if own.verdict == "identical" else "comparison.encloses", a=a, b=b)
-    widest = {lead.model: lead for lead in sorted(own.leads, key=lambda lead: lead.area)}
-    leads = [
-        say(
-            "comparison.leads",
-            model=short(lead.model),
-            low=numbers.decimal(lead.recall[0], 2),
-            high=numbers.decimal(lead.recall[1], 2),
-        )
-        for lead in sorted(widest.values(), key=lambda lead: lead.recall)
-    ]
+    leads = [_lead_sentence(view, model, own.leads) for model in _pair(view, own)]
     return say.together([say("comparison.cross", a=a, b=b, count=f"{own.crossings:,}"), *leads])
+
+
+def _lead_sentence(view: View, model: str, leads: list[Lead]) -> str:
+    ranges = [lead.recall for lead in leads if lead.model == model]
+    wide = [
+        view.say("comparison.range", low=f"{low:.2f}", high=f"{high:.2f}")
+        for low, high in ranges
+        if high - low >= _SLIVER
+    ]
+    if wide:
+        return view.say("comparison.leads", model=short(model), ranges=view.say.series(wide))
+    return view.say("comparison.leads_briefly", model=short(model), recall=f"{ranges[0][0]:.2f}") if ranges else ""
 
 
 def _enclosures(view: View) -> dict[tuple[str, ...], list[Enclosure]]:

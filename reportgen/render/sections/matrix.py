@@ -88,6 +88,7 @@ def _heat(view: View, matrix: Matrix) -> dict[str, Any]:
         "columns": [
             (line.number or line.name, down[at], rate("precision", at)) for line, at in zip(lines, shown, strict=True)
         ],
+        "cell": round(min(5.6, max(1.9, 0.58 * max(width(line.number or line.name) for line in lines))), 1),
         "size": "small" if len(shown) <= _SMALL else "medium" if len(shown) <= _EXCERPT else "large",
         "remark": view.say("matrix.excerpt", shown=len(shown), count=f"{len(classes):,}")
         if len(shown) < len(classes)

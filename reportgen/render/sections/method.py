@@ -52,6 +52,7 @@ def _formulas(view: View) -> list[tuple[str, str]]:
 
 def build(view: View, store: Store) -> dict[str, Any]:
     provenance = view.results.provenance
+    shown_as = ["--lang", view.say.code] * (view.say.code != "en") + ["--pdf"] * view.printed
     more = len(provenance.sources) - _MOST_SOURCES
     return {
         "sources": [(source, described(view, source)) for source in provenance.sources[:_MOST_SOURCES]],
@@ -61,5 +62,5 @@ def build(view: View, store: Store) -> dict[str, Any]:
         "made": view.say(
             "method.made", version=provenance.reportgen, date=provenance.created.replace("T", " ").replace("Z", " UTC")
         ),
-        "command": shlex.join(provenance.command),
+        "command": shlex.join(provenance.command + shown_as) if provenance.command else "",
     }

@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from reportgen.render import findings, verdict
 from reportgen.render.charts.figure import Store
+from reportgen.render.gates import gate_grid
 from reportgen.render.text import clean
 from reportgen.render.view import View
 
@@ -28,7 +29,8 @@ def build(view: View, store: Store) -> dict[str, Any]:
         "verdict": verdict.spoken(view),
         "decided": view.results.verdict.decided,
         "headline": verdict.headline_grid(view),
-        "gates": verdict.gate_grid(view),
+        "gates": gate_grid(view),
+        "gates_failed": not all(gate.passed for gate in view.results.gates),
         "findings": findings.concerns(view),
         "assumptions": len(findings.assumptions(view)),
         "notes": _notes(notes) if notes else None,
