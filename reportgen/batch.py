@@ -60,7 +60,6 @@ class Batch:
 @dataclass(frozen=True)
 class Model:
     name: str
-    predicts: bool
     scored: tuple[int, ...] = ()  # the class of each line of Batch.scores, in the file's order
     probabilities: bool = False
     threshold: float | None = None  # set when the predictions were cut from scores

@@ -4,7 +4,6 @@ import gc
 import io
 import os
 import sys
-import traceback
 
 from reportgen.cli import terminal
 from reportgen.cli.commands import app
@@ -45,8 +44,6 @@ def main() -> None:
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except BaseException as error:  # A panic in a Rust library is no Exception.
-        if "--debug" in sys.argv:
-            traceback.print_exc()
         message, code = _explained(error)
         terminal.error(message)
         sys.exit(code)

@@ -1,6 +1,7 @@
 """Gives each command its flags, from the one list in `options`."""
 
 import inspect
+import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,7 +52,14 @@ def command(
             from_file = read_config(Path(config) if config else None) if inputs else {}
             # Every command may be run beside one config file, so each takes only the keys that are its own.
             own = {name: value for name, value in from_file.items() if name in flags and name not in changes}
-            run(Call(paths or [], Options(**own | given), given))
+            try:
+                run(Call(paths or [], Options(**own | given), given))
+            except typer.Exit:
+                raise
+            except BaseException:
+                if (own | given).get("debug"):
+                    traceback.print_exc()
+                raise
 
         parameters = [_flag(name, changes.get(name, {})) for name in (*names, "quiet", "debug")]
         if inputs:

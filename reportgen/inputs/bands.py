@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.batch import Array
-from reportgen.inputs import cells
+from reportgen.inputs import cells, numeric_cells
 
 _MOST_VALUES = 10
 BLANK = "(blank)"
@@ -29,7 +29,7 @@ class Bands:
 
 def bands_of(series: pl.Series, missing: frozenset[str]) -> Bands | None:
     """None for text, and for numbers that are few enough to be slices themselves."""
-    values, unread = cells.parse_numbers(series, missing)
+    values, unread = numeric_cells.parse_numbers(series, missing)
     values = values[np.isfinite(values)]
     if len(unread) or len(np.unique(values)) <= _MOST_VALUES:
         return None

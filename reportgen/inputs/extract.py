@@ -8,7 +8,7 @@ import polars as pl
 
 from reportgen.batch import Array
 from reportgen.errors import InputError, quoted
-from reportgen.inputs import cells
+from reportgen.inputs import cells, numeric_cells
 from reportgen.inputs.bands import BLANK, Bands
 from reportgen.inputs.cells import Labels, Lines
 from reportgen.inputs.layout.records import Field, Layout
@@ -90,12 +90,12 @@ class _Cells:
     def slice(self, column: str) -> Labels:
         """A gap in a slice column is a slice of its own."""
         if bands := self._reader.bands.get(column):
-            return bands.labels(cells.numbers(self._chunk, column, self._missing))
+            return bands.labels(numeric_cells.numbers(self._chunk, column, self._missing))
         return self.labels(column, Spelling(dict.fromkeys(["", *self._missing], BLANK)), MOST_GROUPS, "slices")
 
     def _lines(self, own: Field) -> Array:
         if len(own.columns) == 1 and (own.is_vector or own.form == "scores"):
-            values = cells.vectors(self._chunk, own.columns[0], len(own.names), self._missing)
+            values = numeric_cells.vectors(self._chunk, own.columns[0], len(own.names), self._missing)
             self._note_gaps(np.isnan(values.sum(axis=0)), own.columns[0])
             return values
         lines = [self._flag(column) if own.form == "flags" else self.number(column) for column in own.columns]
@@ -108,7 +108,7 @@ class _Cells:
         return np.array([_FLAG_VALUES.get(name, 2) for name in found.names], np.float16)[found.codes]
 
     def number(self, column: str, whole: bool = False) -> Array:
-        values = cells.numbers(self._chunk, column, self._missing, whole)
+        values = numeric_cells.numbers(self._chunk, column, self._missing, whole)
         self._note_gaps(np.isnan(values), column)
         return values
 

@@ -17,11 +17,12 @@ from reportgen.inputs.containers.scratch import Scratch
 from reportgen.inputs.encode import encode
 from reportgen.inputs.extract import Reader, extract
 from reportgen.inputs.layout.records import Field
+from reportgen.inputs.locations import locate_inputs
 from reportgen.inputs.memory import should_stream
 from reportgen.inputs.names_file import read_names
 from reportgen.inputs.rows import Rows, concatenated, in_one_order
 from reportgen.inputs.settle import Codebook, settle
-from reportgen.inputs.sources import Opened, final_readers, locate_inputs, prepare
+from reportgen.inputs.sources import Opened, final_readers, prepare
 from reportgen.inputs.spelling import Spelling, canonical
 from reportgen.inputs.survey import Survey, Wants, check_limits, facts_of, merge_surveys
 from reportgen.inputs.table import Segment, Table

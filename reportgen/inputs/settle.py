@@ -104,7 +104,7 @@ def _model(entrant: Entrant, scoring: Scoring, reader: Reader, codes: Mapping[st
         else ""
     )
     scored = (positive,) if scored and positive is not None else scored
-    return Model(entrant.name, scoring.predicts_by is not None, scored, scoring.probabilities, scoring.threshold, realm)
+    return Model(entrant.name, scored, scoring.probabilities, scoring.threshold, realm)
 
 
 def _with_both_classes(classes: Classes, options: Options) -> Classes:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -86,6 +86,12 @@ def role_of(column: str) -> str | None:
         return None  # `prob_a` is not `proba`
     role = next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(name)), None)
     return role or ("id" if _ID_SUFFIX.fullmatch(column[-60:]) else None)
+
+
+def class_list(lengths: Mapping[str, int]) -> str | None:
+    """Among named arrays, the short one that lists the classes."""
+    usual = ("classes", "classnames", "targetnames", "labelnames", "labels")
+    return next((key for key, size in lengths.items() if plain(key) in usual and size < max(lengths.values())), None)
 
 
 def says_probability(name: str) -> bool:

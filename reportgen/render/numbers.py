@@ -21,6 +21,12 @@ def decimal(value: float | None, digits: int = 3) -> str:
     return _signed(text)
 
 
+def interval(low: float | None, high: float | None, digits: int) -> str:
+    """With more digits where the ends would look alike."""
+    digits = next((more for more in range(digits, 9) if decimal(low, more) != decimal(high, more)), digits)
+    return f"[{decimal(low, digits)}, {decimal(high, digits)}]"
+
+
 def difference(value: float, digits: int = 3) -> str:
     """With its sign, and with more digits where it would round to nothing."""
     if abs(value) < 1e-12:

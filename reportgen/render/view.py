@@ -99,7 +99,7 @@ class View:
         if parse_name(estimate.metric).metric.is_count:
             return Cell(numbers.amount(estimate.value))
         has_interval = interval and estimate.low is not None
-        note = f"[{self.number(estimate.low)}, {self.number(estimate.high)}]" if has_interval else ""
+        note = numbers.interval(estimate.low, estimate.high, self.digits) if has_interval else ""
         return Cell(self.number(estimate.value), note, strong)
 
     def best_cells(self, estimates: Sequence[Estimate | None]) -> list[Cell]:

@@ -53,12 +53,12 @@ def is_saved_report(path: Path) -> bool:
     file = path / FILE_NAME if path.is_dir() else path
     if file.suffix.lower() != ".json" or not file.is_file():
         return False
+    # A tool that sorts keys moves the mark to the middle, and damage can destroy it.
     with file.open("rb") as stream:
         head = b"".join(stream.read(4096).split())
-    if b'"format":"reportgen"' in head or b'"estimates":[' in head:
-        return True
-    # A tool that sorts keys moves the marks out of sight, and damage can destroy them.
-    return b'"classes":[' in head or b'"baselines":[' in head or (path.is_dir() and (path / "index.html").exists())
+        if b'"format":"reportgen"' in head or b'"estimates":[' in head or (path / "index.html").exists():
+            return True
+        return (b'"classes":[' in head or b'"baselines":[' in head) and b'"reportgen"' in stream.read()
 
 
 def load(path: Path) -> Results:

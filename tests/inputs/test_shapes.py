@@ -181,10 +181,13 @@ def test_a_doubtful_reading_is_a_warning(columns, kind, metrics):
     assert (kind, "warning") in [(own["args"].get("kind"), own["level"]) for own in metrics(saved(columns))["findings"]]
 
 
-def test_vectors_in_parquet_and_npz(metrics):
+def test_vectors_in_other_containers(metrics):
     pl.DataFrame({"label": K, "probability": S.tolist()}).write_parquet("data.parquet")
     np.savez("data.npz", y_true=ANIMAL[K], y_prob=S, classes=ANIMAL)
-    for name in ("data.parquet", "data.npz"):
+    Path("data.json").write_text(
+        json.dumps({"classes": ANIMAL.tolist(), "y_true": ANIMAL[K].tolist(), "y_prob": S.tolist()}), encoding="utf-8"
+    )
+    for name in ("data.parquet", "data.npz", "data.json"):
         assert value(metrics(name), "log_loss") == pytest.approx(sk.log_loss(K, S))
 
 

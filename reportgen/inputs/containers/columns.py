@@ -58,8 +58,6 @@ def from_array(array: Array, place: str) -> pl.Series:
         raise InputError(
             f"{place}: expected a value or a vector for each row, not {array.dtype} of shape {array.shape}."
         )
-    if array.dtype.kind == "U" and array.ndim == 1:
-        return from_values(array.tolist())
     if array.dtype.kind not in "biuf":
         return from_values(array.tolist())
     is_odd_float = array.dtype.kind == "f" and array.dtype.itemsize not in (4, 8)

@@ -6,6 +6,7 @@ The standard library parses them: it takes Python's NaN, and mixed types are the
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.containers.columns import bare_table, from_values, same_length
 from reportgen.inputs.limits import DEEPEST_JSON, MOST_COLUMNS, MOST_SHEET_CELLS
 from reportgen.inputs.table import Place, Table, held_table, numbered
-from reportgen.inputs.vocabulary import role_of
+from reportgen.inputs.vocabulary import class_list, role_of
 
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
@@ -94,7 +95,9 @@ def _from_object(name: str, content: dict[str, Any]) -> Table:
     if len(nested) == 1 and not any(role_of(key) in ("truth", "weak_truth") for key in lists):
         return _from_rows(name, nested[0], place)
     if lists:
-        return _from_columns(name, lists, place)
+        listing = class_list({key: len(value) for key, value in lists.items()})
+        classes = None if listing is None else tuple(map(str, from_values(lists.pop(listing))))
+        return replace(_from_columns(name, lists, place), classes=classes)
     if not content or not all(isinstance(value, dict) for value in content.values()):
         return _from_rows(name, [content], place)
     inner = dict.fromkeys(key for value in content.values() for key in value)

@@ -13,9 +13,8 @@ from reportgen.errors import InputError
 from reportgen.inputs.containers.columns import bare_table, from_array, same_length
 from reportgen.inputs.limits import MOST_COLUMNS
 from reportgen.inputs.table import Table, held_table, numbered
-from reportgen.inputs.vocabulary import plain
+from reportgen.inputs.vocabulary import class_list
 
-_CLASS_LISTS = ("classes", "classnames", "targetnames", "labelnames", "labels")
 _DAMAGE = (ValueError, EOFError, OSError, SyntaxError, MemoryError, RuntimeError, TypeError, OverflowError)
 
 
@@ -42,8 +41,7 @@ def read_numpy(path: Path, name: str) -> Table:
         lines = loaded.T if loaded.ndim == 2 and loaded.shape[1] <= MOST_COLUMNS else [loaded]
         return bare_table(name, "npy", [from_array(line, name) for line in lines], place)
     arrays = {key: array for key, array in loaded.items() if array.ndim in (1, 2)}
-    rows = max(map(len, arrays.values()), default=0)
-    listing = next((key for key, own in arrays.items() if plain(key) in _CLASS_LISTS and len(own) < rows), None)
+    listing = class_list({key: len(array) for key, array in arrays.items()})
     classes = None if listing is None else tuple(map(str, from_array(arrays.pop(listing), name)))
     columns = {key: from_array(array, f"{name}, {key}") for key, array in arrays.items()}
     same_length(name, columns)

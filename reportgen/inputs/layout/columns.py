@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen.batch import Array
 from reportgen.errors import InputError, quoted, suggestion
-from reportgen.inputs import cells
+from reportgen.inputs import cells, numeric_cells
 from reportgen.inputs.limits import MOST_CLASSES
 from reportgen.inputs.spelling import Spelling
 from reportgen.inputs.table import Request, Table
@@ -93,7 +93,7 @@ class Columns:
         """The values, if most cells are numbers; a stray word is reported later, with its line."""
         if cells.is_list(self.series(column)):
             return None
-        values, unread = cells.parse_numbers(self.series(column), self.spelling.missing)
+        values, unread = numeric_cells.parse_numbers(self.series(column), self.spelling.missing)
         finite = np.where(np.abs(values) < 1e100, values, np.nan)
         return finite if np.count_nonzero(~np.isnan(values)) > 3 * len(unread) else None
 
@@ -101,12 +101,12 @@ class Columns:
         """(rows, width), if the cells are lists of numbers, mostly of one length."""
         if not cells.is_list(self.series(column)):
             return None
-        lists = cells.as_lists(self.series(column).head(200)).drop_nulls()
+        lists = numeric_cells.as_lists(self.series(column).head(200)).drop_nulls()
         sizes = lists.list.len().to_numpy()
         width = int(np.bincount(sizes).argmax()) if len(sizes) else 0
         if not width or np.mean(sizes == width) < 0.8:
             return None
-        values, unread = cells.parse_numbers(lists.filter(sizes == width).explode(), ())
+        values, unread = numeric_cells.parse_numbers(lists.filter(sizes == width).explode(), ())
         return values.reshape(-1, width) if len(unread) * 2 < len(values) else None
 
     def has_fractions(self, column: str) -> bool:
