@@ -12,12 +12,15 @@ from pathlib import Path
 from reportgen.errors import EnvironmentProblem, InputError
 
 STAGING_SUFFIX = ".reportgen-tmp"
+_END_BYTES = 1 << 17
 _ABANDONED_AFTER = 3600  # seconds
 
 # Each output says that it is ours, so no list of files can go out of step with a folder.
 PAGE_MARK = b"<!-- a reportgen report -->"
 SITE_MARK = b"<!-- a reportgen site -->"
-PDF_MARK = b"reportgen"
+PDF_ID = b"reportgen"
+PDF_MARK = b"/ID [(" + PDF_ID
+JSON_MARK = b'"format":"reportgen"'
 CSV_HEADER = "model,metric,class,by,group,across,value,se,low,high,method,reason"
 
 
@@ -27,16 +30,22 @@ def shipped(folder: str) -> Path:
     return package / f"_{folder}" if (package / f"_{folder}").is_dir() else package.parent / folder
 
 
-def ends_of(path: Path) -> bytes:
-    """The start and the end of a file, which is where the marks are."""
+def has_mark(content: bytes, mark: bytes) -> bool:
+    """Marks are near an end of a file. Spaces do not count, since tools reformat."""
+    return b"".join(mark.split()) in b"".join((content[:_END_BYTES] + content[-_END_BYTES:]).split())
+
+
+def is_ours(path: Path, mark: bytes) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
     with path.open("rb") as stream:
-        head = stream.read(4096)
-        stream.seek(max(len(head), path.stat().st_size - (1 << 16)))
-        return head + stream.read()
+        head = stream.read(_END_BYTES)
+        stream.seek(max(len(head), path.stat().st_size - _END_BYTES))
+        return has_mark(head + stream.read(), mark)
 
 
 def check_is_ours(path: Path, mark: bytes, remedy: str) -> None:
-    if os.path.lexists(path) and (path.is_symlink() or not path.is_file() or mark not in ends_of(path)):
+    if os.path.lexists(path) and not is_ours(path, mark):
         raise InputError(f"{path} is there already, and reportgen did not write it. Move it away, or {remedy}.")
 
 

@@ -1,6 +1,7 @@
 """One spelling for each label: `1.0` is `1`, `TRUE` is `True`, and `--names` has the last word."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -12,7 +13,7 @@ _WEKA = re.compile(r"(\d+):(.+)")
 
 
 def canonical(text: str) -> str:
-    text = text.strip()
+    text = unicodedata.normalize("NFC", text.strip())  # macOS writes é as two characters.
     if wrapped := _WRAPPED.fullmatch(text):
         text = wrapped[1].removesuffix(".")
     if whole := _WHOLE.fullmatch(text):

@@ -6,8 +6,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from reportgen.errors import InputError
+from reportgen.files import PDF_MARK, is_ours
 from reportgen.options import Options
-from reportgen.pipeline.saving import PDF, is_our_pdf
+from reportgen.pipeline.saving import PDF
 from reportgen.results import storage
 from reportgen.site import manifest
 from reportgen.site.branch import publish_to_branch
@@ -20,7 +21,7 @@ def _addition(location: str, options: Options) -> tuple[Addition, list[str]]:
     path = Path(location)
     results, remarks = storage.load(path), list[str]()
     beside = path / PDF if path.is_dir() else path.with_name(PDF)
-    is_its_own = (path.is_dir() or path.name == storage.FILE_NAME) and is_our_pdf(beside)
+    is_its_own = (path.is_dir() or path.name == storage.FILE_NAME) and is_ours(beside, PDF_MARK)
     pdf = beside.read_bytes() if is_its_own else None
     results = replace(
         results, presentation=replace(results.presentation, lang=options.lang or results.presentation.lang)

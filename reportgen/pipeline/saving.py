@@ -15,7 +15,7 @@ _MARKS = {
     PAGE: files.PAGE_MARK,
     "metrics.csv": files.CSV_HEADER.encode(),
     "summary.md": files.PAGE_MARK,
-    storage.FILE_NAME: b'"reportgen"',
+    storage.FILE_NAME: files.JSON_MARK,
 }
 
 
@@ -32,10 +32,6 @@ def check_folder(folder: Path, options: Options, inputs: Iterable[str] = ()) -> 
         )
 
 
-def is_our_pdf(path: Path) -> bool:
-    return path.is_file() and not path.is_symlink() and files.PDF_MARK in files.ends_of(path)
-
-
 def save_report(results: Results, folder: Path, options: Options) -> list[str]:
     """Returns what the user should be told."""
     from reportgen.render.page import render_page
@@ -48,7 +44,7 @@ def save_report(results: Results, folder: Path, options: Options) -> list[str]:
         from reportgen.render.pdf import render_pdf
 
         contents[PDF], remarks = render_pdf(results, options)
-    elif is_our_pdf(folder / PDF) and not (
+    elif files.is_ours(folder / PDF, files.PDF_MARK) and not (
         (folder / storage.FILE_NAME).is_file() and (folder / storage.FILE_NAME).read_bytes() == data
     ):
         contents[PDF] = None

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from reportgen.errors import EnvironmentProblem, InputError
-from reportgen.files import PDF_MARK
+from reportgen.files import PDF_ID
 from reportgen.options import Options
 from reportgen.render.charts import vega
 from reportgen.render.charts.figure import Store
@@ -116,7 +116,7 @@ def render_pdf(results: Results, options: Options) -> tuple[bytes, list[str]]:
             "print.html", **report_values(view, store), draw=draw, font=font, fonts=_FONTS
         )
         fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
-        identifier = PDF_MARK + hashlib.sha256(html.encode()).hexdigest()[:16].encode()
+        identifier = PDF_ID + hashlib.sha256(html.encode()).hexdigest()[:16].encode()
         document = weasyprint.HTML(string=html, url_fetcher=fetcher)
         content = document.write_pdf(font_config=weasyprint.text.fonts.FontConfiguration(), pdf_identifier=identifier)
     missing = "".join(glyphs.found)

@@ -25,7 +25,7 @@ _INCIDENTAL = frozenset(["CNAME", ".nojekyll", ".git", ".gitignore", ".gitkeep",
 _MARKS = {
     "index.html": b"<!-- a reportgen ",
     "report.pdf": files.PDF_MARK,
-    storage.FILE_NAME: b'"reportgen"',
+    storage.FILE_NAME: files.JSON_MARK,
     "run.json": b'"number"',
 }
 
@@ -52,7 +52,7 @@ class Addition:
 def _stored_manifest(place: Place, rebuild: bool) -> Manifest | None:
     """None for an empty place, and for a site whose manifest is lost."""
     data = place.read(manifests.FILE_NAME)
-    if data is not None and manifests.MARK in data[:4096] + data[-4096:]:
+    if data is not None and files.has_mark(data, manifests.MARK):
         return manifests.from_json(data, f"{place.name}: {manifests.FILE_NAME}")
     foreign = [
         name for name in place.entries("") if name not in _INCIDENTAL and not name.endswith(files.STAGING_SUFFIX)
@@ -70,7 +70,7 @@ def _stored_results(place: Place, name: str) -> Results | None:
     path = f"runs/{name}/{storage.FILE_NAME}"
     data = place.read(path) if manifests.is_plain_name(name) else None
     is_ours = data is not None and (
-        _MARKS[storage.FILE_NAME] in data or place.read(f"runs/{name}/run.json") is not None
+        files.has_mark(data, files.JSON_MARK) or place.read(f"runs/{name}/run.json") is not None
     )
     return storage.from_json(data or b"", f"{place.name}: {path}") if is_ours else None
 
@@ -106,7 +106,7 @@ class _Writer:
 
     def put(self, path: str, content: bytes | None) -> None:
         present, mark = self._place.read(path), _MARKS.get(path.rpartition("/")[2], b"")
-        if present is not None and mark not in present:
+        if present is not None and not files.has_mark(present, mark):
             if content is None:
                 return
             raise InputError(

@@ -8,7 +8,7 @@ function sortKey(cell, isText) {
 }
 
 function sortBy(heading) {
-  const body = heading.closest("table").tBodies[0];
+  const body = heading.closest("table").querySelector(".rows");
   const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
   const isText = heading.classList.contains("text");
   const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
@@ -23,7 +23,7 @@ function sortBy(heading) {
 function search(input) {
   const scope = input.closest(".table");
   const wanted = input.value.trim().toLowerCase();
-  const rows = [...scope.querySelector("tbody").rows];
+  const rows = [...scope.querySelector(".rows").rows];
   for (const row of rows) {
     row.classList.remove("again");
     row.hidden = !all("th, .text", row).some((cell) => cell.textContent.toLowerCase().includes(wanted));

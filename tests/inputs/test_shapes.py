@@ -366,6 +366,7 @@ def test_a_join_that_is_not_certain(truth, pred, words, refusal):
         ({"name": ["a", "b"], "TP": 1, "FP": 2, "FN": 3, "TN": 4}, "--model, --fold or --dataset"),
         ({"": ["a", "b"], "a": [0.9, 0.2], "b": [0.1, 0.8]}, "not a count"),
         ({"": ["a", "b"], "a": [5, 2], "b": [1, 8], "All": [6, 11]}, "line 3, column 'All'"),
+        ({"": ["a", "b"], "a": [5, "n/a"], "b": [1, 8]}, "'n/a' is not a count"),
         ({"y_true": Y, "y_score": [*P[:-1], np.inf]}, "line 121"),
         ({"y_true": [*Y[:-1], "NA"], "y_pred": [*HAT[:-1], "NA"]}, "--drop-missing"),
         ({"obs": YES[Y], "pred": YES[HAT], "rowIndex": ROWS // 2, "k": ROWS % 2, "Resample": ROWS // 60}, "--model"),
@@ -401,6 +402,7 @@ def test_missing_cells_are_dropped_on_request_and_counted(metrics):
         (["10", "2", "1.0"], ["1", "2", "10"]),
         (["01", "1", "001"], ["001", "01", "1"]),
         (["a", "A", "NA"], ["A", "a", "NA"]),
+        (["é", "e\u0301", "e"], ["e", "é"]),
     ],
 )
 def test_which_labels_are_one_class(labels, classes, metrics):

@@ -70,9 +70,9 @@ def test_a_signal_while_moving_waits_for_the_last_file(number, earlier, run):
 
 @pytest.mark.parametrize("name", ["index.html", "metrics.json", "metrics.csv", "summary.md"])
 def test_a_file_that_is_not_ours_is_never_replaced(name, write, refusal):
-    write("mine", f"report/{name}")
+    write('{"tool": "reportgen"}', f"report/{name}")
     assert name in refusal(OLD, command="build")
-    assert snapshot(Path("report")) == {name: b"mine"}
+    assert snapshot(Path("report")) == {name: b'{"tool": "reportgen"}'}
 
 
 def test_the_input_is_never_replaced(write, refusal, earlier):
@@ -80,6 +80,7 @@ def test_the_input_is_never_replaced(write, refusal, earlier):
     refusal("metrics.csv", "-o", ".", command="build")
     refusal("metrics.csv", "-o", "metrics.csv", command="pdf")
     refusal("metrics.csv", "--gate", "accuracy>=0", "--junit", "metrics.csv", command="check")
+    refusal("report", "-o", "report/metrics.json", command="pdf")
     refusal(OLD, "--notes", "report/summary.md", command="build")
     assert Path("metrics.csv").read_bytes() == OLD.read_bytes()
 

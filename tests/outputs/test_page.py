@@ -164,7 +164,7 @@ def test_a_thousand_classes(visit):
     path = reportgen.evaluate(truth, y_score={"a": scores, "b": np.sqrt(scores)}).save()
     assert path.stat().st_size < 5e6
     page = visit(path)
-    expect(page.locator("#classes table").first.locator("tbody").first.locator("tr")).to_have_count(1000)
+    expect(page.locator("#classes .rows").first.locator("tr")).to_have_count(1000)
     drawn(page, "#curves .chart.pr")
 
 

@@ -19,7 +19,8 @@ def read_counts(chunk: Chunk, columns: Sequence[str], gaps_are_zero: bool) -> Ar
     """(rows, columns). Parsed as one run of cells, so that all agree on what a dot or a comma means."""
     run = pl.concat([cells.text(chunk.frame.get_column(column)).alias("cell") for column in columns])
     values, unread = numeric_cells.parse_numbers(run, (), whole=True)
-    values = np.nan_to_num(values, posinf=np.inf, neginf=-np.inf) if gaps_are_zero else values
+    if gaps_are_zero:  # as a pivot table leaves them
+        values = np.where((run.str.strip_chars().fill_null("") == "").to_numpy(), 0.0, values)
     is_count = (
         (values >= 0)
         & (values <= LARGEST_AMOUNT)
@@ -28,7 +29,11 @@ def read_counts(chunk: Chunk, columns: Sequence[str], gaps_are_zero: bool) -> Ar
     )
     for at in [*unread[:1], *np.flatnonzero(~is_count)[:1]]:
         column, row = divmod(int(at), chunk.frame.height)
-        why = "" if len(unread) else " Shares and percentages have lost the number of examples, which intervals need."
+        why = (
+            ""
+            if len(unread) or not np.isfinite(values[at])
+            else " Shares and percentages have lost the number of examples, which intervals need."
+        )
         problem = f"{quoted(run[int(at)] or '')} is not a count.{why} Give whole counts, 0 or more."
         raise chunk.fault(row, columns[column], problem)
     return values.reshape(len(columns), -1).T

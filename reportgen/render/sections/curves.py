@@ -38,8 +38,10 @@ def _marks(view: View, store: Store, curves: list[Curve]) -> Rows:
     """Where the predictions themselves lie."""
     rows = []
     for own in curves:
-        tp, fp = (view.estimates.value(own.model, metric, own.label) for metric in ("tp", "fp"))
-        if own.label is not None and tp is not None and fp is not None:
+        labels = view.results.classes if own.label is None else [own.label]  # The micro average adds the counts.
+        counts = [[view.estimates.value(own.model, metric, label) for label in labels] for metric in ("tp", "fp")]
+        if None not in counts[0]:
+            tp, fp = (sum(filter(None, each)) for each in counts)
             rows.append(store.row(own.model, P=own.positives, N=own.negatives, tp=tp, fp=fp))
     return rows
 
