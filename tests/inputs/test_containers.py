@@ -48,7 +48,9 @@ SAVERS = {
     "comments.csv": lambda path: Path(path).write_text(
         "# run 4, model b\n# seed 1\n" + FRAME.to_csv(), encoding="utf-8"
     ),
-    "trailing.csv": lambda path: FRAME.to_csv(path, lineterminator=",\n", index=False),
+    "trailing.csv": lambda path: Path(path).write_text(
+        FRAME.to_csv(index=False, lineterminator="\n").replace("\n", ",\n"), encoding="utf-8"
+    ),
     "book.xlsx": FRAME.to_excel,
     "titled.xlsx": with_title_and_notes,
     "arrays.npz": lambda path: np.savez(path, **FRAME),
