@@ -17,6 +17,17 @@ class _Envelope(msgspec.Struct):
     version: Any = None
 
 
+def readable_format(data: bytes, newest: int, place: str) -> object:
+    """The name of a stored file's format. One of ours from a later release is refused before the rest is read."""
+    envelope = msgspec.json.decode(data, type=_Envelope)
+    if str(envelope.format).startswith("reportgen") and isinstance(envelope.version, int) and envelope.version > newest:
+        raise InputError(
+            f"{place}: this has format version {envelope.version}, and this reportgen reads up to version {newest}. "
+            "Upgrade reportgen."
+        )
+    return envelope.format
+
+
 def to_json(results: Results) -> bytes:
     """Compact JSON with a line for each record, so that two reports can be compared with diff."""
     lines = []
@@ -33,14 +44,8 @@ def from_json(data: bytes, place: str) -> Results:
     remedy = "Restore the file, or build the report again from its data."
     data = data.removeprefix(b"\xef\xbb\xbf")
     try:
-        envelope = msgspec.json.decode(data, type=_Envelope)
-        if envelope.format != "reportgen":
+        if readable_format(data, FORMAT_VERSION, place) != "reportgen":
             raise InputError(f"{place}: this is not a reportgen report. Give a folder that `build` wrote.")
-        if isinstance(envelope.version, int) and envelope.version > FORMAT_VERSION:
-            raise InputError(
-                f"{place}: this report has format version {envelope.version}, and this reportgen reads up "
-                f"to version {FORMAT_VERSION}. Upgrade reportgen."
-            )
         results = msgspec.json.decode(data, type=Results)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{place}: the saved report is damaged: {error}. {remedy}") from None

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
@@ -12,6 +12,7 @@ from reportgen.errors import InputError, quoted
 from reportgen.render.verdict import headline_metrics, spoken
 from reportgen.render.view import View
 from reportgen.results.records import Amount, Estimate, Presentation, Record, Results
+from reportgen.results.storage import readable_format
 
 FILE_NAME = "site.json"
 SITE_VERSION = 1
@@ -48,11 +49,6 @@ class Manifest(Record, frozen=True):
     lang: Literal["en", "zh"]
     title: str | None
     runs: list[Run]
-
-
-class _Envelope(msgspec.Struct):
-    format: Any = None
-    version: Any = None
 
 
 def is_plain_name(name: str) -> bool:
@@ -102,12 +98,7 @@ def to_json(manifest: Manifest) -> bytes:
 def from_json(data: bytes, place: str) -> Manifest | None:
     """None if it is damaged, in which case the runs' own files can make it again."""
     try:
-        version = msgspec.json.decode(data, type=_Envelope).version
-        if isinstance(version, int) and version > SITE_VERSION:
-            raise InputError(
-                f"{place}: this site has format version {version}, and this reportgen writes up to version "
-                f"{SITE_VERSION}. Upgrade reportgen."
-            )
+        readable_format(data, SITE_VERSION, place)
         return msgspec.json.decode(data, type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None

@@ -27,7 +27,28 @@ def far_corner(path):
     book.save(path)
 
 
+def many_curves(path):
+    header = "g,y_true," + ",".join(f"prob_{n}" for n in range(201)) + "\n"
+    rows(header, "g{0},{1}" + ",0.005" * 201 + "\n", 1000)(path)
+
+
+def many_clusters(path):
+    lines = (f"{n},{n % 1000},{(n + n // 50_000) % 1000}\n" for n in range(100_000))
+    path.write_text("c,y_true,y_pred\n" + "".join(lines), encoding="utf-8")
+
+
+def many_label_cells(path):
+    lines = (f"a{n % 11_000}|x,x\n" for n in range(200_000))
+    path.write_text("y_true,y_pred\n" + "".join(lines), encoding="utf-8")
+
+
 CASES = {
+    "groups x scores": (many_curves, ["--slice", "g"], "200,000"),
+    "clusters x metrics": (many_clusters, ["--cluster", "c"], "200,000,000"),
+    "rows x labels": (many_label_cells, ["--task", "multilabel"], "2,000,000,000"),
+    "score": (rows("y_true,y_score\n", "{1},1e200\n", 4), [], "too large"),
+    "weight": (rows("y_true,y_pred,w\n", "{1},1,1e16\n", 4), ["--weight", "w"], "1e15"),
+    "notes": (rows("y_true,y_pred\n", "{1},1\n", 300_000), ["--notes", "data"], "1 MB"),
     "classes": (rows("y_true,y_pred\n", "c{0},c{0}\n", 20_001), [], "20,000"),
     "ids as labels": (rows("y_true,y_pred\n", "user{0},{1}\n", 300_000), [], "ids"),
     "models": (rows("model,y_true,y_pred\n", "m{0},{1},1\n", 51), ["--model", "model"], "50"),
@@ -52,7 +73,7 @@ def test_limit(case):
     make, options, words = CASES[case]
     make(Path("data"))
     process = psutil.Popen(
-        [*COMMAND, "metrics", "data", *options], stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, encoding="utf-8"
+        [*COMMAND, "build", "data", *options], stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, encoding="utf-8"
     )
     deadline = time.monotonic() + MOST_SECONDS
     while process.poll() is None:
