@@ -1,7 +1,11 @@
-"""The two ways a run can fail that are not bugs."""
+"""The two ways a run can fail that are not bugs, and the pieces that their messages are made of."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_python_keywords: ContextVar[Mapping[str, str] | None] = ContextVar("python_keywords", default=None)
 
 
 class InputError(ValueError):
@@ -12,20 +16,45 @@ class EnvironmentProblem(RuntimeError):
     """Something outside the data failed: a missing library, a font, git, a cluster."""
 
 
+def flag(name: str) -> str:
+    """Return an option's command-line flag."""
+    return "--" + name.replace("_", "-")
+
+
+def option(name: str, value: str | None = None) -> str:
+    """Spell an option for a message as the caller would write it: `--task binary`, or `task='binary'` in Python."""
+    keywords = _python_keywords.get()
+    if keywords is None:
+        return flag(name) if value is None else f"{flag(name)} {value or repr(value)}"
+    keyword = keywords.get(name, name)
+    return f"`{keyword}`" if value is None else f"`{keyword}={value!r}`"
+
+
+@contextmanager
+def options_as_keywords(**renamed: str) -> Iterator[None]:
+    """Make `option` spell Python keywords. `renamed` holds those that differ from the option's name."""
+    token = _python_keywords.set(renamed)
+    try:
+        yield
+    finally:
+        _python_keywords.reset(token)
+
+
 def quoted(text: object) -> str:
-    """Users' text, short and with control characters escaped, for a message."""
+    """Quote users' text for a message, short and with control characters escaped."""
     text = str(text)
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 def listed(names: Iterable[object], most: int = 8) -> str:
+    """Quote the first few names, and count the rest."""
     names = list(names)
     shown = ", ".join(quoted(name) for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
 def suggestion(wanted: str, choices: Iterable[str]) -> str:
-    """A sentence that points at the nearest choice, followed by the choices."""
+    """Return a sentence that points at the nearest choice, followed by the choices."""
     choices = list(choices)
     near = difflib.get_close_matches(wanted[:100], [c for c in choices[:2000] if len(c) < 200], n=1)
     hint = f"Did you mean {quoted(near[0])}? " if near else ""

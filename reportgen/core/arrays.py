@@ -1,5 +1,6 @@
 """Small array helpers that the formulas share."""
 
+import operator
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -21,6 +22,13 @@ def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item], size: 
         return [work(item) for item in items]
     with ThreadPoolExecutor(_THREADS) as pool:
         return list(pool.map(work, items))
+
+
+def add_by_key(
+    a: dict[_Item, _Result], b: dict[_Item, _Result], add: Callable[[Any, Any], _Result] = operator.add
+) -> dict[_Item, _Result]:
+    """Merge two dicts, adding the values of the keys that both have."""
+    return a | b | {key: add(value, b[key]) for key, value in a.items() if key in b}
 
 
 def ratio(top: Any, bottom: Any) -> Array:

@@ -1,5 +1,6 @@
 """The records of `metrics.json`. Fields are a public format: add optional ones, change none."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
@@ -93,11 +94,20 @@ class Finding(Record, frozen=True):
 
 
 def warning(code: str, /, **args: Argument) -> Finding:
+    """Make a finding that should worry the reader."""
     return Finding(code, "warning", args)
 
 
 def note(code: str, /, **args: Argument) -> Finding:
+    """Make a finding that is worth knowing."""
     return Finding(code, "note", args)
+
+
+def assumed(kind: str, pin: Sequence[str] = (), *, risky: bool = False, **args: Argument) -> Finding:
+    """Make the finding for something that was inferred. `pin` holds the options that would state it outright."""
+    if pin:
+        args["pin"] = list(pin)
+    return Finding("assumed", "warning" if risky else "note", {"kind": kind, **args})
 
 
 class Baseline(Record, frozen=True):
@@ -228,6 +238,7 @@ class Source(Record, frozen=True):
     sha256: str | None = None
     reading: dict[str, str] = {}  # how the container was read
     roles: dict[str, list[str]] = {}  # option name to columns
+    unused: list[str] = []  # the columns that have no role
 
 
 class Settings(Record, frozen=True):
