@@ -1,0 +1,18 @@
+"""Sizes past which input is refused. Each is far above real use; docs/performance.md lists them."""
+
+MOST_CLASSES = 20_000
+MOST_MODELS = 50
+MOST_GROUPS = 1_000
+MOST_GROUP_CURVES = 200_000  # groups x score columns
+MOST_COLUMNS = 100_000
+MOST_STREAMED_IDS = 200_000
+MOST_SHEET_CELLS = 50_000_000
+MOST_LABEL_CELLS = 2_000_000_000  # multilabel rows x labels, a byte each
+LONGEST_LINE = 16 << 20
+LONGEST_NAME = 2_000
+DEEPEST_JSON = 32
+MOST_INFLATED = 1 << 30
+MOST_INFLATION = 200
+LARGEST_NUMBER = 1e150  # Its square must stay finite.
+LARGEST_AMOUNT = 1e15
+LEAST_WEIGHT = 1e-30

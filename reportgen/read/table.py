@@ -1,0 +1,231 @@
+"""A table of cells that can be read in parts, and knows where each row came from."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Protocol, SupportsInt
+
+import numpy as np
+import polars as pl
+
+from reportgen.core.arrays import Array
+from reportgen.errors import InputError, quoted
+from reportgen.results.records import Finding
+
+BLOCK_ROWS = 256  # Segments are cut at multiples of this many rows.
+_SAMPLE_BLOCKS = 8
+_CHUNK_BYTES = 16 << 20
+_CHUNK_ROWS = 1 << 18
+
+Place = Callable[[int], str]  # where a row is, for a message: "data.csv, line 7"
+# Rows' positions in their table, from 1 below the header. A range takes no memory.
+RowNumbers = range | Array
+
+
+def as_array(numbers: RowNumbers) -> Array:
+    """Return row numbers as an array."""
+    return np.arange(numbers.start, numbers.stop) if isinstance(numbers, range) else numbers
+
+
+def join_numbers(parts: Sequence[RowNumbers]) -> RowNumbers:
+    """Concatenate row numbers, as a range if they run on without a gap."""
+    ranges = [part for part in parts if isinstance(part, range)]
+    if len(ranges) == len(parts) and all(a.stop == b.start for a, b in pairwise(ranges)):
+        return range(ranges[0].start, ranges[-1].stop)
+    return np.concatenate([as_array(part) for part in parts])
+
+
+@dataclass(frozen=True)
+class Request:
+    """Which columns to read, and how."""
+
+    columns: tuple[str, ...]
+    numeric: frozenset[str] = frozenset()  # a hint: these may be parsed as numbers straight away
+    keep_blank: bool = False  # a row of empty cells can be a row of empty label sets
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Some rows that have been read."""
+
+    frame: pl.DataFrame
+    place: Place
+    numbers: RowNumbers
+
+    def error(self, row: SupportsInt, column: str, problem: str) -> InputError:
+        """Make the error for one cell."""
+        return InputError(f"{self.place(int(row))}, column {quoted(column)}: {problem}")
+
+    def take(self, rows: Array) -> "Chunk":
+        """Select rows by position."""
+        return Chunk(self.frame[rows], lambda row: self.place(int(rows[row])), as_array(self.numbers)[rows])
+
+
+def _join(chunks: Sequence[Chunk]) -> Chunk:
+    starts = [0, *accumulate(chunk.frame.height for chunk in chunks)]
+    places = [chunk.place for chunk in chunks]
+
+    def place(row: int) -> str:
+        at = bisect_right(starts, row) - 1
+        return places[at](row - starts[at])
+
+    try:
+        frame = pl.concat([chunk.frame for chunk in chunks], how="vertical_relaxed")
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"{places[0](0)}: the parts hold different kinds of values ({error}).") from None
+    return Chunk(frame, place, join_numbers([chunk.numbers for chunk in chunks]))
+
+
+class Segment(Protocol):
+    """A run of rows that can be read on request. It is small enough to send to a worker, unless it is `InMemory`."""
+
+    @property
+    def rows(self) -> int:
+        """Count the rows, blank ones too."""
+
+    def cut(self, start: int, stop: int) -> "Segment":
+        """Narrow to these rows. `start` is a multiple of BLOCK_ROWS."""
+
+    def read(self, request: Request) -> Chunk:
+        """Read the rows."""
+
+
+@dataclass(frozen=True)
+class InMemory(Segment):
+    """Rows that are in memory."""
+
+    chunk: Chunk
+    has_blank_rows: bool = False
+
+    @property
+    def rows(self) -> int:
+        return self.chunk.frame.height
+
+    def cut(self, start: int, stop: int) -> "InMemory":
+        whole = self.chunk
+        part = Chunk(whole.frame[start:stop], lambda row: whole.place(start + row), whole.numbers[start:stop])
+        return replace(self, chunk=part)
+
+    def read(self, request: Request) -> Chunk:
+        frame = self.chunk.frame
+        chunk = replace(self.chunk, frame=pl.DataFrame([frame.get_column(name) for name in request.columns]))
+        if not self.has_blank_rows or request.keep_blank:
+            return chunk
+        return chunk.take(np.flatnonzero(frame.select(pl.any_horizontal(pl.all().is_not_null())).to_numpy()))
+
+
+@dataclass(frozen=True)
+class Table:
+    """A file, a folder of part files, or arrays from Python."""
+
+    name: str
+    columns: tuple[str, ...]
+    segments: tuple[Segment, ...]
+    details: dict[str, str]  # how it was read: format, delimiter, encoding, sheet...
+    has_header: bool = True
+    repeated: frozenset[str] = frozenset()  # names that the header has more than once
+    titles: tuple[tuple[str, ...], ...] = ()  # rows above the header
+    classes: tuple[str, ...] | None = None  # names for the places of a vector in a cell
+    row_bytes: float = 0.0
+    sha256: str | None = None
+    notes: tuple[Finding, ...] = ()  # what was assumed in reading it
+
+    @property
+    def rows(self) -> int:
+        """Count the rows, blank ones too."""
+        return sum(segment.rows for segment in self.segments)
+
+    @property
+    def is_in_memory(self) -> bool:
+        """Tell whether all rows have been read already."""
+        return all(isinstance(segment, InMemory) for segment in self.segments)
+
+    @property
+    def chunk_rows(self) -> int:
+        """Return how many rows to read at a time: a power of two, so that tables of other widths can be cut alike."""
+        fitting = int(_CHUNK_BYTES / max(self.row_bytes, 8.0 * len(self.columns)))
+        return min(_CHUNK_ROWS, max(BLOCK_ROWS, 1 << max(0, fitting.bit_length() - 1)))
+
+    def parts(self, rows: int | None = None) -> list[Segment]:
+        """Cut the table into parts of `rows`. By default they have `chunk_rows`, and what is in memory stays whole."""
+        if rows is None and self.is_in_memory:
+            return list(self.segments)
+        rows = rows or self.chunk_rows
+        return [
+            segment.cut(start, min(segment.rows, start + rows))
+            for segment in self.segments
+            for start in range(0, segment.rows, rows)
+        ]
+
+    @cached_property
+    def sample(self) -> Chunk:
+        """Read blocks of rows from all along the table, since files are often sorted by class."""
+        blocks = [0, *accumulate(-(-segment.rows // BLOCK_ROWS) for segment in self.segments)]
+        chunks = []
+        for block in sorted({step * blocks[-1] // _SAMPLE_BLOCKS for step in range(_SAMPLE_BLOCKS)}):
+            at = bisect_right(blocks, block) - 1
+            start, segment = (block - blocks[at]) * BLOCK_ROWS, self.segments[at]
+            chunks.append(segment.cut(start, min(segment.rows, start + BLOCK_ROWS)).read(Request(self.columns)))
+        return _join(chunks)
+
+    @property
+    def sample_is_whole(self) -> bool:
+        """Tell whether the sample has every row."""
+        return sum(-(-segment.rows // BLOCK_ROWS) for segment in self.segments) <= _SAMPLE_BLOCKS
+
+    def read(self, request: Request) -> Chunk:
+        """Read all rows."""
+        with ThreadPoolExecutor(2) as pool:
+            return _join(list(pool.map(lambda part: part.read(request), self.parts())))
+
+    def with_rows(self, chunk: Chunk) -> "Table":
+        """Return this table with other rows and columns, which were made from it."""
+        return replace(self, columns=tuple(chunk.frame.columns), segments=(InMemory(chunk),))
+
+    def with_notes(self, *notes: Finding) -> "Table":
+        """Return this table with more notes."""
+        return replace(self, notes=(*self.notes, *notes))
+
+    def error(self, problem: str) -> InputError:
+        """Make the error for the table as a whole."""
+        return InputError(f"{self.name}: {problem}")
+
+
+def counted_place(name: str, unit: str, first: int = 1) -> Place:
+    """Return the `Place` of rows that are simply counted, as in "data.json, record 7"."""
+    return lambda row: f"{name}, {unit} {first + row}"
+
+
+def unnamed(position: int) -> str:
+    """Name a column that has no header."""
+    return f"column {position + 1}"
+
+
+def column_names(header: Iterable[str]) -> tuple[tuple[str, ...], frozenset[str]]:
+    """Return distinct names for the columns, and those of them that the header has more than once."""
+    given = [name.strip() or unnamed(at) for at, name in enumerate(header)]
+    # Polars takes ^...$ and * for patterns.
+    given = [f"{name} " if name == "*" or (name[0], name[-1]) == ("^", "$") else name for name in given]
+    names: dict[str, None] = {}
+    for at, name in enumerate(given):
+        while name in names:
+            name = f"{name} ({unnamed(at)})"
+        names[name] = None
+    return tuple(names), frozenset(name for name, times in Counter(given).items() if times > 1)
+
+
+def table_of(name: str, kind: str, columns: Mapping[str, pl.Series] | Sequence[pl.Series], place: Place) -> Table:
+    """Make a table of columns that are in memory. A list of them has no header."""
+    named = columns if isinstance(columns, Mapping) else {unnamed(at): series for at, series in enumerate(columns)}
+    if len({len(series) for series in named.values()}) > 1:
+        lengths = ", ".join(f"{column} has {len(series):,}" for column, series in list(named.items())[:8])
+        raise InputError(f"{name}: the columns differ in length: {lengths}. Each needs a value for every row.")
+    names, repeated = column_names(named)
+    frame = pl.DataFrame([series.alias(column) for column, series in zip(names, named.values(), strict=True)])
+    segment = InMemory(Chunk(frame, place, range(1, frame.height + 1)))
+    row_bytes = float(frame.estimated_size()) / max(1, frame.height)
+    return Table(name, names, (segment,), {"format": kind}, isinstance(columns, Mapping), repeated, row_bytes=row_bytes)

@@ -1,0 +1,112 @@
+"""The names that people and tools give to columns and classes. To teach the reader a new one, add it here."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+# A name is one of a role's words among any fillers: y_true, oof_pred_proba, top-1-预测名称.
+_FILLERS = (
+    "y labels label classes class category names name text idx index ids id values value val test oof top1 "
+    "final model outcome for of is 标签 类别 名称 结果 情况 值 类 的 编号 標籤 類別"
+)
+_WORDS = {
+    "truth": "groundtruth ground truth true actuals actual gold gt real observed references reference expected "
+    "真实 实际 标注 真值 真實 實際",
+    "pred": "predictions prediction predicted predict preds pred hat estimate guess classified scored 识别 预测 預測",
+    "score": "probabilities probability probas proba probs prob scores score logits logit confidences confidence "
+    "conf decisionfunction decision softmax logp logprob 概率 得分 分数 置信度 機率",
+}
+
+# Whole names, compared without case, spaces or punctuation.
+_NAMES = {
+    "weak_truth": "label labels target targets obs class y ytest yval category tags answer outcome labelid "
+    "labelids labelname labeltext classid classname targetname 标签 类别 標籤 類別",
+    "score": "p phat",
+    "fold": "fold folds foldid foldidx kfold cvfold resample 折 折数",
+    "repeat": "repeat rep repetition repeatid 重复",
+    "dataset": "dataset run split 数据集",
+    "model": "model modelname classifier config wflowid 模型 模型名称",
+    "count": "n count counts cnt count1 freq frequency 人数 个数 数量 频数 计数 样本数",
+    "weight": "sampleweight sampleweights weights 权重",
+    "row_number": "rowindex row",  # caret and tidymodels number the examples
+    "id": "id idx index inst instance uid uuid guid 编号 序号",
+    "tp": "tp truepositive truepositives 真正例 真阳性",
+    "fp": "fp falsepositive falsepositives 假正例 假阳性",
+    "fn": "fn falsenegative falsenegatives 假反例 假负例 假阴性",
+    "tn": "tn truenegative truenegatives 真反例 真负例 真阴性",
+}
+_ID_SUFFIX = re.compile(r".+(?:[\W_][iI][dD]|[a-z0-9]I[dD]|[^\x00-\x7f](?i:id))$")
+_NOT_A_ROLE = re.compile(
+    r"(?:is)?(?:in)?correct|errors?|wrong|match|hit|(?:test|final)scores?|.*正确|.*错误|top(?!1\D|1$)(?:\d+|n|k).*"
+)
+
+TOTALS = frozenset(["all", "total", "totals", "sum", "grandtotal", "support", "合计", "总计", "总数"])
+SUMMARIES = TOTALS | {"mean", "average", "avg", "std", "sd", "overall", "accuracy", "平均", "平均值", "均值", "标准差"}
+MARGIN_RATES = frozenset(["classerror", "error", "rate", "precision", "recall", "accuracy", "查准率", "召回率"])
+MISSING_WORDS = frozenset(["na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?"])
+# Each conventional positive class, and its opposite.
+OPPOSITES = {
+    "1": "0", "True": "False", "yes": "no", "y": "n", "positive": "negative", "pos": "neg",
+    "是": "否", "正例": "反例", "正类": "负类", "阳性": "阴性",
+}  # fmt: skip
+POSITIVE_WORDS = frozenset(map(str.casefold, OPPOSITES))
+NEGATIVE_WORDS = frozenset(map(str.casefold, OPPOSITES.values()))
+
+
+def plain(name: str) -> str:
+    """Reduce a name to its letters and digits, in lower case."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name[:200]).casefold())
+
+
+def _any_of(words: str) -> str:
+    return "(?:" + "|".join(sorted(words.split(), key=len, reverse=True)) + ")"
+
+
+def _side_words(role: str) -> str:
+    return f"{_FILLERS} {_WORDS['pred']}" if role == "score" else _FILLERS
+
+
+_BY_NAME = {name: role for role, names in _NAMES.items() for name in names.split()}
+_PATTERNS = {
+    role: re.compile(
+        f"{_any_of(_side_words(role))}{{0,3}}{_any_of(words)}{_any_of(f'{_side_words(role)} {words}')}{{0,3}}"
+    )
+    for role, words in _WORDS.items()
+}
+
+
+def role_of(column: str) -> str | None:
+    """Return the role that a column's name suggests; "other" for a name that rules every role out."""
+    name = plain(column)
+    if name in _BY_NAME:
+        return _BY_NAME[name]
+    if _NOT_A_ROLE.fullmatch(name):
+        return "other"
+    if re.search(r"[\W_][as]$", column, re.IGNORECASE):
+        return None  # `prob_a` is not `proba`
+    role = next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(name)), None)
+    return role or ("id" if _ID_SUFFIX.fullmatch(column[-60:]) else None)
+
+
+@cache
+def role_words(role: str) -> str:
+    """Return a regular expression for any word that can be part of the name of a role's column."""
+    return _any_of(f"{_side_words(role)} {_WORDS[role]} {_NAMES.get(role, '')}")
+
+
+def are_opposites(labels: Iterable[str]) -> bool:
+    """Tell whether these are a conventional pair of classes, such as yes and no."""
+    folded = set(map(str.casefold, labels))
+    return any({yes.casefold(), no.casefold()} == folded for yes, no in OPPOSITES.items())
+
+
+def says_probability(name: str) -> bool:
+    """Tell whether a column's name says that it holds probabilities."""
+    return bool(re.search("prob|概率|機率|^p[^a-z]", name.casefold()))
+
+
+def class_list(lengths: Mapping[str, int]) -> str | None:
+    """Find, among named arrays of these lengths, the short one that lists the classes."""
+    usual = ("classes", "classnames", "targetnames", "labelnames", "labels")
+    return next((key for key, size in lengths.items() if plain(key) in usual and size < max(lengths.values())), None)
