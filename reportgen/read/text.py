@@ -1,0 +1,134 @@
+"""CSV, TSV and other delimited UTF-8 text: its delimiter, its header, and an index of its rows."""
+
+import codecs
+import re
+from pathlib import Path
+
+import clevercsv
+import numpy as np
+
+from reportgen.core.arrays import Array
+from reportgen.errors import InputError
+from reportgen.read.decoding import blocks
+from reportgen.read.header import Header, find_header
+from reportgen.read.limits import LONGEST_LINE, MOST_COLUMNS
+from reportgen.read.table import BLOCK_ROWS, Table, column_names
+from reportgen.read.text_rows import LINE_FEED, QUOTE, TextRows, outside_quotes, records, split_lines
+from reportgen.read.vocabulary import role_of
+
+_NO_DELIMITER = "\x1f"  # for a single column
+_NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "spaces", _NO_DELIMITER: "none"}
+_BY_NAME = {name: delimiter for delimiter, name in _NAMES.items()} | {"\\t": "\t", "space": " "}
+_HEAD_LINES = 200
+_HEAD_BYTES = 1 << 20
+# Quoted text, lists and scores such as 0,125 are one cell each, whatever they hold.
+_WHOLE_CELLS = re.compile(r'(?m)(?<![^\t;,| \n])(?:"[^"]*")+|\[[^\[\]\n]*\]|^0,\d{3,}$')
+
+
+def _too_long(name: str, line: int) -> InputError:
+    return InputError(f"{name}, line {line}: the line is longer than 16 MB, which is the limit. Is this a table?")
+
+
+def _head(path: Path, name: str) -> tuple[int, list[bytes]]:
+    """Return the length of the byte order mark, and the first lines."""
+    lines: list[bytes] = []
+    with path.open("rb") as stream:
+        mark = 3 if stream.read(3) == codecs.BOM_UTF8 else 0
+        stream.seek(mark)
+        while len(lines) < _HEAD_LINES and (len(lines) < 8 or stream.tell() < _HEAD_BYTES):
+            if not (line := stream.readline(LONGEST_LINE + 1)):
+                break
+            if len(line) > LONGEST_LINE:
+                raise _too_long(name, len(lines) + 1)
+            lines.append(line)
+    return mark, lines
+
+
+def _possible_delimiters(lines: list[str]) -> list[str]:
+    """Rule out the characters that are part of the labels: `a|b` is a set of them, and `very high` is one.
+
+    A delimiter is in the header too; without a familiar header, it is in every row.
+    """
+    roles = [len(set(map(role_of, re.split(r"[\t;,|]", line)[:60])) - {None}) for line in lines]
+    typical = [lines[roles.index(max(roles))]] if any(roles) else lines[len(lines) // 3 : -1] or lines
+    words = {(at, word) for line in lines for at, word in enumerate(line.split(" "))}
+    are_names = len(words) == len({word for _, word in words}) and not any(word[-1].isdigit() for _, word in words)
+    return [mark for mark in _NAMES if all(mark in line for line in typical) and not (mark == " " and are_names)]
+
+
+def _sniff(lines: list[str]) -> str:
+    """Ask CleverCSV for the delimiter of the first lines, without their padding."""
+    text = _WHOLE_CELLS.sub("0", "".join(lines)).split("\n")[:60]
+    lines = [re.sub(r" *([\t;,| ]) *", r"\1", line[:2000].strip(" ")) for line in text if line.strip()]
+    dialect = clevercsv.Sniffer().sniff("\n".join(lines), _possible_delimiters(lines))
+    return (dialect and dialect.delimiter) or _NO_DELIMITER
+
+
+def _names_and_height(rows: list[list[str]], header: Header) -> tuple[list[str], int]:
+    """Return the columns' names, and the number of rows above the data."""
+    if header.names is None:
+        return [""] * header.width, header.start
+    names, height = header.names, header.start + 1
+    data = [row for row in rows[height:] if any(row)]
+    if len(names) == header.width - 1 and len({row[0] for row in data}) == len(data) and all(row[-1] for row in data):
+        names = ["", *names]  # R writes no name over its row names.
+    flags = {cell for row in rows[height + 1 : height + 2] for cell in row}
+    if {""} < flags <= {"", "class", "meta", "ignore", "weight"}:
+        height += 2  # Orange adds a row of types and a row of flags.
+    return names, height
+
+
+def _index(path: Path, name: str, start: int, line: int) -> tuple[int, Array, Array]:
+    """Count the records, and find the offset and the line number of each block of them."""
+    offsets, lines = [np.array([start])], [np.array([line])]
+    rows, in_quotes = 0, False
+    position = line_start = record_start = start
+    for block in blocks(path, start):
+        text = np.frombuffer(block, np.uint8)
+        feeds = np.flatnonzero(text == LINE_FEED)
+        if position + (feeds[0] if len(feeds) else len(block)) - line_start > LONGEST_LINE:
+            raise _too_long(name, line)
+        ends = np.arange(len(feeds))
+        if in_quotes or b'"' in block:
+            quotes = np.flatnonzero(text == QUOTE)
+            ends = np.flatnonzero(outside_quotes(feeds, quotes, in_quotes))
+            # No cell is that long: the quote was a stray one, such as an inch mark.
+            in_quotes = in_quotes != bool(len(quotes) % 2) and position - record_start < LONGEST_LINE
+        chosen = ends[(BLOCK_ROWS - 1 - rows) % BLOCK_ROWS :: BLOCK_ROWS]
+        offsets.append(feeds[chosen] + position + 1)
+        lines.append(chosen + line + 1)
+        record_start = position + int(feeds[ends[-1]]) + 1 if len(ends) else record_start
+        line_start = position + int(feeds[-1]) + 1 if len(feeds) else line_start
+        rows, line, position = rows + len(ends), line + len(feeds), position + len(block)
+    rows += position > record_start
+    count = -(-rows // BLOCK_ROWS)
+    return rows, np.append(np.concatenate(offsets)[:count], position), np.concatenate(lines)[: count + 1]
+
+
+def read_text(path: Path, name: str, delimiter: str | None) -> Table:
+    """Open a UTF-8 file as a table. `delimiter` is a character or its name; without one, it is sniffed."""
+    mark, head = _head(path, name)
+    lines = split_lines(b"".join(head).decode(errors="replace"))
+    if stated := re.fullmatch(r'"?sep=([\t;,| ])"?\s*', lines[0]):  # Excel's hint
+        lines[0], delimiter = "\n", delimiter or stated[1]
+    delimiter = _BY_NAME.get(delimiter, delimiter) if delimiter else _sniff(lines)
+    if delimiter == " ":
+        lines[0] = lines[0].removeprefix("# ")  # numpy.savetxt's header
+    elif any(line.count(delimiter) > MOST_COLUMNS for line in lines):
+        raise InputError(f"{name}: a line has more than {MOST_COLUMNS:,} columns, which is the limit.")
+    parsed = list(records(lines, delimiter))
+    first_rows = [cells for _, cells in parsed]
+    if not any(map(any, first_rows)):
+        raise InputError(f"{name}: the file is empty. It should hold a row for each example.")
+
+    header = find_header(first_rows)
+    names, height = _names_and_height(first_rows, header)
+    lines_above = parsed[height - 1][0] if height else 0
+    start = mark + sum(map(len, head[:lines_above]))
+    rows, offsets, line_numbers = _index(path, name, start, lines_above + 1)
+    columns, repeated = column_names(names)
+    segment = TextRows(name, path.absolute(), delimiter, columns, range(1, rows + 1), offsets, line_numbers)
+    details = {"format": "text", "delimiter": _NAMES.get(delimiter, delimiter)}
+    titles = tuple(tuple(row) for row in first_rows[: header.start] if any(row))
+    row_bytes = float(offsets[-1] - start) / max(1, rows)
+    return Table(name, columns, (segment,), details, header.names is not None, repeated, titles, row_bytes=row_bytes)
