@@ -1,0 +1,95 @@
+"""Excel workbooks."""
+
+import re
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from reportgen.errors import InputError, listed, option, quoted, suggestion
+from reportgen.read.decoding import BLOCK_BYTES
+from reportgen.read.header import Header, find_header
+from reportgen.read.limits import MOST_SHEET_CELLS
+from reportgen.read.table import Chunk, InMemory, Table, column_names, counted_place
+from reportgen.results.records import assumed
+
+_HEAD_ROWS = 200
+
+
+def check_extent(archive: zipfile.ZipFile, name: str) -> None:
+    """Refuse a sheet with a cell in the far corner, which would exhaust memory: the parser holds a full grid."""
+    for member in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
+        columns = rows = 0
+        with archive.open(member) as stream:
+            while block := stream.read(BLOCK_BYTES):
+                for letters in set(re.findall(rb' r="([A-Z]{1,6})\d', block)):
+                    columns = max(columns, sum((c - 64) * 26**at for at, c in enumerate(reversed(letters))))
+                rows = max([rows, *map(int, set(re.findall(rb' r="[A-Z]*(\d{1,12})"', block)))])
+        if rows * columns > MOST_SHEET_CELLS:
+            raise InputError(
+                f"{name}: a sheet spans {rows:,} rows and {columns:,} columns; the limit is {MOST_SHEET_CELLS:,} "
+                "cells. Delete stray cells, or save the sheet as CSV."
+            )
+
+
+def _cells(book: Any, sheet: str, rows: int | None = None) -> pl.DataFrame:
+    """Read the columns that are not empty, as text. The parser's text has nine decimals, so fractions are reread."""
+    texts, numbers = (
+        book.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=rows, dtypes=kind).to_polars()
+        for kind in ("string", "float")
+    )
+    columns = []
+    for text, number in zip(texts, numbers, strict=True):
+        exact = number.cast(pl.String).zip_with((number != number.floor()).fill_null(False), text.str.strip_chars())
+        columns.append(exact.replace("", None))
+    return pl.DataFrame([column for column in columns if column.null_count() < len(column)])
+
+
+def _head(book: Any, sheet: str) -> tuple[list[list[str]], Header] | None:
+    rows = [[cell or "" for cell in row] for row in _cells(book, sheet, _HEAD_ROWS).iter_rows()]
+    return (rows, find_header(rows)) if rows else None
+
+
+def _choose_sheet(book: Any, name: str, wanted: str | None) -> str:
+    sheets: list[str] = book.sheet_names
+    if wanted is not None:
+        by_number = {str(at): sheet for at, sheet in enumerate(sheets, 1)}
+        if wanted not in sheets and wanted not in by_number:
+            raise InputError(f"{name}: there is no sheet {quoted(wanted)}. {suggestion(wanted, sheets)}")
+        return wanted if wanted in sheets else by_number[wanted]
+    roles = {sheet: head[1].roles for sheet in sheets if (head := _head(book, sheet))}
+    likely = [sheet for sheet, found in roles.items() if found >= 2] or list(roles) or sheets[:1]
+    if len(likely) != 1:
+        problem = f"the sheets {listed(likely)} could each be the data. Choose one with {option('sheet')}."
+        raise InputError(f"{name}: {problem}")
+    return likely[0]
+
+
+def read_workbook(path: Path, name: str, wanted: str | None) -> Table:
+    """Read a whole sheet: the one that is wanted, or else the one that holds data."""
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(path.read_bytes())
+        sheet = _choose_sheet(book, name, wanted)
+        head, frame = _head(book, sheet), _cells(book, sheet)
+    except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except BaseException as error:  # A panic in the Rust parser is no Exception.
+        reason = str(error).partition("\n")[0][:200]
+        raise InputError(f"{name}: cannot read this workbook ({reason}). Save it again, or as CSV.") from None
+    if head is None:
+        raise InputError(f"{name}: sheet {quoted(sheet)} is empty. Choose another with {option('sheet')}.")
+    rows, header = head
+    names = [cell or "" for cell in frame.row(header.start)] if header.names else [""] * frame.width
+    columns, repeated = column_names(names)
+    frame.columns = list(columns)
+    start = header.start + bool(header.names)
+    place = counted_place(f"{name}, sheet {quoted(sheet)}", "row", start + 1)
+    segment = InMemory(Chunk(frame[start:], place, range(1, frame.height - start + 1)), has_blank_rows=True)
+    titles = tuple(tuple(row) for row in rows[: header.start] if any(row))
+    table = Table(name, columns, (segment,), {"format": "xlsx", "sheet": sheet}, bool(header.names), repeated, titles)
+    if wanted is None and len(book.sheet_names) > 1:
+        return table.with_notes(assumed("sheet", ["--sheet", sheet], files=[name], sheet=sheet))
+    return table

@@ -1,0 +1,78 @@
+"""A folder of part files as one table."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import unquote
+
+import polars as pl
+
+from reportgen.errors import InputError, listed
+from reportgen.read.spelling import natural_order
+from reportgen.read.table import Chunk, Request, Segment, Table
+
+_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".parquet", ".pq", ".json", ".jsonl", ".ndjson", ".xlsx", ".npz", ".npy")
+
+
+@dataclass(frozen=True)
+class _PartFile(Segment):
+    inner: Segment
+    rows_before: int
+    constants: dict[str, str]  # Spark and Hive keep a column in the folders' names: `fold=3/part-0.parquet`.
+    any_column: str
+
+    @property
+    def rows(self) -> int:
+        return self.inner.rows
+
+    def cut(self, start: int, stop: int) -> "_PartFile":
+        return replace(self, inner=self.inner.cut(start, stop))
+
+    def read(self, request: Request) -> Chunk:
+        stored = tuple(name for name in request.columns if name not in self.constants)
+        chunk = self.inner.read(replace(request, columns=stored or (self.any_column,)))
+        frame = chunk.frame.with_columns(pl.lit(value).alias(name) for name, value in self.constants.items())
+        inner, shift = chunk.numbers, self.rows_before
+        numbers = range(inner.start + shift, inner.stop + shift) if isinstance(inner, range) else inner + shift
+        return Chunk(frame.select(request.columns), chunk.place, numbers)
+
+
+def _part_files(folder: Path) -> list[str]:
+    names = []
+    for path in folder.iterdir():
+        if path.name.startswith((".", "_", "~$")) or path.stem.casefold() == "readme":
+            continue
+        if path.is_dir() and "=" in path.name and not path.is_symlink():
+            names += [f"{path.name}/{name}" for name in _part_files(path)]
+        elif path.is_file() and path.stat().st_size and (path.suffix.lower() in _SUFFIXES or path.name[:4] == "part"):
+            names.append(path.name)
+    return natural_order(names)
+
+
+def read_folder(folder: Path, name: str, read_file: Callable[[Path, str], Table]) -> Table:
+    """Open each part file with `read_file`, and join them end to end."""
+    parts, segments, rows = list[Table](), list[Segment](), 0
+    for file in _part_files(folder):
+        part = read_file(folder / file, f"{name.rstrip('/')}/{file}")
+        pairs = (unquote(level).partition("=") for level in file.split("/")[:-1])
+        constants = {key: value for key, _, value in pairs if key and key not in part.columns}
+        segments += [_PartFile(segment, rows, constants, part.columns[0]) for segment in part.segments if segment.rows]
+        rows += part.rows
+        parts.append(replace(part, columns=(*part.columns, *constants)))
+        if set(parts[-1].columns) != set(parts[0].columns):
+            raise InputError(
+                f"{part.name} has the columns {listed(parts[-1].columns)}, but {parts[0].name} has "
+                f"{listed(parts[0].columns)}. A folder is read as one table: move other files out, or name the files "
+                "one by one."
+            )
+    if not parts:
+        raise InputError(f"{name}: the folder holds no data files and no saved report. Give a file.")
+    return replace(
+        parts[0],
+        name=name,
+        segments=tuple(segments),
+        details=parts[0].details | {"parts": str(len(parts))},
+        sha256=hashlib.sha256("".join(part.sha256 or "" for part in parts).encode()).hexdigest(),
+        notes=tuple(note for part in parts for note in part.notes),
+    )

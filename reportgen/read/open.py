@@ -1,0 +1,144 @@
+"""Opens a path as a table. The content says what kind of file it is; the name only hints."""
+
+import gzip
+import hashlib
+import re
+import shutil
+import sys
+import zipfile
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.options import Options
+from reportgen.read.decoding import BLOCK_BYTES, as_utf8, scratch_file
+from reportgen.read.excel import check_extent, read_workbook
+from reportgen.read.folder import read_folder
+from reportgen.read.json import read_json
+from reportgen.read.limits import MOST_INFLATED, MOST_INFLATION
+from reportgen.read.numpy import read_numpy
+from reportgen.read.parquet import read_parquet
+from reportgen.read.table import Table
+from reportgen.read.text import read_text
+from reportgen.results.records import assumed
+
+STDIN = "-"
+_NOT_READ = {
+    b"\x80\x02": "a pickle", b"\x80\x03": "a pickle", b"\x80\x04": "a pickle", b"\x80\x05": "a pickle",
+    b"%PDF": "a PDF", b"\x89PNG": "a picture", b"\x89HDF": "an HDF5 file", b"ARROW1": "an Arrow file",
+    b"BZh9": "a bzip2 archive", b"\xfd7zXZ": "an xz archive", b"\x28\xb5\x2f\xfd": "a zstd archive",
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
+}  # fmt: skip
+_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"|\[\s*[\[{])')
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(256)
+
+
+def _copy(stream: Any, cleanup: ExitStack) -> Path:
+    path = scratch_file(cleanup)
+    with path.open("wb") as target:
+        shutil.copyfileobj(stream, target, BLOCK_BYTES)
+    return path
+
+
+def _check_inflation(path: Path, name: str, inflated: int) -> None:
+    if inflated > MOST_INFLATED and inflated > MOST_INFLATION * path.stat().st_size:
+        raise InputError(
+            f"{name}: the archive inflates past 1 GB and {MOST_INFLATION} times its size, which is the limit. "
+            "If that is right, unpack it and give the plain file."
+        )
+
+
+def _gunzip(path: Path, name: str, cleanup: ExitStack) -> Path:
+    with gzip.open(path) as stream:
+        try:
+            while stream.read(BLOCK_BYTES):  # It is inflated once without writing, so that a refusal costs no disk.
+                _check_inflation(path, name, stream.tell())
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(f"{name}: the gzip archive is damaged ({error}). Copy or compress it again.") from None
+        stream.seek(0)
+        return _copy(stream, cleanup)
+
+
+def _read_zip(path: Path, name: str, sheet: str | None) -> Table:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.namelist()
+            _check_inflation(path, name, sum(member.file_size for member in archive.infolist()))
+            check_extent(archive, name)
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+        raise InputError(f"{name}: the file is damaged or cut short ({error}). Save it again.") from None
+    if "xl/workbook.xml" in members:
+        return read_workbook(path, name, sheet)
+    if members and all(member.endswith(".npy") for member in members):
+        return read_numpy(path, name)
+    raise InputError(f"{name}: this zip archive is neither xlsx nor npz. Unpack it, or save the data as CSV.")
+
+
+def _read_content(path: Path, name: str, options: Options, cleanup: ExitStack) -> Table:
+    start = _start(path)
+    for signature, kind in _NOT_READ.items():
+        if start.startswith(signature):
+            problem = f"this is {kind}, which reportgen does not read. Save the data as CSV or Parquet."
+            raise InputError(f"{name}: {problem}")
+    if start.startswith(b"PAR1"):
+        return read_parquet(path, name)
+    if start.startswith(b"\x93NUMPY"):
+        return read_numpy(path, name)
+    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _read_zip(path, name, options.sheet)
+    path, encoding = as_utf8(path, name, options.encoding, cleanup)
+    is_json = _JSON_START.match(_start(path)) or re.search(r"\.(nd)?jsonl?(\.gz)?$", name, re.IGNORECASE)
+    table = read_json(path, name) if is_json else read_text(path, name, options.delimiter)
+    if not options.encoding and not encoding.startswith("utf"):
+        table = table.with_notes(assumed("encoding", ["--encoding", encoding], files=[name], encoding=encoding))
+    return replace(table, details=table.details | {"encoding": encoding})
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _read_file(path: Path, name: str, options: Options, cleanup: ExitStack) -> Table:
+    is_packed = _start(path).startswith(b"\x1f\x8b")
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(_sha256, path)
+        table = _read_content(_gunzip(path, name, cleanup) if is_packed else path, name, options, cleanup)
+    if is_packed:
+        table = replace(table, details=table.details | {"compression": "gzip"})
+    if table.titles:
+        table = table.with_notes(assumed("title_rows", files=[name], count=len(table.titles)))
+    return replace(table, sha256=digest.result())
+
+
+def open_table(location: str, options: Options, cleanup: ExitStack) -> Table:
+    """Open a file, a folder or stdin. The table may rest on temporary copies, which last until `cleanup` is closed."""
+    path, name = Path(location), "stdin" if location == STDIN else location
+    try:
+        if location == STDIN:
+            path = _copy(sys.stdin.buffer, cleanup)
+        elif path.is_fifo():  # as from the shell's <(...)
+            with path.open("rb") as stream:
+                path = _copy(stream, cleanup)
+        if path.is_dir():
+            table = read_folder(path, name, lambda file, part: _read_file(file, part, options, cleanup))
+        elif path.is_file():
+            table = _read_file(path, name, options, cleanup)
+        else:
+            raise InputError(f"{name}: there is no such file or folder. Check the path.")
+    except PermissionError as error:
+        problem = f"cannot read it ({error.strerror}). Check its permissions, and close it elsewhere."
+        raise InputError(f"{name}: {problem}") from None
+    if not (table.rows and table.columns and table.sample.frame.height):
+        raise table.error("there are no rows of data. It should hold a row for each example.")
+    return table
