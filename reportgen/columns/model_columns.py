@@ -1,0 +1,96 @@
+"""Where a table keeps each thing that a model is judged by."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from reportgen.read.spelling import Spelling
+from reportgen.read.table import Table
+
+FoundBy = Literal["given", "name", "values", "position"]
+# The options that each name one column, which says whose a row is or what it counts for.
+ROW_OPTIONS = ("id", "model", "fold", "repeat", "dataset", "count", "weight", "cluster")
+
+
+@dataclass(frozen=True)
+class Field:
+    """The columns that have one role, and what their cells hold.
+
+    label: one value a cell. set: several labels a cell. score: a lone score, of the class in `classes` if that is
+    known. flags and scores: a column for each of `classes`, or one column of vectors.
+    """
+
+    kind: Literal["label", "set", "flags", "score", "scores"]
+    columns: tuple[str, ...]
+    found_by: FoundBy
+    classes: tuple[str, ...] = ()
+    separator: str | None = None  # between the labels of a set
+    pattern: str | None = None  # how an option would name these columns; "" if none can
+
+    @property
+    def column(self) -> str:
+        """Return the first column, which is usually the only one."""
+        return self.columns[0]
+
+    @property
+    def is_vector(self) -> bool:
+        """Tell whether each cell holds a value for every class."""
+        return len(self.columns) == 1 and len(self.classes) > 1
+
+    @property
+    def holds_sets(self) -> bool:
+        """Tell whether a row can have several labels."""
+        return self.kind in ("set", "flags")
+
+
+@dataclass(frozen=True)
+class ModelColumns:
+    """One model's name, table and fields, from detection to encoding.
+
+    In a long table it first stands for all values of the model column. Reading makes a copy for each `model_value`.
+    """
+
+    input_name: str  # what the command line, or the file's name, calls the model
+    table: Table
+    spelling: Spelling
+    truth: Field
+    pred: Field | None
+    scores: Field | None
+    others: Mapping[str, Field] = field(default_factory=dict)  # by option, of ROW_OPTIONS
+    slices: Mapping[str, str] = field(default_factory=dict)  # from the name that was asked for to the column
+    shown: tuple[str, ...] = ()
+    one_hot: bool = False  # sets or flags, but always exactly one
+    ids_are_examples: bool = False  # an id that repeats is the same example again
+    column_name: str | None = None  # where the table has columns for several models
+    model_value: str | None = None
+    has_rival_inputs: bool = False
+    fold: str | None = None  # where the model is given a file for each fold
+    is_from_python: bool = False  # there, scores without names are in sorted order, as scikit-learn gives them
+
+    @property
+    def name(self) -> str:
+        """Return the model's name in the report."""
+        parts = [part for part in (self.model_value, self.column_name) if part is not None]
+        if self.has_rival_inputs or not parts:
+            parts.insert(0, self.input_name)
+        return "/".join(dict.fromkeys(parts))
+
+    @property
+    def score_classes(self) -> tuple[str, ...]:
+        """Return the classes that the score columns are named for."""
+        return self.scores.classes if self.scores else ()
+
+    def column(self, option: str) -> str | None:
+        """Return the column that has the role of one of ROW_OPTIONS."""
+        return self.others[option].column if option in self.others else None
+
+
+def roles_of(models: list[ModelColumns]) -> list[tuple[str, Field]]:
+    """List the fields of one table's models, each after the option that names it."""
+    first = models[0]
+    roles = [("truth", first.truth), *(("pred", model.pred) for model in models if model.pred)]
+    for scores in filter(None, (model.scores for model in models)):
+        roles.append(("score" if scores.pattern is None else "class_scores", scores))
+    roles += first.others.items()
+    roles += [("slice", Field("label", (column,), "given")) for column in first.slices.values()]
+    return roles + [("show", Field("label", (column,), "given")) for column in first.shown]
