@@ -1,0 +1,110 @@
+"""Finding the columns that say whose a row is: ids, models, folds, data sets, counts and weights."""
+
+from collections.abc import Collection, Iterable
+
+import polars as pl
+
+from reportgen.columns.model_columns import ROW_OPTIONS, Field
+from reportgen.columns.sample import Sample, locate
+from reportgen.errors import flag, option, quoted
+from reportgen.options import Options
+from reportgen.read.labels import as_ids, as_text
+from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
+from reportgen.read.table import Request
+from reportgen.results.records import assumed
+
+
+def given_groups(sample: Sample, options: Options, roles: Iterable[str] = ROW_OPTIONS) -> dict[str, Field]:
+    """Claim the columns that these options name."""
+    wanted = {role: getattr(options, role) for role in roles if getattr(options, role)}
+    found = {role: Field("label", (locate(sample.table, name, role),), "given") for role, name in wanted.items()}
+    sample.claim(field.column for field in found.values())
+    return found
+
+
+def _is_grouping(sample: Sample, column: str, most: int) -> bool:
+    """Tell groups from a feature of the same name, and from leave-one-out folds, which are too small to report."""
+    groups, rows = len(sample.labels(column)), len(sample.series(column))
+    return 0 < groups <= min(most, max(2, rows // 2)) and not sample.has_fractions(column)
+
+
+def _resamples(sample: Sample) -> dict[str, str]:
+    """Find tidymodels' folds in `id`, or its repeats in `id` and folds in `id2`."""
+    words = {"fold": ("fold", "bootstrap", "resample", "slice"), "repeat": ("repeat",)}
+    return {
+        role: column
+        for column in sample.free()
+        if column in ("id", "id2") and sample.labels(column)
+        for role, starts in words.items()
+        if all(label.casefold().startswith(starts) for label in sample.labels(column))
+    }
+
+
+def _check_is_model(sample: Sample, column: str) -> None:
+    """Refuse a `model` column among features if its values differ in their number of rows: it may be a car's."""
+    if len(sample.labels(column)) < 2:
+        return
+    if as_ids(sample.table.read(Request((column,))).frame.to_series()).unique_counts().n_unique() > 1:
+        raise sample.table.error(
+            f"column {quoted(column)} could name the classifiers, or be a feature. "
+            f"Give {option('model')} {quoted(column)}; or {option('model', '')} to leave it aside."
+        )
+
+
+def _never_repeat(sample: Sample, columns: list[str]) -> bool:
+    def are_distinct(frame: pl.DataFrame) -> bool:
+        return frame.select(as_text(frame.get_column(column)) for column in columns).n_unique() == frame.height
+
+    return are_distinct(sample.table.sample.frame) and are_distinct(sample.table.read(Request(tuple(columns))).frame)
+
+
+def _count_column(sample: Sample, unexplained: list[str], has_scores: bool) -> str | None:
+    """Find the counts of a table whose rows never repeat. If other columns are unexplained too, ask."""
+    numeric = list(filter(sample.is_numeric, unexplained))
+    named = list(filter(sample.is_numeric, sample.named("count")))
+    candidates = named or [column for column in numeric if not sample.has_fractions(column) and not has_scores]
+    if not candidates or sample.named("id") or (numeric and has_scores):
+        return None
+    amounts = {*numeric, *named}
+    keys = [column for column in sample.table.columns if column not in amounts and not sample.is_index(column)]
+    if (unexplained and any(map(sample.is_unique, keys))) or not _never_repeat(sample, keys):
+        return None
+    if unexplained:
+        raise sample.table.error(
+            f"column {quoted(candidates[0])} could say how many examples each row stands for. "
+            f"Give {option('count')} {quoted(candidates[0])}; or {option('count', '')} to take each row once."
+        )
+    return candidates[0]
+
+
+def find_groups(sample: Sample, options: Options, slices: Collection[str], has_scores: bool) -> dict[str, Field]:
+    """Claim the columns for the options that were not given. One that is given as '' is not inferred either."""
+    found: dict[str, str] = {}
+
+    def take(role: str, column: str | None) -> None:
+        if column is not None and getattr(options, role) is None and role not in found:
+            found[role] = column
+            sample.claim([column])
+
+    def first(role: str, most: int | None = None) -> str | None:
+        named = (column for column in sample.named(role) if column not in slices)
+        return next((column for column in named if most is None or _is_grouping(sample, column, most)), None)
+
+    for role, resamples in _resamples(sample).items():
+        take(role, resamples)
+    take("fold", first("fold", MOST_GROUPS))
+    if "fold" in found or options.fold:
+        take("repeat", first("repeat", MOST_GROUPS))
+    if (datasets := first("dataset", MOST_GROUPS)) and len(sample.labels(datasets)) > 1:
+        take("dataset", datasets)
+    unexplained = [column for column in sample.unfamiliar() if column not in slices]
+    take("model", first("model", MOST_MODELS))
+    if "model" in found and unexplained:
+        _check_is_model(sample, found["model"])
+    if options.count is None and not options.weight:
+        take("count", _count_column(sample, unexplained, has_scores))
+    for role in ("count", "weight"):
+        if (unused := first(role)) and getattr(options, role) is None and sample.is_numeric(unused):
+            sample.notes.append(assumed("ignored", [flag(role), ""], risky=True, column=unused, option=flag(role)))
+    take("id", first("row_number") or next((c for c in sample.named("id") if c not in sample.truth_file), None))
+    return {role: Field("label", (column,), "name") for role, column in found.items()}
