@@ -1,0 +1,102 @@
+"""Tables of counts, which become a long table of counted rows. `matrix.py` reads those that are matrices."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from reportgen.columns.groups import given_groups
+from reportgen.columns.model_columns import Field
+from reportgen.columns.sample import Sample
+from reportgen.core.arrays import Array
+from reportgen.errors import option, quoted
+from reportgen.options import Options
+from reportgen.read.labels import as_text
+from reportgen.read.limits import LARGEST_AMOUNT
+from reportgen.read.numbers import parse_numbers
+from reportgen.read.table import Chunk, Request
+from reportgen.read.vocabulary import SUMMARIES, plain
+from reportgen.results.records import assumed
+
+OUTCOMES = ("tp", "fp", "fn", "tn")
+_GROUPS = ("model", "fold", "repeat", "dataset")
+
+
+class Counts(NamedTuple):
+    """The cells of confusion matrices, one to a row."""
+
+    rows: Chunk  # the row of the table that each cell is in
+    truth: list[str]
+    pred: list[str]
+    counts: Array
+    groups: dict[str, Field]
+    roles: dict[str, list[str]]  # of the table's other columns
+
+
+def read_counts(chunk: Chunk, columns: Sequence[str], gaps_are_zero: bool) -> Array:
+    """Read whole counts as (rows, columns). They are parsed in one run, so that all agree on what a dot means."""
+    cells = pl.concat([as_text(chunk.frame.get_column(column)).alias("cell") for column in columns])
+    values, unread = parse_numbers(cells, (), whole=True)
+    if gaps_are_zero:  # as a pivot table leaves them
+        values = np.where((cells.str.strip_chars().fill_null("") == "").to_numpy(), 0.0, values)
+    is_percentage = cells.str.contains("%").fill_null(False).to_numpy()
+    is_count = (values >= 0) & (values <= LARGEST_AMOUNT) & (values == np.floor(values)) & ~is_percentage
+    if not is_count.all():
+        at = int(unread[0] if len(unread) else is_count.argmin())
+        column, row = divmod(at, chunk.frame.height)
+        problem = f"{quoted(cells[at] or '')} is not a count."
+        if np.isfinite(values[at]):
+            problem += " Shares and percentages have lost the number of examples, which intervals need."
+        raise chunk.error(row, columns[column], f"{problem} Give whole counts, 0 or more.")
+    return values.reshape(len(columns), -1).T
+
+
+def _row_groups(sample: Sample, chunk: Chunk, options: Options) -> dict[str, Field]:
+    """Find the columns that say which model, fold or data set each row's matrix is of."""
+    groups = given_groups(sample, options, _GROUPS)
+    for role in _GROUPS:
+        if getattr(options, role) is None and (named := sample.named(role)) and (role != "repeat" or "fold" in groups):
+            groups[role] = Field("label", (named[0],), "name")
+            sample.claim(named[:1])
+    keys = [as_text(chunk.frame.get_column(field.column)) for field in groups.values()]
+    is_told_apart = chunk.frame.height == (pl.DataFrame(keys).n_unique() if keys else 1)
+    texts = [column for column in sample.free() if not sample.is_numeric(column)]
+    rest = texts or [c for c in sample.free() if sample.is_unique(c) and not sample.is_index(c)] or sample.unfamiliar()
+    if rest and not is_told_apart:
+        raise sample.table.error(
+            f"each row is a confusion matrix, but of what? Say what column {quoted(rest[0])} names, "
+            f"with {option('model')}, {option('fold')} or {option('dataset')}."
+        )
+    return groups
+
+
+def _without_summaries(sample: Sample, chunk: Chunk) -> Chunk:
+    """Leave out rows called Total or Mean, which would count the others twice."""
+    names = [as_text(chunk.frame.get_column(column)) for column in sample.free()]
+    is_summary = np.array([[plain(cell or "") in SUMMARIES for cell in cells] for cells in names]).any(axis=0)
+    if not is_summary.any() or is_summary.all():
+        return chunk
+    sample.notes.append(assumed("summary_rows", files=[sample.table.name]))
+    return chunk.take(np.flatnonzero(~is_summary))
+
+
+def read_outcome_rows(sample: Sample, options: Options) -> Counts:
+    """Read rows of TP, FP, FN and TN: a 2x2 matrix for each model, fold or run."""
+    columns = [sample.named(outcome)[0] for outcome in OUTCOMES]
+    sample.claim(columns)
+    if (by_class := sample.named("weak_truth")) and len(sample.labels(by_class[0])) > 1:
+        raise sample.table.error(
+            "these counts are for each class against the rest, which does not say what was confused with what. "
+            "Give the confusion matrix, or the rows."
+        )
+    chunk = _without_summaries(sample, sample.table.read(Request(sample.table.columns)))
+    groups, size = _row_groups(sample, chunk, options), chunk.frame.height
+    if size > 1 and not groups:
+        chunk = Chunk(chunk.frame.with_columns(pl.int_range(1, size + 1).alias("row")), chunk.place, chunk.numbers)
+        groups["dataset"] = Field("label", ("row",), "position", pattern="")
+    yes = options.positive or "positive"
+    no = {"1": "0", "0": "1", "negative": "positive"}.get(yes, "negative")
+    counts = read_counts(chunk, columns, gaps_are_zero=False).ravel()
+    rows = chunk.take(np.repeat(np.arange(size), 4))
+    return Counts(rows, [yes, no, yes, no] * size, [yes, yes, no, no] * size, counts, groups, {"count": columns})

@@ -1,0 +1,218 @@
+"""Gives every role its columns: those that options name first, then by names, then by values."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import polars as pl
+
+from reportgen.columns import predictions
+from reportgen.columns.count_tables import OUTCOMES, read_outcome_rows
+from reportgen.columns.groups import find_groups, given_groups
+from reportgen.columns.label_sets import is_one_hot, split_into_sets
+from reportgen.columns.labels import given_labels, spelling_for
+from reportgen.columns.matrix import read_matrix
+from reportgen.columns.model_columns import Field, ModelColumns, roles_of
+from reportgen.columns.sample import Sample, locate
+from reportgen.columns.scores import ScoreFinder
+from reportgen.columns.truth import check_is_not_regression, find_truth
+from reportgen.columns.truth_file import join_truth
+from reportgen.errors import InputError, flag, listed, option, quoted
+from reportgen.options import Options
+from reportgen.read.labels import as_text
+from reportgen.read.spelling import Spelling
+from reportgen.read.table import BLOCK_ROWS, Request, Table
+from reportgen.read.vocabulary import SUMMARIES, plain, role_of
+from reportgen.results.records import Finding, Source, assumed
+
+_EXCLUSIVE = ("truth", "pred", "score", "model", "fold", "dataset", "count", "weight")
+
+
+class Detection(NamedTuple):
+    """One table's models, the account of its columns for the report, and what was assumed."""
+
+    models: list[ModelColumns]
+    source: Source
+    notes: list[Finding]
+
+
+def _count_table(name: str, sample: Sample, options: Options) -> tuple[ModelColumns, dict[str, list[str]]] | None:
+    """Read a confusion matrix, or rows of TP, FP, FN and TN, as a long table. Return None for other tables."""
+    table = sample.table
+    if sample.truth_file or options.truth or options.pred or options.score or options.class_scores:
+        return None
+    is_matrix = bool(sample.named("truth")) or not all(map(sample.named, OUTCOMES))
+    counts = read_matrix(sample, options.truth_in) if is_matrix else read_outcome_rows(sample, options)
+    if counts is None and options.truth_in:
+        problem = "is for a confusion matrix, and this is none: its rows and columns name other things."
+        raise table.error(f"{option('truth_in')} {problem}")
+    if counts is None:
+        return None
+    for role in ("slice", "show", "weight", "count", "cluster", "id", "model", "fold", "dataset"):
+        if getattr(options, role) and role not in counts.groups:
+            raise table.error(f"{option(role)} needs a row for each example, and this is a table of counts.")
+    cells = pl.DataFrame({"true class": counts.truth, "predicted class": counts.pred, "count of cell": counts.counts})
+    truth, pred, count = (Field("label", (column,), "position", pattern="") for column in cells.columns)
+    frame = cells.hstack([counts.rows.frame.get_column(field.column) for field in counts.groups.values()])
+    table = replace(table, details=table.details | {"shape": "matrix" if is_matrix else "binary counts"})
+    table = table.with_rows(replace(counts.rows, frame=frame))
+    return ModelColumns(name, table, sample.spelling, truth, pred, None, counts.groups | {"count": count}), counts.roles
+
+
+def _check_for_footer(sample: Sample) -> None:
+    """Refuse a last row that starts with Total or Accuracy, which would pass for an example."""
+    segment, first = sample.table.segments[-1], sample.table.columns[0]
+    if not sample.table.has_header or sample.table.details["format"] not in ("text", "xlsx"):
+        return
+    end = segment.cut((segment.rows - 1) // BLOCK_ROWS * BLOCK_ROWS, segment.rows).read(Request((first,)))
+    for row, cell in list(enumerate(as_text(end.frame.to_series())))[-3:]:
+        is_word = plain(cell or "") in SUMMARIES and cell not in sample.spelling.renames.values()
+        if is_word and (as_text(sample.series(first)) == cell).sum() <= 1 < len(sample.series(first)) // 10:
+            remedy = f"Delete the row; or, if it is a class, list it in {option('names')}."
+            raise end.error(row, first, f"{quoted(cell)} looks like a footer. {remedy}")
+
+
+def _no_output(sample: Sample, truth: Field) -> InputError:
+    numeric = list(filter(sample.is_numeric, sample.unfamiliar(in_truth_file=False)))
+    example = " such as " + " ".join(f"{option('score')} {quoted(c)}" for c in numeric[:3]) if numeric else ""
+    return sample.table.error(
+        f"the truth is in {listed(map(sample.name, truth.columns))}, but no column is plainly the model's output; "
+        f"there are {listed(sample.free(in_truth_file=False), 12) or 'no others'}. Name it with {option('pred')}; "
+        f"with {option('class_scores')} and a pattern like 'prob_{{class}}'; or with {option('score')}{example}."
+    )
+
+
+def _truth_and_outputs(sample: Sample, options: Options) -> tuple[Field, dict[str, Field], dict[str, Field]]:
+    """Claim the truth, and the predictions and the scores by model."""
+    wanted_scores = list(filter(None, dict.fromkeys(options.score)))
+    truth = given_labels(sample, options.truth, "truth") if options.truth else None
+    preds = {name: given_labels(sample, name, "pred") for name in dict.fromkeys(options.pred) if name}
+    sample.claim(locate(sample.table, name, "score") for name in wanted_scores)
+    truth = truth or find_truth(sample, [field.column for field in preds.values()] or predictions.likely_preds(sample))
+    check_is_not_regression(sample, truth)
+    if truth.kind == "label" and sample.role(truth.column) is None:
+        sample.target = sample.name(truth.column)
+
+    infers_preds = not options.pred and len(wanted_scores) < 2
+    if infers_preds:
+        preds = predictions.find_preds(sample, truth)
+        if len(preds) > 1 and (wanted_scores or options.class_scores):
+            preds = {}  # They are other models'.
+    finder = ScoreFinder(sample, split_into_sets(sample, [truth, *preds.values()], options.task))
+    if options.class_scores:
+        scores = {"": finder.given_by_class(options.class_scores)}
+    elif options.score or (options.pred and len(preds) > 1):
+        scores = finder.given(wanted_scores)
+    else:
+        scores = finder.find(preds)
+    if infers_preds and not preds:
+        preds = predictions.remaining_preds(sample, truth, bool(scores))
+    if infers_preds and not preds and len(scores) == 1 and options.score_of in (None, "predicted"):
+        preds = predictions.preds_behind_confidence(sample, truth, *scores.values())
+    if not scores and not options.score and (unread := sample.named("score", in_truth_file=False)):
+        sample.notes.append(assumed("score_unread", column=unread[0]))
+    if not preds and not scores:
+        raise _no_output(sample, truth)
+    truth, *split = split_into_sets(sample, [truth, *preds.values()], options.task)
+    return truth, dict(zip(preds, split, strict=True)), scores
+
+
+def _by_model(shared: ModelColumns, preds: Mapping[str, Field], scores: Mapping[str, Field]) -> list[ModelColumns]:
+    """Pair predictions with scores, and name the models if there are several."""
+    if len(preds) < 2 and len(scores) < 2:
+        return [replace(shared, pred=next(iter(preds.values()), None), scores=next(iter(scores.values()), None))]
+    if not (preds and scores):
+        names = {key: field.column for key, field in (preds or scores).items()}
+    elif set(scores) <= set(preds):
+        names = {key: key for key in preds}
+    elif len(preds) == len(scores):
+        names = {key: field.column for key, field in preds.items()}
+        scores = dict(zip(preds, scores.values(), strict=True))
+    else:
+        problem = f"give as many {option('pred')} as {option('score')}, in the same order; or only one of the two."
+        raise shared.table.error(problem)
+    return [replace(shared, column_name=names[key], pred=preds.get(key), scores=scores.get(key)) for key in names]
+
+
+def check_roles(models: list[ModelColumns]) -> None:
+    """Refuse roles that contradict each other."""
+    table, taken = models[0].table, dict[str, str]()
+    for role, field in roles_of(models):
+        for column in field.columns:
+            if column in table.repeated and role != "show":
+                raise table.error(f"the header has {quoted(column)} more than once. Rename or delete one of them.")
+            if role in _EXCLUSIVE and taken.setdefault(column, role) != role:
+                raise table.error(f"{quoted(column)} is given as both {option(taken[column])} and {option(role)}.")
+    if "repeat" in models[0].others and "fold" not in models[0].others:
+        remedy = f"Give {option('fold')}; or use {option('dataset')} for independent runs."
+        raise table.error(f"{option('repeat')} needs folds too. {remedy}")
+
+
+def _example_table(name: str, sample: Sample, options: Options) -> list[ModelColumns]:
+    """Detect the columns of a table that has a row for each example."""
+    table = sample.table
+    _check_for_footer(sample)
+    others = given_groups(sample, options)
+    truth, preds, scores = _truth_and_outputs(sample, options)
+    one_hot = is_one_hot(sample, [truth, *preds.values()], options.task)
+    asked_for = {locate(table, wanted, "slice"): wanted for wanted in options.slice}
+    others |= find_groups(sample, options, asked_for, bool(scores))
+    grouped = {others[role].column for role in ("fold", "dataset") if role in others}
+    slices = {wanted: column for column, wanted in asked_for.items() if column not in grouped}
+    shown = tuple(locate(table, wanted, "show") for wanted in dict.fromkeys(options.show))
+    ids = others.get("id")
+    are_examples = ids is not None and (ids.found_by == "given" or sample.role(ids.column) == "row_number")
+    shared = ModelColumns(name, table, sample.spelling, truth, None, None, others, slices, shown, one_hot, are_examples)
+    models = _by_model(shared, preds, scores)
+    check_roles(models)
+    if not table.has_header:
+        sample.notes.append(assumed("no_header", files=[table.name]))
+        if len(table.columns) > 1 and table.sample.frame.row(0) == tuple(map(str, range(len(table.columns)))):
+            sample.notes.append(assumed("numbered_header", risky=True, files=[table.name]))
+    return models
+
+
+def _has_idle_model_column(model: ModelColumns, has_rival_inputs: bool) -> bool:
+    """Tell whether a model column has one value, where the files name the models or tidymodels made the value up."""
+    field = model.others.get("model")
+    if field is None or field.found_by == "given" or not (has_rival_inputs or field.column == ".config"):
+        return False
+    sample = Sample(model.table, model.spelling)
+    return len(sample.labels(field.column)) == 1 == len(sample.all_labels(field.column))
+
+
+def account_for(sample: Sample, models: list[ModelColumns], more_roles: Mapping[str, list[str]]) -> Source:
+    """Record each column of the table under its role, or as unused."""
+    roles, known = dict(more_roles), set(sample.table.columns)
+    for role, field in roles_of(models):
+        if field.column in known:
+            roles.setdefault(role, []).extend(field.columns)
+    used = set().union(*roles.values())
+    unused = [sample.name(column) for column in sample.table.columns if column not in used]
+    names = {role: list(map(sample.name, columns)) for role, columns in roles.items()}
+    return Source(sample.table.name, sample.table.sha256, models[0].table.details, names, unused)
+
+
+def detect(
+    name: str, table: Table, truth_file: Table | None, spelling: Spelling, options: Options, has_rival_inputs: bool
+) -> Detection:
+    """Find the models in the table of the input called `name`."""
+    labels = [column for column in table.columns if role_of(column) in ("truth", "pred")]
+    spelling = spelling_for(table, labels[:6], spelling)
+    table, joined = join_truth(table, truth_file, options.id) if truth_file else (table, {})
+    sample = Sample(table, spelling, joined)
+    if counted := _count_table(name, sample, options):
+        models, more_roles = [counted[0]], counted[1]
+    else:
+        models, more_roles = _example_table(name, sample, options), {}
+    others = dict(models[0].others)
+    if _has_idle_model_column(models[0], has_rival_inputs):
+        del others["model"]
+    models = [replace(model, others=others, has_rival_inputs=has_rival_inputs) for model in models]
+
+    inferred = [(role, field) for role, field in roles_of(models) if field.found_by != "given" and field.pattern != ""]
+    if pin := [word for role, field in inferred for word in (flag(role), field.pattern or sample.name(field.column))]:
+        why = [str(field.found_by) for _, field in inferred]
+        sample.notes.append(assumed("columns", pin, files=[table.name], options=shlex.join(pin), why=why))
+    return Detection(models, account_for(sample, models, more_roles), [*table.notes, *sample.notes])
