@@ -1,0 +1,120 @@
+"""Validated data: what `dataset` hands to `analysis`. Nothing after this point validates again."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from reportgen.catalogue import Task
+from reportgen.core.arrays import Array
+from reportgen.results.records import Finding, Source
+
+GroupKind = Literal["fold", "dataset", "slice"]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some of one model's rows. Rows are the last axis of every array."""
+
+    truth: Array  # (n,) class codes; multilabel (K, n) booleans
+    pred: Array | None = None  # shaped like truth
+    scores: Array | None = None  # (S, n), for each class of Model.scored
+    probability: Array | None = None  # (n,): binary, of the positive class; multiclass, of the prediction
+    count: Array | None = None
+    weight: Array | None = None
+    cluster: Array | None = None
+    ids: Array | None = None  # hashes
+    groups: Mapping[str, Array] = field(default_factory=dict)  # codes into Grouping.names
+    shown: Callable[[Array], list[tuple[str, ...]]] | None = None  # the --show cells of given rows
+    row_numbers: range | Array = range(0)  # each row's position in its table, from 1 below the header
+
+    @property
+    def size(self) -> int:
+        """Count the rows."""
+        return int(self.truth.shape[-1])
+
+    @cached_property
+    def mass(self) -> Array | None:
+        """Return what each row adds to a count, or None when that is 1 throughout."""
+        if self.weight is None or self.count is None:
+            return self.count if self.weight is None else self.weight
+        return np.multiply(self.count, self.weight)
+
+    @cached_property
+    def squares(self) -> Array | None:
+        """Return what each row adds to a variance: a count multiplies its term, and a weight is squared in it."""
+        if self.weight is None or self.mass is None:
+            return self.count
+        return np.multiply(self.mass, self.weight)
+
+    def is_class(self, label: int) -> Array:
+        """Mark the rows that truly have this class."""
+        return np.asarray(self.truth[label] if self.truth.ndim == 2 else self.truth == label)
+
+    def take(self, rows: Array | slice) -> "Batch":
+        """Select rows, for counting only: ids, groups, shown cells and row numbers stay behind."""
+        others = (self.pred, self.scores, self.probability, self.count, self.weight, self.cluster)
+        pred, scores, probability, count, weight, cluster = (None if a is None else a[..., rows] for a in others)
+        return Batch(self.truth[..., rows], pred, scores, probability, count, weight, cluster)
+
+
+@dataclass(frozen=True)
+class Model:
+    """What holds for all of a model's batches."""
+
+    name: str
+    scored: tuple[int, ...] = ()  # the classes of Batch.scores, in the file's order
+    probabilities: bool = False
+    threshold: float | None = None  # set when the predictions were cut from scores
+    # Counted rows have lost their identity, so they can be paired only with models of the same count table.
+    count_table: str = ""
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A column that splits the rows into groups."""
+
+    column: str
+    kind: GroupKind
+    names: tuple[str, ...]
+    repeats: tuple[int, ...] = ()  # folds only: which repeat each belongs to
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that is known before counting starts."""
+
+    task: Task
+    classes: tuple[str, ...]
+    positive: int | None
+    models: tuple[Model, ...]
+    groupings: tuple[Grouping, ...] = ()
+    weighted: bool = False
+    clusters: int = 0
+    copies: int = 1  # times that each example appears, in repeated cross-validation without ids
+    positive_guessed: bool = False  # as the rarer class, for want of any better clue
+
+    @property
+    def clustered(self) -> bool:
+        """Tell whether rows come in clusters."""
+        return self.clusters > 0
+
+    def grouping(self, kind: GroupKind) -> Grouping | None:
+        """Return the folds or the data sets, if there are any."""
+        return next((grouping for grouping in self.groupings if grouping.kind == kind), None)
+
+
+Piece = Callable[[], Mapping[str, Batch]]  # loads the same stretch of every model's rows
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Rows that are ready to be counted. Data in memory is one piece, and a stream is many."""
+
+    setup: Setup
+    pieces: Sequence[Piece]
+    streamed: bool
+    sources: list[Source]
+    notes: list[Finding]  # what was assumed on the way in

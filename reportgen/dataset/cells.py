@@ -1,0 +1,216 @@
+"""Reads a part of a table into each model's `Rows`. Every cell is checked here, where its place is known."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from reportgen.columns.model_columns import Field, ModelColumns
+from reportgen.core.arrays import Array
+from reportgen.dataset.bands import BLANK, Bands
+from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
+from reportgen.errors import option, quoted
+from reportgen.read.labels import ByClass, Labels, as_ids, parse_labels, parse_sets
+from reportgen.read.limits import LARGEST_AMOUNT, LEAST_WEIGHT, LONGEST_NAME, MOST_CLASSES, MOST_GROUPS, MOST_MODELS
+from reportgen.read.numbers import read_numbers, read_vectors
+from reportgen.read.spelling import Spelling
+from reportgen.read.table import Chunk, Request, Segment
+
+_FLAG_VALUES = {"0": 0.0, "False": 0.0, "1": 1.0, "True": 1.0, None: np.nan}
+
+
+@dataclass(frozen=True)
+class CellRules:
+    """What holds for the cells of every table."""
+
+    drop_missing: bool
+    bands: Mapping[str, Bands]  # by slice
+    missing_labels: frozenset[str] = frozenset()  # words such as NA, once they are known to be no classes
+
+
+class Part(NamedTuple):
+    """Some rows of a table, with the models that it holds."""
+
+    models: list[ModelColumns]
+    segment: Segment
+    request: Request
+
+
+class _CellReader:
+    """Reads the columns of one chunk, and keeps track of the rows that have a gap."""
+
+    def __init__(self, model: ModelColumns, chunk: Chunk, rules: CellRules) -> None:
+        self._model, self._chunk, self._rules = model, chunk, rules
+        self._missing = model.spelling.missing
+        self.gaps: Array | None = None
+
+    def _note_gaps(self, is_missing: Array | None, column: str) -> None:
+        if is_missing is None or not is_missing.any():
+            return
+        if not self._rules.drop_missing:
+            row = int(is_missing.argmax())
+            cell = self._chunk.frame.get_column(column)[row]
+            held = "" if cell is None or isinstance(cell, pl.Series) or not str(cell).strip() else f" ({quoted(cell)})"
+            problem = f"the value is missing{held}. Fill it in, or leave such rows out with {option('drop_missing')}."
+            if self._model.table.details["format"] == "xlsx" and is_missing.mean() > 0.4:
+                problem += " If cells are merged, unmerge and fill them."
+            raise self._chunk.error(row, column, problem)
+        self.gaps = is_missing if self.gaps is None else self.gaps | is_missing
+
+    def _labels(self, column: str, spelling: Spelling, most: int, what: str) -> Labels:
+        labels = parse_labels(self._chunk.frame.get_column(column), spelling, 2 * most)
+        if labels is None:
+            raise self._model.table.error(
+                f"column {quoted(column)} has more than {most:,} different values, which is the limit for {what}. "
+                "It looks like a column of ids or measurements: is it the right one?"
+            )
+        for code, name in enumerate(labels.names):
+            if len(name or "") > LONGEST_NAME:
+                problem = f"a name has at most {LONGEST_NAME:,} characters."
+                raise self._chunk.error(np.argmax(labels.codes == code), column, problem)
+        self._note_gaps(labels.missing(), column)
+        return labels
+
+    def _number(self, column: str, whole: bool = False) -> Array:
+        values = read_numbers(self._chunk, column, self._missing, whole)
+        self._note_gaps(np.isnan(values), column)
+        return values
+
+    def _flag(self, column: str) -> Array:
+        spelling = Spelling(missing=self._missing | self._rules.missing_labels)
+        labels = self._labels(column, spelling, MOST_CLASSES, "classes")
+        return np.array([_FLAG_VALUES.get(name, 2) for name in labels.names], np.float16)[labels.codes]
+
+    def by_class(self, field: Field) -> ByClass:
+        """Read scores or flags."""
+        if len(field.columns) == 1 and (field.is_vector or field.kind == "scores"):
+            values = read_vectors(self._chunk, field.column, len(field.classes), self._missing)
+            self._note_gaps(np.isnan(values.sum(axis=0)), field.column)
+        else:
+            columns = list(map(self._flag if field.kind == "flags" else self._number, field.columns))
+            values = columns[0][None] if len(columns) == 1 else np.stack(columns)
+        return ByClass(values, field.classes or ("",))
+
+    def _flags(self, field: Field) -> ByClass:
+        values = self.by_class(field).values
+        if len(odd := np.argwhere((values != 0) & (values != 1) & ~np.isnan(values))):
+            position, row = odd[0]
+            column = field.columns[position % len(field.columns)]
+            raise self._chunk.error(row, column, "expected 0 or 1, as in the other rows.")
+        return ByClass(values == 1, field.classes)
+
+    def _check_for_second_header(self, labels: Labels, column: str) -> None:
+        """Refuse the header of a file that was joined on, which would pass for an example of a new class."""
+        rows = np.flatnonzero(labels.codes == labels.names.index(column)).tolist() if column in labels.names else []
+        if rows and all(str(cell).strip() == name for name, cell in self._chunk.frame.row(rows[0], named=True).items()):
+            problem = "the header comes again here. Delete the line, or give the files as a folder."
+            raise self._chunk.error(rows[0], column, problem)
+
+    def classes(self, field: Field) -> Labels | ByClass:
+        """Read the truth or the predictions."""
+        spelling = replace(self._model.spelling, missing=self._missing | self._rules.missing_labels)
+        if field.kind == "label":
+            labels = self._labels(field.column, spelling, MOST_CLASSES, "classes")
+            self._check_for_second_header(labels, field.column)
+            return labels
+        is_set = field.kind == "set"
+        sets = parse_sets(self._chunk, field.column, field.separator, spelling) if is_set else self._flags(field)
+        if not self._model.one_hot:
+            return sets
+        is_odd = sets.values.sum(axis=0) != 1
+        if len(odd := np.flatnonzero(is_odd if self.gaps is None else is_odd & ~self.gaps)):
+            problem = f"this row has no label or several. If that is meant, give {option('task', 'multilabel')}."
+            raise self._chunk.error(odd[0], field.column, problem)
+        return Labels(sets.values.argmax(axis=0), sets.names)
+
+    def amounts(self, role: str) -> Array | None:
+        """Read the counts or the weights."""
+        if (column := self._model.column(role)) is None:
+            return None
+        values = self._number(column, whole=role == "count")
+        if role == "count":
+            is_odd = values > np.floor(values)
+            rule = f"a count is a whole number, not negative; for shares use {option('weight')}"
+        else:
+            is_odd, rule = (values > 0) & (values < LEAST_WEIGHT), "a weight is not negative"
+        if len(odd := np.flatnonzero((values < 0) | (values > LARGEST_AMOUNT) | is_odd)):
+            problem = f"{values[odd[0]]:g} cannot be used: {rule} (and from 1e-30 to 1e15, or 0)."
+            raise self._chunk.error(odd[0], column, problem)
+        return values
+
+    def hashes(self, role: str, required: bool) -> Array | None:
+        """Read the ids or the clusters."""
+        if (column := self._model.column(role)) is None:
+            return None
+        ids = as_ids(self._chunk.frame.get_column(column))
+        if required:
+            self._note_gaps((ids.is_null() | ids.is_in(list(self._missing))).fill_null(True).to_numpy(), column)
+        return ids.hash().to_numpy()
+
+    def names(self, role: str, most: int = MOST_GROUPS, what: str = "groups") -> Labels | None:
+        """Read the name of each row's model, fold, repeat or data set."""
+        column = self._model.column(role)
+        return None if column is None else self._labels(column, Spelling(missing=self._missing), most, what)
+
+    def groups(self) -> dict[GroupKey, Labels]:
+        """Read the folds, the data sets and the slices. A gap in a slice column is one more slice."""
+        model, groups = self._model, {}
+        by_file = Labels(np.zeros(self._chunk.frame.height, np.uint8), [model.fold]) if model.fold else None
+        if levels := list(filter(None, (by_file, self.names("repeat"), self.names("fold")))):
+            groups[GroupKey("fold")] = reduce(_nested, levels)
+        if datasets := self.names("dataset"):
+            groups[GroupKey("dataset")] = datasets
+        for name, column in model.slices.items():
+            if bands := self._rules.bands.get(name):
+                groups[GroupKey("slice", name)] = bands.labels(read_numbers(self._chunk, column, self._missing))
+            else:
+                spelling = Spelling(dict.fromkeys(["", *self._missing], BLANK))
+                groups[GroupKey("slice", name)] = self._labels(column, spelling, MOST_GROUPS, "slices")
+        return groups
+
+
+def _nested(outer: Labels, inner: Labels) -> Labels:
+    pairs, codes = np.unique(outer.codes.astype(np.int64) * len(inner.names) + inner.codes, return_inverse=True)
+    places = (divmod(pair, len(inner.names)) for pair in pairs.tolist())
+    return Labels(codes, [f"{outer.names[a]}{REPEAT_MARK}{inner.names[b]}" for a, b in places])
+
+
+def _rows_by_model(models: Labels | None, kept: Array | None) -> Mapping[str | None, Array | None]:
+    """Mark the rows of each value of a model column, in the order of their first rows. None stands for all rows."""
+    if models is None:
+        return {None: kept}
+    marked: dict[str | None, Array] = {}
+    for name in filter(None, (models.names[code] for code in pl.Series(models.codes).unique(maintain_order=True))):
+        is_named = np.array([other == name for other in models.names])[models.codes]
+        marked[name] = is_named if kept is None else is_named & kept
+    return marked
+
+
+def read_part(part: Part, rules: CellRules) -> tuple[list[Rows], int]:
+    """Return each model's rows, and how many rows were dropped for a missing cell."""
+    first, chunk = part.models[0], part.segment.read(part.request)
+    if not chunk.frame.height:
+        return [], 0
+    read = _CellReader(first, chunk, rules)
+    truth = read.classes(first.truth)
+    preds = [read.classes(model.pred) if model.pred else None for model in part.models]
+    all_scores = [read.by_class(model.scores) if model.scores else None for model in part.models]
+    count, weight = read.amounts("count"), read.amounts("weight")
+    cluster, ids = read.hashes("cluster", required=True), read.hashes("id", required=first.ids_are_examples)
+    shown = pl.DataFrame({str(at): chunk.frame.get_column(column) for at, column in enumerate(first.shown)})
+    shared = (count, weight, cluster, ids, shown if first.shown else None, read.groups())
+    values = read.names("model", MOST_MODELS, "models")
+
+    # A row that weighs nothing is deleted, so that it adds no class and no point to a curve.
+    masks = [amount > 0 for amount in (count, weight) if amount is not None]
+    if read.gaps is not None:
+        masks.append(~read.gaps)
+    result = []
+    for value, kept in _rows_by_model(values, np.logical_and.reduce(masks) if masks else None).items():
+        for model, pred, scores in zip(part.models, preds, all_scores, strict=True):
+            rows = Rows(replace(model, model_value=value), chunk.numbers, truth, pred, scores, *shared)
+            result.append(rows if kept is None or kept.all() else rows.take(np.flatnonzero(kept)))
+    return [rows for rows in result if len(rows)], 0 if read.gaps is None else int(np.count_nonzero(read.gaps))
