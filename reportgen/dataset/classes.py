@@ -1,0 +1,156 @@
+"""The classes: which labels are the same one, and which are none."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from reportgen.columns.label_sets import likely_separator, one_or_several
+from reportgen.dataset.profile import Profile
+from reportgen.dataset.score_classes import match_scores
+from reportgen.errors import InputError, listed, option, quoted, suggestion
+from reportgen.read.spelling import Spelling, as_number, canonical, is_fraction, loose, natural_order
+from reportgen.read.vocabulary import MISSING_WORDS, are_opposites
+from reportgen.results.records import Finding, assumed
+
+_BOOLEANS = {"False": "0", "True": "1"}
+_FEW = 10
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The classes of all models together."""
+
+    names: list[str]
+    aliases: dict[str, str]  # other spellings of the names
+    scored: dict[str, list[str]]  # for models with a score per class: the class of each score column
+    spelling: Spelling
+    notes: list[Finding]
+
+    def of(self, label: str) -> str:
+        """Return the class of a label."""
+        return self.aliases.get(label, label)
+
+    def named(self, wanted: str, role: str) -> str:
+        """Return the class that an option names, in any spelling."""
+        for label in (canonical(wanted), self.spelling.name(wanted)):
+            if self.of(label) in self.names:
+                return self.of(label)
+        alike = [name for name in self.names if loose(name) == loose(canonical(wanted))]
+        if len(alike) != 1:
+            choices = suggestion(wanted, self.names)
+            raise InputError(f"{option(role)} {quoted(wanted)} is not one of the classes. {choices}")
+        return alike[0]
+
+
+def _seen(profiles: Iterable[Profile]) -> tuple[Counter[str], Counter[str], set[str]]:
+    """Gather the labels of the truth, of the predictions, and in the names of score columns."""
+    truth, pred, scored = Counter[str](), Counter[str](), set[str]()
+    for profile in profiles:
+        truth.update(profile.truth)
+        pred.update(profile.pred or {})
+        scored.update(profile.named_by_scores)
+    return truth, pred, scored
+
+
+def missing_words(profiles: Sequence[Profile]) -> tuple[frozenset[str], list[Finding]]:
+    """Find the words such as NA that mean a missing label, and note those that are classes.
+
+    They are classes where the truth and the predictions both use them, among labels that are text.
+    """
+    truth, pred, scored = _seen(profiles)
+    words = {label for label in truth.keys() | pred.keys() if label.casefold() in MISSING_WORDS}
+    words -= set(profiles[0].model.spelling.renames.values())
+    classes = words & scored
+    if any(as_number(label) is None and label not in _BOOLEANS for label in truth.keys() - words):
+        classes |= words.intersection(truth, pred) - {"nan", "NaN"}
+    return frozenset(words - classes), [assumed("word_is_class", label=word) for word in sorted(classes)]
+
+
+def _case_aliases(profiles: Sequence[Profile]) -> tuple[dict[str, str], list[Finding]]:
+    """Merge labels that differ only in case, unless both the truth and the predictions tell them apart."""
+    truth, pred, _ = _seen(profiles)
+    scored = [set(profile.model.score_classes) for profile in profiles]
+    spellings, notes = defaultdict(list), []
+    for label in sorted(set().union(truth, pred, *scored), key=lambda label: (-truth[label], -pred[label], label)):
+        spellings[label.casefold()].append(label)
+    alike = [labels for labels in spellings.values() if len(labels) > 1]
+
+    def are_told_apart(labels: list[str]) -> bool:
+        in_both = sum(label in truth and label in pred for label in labels)
+        return in_both > 1 or any(len(names.intersection(labels)) > 1 for names in scored)
+
+    if any(map(are_told_apart, alike)):
+        # Where case tells some classes apart, it does so for all: a rare letter may never be predicted.
+        notes.append(assumed("case_apart", classes=[label for labels in alike for label in labels][:_FEW]))
+        alike = [labels for labels in alike if len(truth.keys() & labels) == 1 and not are_told_apart(labels)]
+        alike = [[first, other] for first, *others in alike for other in others if other not in pred]
+    for first, *others in alike[:_FEW]:
+        if any(label in truth or label in pred for label in others):
+            notes.append(assumed("case_merged", risky=others[0] in truth, classes=others, label=first))
+    return {other: first for first, *others in alike for other in others}, notes
+
+
+def _boolean_aliases(profiles: Sequence[Profile]) -> dict[str, str]:
+    """Merge True and False with 1 and 0, under the truth's spelling."""
+    truth, pred, scored = _seen(profiles)
+    labels = truth.keys() | pred.keys() | scored
+    if not (labels <= {*_BOOLEANS, "0", "1"} and labels & _BOOLEANS.keys() and labels & {"0", "1"}):
+        return {}
+    return {number: word for word, number in _BOOLEANS.items()} if truth.keys() <= _BOOLEANS.keys() else dict(_BOOLEANS)
+
+
+def _are_two_codings(truth: set[str], pred: set[str]) -> bool:
+    """Tell whether numbered classes were shifted, as 1 and 2 against 0 and 1."""
+    numbers = [[as_number(label) for label in natural_order(labels)] for labels in (truth, pred)]
+    if len(truth) != len(pred) or truth == pred or None in numbers[0] + numbers[1]:
+        return False
+    return len(truth) == 2 or len({(a or 0) - (b or 0) for a, b in zip(*numbers, strict=True)}) == 1
+
+
+def _check_labels(profile: Profile, aliases: Mapping[str, str], task: str | None, has_sets: bool) -> None:
+    """Refuse labels that look like something else."""
+    truth, pred = ({aliases.get(label, label) for label in seen or ()} for seen in (profile.truth, profile.pred))
+    if any(map(is_fraction, pred)) and not any(map(is_fraction, truth)):
+        problem = f"the predictions hold numbers such as {quoted(max(sorted(pred), key=is_fraction))}"
+        raise profile.error(f"{problem}, which look like scores. Give them as {option('score')}.")
+    for role, labels, others in (("truth", truth, pred), ("pred", pred, truth)):
+        are_ids = len(labels) > max(50, 0.9 * profile.rows) and len(labels & others) * 2 < len(labels)
+        if are_ids and not has_sets and profile.scores is None:
+            problem = f"nearly every row has a different label ({listed(natural_order(labels), 3)})."
+            raise profile.error(f"{problem} These look like ids: check {option(role)}.")
+    both = f"the truth has {listed(natural_order(truth), 4)} and the predictions have {listed(natural_order(pred), 4)}"
+    if pred and truth and not truth & pred and (len(truth | pred) > 2 or not are_opposites(truth | pred)):
+        raise profile.error(
+            f"{both}: they share no label. Give {option('names')} FILE with two columns, from and to; "
+            f"or check {option('truth')} and {option('pred')}."
+        )
+    if task is not None or has_sets:
+        return
+    if profile.rows >= 10 * len(truth) and _are_two_codings(truth, pred):
+        raise profile.error(
+            f"{both}, which look like two codings of the same classes. Recode one; or, if they do differ, "
+            f"give {option('task', 'multiclass')}."
+        )
+    if separator := likely_separator(truth | pred)[0]:
+        raise profile.error(one_or_several(truth | pred, separator))
+
+
+def find_classes(profiles: Sequence[Profile], task: str | None, has_sets: bool) -> Classes:
+    """Merge the spellings of each class, and match the score columns to the classes."""
+    aliases, notes = _case_aliases(profiles)
+    if booleans := _boolean_aliases(profiles):
+        aliases |= booleans
+        notes.append(assumed("booleans"))
+    scored, labels = dict[str, list[str]](), set[str]()
+    for profile in profiles:
+        if len(profile.model.score_classes) > 1:
+            match = match_scores(profile, aliases)
+            scored[profile.model.name] = match.classes
+            aliases |= match.aliases
+            notes += filter(None, [match.note])
+        labels.update(profile.labels, scored.get(profile.model.name, profile.named_by_scores))
+    for profile in profiles:
+        _check_labels(profile, aliases, task, has_sets)
+    scored = {model: [aliases.get(name, name) for name in names] for model, names in scored.items()}
+    names = natural_order({aliases.get(label, label) for label in labels})
+    return Classes(names, aliases, scored, profiles[0].model.spelling, notes)

@@ -1,0 +1,71 @@
+"""Which class is the positive one. The scores' AUC never has a say."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from reportgen.dataset.classes import Classes
+from reportgen.dataset.profile import Profile
+from reportgen.errors import listed, option, quoted
+from reportgen.options import Options
+from reportgen.read.spelling import natural_order
+from reportgen.read.vocabulary import OPPOSITES, POSITIVE_WORDS
+
+BY_RARITY = "positive_rarer"
+
+
+def _opposite(label: str) -> str | None:
+    pairs = OPPOSITES | {no: yes for yes, no in OPPOSITES.items()} | {"-1": "1"}
+    other = pairs.get(label) or pairs.get(label.casefold())
+    if other and label.isupper():
+        return other.upper()
+    return other.title() if other and label.istitle() else other
+
+
+def with_both_classes(classes: Classes, options: Options) -> Classes:
+    """Add the other class, where a binary test set happens to hold only one."""
+    if len(classes.names) != 1 or options.task in ("multiclass", "multilabel"):
+        return classes
+    only = classes.names[0]
+    other = options.positive if options.positive and options.positive.casefold() != only.casefold() else _opposite(only)
+    if other is None and (options.task == "binary" or options.positive):
+        other = f"not {only}"
+    return replace(classes, names=natural_order({only, other})) if other else classes
+
+
+def _conventional(classes: Classes) -> str | None:
+    """Find the class called 1, True or yes. One that --names or a score column renamed still counts."""
+    usual = [name for name in classes.names if name.casefold() in POSITIVE_WORDS]
+    renamed = list({classes.of(classes.spelling.name(word)) for word in ("1", "True")}.intersection(classes.names))
+    return next((found[0] for found in (usual, renamed) if len(found) == 1), None)
+
+
+def _rises_with(profile: Profile, classes: Classes) -> str | None:
+    """Find the predicted class that has the higher scores."""
+    means = {classes.of(label): float(stats.sums[0]) / stats.rows for label, stats in profile.by_pred.items()}
+    return max(means, key=means.__getitem__) if len(set(means.values())) == 2 == len(means) else None
+
+
+def choose_positive(classes: Classes, profiles: Sequence[Profile], lone: Mapping[str, str | None]) -> tuple[str, str]:
+    """Return the positive class, and the kind of clue that chose it.
+
+    `lone` holds the models with a lone score of one class, and that class where it is known.
+    """
+    unnamed = [profile for profile in profiles if lone.get(profile.model.name, "") is None]
+    clues = {
+        "positive_named": next(filter(None, lone.values()), None),
+        "positive_usual": _conventional(classes),
+        "positive_rises": next(filter(None, (_rises_with(profile, classes) for profile in unnamed)), None),
+    }
+    for clue, label in clues.items():
+        if label:
+            return label, clue
+    if unnamed:
+        raise unnamed[0].error(
+            f"nothing says which class of {quoted(unnamed[0].model.truth.column)} the score is for: "
+            f"{listed(classes.names)}. Give {option('positive')} with the class that a high score points to."
+        )
+    support = Counter[str]()
+    for label, amount in profiles[0].truth.items():
+        support[classes.of(label)] += amount
+    return min(reversed(classes.names), key=lambda name: support[name]), BY_RARITY

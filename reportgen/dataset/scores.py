@@ -1,0 +1,147 @@
+"""What each model's scores mean, and how they become predictions."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from reportgen.dataset.classes import Classes
+from reportgen.dataset.profile import Profile
+from reportgen.errors import listed, option, quoted
+from reportgen.options import Options
+from reportgen.results.records import Finding, assumed
+
+PREDICTED = "predicted"
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """How a model's score columns become the scores of a batch.
+
+    as_given: unchanged. complement: they are the negative class's. margin: the positive's less the negative's.
+    confidence: in the predicted class.
+    """
+
+    kind: Literal["none", "as_given", "complement", "margin", "confidence"] = "none"
+    classes: tuple[str, ...] = ()  # of the columns
+    probabilities: bool = False
+    predicts_by: Literal["threshold", "argmax"] | None = None  # None keeps the predictions as they were given
+    threshold: float | None = None
+    scale: float = 1.0  # 100 for percentages
+    notes: tuple[Finding, ...] = ()
+
+    def with_note(self, note: Finding) -> "Scoring":
+        """Return this with one more assumption."""
+        return replace(self, notes=(*self.notes, note))
+
+
+def _is_confidence(profile: Profile, classes: int) -> bool:
+    """Tell whether no score is under 1/K, and the score does not separate the predicted classes."""
+    scores, by_pred = profile.scores, list(profile.by_pred.values())
+    if scores is None or not by_pred:
+        return False
+    is_share = scores.low >= 1 / classes - 0.005 and scores.high <= 1
+    is_percentage = scores.low >= 100 / classes - 0.5 and 90 <= scores.high <= 100
+    overlap = len(by_pred) > 1 and max(stats.low for stats in by_pred) <= min(stats.high for stats in by_pred)
+    return (is_share or is_percentage) and (classes > 2 or overlap)
+
+
+def lone_score_of(profile: Profile, classes: Classes, given: str | None) -> str | None:
+    """Return the class that a lone score is for, PREDICTED, or None if nothing says."""
+    field, scores = profile.model.scores, profile.scores
+    assert field is not None and scores is not None
+    if given == PREDICTED and (profile.pred is None or scores.low < 0 or scores.high > 100):
+        problem = "needs predicted labels, and scores from 0 to 1 (or to 100)."
+        raise profile.error(f"{option('score_of', PREDICTED)} {problem}")
+    if given:
+        return PREDICTED if given == PREDICTED else classes.named(given, "score_of")
+    if field.kind == "score" and field.classes:
+        if classes.of(field.classes[0]) not in classes.names:
+            problem = f"which of the classes {listed(classes.names)} is column {quoted(field.column)} for?"
+            raise profile.error(f"{problem} Give {option('score_of')}.")
+        return classes.of(field.classes[0])
+    return PREDICTED if _is_confidence(profile, max(2, len(classes.names))) else None
+
+
+def _with_predictions(scoring: Scoring, profile: Profile, threshold: float | None, by_argmax: bool = False) -> Scoring:
+    """Decide where the predictions come from: --threshold, the given labels, the highest score, or a natural cut."""
+    scores, models = profile.scores, [profile.model.name]
+    assert scores is not None
+    if threshold is not None:
+        if profile.pred is not None:
+            scoring = scoring.with_note(assumed("threshold_overrides", models=models, threshold=threshold))
+        return replace(scoring, predicts_by="threshold", threshold=threshold)
+    if profile.pred is not None:
+        return scoring
+    if by_argmax:
+        if len(scoring.classes) == 2:
+            threshold = 0.5 if scoring.probabilities else 0.0
+        return replace(scoring, predicts_by="argmax", threshold=threshold).with_note(assumed("argmax", models=models))
+    if not (scores.within_unit or scores.low < 0 < scores.high):
+        return scoring.with_note(assumed("no_threshold", models=models))
+    threshold = 0.5 if scores.within_unit else 0.0
+    note = assumed("threshold", ["--threshold", f"{threshold:g}"], models=models, threshold=threshold)
+    return replace(scoring, predicts_by="threshold", threshold=threshold).with_note(note)
+
+
+def _unusable_score(profile: Profile, classes: Classes, options: Options) -> Scoring:
+    """Leave out, or refuse, one score beside several classes."""
+    field = profile.model.scores
+    assert field is not None
+    if profile.pred is not None and field.found_by != "given" and not options.score_of:
+        note = assumed("score_unused", ["--score", ""], models=[profile.model.name], column=field.column)
+        return Scoring().with_note(note)
+    if len(classes.names) > 20 and profile.pred is None:
+        raise profile.error(
+            f"the truth has {len(classes.names):,} different values beside one score. That looks like "
+            f"regression data, or ids: check {option('truth')}."
+        )
+    raise profile.error(
+        f"one score cannot rank the classes {listed(classes.names)}. Give a score for each ({option('class_scores')}), "
+        f"or {option('score_of', PREDICTED)}, or judge one against the rest with {option('task', 'binary')} "
+        f"{option('positive')} CLASS."
+    )
+
+
+def lone_scoring(profile: Profile, of: str | None, classes: Classes, positive: str | None, options: Options) -> Scoring:
+    """Interpret a model's only score. `of` is what `lone_score_of` says."""
+    field, scores, models = profile.model.scores, profile.scores, [profile.model.name]
+    assert field is not None and scores is not None
+    is_against_rest = positive is not None and len(classes.names) > 2
+    if of == PREDICTED and not is_against_rest:
+        scoring = Scoring("confidence", (positive,) if positive else (), True, scale=100.0 if scores.high > 1 else 1.0)
+        if not options.score_of:
+            scoring = scoring.with_note(assumed("confidence", ["--score-of", PREDICTED], models=models))
+        return _with_predictions(scoring, profile, options.threshold)
+    if positive is None or (is_against_rest and of not in (None, positive)):
+        return _unusable_score(profile, classes, options)
+    predicted = list(map(classes.of, profile.by_pred))
+    if of is None and scores.within_unit and scores.low >= 0.5 and len(predicted) == 1 and predicted != [positive]:
+        raise profile.error(
+            f"every row is predicted negative with a score of 0.5 or more. Give {option('score_of', PREDICTED)} if "
+            f"that is the confidence in the prediction, else {option('score_of')} {quoted(positive)}."
+        )
+    scoring = Scoring("as_given" if of in (None, positive) else "complement", (positive,), scores.within_unit)
+    sides = list(profile.by_pred.values())
+    if len(sides) == 2 and min(side.rows for side in sides) >= 10 and field.found_by != "given":
+        overlap = min(side.high for side in sides) - max(side.low for side in sides)
+        if overlap > 0.6 * (scores.high - scores.low):
+            scoring = scoring.with_note(assumed("score_unrelated", risky=True, models=models, column=field.column))
+    if scoring.kind == "complement":
+        scoring = scoring.with_note(assumed("turned", models=models, label=of, positive=positive))
+    return _with_predictions(scoring, profile, options.threshold)
+
+
+def class_scoring(profile: Profile, classes: Classes, task: str, positive: str | None, options: Options) -> Scoring:
+    """Interpret a model that has a score for each class."""
+    scored = tuple(classes.scored[profile.model.name])
+    assert profile.scores is not None
+    if task == "multilabel":
+        return _with_predictions(Scoring("as_given", scored, profile.scores.within_unit), profile, options.threshold)
+    if profile.pred is None and not profile.sums_to_one and not set(map(classes.of, profile.truth)) <= set(scored):
+        problem = f"only {listed(scored)} have a score, so no prediction can be made."
+        raise profile.error(f"{problem} Give each class one, or {option('pred')}.")
+    if positive is not None and positive not in scored:
+        raise profile.error(f"there is no score for the positive class {quoted(positive)}, only for {listed(scored)}.")
+    scoring = Scoring("as_given", scored, profile.sums_to_one)
+    if positive is not None and len(scored) == 2 and not profile.sums_to_one:
+        scoring = Scoring("margin", scored).with_note(assumed("margin", models=[profile.model.name], positive=positive))
+    return _with_predictions(scoring, profile, options.threshold, by_argmax=True)

@@ -1,0 +1,119 @@
+"""Decides the task, the classes, the models and the groups, from the profiles of all rows."""
+
+from collections.abc import Mapping, Sequence
+
+from reportgen.catalogue import Task
+from reportgen.columns.model_columns import ModelColumns
+from reportgen.dataset.bands import Bands
+from reportgen.dataset.batch import Model, Setup
+from reportgen.dataset.classes import Classes, find_classes
+from reportgen.dataset.encode import Encoder
+from reportgen.dataset.groups import count_clusters, find_groupings
+from reportgen.dataset.positive import BY_RARITY, choose_positive, with_both_classes
+from reportgen.dataset.profile import Profile, check_limit
+from reportgen.dataset.scores import PREDICTED, Scoring, class_scoring, lone_score_of, lone_scoring
+from reportgen.errors import InputError, listed, option, quoted
+from reportgen.options import Options
+from reportgen.read.limits import MOST_CLASSES, MOST_GROUP_CURVES
+from reportgen.results.records import Finding, assumed
+
+
+def _classes_and_task(profiles: Sequence[Profile], options: Options) -> tuple[Classes, Task]:
+    kinds = {profile.model.truth.holds_sets and not profile.model.one_hot for profile in profiles}
+    if len(kinds) > 1:
+        problem = "Some files have one label a row and others have sets of labels."
+        raise InputError(f"{problem} Give {option('task', 'multilabel')}.")
+    has_sets = kinds.pop()
+    classes = find_classes(profiles, options.task, has_sets)
+    check_limit("classes", classes.names, MOST_CLASSES, "Check the score columns.")
+    if not classes.names:
+        raise profiles[0].error(f"no row has any label. Check {option('truth')}.")
+    if has_sets:
+        return classes, "multilabel"
+    if options.task == "multilabel":
+        raise InputError(f"{option('task', 'multilabel')} needs sets of labels, or a 0/1 column for each label.")
+    if options.task == "binary" and len(classes.names) > 2 and not options.positive:
+        raise InputError(
+            f"{option('task', 'binary')}: there are the classes {listed(classes.names)}. Give {option('positive')}, "
+            "to judge one against the rest."
+        )
+    classes = with_both_classes(classes, options)
+    return classes, options.task or ("binary" if len(classes.names) == 2 else "multiclass")
+
+
+def _lone_scores(profiles: Sequence[Profile], classes: Classes, task: Task, options: Options) -> dict[str, str | None]:
+    """Say, for each model that has only one score, what that score is for."""
+    lone = [profile for profile in profiles if profile.scores and profile.model.name not in classes.scored]
+    if lone and task == "multilabel":
+        remedy = f"a score for each label ({option('class_scores')}), or none ({option('score', '')})."
+        raise lone[0].error(f"a multilabel task needs {remedy}")
+    return {profile.model.name: lone_score_of(profile, classes, options.score_of) for profile in lone}
+
+
+def _given_positive(classes: Classes, task: Task, options: Options) -> str | None:
+    positive = classes.named(options.positive, "positive") if options.positive else None
+    if positive is not None and task != "binary":
+        remedy = f" To judge it against the rest, add {option('task', 'binary')}." if task == "multiclass" else ""
+        raise InputError(f"{option('positive')} {quoted(positive)}: a {task} task has no positive class.{remedy}")
+    return positive
+
+
+def _model(columns: ModelColumns, scoring: Scoring, codes: Mapping[str, int], positive: int | None) -> Model:
+    scored = tuple(codes[name] for name in scoring.classes)
+    if scored and positive is not None:
+        scored = (positive,)
+    count_table = ""
+    if "count" in columns.others:
+        is_side_by_side = columns.column_name is not None and columns.model_value is None
+        count_table = columns.table.name if is_side_by_side else columns.name
+    return Model(columns.name, scored, scoring.probabilities, scoring.threshold, count_table)
+
+
+def make_encoder(
+    profiles: Sequence[Profile], bands: Mapping[str, Bands], options: Options
+) -> tuple[Encoder, list[Finding]]:
+    """Return what turns these models' rows into batches, and what was assumed on the way."""
+    classes, task = _classes_and_task(profiles, options)
+    notes, lone = list(classes.notes), _lone_scores(profiles, classes, task, options)
+    positive, clue = _given_positive(classes, task, options), None
+    if task == "binary" and positive is None:
+        positive, clue = choose_positive(classes, profiles, {name: of for name, of in lone.items() if of != PREDICTED})
+        notes.append(assumed(clue, ["--positive", positive], label=positive))
+
+    scorings = dict.fromkeys((profile.model.name for profile in profiles), Scoring())
+    for name, profile in zip(scorings, profiles, strict=True):
+        if profile.scores and options.threshold is not None and task == "multiclass":
+            remedy = f"Add {option('task', 'binary')} {option('positive')} CLASS, or leave it out."
+            raise profile.error(f"{option('threshold')} cuts one class's score. {remedy}")
+        if name in lone:
+            scorings[name] = lone_scoring(profile, lone[name], classes, positive, options)
+        elif profile.scores:
+            scorings[name] = class_scoring(profile, classes, task, positive, options)
+        notes += scorings[name].notes
+    if options.threshold is not None and all(scoring.kind == "none" for scoring in scorings.values()):
+        remedy = f"Give {option('score')}, or leave it out."
+        raise InputError(f"{option('threshold')} cuts scores, and there are none. {remedy}")
+
+    names, codes = classes.names, {name: at for at, name in enumerate(classes.names)}
+    if positive is not None and len(names) > 2:
+        names, codes = [f"not {positive}", positive], {name: int(name == positive) for name in names}
+    codes |= {label: codes[name] for label, name in classes.aliases.items() if name in codes}
+    index = None if positive is None else codes[positive]
+    models = tuple(_model(profile.model, scorings[profile.model.name], codes, index) for profile in profiles)
+
+    groupings = find_groupings(profiles, bands)
+    if sum(len(g.names) for g in groupings.values()) * sum(len(m.scored) for m in models) > MOST_GROUP_CURVES:
+        problem = f"Groups x score columns is over {MOST_GROUP_CURVES:,}, which is the limit."
+        raise InputError(f"{problem} Use fewer slices or models.")
+    clusters, by_id = count_clusters(profiles)
+    if by_id:
+        notes.append(assumed("id_clusters", column=profiles[0].model.column("id")))
+    copies = 1 if clusters else max([1, *(len(set(grouping.repeats)) for grouping in groupings.values())])
+    if copies > 1:
+        notes.append(assumed("repeats", count=copies))
+    weighted = any("weight" in profile.model.others for profile in profiles)
+    guessed = clue == BY_RARITY
+    setup = Setup(task, tuple(names), index, models, tuple(groupings.values()), weighted, clusters, copies, guessed)
+    columns = {profile.model.name: profile.model.score_classes for profile in profiles}
+    pairs_by_id = all("id" in profile.model.others for profile in profiles)
+    return Encoder(setup, codes, scorings, columns, groupings, by_id, pairs_by_id), notes
