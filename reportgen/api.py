@@ -4,16 +4,15 @@ import html
 import json
 import math
 import os
-import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from reportgen.errors import InputError, listed
-from reportgen.options import COLUMNS, FIELDS, LOOK, OUTPUT, PUBLISHING, SCALE, Options, checked, flag, read_config
+from reportgen.errors import InputError, listed, options_as_keywords
+from reportgen.options import COLUMNS, LOOK, OUTPUT, PUBLISHING, SCALE, Options, checked, panel, read_config
 from reportgen.pipeline import evaluation
 from reportgen.results import storage
 from reportgen.results.lookup import Estimates, require
@@ -24,24 +23,11 @@ from reportgen.runners import Runner
 _Path = str | os.PathLike[str]
 
 
-@contextmanager
-def _in_python_terms(renamed: Mapping[str, str] | None = None) -> Iterator[None]:
-    """Messages name options as flags; here they are keywords."""
-    keywords = {flag(name): name for name in FIELDS} | dict(renamed or {})
-    try:
-        yield
-    except InputError as error:
-        message = re.sub(
-            r"(?<![\w'-])--[a-z-]+", lambda own: f"`{keywords[own[0]]}`" if own[0] in keywords else own[0], str(error)
-        )
-        raise InputError(message) from None
-
-
 def _options(given: Mapping[str, Any]) -> tuple[Options, set[str]]:
-    """Unlike the command, Python reads a config file only when `config` names one."""
+    """Return the options, and the names of those that were given. A config file is read only if `config` names one."""
     values = checked({name: value for name, value in given.items() if name != "config"})
-    for name in (name for name in values if FIELDS[name].metadata["panel"] in (OUTPUT, PUBLISHING)):
-        raise InputError(f"`{name}` is an option of the command only. To write the files, call report.save().")
+    if misplaced := [name for name in values if panel(name) in (OUTPUT, PUBLISHING)]:
+        raise InputError(f"`{misplaced[0]}` is an option of the command only. To write the files, call report.save().")
     config = read_config(Path(given["config"])) if given.get("config") else {}
     return Options(**config | values), set(values)
 
@@ -51,34 +37,35 @@ class Report:
 
     def __init__(self, results: Results, options: Options) -> None:
         self._results, self._options = results, options
-        self._estimates: Estimates | None = None
 
-    @_in_python_terms()
+    @cached_property
+    def _estimates(self) -> Estimates:
+        return Estimates(self._results.estimates)
+
+    @options_as_keywords()
     def value(self, metric: str, model: str | None = None) -> float:
-        """A number over all rows, such as "f1_macro" or "recall[cat]". NaN when it is undefined."""
+        """Return a number over all rows, such as "f1_macro" or "recall[cat]". It is NaN when undefined."""
         models = self._results.models
         if model is None and len(models) > 1:
             raise InputError(f"There are several models. Give `model`: one of {listed(models)}.")
-        self._estimates = self._estimates or Estimates(self._results.estimates)
-        value = require(
-            self._results, self._estimates, models[0] if model is None else str(model), *parse_metric(metric)
-        ).value
+        model = models[0] if model is None else str(model)
+        value = require(self._results, self._estimates, model, *parse_metric(metric)).value
         return math.nan if value is None else float(value)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `metrics.json` holds."""
+        """Return what `metrics.json` holds."""
         content: dict[str, Any] = json.loads(storage.to_json(self._results))
         return content
 
     def save(self, folder: _Path = "report", *, pdf: bool = False, **presentation: Any) -> Path:
-        """Writes what `reportgen build` writes, and returns the page's path. Takes `lang`, `title` and their like."""
+        """Write what `reportgen build` writes, and return the page's path. Takes `lang`, `title` and their like."""
         from reportgen.pipeline.saving import PAGE, save_report
 
         values = checked(presentation)
-        for name in (name for name in values if FIELDS[name].metadata["panel"] != LOOK):
-            raise InputError(f"save() changes only the presentation, and `{name}` is not part of it.")
+        if misplaced := [name for name in values if panel(name) != LOOK]:
+            raise InputError(f"save() changes only the presentation, and `{misplaced[0]}` is not part of it.")
         options = replace(Options(templates=self._options.templates, font=self._options.font, pdf=pdf), **values)
-        for remark in save_report(evaluation.finished(self._results, options), Path(folder), options):
+        for remark in save_report(evaluation.finish(self._results, options), Path(folder), options):
             warnings.warn(remark, stacklevel=2)
         return Path(folder, PAGE)
 
@@ -88,7 +75,7 @@ class Report:
         return summary_text(self._results)
 
     def _repr_html_(self) -> str:
-        """A frame keeps the notebook's styles and the page's apart."""
+        """Show the page in a notebook, in a frame that keeps their styles apart."""
         from reportgen.render.page import render_page
 
         page = html.escape(render_page(self._results, self._options).decode())
@@ -97,40 +84,39 @@ class Report:
         return f'<iframe title="reportgen" sandbox="{sandbox}" style="{style}" srcdoc="{page}"></iframe>'
 
 
-@_in_python_terms({"--truth": "y_true", "--pred": "y_pred", "--score": "y_score", "--class-scores": "y_score"})
+@options_as_keywords(truth="y_true", pred="y_pred", score="y_score", class_scores="y_score")
 def evaluate(
     y_true: Any, y_pred: Any = None, y_score: Any = None, classes: Any = None, positive: Any = None, **options: Any
 ) -> Report:
-    """Evaluates lists, numpy arrays, or pandas or Polars columns. A dict of them is several models.
+    """Evaluate lists, numpy arrays, or pandas or Polars columns. A dict of them is several models.
 
     `classes` names the columns of a 2-D `y_score`. Options are the flags' names with underscores; those that
     name a column (`fold`, `weight`, `cluster`, `slice` and so on) take an array here.
     """
-    from reportgen.inputs.arrays import COLUMN_OPTIONS, load_arrays
+    from reportgen.dataset.from_arrays import ARRAY_OPTIONS, from_arrays, named_arrays
 
-    extras = {name: values for name in COLUMN_OPTIONS if (values := options.pop(name, None)) is not None}
-    settled, given = _options(options | {"positive": positive})
-    for name in (name for name in given - {"score_of"} if FIELDS[name].metadata["panel"] in (COLUMNS, SCALE)):
-        raise InputError(f"`{name}` is for files. Use evaluate_files(), or leave it out.")
-    settled = replace(settled, truth_file=None, stream=False, scheduler=None, slice=(), show=())
-    runner = Runner()
-    loaded, settled = load_arrays(y_true, y_pred, y_score, classes, extras, settled, runner)
-    return Report(evaluation.analysed(loaded, [], settled, runner), settled)
+    arrays = {name: options.pop(name, None) for name in ARRAY_OPTIONS}
+    chosen, given = _options(options | {"positive": positive})
+    if misplaced := [name for name in given - {"score_of"} if panel(name) in (COLUMNS, SCALE)]:
+        raise InputError(f"`{misplaced[0]}` is for files. Use evaluate_files(), or leave it out.")
+    chosen, runner = replace(chosen, show=tuple(named_arrays(arrays["show"], "show"))), Runner()
+    arrays |= {"y_true": y_true, "y_pred": y_pred, "y_score": y_score, "classes": classes}
+    return Report(evaluation.evaluate_dataset(from_arrays(arrays, chosen, runner), [], chosen, runner), chosen)
 
 
-@_in_python_terms()
+@options_as_keywords()
 def evaluate_files(*inputs: _Path | Iterable[_Path] | Mapping[str, _Path], **options: Any) -> Report:
-    """Evaluates files as the command does. An input is a path, "MODEL=path", or a list or a dict of paths."""
+    """Evaluate files as the command does. An input is a path, "MODEL=path", or a list or a dict of paths."""
     words = []
     for given in inputs:
         if isinstance(given, Mapping):
             words += [f"{model}={os.fspath(path)}" for model, path in given.items()]
         else:
             words += [os.fspath(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
-    settled, given_names = _options(options)
-    return Report(evaluation.evaluate_inputs(words, settled, given_names), settled)
+    chosen, given_names = _options(options)
+    return Report(evaluation.evaluate_inputs(words, chosen, given_names), chosen)
 
 
 def load(path: _Path) -> Report:
-    """Opens a saved report: its folder, or its `metrics.json`."""
+    """Open a saved report: its folder, or its `metrics.json`."""
     return Report(storage.load(Path(path)), Options())

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -11,12 +12,12 @@ from typing import Any, Literal
 import msgspec
 
 from reportgen.catalogue import parse_name
-from reportgen.errors import InputError, quoted, suggestion
+from reportgen.errors import InputError, option, quoted, suggestion
 from reportgen.rules import parse_metric, parse_rule, parse_target
 
 COLUMNS, READING, ANALYSIS, LOOK, SCALE = "Columns", "Reading", "Analysis", "Presentation", "Large data"
 OUTPUT, PUBLISHING = "Output", "Publishing"
-_PATHS = ("PATH", "FILE", "DIR")
+_DELIMITER = re.compile(r"[\x01-\t !#-/:-@\[-`{-~]|\\t|tab|comma|semicolon|bar|spaces?|none")
 
 
 def _option(panel: str, value: str | None, text: str, default: Any = None) -> Any:
@@ -25,6 +26,8 @@ def _option(panel: str, value: str | None, text: str, default: Any = None) -> An
 
 @dataclass(frozen=True)
 class Options:
+    """The value of every option."""
+
     truth: str | None = _option(COLUMNS, "COL", "The true labels.")
     pred: tuple[str, ...] = _option(COLUMNS, "COL", "Predicted labels. Repeat for a model per column.", ())
     score: tuple[str, ...] = _option(COLUMNS, "COL", "A score. Repeat for a model per column.", ())
@@ -54,6 +57,7 @@ class Options:
     missing: tuple[str, ...] = _option(READING, "TEXT", "Another spelling of a missing cell. Repeatable.", ())
     drop_missing: bool = _option(READING, None, "Drop rows with a missing cell, and say how many.", False)
     encoding: str | None = _option(READING, "NAME", "The text encoding, such as gb18030 or cp1252.")
+    delimiter: str | None = _option(READING, "CHAR", "The cell separator: a character, or tab, spaces or none.")
     sheet: str | None = _option(READING, "NAME", "The sheet of a workbook, by name or number.")
 
     beta: tuple[float, ...] = _option(ANALYSIS, "B", "β of Fβ. Repeatable; default 0.5, 1 and 2.", ())
@@ -99,77 +103,79 @@ class Options:
 
     def __post_init__(self) -> None:
         if not 0.5 <= self.confidence <= 0.9999:
-            raise InputError(f"--confidence {self.confidence:g}: give a level from 0.5 to 0.9999, such as 0.95.")
+            raise InputError(f"{option('confidence')} must be from 0.5 to 0.9999, such as 0.95.")
         if not all(1e-3 <= beta <= 1e3 for beta in self.beta):
-            raise InputError("--beta must be above 0: give a number from 0.001 to 1000, such as 2.")
+            raise InputError(f"{option('beta')} must be above 0: give a number from 0.001 to 1000, such as 2.")
         if self.threshold is not None and not math.isfinite(self.threshold):
-            raise InputError("--threshold must be a finite number.")
+            raise InputError(f"{option('threshold')} must be a finite number.")
         if self.costs and not (all(0 <= cost <= 1e15 for cost in self.costs) and any(self.costs)):
-            raise InputError("--cost-fp and --cost-fn must be from 0 to 1e15, and not both 0.")
+            raise InputError(f"{option('cost_fp')} and {option('cost_fn')} must be from 0 to 1e15, and not both 0.")
         if self.class_scores is not None and self.class_scores.count("{class}") != 1:
-            raise InputError("--class-scores needs '{class}' once, such as 'prob_{class}'.")
+            raise InputError(f"{option('class_scores')} needs '{{class}}' once, such as 'prob_{{class}}'.")
+        if self.delimiter is not None and not _DELIMITER.fullmatch(self.delimiter):
+            remedy = "give one ASCII sign, such as ';', or one of tab, spaces and none."
+            raise InputError(f"{option('delimiter')} {quoted(self.delimiter)}: {remedy}")
         for rule in self.target:
             parse_target(rule)
         _ = self.betas  # Reads --primary and --gate, so a slip shows before any long work.
 
     @property
     def costs(self) -> tuple[float, float] | None:
-        """Of a false alarm and of a miss. Where only one is given, the other is 1."""
+        """Return the costs of a false alarm and of a miss. Where only one is given, the other is 1."""
         if self.cost_fp is None and self.cost_fn is None:
             return None
         return (1.0 if self.cost_fp is None else self.cost_fp, 1.0 if self.cost_fn is None else self.cost_fn)
 
     @property
     def betas(self) -> tuple[float, ...]:
-        """Those asked for, those that --primary and --gate mention, and 1, which headlines use."""
+        """Return the β that were asked for, those that --primary and --gate mention, and 1, which headlines use."""
         named = [parse_rule(rule).metric for rule in self.gate]
         named += [parse_metric(self.primary)[0]] if self.primary else []
         mentioned = (parse_name(name).beta or 1.0 for name in named)
         return tuple(sorted({1.0, *(round(b, 12) for b in self.beta or (0.5, 2.0)), *mentioned}))
 
 
-FIELDS = {option.name: option for option in fields(Options)}
+FIELDS = {declared.name: declared for declared in fields(Options)}
 
 
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+def panel(name: str) -> str:
+    """Return the group of options that this one is in."""
+    return str(FIELDS[name].metadata["panel"])
 
 
 def is_path(name: str) -> bool:
-    return FIELDS[name].metadata["value"] in _PATHS
+    """Tell whether an option names a file or a folder."""
+    return FIELDS[name].metadata["value"] in ("PATH", "FILE", "DIR")
 
 
 def _convert(name: str, value: Any, place: str) -> Any:
-    option = FIELDS[name]
-    wants_number = "float" in str(option.type)
+    declared = FIELDS[name]
+    takes_text = "float" not in str(declared.type) and declared.type is not bool
 
     def plain(item: Any) -> Any:
-        item = item.item() if hasattr(item, "item") else item  # a numpy scalar
+        item = item.tolist() if hasattr(item, "tolist") else item  # numpy's arrays and scalars, pandas' columns
         if isinstance(item, os.PathLike):
             return os.fspath(item)
-        if isinstance(item, int | float) and not wants_number and option.type is not bool:
-            return str(item)  # `positive = 1` means the class "1"
-        return item
+        return str(item) if takes_text and isinstance(item, int | float) else item  # `positive = 1` is the class "1"
 
-    if option.default == ():
-        value = [plain(item) for item in (value if isinstance(value, list | tuple) else [value])]
-    else:
-        value = plain(value)
+    value = plain(value)
+    if declared.default == ():
+        value = list(map(plain, value)) if isinstance(value, list | tuple) else [value]
     try:
-        return msgspec.convert(value, option.type)
+        return msgspec.convert(value, declared.type)
     except msgspec.ValidationError as error:
-        raise InputError(f"{place}: {error}. It takes: {option.metadata['help']}") from None
+        raise InputError(f"{place}: {error}. It takes: {declared.metadata['help']}") from None
 
 
 def checked(values: Mapping[str, Any], origin: str | None = None) -> dict[str, Any]:
-    """Option values with their names and types checked. None means not given."""
+    """Check the names and the types of options' values. None means not given."""
     result = {}
     for key, value in values.items():
         name = key.replace("-", "_")
         if name not in FIELDS:
             raise InputError(f"{origin or 'Options'}: unknown option {quoted(key)}. {suggestion(name, FIELDS)}")
         if value is not None:
-            result[name] = _convert(name, value, f"{origin}: {key}" if origin else flag(name))
+            result[name] = _convert(name, value, f"{origin}: {key}" if origin else option(name))
     return result
 
 
@@ -177,13 +183,13 @@ def _read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise InputError(f"{path}: cannot read the config file ({error.strerror}). Check --config.") from None
+        raise InputError(f"{path}: cannot read the config file ({error.strerror}). Check {option('config')}.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid UTF-8 TOML: {error}") from None
 
 
 def read_config(given: Path | None) -> dict[str, Any]:
-    """The options in a config file; by default reportgen.toml, then pyproject.toml's [tool.reportgen]."""
+    """Read the options in a config file; by default reportgen.toml, then pyproject.toml's [tool.reportgen]."""
     path = given or next((p for p in map(Path, ("reportgen.toml", "pyproject.toml")) if p.is_file()), None)
     if path is None:
         return {}

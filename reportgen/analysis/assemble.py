@@ -12,9 +12,9 @@ from reportgen.analysis.estimates import all_estimates, amount, group_sizes
 from reportgen.analysis.explorer import threshold_grids
 from reportgen.analysis.findings import Evidence, find
 from reportgen.analysis.verdict import decide
-from reportgen.batch import Dataset
+from reportgen.dataset.batch import Dataset
 from reportgen.options import Options
-from reportgen.results.records import Baseline, Finding, Mistake, ModelFacts, Provenance, Results, Settings
+from reportgen.results.records import Baseline, Mistake, ModelFacts, Provenance, Results, Settings
 from reportgen.runners import Runner
 
 
@@ -38,9 +38,7 @@ def _test_set(assessment: Assessment) -> str:
     return hashlib.sha256(ascii([support, opening]).encode()).hexdigest()[:16]
 
 
-def analyse(
-    dataset: Dataset, assumptions: list[Finding], provenance: Provenance, options: Options, runner: Runner
-) -> Results:
+def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: Runner) -> Results:
     setup = dataset.setup
     assessment = assess(dataset, options, runner)
     runner.progress("Comparing and drawing up", 0, 0)
@@ -62,7 +60,7 @@ def analyse(
         models=list(assessment.models),
         rows=facts[0].rows,
         verdict=verdict,
-        findings=find(Evidence(assessment, comparisons, enclosures, verdict, baselines), assumptions),
+        findings=find(Evidence(assessment, comparisons, enclosures, verdict, baselines), dataset.notes),
         estimates=all_estimates(assessment),
         comparisons=comparisons,
         enclosures=enclosures,
@@ -74,7 +72,7 @@ def analyse(
             list(dict.fromkeys(options.show)),
             setup.weighted,
             setup.clustered,
-            any(finding.args.get("kind") == "positive_rarer" for finding in assumptions),
+            setup.positive_guessed,
         ),
         provenance=replace(provenance, test_set=_test_set(assessment)),
         model_facts=facts,

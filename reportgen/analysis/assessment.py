@@ -10,9 +10,9 @@ from reportgen.analysis.primary import Primary, choose_primary, compared_keys
 from reportgen.analysis.reading import Reading, read
 from reportgen.analysis.spread import Cohort, Spread, Tracer, merge_spreads, trace_piece
 from reportgen.analysis.summary import Plan, Scope, merge_pieces, summarise_piece
-from reportgen.batch import Dataset
 from reportgen.core.arrays import Array
 from reportgen.core.intervals import Interval
+from reportgen.dataset.batch import Dataset
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.runners import Runner

@@ -8,8 +8,8 @@ from reportgen.analysis.assessment import Assessment
 from reportgen.analysis.count_measures import formulas
 from reportgen.analysis.measure import Key
 from reportgen.analysis.summary import Plan
-from reportgen.batch import Array
 from reportgen.catalogue import parse_name
+from reportgen.core.arrays import Array
 from reportgen.core.count_metrics import without_slopes
 
 # Always answering "yes", or always "no", is perfect at these, which makes no useful yardstick.

@@ -47,7 +47,7 @@ def _on_rows(assessment: Assessment, key: Key, a: str, b: str) -> tuple[Test, Di
 
 def _on_folds(assessment: Assessment, key: Key, a: str, b: str) -> Difference | None:
     """None where the models do not share their folds, or the folds' differences have no scatter."""
-    grouping = assessment.plan.setup.folds
+    grouping = assessment.plan.setup.grouping("fold")
     if grouping is None:
         return None
     of_a, of_b = assessment.groups(a, grouping.column), assessment.groups(b, grouping.column)

@@ -9,12 +9,13 @@ import numpy as np
 from reportgen.analysis.assessment import Assessed, Assessment
 from reportgen.analysis.measure import Key
 from reportgen.analysis.summary import Scope
-from reportgen.batch import Array, Grouping
 from reportgen.catalogue import Name, parse_name
+from reportgen.core.arrays import Array
 from reportgen.core.count_metrics import harmonic_f
 from reportgen.core.differences import variance_of_mean
 from reportgen.core.distributions import critical_value
 from reportgen.core.intervals import is_zero
+from reportgen.dataset.batch import Grouping
 from reportgen.results.records import Estimate, Groups
 
 

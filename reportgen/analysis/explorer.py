@@ -59,7 +59,7 @@ def _rates(goal: _Goal, point: Candidates) -> Rates:
 
 
 def _folds_by_repeat(assessment: Assessment, model: str, label: int) -> list[list[Ranking]]:
-    grouping = assessment.plan.setup.folds
+    grouping = assessment.plan.setup.grouping("fold")
     if grouping is None:
         return []
     repeats = defaultdict(list)

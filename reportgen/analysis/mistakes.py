@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.batch import Array, Batch, Model, Setup
+from reportgen.core.arrays import Array
+from reportgen.dataset.batch import Batch, Model, Setup
 
 MOST_MISTAKES = 20
 
@@ -39,7 +40,7 @@ def _sureness(setup: Setup, model: Model, wrong: Batch, pred: Array) -> tuple[Ar
 
 
 def most_confident_mistakes(setup: Setup, model: Model, batch: Batch) -> tuple[Wrong, ...]:
-    if batch.describe is None or batch.pred is None:
+    if batch.shown is None or batch.pred is None:
         return ()
     rows = np.flatnonzero(np.atleast_2d(batch.pred != batch.truth).any(axis=0))
     if not len(rows):
@@ -59,5 +60,5 @@ def most_confident_mistakes(setup: Setup, model: Model, batch: Batch) -> tuple[W
             None if score is None else float(score[row]),
             shown,
         )
-        for row, shown in zip(chosen, batch.describe(rows[chosen]), strict=True)
+        for row, shown in zip(chosen, batch.shown(rows[chosen]), strict=True)
     )

@@ -6,8 +6,8 @@ from reportgen.analysis.count_measures import count_measures, mean_measures
 from reportgen.analysis.measure import Key, Measure
 from reportgen.analysis.score_measures import Sweeps, make_sweeps, score_measures
 from reportgen.analysis.summary import Plan, Scope, Summary
-from reportgen.batch import Array
 from reportgen.catalogue import parse_name
+from reportgen.core.arrays import Array
 
 
 @dataclass(frozen=True)

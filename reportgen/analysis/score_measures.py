@@ -8,11 +8,11 @@ import numpy as np
 
 from reportgen.analysis.measure import Design, Key, Measure, balanced_trials
 from reportgen.analysis.summary import Plan, Summary, is_class
-from reportgen.batch import Batch
 from reportgen.core import intervals, rank_influence, ranking
 from reportgen.core.arrays import Array, dot, in_parallel, ratio
 from reportgen.core.rank_influence import Slots
 from reportgen.core.sweep import Sweep, sweep
+from reportgen.dataset.batch import Batch
 from reportgen.results.records import Reason
 
 AREAS = ("roc_auc", "average_precision")

@@ -14,10 +14,10 @@ from reportgen.analysis.measure import Key
 from reportgen.analysis.reading import Reading
 from reportgen.analysis.score_measures import AREAS, ScoreTracer
 from reportgen.analysis.summary import BLOCK_ROWS, Plan, Scope, block_slices, group_batches, row_values
-from reportgen.batch import Batch, Piece
 from reportgen.catalogue import parse_name
 from reportgen.core.arrays import Array, in_parallel, ratio, tally
 from reportgen.core.counts import average_influence, class_influence
+from reportgen.dataset.batch import Batch, Piece
 
 # Scopes that hold the same rows in the same order.
 Cohort = tuple[Scope, ...]

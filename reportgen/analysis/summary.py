@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reportgen.analysis.mistakes import Wrong, most_confident, most_confident_mistakes
-from reportgen.batch import Batch, Model, Piece, Setup
 from reportgen.core import ranking, row_metrics
 from reportgen.core.arrays import Array, in_parallel, tally, total
 from reportgen.core.calibration import Reliability, reliability
 from reportgen.core.counts import ClassCounts, Confusion, count_confusion, count_labels
+from reportgen.dataset.batch import Batch, Model, Piece, Setup
 
 BLOCK_ROWS = 1 << 17  # Small enough for a block's temporaries to stay in cache.
 _STREAM_ENTRIES = 1 << 19
@@ -181,8 +181,8 @@ def group_batches(model: str, batch: Batch) -> Iterator[tuple[Scope, Batch]]:
 
 
 def _fingerprint(model: Model, batch: Batch) -> bytes:
-    digest = hashlib.sha256(model.realm.encode(errors="replace"))
-    for array in (batch.truth, batch.identity, batch.count, batch.weight, batch.cluster):
+    digest = hashlib.sha256(model.count_table.encode(errors="replace"))
+    for array in (batch.truth, batch.ids, batch.count, batch.weight, batch.cluster):
         digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
     return digest.digest()
 

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
-from reportgen.options import FIELDS, OUTPUT, Options, checked, flag, read_config
+from reportgen.errors import flag
+from reportgen.options import FIELDS, OUTPUT, Options, checked, read_config
 
 _CAN_BE_SWITCHED_OFF = ("pdf", "open", "stream", "drop_missing")  # for when a config file switches them on
 

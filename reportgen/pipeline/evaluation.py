@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, option
 from reportgen.gates import judge
-from reportgen.options import ANALYSIS, COLUMNS, FIELDS, READING, Options, flag
+from reportgen.options import ANALYSIS, COLUMNS, READING, Options, panel
 from reportgen.pipeline.provenance import provenance, without_paths
 from reportgen.results import storage
 from reportgen.results.records import Presentation, Results, warning
@@ -16,32 +16,33 @@ from reportgen.rules import parse_rule
 from reportgen.runners import Progress, Runner, open_runner
 
 if TYPE_CHECKING:
-    from reportgen.inputs.load import Loaded
+    from reportgen.dataset.batch import Dataset
 
 _LONGEST_NOTES = 1 << 20
 _NEED_NO_DATA = ("gate", "baseline")
 
 
-def _notes(location: str) -> str:
+def _read_notes(location: str) -> str:
+    place = f"{option('notes')} {location}"
     try:
         if Path(location).stat().st_size > _LONGEST_NOTES:
-            raise InputError(f"--notes {location}: the file is over 1 MB, which is the limit. Shorten it.")
+            raise InputError(f"{place}: the file is over 1 MB, which is the limit. Shorten it.")
         return Path(location).read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise InputError(f"--notes {location}: {error.strerror}. Give a Markdown file.") from None
+        raise InputError(f"{place}: {error.strerror}. Give a Markdown file.") from None
     except UnicodeDecodeError:
-        raise InputError(f"--notes {location}: the text is not UTF-8. Save it as UTF-8.") from None
+        raise InputError(f"{place}: the text is not UTF-8. Save it as UTF-8.") from None
 
 
-def presentation(options: Options, saved: Presentation) -> Presentation:
+def _presentation(options: Options, saved: Presentation) -> Presentation:
     title = saved.title if options.title is None else options.title.encode(errors="replace").decode() or None
-    notes = _notes(options.notes) if options.notes else saved.notes
+    notes = _read_notes(options.notes) if options.notes else saved.notes
     return Presentation(options.lang or saved.lang, options.paper or saved.paper, title, notes)
 
 
-def finished(results: Results, options: Options) -> Results:
-    """Adds what needs no data: the presentation, and the gates."""
-    results = replace(results, presentation=presentation(options, results.presentation))
+def finish(results: Results, options: Options) -> Results:
+    """Add what needs no data: the presentation, and the gates."""
+    results = replace(results, presentation=_presentation(options, results.presentation))
     if not options.gate:
         return results
     is_needed = any(parse_rule(rule).part == "change" for rule in options.gate)
@@ -52,49 +53,50 @@ def finished(results: Results, options: Options) -> Results:
     return replace(results, gates=judge(results, options.gate, baseline), findings=findings)
 
 
-def analysed(loaded: "Loaded", inputs: Sequence[str], options: Options, runner: Runner) -> Results:
+def evaluate_dataset(dataset: "Dataset", inputs: Sequence[str], options: Options, runner: Runner) -> Results:
+    """Analyse rows that have been read."""
     from reportgen.analysis.assemble import analyse
 
-    assumptions = list(map(without_paths, loaded.assumptions))
-    return finished(
-        analyse(loaded.dataset, assumptions, provenance(inputs, loaded.sources, options), options, runner), options
-    )
+    results = analyse(dataset, provenance(inputs, dataset.sources, options), options, runner)
+    return finish(replace(results, findings=list(map(without_paths, results.findings))), options)
 
 
 def is_saved(text: str) -> bool:
+    """Tell whether an input is a saved report."""
     try:
         return storage.is_saved_report(Path(text))
     except (OSError, ValueError):
         return False
 
 
-def _reloaded(location: str, options: Options, given: Collection[str]) -> Results:
+def _reload(location: str, options: Options, given: Collection[str]) -> Results:
     results = storage.load(Path(location))
     if options.positive is not None and options.positive == results.positive:
         results = replace(results, settings=replace(results.settings, positive_guessed=False))
         given = set(given) - {"positive"}
     for name in given:
-        if FIELDS[name].metadata["panel"] in (COLUMNS, READING, ANALYSIS) and name not in _NEED_NO_DATA:
-            raise InputError(
-                f"{flag(name)} needs the data, and {location} is a saved report. Give the data file instead."
-            )
-    return finished(results, options)
+        if panel(name) in (COLUMNS, READING, ANALYSIS) and name not in _NEED_NO_DATA:
+            problem = f"{option(name)} needs the data, and {location} is a saved report."
+            raise InputError(f"{problem} Give the data file instead.")
+    return finish(results, options)
 
 
 def evaluate_inputs(
     inputs: Sequence[str], options: Options, given: Collection[str], progress: Progress | None = None
 ) -> Results:
-    """`given` names the options that were passed outright. A config file's do not apply to a saved report."""
+    """Evaluate files, or load a saved report.
+
+    `given` names the options that were passed outright. A config file's do not apply to a saved report.
+    """
     if not inputs:
         raise InputError("Give a file to read.")
     if saved := next(filter(is_saved, inputs), None):
         if len(inputs) > 1:
-            raise InputError(
-                f"{saved} is a saved report, which holds no rows to compare. Give it alone, or as --baseline."
-            )
-        return _reloaded(saved, options, given)
-    from reportgen.inputs.load import load_files
+            problem = f"{saved} is a saved report, which holds no rows to compare."
+            raise InputError(f"{problem} Give it alone, or as {option('baseline')}.")
+        return _reload(saved, options, given)
+    from reportgen.dataset.from_files import from_files
 
-    presentation(options, Presentation())  # A slip here should show before the long work.
-    with open_runner(options.scheduler, progress) as runner, load_files(inputs, options, runner) as loaded:
-        return analysed(loaded, inputs, options, runner)
+    _presentation(options, Presentation())  # A slip here should show before the long work.
+    with open_runner(options.scheduler, progress) as runner, from_files(inputs, options, runner) as dataset:
+        return evaluate_dataset(dataset, inputs, options, runner)

@@ -8,9 +8,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError, flag, listed
 from reportgen.files import shipped
-from reportgen.options import FIELDS, flag
+from reportgen.options import FIELDS
 from reportgen.render import palette
 from reportgen.render.text import clean, short
 

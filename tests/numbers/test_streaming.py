@@ -10,7 +10,8 @@ from helpers import assumed, binary, codes, multiclass, multilabel, numbers, sco
 from sklearn import metrics as sk
 
 from reportgen import evaluate_files
-from reportgen.inputs import memory, table
+from reportgen.dataset import memory
+from reportgen.read import table
 
 
 def frame_of(task, seed, rows=900):

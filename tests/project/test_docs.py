@@ -10,7 +10,8 @@ import pytest
 from helpers import EXAMPLES, ROOT
 
 from reportgen.catalogue import METRICS
-from reportgen.options import FIELDS, flag
+from reportgen.errors import flag
+from reportgen.options import FIELDS
 
 PAGES = [*ROOT.glob("README*.md"), *sorted((ROOT / "docs").glob("*.md")), EXAMPLES / "README.md"]
 

@@ -1,0 +1,130 @@
+"""Lists, numpy arrays and pandas or Polars columns become a `Dataset`. Their roles are known, so none is detected."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from reportgen.columns.detect import Detection, account_for, check_roles
+from reportgen.columns.label_sets import is_one_hot, split_into_sets
+from reportgen.columns.labels import flags_field, given_spelling, label_field, spelling_for
+from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns
+from reportgen.columns.sample import Sample
+from reportgen.columns.scores import class_scores_field, score_field
+from reportgen.columns.truth import check_is_not_regression
+from reportgen.dataset.batch import Dataset
+from reportgen.dataset.build import build_dataset
+from reportgen.errors import InputError
+from reportgen.options import Options
+from reportgen.read.table import counted_place, table_of
+from reportgen.read.values import from_array, from_values
+from reportgen.runners import Runner
+
+ARRAY_OPTIONS = (*ROW_OPTIONS, "slice", "show")
+
+
+def _series(values: Any, argument: str) -> pl.Series:
+    if isinstance(values, pl.Series):
+        return values
+    if hasattr(values, "toarray"):  # a SciPy sparse matrix
+        values = values.toarray()
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.tolist()
+    if hasattr(values, "__array__"):
+        return from_array(np.asarray(values), argument)
+    if isinstance(values, str | bytes | Mapping | set | frozenset) or not hasattr(values, "__iter__"):
+        found = type(values).__name__
+        raise InputError(f"{argument}: expected a value for each example, as a list or an array, not {found}.")
+    return from_values(list(values))
+
+
+def named_arrays(values: Any, argument: str) -> dict[str, Any]:
+    """Split the `slice` or the `show` argument into its arrays, by name."""
+    if hasattr(values, "columns"):
+        return {str(column): values[column] for column in values.columns}
+    if isinstance(values, Mapping):
+        return {str(name): array for name, array in values.items()}
+    return {} if values is None else {str(getattr(values, "name", None) or argument): values}
+
+
+def _by_model(y_pred: Any, y_score: Any) -> dict[str, tuple[Any, Any]]:
+    given = [output for output in (y_pred, y_score) if output is not None]
+    dicts = [output for output in given if isinstance(output, Mapping)]
+    if not given or not all(dicts):
+        raise InputError("Give y_pred, y_score or both.")
+    if not dicts:
+        return {"model": (y_pred, y_score)}
+    if len(dicts) < len(given):
+        raise InputError("For several models, give y_pred and y_score both as dicts, by the model's name.")
+    return {str(name): ((y_pred or {}).get(name), (y_score or {}).get(name)) for output in dicts for name in output}
+
+
+class _Columns:
+    """Collects arguments as columns. Each is called after its argument, as in `slice[age]`, so that none collide."""
+
+    def __init__(self) -> None:
+        self.series: dict[str, pl.Series] = {}
+
+    def add(self, argument: str, values: Any) -> str:
+        self.series[argument] = _series(values, argument)
+        return argument
+
+    def add_each(self, argument: str, arrays: Mapping[str, Any]) -> dict[str, str]:
+        return {name: self.add(f"{argument}[{name}]", values) for name, values in arrays.items()}
+
+    def add_by_class(self, argument: str, values: Any) -> str | dict[str, str] | None:
+        """Add an array, or a data frame whose columns are named for classes."""
+        if len(getattr(values, "columns", ())) > 1:
+            return self.add_each(argument, named_arrays(values, argument))
+        return None if values is None else self.add(argument, values)
+
+
+def _model_columns(
+    name: str, arguments: Mapping[str, Any], classes: tuple[str, ...] | None, options: Options
+) -> Detection:
+    """Lay one model's arguments out as a table."""
+    columns = _Columns()
+    truth, pred, scores = (columns.add_by_class(key, arguments[key]) for key in ("y_true", "y_pred", "y_score"))
+    given = [role for role in ROW_OPTIONS if arguments.get(role) is not None]
+    others = {role: Field("label", (columns.add(role, arguments[role]),), "given") for role in given}
+    slices, shown = (columns.add_each(key, named_arrays(arguments.get(key), key)) for key in ("slice", "show"))
+    place = "evaluate()" if name == "model" else f"evaluate(), model {name!r}"
+    table = replace(table_of(place, "arrays", columns.series, counted_place(place, "index", 0)), classes=classes)
+    if not table.rows or truth is None:
+        raise table.error("y_true is empty.")
+    if pred is None and scores is None:
+        raise table.error("give y_pred, y_score or both.")
+
+    spelling = spelling_for(table, [c for c in (truth, pred) if isinstance(c, str)], given_spelling(options))
+    sample, labels, score = Sample(table, spelling), [], None
+    for added in (truth, pred):
+        if isinstance(added, str):
+            labels.append(label_field(sample, added, "given"))
+        elif added:
+            labels.append(flags_field(sample, added, "", "given"))
+    check_is_not_regression(sample, labels[0])
+    labels = split_into_sets(sample, labels, options.task)
+    if isinstance(scores, str):
+        score = score_field(sample, scores, "given")
+    elif scores:
+        score = class_scores_field(sample, scores, "", "given")
+    model = ModelColumns(name, table, spelling, labels[0], labels[1] if pred else None, score, others, slices)
+    one_hot = is_one_hot(sample, labels, options.task)
+    model = replace(model, shown=tuple(shown.values()), one_hot=one_hot, ids_are_examples="id" in others)
+    check_roles([model])
+    return Detection([model], account_for(sample, [model], {}), sample.notes)
+
+
+def from_arrays(arguments: Mapping[str, Any], options: Options, runner: Runner) -> Dataset:
+    """Read the arguments of `evaluate`: y_true, y_pred, y_score, classes, and the arrays of ARRAY_OPTIONS."""
+    classes = None if arguments["classes"] is None else tuple(map(str, _series(arguments["classes"], "classes")))
+    models, detections = _by_model(arguments["y_pred"], arguments["y_score"]), []
+    for name, (pred, scores) in models.items():
+        if classes is not None and hasattr(scores, "columns") and set(map(str, scores.columns)) != set(classes):
+            scores = np.asarray(scores)
+        found = _model_columns(name, {**arguments, "y_pred": pred, "y_score": scores}, classes, options)
+        model = replace(found.models[0], has_rival_inputs=len(models) > 1, is_from_python=True)
+        detections.append(found._replace(models=[model]))
+    return build_dataset(detections, options, runner, streamed=False)

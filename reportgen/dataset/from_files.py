@@ -1,0 +1,100 @@
+"""The command line's inputs become a `Dataset`."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from reportgen.columns.detect import Detection, detect
+from reportgen.columns.labels import given_spelling
+from reportgen.dataset.batch import Dataset
+from reportgen.dataset.build import build_dataset
+from reportgen.dataset.memory import should_stream
+from reportgen.errors import InputError, listed, option, quoted
+from reportgen.options import Options
+from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
+from reportgen.read.open import STDIN, open_table
+from reportgen.results.records import Source, assumed
+from reportgen.runners import Runner
+
+
+def _names_of_paths(locations: Sequence[str]) -> dict[str, str]:
+    """Name files by their stems; where those are equal, by the first folder upwards that differs."""
+    levels = {}
+    for location in locations:
+        path = Path(location).resolve() if location.endswith(".") else Path(location).absolute()
+        stem = path.name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
+        levels[location] = [stem, *(parent.name for parent in path.parents), path.name]
+    names = {}
+    for location, parts in levels.items():
+        rivals = [other for key, other in levels.items() if key != location and other[0] == parts[0]]
+        distinct = (part for at, part in enumerate(parts) if all(other[at : at + 1] != [part] for other in rivals))
+        names[location] = "stdin" if location == STDIN else next(filter(None, distinct), location)
+    if len(set(names.values())) < len(names):
+        return {location: f"{parts[1]}/{parts[0]}" for location, parts in levels.items()}
+    return names
+
+
+def _name_inputs(inputs: Sequence[str]) -> list[tuple[str, str]]:
+    """Return each input's model and location. An input is a path, or MODEL=path."""
+    given: list[tuple[str | None, str]] = []
+    for text in inputs:
+        name, _, location = text.partition("=")
+        given.append((name, location) if name and location and not os.path.lexists(text) else (None, text))
+    if twice := [location for (_, location), times in Counter(given).items() if times > 1]:
+        raise InputError(f"{twice[0]} is given twice. Give each file once, or name them: a=FILE b=FILE.")
+    if sum(location == STDIN for _, location in given) > 1:
+        raise InputError("stdin can be read only once. Save it to a file first.")
+    names = _names_of_paths([location for name, location in given if name is None])
+    if clash := {name for name, _ in given if name} & set(names.values()):
+        raise InputError(f"Two inputs would be called {listed(clash)}. Name each, as in old=FILE new=FILE.")
+    named = [((name or names[location]).encode(errors="replace").decode(), location) for name, location in given]
+    files = Counter(name for name, _ in named)
+    if len(files) > MOST_MODELS or max(files.values()) > MOST_GROUPS:
+        limit = f"The limit is {MOST_MODELS} models, and {MOST_GROUPS:,} folds of each."
+        raise InputError(f"{limit} Parts of one table go in a folder.")
+    return named
+
+
+def _shape(found: Detection) -> object:
+    outputs = [(m.column_name, m.pred is None, m.scores and sorted(m.score_classes)) for m in found.models]
+    return outputs, found.models[0].others.keys() - {"id"}
+
+
+def _number_folds(detections: list[Detection]) -> Iterator[Detection]:
+    """Make folds of the files that were given for one model."""
+    for found in detections:
+        name = found.models[0].input_name
+        files = [other for other in detections if other.models[0].input_name == name]
+        if _shape(found) != _shape(files[0]):
+            both = f"{found.source.name} and {files[0].source.name}"
+            raise InputError(f"{both} are folds of {quoted(name)}, so they need the same columns.")
+        fold = next(str(at) for at, other in enumerate(files, 1) if other is found) if len(files) > 1 else None
+        yield found._replace(models=[replace(model, fold=fold) for model in found.models])
+
+
+@contextmanager
+def from_files(inputs: Sequence[str], options: Options, runner: Runner) -> Iterator[Dataset]:
+    """Open, detect and read the inputs. A stream reads temporary copies, so it lasts only inside the `with`."""
+    must_stream = options.stream or options.scheduler is not None
+    if options.truth_file and must_stream:
+        raise InputError(
+            f"{option('truth_file')} needs whole tables, so it cannot be streamed. Join the files first, or leave out "
+            f"{option('stream')}."
+        )
+    runner.progress("Opening", 0, 0)
+    with ExitStack() as cleanup:
+        tables = [(name, open_table(location, options, cleanup)) for name, location in _name_inputs(inputs)]
+        truth = open_table(options.truth_file, replace(options, sheet=None), cleanup) if options.truth_file else None
+        spelling, has_rivals = given_spelling(options), len(dict(tables)) > 1
+        detections = [detect(name, table, truth, spelling, options, has_rivals) for name, table in tables]
+        streamed = must_stream or should_stream([found.models for found in detections])
+        dataset = build_dataset(list(_number_folds(detections)), options, runner, streamed)
+        if truth:
+            source = Source(truth.name, truth.sha256, truth.details)
+            dataset = replace(dataset, sources=[*dataset.sources, source], notes=[*truth.notes, *dataset.notes])
+        if streamed and not must_stream:
+            dataset = replace(dataset, notes=[*dataset.notes, assumed("streamed", ["--stream"])])
+        yield dataset

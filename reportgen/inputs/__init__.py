@@ -1,1 +1,0 @@
-"""Files and arrays become a `Dataset`: containers → table → layout → rows → classes → batches."""
