@@ -20,33 +20,32 @@ _MARKS = {
 
 
 def check_folder(folder: Path, options: Options, inputs: Iterable[str] = ()) -> None:
-    """Also called before the long work, so that a refusal comes at once."""
+    """Refuse a folder where a report would destroy something. Call it before the long work too, to fail at once."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and a report is a folder. Choose another place with -o.")
     for name, mark in (_MARKS | ({PDF: files.PDF_MARK} if options.pdf else {})).items():
         files.check_is_ours(folder / name, mark, "choose another folder with -o")
-    read = {Path(own).resolve() for own in (*inputs, options.notes, options.names, options.truth_file) if own}
-    for name in (name for name in (*_MARKS, PDF) if name != storage.FILE_NAME and (folder / name).resolve() in read):
-        raise InputError(
-            f"{folder / name} is an input, and the report would replace it. Choose another folder with -o."
-        )
+    read = {Path(path).resolve() for path in (*inputs, options.notes, options.names, options.truth_file) if path}
+    for path in (folder / name for name in (*_MARKS, PDF) if name != storage.FILE_NAME):
+        if path.resolve() in read:
+            raise InputError(f"{path} is an input, and the report would replace it. Choose another folder with -o.")
 
 
 def save_report(results: Results, folder: Path, options: Options) -> list[str]:
-    """Returns what the user should be told."""
+    """Write a report's files, and return warnings for the user."""
     from reportgen.render.page import render_page
 
     check_folder(folder, options)
-    data, remarks = storage.to_json(results), list[str]()
+    data = storage.to_json(results)
+    remarks = list[str]()
+    earlier = folder / storage.FILE_NAME
     contents: dict[str, bytes | None] = {}
     # The PDF goes first: it is the file that a viewer may have locked, and it must never be older than the numbers.
     if options.pdf:
         from reportgen.render.pdf import render_pdf
 
         contents[PDF], remarks = render_pdf(results, options)
-    elif files.is_ours(folder / PDF, files.PDF_MARK) and not (
-        (folder / storage.FILE_NAME).is_file() and (folder / storage.FILE_NAME).read_bytes() == data
-    ):
+    elif files.is_ours(folder / PDF, files.PDF_MARK) and not (earlier.is_file() and earlier.read_bytes() == data):
         contents[PDF] = None
         remarks.append(f"Removed {folder / PDF}, which was of the earlier report. Add --pdf for a new one.")
     table = exports.csv_text(results)
@@ -61,6 +60,7 @@ def save_report(results: Results, folder: Path, options: Options) -> list[str]:
 
 
 def save_pdf(results: Results, path: Path, options: Options) -> list[str]:
+    """Write the PDF alone, and return warnings for the user."""
     from reportgen.render.pdf import render_pdf
 
     files.check_is_ours(path, files.PDF_MARK, "choose another file with -o")
@@ -70,5 +70,6 @@ def save_pdf(results: Results, path: Path, options: Options) -> list[str]:
 
 
 def save_junit(results: Results, path: Path) -> None:
+    """Write the gates as JUnit XML."""
     files.check_is_ours(path, exports.JUNIT_MARK, "choose another file with --junit")
     files.write_all({path: exports.junit(results)})

@@ -18,7 +18,7 @@ class _Envelope(msgspec.Struct):
 
 
 def readable_format(data: bytes, newest: int, place: str) -> object:
-    """The name of a stored file's format. One of ours from a later release is refused before the rest is read."""
+    """Return the name of a file's format. One of ours from a later release is refused before the rest is read."""
     envelope = msgspec.json.decode(data, type=_Envelope)
     if str(envelope.format).startswith("reportgen") and isinstance(envelope.version, int) and envelope.version > newest:
         raise InputError(
@@ -29,7 +29,7 @@ def readable_format(data: bytes, newest: int, place: str) -> object:
 
 
 def to_json(results: Results) -> bytes:
-    """Compact JSON with a line for each record, so that two reports can be compared with diff."""
+    """Encode compact JSON with a line for each record, so that two reports can be compared with diff."""
     lines = []
     for key, value in msgspec.to_builtins(results).items():
         if isinstance(value, list) and value and isinstance(value[0], dict):
@@ -41,6 +41,7 @@ def to_json(results: Results) -> bytes:
 
 
 def from_json(data: bytes, place: str) -> Results:
+    """Decode and check a report. `place` names it in errors."""
     remedy = "Restore the file, or build the report again from its data."
     data = data.removeprefix(b"\xef\xbb\xbf")
     try:
@@ -55,6 +56,7 @@ def from_json(data: bytes, place: str) -> Results:
 
 
 def is_saved_report(path: Path) -> bool:
+    """Tell a saved report, even a damaged one, from data."""
     file = path / FILE_NAME if path.is_dir() else path
     if file.suffix.lower() != ".json" or not file.is_file():
         return False
@@ -67,9 +69,10 @@ def is_saved_report(path: Path) -> bool:
 
 
 def load(path: Path) -> Results:
+    """Read a report from its folder or its file."""
     file = path / FILE_NAME if path.is_dir() else path
     if not file.exists() and (path / "runs").is_dir():
-        runs = listed(sorted(own.name for own in (path / "runs").iterdir()))
+        runs = listed(sorted(run.name for run in (path / "runs").iterdir()))
         raise InputError(f"{path} is a site, with the runs {runs}. Give one of them, as {path / 'runs' / 'NAME'}.")
     try:
         data = file.read_bytes()
@@ -79,4 +82,5 @@ def load(path: Path) -> Results:
 
 
 def schema() -> dict[str, Any]:
+    """Return the JSON Schema of `metrics.json`."""
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Results)}

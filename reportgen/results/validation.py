@@ -21,7 +21,8 @@ def _records(value: Any) -> Iterator[Struct]:
 
 
 def _name_faults(results: Results) -> Iterator[str]:
-    models, classes = set(results.models), set(results.classes)
+    models = set(results.models)
+    classes = set(results.classes)
     if len(models) < len(results.models) or len(classes) < len(results.classes):
         yield "a model or a class is listed twice"
     known = dict.fromkeys(("model", "a", "b", "leader", "rival"), models)
@@ -47,28 +48,24 @@ def _name_faults(results: Results) -> Iterator[str]:
 
 def _number_faults(results: Results) -> Iterator[str]:
     for estimate in results.estimates:
-        metric, value = parse_name(estimate.metric).metric, estimate.value
+        metric = parse_name(estimate.metric).metric
+        value = estimate.value
         if value is not None and not metric.low - 1e-9 <= value <= metric.high * 1.1:
             yield f"{estimate.metric} cannot be {value}"
         if (estimate.low is None) != (estimate.high is None):
             yield f"an interval of {estimate.metric} has only one end"
-        low, high = estimate.low, estimate.high
+        low = estimate.low
+        high = estimate.high
         if low is not None and high is not None and (value is None or not low - 1e-9 <= value <= high + 1e-9):
             yield f"{estimate.metric} of {quoted(estimate.model)} lies outside its own interval"
     verdict = results.verdict
-    ranked = {
-        e.model
-        for e in results.estimates
-        if (e.metric, e.label, e.by) == (verdict.metric, verdict.label, None) and e.value is not None
-    }
+    overall = [row for row in results.estimates if row.by is None and row.value is not None]
+    ranked = {row.model for row in overall if (row.metric, row.label) == (verdict.metric, verdict.label)}
     if not ranked.issuperset(model for model in (verdict.leader, verdict.rival) if model is not None):
         yield "the verdict rests on a number that the report lacks"
 
 
 def _shape_faults(results: Results) -> Iterator[str]:
-    def uneven(*lists: list[Any]) -> bool:
-        return len({len(items) for items in lists}) != 1 or not lists[0]
-
     size = len(results.classes)
     if any(max(row, column) >= size for matrix in results.matrices for row, column, _ in matrix.cells):
         yield "a matrix cell lies outside the classes"
@@ -81,11 +78,14 @@ def _shape_faults(results: Results) -> Iterator[str]:
     ]
     if results.f_curves:
         parallel.append(("f_curves", [results.f_curves.betas, *results.f_curves.values.values()]))
-    yield from (f"lists in `{key}` differ in length" for key, lists in parallel if uneven(*lists))
+    for key, lists in parallel:
+        if len(set(map(len, lists))) != 1 or not lists[0]:
+            yield f"lists in `{key}` differ in length"
     if any(grid.start >= len(grid.thresholds) for grid in results.threshold_grids):
         yield "a threshold grid starts past its end"
 
 
 def first_fault(results: Results) -> str | None:
+    """Describe the first inconsistency in a report, if it has one."""
     checks = (_name_faults, _number_faults, _shape_faults)
     return next((fault for check in checks for fault in check(results)), None)
