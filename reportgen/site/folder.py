@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import gettempdir
 
@@ -17,25 +16,27 @@ from reportgen.site.changes import Addition, Changes, empty_site, plan
 _LOCK_SECONDS = 300
 
 
-@dataclass(frozen=True)
 class _Folder:
-    root: Path
+    """A folder, as a `Place`."""
 
-    @property
-    def name(self) -> str:
-        return str(self.root)
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.name = str(root)
 
     def read(self, path: str) -> bytes | None:
+        """Return a file's content, or None if it is absent."""
         file = self.root / path
         if not file.resolve().is_relative_to(self.root.resolve()) or file.is_dir():
             raise InputError(f"{file} is a folder, or a link that leaves the site. Move it away.")
         return file.read_bytes() if file.is_file() else None
 
     def entries(self, folder: str) -> list[str]:
+        """List the names in a folder."""
         return sorted(path.name for path in (self.root / folder).iterdir()) if (self.root / folder).is_dir() else []
 
 
 def publish_to_folder(root: Path, addition: Addition | None, options: Options) -> Changes:
+    """Plan a publish and apply it, under a lock."""
     if root.exists() and not root.is_dir():
         raise InputError(f"{root} is a file, and a site is a folder. Choose another place with --to.")
     place = _Folder(root)
@@ -49,7 +50,6 @@ def publish_to_folder(root: Path, addition: Addition | None, options: Options) -
                     write_all({root / manifest.FILE_NAME: empty_site(changes)})
                 write_all({root / path: content for path, content in changes.items()})
     except Timeout:
-        raise EnvironmentProblem(
-            f"Another publish has held {root} for {_LOCK_SECONDS} s. Try again when it is done."
-        ) from None
+        remedy = "Try again when it is done."
+        raise EnvironmentProblem(f"Another publish has held {root} for {_LOCK_SECONDS} s. {remedy}") from None
     return changes

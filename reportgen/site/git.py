@@ -16,30 +16,34 @@ class GitFailed(EnvironmentProblem):
 
 
 def without_credentials(text: str) -> str:
+    """Remove user names and passwords from addresses."""
     return _CREDENTIALS.sub("", text)
 
 
 @dataclass(frozen=True)
 class Git:
+    """Git, run in a given environment."""
+
     environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
 
     def output(self, *arguments: str, data: bytes = b"") -> bytes:
+        """Run a command, and return its bytes."""
+        command = ["git", *arguments]
         try:
-            done = subprocess.run(
-                ["git", *arguments], input=data, capture_output=True, env=self.environment, check=False
-            )
+            done = subprocess.run(command, input=data, capture_output=True, env=self.environment, check=False)
         except OSError as error:
             raise EnvironmentProblem(f"Cannot run git ({error.strerror}). Install it, or publish with --to.") from None
         if done.returncode:
-            raise GitFailed(
-                without_credentials(f"git {arguments[0]} failed:\n{done.stderr.decode(errors='replace').strip()}")
-            )
+            message = done.stderr.decode(errors="replace").strip()
+            raise GitFailed(without_credentials(f"git {arguments[0]} failed:\n{message}"))
         return done.stdout
 
     def text(self, *arguments: str) -> str:
+        """Run a command, and return its text."""
         return os.fsdecode(self.output(*arguments)).rstrip("\n")
 
     def maybe(self, *arguments: str) -> str | None:
+        """Return a command's text, or None if git refuses."""
         try:
             return self.text(*arguments)
         except GitFailed:
@@ -47,8 +51,9 @@ class Git:
 
 
 def current_commit() -> str | None:
+    """Return the checkout's commit, else the one that CI names."""
     try:
-        commit = Git().maybe("rev-parse", "HEAD")
+        commit = Git().text("rev-parse", "HEAD")
     except EnvironmentProblem:
         commit = None
     return commit or os.environ.get("GITHUB_SHA") or os.environ.get("CI_COMMIT_SHA")
