@@ -12,7 +12,7 @@ from reportgen.errors import EnvironmentProblem, InputError
 BAD_INPUT, BAD_ENVIRONMENT = 2, 3
 
 
-def _explained(error: BaseException) -> tuple[str, int]:
+def _explain(error: BaseException) -> tuple[str, int]:
     if isinstance(error, InputError):
         return str(error), BAD_INPUT
     if isinstance(error, MemoryError):
@@ -21,14 +21,12 @@ def _explained(error: BaseException) -> tuple[str, int]:
         return str(error), BAD_ENVIRONMENT
     if isinstance(error, ImportError):
         return f"A library did not load ({error}). Install reportgen again.", BAD_ENVIRONMENT
-    return (
-        f"Unexpected {type(error).__name__}: {error}\nThis is a fault in reportgen. Please report "
-        "it with the output of --debug.",
-        BAD_ENVIRONMENT,
-    )
+    plea = "This is a fault in reportgen. Please report it with the output of --debug."
+    return f"Unexpected {type(error).__name__}: {error}\n{plea}", BAD_ENVIRONMENT
 
 
 def main() -> None:
+    """Run the command line."""
     gc.set_threshold(100_000)  # Imports make many objects and little garbage.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -44,6 +42,6 @@ def main() -> None:
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except BaseException as error:  # A panic in a Rust library is no Exception.
-        message, code = _explained(error)
+        message, code = _explain(error)
         terminal.error(message)
         sys.exit(code)

@@ -15,31 +15,33 @@ def _label(word: str, colour: int) -> str:
 
 
 def error(message: str) -> None:
+    """Print an error, which may have several lines."""
     print(_label("Error", 31), "\n".join(map(clean, message.split("\n"))), file=sys.stderr)
 
 
 def warn(remarks: Iterable[str]) -> None:
+    """Print warnings."""
     for remark in remarks:
         print(_label("Warning", 33), clean(remark), file=sys.stderr)
 
 
 def note(remarks: Iterable[str]) -> None:
+    """Print notes."""
     for remark in remarks:
         print(_label("Note", 2), clean(remark), file=sys.stderr)
 
 
 @contextmanager
 def progress_bar(quiet: bool) -> Iterator[Progress]:
-    """Shows only on a terminal."""
+    """Yield a callback that shows progress, on a terminal only."""
     if quiet or not sys.stderr.isatty():
         yield lambda stage, done, total: None
         return
     from rich import console, progress
 
     columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.TaskProgressColumn()
-    with progress.Progress(
-        *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
+    stderr = console.Console(stderr=True)
+    with progress.Progress(*columns, console=stderr, transient=True, redirect_stdout=False) as bar:
         stages: dict[str, progress.TaskID] = {}
 
         def show(stage: str, done: int, total: int) -> None:
