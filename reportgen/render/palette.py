@@ -2,45 +2,33 @@
 
 from typing import NamedTuple
 
-_LIGHT = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#b0559a",
-    "#a67c00",
-    "#3f9fd8",
-    "#332288",
-    "#882255",
-    "#117733",
-    "#6e6e6e",
-    "#8a8a22",
-    "#3a9a8a",
-)
-_DARK = (
-    "#56a8e6",
-    "#f08a3c",
-    "#2ec69a",
-    "#e08fc8",
-    "#e6b422",
-    "#9ad3f5",
-    "#9d8df1",
-    "#e0668f",
-    "#6cc070",
-    "#b0b0b0",
-    "#cccc55",
-    "#7fd6c8",
+_COLOURS = (  # on a light page, and on a dark one
+    ("#0072b2", "#56a8e6"),
+    ("#d55e00", "#f08a3c"),
+    ("#009e73", "#2ec69a"),
+    ("#b0559a", "#e08fc8"),
+    ("#a67c00", "#e6b422"),
+    ("#3f9fd8", "#9ad3f5"),
+    ("#332288", "#9d8df1"),
+    ("#882255", "#e0668f"),
+    ("#117733", "#6cc070"),
+    ("#6e6e6e", "#b0b0b0"),
+    ("#8a8a22", "#cccc55"),
+    ("#3a9a8a", "#7fd6c8"),
 )
 _DASHES = ((1, 0), (7, 3), (2, 2), (9, 3, 2, 3), (4, 4))
-_SHAPES = {
-    "circle": "M0,-1A1,1 0 1 0 0,1A1,1 0 1 0 0,-1Z",
-    "square": "M-.9,-.9H.9V.9H-.9Z",
-    "triangle": "M0,-1.15L1.15,.9H-1.15Z",
-    "diamond": "M0,-1.25L1.25,0L0,1.25L-1.25,0Z",
-}
+_SHAPES = (
+    "M0,-1A1,1 0 1 0 0,1A1,1 0 1 0 0,-1Z",  # circle
+    "M-.9,-.9H.9V.9H-.9Z",  # square
+    "M0,-1.15L1.15,.9H-1.15Z",  # triangle
+    "M0,-1.25L1.25,0L0,1.25L-1.25,0Z",  # diamond
+)
 POSITIVE, NEGATIVE = "#7b4ea3", "#8c959f"
 
 
 class Style(NamedTuple):
+    """How one model is drawn."""
+
     light: str
     dark: str
     dash: tuple[int, ...]
@@ -48,10 +36,6 @@ class Style(NamedTuple):
 
 
 def style(index: int) -> Style:
-    shapes = list(_SHAPES.values())
-    return Style(
-        _LIGHT[index % len(_LIGHT)],
-        _DARK[index % len(_DARK)],
-        _DASHES[index % len(_DASHES)],
-        shapes[index % len(shapes)],
-    )
+    """Return the style of the model at an index."""
+    light, dark = _COLOURS[index % len(_COLOURS)]
+    return Style(light, dark, _DASHES[index % len(_DASHES)], _SHAPES[index % len(_SHAPES)])
