@@ -74,7 +74,7 @@ function standalone(element) {
   const resolve = (from, to) => {
     const copies = all("*", to);
     all("*", from).forEach((node, at) => {
-      for (const name of ["fill", "stroke"].filter((own) => node.hasAttribute(own))) {
+      for (const name of ["fill", "stroke"].filter((paint) => node.hasAttribute(paint))) {
         copies[at].setAttribute(name, getComputedStyle(node)[name]);
       }
     });

@@ -12,7 +12,7 @@ function amount(value) {
   return value.toLocaleString("en", value >= 10 ? { maximumFractionDigits: 1 } : { maximumSignificantDigits: 3 });
 }
 
-function readings(grid, { P, N, tp, fp }) {
+function metricsAt(grid, { P, N, tp, fp }) {
   const fn = Math.max(0, P - tp);
   const result = { tp: amount(tp), fp: amount(fp), fn: amount(fn), tn: amount(Math.max(0, N - fp)) };
   result.precision = decimal(tp / (tp + fp), grid.digits);
@@ -35,10 +35,10 @@ function startExplorer() {
     const text = String(grid.thresholds[at]).replace(/^-/, "−");
     explorer.querySelector("output").textContent = text;
     slider.setAttribute("aria-valuetext", text);
-    payload.data.cursor = grid.counts.map((own) => ({ ...own, tp: own.tp[at], fp: own.fp[at] }));
+    payload.data.cursor = grid.counts.map((counts) => ({ ...counts, tp: counts.tp[at], fp: counts.fp[at] }));
     for (const card of all(".card", explorer)) {
-      const point = payload.data.cursor.find((own) => own.m === Number(card.dataset.card));
-      const shown = point && readings(grid, point);
+      const point = payload.data.cursor.find((counts) => counts.m === Number(card.dataset.card));
+      const shown = point && metricsAt(grid, point);
       all("[data-reading]", card).forEach((node) => (node.textContent = shown ? shown[node.dataset.reading] : "–"));
     }
     replaceRows(explorer, "marks");
