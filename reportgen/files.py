@@ -24,18 +24,19 @@ JSON_MARK = b'"format":"reportgen"'
 CSV_HEADER = "model,metric,class,by,group,across,value,se,low,high,method,reason"
 
 
-def shipped(folder: str) -> Path:
-    """`templates` or `examples`: inside the package in a wheel, beside it in a checkout."""
+def shipped_folder(folder: str) -> Path:
+    """Find `templates` or `examples`: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent
     return package / f"_{folder}" if (package / f"_{folder}").is_dir() else package.parent / folder
 
 
 def has_mark(content: bytes, mark: bytes) -> bool:
-    """Marks are near an end of a file. Spaces do not count, since tools reformat."""
+    """Look for a mark near either end of a file. Spaces do not count, since tools reformat."""
     return b"".join(mark.split()) in b"".join((content[:_END_BYTES] + content[-_END_BYTES:]).split())
 
 
 def is_ours(path: Path, mark: bytes) -> bool:
+    """Tell whether a plain file bears our mark."""
     if path.is_symlink() or not path.is_file():
         return False
     with path.open("rb") as stream:
@@ -45,23 +46,24 @@ def is_ours(path: Path, mark: bytes) -> bool:
 
 
 def check_is_ours(path: Path, mark: bytes, remedy: str) -> None:
+    """Refuse a path that holds what we did not write."""
     if os.path.lexists(path) and not is_ours(path, mark):
         raise InputError(f"{path} is there already, and reportgen did not write it. Move it away, or {remedy}.")
 
 
 @contextmanager
-def _undisturbed() -> Iterator[None]:
-    """Holds back Ctrl-C and a polite kill until the block is done."""
+def _defer_signals() -> Iterator[None]:
+    """Hold back Ctrl-C and a polite kill until the block is done."""
     caught: list[int] = []
     numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    before = {number: signal.signal(number, lambda own, _: caught.append(own)) for number in numbers}
+    before = {number: signal.signal(number, lambda received, _: caught.append(received)) for number in numbers}
     try:
         yield
     finally:
         for number, handler in before.items():
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
-        for own in caught[:1]:
-            signal.raise_signal(own)
+        if caught:
+            signal.raise_signal(caught[0])
 
 
 def _move(staged: Path, path: Path) -> None:
@@ -75,8 +77,8 @@ def _move(staged: Path, path: Path) -> None:
             time.sleep(pause)
 
 
-def _sweep(folder: Path) -> None:
-    """Removes what a killed run had staged."""
+def _remove_abandoned(folder: Path) -> None:
+    """Remove what a killed run had staged."""
     for path in folder.glob(f".*{STAGING_SUFFIX}"):
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > _ABANDONED_AFTER:
@@ -84,7 +86,7 @@ def _sweep(folder: Path) -> None:
 
 
 def write_all(contents: Mapping[Path, bytes | None]) -> None:
-    """Writes, or for None deletes, in this order. Until every file is staged, none is touched."""
+    """Write files, or for None delete them, in this order. Until every file is staged, none is touched."""
     staged: dict[Path, Path] = {}
     made: list[Path] = []
     path = Path()
@@ -98,20 +100,18 @@ def write_all(contents: Mapping[Path, bytes | None]) -> None:
                     stream.write(content)
                     stream.flush()
                     os.fsync(stream.fileno())
-        with _undisturbed():
+        with _defer_signals():
             for path in contents:
                 if path in staged:
                     _move(staged[path], path)
                 else:
                     path.unlink(missing_ok=True)
     except (FileExistsError, NotADirectoryError):
-        raise InputError(
-            f"Cannot write {path}: a file stands where its folder should be. Choose another place."
-        ) from None
+        problem = "a file stands where its folder should be"
+        raise InputError(f"Cannot write {path}: {problem}. Choose another place.") from None
     except OSError as error:
-        raise EnvironmentProblem(
-            f"Cannot write {path}: {error.strerror or error}. Free some space, close the file, or choose another place."
-        ) from error
+        remedy = "Free some space, close the file, or choose another place."
+        raise EnvironmentProblem(f"Cannot write {path}: {error.strerror or error}. {remedy}") from error
     finally:
         for leftover in staged.values():
             with suppress(OSError):
@@ -119,5 +119,5 @@ def write_all(contents: Mapping[Path, bytes | None]) -> None:
         for folder in reversed(made):
             with suppress(OSError):
                 folder.rmdir()  # only if it stayed empty
-    for folder in {own.parent for own in staged}:
-        _sweep(folder)
+    for folder in {path.parent for path in staged}:
+        _remove_abandoned(folder)

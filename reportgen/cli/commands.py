@@ -10,11 +10,11 @@ import typer
 from reportgen.cli import terminal
 from reportgen.cli.signatures import Call, command, in_panels
 from reportgen.errors import InputError
-from reportgen.files import PDF_MARK, check_is_ours, shipped
+from reportgen.files import PDF_MARK, check_is_ours, shipped_folder
 from reportgen.options import ANALYSIS, COLUMNS, LOOK, PUBLISHING, READING, SCALE
 from reportgen.pipeline.evaluation import evaluate_inputs, is_saved
+from reportgen.render.text import clean
 from reportgen.results.records import Results
-from reportgen.runners import Progress
 from reportgen.version import __version__
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ app = typer.Typer(
 )
 _INPUTS = ("INPUT", "A data file or a folder of parts, MODEL=FILE, - for stdin, or a saved report.")
 _EVALUATING = in_panels(COLUMNS, READING, ANALYSIS, SCALE)
+_REPORTING = [*_EVALUATING, *in_panels(LOOK)]
 
 
 def _show_version(wanted: bool) -> None:
@@ -33,31 +34,27 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+_VERSION = typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+
+
 @app.callback()
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
+def _root(version: Annotated[bool, _VERSION] = False) -> None:
     pass
 
 
-def _evaluated(call: Call, progress: Progress | None = None) -> Results:
-    if progress is not None:
+def _evaluate(call: Call) -> Results:
+    with terminal.progress_bar(call.options.quiet) as progress:
         return evaluate_inputs(call.inputs, call.options, call.given, progress)
-    with terminal.progress_bar(call.options.quiet) as own:
-        return _evaluated(call, own)
 
 
 def _tell_assumptions(call: Call, results: Results) -> None:
-    from reportgen.render.findings import worded
+    from reportgen.render.findings import describe_findings
     from reportgen.render.view import View
 
     if "baseline" in call.given and not any(".change" in rule for rule in call.options.gate):
         terminal.warn(["--baseline is not used without a gate on a change, such as 'f1_macro.change>=-0.01'."])
     if not call.options.quiet and not any(map(is_saved, call.inputs)):
-        view = View(results)
-        terminal.note(worded(view, own).text for own in results.findings if own.code in ("assumed", "rows_dropped"))
+        terminal.note(describe_findings(View(results), "assumed", "rows_dropped"))
 
 
 def _exit_by_gates(results: Results) -> None:
@@ -66,12 +63,11 @@ def _exit_by_gates(results: Results) -> None:
 
 
 def _finish(call: Call, results: Results, path: Path, remarks: list[str]) -> None:
-    from reportgen.render.plain import summary_text
-    from reportgen.render.text import clean
+    from reportgen.render import plain
 
     _tell_assumptions(call, results)
     terminal.warn(remarks)
-    print(f"{summary_text(results)}\n\n{clean(str(path))}")
+    print(f"{plain.summary_text(results)}\n\n{clean(str(path))}")
     if call.options.pdf and path.suffix != ".pdf":
         print(clean(str(path.with_name("report.pdf"))))
     if call.options.open:
@@ -82,7 +78,7 @@ def _finish(call: Call, results: Results, path: Path, remarks: list[str]) -> Non
     _exit_by_gates(results)
 
 
-@command(app, ["output", "pdf", "open", *_EVALUATING, *in_panels(LOOK)], _INPUTS)
+@command(app, ["output", "pdf", "open", *_REPORTING], _INPUTS)
 def build(call: Call) -> None:
     """Write the report: index.html, metrics.json, metrics.csv, summary.md and, with --pdf, report.pdf."""
     from reportgen.pipeline import saving
@@ -90,17 +86,14 @@ def build(call: Call) -> None:
     folder = Path(call.options.output or "report")
     saving.check_folder(folder, call.options, call.inputs)
     with terminal.progress_bar(call.options.quiet) as progress:
-        results = _evaluated(call, progress)
+        results = evaluate_inputs(call.inputs, call.options, call.given, progress)
         progress("Writing the report", 0, 0)
         remarks = saving.save_report(results, folder, call.options)
     _finish(call, results, folder / saving.PAGE, remarks)
 
 
 @command(
-    app,
-    ["output", "open", *_EVALUATING, *in_panels(LOOK)],
-    _INPUTS,
-    output={"value": "FILE", "help": "The PDF; default 'report.pdf'."},
+    app, ["output", "open", *_REPORTING], _INPUTS, output={"value": "FILE", "help": "The PDF; default 'report.pdf'."}
 )
 def pdf(call: Call) -> None:
     """Write the PDF alone."""
@@ -110,7 +103,7 @@ def pdf(call: Call) -> None:
     path = path / saving.PDF if path.is_dir() else path
     check_is_ours(path, PDF_MARK, "choose another file with -o")
     with terminal.progress_bar(call.options.quiet) as progress:
-        results = _evaluated(call, progress)
+        results = evaluate_inputs(call.inputs, call.options, call.given, progress)
         progress("Typesetting", 0, 0)
         remarks = saving.save_pdf(results, path, call.options)
     _finish(call, results, path, remarks)
@@ -122,7 +115,7 @@ def metrics(call: Call) -> None:
     from reportgen.render import exports, plain
     from reportgen.results.storage import to_json
 
-    results = _evaluated(call)
+    results = _evaluate(call)
     _tell_assumptions(call, results)
     if call.options.format == "table":
         print(plain.summary_text(results, with_classes=True))
@@ -137,26 +130,26 @@ def inspect(call: Call) -> None:
     """Show how the input is read and why, with the options that would pin that reading."""
     from reportgen.cli.inspection import inspection_text
 
-    print(inspection_text(_evaluated(call), call.inputs, call.options))
+    print(inspection_text(_evaluate(call), call.inputs, call.options))
 
 
 @command(app, ["junit", *_EVALUATING, "lang"], _INPUTS)
 def check(call: Call) -> None:
     """Pass or fail on gates, for CI. Exits with 1 if a gate fails."""
-    from reportgen.pipeline.saving import save_junit
-    from reportgen.render.findings import worded
-    from reportgen.render.plain import gates_text
+    from reportgen.pipeline import saving
+    from reportgen.render import plain
+    from reportgen.render.findings import describe_findings
     from reportgen.render.view import View
 
-    results = _evaluated(call)
+    results = _evaluate(call)
     if not results.gates:
         raise InputError("There is nothing to check. Give a gate, such as --gate 'f1_macro>=0.8'.")
     _tell_assumptions(call, results)
     view = View(results)
-    terminal.warn(worded(view, own).text for own in results.findings if own.code == "baseline_differs")
+    terminal.warn(describe_findings(view, "baseline_differs"))
     if call.options.junit:
-        save_junit(results, Path(call.options.junit))
-    print(gates_text(view))
+        saving.save_junit(results, Path(call.options.junit))
+    print(plain.gates_text(view))
     _exit_by_gates(results)
 
 
@@ -170,7 +163,6 @@ def check(call: Call) -> None:
 def publish(call: Call) -> None:
     """Add a report to a static site, in a folder or on a git branch."""
     from reportgen.pipeline.publishing import publish_report
-    from reportgen.render.text import clean
 
     # A flag that names one kind of place overrules the config file's other kind.
     options = call.options
@@ -190,4 +182,4 @@ def demo(call: Call) -> None:
     options = replace(
         call.options, positive="malignant", slice=("symmetry",), show=("id",), target=("recall>=0.98",), title=title
     )
-    build(Call([str(shipped("examples") / "breast_cancer.csv")], options, call.given))
+    build(Call([str(shipped_folder("examples") / "breast_cancer.csv")], options, call.given))

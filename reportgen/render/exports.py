@@ -2,12 +2,13 @@
 
 import csv
 import io
+from functools import cache
 from xml.etree import ElementTree
 
 from reportgen.files import CSV_HEADER
 from reportgen.render import findings, verdict
-from reportgen.render.gates import gate_grid
-from reportgen.render.tables import Cell, Grid
+from reportgen.render.gates import gate_table
+from reportgen.render.tables import Cell, Table
 from reportgen.render.text import clean, for_markdown, for_spreadsheet
 from reportgen.render.view import View
 from reportgen.results.records import Results
@@ -16,54 +17,57 @@ JUNIT_MARK = b'<testsuite name="reportgen"'
 
 
 def csv_text(results: Results) -> str:
+    """Return every estimate as a row of CSV."""
     stream = io.StringIO()
-    writer, safe = csv.writer(stream, lineterminator="\n"), dict[str | None, str | None]({None: None})
+    writer = csv.writer(stream, lineterminator="\n")
+    safe = cache(for_spreadsheet)
     writer.writerow(CSV_HEADER.split(","))
-    for e in results.estimates:
-        for text in (e.model, e.label, e.by, e.group, e.method):
-            if text not in safe:
-                safe[text] = for_spreadsheet(text or "")
-        names = safe[e.model], e.metric, safe[e.label], safe[e.by], safe[e.group], e.across
-        writer.writerow((*names, e.value, e.se, e.low, e.high, safe[e.method], e.reason))
+    for row in results.estimates:
+        names = safe(row.model), row.metric, safe(row.label or ""), safe(row.by or ""), safe(row.group or "")
+        writer.writerow((*names, row.across, row.value, row.se, row.low, row.high, safe(row.method or ""), row.reason))
     return stream.getvalue()
 
 
-def _markdown_table(grid: Grid) -> str:
-    def text(cell: Cell) -> str:
-        own = for_markdown(cell.text)
-        return f"{f'**{own}**' if cell.strong else own} {for_markdown(cell.note)}".strip()
+def _markdown_cell(cell: Cell) -> str:
+    text = f"**{for_markdown(cell.text)}**" if cell.strong else for_markdown(cell.text)
+    return f"{text} {for_markdown(cell.note)}".strip()
 
-    rule = [":--" if grid.is_text(at) else "--:" for at in range(len(grid.head))]
-    rows = [list(map(for_markdown, grid.head)), rule, *(list(map(text, row)) for row in (*grid.rows, *grid.foot))]
+
+def _markdown_table(table: Table) -> str:
+    rule = [":--" if at < table.labels else "--:" for at in range(len(table.head))]
+    rows = [map(for_markdown, table.head), rule, *(map(_markdown_cell, row) for row in table.rows + table.foot)]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def markdown(results: Results) -> str:
-    """Short enough for a comment on a pull request."""
+    """Return a summary that is short enough for a comment on a pull request."""
     view = View(results)
-    said, grid, say = verdict.spoken(view), verdict.headline_grid(view), view.say
+    say = view.say
+    table = verdict.headline_table(view)
+    gates = gate_table(view)
+    headline, evidence, why = verdict.describe_verdict(view)
     blocks = [
         f"## {for_markdown(view.title)}",
-        f"**{for_markdown(said.headline)}** {for_markdown(say.together([said.evidence, said.why]))}",
-        _markdown_table(grid),
-        for_markdown(f"{verdict.facts_line(view)} · {grid.caption}"),
+        f"**{for_markdown(headline)}** {for_markdown(say.join(evidence, why))}",
+        _markdown_table(table),
+        for_markdown(f"{verdict.facts_line(view)} · {table.caption}"),
     ]
-    if gates := gate_grid(view):
+    if gates.rows:
         blocks += [f"### {say('gates.title')}", for_markdown(gates.caption), _markdown_table(gates)]
-    if concerns := findings.concerns(view):
-        lines = (
-            say("join.titled", title=f"**{for_markdown(own.title)}**", text=for_markdown(own.text)) for own in concerns
-        )
-        blocks += [f"### {say('summary.findings')}", "\n".join(f"- {line}" for line in lines)]
+    lines = [
+        "- " + say("join.titled", title=f"**{for_markdown(finding.title)}**", text=for_markdown(finding.text))
+        for finding in findings.concerns(view)
+    ]
+    if lines:
+        blocks += [f"### {say('summary.findings')}", "\n".join(lines)]
     return "\n\n".join(blocks) + "\n"
 
 
 def junit(results: Results) -> bytes:
-    failures = sum(not gate.passed for gate in results.gates)
+    """Return the gates as JUnit test cases."""
+    counts = {"tests": str(len(results.gates)), "failures": str(sum(not gate.passed for gate in results.gates))}
     root = ElementTree.Element("testsuites")
-    suite = ElementTree.SubElement(
-        root, "testsuite", name="reportgen", tests=str(len(results.gates)), failures=str(failures), errors="0"
-    )
+    suite = ElementTree.SubElement(root, "testsuite", {"name": "reportgen", **counts, "errors": "0"})
     for gate in results.gates:
         case = ElementTree.SubElement(suite, "testcase", classname=clean(gate.model), name=clean(gate.rule))
         if not gate.passed:

@@ -17,7 +17,6 @@ from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.files import PDF_ID
 from reportgen.options import Options
 from reportgen.render.charts import vega
-from reportgen.render.charts.figure import Store
 from reportgen.render.page import report_values
 from reportgen.render.templating import Templates
 from reportgen.render.view import View
@@ -48,8 +47,9 @@ _FONT_REMEDY = (
 
 
 def load_weasyprint() -> Any:
+    """Import WeasyPrint, or say how to install Pango."""
     try:
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):  # It prints advice of its own.
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):  # It prints other advice.
             import weasyprint
     except (OSError, ImportError) as error:
         raise EnvironmentProblem(_NO_PANGO.format(error=str(error).partition(":")[0])) from error
@@ -57,21 +57,24 @@ def load_weasyprint() -> Any:
 
 
 class _MissingGlyphs(logging.Handler):
-    """A missing glyph prints as a box while the PDF's text stays right, so only the log can tell."""
+    """The characters that no font has. They print as boxes while the PDF's text stays right, so only the log tells."""
 
     def __init__(self) -> None:
         super().__init__()
         self.found: dict[str, None] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
+        """Collect the character that a warning names."""
         if ".notdef" in (message := record.getMessage()):
             self.found |= dict.fromkeys(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]{1,6})\)$", message))
 
 
 @contextmanager
-def _watching_glyphs() -> Iterator[_MissingGlyphs]:
-    logger, handler = logging.getLogger("weasyprint"), _MissingGlyphs()
-    level, propagates = logger.level, logger.propagate
+def _watch_glyphs() -> Iterator[_MissingGlyphs]:
+    logger = logging.getLogger("weasyprint")
+    handler = _MissingGlyphs()
+    level = logger.level
+    propagates = logger.propagate
     logger.addHandler(handler)
     logger.setLevel(logging.WARNING)
     logger.propagate = False
@@ -84,8 +87,8 @@ def _watching_glyphs() -> Iterator[_MissingGlyphs]:
 
 
 @contextmanager
-def _own_font(location: str | None) -> Iterator[tuple[str, str] | None]:
-    """The font's family and its address. vl-convert needs it too, to measure labels."""
+def _register_font(location: str | None) -> Iterator[tuple[str, str] | None]:
+    """Yield a font's family and address. vl-convert is told of it too, to measure labels."""
     if location is None:
         yield None
         return
@@ -96,9 +99,8 @@ def _own_font(location: str | None) -> Iterator[tuple[str, str] | None]:
         content = Path(location).read_bytes()
         family = re.sub(r"[^\w -]", "", TTFont(io.BytesIO(content), fontNumber=0)["name"].getBestFamilyName())
     except Exception as error:  # fontTools raises many kinds
-        raise InputError(
-            f"--font {location}: cannot read it as a font ({error}). Give a .ttf, .otf or .ttc file."
-        ) from None
+        remedy = "Give a .ttf, .otf or .ttc file."
+        raise InputError(f"--font {location}: cannot read it as a font ({error}). {remedy}") from None
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         shutil.copy(location, folder)
         vl_convert.register_font_directory(folder)
@@ -106,15 +108,14 @@ def _own_font(location: str | None) -> Iterator[tuple[str, str] | None]:
 
 
 def render_pdf(results: Results, options: Options) -> tuple[bytes, list[str]]:
-    """The PDF, and what the user should be told about it."""
-    weasyprint, view = load_weasyprint(), View(results, printed=True)
-    store = Store(view.index, printed=True)
-    with _own_font(options.font) as font, _watching_glyphs() as glyphs:
+    """Return the PDF, and warnings for the user."""
+    weasyprint = load_weasyprint()
+    view = View(results, printed=True)
+    with _register_font(options.font) as font, _watch_glyphs() as glyphs:
         fonts = ", ".join([*([font[0]] if font else []), *_FONTS, "sans-serif"])
-        draw = partial(vega.svg_address, store=store, lang=view.say.code, fonts=fonts)
-        html = Templates(options.templates).render(
-            "print.html", **report_values(view, store), draw=draw, font=font, fonts=_FONTS
-        )
+        draw = partial(vega.svg_address, store=view.store, lang=view.say.code, fonts=fonts)
+        values = report_values(view) | {"draw": draw, "font": font, "fonts": _FONTS}
+        html = Templates(options.templates).render("print.html", **values)
         fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
         identifier = PDF_ID + hashlib.sha256(html.encode()).hexdigest()[:16].encode()
         document = weasyprint.HTML(string=html, url_fetcher=fetcher)
@@ -122,7 +123,7 @@ def render_pdf(results: Results, options: Options) -> tuple[bytes, list[str]]:
     missing = "".join(glyphs.found)
     if view.say.code == "zh" and set(view.say("summary.title")) <= set(missing):
         raise EnvironmentProblem(f"No font here has Chinese characters, so the PDF would be all boxes. {_FONT_REMEDY}")
-    shown = " ".join(missing[:20]) + " ..." * (len(missing) > 20)
-    return content, [
-        f"No font here has these characters, so the PDF shows boxes for them: {shown}. {_FONT_REMEDY}"
-    ] * bool(missing)
+    if not missing:
+        return content, []
+    shown = " ".join(missing[:20]) + (" ..." if len(missing) > 20 else "")
+    return content, [f"No font here has these characters, so the PDF shows boxes for them: {shown}. {_FONT_REMEDY}"]

@@ -1,10 +1,12 @@
 """Tables as plain data. One template lays them out on the page and in print; Markdown and the terminal share them."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 
 class Cell(NamedTuple):
+    """One cell of a table."""
+
     text: str
     note: str = ""  # set small, below: usually the interval
     strong: bool = False
@@ -13,7 +15,9 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Grid:
+class Table:
+    """Headings, rows and hints for their layout."""
+
     head: list[str]
     rows: list[list[Cell]]
     caption: str = ""
@@ -25,15 +29,20 @@ class Grid:
 
     @property
     def reasons(self) -> list[str]:
-        return list(dict.fromkeys(cell.reason for row in (*self.rows, *self.foot) for cell in row if cell.reason))
+        """List the distinct reasons why cells have no number."""
+        return list(dict.fromkeys(cell.reason for row in self.rows + self.foot for cell in row if cell.reason))
 
-    def is_text(self, column: int) -> bool:
-        return column < self.labels
+    def without_column(self, at: int) -> Self:
+        """Return a copy that lacks one column."""
+        head = self.head[:at] + self.head[at + 1 :]
+        rows = [row[:at] + row[at + 1 :] for row in self.rows]
+        foot = [row[:at] + row[at + 1 :] for row in self.foot]
+        labels = self.labels - 1 if at < self.labels else self.labels
+        return replace(self, head=head, rows=rows, foot=foot, labels=labels)
 
 
 class Pane(NamedTuple):
-    """One of several blocks that a picker chooses between. Without scripts, and in print, all are shown."""
+    """One model's block, which a picker chooses. Without scripts, and in print, all are shown."""
 
-    title: str
+    model: Cell
     content: object
-    model: int | None = None

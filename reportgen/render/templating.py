@@ -9,7 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from reportgen.errors import InputError, flag, listed
-from reportgen.files import shipped
+from reportgen.files import shipped_folder
 from reportgen.options import FIELDS
 from reportgen.render import palette
 from reportgen.render.text import clean, short
@@ -17,39 +17,35 @@ from reportgen.render.text import clean, short
 _FLAG = re.compile(rf"(?<![\w-])({'|'.join(map(flag, FIELDS))})(?![\w-])", re.ASCII)
 
 
-def _safe(value: Any) -> Any:
+def _clean_value(value: Any) -> Any:
     return clean(value) if type(value) is str else value
 
 
 def _with_flags(sentence: str) -> Markup:
-    """Sets our options as code, which also keeps a line from breaking after their dashes."""
+    """Set our options as code, which also keeps a line from breaking after their dashes."""
     parts = _FLAG.split(clean(sentence))
     return Markup("").join(Markup("<code>%s</code>") % part if at % 2 else part for at, part in enumerate(parts))
 
 
 def _check_folder(folder: Path) -> None:
-    ours = shipped("templates")
+    ours = shipped_folder("templates")
     if not folder.is_dir():
         raise InputError(f"--templates {folder}: there is no such folder. Check the path.")
-    names = [
-        path.relative_to(ours).as_posix() for path in sorted(ours.rglob("*")) if path.suffix in (".html", ".css", ".js")
-    ]
+    paths = [path for path in sorted(ours.rglob("*")) if path.suffix in (".html", ".css", ".js")]
+    names = [path.relative_to(ours).as_posix() for path in paths]
     if not any((folder / name).is_file() for name in ["custom.css", *names]):
-        raise InputError(
-            f"--templates {folder}: it holds neither custom.css nor a template of ours: {listed(names, 30)}."
-        )
+        problem = "it holds neither custom.css nor a template of ours"
+        raise InputError(f"--templates {folder}: {problem}: {listed(names, 30)}.")
 
 
 class Templates:
+    """Our templates, and the user's overrides in `folder`."""
+
     def __init__(self, folder: str | None) -> None:
         self._folder = folder
-        ours = jinja2.FileSystemLoader(shipped("templates"))
+        ours = jinja2.FileSystemLoader(shipped_folder("templates"))
         # Under the prefix, an override can extend the template that it replaces.
-        loaders: list[jinja2.BaseLoader] = [
-            ours,
-            jinja2.PrefixLoader({"reportgen": ours}),
-            jinja2.DictLoader({"custom.css": ""}),
-        ]
+        loaders = [ours, jinja2.PrefixLoader({"reportgen": ours}), jinja2.DictLoader({"custom.css": ""})]
         if folder:
             _check_folder(Path(folder))
             loaders.insert(0, jinja2.FileSystemLoader(folder, encoding="utf-8-sig"))
@@ -57,7 +53,7 @@ class Templates:
             loader=jinja2.ChoiceLoader(loaders),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
-            finalize=_safe,
+            finalize=_clean_value,
             trim_blocks=True,
             lstrip_blocks=True,
         )
@@ -66,11 +62,12 @@ class Templates:
         self._environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
 
     def source(self, name: str) -> Markup:
-        """A style sheet or a script, as it is."""
+        """Return a style sheet or a script as it is."""
         assert self._environment.loader is not None
         return Markup(self._environment.loader.get_source(self._environment, name)[0].replace("\r\n", "\n"))
 
     def render(self, name: str, **values: Any) -> str:
+        """Fill in a template. A fault in the user's is an input error."""
         self._environment.globals |= values  # Macros see only globals.
         try:
             return self._environment.get_template(name).render()

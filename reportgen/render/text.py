@@ -1,52 +1,45 @@
 """Users' text, made safe to show: on a page, in a chart, in a terminal, in Markdown and in CSV."""
 
 import re
-import unicodedata
+
+from rich.cells import cell_len
 
 # Controls, direction overrides, surrogates and non-characters. Some of them abort vl-convert outright.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]")
 _MARKDOWN = re.compile(r"[\\`*<>|~&#$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[:]|(?<=\[)[\^!]|^[-+=]|(?<=\d)[.)](?= )")
 
 
-def _visible(match: re.Match[str]) -> str:
+def _spell_out(match: re.Match[str]) -> str:
     code = ord(match[0])
     return f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}"
 
 
 def clean(text: str) -> str:
-    """Unsafe characters are spelt out, so that two names never come to look alike."""
-    return text if text.isprintable() else _UNSAFE.sub(_visible, text)
-
-
-def width(text: str) -> int:
-    """In terminal cells, which is also a fair measure for a chart's label."""
-    if text.isascii():
-        return len(text)
-    return sum(
-        0 if unicodedata.combining(char) else 2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text
-    )
+    """Spell out unsafe characters, so that two names never come to look alike."""
+    return text if text.isprintable() else _UNSAFE.sub(_spell_out, text)
 
 
 def short(text: str, most: int = 60) -> str:
-    """Cuts in the middle, since long names often differ only at their ends."""
+    """Cut text to `most` terminal cells in the middle, since long names often differ only at their ends."""
     text = clean(text)
-    if width(text) <= most:
+    if cell_len(text) <= most:
         return text
-    head, tail = text[: most * 2 // 3], text[-(most // 3 - 1) :]
-    while width(head) > most * 2 // 3:
+    head = text[: most * 2 // 3]
+    tail = text[-(most // 3 - 1) :]
+    while cell_len(head) > most * 2 // 3:
         head = head[:-1]
-    while width(tail) > most // 3 - 1:
+    while cell_len(tail) > most // 3 - 1:
         tail = tail[1:]
     return f"{head}…{tail}"
 
 
 def for_markdown(text: str) -> str:
-    """A zero-width space stops GitHub from making a mention or a link."""
+    """Escape text for Markdown. A zero-width space stops GitHub from making a mention or a link."""
     escaped = _MARKDOWN.sub(lambda match: "\\" + match[0], clean(text))
     return re.sub(r"(@|:(?=//)|www(?=\.))", r"\1&#8203;", escaped)
 
 
 def for_spreadsheet(text: str) -> str:
-    """A leading apostrophe stops a cell from being run as a formula."""
+    """Escape text for CSV. A leading apostrophe stops a cell from being run as a formula."""
     is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[-+]?\d+(\.\d+)?", text)
-    return "'" * is_formula + clean(text)
+    return f"'{clean(text)}" if is_formula else clean(text)

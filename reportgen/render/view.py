@@ -1,97 +1,109 @@
 """A report as its sections see it: the results, the words, and how much room there is."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
-from reportgen.catalogue import headline, parse_name
+from reportgen.catalogue import parse_name
 from reportgen.render import numbers
+from reportgen.render.charts.figure import Store
 from reportgen.render.language import capital, language
-from reportgen.render.tables import Cell
+from reportgen.render.tables import Cell, Table
 from reportgen.render.text import short
 from reportgen.results.lookup import Estimates
 from reportgen.results.records import Estimate, Results
 
 MANY_CLASSES = 30
-_PAGE_ROWS = 3000
-_PRINT_ROWS = 90
+
+MetricKey = tuple[str, str | None]  # a metric, and its class if it has one
+Values = dict[str, Any]  # for a template
 
 
 class View:
+    """The results in one language, for the screen or for print."""
+
     def __init__(self, results: Results, printed: bool = False) -> None:
         self.results, self.printed = results, printed
         self.say = language(results.presentation.lang)
+        self.title = results.presentation.title or self.say("page.title")
         self.estimates = Estimates(results.estimates)
         self.index = {model: at for at, model in enumerate(results.models)}
+        self.store = Store(self.index, printed)
         self.level = f"{100 * results.settings.confidence:g}%"
         self.is_binary = results.task == "binary"
         self.has_rivals = len(results.models) > 1
-
-    @property
-    def title(self) -> str:
-        return self.results.presentation.title or self.say("page.title")
+        self.primary: MetricKey = results.verdict.metric, results.verdict.label
+        self.higher_is_better = parse_name(results.verdict.metric).metric.higher_is_better
 
     @cached_property
     def digits(self) -> int:
-        """Three decimals, or more where the data is large enough to warrant them."""
-        own = self.primary(self.results.verdict.leader or self.results.models[0])
-        spread = 1.0 if own is None or own.high is None or own.low is None else own.high - own.low
-        return 3 + (spread < 0.004) + (spread < 0.0004)
-
-    def primary(self, model: str) -> Estimate | None:
-        return self.estimates.get(model, self.results.verdict.metric, self.results.verdict.label)
+        """Return three decimals, or more where the data warrants them."""
+        estimate = self.estimates.get(self.results.verdict.leader or self.results.models[0], *self.primary)
+        if estimate is None or estimate.high is None or estimate.low is None:
+            return 3
+        return 3 + sum(estimate.high - estimate.low < width for width in (0.004, 0.0004))
 
     @cached_property
     def ranked(self) -> list[str]:
-        """The models, best first."""
-        sign = -1 if parse_name(self.results.verdict.metric).metric.higher_is_better else 1
+        """List the models, best first."""
+        sign = -1 if self.higher_is_better else 1
 
         def rank(model: str) -> tuple[bool, bool, float]:
-            value = (own := self.primary(model)) and own.value
+            value = self.estimates.value(model, *self.primary)
             return model != self.results.verdict.leader, value is None, sign * (value or 0.0)
 
         return sorted(self.results.models, key=rank)
 
-    def having(self, metric: str, label: str | None = None) -> list[str]:
+    def best_first(self, models: Container[str]) -> list[str]:
+        """Sort some of the models by rank."""
+        return [model for model in self.ranked if model in models]
+
+    def models_with(self, metric: str, label: str | None = None) -> list[str]:
+        """List the models that have a metric, best first."""
         return [model for model in self.ranked if self.estimates.get(model, metric, label)]
 
-    def available(self, metrics: Iterable[str], label: str | None = None) -> list[str]:
-        return [metric for metric in dict.fromkeys(metrics) if self.having(metric, label)]
-
-    def summing_up(self, base: str) -> str:
-        return headline(self.results.task, base)
+    def available(self, metrics: Iterable[str]) -> list[MetricKey]:
+        """Keep the metrics that some model has."""
+        return [(metric, None) for metric in dict.fromkeys(metrics) if self.models_with(metric)]
 
     def weakest_first(self, model: str, metrics: Sequence[str] = ("f1", "average_precision")) -> list[str]:
+        """Sort the classes by the first of the metrics that each has."""
+
         def strength(label: str) -> float:
             values = (self.estimates.value(model, metric, label) for metric in metrics)
             return next((value for value in values if value is not None), 2.0)
 
         return sorted(self.results.classes, key=strength)
 
-    def listed_classes(self, model: str, models: int) -> tuple[list[str], str]:
-        """The classes that a model's table has room for, and a remark on the rest. The leader's page table is whole."""
+    def classes_within(self, model: str, most: int) -> list[str]:
+        """List all classes in order if they are few, else the model's weakest."""
         classes = self.results.classes
-        most = min(40, max(15, _PRINT_ROWS // models)) if self.printed else len(classes)
-        if not self.printed and (self.ranked.index(model) + 1) * len(classes) > _PAGE_ROWS and model != self.ranked[0]:
-            most = max(10, min(100, _PAGE_ROWS // models // 3))
-        if len(classes) <= min(most, MANY_CLASSES):
-            return classes, ""
-        remark = self.say("table.weakest", shown=most, count=f"{len(classes):,}") if len(classes) > most else ""
-        return self.weakest_first(model)[:most], remark
+        return classes if len(classes) <= min(most, MANY_CLASSES) else self.weakest_first(model)[:most]
 
     def heading(self, metric: str, label: str | None = None) -> str:
+        """Name a metric for a column's head."""
         is_exact_match = metric == "accuracy" and self.results.task == "multilabel"
         return capital(self.say("metric.exact_match") if is_exact_match else self.say.metric(metric, label))
 
+    def headings(self, metrics: Iterable[MetricKey]) -> list[str]:
+        """Name several metrics' columns."""
+        return [self.heading(*metric) for metric in metrics]
+
     def number(self, value: float | None) -> str:
+        """Format a value to the report's digits."""
         return numbers.decimal(value, self.digits)
 
     def difference(self, value: float) -> str:
+        """Format a difference to the report's digits."""
         return numbers.difference(value, self.digits)
 
     def p_value(self, p: float) -> str:
+        """Format a p-value for the report's level."""
         return numbers.p_value(p, 1 - self.results.settings.confidence)
 
     def cell(self, estimate: Estimate | None, strong: bool = False, interval: bool = True) -> Cell:
+        """Show an estimate, or why it is undefined."""
         if estimate is None:
             return Cell("")
         if estimate.value is None:
@@ -102,14 +114,24 @@ class View:
         note = numbers.interval(estimate.low, estimate.high, self.digits) if has_interval else ""
         return Cell(self.number(estimate.value), note, strong)
 
-    def best_cells(self, estimates: Sequence[Estimate | None]) -> list[Cell]:
-        """Rival models' values of one metric, with the best in bold."""
-        known = [(own.metric, own.value) for own in estimates if own and own.value is not None]
-        values = [value for _, value in known]
-        best = (
-            (max if parse_name(known[0][0]).metric.higher_is_better else min)(values) if len(set(values)) > 1 else None
-        )
-        return [self.cell(own, own is not None and own.value == best) for own in estimates]
-
     def model_cell(self, model: str) -> Cell:
+        """Show a model's name and mark."""
         return Cell(short(model), model=self.index[model])
+
+    def best_cells(self, models: list[str], metric: str, label: str | None = None) -> list[Cell]:
+        """Show the models' values of one metric, with the best in bold."""
+        estimates = [self.estimates.get(model, metric, label) for model in models]
+        values = {estimate.value for estimate in estimates if estimate and estimate.value is not None}
+        pick = max if parse_name(metric).metric.higher_is_better else min
+        best = pick(values) if len(values) > 1 else None
+        return [self.cell(estimate, estimate is not None and estimate.value == best) for estimate in estimates]
+
+    def metric_table(self, models: list[str], metrics: list[MetricKey], caption: str = "") -> Table:
+        """Build a table of models by metrics, with each metric's best in bold."""
+        columns = [self.best_cells(models, *metric) for metric in metrics]
+        rows = [list(row) for row in zip(map(self.model_cell, models), *columns, strict=True)]
+        return Table([self.say("table.model"), *self.headings(metrics)], rows, caption)
+
+    def fit_model_column(self, table: Table, at: int) -> Table:
+        """Drop a table's model column if there is one model, else group its rows."""
+        return replace(table, grouped=True) if self.has_rivals else table.without_column(at)

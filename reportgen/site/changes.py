@@ -31,33 +31,39 @@ _MARKS = {
 
 
 class Place(Protocol):
-    """Paths are relative to the site's root, with forward slashes."""
+    """Where a site is kept. Paths are relative to its root, with forward slashes."""
 
-    @property
-    def name(self) -> str: ...
+    name: str
 
-    def read(self, path: str) -> bytes | None: ...
+    def read(self, path: str) -> bytes | None:
+        """Return a file's content, or None if it is absent."""
 
-    def entries(self, folder: str) -> list[str]: ...
+    def entries(self, folder: str) -> list[str]:
+        """List the names in a folder."""
 
 
 @dataclass(frozen=True)
 class Addition:
+    """A run to publish."""
+
     name: str
     results: Results
     pdf: bytes | None
     commit: str | None
 
 
-def _stored_manifest(place: Place, rebuild: bool) -> Manifest | None:
-    """None for an empty place, and for a site whose manifest is lost."""
+def in_language(results: Results, lang: str | None) -> Results:
+    """Return the results presented in a language, if one is given."""
+    return replace(results, presentation=replace(results.presentation, lang=lang or results.presentation.lang))
+
+
+def _read_manifest(place: Place, rebuild: bool) -> Manifest | None:
+    """Return the manifest, or None for an empty place and for a site that has lost it."""
     data = place.read(manifests.FILE_NAME)
     if data is not None and files.has_mark(data, manifests.MARK):
         return manifests.from_json(data, f"{place.name}: {manifests.FILE_NAME}")
-    foreign = [
-        name for name in place.entries("") if name not in _INCIDENTAL and not name.endswith(files.STAGING_SUFFIX)
-    ]
-    foreign = [name for name in foreign if not (rebuild and name in ("runs", "assets"))]
+    expected = _INCIDENTAL | {"runs", "assets"} if rebuild else _INCIDENTAL
+    foreign = [name for name in place.entries("") if name not in expected and not name.endswith(files.STAGING_SUFFIX)]
     if foreign and files.SITE_MARK not in (place.read("index.html") or b""):
         raise InputError(
             f"{place.name} is not empty ({listed(sorted(foreign), 3)}), and is not a reportgen site. "
@@ -66,37 +72,37 @@ def _stored_manifest(place: Place, rebuild: bool) -> Manifest | None:
     return None
 
 
-def _stored_results(place: Place, name: str) -> Results | None:
+def _read_results(place: Place, name: str) -> Results | None:
     path = f"runs/{name}/{storage.FILE_NAME}"
     data = place.read(path) if manifests.is_plain_name(name) else None
-    is_ours = data is not None and (
-        files.has_mark(data, files.JSON_MARK) or place.read(f"runs/{name}/run.json") is not None
-    )
-    return storage.from_json(data or b"", f"{place.name}: {path}") if is_ours else None
+    if data is None or (not files.has_mark(data, files.JSON_MARK) and place.read(f"runs/{name}/run.json") is None):
+        return None
+    return storage.from_json(data, f"{place.name}: {path}")
 
 
-def _stored_run(place: Place, name: str, results: Results) -> Run:
+def _read_run(place: Place, name: str, results: Results) -> Run:
     try:
         origin = msgspec.json.decode(place.read(f"runs/{name}/run.json") or b"{}", type=Origin)
     except (msgspec.DecodeError, UnicodeDecodeError):
         origin = Origin()
-    return manifests.run_of(name, results, origin, "report.pdf" in place.entries(f"runs/{name}"))
+    return manifests.summarise_run(name, results, origin, "report.pdf" in place.entries(f"runs/{name}"))
 
 
-def _known_runs(place: Place, stored: Manifest | None, rebuild: bool, asked: str | None) -> dict[str, Run]:
-    """The folders decide: a run that a killed publish left unlisted is taken in, and a deleted one dropped."""
-    listed_runs, runs = {run.name: run for run in stored.runs} if stored and not rebuild else {}, {}
+def _find_runs(place: Place, stored: Manifest | None, rebuild: bool, asked: str | None) -> dict[str, Run]:
+    """List the runs by their folders: one that a killed publish left unlisted is taken in, a deleted one dropped."""
+    listed_runs = {run.name: run for run in stored.runs} if stored and not rebuild else {}
+    runs = {}
     for name in place.entries("runs"):
         if name in listed_runs and name != asked:
             runs[name] = listed_runs[name]
-        elif results := _stored_results(place, name):
-            runs[name] = _stored_run(place, name, results)
+        elif results := _read_results(place, name):
+            runs[name] = _read_run(place, name, results)
     return runs
 
 
 class _Writer:
-    def __init__(self, place: Place, options: Options, lang: str | None) -> None:
-        self._place, self._options, self._lang = place, options, lang
+    def __init__(self, place: Place, options: Options) -> None:
+        self._place, self._options = place, options
         self.templates = Templates(options.templates)
         content = script(self.templates).encode()
         # Named by its content, so that older runs keep the script that they were written for.
@@ -105,44 +111,39 @@ class _Writer:
         self.put(self.script, content)
 
     def put(self, path: str, content: bytes | None) -> None:
-        present, mark = self._place.read(path), _MARKS.get(path.rpartition("/")[2], b"")
+        """Plan to write or delete a file, unless it is unchanged or not ours."""
+        present = self._place.read(path)
+        mark = _MARKS.get(path.rpartition("/")[2], b"")
         if present is not None and not files.has_mark(present, mark):
             if content is None:
                 return
-            raise InputError(
-                f"{self._place.name}: {path} is there already, and reportgen did not write it. Move "
-                "it, or give another --name."
-            )
+            remedy = "Move it, or give another --name."
+            raise InputError(f"{self._place.name}: {path} is there already, and reportgen did not write it. {remedy}")
         if present != content:
             self.changes[path] = content
 
     def put_page(self, name: str, results: Results) -> None:
-        shown = replace(
-            results, presentation=replace(results.presentation, lang=self._lang or results.presentation.lang)
-        )
-        self.put(
-            f"runs/{name}/index.html",
-            render_page(shown, self._options, InSite(f"../../{self.script}", "../../index.html")),
-        )
+        """Plan to write a run's page."""
+        site = InSite(f"../../{self.script}", "../../index.html")
+        self.put(f"runs/{name}/index.html", render_page(in_language(results, self._options.lang), self._options, site))
 
 
 def _add(place: Place, writer: _Writer, runs: dict[str, Run], addition: Addition, may_replace: bool) -> None:
-    name, results, folder = addition.name, addition.results, f"runs/{addition.name}"
-    if alike := [own for own in place.entries("runs") if own != name and own.casefold() == name.casefold()]:
-        raise InputError(
-            f"The site has a run {quoted(alike[0])}, which differs from {quoted(name)} only in "
-            "case. Give another --name."
-        )
-    earlier, origin = (
-        runs.get(name),
-        Origin(1 + max((run.origin.number for run in runs.values()), default=0), addition.commit),
-    )
+    name = addition.name
+    results = addition.results
+    folder = f"runs/{addition.name}"
+    for other in place.entries("runs"):
+        if other != name and other.casefold() == name.casefold():
+            problem = f"The site has a run {quoted(other)}, which differs from {quoted(name)} only in case."
+            raise InputError(f"{problem} Give another --name.")
+    earlier = runs.get(name)
+    origin = Origin(1 + max((run.origin.number for run in runs.values()), default=0), addition.commit)
     is_same = earlier is not None and earlier.digest == manifests.digest(results)
     if earlier and not is_same and not may_replace:
         raise InputError(f"The run {quoted(name)} is taken by other results. Give another --name, or --replace.")
     if earlier and is_same:
         origin = earlier.origin if earlier.origin.number else origin
-        stored = _stored_results(place, name)
+        stored = _read_results(place, name)
         results = replace(results, provenance=stored.provenance) if stored else results
     keeps_pdf = earlier is not None and is_same and earlier.has_pdf
     if not keeps_pdf:
@@ -150,20 +151,22 @@ def _add(place: Place, writer: _Writer, runs: dict[str, Run], addition: Addition
     writer.put_page(name, results)
     writer.put(f"{folder}/run.json", msgspec.json.encode(origin) + b"\n")
     writer.put(f"{folder}/{storage.FILE_NAME}", storage.to_json(results))  # Last, since it makes the folder a run.
-    runs[name] = manifests.run_of(name, results, origin, keeps_pdf or addition.pdf is not None)
+    runs[name] = manifests.summarise_run(name, results, origin, keeps_pdf or addition.pdf is not None)
 
 
 def plan(place: Place, addition: Addition | None, options: Options) -> Changes:
-    stored = _stored_manifest(place, options.rebuild)
-    runs = _known_runs(place, stored, options.rebuild, addition.name if addition else None)
+    """Work out the changes that add a run, rebuild the site, or both."""
+    stored = _read_manifest(place, options.rebuild)
+    added = addition.name if addition else None
+    runs = _find_runs(place, stored, options.rebuild, added)
     if addition is None and stored is None and not runs:
         raise InputError(f"{place.name}: there is no site to rebuild. Publish a report first.")
-    lang = options.lang or (stored.lang if stored else addition.results.presentation.lang if addition else "en")
-    title = options.title if options.title is not None else stored.title if stored else None
-    site = Manifest("reportgen-site", 1, lang, title and title.encode(errors="replace").decode(), [])
-    writer = _Writer(place, options, options.lang)
-    for name in (name for name in runs if options.rebuild and (addition is None or name != addition.name)):
-        if results := _stored_results(place, name):
+    site = stored or Manifest("reportgen-site", 1, addition.results.presentation.lang if addition else "en", None, [])
+    title = site.title if options.title is None else options.title
+    site = replace(site, lang=options.lang or site.lang, title=title and title.encode(errors="replace").decode())
+    writer = _Writer(place, options)
+    for name in runs:
+        if options.rebuild and name != added and (results := _read_results(place, name)):
             writer.put_page(name, results)
     if addition:
         _add(place, writer, runs, addition, options.replace)
@@ -174,7 +177,7 @@ def plan(place: Place, addition: Addition | None, options: Options) -> Changes:
 
 
 def empty_site(changes: Changes) -> bytes:
-    """The manifest with no runs. Written first, it marks a new folder as ours even if the publish is then killed."""
+    """Encode the manifest without runs. Written first, it marks a new folder as ours even if the publish is killed."""
     site = manifests.from_json(changes[manifests.FILE_NAME] or b"", "")
     assert site is not None
     return manifests.to_json(replace(site, runs=[]))

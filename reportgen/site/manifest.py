@@ -9,7 +9,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from reportgen.errors import InputError, quoted
-from reportgen.render.verdict import headline_metrics, spoken
+from reportgen.render.verdict import describe_verdict, headline_metrics
 from reportgen.render.view import View
 from reportgen.results.records import Amount, Estimate, Presentation, Record, Results
 from reportgen.results.storage import readable_format
@@ -30,6 +30,8 @@ class Origin(Record, frozen=True):
 
 
 class Run(Record, frozen=True):
+    """What the index shows of one run."""
+
     name: Annotated[str, Meta(pattern=f"^{_NAME}$")]
     origin: Origin
     created: str
@@ -44,6 +46,8 @@ class Run(Record, frozen=True):
 
 
 class Manifest(Record, frozen=True):
+    """A site's settings and its runs, oldest first."""
+
     format: Literal["reportgen-site"]
     version: Literal[1]
     lang: Literal["en", "zh"]
@@ -52,11 +56,12 @@ class Manifest(Record, frozen=True):
 
 
 def is_plain_name(name: str) -> bool:
-    """Safe as a folder on every system, and as part of an address."""
+    """Tell whether a name is safe as a folder on every system, and in an address."""
     return bool(re.fullmatch(_NAME, name)) and not _DEVICES.fullmatch(name) and len(name.encode()) <= 200
 
 
 def check_name(name: str, option: str) -> None:
+    """Refuse an option's value that cannot name a folder."""
     if not is_plain_name(name):
         raise InputError(
             f"{option} {quoted(name)} cannot name a folder of the site. Use up to 80 letters, digits, dots, "
@@ -65,12 +70,13 @@ def check_name(name: str, option: str) -> None:
 
 
 def digest(results: Results) -> str:
-    """Equal for the same results, whenever they were made and however they are presented."""
+    """Hash the results, ignoring when they were made and how they are presented."""
     bare = replace(results, provenance=replace(results.provenance, created="", command=[]), presentation=Presentation())
     return hashlib.sha256(msgspec.json.encode(bare)).hexdigest()[:16]
 
 
-def run_of(name: str, results: Results, origin: Origin, has_pdf: bool) -> Run:
+def summarise_run(name: str, results: Results, origin: Origin, has_pdf: bool) -> Run:
+    """Make a run's entry in the manifest."""
     views = {lang: View(replace(results, presentation=Presentation(lang))) for lang in LANGUAGES}
     view = views["en"]
     found = (view.estimates.get(model, *metric) for model in results.models for metric in headline_metrics(view))
@@ -82,21 +88,21 @@ def run_of(name: str, results: Results, origin: Origin, has_pdf: bool) -> Run:
         results.rows,
         results.provenance.test_set,
         results.verdict.decided,
-        {lang: spoken(own).headline for lang, own in views.items()},
-        [replace(own, se=None, method=None) for own in found if own],
+        {lang: describe_verdict(views[lang]).headline for lang in LANGUAGES},
+        [replace(estimate, se=None, method=None) for estimate in found if estimate],
         has_pdf,
         (sum(not gate.passed for gate in results.gates), len(results.gates)),
     )
 
 
 def to_json(manifest: Manifest) -> bytes:
-    """A line for each run keeps the branch's history small."""
+    """Encode a manifest with a line for each run, which keeps the branch's history small."""
     head = msgspec.json.encode(replace(manifest, runs=[])).removesuffix(b"]}")
     return head + b"\n" + b",\n".join(map(msgspec.json.encode, manifest.runs)) + b"\n]}\n"
 
 
 def from_json(data: bytes, place: str) -> Manifest | None:
-    """None if it is damaged, in which case the runs' own files can make it again."""
+    """Decode a manifest, or return None if it is damaged: the runs' files can make it again."""
     try:
         readable_format(data, SITE_VERSION, place)
         return msgspec.json.decode(data, type=Manifest)

@@ -25,19 +25,12 @@ def source():
 
 def install_and_run(requirement):
     target = Path("installed").resolve()
-    subprocess.run(
-        [*PIP, "install", "--no-deps", "--no-build-isolation", "--no-index", "--target", target, requirement],
-        check=True,
-    )
-    settings = {
-        "env": os.environ | {"PYTHONPATH": str(target)},
-        "check": True,
-        "capture_output": True,
-        "encoding": "utf-8",
-    }
-    found = subprocess.run(
-        [sys.executable, "-c", "import reportgen.files as own; print(own.shipped('templates'))"], **settings
-    )
+    offline = "--no-deps", "--no-build-isolation", "--no-index"
+    subprocess.run([*PIP, "install", *offline, "--target", target, requirement], check=True)
+    environment = os.environ | {"PYTHONPATH": str(target)}
+    settings = {"env": environment, "check": True, "capture_output": True, "encoding": "utf-8"}
+    script = "from reportgen import files; print(files.shipped_folder('templates'))"
+    found = subprocess.run([sys.executable, "-c", script], **settings)
     assert Path(found.stdout.strip()).is_relative_to(target)
     command = shutil.which("reportgen", path=target / "bin")
     assert "Too close to call" in subprocess.run([command, "demo"], **settings).stdout
@@ -53,11 +46,8 @@ def test_a_wheel_built_from_the_sdist(source):
 
 
 def test_a_git_url(source, git_program):
-    for words in (
-        ["init", "-q"],
-        ["add", "-A"],
-        ["-c", "user.name=t", "-c", "user.email=t@example.invalid", "commit", "-qm", "All"],
-    ):
+    author = "-c", "user.name=t", "-c", "user.email=t@example.invalid"
+    for words in (["init", "-q"], ["add", "-A"], [*author, "commit", "-qm", "All"]):
         subprocess.run([git_program, "-C", source, *words], check=True)
     install_and_run(f"git+{source.as_uri()}")
 
@@ -66,4 +56,4 @@ def test_the_lowest_constraints_are_the_declared_bounds():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     declared = project["dependencies"] + project["optional-dependencies"]["dask"]
     pinned = re.findall(r"(?m)^\w.*", (ROOT / "constraints-lowest.txt").read_text(encoding="utf-8"))
-    assert pinned == [own.replace(">=", "==") for own in declared]
+    assert pinned == [bound.replace(">=", "==") for bound in declared]

@@ -1,16 +1,10 @@
 """A chart as a section describes it, and the data that charts draw."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.render import palette
-from reportgen.render.cache import cached
-from reportgen.render.language import language
 from reportgen.render.text import short
 
 Rows = list[dict[str, Any]]
@@ -18,6 +12,8 @@ Rows = list[dict[str, Any]]
 
 @dataclass(frozen=True)
 class Figure:
+    """A chart: its kind, its words and where its data is."""
+
     kind: str
     data: dict[str, str]  # from the skeleton's data sets to keys of the store; a picker fills in "{}"
     caption: str = ""
@@ -26,49 +22,32 @@ class Figure:
     height: int = 300
     variant: str = ""
 
-    def keys(self) -> dict[str, str]:
-        return {name: key.replace("{}", self.variant) for name, key in self.data.items()}
+
+class Choice(NamedTuple):
+    """An entry of a picker."""
+
+    value: str  # a figure's variant
+    title: str
+    label: str | None = None  # its class
 
 
 class Store:
     """Data by key, so that charts can share it."""
 
     def __init__(self, models: Mapping[str, int], printed: bool) -> None:
-        self._models, self._printed = models, printed
+        self._models = models
         self.data: dict[str, Rows] = {}
-
-    def style(self, model: str) -> dict[str, Any]:
-        at = self._models[model]
-        own = palette.style(at)
-        color = own.light if self._printed else f"var(--m{at})"
-        return {"m": at, "name": short(model, 40), "color": color, "dash": own.dash, "shape": own.shape}
+        self.styles: Rows = []
+        for model, at in models.items():
+            light, _, dash, shape = palette.style(at)
+            color = light if printed else f"var(--m{at})"
+            self.styles.append({"m": at, "name": short(model, 40), "color": color, "dash": dash, "shape": shape})
 
     def row(self, model: str, **values: Any) -> dict[str, Any]:
-        """The model's style is added on drawing, which keeps the page small."""
+        """Make a row of a model's data. Its style is added on drawing, which keeps the page small."""
         return {"m": self._models[model], **values}
 
     def add(self, key: str, rows: Rows) -> str:
+        """Store rows, and return their key."""
         self.data[key] = rows
         return key
-
-    @property
-    def styles(self) -> list[dict[str, Any]]:
-        return [self.style(model) for model in self._models]
-
-
-@cache
-def _recipe() -> str:
-    sources = (Path(__file__).with_name("kinds.py"), Path(palette.__file__))
-    return version("altair") + "".join(path.read_text(encoding="utf-8") for path in sources)
-
-
-def skeleton(kind: str, lang: str, printed: bool) -> dict[str, Any]:
-    """Importing Altair and building the charts takes over a second, so the result is kept."""
-
-    def make() -> bytes:
-        from reportgen.render.charts import kinds
-
-        return json.dumps(kinds.skeleton(kind, kinds.Context(language(lang), printed))).encode()
-
-    spec: dict[str, Any] = json.loads(cached(kind, f"{_recipe()}{language(lang).sentences}{printed}", make))
-    return spec

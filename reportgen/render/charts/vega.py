@@ -1,11 +1,35 @@
-"""Vega for the page, and SVG for print. Both come from vl-convert, and neither fetches anything."""
+"""The charts' specifications, Vega for the page, and SVG for print. Nothing here fetches anything."""
 
 import base64
+import json
+from functools import cache
 from importlib.metadata import version
+from pathlib import Path
+from typing import Any
 
-from reportgen.files import shipped
-from reportgen.render.cache import cached
-from reportgen.render.charts.figure import Figure, Store, skeleton
+from reportgen.files import shipped_folder
+from reportgen.render import palette
+from reportgen.render.cache import load_or_make
+from reportgen.render.charts.figure import Figure, Store
+from reportgen.render.language import language
+
+
+@cache
+def _recipe() -> str:
+    sources = (Path(__file__).with_name("kinds.py"), Path(palette.__file__))
+    return version("altair") + "".join(path.read_text(encoding="utf-8") for path in sources)
+
+
+def skeleton(kind: str, lang: str, printed: bool) -> dict[str, Any]:
+    """Return a chart's specification without data. It is cached, since Altair takes over a second."""
+
+    def make() -> bytes:
+        from reportgen.render.charts import kinds
+
+        return json.dumps(kinds.skeleton(kind, kinds.Context(language(lang), printed))).encode()
+
+    spec: dict[str, Any] = json.loads(load_or_make(kind, f"{_recipe()}{language(lang).sentences}{printed}", make))
+    return spec
 
 
 def _bundle() -> bytes:
@@ -15,21 +39,22 @@ def _bundle() -> bytes:
 
 
 def script() -> str:
-    """The bundle leaks globals and lacks its notices. It must not hold anything that ends a script element."""
-    bundle = cached("vega", version("vl-convert-python"), _bundle).decode()
+    """Return Vega with its notices, wrapped to leak no globals, and with nothing that ends a script element."""
+    bundle = load_or_make("vega", version("vl-convert-python"), _bundle).decode()
     bundle = bundle.replace("</script", "<\\/script").replace("<!--", "\\x3C!--").replace("\r", "")
-    notice = (shipped("templates") / "vega-notice.txt").read_text(encoding="utf-8")
+    notice = (shipped_folder("templates") / "vega-notice.txt").read_text(encoding="utf-8")
     return f"/*!\n{notice}*/\n(() => {{\n{bundle}\n}})();\n"
 
 
 def svg_address(figure: Figure, store: Store, lang: str, width: int, fonts: str) -> str:
+    """Draw a figure for print, as a data URL."""
     import vl_convert
 
-    spec, styles = skeleton(figure.kind, lang, printed=True), store.styles
-    data = {
-        name: [row | styles[row["m"]] if "m" in row else row for row in store.data.get(key, [])]
-        for name, key in figure.keys().items()
-    }
+    spec = skeleton(figure.kind, lang, printed=True)
+    data = {}
+    for name, key in figure.data.items():
+        rows = store.data.get(key.replace("{}", figure.variant), [])
+        data[name] = [row | store.styles[row["m"]] if "m" in row else row for row in rows]
     spec |= {"width": width, "height": figure.height, "datasets": spec.get("datasets", {}) | data}
     spec["config"]["font"] = fonts
     next(param for param in spec["params"] if param["name"] == "names")["value"] = figure.names

@@ -1,9 +1,7 @@
 """A section is a builder here, a template in `templates/sections`, and its sentences in the locales."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from reportgen.render.charts.figure import Store
 from reportgen.render.sections import (
     calibration,
     classes,
@@ -17,10 +15,10 @@ from reportgen.render.sections import (
     summary,
     threshold,
 )
-from reportgen.render.view import View
+from reportgen.render.view import Values, View
 
 # A builder gives its template's values, or None where the section does not apply.
-_BUILDERS: dict[str, Callable[[View, Store], dict[str, Any] | None]] = {
+_BUILDERS = {
     "summary": summary.build,
     "comparison": comparison.build,
     "matrix": matrix.build,
@@ -36,21 +34,20 @@ _BUILDERS: dict[str, Callable[[View, Store], dict[str, Any] | None]] = {
 
 
 class Section(NamedTuple):
+    """A section that is ready for its template."""
+
     name: str
     title: str
-    content: dict[str, Any]
+    content: Values
 
 
-def build(view: View, store: Store) -> list[Section]:
-    built = {name: builder(view, store) for name, builder in _BUILDERS.items()}
-    cannot_apply = (
-        ("matrix",) if view.results.task == "multilabel" else ("mistakes",) * bool(view.results.settings.show)
-    )
-    absent = [
-        view.say(f"{name}.absent") for name, content in built.items() if content is None and name not in cannot_apply
-    ]
-    return [
-        Section(name, view.say(f"{name}.title"), content | {"absent": absent})
-        for name, content in built.items()
-        if content
-    ]
+def build(view: View) -> list[Section]:
+    """Build the sections that apply, and say why others are absent."""
+    built = {name: builder(view) for name, builder in _BUILDERS.items()}
+    absent = {name: view.say(f"{name}.absent") for name, content in built.items() if content is None}
+    if view.results.task == "multilabel":
+        absent.pop("matrix", None)
+    elif view.results.settings.show:
+        absent.pop("mistakes", None)
+    shared = {"absent": list(absent.values())}
+    return [Section(name, view.say(f"{name}.title"), content | shared) for name, content in built.items() if content]

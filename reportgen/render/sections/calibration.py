@@ -1,107 +1,76 @@
-"""Whether probabilities mean what they say, how the scores are spread, and gain and lift."""
+"""Whether probabilities mean what they say, how the scores are distributed, and gain and lift."""
 
 from itertools import pairwise
-from typing import Any
 
-from reportgen.render.charts.figure import Figure, Store
+from reportgen.render.charts.figure import Choice, Figure, Rows
 from reportgen.render.sections import curves
-from reportgen.render.tables import Grid
 from reportgen.render.text import short
-from reportgen.render.view import View
+from reportgen.render.view import Values, View
 from reportgen.results.records import Histogram
 
-_PRINTED_MODELS = 4
+_PRINTED_HISTOGRAMS = 3
 
 
-def _reliability(view: View, store: Store) -> Figure | None:
-    rows = [
-        store.row(
-            own.model,
-            order=round(b.claimed, 5),
-            value=round(b.observed, 5),
-            low=round(b.low, 5),
-            high=round(b.high, 5),
-            count=b.count,
-        )
-        for own in view.results.calibrations
-        for b in own.bins
-    ]
-    caption = view.say.together(
-        [view.say("calibration.caption", level=view.level), view.say(f"calibration.{view.results.task}")]
-    )
-    return (
-        Figure("reliability", {"bins": store.add("reliability", rows)}, caption, view.say("calibration.reliability"))
-        if rows
-        else None
-    )
-
-
-def _store_bars(store: Store, key: str, histogram: Histogram) -> None:
+def _reliability(view: View) -> Figure | None:
+    say = view.say
     rows = []
-    for sign, counts in ((1, histogram.positives), (-1, histogram.negatives)):
-        for (left, right), count in zip(pairwise(histogram.edges), counts, strict=True):
+    for calibration in view.results.calibrations:
+        for bin in calibration.bins:
+            order, value, low, high = (round(share, 5) for share in (bin.claimed, bin.observed, bin.low, bin.high))
             rows.append(
-                {"left": left, "right": right, "share": round(sign * count / (sum(counts) or 1), 5), "count": count}
+                view.store.row(calibration.model, order=order, value=value, low=low, high=high, count=bin.count)
             )
-    store.add(key, rows)
-
-
-def _losses(view: View) -> Grid | None:
-    metrics = view.available(["ece", "brier", "log_loss"])
-    models = view.having("ece")
-    columns = [view.best_cells([view.estimates.get(model, metric) for model in models]) for metric in metrics]
-    rows = [[view.model_cell(model), *cells] for model, *cells in zip(models, *columns, strict=True)]
-    return (
-        Grid([view.say("table.model"), *map(view.heading, metrics)], rows, view.say("calibration.losses"))
-        if rows
-        else None
-    )
-
-
-def build(view: View, store: Store) -> dict[str, Any] | None:
-    say, histograms = view.say, sorted(view.results.histograms, key=lambda own: view.ranked.index(own.model))
-    offered = [own for own in curves.choices(view, store) if own.label is not None]
-    if not (histograms or offered):
+    if not rows:
         return None
-    for own in histograms:
-        _store_bars(store, f"bars:{view.index[own.model]}", own)
-    shares = [row["share"] for own in histograms for row in store.data[f"bars:{view.index[own.model]}"]]
-    store.add("bar_range", [{"share": end(shares, default=0)} for end in (min, max)])
-    caption = (
-        say("calibration.spread_binary", label=say.quoted(view.results.positive or ""))
-        if view.is_binary
-        else say("calibration.spread_other")
-    )
-    spreads = [
-        Figure(
-            "histogram",
-            {"bars": "bars:{}", "range": "bar_range"},
-            caption * (at == 0),
-            say("calibration.spread_of", model=short(own.model))
-            if view.printed and view.has_rivals
-            else say("calibration.spread"),
-            variant=str(view.index[own.model]),
-        )
-        for at, own in enumerate(histograms[: _PRINTED_MODELS - 1 if view.printed else 1])
+    caption = say.join(say("calibration.caption", level=view.level), say(f"calibration.{view.results.task}"))
+    return Figure("reliability", {"bins": view.store.add("reliability", rows)}, caption, say("calibration.reliability"))
+
+
+def _bars(histogram: Histogram) -> Rows:
+    return [
+        {"left": left, "right": right, "share": round(sign * count / (sum(counts) or 1), 5), "count": count}
+        for sign, counts in ((1, histogram.positives), (-1, histogram.negatives))
+        for (left, right), count in zip(pairwise(histogram.edges), counts, strict=True)
     ]
-    gains = [
-        Figure(
-            kind,
-            {"curves": "curves:{}"},
-            say(f"calibration.{kind}_caption"),
-            say(f"calibration.{kind}"),
-            height=240,
-            variant=own.value,
-        )
-        for own in offered[:1]
-        for kind in ("gain", "lift")
-    ]
+
+
+def _histograms(view: View, models: list[Choice]) -> list[Figure]:
+    say = view.say
+    figures = list[Figure]()
+    key = "calibration.spread_binary" if view.is_binary else "calibration.spread_other"
+    caption = say(key, label=say.quote(view.results.positive or ""))
+    title = "calibration.spread_of" if view.printed and view.has_rivals else "calibration.spread"
+    data = {"bars": "bars:{}", "range": "bar_range"}
+    for model in models[: _PRINTED_HISTOGRAMS if view.printed else 1]:
+        figures.append(Figure("histogram", data, caption, say(title, model=model.title), variant=model.value))
+        caption = ""  # Once is enough.
+    return figures
+
+
+def _gain_figure(view: View, kind: str, choice: Choice) -> Figure:
+    caption, title = view.say.each(f"calibration.{kind}_caption", f"calibration.{kind}")
+    return Figure(kind, {"curves": "curves:{}"}, caption, title, height=240, variant=choice.value)
+
+
+def build(view: View) -> Values | None:
+    """Build the section, if there are scores."""
+    bars = {histogram.model: _bars(histogram) for histogram in view.results.histograms}
+    classes = [choice for choice in curves.choices(view) if choice.label is not None]
+    if not (bars or classes):
+        return None
+    models = view.best_first(bars)
+    for model in models:
+        view.store.add(f"bars:{view.index[model]}", bars[model])
+    shares = [bar["share"] for model in models for bar in bars[model]]
+    view.store.add("bar_range", [{"share": end(shares, default=0)} for end in (min, max)])
+    model_choices = [Choice(str(view.index[model]), short(model)) for model in models]
+    losses = view.available(["ece", "brier", "log_loss"])
     return {
-        "models": [own.model for own in histograms] or curves.scored_models(view),
-        "reliability": _reliability(view, store),
-        "spreads": spreads,
-        "spread_choices": [curves.Choice(str(view.index[own.model]), short(own.model), None) for own in histograms],
-        "losses": _losses(view),
-        "choices": offered,
-        "gains": gains,
+        "models": models or curves.scored_models(view),
+        "reliability": _reliability(view),
+        "histograms": _histograms(view, model_choices),
+        "model_choices": model_choices,
+        "losses": view.metric_table(view.models_with("ece"), losses, view.say("calibration.losses")),
+        "choices": classes,
+        "gains": [_gain_figure(view, kind, classes[0]) for kind in ("gain", "lift")] if classes else [],
     }

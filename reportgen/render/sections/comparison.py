@@ -1,15 +1,13 @@
 """The evidence for the verdict."""
 
 from collections import Counter, defaultdict
-from typing import Any
 
-from reportgen.catalogue import parse_name
-from reportgen.render.charts.figure import Figure, Store
+from reportgen.render.charts.figure import Figure
 from reportgen.render.language import capital
-from reportgen.render.tables import Cell, Grid
+from reportgen.render.tables import Cell, Table
 from reportgen.render.text import short
-from reportgen.render.verdict import oriented, primary_comparisons
-from reportgen.render.view import View
+from reportgen.render.verdict import primary_comparisons, signed_difference
+from reportgen.render.view import Values, View
 from reportgen.results.records import Comparison, Enclosure, Lead
 
 _FEW_MODELS = 3
@@ -17,176 +15,174 @@ _MOST_SHIFTS = 5
 _SLIVER = 0.02  # of recall
 
 
-def _pair(view: View, comparison: Comparison | Enclosure) -> list[str]:
-    return sorted([comparison.a, comparison.b], key=view.ranked.index)
+def _pair(view: View, record: Comparison | Enclosure) -> list[str]:
+    return sorted([record.a, record.b], key=view.ranked.index)
 
 
-def _ordered(view: View, comparisons: list[Comparison]) -> list[Comparison]:
-    """By pair, with each metric's deciding test first."""
-    metrics = list(dict.fromkeys((own.metric, own.label) for own in comparisons))
-
-    def place(own: Comparison) -> tuple[list[int], int, bool]:
-        ranks = [view.ranked.index(model) for model in _pair(view, own)]
-        return ranks, metrics.index((own.metric, own.label)), own.test != "corrected_t"
-
-    return sorted(comparisons, key=place)
+def _ranks(view: View, record: Comparison | Enclosure) -> list[int]:
+    return sorted(map(view.ranked.index, (record.a, record.b)))
 
 
-def _deciding(comparisons: list[Comparison]) -> list[Comparison]:
+def _is_main_pair(view: View, record: Comparison | Enclosure) -> bool:
+    return len(view.ranked) <= _FEW_MODELS or view.ranked[0] in (record.a, record.b)
+
+
+def _sort(view: View, tests: list[Comparison]) -> list[Comparison]:
+    """Sort by pair, with each metric's deciding test first."""
+    metrics = list(dict.fromkeys((test.metric, test.label) for test in tests))
+
+    def place(test: Comparison) -> tuple[list[int], int, bool]:
+        return _ranks(view, test), metrics.index((test.metric, test.label)), test.test != "corrected_t"
+
+    return sorted(tests, key=place)
+
+
+def _deciding_tests(tests: list[Comparison]) -> list[Comparison]:
     chosen: dict[object, Comparison] = {}
-    for own in comparisons:
-        if (key := (own.a, own.b, own.metric, own.label)) not in chosen or own.test == "corrected_t":
-            chosen[key] = own
+    for test in tests:
+        key = test.a, test.b, test.metric, test.label
+        if key not in chosen or test.test == "corrected_t":
+            chosen[key] = test
     return list(chosen.values())
 
 
-def _forest(view: View, store: Store, comparisons: list[Comparison]) -> Figure:
-    """Rows are metrics for two models, and pairs beyond that."""
-    rows, names = [], list[str]()
-    for own in comparisons:
-        first, second = _pair(view, own)
-        value, low, high = oriented(own, first)
-        rows.append(store.row(first, row=len(names), value=value, low=low, high=high))
-        names.append(
-            f"{short(first, 20)} − {short(second, 20)}"
-            if len(view.ranked) > 2
-            else short(view.heading(own.metric, own.label), 36)
-        )
-    verdict = view.results.verdict
+def _forest(view: View, tests: list[Comparison]) -> Figure:
+    """Chart the differences: a row for each metric with two models, and for each pair beyond that."""
+    rows = []
+    names = []
+    by_pair = len(view.ranked) > 2
+    for at, test in enumerate(tests):
+        first, second = _pair(view, test)
+        value, low, high = signed_difference(test, first)
+        rows.append(view.store.row(first, row=at, value=value, low=low, high=high))
+        pair = f"{short(first, 20)} − {short(second, 20)}"
+        names.append(pair if by_pair else short(view.heading(test.metric, test.label), 36))
+    a, b = map(short, view.ranked[:2])
+    key = "comparison.forest_pairs" if by_pair else "comparison.forest"
+    caption = view.say(key, metric=view.say.metric(*view.primary), a=a, b=b, level=view.level)
+    data = {"rows": view.store.add("differences", rows)}
+    return Figure("forest", data, caption, names=names, height=40 + 26 * len(rows))
+
+
+def _test_table(view: View, tests: list[Comparison], caption: str) -> Table:
+    say = view.say
+    rows = []
+    deciding = set(_deciding_tests(tests))
+    for test in tests:
+        first, second = _pair(view, test)
+        value, low, high = map(view.difference, signed_difference(test, first))
+        is_clear = test in deciding and test.p_adjusted < 1 - view.results.settings.confidence
+        pair = f"{short(first, 40)} − {short(second, 40)}"
+        row = [Cell(pair), Cell(view.heading(test.metric, test.label)), Cell(capital(say(f"test.{test.test}")))]
+        row += [Cell(value, strong=is_clear), Cell(f"[{low}, {high}]")]
+        rows.append([*row, Cell(view.p_value(test.p)), Cell(view.p_value(test.p_adjusted), strong=is_clear)])
+    head = say.each("comparison.pair", "table.metric", "comparison.test", "comparison.difference")
+    head += [say("table.interval", level=view.level), "p"]
     if len(view.ranked) > 2:
-        caption = view.say(
-            "comparison.forest_pairs", metric=view.say.metric(verdict.metric, verdict.label), level=view.level
-        )
-    else:
-        caption = view.say("comparison.forest", a=short(view.ranked[0]), b=short(view.ranked[1]), level=view.level)
-    return Figure("forest", {"rows": store.add("differences", rows)}, caption, names=names, height=40 + 26 * len(rows))
+        return Table([*head, say("comparison.p_holm")], rows, caption, labels=3, grouped=True)
+    # A lone pair needs no name, and only one p-value.
+    rows = [[*cells, adjusted] for _pair_name, *cells, _unadjusted, adjusted in rows]
+    return Table(head[1:], rows, caption, labels=2, grouped=True)
 
 
-def _tests(view: View, comparisons: list[Comparison], caption: str) -> Grid:
-    say, rows, several = view.say, [], len(view.ranked) > 2
-    deciding = set(_deciding(comparisons))
-    for own in comparisons:
-        first, second = _pair(view, own)
-        value, low, high = map(view.difference, oriented(own, first))
-        is_clear = own in deciding and own.p_adjusted < 1 - view.results.settings.confidence
-        rows.append([
-            *[Cell(f"{short(first, 40)} − {short(second, 40)}")] * several, Cell(view.heading(own.metric, own.label)),
-            Cell(capital(say(f"test.{own.test}"))), Cell(value, strong=is_clear), Cell(f"[{low}, {high}]"),
-            *[Cell(view.p_value(own.p))] * several, Cell(view.p_value(own.p_adjusted), strong=is_clear),
-        ])  # fmt: skip
-    head = [
-        *[say("comparison.pair")] * several,
-        say("table.metric"),
-        say("comparison.test"),
-        say("comparison.difference"),
-        say("table.interval", level=view.level),
-        "p",
-    ]
-    return Grid([*head, *[say("comparison.p_holm")] * several], rows, caption, labels=2 + several, grouped=True)
-
-
-def _enclosure_sentence(view: View, own: Enclosure) -> str:
-    say, (a, b) = view.say, map(short, (own.b, own.a) if own.verdict == "b" else (own.a, own.b))
-    if own.verdict != "cross":
-        return say("comparison.identical" if own.verdict == "identical" else "comparison.encloses", a=a, b=b)
-    leads = [_lead_sentence(view, model, own.leads) for model in _pair(view, own)]
-    return say.together([say("comparison.cross", a=a, b=b, count=f"{own.crossings:,}"), *leads])
+def _enclosure_sentence(view: View, enclosure: Enclosure) -> str:
+    say = view.say
+    a = short(enclosure.a)
+    b = short(enclosure.b)
+    if enclosure.verdict == "cross":
+        leads = [_lead_sentence(view, model, enclosure.leads) for model in _pair(view, enclosure)]
+        return say.join(say("comparison.cross", a=a, b=b, count=f"{enclosure.crossings:,}"), *leads)
+    if enclosure.verdict == "b":
+        a, b = b, a
+    return say("comparison.identical" if enclosure.verdict == "identical" else "comparison.encloses", a=a, b=b)
 
 
 def _lead_sentence(view: View, model: str, leads: list[Lead]) -> str:
+    say = view.say
     ranges = [lead.recall for lead in leads if lead.model == model]
-    wide = [
-        view.say("comparison.range", low=f"{low:.2f}", high=f"{high:.2f}")
-        for low, high in ranges
-        if high - low >= _SLIVER
-    ]
+    wide = []
+    for low, high in ranges:
+        if high - low >= _SLIVER:
+            wide.append(say("comparison.range", low=f"{low:.2f}", high=f"{high:.2f}"))
     if wide:
-        return view.say("comparison.leads", model=short(model), ranges=view.say.series(wide))
-    return view.say("comparison.leads_briefly", model=short(model), recall=f"{ranges[0][0]:.2f}") if ranges else ""
+        return say("comparison.leads", model=short(model), ranges=say.series(wide))
+    return say("comparison.leads_briefly", model=short(model), recall=f"{ranges[0][0]:.2f}") if ranges else ""
 
 
-def _enclosures(view: View) -> dict[tuple[str, ...], list[Enclosure]]:
+def _enclosures_by_pair(view: View) -> dict[tuple[str, ...], list[Enclosure]]:
     by_pair = defaultdict(list)
-    for own in view.results.enclosures:
-        if len(view.ranked) <= _FEW_MODELS or view.ranked[0] in (own.a, own.b):
-            by_pair[tuple(_pair(view, own))].append(own)
-    return dict(sorted(by_pair.items(), key=lambda item: [view.ranked.index(model) for model in item[0]]))
+    for enclosure in sorted(view.results.enclosures, key=lambda enclosure: _ranks(view, enclosure)):
+        if _is_main_pair(view, enclosure):
+            by_pair[tuple(_pair(view, enclosure))].append(enclosure)
+    return by_pair
 
 
-def _enclosures_by_class(view: View) -> Grid | None:
+def _enclosure_table(view: View) -> Table:
     rows = []
-    for pair, enclosures in _enclosures(view).items():
-        outer = Counter({"a": own.a, "b": own.b}.get(own.verdict) for own in enclosures)
-        others = Counter(own.verdict for own in enclosures)
-        counts = (*(outer[model] for model in pair), others["cross"], others["identical"])
+    for pair, enclosures in _enclosures_by_pair(view).items():
+        verdicts = Counter(enclosure.verdict for enclosure in enclosures)
+        outer = Counter(enclosure.a for enclosure in enclosures if enclosure.verdict == "a")
+        outer.update(enclosure.b for enclosure in enclosures if enclosure.verdict == "b")
+        counts = (*(outer[model] for model in pair), verdicts["cross"], verdicts["identical"])
         rows.append([*map(view.model_cell, pair), *(Cell(f"{count:,}") for count in counts)])
     head = ["A", "B", *(view.say(f"comparison.{key}") for key in ("a_encloses", "b_encloses", "crossing", "same"))]
-    return Grid(head, rows, view.say("comparison.by_class"), labels=2, grouped=True) if rows else None
+    return Table(head, rows, view.say("comparison.by_class"), labels=2, grouped=True)
 
 
-def _shifts(view: View) -> Grid | None:
-    """The classes that the leader gains and loses most on, against its nearest rival."""
-    leader, rival = view.results.verdict.leader, view.results.verdict.rival
+def _shifts(view: View) -> Table | None:
+    """Tabulate the classes that the leader gains and loses most on, against its nearest rival."""
+    leader = view.results.verdict.leader
+    rival = view.results.verdict.rival
     if view.is_binary or leader is None or rival is None:
         return None
-    metric = "f1" if {leader, rival} <= set(view.having("f1_macro")) else "average_precision"
-    values = {
-        label: [view.estimates.value(model, metric, label) for model in (leader, rival)]
-        for label in view.results.classes
-    }
-    gaps = sorted(
-        ((a - b, label) for label, (a, b) in values.items() if a is not None and b is not None and a != b), reverse=True
-    )
-    shown = [own for own in gaps if own[0] > 0][:_MOST_SHIFTS] + [own for own in gaps if own[0] < 0][-_MOST_SHIFTS:]
-    rows = [
-        [
-            Cell(short(label)),
-            *(view.cell(view.estimates.get(model, metric, label)) for model in (leader, rival)),
-            Cell(view.difference(gap)),
-        ]
-        for gap, label in shown
-    ]
+    metric = "f1" if {leader, rival} <= set(view.models_with("f1_macro")) else "average_precision"
+    gaps = []
+    for label in view.results.classes:
+        a, b = (view.estimates.value(model, metric, label) for model in (leader, rival))
+        if a is not None and b is not None:
+            gaps.append((a - b, label))
+    gains = sorted((gap for gap in gaps if gap[0] > 0), reverse=True)
+    losses = sorted((gap for gap in gaps if gap[0] < 0), reverse=True)
+
+    rows = []
+    for gap, label in gains[:_MOST_SHIFTS] + losses[-_MOST_SHIFTS:]:
+        cells = [view.cell(view.estimates.get(model, metric, label)) for model in (leader, rival)]
+        rows.append([Cell(short(label)), *cells, Cell(view.difference(gap))])
     head = [view.say("table.class"), short(leader), short(rival), view.say("comparison.difference")]
     caption = view.say("comparison.shifts", metric=view.say.metric(metric), a=short(leader), b=short(rival))
-    return Grid(head, rows, caption) if rows else None
+    return Table(head, rows, caption) if rows else None
 
 
-def _wins(view: View) -> Grid | None:
-    wins = view.results.verdict.wins
-    rows = [[view.model_cell(model), Cell(str(wins[model]))] for model in view.ranked if model in wins]
-    return Grid([view.say("table.model"), view.say("comparison.wins")], rows) if rows else None
+def _caption(view: View, tests: list[Comparison]) -> str:
+    keys = ["comparison.tests_two" if len(view.ranked) == 2 else "comparison.tests"]
+    if any(test.test == "corrected_t" for test in tests):
+        keys.append("comparison.folds_decide")
+    if not view.higher_is_better:
+        keys.append("comparison.lower_is_better")
+    return view.say.join(*view.say.each(*keys, a=short(view.ranked[0]), b=short(view.ranked[-1])))
 
 
-def build(view: View, store: Store) -> dict[str, Any] | None:
-    every = _ordered(view, view.results.comparisons)
+def build(view: View) -> Values | None:
+    """Build the section, if models were compared."""
+    every = _sort(view, view.results.comparisons)
     if not every:
         return None
-    say, is_few = view.say, len(view.ranked) <= _FEW_MODELS
-    main = every if len(view.ranked) == 2 else _ordered(view, primary_comparisons(view))
-    main = [own for own in main if is_few or view.ranked[0] in (own.a, own.b)]
-    rest = [
-        own for own in every if own not in main and (is_few or view.ranked[0] in (own.a, own.b) or not view.printed)
-    ]
-    rest = _deciding(rest)[:25] if view.printed else rest[:2000]
-    caption = (
-        say("comparison.tests_two", a=short(view.ranked[0]), b=short(view.ranked[1]))
-        if len(view.ranked) == 2
-        else say("comparison.tests")
-    )
-    has_folds = any(own.test == "corrected_t" for own in main)
-    is_loss = not parse_name(view.results.verdict.metric).metric.higher_is_better
+    say = view.say
+
+    main = every if len(view.ranked) == 2 else _sort(view, primary_comparisons(view))
+    main = [test for test in main if _is_main_pair(view, test)]
+    rest = [test for test in every if test not in main and (_is_main_pair(view, test) or not view.printed)]
+    rest = _deciding_tests(rest)[:25] if view.printed else rest[:2000]
+
+    wins = view.results.verdict.wins
+    win_rows = [[view.model_cell(model), Cell(str(wins[model]))] for model in view.best_first(wins)]
+    pairs = _enclosures_by_pair(view).values()
     return {
-        "forest": _forest(view, store, _deciding(main)) if main else None,
-        "tests": _tests(
-            view,
-            main,
-            say.together(
-                [caption, say("comparison.folds_decide") * has_folds, say("comparison.lower_is_better") * is_loss]
-            ),
-        ),
-        "other_tests": _tests(view, rest, say("comparison.some") * (len(main + rest) < len(every))) if rest else None,
-        "enclosures": [_enclosure_sentence(view, own[0]) for own in _enclosures(view).values() if view.is_binary],
-        "enclosures_by_class": None if view.is_binary else _enclosures_by_class(view),
+        "forest": _forest(view, _deciding_tests(main)) if main else None,
+        "tests": _test_table(view, main, _caption(view, main)),
+        "other_tests": _test_table(view, rest, say("comparison.some") if len(main + rest) < len(every) else ""),
+        "enclosures": [_enclosure_sentence(view, enclosures[0]) for enclosures in pairs if view.is_binary],
+        "enclosure_table": _enclosure_table(view),
         "shifts": _shifts(view),
-        "wins": _wins(view),
+        "wins": Table(say.each("table.model", "comparison.wins"), win_rows),
     }

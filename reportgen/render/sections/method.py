@@ -1,66 +1,59 @@
 """What was read, what was assumed, and how the numbers were made."""
 
 import shlex
-from typing import Any
 
 from reportgen.catalogue import parse_name
 from reportgen.render import findings
-from reportgen.render.charts.figure import Store
 from reportgen.render.text import short
-from reportgen.render.view import View
+from reportgen.render.view import Values, View
 from reportgen.results.records import Source
 
 _MOST_SOURCES = 30
+_INTERVALS = ("wilson", "dirichlet", "delong_logit", "delong_newcombe", "influence_logit", "influence_log")
+_TESTS = ("mcnemar", "delong", "mover", "influence", "unpaired", "corrected_t")
 
 
-def described(view: View, source: Source) -> list[tuple[str, str]]:
-    """A file's reading and its columns' roles, as pairs of a term and its value."""
+def describe_source(view: View, source: Source) -> list[tuple[str, str]]:
+    """List how a file was read and its columns' roles, as terms and values."""
     say = view.say
-
-    def term(group: str, key: str) -> str:
-        return say.sentences.get(f"{group}.{key}", key)
-
-    reading = [
-        (term("reading", key), value if key == "sheet" else term("read_as", value))
-        for key, value in source.reading.items()
-    ]
-    roles = [
-        (term("role", role), say.series(map(short, columns[:8]), len(columns)))
-        for role, columns in source.roles.items()
-    ]
-    return reading + roles
+    facts = []
+    for key, value in source.reading.items():
+        facts.append((say.term("reading", key), value if key == "sheet" else say.term("read_as", value)))
+    for role, columns in source.roles.items():
+        facts.append((say.term("role", role), say.series(map(short, columns[:8]), len(columns))))
+    return facts
 
 
-def _formulas(view: View) -> list[tuple[str, str]]:
+def _formulas(view: View) -> list[list[str]]:
     results = view.results
-    bases = {parse_name(metric).base for metric in {own.metric for own in results.estimates}}
-    used = {own.method for own in results.estimates} | {own.test for own in results.comparisons}
+    bases = {parse_name(estimate.metric).base for estimate in results.estimates}
+    used = {estimate.method for estimate in results.estimates} | {test.test for test in results.comparisons}
     keys: list[str] = [key for key in ("precision", "f", "roc_auc", "average_precision", "ece") if key in bases]
-    keys += [f"zero_{results.settings.zero_division}"] * ("precision" in bases)
-    keys += [
-        "intervals",
-        *(
-            key
-            for key in ("wilson", "dirichlet", "delong_logit", "delong_newcombe", "influence_logit", "influence_log")
-            if key in used
-        ),
-    ]
-    keys += [key for key in ("mcnemar", "delong", "mover", "influence", "unpaired", "corrected_t") if key in used]
-    keys += ["weighted"] * results.settings.weighted + ["clustered"] * results.settings.clustered + ["baseline"]
-    return [(view.say(f"formula.{key}.term"), view.say(f"formula.{key}.text")) for key in keys]
+    if "precision" in bases:
+        keys.append(f"zero_{results.settings.zero_division}")
+    keys += ["intervals", *(key for key in _INTERVALS + _TESTS if key in used)]
+    if results.settings.weighted:
+        keys.append("weighted")
+    if results.settings.clustered:
+        keys.append("clustered")
+    return [view.say.each(f"formula.{key}.term", f"formula.{key}.text") for key in (*keys, "baseline")]
 
 
-def build(view: View, store: Store) -> dict[str, Any]:
+def build(view: View) -> Values:
+    """Build the section, with the command that makes the report again."""
     provenance = view.results.provenance
-    shown_as = ["--lang", view.say.code] * (view.say.code != "en") + ["--pdf"] * view.printed
+    command = list(provenance.command)
+    if view.say.code != "en":
+        command += ["--lang", view.say.code]
+    if view.printed:
+        command.append("--pdf")
     more = len(provenance.sources) - _MOST_SOURCES
+    date = provenance.created.replace("T", " ").replace("Z", " UTC")
     return {
-        "sources": [(source, described(view, source)) for source in provenance.sources[:_MOST_SOURCES]],
+        "sources": [(source, describe_source(view, source)) for source in provenance.sources[:_MOST_SOURCES]],
         "more_sources": view.say("summary.more_alike", count=more) if more > 0 else "",
-        "assumptions": findings.assumptions(view),
+        "assumptions": findings.describe_findings(view, "assumed"),
         "formulas": _formulas(view),
-        "made": view.say(
-            "method.made", version=provenance.reportgen, date=provenance.created.replace("T", " ").replace("Z", " UTC")
-        ),
-        "command": shlex.join(provenance.command + shown_as) if provenance.command else "",
+        "made": view.say("method.made", version=provenance.reportgen, date=date),
+        "command": shlex.join(command) if provenance.command else "",
     }

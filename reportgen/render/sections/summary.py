@@ -1,18 +1,15 @@
 """The verdict, the headline numbers, and what should worry the reader."""
 
-from typing import Any
-
 from markupsafe import Markup
 
 from reportgen.render import findings, verdict
-from reportgen.render.charts.figure import Store
-from reportgen.render.gates import gate_grid
+from reportgen.render.gates import gate_table
 from reportgen.render.text import clean
-from reportgen.render.view import View
+from reportgen.render.view import Values, View
 
 
 def _notes(text: str) -> Markup:
-    """Raw HTML stays text. Pictures are off, since the page fetches nothing."""
+    """Render Markdown. Raw HTML stays text, and pictures are off, since the page fetches nothing."""
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
@@ -23,15 +20,16 @@ def _notes(text: str) -> Markup:
     return Markup(parser.renderer.render(tokens, parser.options, {}))
 
 
-def build(view: View, store: Store) -> dict[str, Any]:
+def build(view: View) -> Values:
+    """Build the section."""
     notes = view.results.presentation.notes
     return {
-        "verdict": verdict.spoken(view),
+        "verdict": verdict.describe_verdict(view),
         "decided": view.results.verdict.decided,
-        "headline": verdict.headline_grid(view),
-        "gates": gate_grid(view),
+        "headline": verdict.headline_table(view),
+        "gates": gate_table(view),
         "gates_failed": not all(gate.passed for gate in view.results.gates),
         "findings": findings.concerns(view),
-        "assumptions": len(findings.assumptions(view)),
+        "assumptions": len(findings.describe_findings(view, "assumed")),
         "notes": _notes(notes) if notes else None,
     }
