@@ -20,8 +20,8 @@ class Outcome(NamedTuple):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
-    """Shared by the workers, and apart from the user's."""
+def separate_cache(tmp_path_factory):
+    """Use a cache that the workers share, apart from the user's."""
     base = tmp_path_factory.getbasetemp()
     os.environ["REPORTGEN_CACHE"] = str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache")
 
@@ -33,7 +33,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def run(monkeypatch, capsys):
-    """The command, in this process."""
+    """Run the command in this process."""
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["reportgen", *map(str, arguments)])
@@ -66,7 +66,7 @@ def refusal(run):
 
 @pytest.fixture
 def write():
-    """Writes text, bytes or a dict of columns, and returns the file's name."""
+    """Write text, bytes or a dict of columns, and return the file's name."""
 
     def write(content, name="data.csv"):
         content = csv_text(content) if isinstance(content, dict) else content
@@ -107,16 +107,16 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Opens a page. At the end, it must have logged nothing and asked for nothing outside its own site."""
+    """Open a page. At the end, it must have logged nothing and asked for nothing outside its own site."""
     pages, complaints = [], []
 
     def visit(address, allowed=None, **settings):
         address = address.resolve().as_uri() if isinstance(address, Path) else address
-        page, start = browser.new_page(**settings), allowed or address
+        page, local = browser.new_page(**settings), (allowed or address, "blob:", "data:")
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", lambda error: complaints.append(str(error)))
         page.on("dialog", lambda dialog: (complaints.append("a script ran"), dialog.dismiss()))
-        page.on("request", lambda own: own.url.startswith((start, "blob:", "data:")) or complaints.append(own.url))
+        page.on("request", lambda request: request.url.startswith(local) or complaints.append(request.url))
         page.goto(address)
         pages.append(page)
         return page

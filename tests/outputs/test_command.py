@@ -2,13 +2,11 @@ import csv
 import io
 import json
 import os
-import subprocess
-import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from helpers import COMMAND, EXAMPLES, numbers, snapshot, spawn
+from helpers import EXAMPLES, numbers, snapshot, spawn
 
 DIGITS, CANCER = EXAMPLES / "digits.csv", EXAMPLES / "breast_cancer.csv"
 
@@ -33,9 +31,8 @@ def test_no_output_holds_an_absolute_path(run, write):
 
 def test_csv_holds_the_numbers_of_the_json(run, metrics):
     rows = csv.DictReader(io.StringIO(run("metrics", CANCER, "--format", "csv").out))
-    estimates = [
-        {key: float(own) if key in ("value", "low", "high") else own for key, own in row.items() if own} for row in rows
-    ]
+    numeric = "value", "low", "high"
+    estimates = [{key: float(text) if key in numeric else text for key, text in row.items() if text} for row in rows]
     assert numbers({"estimates": estimates}) == numbers(metrics(CANCER))
 
 
@@ -56,13 +53,9 @@ def test_a_saved_report_renders_again_without_its_data(run, write, refusal):
     ],
 )
 def test_what_is_not_needed_is_not_imported(arguments, heavy):
-    log = subprocess.run(
-        [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments],
-        capture_output=True,
-        encoding="utf-8",
-        check=True,
-    ).stderr
-    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    log = spawn(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    assert log.returncode == 0
+    imported = {line.rpartition("|")[2].strip() for line in log.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & set(heavy.split())
 
@@ -94,23 +87,13 @@ def test_a_traceback_needs_debug(run):
 
 
 def test_output_is_utf8_whatever_the_locale():
-    outcome = spawn(
-        "metrics",
-        DIGITS,
-        "--lang",
-        "zh",
-        env=os.environ | {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"},
-    )
-    assert "宏平均" in outcome.stdout
+    ansi = {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "宏平均" in spawn("metrics", DIGITS, "--lang", "zh", env=os.environ | ansi).stdout
 
 
 def test_no_file_is_opened_in_the_default_encoding():
-    assert (
-        spawn(
-            "demo", env=os.environ | {"PYTHONWARNDEFAULTENCODING": "1", "PYTHONWARNINGS": "error::EncodingWarning"}
-        ).returncode
-        == 0
-    )
+    strict = {"PYTHONWARNDEFAULTENCODING": "1", "PYTHONWARNINGS": "error::EncodingWarning"}
+    assert spawn("demo", env=os.environ | strict).returncode == 0
 
 
 def test_inspect_says_what_and_why(run):
@@ -152,10 +135,8 @@ def test_change_against_a_baseline_and_junit(run, write):
     gates = ["--gate", "recall.change>=-0.05", "--gate", "recall.change>=-0.11", "--baseline", "old"]
     outcome = run("check", write("TP,FP,FN,TN\n7,0,3,90\n", "new.csv"), *gates, "--junit", "junit.xml")
     assert (outcome.code, "−0.1000" in outcome.out, "other examples" in outcome.err) == (1, True, False)
-    assert [case.find("failure") is not None for case in ElementTree.parse("junit.xml").iter("testcase")] == [
-        True,
-        False,
-    ]
+    cases = ElementTree.parse("junit.xml").iter("testcase")
+    assert [case.find("failure") is not None for case in cases] == [True, False]
     assert "other examples" in run("check", write("TP,FP,FN,TN\n9,0,3,90\n"), *gates).err
 
 

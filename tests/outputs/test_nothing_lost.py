@@ -99,14 +99,8 @@ def test_our_stale_pdf_goes_and_other_files_stay(run, write, pango):
 
 def test_the_same_input_gives_the_same_bytes(pango):
     for at, folder in enumerate(("one", "two")):
-        spawn(
-            "build",
-            NEW,
-            "--pdf",
-            "-o",
-            folder,
-            env=os.environ | {"SOURCE_DATE_EPOCH": "1700000000", "PYTHONHASHSEED": str(at)},
-        )
+        environment = os.environ | {"SOURCE_DATE_EPOCH": "1700000000", "PYTHONHASHSEED": str(at)}
+        spawn("build", NEW, "--pdf", "-o", folder, env=environment)
     assert snapshot(Path("one")) == snapshot(Path("two"))
     assert reportgen.load("one").to_dict()["provenance"]["created"] == "2023-11-14T22:13:20Z"
 

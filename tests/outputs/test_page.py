@@ -39,9 +39,8 @@ def test_hovering_a_curve_shows_its_counts(cancer):
     drawn(cancer, "#curves .chart.roc").hover(position={"x": 90, "y": 40}, force=True)
     tooltip = cancer.locator("#vg-tooltip-element")
     expect(tooltip).to_contain_text("Threshold")
-    shown = dict(
-        zip(tooltip.locator(".key").all_inner_texts(), tooltip.locator(".value").all_inner_texts(), strict=True)
-    )
+    keys, values = (tooltip.locator(part).all_inner_texts() for part in (".key", ".value"))
+    shown = dict(zip(keys, values, strict=True))
     assert float(shown["Recall"]) == pytest.approx(int(shown["TP"]) / 212, abs=0.001)
 
 
@@ -59,21 +58,14 @@ def test_the_slider_shows_exact_counts_and_moves_the_markers(cancer):
         before = marker.get_attribute("transform")
         slider.fill(str(position))
         threshold = float(cancer.locator("#explorer output").inner_text())
-        for at, (_, own) in enumerate(data.groupby("model", sort=False)):
-            truth, pred = own.truth == "malignant", own.prob_malignant >= threshold
+        for at, (_, rows) in enumerate(data.groupby("model", sort=False)):
+            truth, pred = rows.truth == "malignant", rows.prob_malignant >= threshold
             tn, fp, fn, tp = sk.confusion_matrix(truth, pred).ravel()
-            expected = {
-                "tp": tp,
-                "fp": fp,
-                "fn": fn,
-                "tn": tn,
-                "cost": fp + 5 * fn,
-                "f2": sk.fbeta_score(truth, pred, beta=2),
-            }
-            shown = {key: cancer.locator(f'[data-card="{at}"] [data-reading="{key}"]').inner_text() for key in expected}
-            assert {key: float(text.replace(",", "")) for key, text in shown.items()} == pytest.approx(
-                expected, abs=0.00051
-            )
+            f2 = sk.fbeta_score(truth, pred, beta=2)
+            expected = {"tp": tp, "fp": fp, "fn": fn, "tn": tn, "cost": fp + 5 * fn, "f2": f2}
+            for key, value in expected.items():
+                text = cancer.locator(f'[data-card="{at}"] [data-reading="{key}"]').inner_text()
+                assert float(text.replace(",", "")) == pytest.approx(value, abs=0.00051), key
         expect(marker).not_to_have_attribute("transform", before)
 
 
@@ -128,9 +120,8 @@ def test_no_serious_accessibility_violation(scheme, three_models, visit):
     page = visit(three_models.save(), color_scheme=scheme, bypass_csp=True)
     draw_all(page)
     violations = Axe().run(page).response["violations"]
-    assert [
-        (own["id"], own["nodes"][0]["html"]) for own in violations if own["impact"] in ("serious", "critical")
-    ] == []
+    serious = [rule for rule in violations if rule["impact"] in ("serious", "critical")]
+    assert [(rule["id"], rule["nodes"][0]["html"]) for rule in serious] == []
 
 
 def test_nothing_overflows_on_a_phone(three_models, visit):

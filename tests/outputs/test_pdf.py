@@ -21,12 +21,9 @@ def text_of(page):
 
 
 def font_file(family):
-    listing = subprocess.check_output(
-        [program("fc-list", remedy="sudo apt install fontconfig"), family, "-f", "%{file}\n"], encoding="utf-8"
-    )
-    return min(listing.splitlines(), default=None) or lacking(
-        family, "sudo apt install fonts-noto-cjk fonts-dejavu-core"
-    )
+    fc_list = program("fc-list", remedy="sudo apt install fontconfig")
+    files = subprocess.check_output([fc_list, family, "-f", "%{file}\n"], encoding="utf-8").splitlines()
+    return min(files, default=None) or lacking(family, "sudo apt install fonts-noto-cjk fonts-dejavu-core")
 
 
 def test_the_pdf_holds_the_report(three_models):
@@ -35,10 +32,10 @@ def test_the_pdf_holds_the_report(three_models):
     first = text_of(reader.pages[0])
     assert "Too close to call: logistic leads" in first
     assert f"{three_models.value('roc_auc', 'forest'):.3f}" in first
-    bookmarks = [own for own in reader.outline if not isinstance(own, list)]
+    bookmarks = [bookmark for bookmark in reader.outline if not isinstance(bookmark, list)]
     assert len(bookmarks) == 11
-    for own in bookmarks:
-        title, number = own.title.split(" ", 1)[1], reader.get_destination_page_number(own) + 1
+    for bookmark in bookmarks:
+        title, number = bookmark.title.split(" ", 1)[1], reader.get_destination_page_number(bookmark) + 1
         assert re.search(rf"{title}[ .]+{number}\b", first + text_of(reader.pages[1])), title
     whole = " ".join(map(text_of, reader.pages))
     assert "False positive rate" in whole  # A chart's text is text, so the charts are vector drawings.
@@ -69,19 +66,16 @@ def test_chinese_uses_a_chinese_font(run):
 def test_missing_glyphs(write):
     Path("fonts").mkdir()
     Path("fonts/latin.ttf").write_bytes(Path(font_file("DejaVu Sans")).read_bytes())
-    write(
-        f"<fontconfig><dir>{Path('fonts').resolve()}</dir><cachedir>{Path('cache').resolve()}</cachedir></fontconfig>",
-        "fonts.conf",
-    )
+    fonts, cache = Path("fonts").resolve(), Path("cache").resolve()
+    write(f"<fontconfig><dir>{fonts}</dir><cachedir>{cache}</cachedir></fontconfig>", "fonts.conf")
     bare = {"env": os.environ | {"FONTCONFIG_FILE": str(Path("fonts.conf").resolve())}}
     warned = spawn("pdf", write(",猫,狗\n猫,5,1\n狗,2,7\n"), **bare)
     assert warned.returncode == 0
     assert all(word in warned.stderr.partition("Warning:")[2] for word in ("猫", "fonts-noto-cjk", "--font"))
     refused = spawn("pdf", MATRIX, "--lang", "zh", "-o", "zh.pdf", **bare)
     assert (refused.returncode, Path("zh.pdf").exists()) == (3, False)
-    mended = spawn(
-        "pdf", MATRIX, "--lang", "zh", "-o", "zh.pdf", "--font", font_file("Noto Sans CJK SC"), "--quiet", **bare
-    )
+    font = font_file("Noto Sans CJK SC")
+    mended = spawn("pdf", MATRIX, "--lang", "zh", "-o", "zh.pdf", "--font", font, "--quiet", **bare)
     assert (mended.returncode, mended.stderr) == (0, "")
 
 
@@ -107,12 +101,8 @@ def test_without_pango_the_page_still_works():
         "def absent(*arguments): raise OSError('cannot load library')\n"
         "cffi.FFI.dlopen = absent; main()"
     )
-    without = [
-        subprocess.run(
-            [sys.executable, "-c", script, "build", MATRIX, *more], capture_output=True, encoding="utf-8", check=False
-        )
-        for more in ([], ["--pdf"])
-    ]
-    assert [own.returncode for own in without] == [0, 3]
-    assert without[1].stdout == ""
-    assert all(system in without[1].stderr for system in ("apt install", "brew install", "Windows"))
+    command = [sys.executable, "-c", script, "build", MATRIX]
+    assert subprocess.run(command, capture_output=True, check=False).returncode == 0
+    refused = subprocess.run([*command, "--pdf"], capture_output=True, encoding="utf-8", check=False)
+    assert (refused.returncode, refused.stdout) == (3, "")
+    assert all(system in refused.stderr for system in ("apt install", "brew install", "Windows"))

@@ -22,8 +22,8 @@ TRUTH, SCORE = binary(0)
         np.array,
         pd.Series,
         pl.Series,
-        lambda own: pd.Series(own).convert_dtypes(),
-        lambda own: own[:, None],
+        lambda array: pd.Series(array).convert_dtypes(),
+        lambda array: array[:, None],
     ],
 )
 def test_kinds_of_array(kind):
@@ -40,7 +40,7 @@ def test_columns_of_scores_are_matched_by_name():
         evaluate(labels, y_score=scores.tolist(), classes=names),
         evaluate(labels, y_score=np.asfortranarray(scores[:, ::-1])),  # scikit-learn's order
     ]
-    assert [own.value("log_loss") for own in reports] == pytest.approx([sk.log_loss(truth, scores)] * 4)
+    assert [report.value("log_loss") for report in reports] == pytest.approx([sk.log_loss(truth, scores)] * 4)
 
 
 def test_sets_of_labels():
@@ -51,11 +51,8 @@ def test_sets_of_labels():
 def test_arrays_files_and_the_command_agree(metrics):
     frame = pd.read_csv(EXAMPLES / "digits.csv", float_precision="round_trip")
     from_arrays = evaluate(frame.y_true, {"digits": frame.y_pred}, {"digits": frame.filter(like="prob").to_numpy()})
-    assert (
-        numbers(from_arrays.to_dict())
-        == numbers(reportgen.evaluate_files(EXAMPLES / "digits.csv").to_dict())
-        == numbers(metrics(EXAMPLES / "digits.csv"))
-    )
+    from_file = reportgen.evaluate_files(EXAMPLES / "digits.csv")
+    assert numbers(from_arrays.to_dict()) == numbers(from_file.to_dict()) == numbers(metrics(EXAMPLES / "digits.csv"))
 
 
 def test_save_and_load(three_models):
@@ -105,8 +102,7 @@ def test_pandas_is_not_needed():
 
 def test_it_shows_itself_in_a_notebook(three_models, visit, write, tmp_path):
     assert repr(three_models).startswith("Too close to call")
-    frame = visit(tmp_path / write(f"<meta charset=utf-8>{three_models._repr_html_()}", "notebook.html")).frame_locator(
-        "iframe"
-    )
+    notebook = write(f"<meta charset=utf-8>{three_models._repr_html_()}", "notebook.html")
+    frame = visit(tmp_path / notebook).frame_locator("iframe")
     frame.locator('nav a[href="#curves"]').click()
     frame.locator("#curves .chart.pr svg").wait_for()

@@ -26,9 +26,8 @@ def test_the_locales_are_in_step():
 
     assert places(ZH) == places(EN)
     assert all(f"metric.{name}" in EN for name in METRICS if name != "f")
-    assert [
-        key for key, text in ZH.items() if text == EN[key] and re.search("[a-z]{4}", re.sub(r"{\w+}", "", text))
-    ] == []
+    same = [key for key, text in ZH.items() if text == EN[key]]
+    assert [key for key in same if re.search("[a-z]{4}", re.sub(r"{\w+}", "", ZH[key]))] == []
 
 
 def test_every_assumption_has_a_sentence():
@@ -40,22 +39,19 @@ def test_every_assumption_has_a_sentence():
 
 def test_chinese_spaces_only_latin_values():
     say = language("zh")
-    assert [say("f_beta.always", model=name) for name in ("svm", "随机森林")] == [
-        "svm 在任何 β 下都领先。",
-        "随机森林在任何 β 下都领先。",
-    ]
+    assert say("f_beta.always", model="svm") == "svm 在任何 β 下都领先。"
+    assert say("f_beta.always", model="随机森林") == "随机森林在任何 β 下都领先。"
 
 
 def test_rounding_fakes_nothing():
-    assert [numbers.decimal(own) for own in (0.9996, 1, 0.0004, 0, -0.25)] == [
-        ">0.999",
-        "1.000",
-        "<0.001",
-        "0.000",
-        "−0.250",
+    decimals = {0.9996: ">0.999", 1: "1.000", 0.0004: "<0.001", 0: "0.000", -0.25: "−0.250"}
+    assert {value: numbers.decimal(value) for value in decimals} == decimals
+    assert [numbers.p_value(p, 0.05) for p in (0.04996, 0.5, 1e-9)] == ["0.04996", "0.500", "<0.001"]
+    assert [numbers.threshold(value) for value in (0.75359, 0.99999951, -2.00001)] == [
+        "0.7535",
+        "0.999999510",
+        "−2.0001",
     ]
-    assert [numbers.p_value(own, 0.05) for own in (0.04996, 0.5, 1e-9)] == ["0.04996", "0.500", "<0.001"]
-    assert [numbers.threshold(own) for own in (0.75359, 0.99999951, -2.00001)] == ["0.7535", "0.999999510", "−2.0001"]
     assert (numbers.percent(0.9999), numbers.difference(0.00004)) == (">99.9%", "+0.00004")
 
 

@@ -29,8 +29,8 @@ def checkout(git_program):
 
 @pytest.mark.parametrize(
     "page",
-    [own for own in PAGES if re.search("(?m)^(reportgen |import )", own.read_text(encoding="utf-8"))],
-    ids=lambda own: own.name,
+    [page for page in PAGES if re.search("(?m)^(reportgen |import )", page.read_text(encoding="utf-8"))],
+    ids=lambda page: page.name,
 )
 def test_the_examples_run(page, checkout, run, write, pango):
     names, ran = {}, 0
@@ -59,15 +59,16 @@ def test_the_pipelines_commands_run(name, checkout, run):
     assert [run(*shlex.split(re.sub(r"\$\w+", "1", command))).code for command in commands] == [0, 0, 0]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda own: own.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for target, _, anchor in (
-        link.partition("#") for link in re.findall(r"\]\(([^)]+)\)", page.read_text(encoding="utf-8"))
-    ):
+    for link in re.findall(r"\]\(([^)]+)\)", page.read_text(encoding="utf-8")):
+        target, _, anchor = link.partition("#")
         path = Path(page.parent, target or page.name)
         assert path.exists(), target
         headings = re.findall(r"(?m)^#+ (.*)", path.read_text(encoding="utf-8")) if anchor else []
-        assert not anchor or anchor in [re.sub(r"[^\w-]", "", own.lower().replace(" ", "-")) for own in headings]
+        assert not anchor or anchor in [
+            re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings
+        ]
 
 
 def test_the_reference_names_every_option_and_metric():

@@ -20,14 +20,12 @@ def test_the_published_schema_is_current():
     jsonschema.Draft202012Validator.check_schema(SCHEMA)
 
     def unordered(node):
-        """msgspec's versions list alternatives in different orders."""
+        """Sort every list, since msgspec's versions list alternatives in different orders."""
         if isinstance(node, dict):
-            return {key: unordered(own) for key, own in node.items()}
-        return (
-            sorted(map(unordered, node), key=lambda own: json.dumps(own, sort_keys=True))
-            if isinstance(node, list)
-            else node
-        )
+            return {key: unordered(child) for key, child in node.items()}
+        if isinstance(node, list):
+            return sorted(map(unordered, node), key=lambda child: json.dumps(child, sort_keys=True))
+        return node
 
     assert unordered(json.loads(json.dumps(schema()))) == unordered(SCHEMA)
 
@@ -55,17 +53,15 @@ def test_a_version_1_site_takes_another_run(run):
     assert run("publish", V1 / "report", "--to", site, "--name", "later").code == 0
     assert before.items() <= snapshot(site / "runs").items()
     stored, now = (json.loads((folder / "site.json").read_bytes()) for folder in (V1 / "site", site))
-    assert all(own in now["runs"] for own in stored["runs"])
+    assert all(entry in now["runs"] for entry in stored["runs"])
     assert (now["title"], now["lang"], len(now["runs"])) == (stored["title"], stored["lang"], 3)
     assert run("publish", "--rebuild", "--to", site).code == 0
-    assert all((site / "runs" / own["name"] / "index.html").is_file() for own in now["runs"])
+    assert all((site / "runs" / entry["name"] / "index.html").is_file() for entry in now["runs"])
 
 
 def test_a_version_1_config_gives_its_report(metrics):
-    now, stored = (
-        metrics(V1 / "data.csv", "--config", V1 / "reportgen.toml"),
-        json.loads((V1 / "report/metrics.json").read_bytes()),
-    )
+    now = metrics(V1 / "data.csv", "--config", V1 / "reportgen.toml")
+    stored = json.loads((V1 / "report/metrics.json").read_bytes())
     for key in ("classes", "positive", "models", "rows", "settings", "groups"):
         assert now[key] == stored[key]
-    assert [own["value"] for own in now["gates"]] == pytest.approx([own["value"] for own in stored["gates"]])
+    assert [gate["value"] for gate in now["gates"]] == pytest.approx([gate["value"] for gate in stored["gates"]])

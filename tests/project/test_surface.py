@@ -12,25 +12,25 @@ from reportgen.cli.commands import app
 from reportgen.options import FIELDS
 
 
+def flags(command):
+    names = (name for parameter in command.params for name in (*parameter.opts, *parameter.secondary_opts))
+    return " ".join(sorted(name for name in names if name[0] == "-"))
+
+
+def signature(function):
+    parameters = inspect.signature(function).parameters.values()
+    return ", ".join(str(parameter.replace(annotation=parameter.empty)) for parameter in parameters)
+
+
 def surface():
-    methods = {f"Report.{name}": own for name, own in vars(reportgen.Report).items() if not name.startswith("_")}
-    functions = {name: own for name in reportgen.__all__ if inspect.isfunction(own := getattr(reportgen, name))}
+    methods = {f"Report.{name}": method for name, method in vars(reportgen.Report).items() if not name.startswith("_")}
+    functions = {name: export for name in reportgen.__all__ if inspect.isfunction(export := getattr(reportgen, name))}
     return {
-        "commands": {
-            name: " ".join(
-                sorted(flag for own in command.params for flag in (*own.opts, *own.secondary_opts) if flag[0] == "-")
-            )
-            for name, command in typer.main.get_command(app).commands.items()
-        },
+        "commands": {name: flags(command) for name, command in typer.main.get_command(app).commands.items()},
         "config": " ".join(sorted(FIELDS)),
         "metrics": {name: " ".join(metric.averages) for name, metric in METRICS.items()},
         "exports": " ".join(reportgen.__all__),
-        "functions": {
-            name: ", ".join(
-                str(own.replace(annotation=own.empty)) for own in inspect.signature(function).parameters.values()
-            )
-            for name, function in (functions | methods).items()
-        },
+        "functions": {name: signature(function) for name, function in (functions | methods).items()},
     }
 
 

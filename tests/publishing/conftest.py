@@ -6,7 +6,7 @@ import reportgen
 
 @pytest.fixture
 def report(monkeypatch):
-    """Saves a report in a folder of this name. The same seed is the same test set."""
+    """Save a report in a folder of this name. The same seed is the same test set."""
 
     def report(name, skill=1.0, seed=0, day=1):
         monkeypatch.setenv("SOURCE_DATE_EPOCH", str(1_700_000_000 + 86_400 * day))

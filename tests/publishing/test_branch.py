@@ -62,11 +62,10 @@ def test_first_and_again_from_a_shallow_clone(remote, report, publish, write):
     commit(remote.parent, "gh-pages", {"CNAME": "example.invalid", "about.html": "mine"})
     assert publish("b").code == 0
     assert "Nothing to change" in publish("b").out
-    assert {"CNAME", "about.html", ".nojekyll", "index.html", "runs/a/index.html", "runs/b/metrics.json"} <= set(
-        files(remote)
-    )
+    expected = {"CNAME", "about.html", ".nojekyll", "index.html", "runs/a/index.html", "runs/b/metrics.json"}
+    assert expected <= set(files(remote))
     assert git("rev-list", "--count", "gh-pages", folder=remote) == "3"
-    assert [own["origin"]["commit"] for own in runs(remote)] == [git("rev-parse", "HEAD")] * 2
+    assert [entry["origin"]["commit"] for entry in runs(remote)] == [git("rev-parse", "HEAD")] * 2
     assert snapshot(Path()) == before
 
 
@@ -81,16 +80,14 @@ def test_a_rejected_push_is_added_again(remote, report, publish, monkeypatch):
 
     monkeypatch.setattr(branch, "_commit", commit_while_another_lands)
     assert publish("a").code == 0
-    assert [own["name"] for own in runs(remote)] == ["b", "a"]
+    assert [entry["name"] for entry in runs(remote)] == ["b", "a"]
 
 
 def test_jobs_at_once_all_land(remote, report):
-    jobs = [
-        subprocess.Popen([*COMMAND, "publish", name, "--branch", "gh-pages", "--name", name])
-        for name in [report(own) for own in "abc"]
-    ]
+    saved = [report(name) for name in "abc"]
+    jobs = [subprocess.Popen([*COMMAND, "publish", name, "--branch", "gh-pages", "--name", name]) for name in saved]
     assert [job.wait() for job in jobs] == [0, 0, 0]
-    assert sorted(own["name"] for own in runs(remote)) == ["a", "b", "c"]
+    assert sorted(entry["name"] for entry in runs(remote)) == ["a", "b", "c"]
 
 
 def test_a_branch_that_is_not_ours(remote, report, run):
@@ -118,8 +115,6 @@ def test_the_checkouts_credentials_are_used_once(tmp_path, write):
     write('[http "https://example.invalid/"]\nextraheader = AUTHORIZATION: basic secret\n', "../token.config")
     git("config", f"includeIf.gitdir:{(Path.cwd() / '.git').as_posix()}.path", str(tmp_path / "token.config"))
     scratch = branch._scratch_repository(branch.Git(), str(tmp_path / "scratch"))
-    assert (
-        scratch.text("config", "--get-all", "http.https://example.invalid/.extraheader")
-        == "AUTHORIZATION: basic secret"
-    )
+    header = scratch.text("config", "--get-all", "http.https://example.invalid/.extraheader")
+    assert header == "AUTHORIZATION: basic secret"
     assert not any(b"secret" in content for content in snapshot(tmp_path / "scratch").values())

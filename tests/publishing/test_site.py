@@ -17,7 +17,7 @@ SITE = Path("site")
 
 
 def names():
-    return [own["name"] for own in json.loads((SITE / "site.json").read_bytes())["runs"]]
+    return [entry["name"] for entry in json.loads((SITE / "site.json").read_bytes())["runs"]]
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_every_link_works_under_a_sub_path_and_from_disk(report, publish, visit,
         root = f"http://127.0.0.1:{server.server_port}/site/"
         page = visit(root)
         expect(page.locator('.chart.history .mark-rule line[stroke^="var"]')).to_have_count(3)
-        links = set(page.eval_on_selector_all("main a", "all => all.map(own => own.href)"))
+        links = set(page.eval_on_selector_all("main a", "all => all.map(link => link.href)"))
         assert len(links) == 7
         assert all(page.request.get(link).ok for link in links)
         for link in (link for link in links if link.endswith(".html")):
@@ -129,11 +129,8 @@ def test_a_killed_publish_leaves_a_whole_site(moves, is_first, report, publish, 
         f"def move(*paths): real(*paths); done.append(1); len(done) == {moves} and os._exit(9)\n"
         "os.replace = move; main()"
     )
-    killed = subprocess.run(
-        [sys.executable, "-c", script, "publish", report("b", skill=2, day=2), "--to", "site", "--name", "new"],
-        check=False,
-    )
-    assert killed.returncode == 9
+    arguments = "publish", report("b", skill=2, day=2), "--to", "site", "--name", "new"
+    assert subprocess.run([sys.executable, "-c", script, *arguments], check=False).returncode == 9
     for name in names():
         assert reportgen.load(SITE / "runs" / name).value("f1") > 0
         assert (SITE / "runs" / name / "index.html").read_bytes().endswith(b"-->\n")
@@ -142,9 +139,7 @@ def test_a_killed_publish_leaves_a_whole_site(moves, is_first, report, publish, 
 
 
 def test_publishing_at_once(report):
-    jobs = [
-        subprocess.Popen([*COMMAND, "publish", name, "--to", "site", "--name", name])
-        for name in [report(own) for own in "abc"]
-    ]
+    saved = [report(name) for name in "abc"]
+    jobs = [subprocess.Popen([*COMMAND, "publish", name, "--to", "site", "--name", name]) for name in saved]
     assert [job.wait() for job in jobs] == [0, 0, 0]
     assert sorted(names()) == ["a", "b", "c"]
