@@ -1,4 +1,4 @@
-"""Keeps what is slow to make and the same every time: the Vega bundle, and the charts' skeletons."""
+"""Keeps what is slow to make and the same every time: the Vega bundle, chart skeletons and compiled templates."""
 
 import hashlib
 import os

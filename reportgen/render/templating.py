@@ -1,7 +1,10 @@
 """Jinja2, with the user's templates ahead of ours."""
 
+import marshal
 import re
+import sys
 import traceback
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +15,9 @@ from reportgen.errors import InputError, flag, listed
 from reportgen.files import shipped_folder
 from reportgen.options import FIELDS
 from reportgen.render import palette
+from reportgen.render.cache import load_or_make
 from reportgen.render.text import clean, short
+from reportgen.version import __version__
 
 _FLAG = re.compile(rf"(?<![\w-])({'|'.join(map(flag, FIELDS))})(?![\w-])", re.ASCII)
 
@@ -38,6 +43,14 @@ def _check_folder(folder: Path) -> None:
         raise InputError(f"--templates {folder}: {problem}: {listed(names, 30)}.")
 
 
+class _Environment(jinja2.Environment):
+    def compile(self, source: Any, name: str | None = None, filename: str | None = None, *_: Any) -> Any:
+        """Compile a template, through the cache: that takes a sixth of a small run."""
+        key = repr([__version__, jinja2.__version__, sys.version, source, name, filename])
+        compile_source = partial(super().compile, source, name, filename)
+        return marshal.loads(load_or_make("template", key, lambda: marshal.dumps(compile_source())))
+
+
 class Templates:
     """Our templates, and the user's overrides in `folder`."""
 
@@ -49,7 +62,7 @@ class Templates:
         if folder:
             _check_folder(Path(folder))
             loaders.insert(0, jinja2.FileSystemLoader(folder, encoding="utf-8-sig"))
-        self._environment = jinja2.Environment(
+        self._environment = _Environment(
             loader=jinja2.ChoiceLoader(loaders),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
