@@ -65,7 +65,7 @@ def _check_for_footer(sample: Sample) -> None:
     segment, first = sample.table.segments[-1], sample.table.columns[0]
     if not sample.table.has_header or sample.table.details["format"] not in ("text", "xlsx"):
         return
-    end = segment.cut((segment.rows - 1) // BLOCK_ROWS * BLOCK_ROWS, segment.rows).read(Request((first,)))
+    end = segment.cut((len(segment) - 1) // BLOCK_ROWS * BLOCK_ROWS, len(segment)).read(Request((first,)))
     for row, cell in list(enumerate(as_text(end.frame.to_series())))[-3:]:
         is_word = plain(cell or "") in SUMMARIES and cell not in sample.spelling.renames.values()
         if is_word and (as_text(sample.series(first)) == cell).sum() <= 1 < len(sample.series(first)) // 10:

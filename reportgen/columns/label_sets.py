@@ -9,8 +9,8 @@ import numpy as np
 from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
 from reportgen.errors import option, quoted
-from reportgen.read.labels import as_ids, parse_sets
-from reportgen.read.spelling import as_number
+from reportgen.read.labels import parse_labels, parse_sets
+from reportgen.read.spelling import Spelling, as_number, loose
 from reportgen.results.records import assumed
 
 _SEPARATORS = "|;,，、；"
@@ -72,8 +72,10 @@ def _labels_per_row(sample: Sample, field: Field) -> object:
         return parse_sets(sample.table.sample, field.column, field.separator, sample.spelling).values.sum(axis=0)
     if (vectors := sample.vectors(field.column)) is not None:
         return vectors.sum(axis=1)
-    flags = (as_ids(sample.series(column)).str.to_lowercase().is_in(["1", "true"]) for column in field.columns)
-    return sum(flag.fill_null(False).to_numpy().astype(int) for flag in flags)
+    columns = filter(None, (parse_labels(sample.series(column), Spelling()) for column in field.columns))
+    return sum(
+        np.array([loose(name or "") == "1" for name in flags.names])[flags.codes].astype(int) for flags in columns
+    )
 
 
 def is_one_hot(sample: Sample, fields: list[Field], task: str | None) -> bool:

@@ -13,12 +13,12 @@ from reportgen.errors import option, quoted, suggestion
 from reportgen.read.labels import as_text, is_list, parse_labels
 from reportgen.read.limits import MOST_CLASSES
 from reportgen.read.numbers import as_lists, parse_numbers
-from reportgen.read.spelling import Spelling, loose
+from reportgen.read.spelling import BOOLEANS, Spelling, loose
 from reportgen.read.table import Request, Table
 from reportgen.read.vocabulary import MISSING_WORDS, plain, role_of
 from reportgen.results.records import Finding
 
-_FLAGS = frozenset(["0", "1", "True", "False"])
+_FLAGS = {*BOOLEANS, *BOOLEANS.values()}
 
 
 def locate(table: Table, wanted: str, role: str, names: Mapping[str, str] | None = None) -> str:

@@ -91,23 +91,19 @@ def _read(
     return {name: concatenate(by_model.pop(name)) for name in list(by_model)}, +dropped
 
 
-def _profile(rules: CellRules, progress: Progress | None, parts: list[Part]) -> _FirstPass:
+def _profile(rules: CellRules, progress: Progress | None, keep_rows: bool, parts: list[Part]) -> _FirstPass:
     models, dropped = _read(parts, rules, progress)
     profiles = {name: profile_of(rows) for name, rows in models.items()}
     check_limits(profiles)
-    return _FirstPass(profiles, dropped, models)
-
-
-def _profile_and_forget(rules: CellRules, parts: list[Part]) -> _FirstPass:
-    return replace(_profile(rules, None, parts), rows={})
+    return _FirstPass(profiles, dropped, models if keep_rows else {})
 
 
 def _first_pass(pieces: list[list[Part]], rules: CellRules, streamed: bool, runner: Runner) -> _FirstPass:
     """Read and profile every row. The models come in the order of the inputs."""
     if streamed:
-        result = runner.fold("Reading", partial(_profile_and_forget, rules), pieces, _FirstPass.__add__)
+        result = runner.fold("Reading", partial(_profile, rules, None, False), pieces, _FirstPass.__add__)
     else:
-        result = _profile(rules, runner.progress, pieces[0])
+        result = _profile(rules, runner.progress, True, pieces[0])
     inputs = {part.models[0].input_name: part.models[0].table for part in pieces[0]}
     for name, table in inputs.items():
         if not any(profile.model.input_name == name for profile in result.profiles.values()):

@@ -16,10 +16,8 @@ from reportgen.errors import option, quoted
 from reportgen.read.labels import ByClass, Labels, as_ids, parse_labels, parse_sets
 from reportgen.read.limits import LARGEST_AMOUNT, LEAST_WEIGHT, LONGEST_NAME, MOST_CLASSES, MOST_GROUPS, MOST_MODELS
 from reportgen.read.numbers import read_numbers, read_vectors
-from reportgen.read.spelling import Spelling
+from reportgen.read.spelling import Spelling, loose
 from reportgen.read.table import Chunk, Request, Segment
-
-_FLAG_VALUES = {"0": 0.0, "False": 0.0, "1": 1.0, "True": 1.0, None: np.nan}
 
 
 @dataclass(frozen=True)
@@ -82,7 +80,8 @@ class _CellReader:
     def _flag(self, column: str) -> Array:
         spelling = Spelling(missing=self._missing | self._rules.missing_labels)
         labels = self._labels(column, spelling, MOST_CLASSES, "classes")
-        return np.array([_FLAG_VALUES.get(name, 2) for name in labels.names], np.float16)[labels.codes]
+        values = [np.nan if name is None else {"0": 0, "1": 1}.get(loose(name), 2) for name in labels.names]
+        return np.array(values, np.float16)[labels.codes]
 
     def by_class(self, field: Field) -> ByClass:
         """Read scores or flags."""

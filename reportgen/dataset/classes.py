@@ -8,11 +8,10 @@ from reportgen.columns.label_sets import likely_separator, one_or_several
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.score_classes import match_scores
 from reportgen.errors import InputError, listed, option, quoted, suggestion
-from reportgen.read.spelling import Spelling, as_number, canonical, is_fraction, loose, natural_order
+from reportgen.read.spelling import BOOLEANS, Spelling, as_number, canonical, is_fraction, loose, natural_order
 from reportgen.read.vocabulary import MISSING_WORDS, are_opposites
 from reportgen.results.records import Finding, assumed
 
-_BOOLEANS = {"False": "0", "True": "1"}
 _FEW = 10
 
 
@@ -61,7 +60,7 @@ def missing_words(profiles: Sequence[Profile]) -> tuple[frozenset[str], list[Fin
     words = {label for label in truth.keys() | pred.keys() if label.casefold() in MISSING_WORDS}
     words -= set(profiles[0].model.spelling.renames.values())
     classes = words & scored
-    if any(as_number(label) is None and label not in _BOOLEANS for label in truth.keys() - words):
+    if any(as_number(label) is None and label not in BOOLEANS for label in truth.keys() - words):
         classes |= words.intersection(truth, pred) - {"nan", "NaN"}
     return frozenset(words - classes), [assumed("word_is_class", label=word) for word in sorted(classes)]
 
@@ -94,9 +93,9 @@ def _boolean_aliases(profiles: Sequence[Profile]) -> dict[str, str]:
     """Merge True and False with 1 and 0, under the truth's spelling."""
     truth, pred, scored = _seen(profiles)
     labels = truth.keys() | pred.keys() | scored
-    if not (labels <= {*_BOOLEANS, "0", "1"} and labels & _BOOLEANS.keys() and labels & {"0", "1"}):
+    if not (labels <= {*BOOLEANS, "0", "1"} and labels & BOOLEANS.keys() and labels & {"0", "1"}):
         return {}
-    return {number: word for word, number in _BOOLEANS.items()} if truth.keys() <= _BOOLEANS.keys() else dict(_BOOLEANS)
+    return {number: word for word, number in BOOLEANS.items()} if truth.keys() <= BOOLEANS.keys() else dict(BOOLEANS)
 
 
 def _are_two_codings(truth: set[str], pred: set[str]) -> bool:

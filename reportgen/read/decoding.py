@@ -3,6 +3,7 @@
 import codecs
 import re
 import shutil
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -18,11 +19,11 @@ _SAMPLE_BYTES = 1 << 16
 _LIKELY = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
 
 
-def blocks(path: Path, start: int = 0) -> Iterator[bytes]:
+def blocks(path: Path, start: int = 0, size: int = BLOCK_BYTES) -> Iterator[bytes]:
     """Read a file a block at a time."""
     with path.open("rb") as stream:
         stream.seek(start)
-        while block := stream.read(BLOCK_BYTES):
+        while block := stream.read(size):
             yield block
 
 
@@ -31,18 +32,18 @@ def scratch_file(cleanup: ExitStack) -> Path:
     return Path(cleanup.enter_context(TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True)), "copy")
 
 
-def _sample(path: Path) -> bytes:
-    """Return whole lines from where the text stops being ASCII, which may be far down a large file."""
-    with path.open("rb") as stream:
-        first = sample = stream.read(_SAMPLE_BYTES)
-        while sample and sample.isascii():
-            sample = stream.read(_SAMPLE_BYTES)
-        sample = sample or first
-        if len(sample) < _SAMPLE_BYTES:
-            return sample
-        sample += stream.read(_SAMPLE_BYTES)
+def _ascii_bytes(path: Path) -> int | None:
+    """Find about where the text stops being ASCII, which may be far down a large file. None if it never does."""
+    for at, block in enumerate(blocks(path, size=_SAMPLE_BYTES)):
+        if not block.isascii():
+            return at * _SAMPLE_BYTES
+    return None
+
+
+def _whole_lines(path: Path, start: int) -> bytes:
+    sample = next(blocks(path, start, 2 * _SAMPLE_BYTES), b"")
     end = max(sample.rfind(b"\n"), sample.rfind(b"\r"), 0)
-    return sample[: end + end % 2]  # UTF-16 needs an even length.
+    return sample if len(sample) < 2 * _SAMPLE_BYTES else sample[: end + end % 2]  # UTF-16 needs an even length.
 
 
 def _undecodable(path: Path, name: str, encoding: str) -> InputError:
@@ -53,7 +54,7 @@ def _undecodable(path: Path, name: str, encoding: str) -> InputError:
     return InputError(f"{name}, line {line}: the text is not valid {encoding}. {remedy}")
 
 
-def _encoding(path: Path, name: str, given: str | None) -> str:
+def _encoding(path: Path, name: str, given: str | None, start: int) -> str:
     if given:
         try:
             b"a".decode(given, "ignore")  # Also refuses codecs that are not for text.
@@ -61,8 +62,9 @@ def _encoding(path: Path, name: str, given: str | None) -> str:
             problem = f"{quoted(given)} is not known. Try utf-8, gb18030 or cp1252."
             raise InputError(f"{option('encoding')} {problem}") from None
         return codecs.lookup(given).name.removesuffix("-sig")
+    sample = _whole_lines(path, start)
     readings = charset_normalizer.from_bytes(
-        _sample(path), cp_isolation=_LIKELY, threshold=100.0, language_threshold=0.5, preemptive_behaviour=False
+        sample, cp_isolation=_LIKELY, threshold=100.0, language_threshold=0.5, preemptive_behaviour=False
     )
     # A few labels repeated do not look like prose, so valid UTF-8 can be ranked low: α and kötü as Chinese.
     best = next((text for text in readings if text.encoding == "utf_8" and "\0" not in str(text)), readings.best())
@@ -75,13 +77,14 @@ def _encoding(path: Path, name: str, given: str | None) -> str:
 
 def as_utf8(path: Path, name: str, given: str | None, cleanup: ExitStack) -> tuple[Path, str]:
     """Return a UTF-8 file with line feeds, which is the original if that is one; and the original's encoding."""
-    encoding = _encoding(path, name, given)
-    head = re.sub(rb'"[^"]*"', b"", next(blocks(path), b"")[:_SAMPLE_BYTES])
+    start = _ascii_bytes(path)
+    encoding = _encoding(path, name, given, start or 0)
+    head = re.sub(rb'"[^"]*"', b"", _whole_lines(path, 0))
     has_line_feeds = head.count(b"\r") <= 2 * head.count(b"\n")
     try:
         if encoding == "utf-8" and has_line_feeds:
-            for _ in codecs.iterdecode(blocks(path), encoding):  # The parser would not say where a bad byte is.
-                pass
+            if start is not None:  # The parser would not say where a bad byte is.
+                deque(codecs.iterdecode(blocks(path, start), encoding), maxlen=0)
             return path, encoding
         copy = scratch_file(cleanup)
         with path.open(encoding=encoding) as source, copy.open("w", encoding="utf-8", newline="\n") as target:

@@ -22,9 +22,8 @@ class _PartFile(Segment):
     constants: dict[str, str]  # Spark and Hive keep a column in the folders' names: `fold=3/part-0.parquet`.
     any_column: str
 
-    @property
-    def rows(self) -> int:
-        return self.inner.rows
+    def __len__(self) -> int:
+        return len(self.inner)
 
     def cut(self, start: int, stop: int) -> "_PartFile":
         return replace(self, inner=self.inner.cut(start, stop))
@@ -57,7 +56,7 @@ def read_folder(folder: Path, name: str, read_file: Callable[[Path, str], Table]
         part = read_file(folder / file, f"{name.rstrip('/')}/{file}")
         pairs = (unquote(level).partition("=") for level in file.split("/")[:-1])
         constants = {key: value for key, _, value in pairs if key and key not in part.columns}
-        segments += [_PartFile(segment, rows, constants, part.columns[0]) for segment in part.segments if segment.rows]
+        segments += [_PartFile(segment, rows, constants, part.columns[0]) for segment in part.segments if len(segment)]
         rows += part.rows
         parts.append(replace(part, columns=(*part.columns, *constants)))
         if set(parts[-1].columns) != set(parts[0].columns):

@@ -30,8 +30,7 @@ class _ParquetRows(Segment):
     addresses: Mapping[str, _Address]
     numbers: range
 
-    @property
-    def rows(self) -> int:
+    def __len__(self) -> int:
         return len(self.numbers)
 
     def cut(self, start: int, stop: int) -> "_ParquetRows":
@@ -43,7 +42,7 @@ class _ParquetRows(Segment):
             return (pl.nth(position) if field is None else pl.nth(position).struct.field(field)).alias(name)
 
         with _scan(self.path, self.name) as scan:
-            frame = scan.slice(self.numbers.start - 1, self.rows).select(map(column, request.columns)).collect()
+            frame = scan.slice(self.numbers.start - 1, len(self)).select(map(column, request.columns)).collect()
         return Chunk(frame, counted_place(self.name, "row", self.numbers.start), self.numbers)
 
 

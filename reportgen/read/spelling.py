@@ -9,6 +9,7 @@ _WHOLE = re.compile(r"([+-]?)(0|[1-9]\d*)(?:[.,]0+)?", re.ASCII)
 _SAVETXT = re.compile(r"-?\d\.\d{6,}[eE][+-]\d\d", re.ASCII)
 _WRAPPED = re.compile(r"(?:tensor|np\.\w+)\('?([^,()']+)'?(?:,.*)?\)")
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?", re.ASCII)
+BOOLEANS = {"False": "0", "True": "1"}
 _WEKA = re.compile(r"(\d+):(.+)")
 
 
@@ -26,7 +27,7 @@ def canonical(text: str) -> str:
 
 def loose(label: str) -> str:
     """Fold a label's case, and booleans into 0 and 1, to tell whether two columns hold the same classes."""
-    return {"True": "1", "False": "0"}.get(label, label.casefold())
+    return BOOLEANS.get(label, label.casefold())
 
 
 def as_number(text: str) -> float | None:

@@ -83,8 +83,7 @@ def _join(chunks: Sequence[Chunk]) -> Chunk:
 class Segment(Protocol):
     """A run of rows that can be read on request. It is small enough to send to a worker, unless it is `InMemory`."""
 
-    @property
-    def rows(self) -> int:
+    def __len__(self) -> int:
         """Count the rows, blank ones too."""
 
     def cut(self, start: int, stop: int) -> "Segment":
@@ -101,8 +100,7 @@ class InMemory(Segment):
     chunk: Chunk
     has_blank_rows: bool = False
 
-    @property
-    def rows(self) -> int:
+    def __len__(self) -> int:
         return self.chunk.frame.height
 
     def cut(self, start: int, stop: int) -> "InMemory":
@@ -137,7 +135,7 @@ class Table:
     @property
     def rows(self) -> int:
         """Count the rows, blank ones too."""
-        return sum(segment.rows for segment in self.segments)
+        return sum(map(len, self.segments))
 
     @property
     def is_in_memory(self) -> bool:
@@ -156,26 +154,26 @@ class Table:
             return list(self.segments)
         rows = rows or self.chunk_rows
         return [
-            segment.cut(start, min(segment.rows, start + rows))
+            segment.cut(start, min(len(segment), start + rows))
             for segment in self.segments
-            for start in range(0, segment.rows, rows)
+            for start in range(0, len(segment), rows)
         ]
 
     @cached_property
     def sample(self) -> Chunk:
         """Read blocks of rows from all along the table, since files are often sorted by class."""
-        blocks = [0, *accumulate(-(-segment.rows // BLOCK_ROWS) for segment in self.segments)]
+        blocks = [0, *accumulate(-(-len(segment) // BLOCK_ROWS) for segment in self.segments)]
         chunks = []
         for block in sorted({step * blocks[-1] // _SAMPLE_BLOCKS for step in range(_SAMPLE_BLOCKS)}):
             at = bisect_right(blocks, block) - 1
             start, segment = (block - blocks[at]) * BLOCK_ROWS, self.segments[at]
-            chunks.append(segment.cut(start, min(segment.rows, start + BLOCK_ROWS)).read(Request(self.columns)))
+            chunks.append(segment.cut(start, min(len(segment), start + BLOCK_ROWS)).read(Request(self.columns)))
         return _join(chunks)
 
     @property
     def sample_is_whole(self) -> bool:
         """Tell whether the sample has every row."""
-        return sum(-(-segment.rows // BLOCK_ROWS) for segment in self.segments) <= _SAMPLE_BLOCKS
+        return sum(-(-len(segment) // BLOCK_ROWS) for segment in self.segments) <= _SAMPLE_BLOCKS
 
     def read(self, request: Request) -> Chunk:
         """Read all rows."""

@@ -58,7 +58,7 @@ def _possible_delimiters(lines: list[str]) -> list[str]:
 
 def _sniff(lines: list[str]) -> str:
     """Ask CleverCSV for the delimiter of the first lines, without their padding."""
-    text = _WHOLE_CELLS.sub("0", "".join(lines)).split("\n")[:60]
+    text = _WHOLE_CELLS.sub("0", "".join(lines).replace("\0", "")).split("\n")[:60]
     lines = [re.sub(r" *([\t;,| ]) *", r"\1", line[:2000].strip(" ")) for line in text if line.strip()]
     dialect = clevercsv.Sniffer().sniff("\n".join(lines), _possible_delimiters(lines))
     return (dialect and dialect.delimiter) or _NO_DELIMITER

@@ -89,8 +89,7 @@ class TextRows(Segment):
     offsets: Array  # where each block of rows starts, and where the last ends
     lines: Array  # the line number at each offset
 
-    @property
-    def rows(self) -> int:
+    def __len__(self) -> int:
         return len(self.numbers)
 
     def cut(self, start: int, stop: int) -> "TextRows":
