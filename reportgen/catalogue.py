@@ -1,7 +1,8 @@
-"""Every metric's name, need, direction and range. Any stage may import this."""
+"""Every metric's name, need, direction and range. Any stage may import this; `core/metrics.py` has the formulas."""
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple
@@ -9,12 +10,15 @@ from typing import Literal, NamedTuple
 from reportgen.errors import InputError, quoted, suggestion
 
 Task = Literal["binary", "multiclass", "multilabel"]
+Reason = Literal["never_predicted", "always_predicted", "no_positives", "no_negatives", "no_variation", "no_groups"]
 
 _AVERAGES = ("macro", "micro", "weighted")
 
 
 @dataclass(frozen=True)
 class Metric:
+    """What a report needs to know of a metric, short of how to compute it."""
+
     need: Literal["predictions", "scores", "probabilities"]
     higher_is_better: bool = True
     low: float = 0.0
@@ -22,12 +26,15 @@ class Metric:
     per_class: bool = False
     averages: tuple[str, ...] = ()
     is_count: bool = False
-    per_group: bool = False  # Also reported for each fold, data set and slice.
+    per_group: bool = False  # also reported for each fold, data set and slice
+    # A number follows the name, as β does in `f2`. It is above 0, and at most this.
+    parameter_up_to: float | None = None
 
 
 _COUNT = Metric("predictions", high=math.inf, per_class=True, is_count=True)
 _ERROR_COUNT = Metric("predictions", False, high=math.inf, per_class=True, is_count=True)
 _RETRIEVAL = Metric("predictions", per_class=True, averages=(*_AVERAGES, "samples", "ovo"), per_group=True)
+_F_AVERAGES = (*_AVERAGES, "samples", "macro_harmonic", "ovo_harmonic")
 
 METRICS: dict[str, Metric] = {
     "tp": _COUNT,
@@ -40,12 +47,7 @@ METRICS: dict[str, Metric] = {
     "specificity": Metric("predictions", per_class=True, averages=_AVERAGES, per_group=True),
     "fpr": Metric("predictions", False, per_class=True, averages=_AVERAGES),
     "npv": Metric("predictions", per_class=True, averages=_AVERAGES),
-    "f": Metric(
-        "predictions",
-        per_class=True,
-        averages=(*_AVERAGES, "samples", "macro_harmonic", "ovo_harmonic"),
-        per_group=True,
-    ),
+    "f": Metric("predictions", per_class=True, averages=_F_AVERAGES, per_group=True, parameter_up_to=1e6),
     "accuracy": Metric("predictions", per_group=True),
     "balanced_accuracy": Metric("predictions", per_group=True),
     "mcc": Metric("predictions", low=-1.0, per_group=True),
@@ -67,34 +69,47 @@ _OTHER_NAMES |= {"auc": "roc_auc", "auroc": "roc_auc", "sensitivity": "recall", 
 
 
 class Name(NamedTuple):
-    """A metric's name taken apart: `f2_macro` is base "f", beta 2.0 and average "macro"."""
+    """A metric's name taken apart: `f2_macro` is base "f", parameter 2.0 and average "macro"."""
 
     base: str
-    beta: float | None = None
+    parameter: float | None = None
     average: str | None = None
 
     def __str__(self) -> str:
-        stem = self.base if self.beta is None else f_name(self.beta)
+        stem = self.base + self.parameter_text
         return f"{stem}_{self.average}" if self.average else stem
 
     @property
+    def parameter_text(self) -> str:
+        """Return the parameter as the name spells it."""
+        return "" if self.parameter is None else f"{self.parameter:.12f}".rstrip("0").rstrip(".")
+
+    @property
     def metric(self) -> Metric:
+        """Return the catalogue's entry."""
         return METRICS[self.base]
+
+    def averaged(self, average: str) -> str:
+        """Return the name of one of this metric's averages."""
+        return str(self._replace(average=average))
 
 
 def f_name(beta: float) -> str:
-    return "f" + f"{beta:.12f}".rstrip("0").rstrip(".")
+    """Return the name of the F-score with this β."""
+    return str(Name("f", beta))
 
 
 @cache
 def parse_name(text: str) -> Name:
-    f_score = re.fullmatch(r"f(\d{1,6}(?:\.\d{1,12})?)(?:_(\w+))?", text)
-    if f_score and float(f_score[1]) > 0 and f_score[2] in (None, *METRICS["f"].averages):
-        return Name("f", float(f_score[1]), f_score[2])
+    """Take a metric's name apart. Refuse one that the catalogue lacks."""
+    if found := re.fullmatch(r"(\D+)(\d{1,6}(?:\.\d{1,12})?)(?:_(\w+))?", text):
+        metric, parameter = METRICS.get(found[1]), float(found[2])
+        if metric and 0 < parameter <= (metric.parameter_up_to or 0) and found[3] in (None, *metric.averages):
+            return Name(found[1], parameter, found[3])
     names = {
         str(name): name
         for base, metric in METRICS.items()
-        for name in (Name(base, 1.0 if base == "f" else None, a) for a in (None, *metric.averages))
+        for name in (Name(base, metric.parameter_up_to and 1.0, average) for average in (None, *metric.averages))
     }
     if text in names:
         return names[text]
@@ -104,6 +119,15 @@ def parse_name(text: str) -> Name:
     raise InputError(f"There is no metric {quoted(text)}. {suggestion(text, usual_first)}")
 
 
+def with_parameters(wanted: Iterable[Name]) -> list[Name]:
+    """List every metric of the catalogue. One that takes a parameter comes once for each value in `wanted`."""
+    asked = sorted({name._replace(average=None) for name in wanted if name.parameter is not None})
+    names = []
+    for base, metric in METRICS.items():
+        names += [name for name in asked if name.base == base] if metric.parameter_up_to else [Name(base)]
+    return names
+
+
 def headline(task: Task, base: str) -> str:
-    """The form of a per-class metric that sums up a model: the positive class's, or the macro average."""
+    """Return the form of a per-class metric that sums up a model: the positive class's, or the macro average."""
     return base if task == "binary" else f"{base}_macro"

@@ -1,4 +1,4 @@
-"""Writing files so that nothing is lost: all are staged, then moved into place, and only over our own."""
+"""Writing files so that nothing is lost: all are staged, then moved into place, and only over ours."""
 
 import os
 import secrets

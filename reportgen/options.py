@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from reportgen.catalogue import parse_name
+from reportgen.catalogue import Name, Task, parse_name, with_parameters
 from reportgen.errors import InputError, option, quoted, suggestion
 from reportgen.rules import parse_metric, parse_rule, parse_target
 
@@ -45,9 +45,7 @@ class Options:
     cluster: str | None = _option(COLUMNS, "COL", "Rows that depend on each other, such as one patient's.")
     show: tuple[str, ...] = _option(COLUMNS, "COL", "List confident mistakes with this column. Repeatable.", ())
 
-    task: Literal["binary", "multiclass", "multilabel"] | None = _option(
-        READING, "TASK", "binary, multiclass or multilabel."
-    )
+    task: Task | None = _option(READING, "TASK", "binary, multiclass or multilabel.")
     positive: str | None = _option(READING, "CLASS", "The positive class.")
     threshold: float | None = _option(READING, "X", "Predict positive where the score is at least X.")
     truth_in: Literal["rows", "columns"] | None = _option(
@@ -117,7 +115,7 @@ class Options:
             raise InputError(f"{option('delimiter')} {quoted(self.delimiter)}: {remedy}")
         for rule in self.target:
             parse_target(rule)
-        _ = self.betas  # Reads --primary and --gate, so a slip shows before any long work.
+        _ = self.metrics  # Reads --primary and --gate, so a slip shows before any long work.
 
     @property
     def costs(self) -> tuple[float, float] | None:
@@ -127,12 +125,13 @@ class Options:
         return (1.0 if self.cost_fp is None else self.cost_fp, 1.0 if self.cost_fn is None else self.cost_fn)
 
     @property
-    def betas(self) -> tuple[float, ...]:
-        """Return the β that were asked for, those that --primary and --gate mention, and 1, which headlines use."""
+    def metrics(self) -> tuple[Name, ...]:
+        """List the metrics to compute. Parameters come from --beta, --primary and --gate; headlines use F1."""
         named = [parse_rule(rule).metric for rule in self.gate]
-        named += [parse_metric(self.primary)[0]] if self.primary else []
-        mentioned = (parse_name(name).beta or 1.0 for name in named)
-        return tuple(sorted({1.0, *(round(b, 12) for b in self.beta or (0.5, 2.0)), *mentioned}))
+        if self.primary:
+            named.append(parse_metric(self.primary)[0])
+        f_scores = (Name("f", round(beta, 12)) for beta in (1.0, *(self.beta or (0.5, 2.0))))
+        return tuple(with_parameters([*f_scores, *map(parse_name, named)]))
 
 
 FIELDS = {declared.name: declared for declared in fields(Options)}
@@ -153,7 +152,8 @@ def _convert(name: str, value: Any, place: str) -> Any:
     takes_text = "float" not in str(declared.type) and declared.type is not bool
 
     def plain(item: Any) -> Any:
-        item = item.tolist() if hasattr(item, "tolist") else item  # numpy's arrays and scalars, pandas' columns
+        if as_builtin := getattr(item, "tolist", None) or getattr(item, "to_list", None):  # numpy, pandas, Polars
+            item = as_builtin()
         if isinstance(item, os.PathLike):
             return os.fspath(item)
         return str(item) if takes_text and isinstance(item, int | float) else item  # `positive = 1` is the class "1"

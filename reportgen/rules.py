@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from reportgen.catalogue import parse_name
-from reportgen.errors import InputError, quoted
+from reportgen.errors import InputError, option, quoted
 
 _OPERATORS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
-_METRIC = r"(?P<metric>f\d+\.\d+\w*|\w+)(?:\[(?P<label>.+)\])?"
+_METRIC = r"(?P<metric>[\w@]+(?:\.\d\w*)?)(?:\[(?P<label>.+)\])?"
 _RULE = re.compile(
     rf"(?:(?P<model>.+?):)??\s*{_METRIC}(?:\.(?P<part>low|high|change))?"
     r"\s*(?P<operator>[<>]=?)\s*(?P<bound>[-+]?[\d.]+(?:[eE][-+]?\d+)?)",
@@ -21,6 +21,8 @@ TARGET_METRICS = ("precision", "recall", "specificity", "fpr", "npv")
 
 @dataclass(frozen=True)
 class Rule:
+    """A bound on a metric."""
+
     text: str
     model: str | None
     metric: str
@@ -30,7 +32,7 @@ class Rule:
     bound: float
 
     def holds(self, value: Any) -> Any:
-        """Whether a number meets the rule; for an array, each of them."""
+        """Tell whether a number meets the rule; for an array, each of them."""
         return _OPERATORS[self.operator](value, self.bound)
 
 
@@ -41,6 +43,7 @@ def parse_metric(text: str) -> tuple[str, str | None]:
 
 
 def parse_rule(text: str) -> Rule:
+    """Read a rule such as `forest:recall[cat].low>=0.9`."""
     found = _RULE.fullmatch(text.strip())
     try:
         bound = float(found["bound"]) if found else math.nan
@@ -56,10 +59,11 @@ def parse_rule(text: str) -> Rule:
 
 
 def parse_target(text: str) -> Rule:
+    """Read a rule that a threshold is to meet."""
     rule = parse_rule(text)
     if rule.metric not in TARGET_METRICS or rule.part or rule.model or not 0 <= rule.bound <= 1:
         raise InputError(
-            f"--target {quoted(text)}: a target bounds one of {', '.join(TARGET_METRICS)} "
+            f"{option('target')} {quoted(text)}: a target bounds one of {', '.join(TARGET_METRICS)} "
             "by a number from 0 to 1, such as 'recall>=0.9'."
         )
     return rule

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from reportgen.errors import EnvironmentProblem
+from reportgen.errors import EnvironmentProblem, option
 
 _Piece = TypeVar("_Piece")
 _Result = TypeVar("_Result")
@@ -19,7 +19,7 @@ Progress = Callable[[str, int, int], None]
 
 
 def _merge_as_tree(results: Iterator[_Result], merge: Callable[[_Result, _Result], _Result]) -> _Result:
-    """Keeps the order, and holds at most log2(n) results at a time."""
+    """Merge results in their order, holding at most log2(n) at a time."""
     stack: list[tuple[int, _Result]] = []
     for result in results:
         height = 0
@@ -33,6 +33,8 @@ def _merge_as_tree(results: Iterator[_Result], merge: Callable[[_Result, _Result
 
 
 class Runner:
+    """Runs the work in this process."""
+
     def __init__(self, progress: Progress | None = None) -> None:
         self.progress: Progress = progress or (lambda stage, done, total: None)
 
@@ -43,6 +45,8 @@ class Runner:
         pieces: Sequence[_Piece],
         merge: Callable[[_Result, _Result], _Result],
     ) -> _Result:
+        """Do the work on each piece, and merge the results."""
+
         def results() -> Iterator[_Result]:
             for done, piece in enumerate(pieces):
                 self.progress(stage, done, len(pieces) if len(pieces) > 1 else 0)
@@ -51,7 +55,7 @@ class Runner:
         return _merge_as_tree(results(), merge)
 
 
-# Results travel pickled. Dask's own encoding of a dict would turn its named-tuple keys into plain tuples.
+# Results travel pickled. Dask's encoding of a dict would turn its named-tuple keys into plain tuples.
 def _work_on(work: Callable[[Any], Any], piece: Any) -> bytes:
     return pickle.dumps(work(piece))
 
@@ -93,6 +97,7 @@ class _ClusterRunner(Runner):
 
 @contextmanager
 def open_runner(scheduler: str | None, progress: Progress | None) -> Iterator[Runner]:
+    """Connect to the scheduler's cluster, or else run here."""
     if scheduler is None:
         yield Runner(progress)
         return
@@ -100,7 +105,7 @@ def open_runner(scheduler: str | None, progress: Progress | None) -> Iterator[Ru
         import distributed
     except ImportError as error:
         raise EnvironmentProblem(
-            "--scheduler needs Dask. Install the extra from reportgen's folder: pip install '.[dask]'"
+            f"{option('scheduler')} needs Dask. Install the extra from reportgen's folder: pip install '.[dask]'"
         ) from error
     try:
         client: Any = distributed.Client(scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]

@@ -4,13 +4,13 @@ import hashlib
 
 from msgspec.structs import replace
 
-from reportgen.analysis import figures
-from reportgen.analysis.assessment import Assessment, assess
+from reportgen.analysis import chart_data
 from reportgen.analysis.baselines import trivial_values
 from reportgen.analysis.comparisons import compare
 from reportgen.analysis.estimates import all_estimates, amount, group_sizes
-from reportgen.analysis.explorer import threshold_grids
 from reportgen.analysis.findings import Evidence, find
+from reportgen.analysis.passes import Analysis, run_passes
+from reportgen.analysis.thresholds import threshold_grids
 from reportgen.analysis.verdict import decide
 from reportgen.dataset.batch import Dataset
 from reportgen.options import Options
@@ -18,38 +18,39 @@ from reportgen.results.records import Baseline, Mistake, ModelFacts, Provenance,
 from reportgen.runners import Runner
 
 
-def _mistakes(assessment: Assessment) -> list[Mistake]:
-    name = assessment.plan.setup.classes.__getitem__
+def _mistakes(analysis: Analysis) -> list[Mistake]:
+    name = analysis.setup.classes.__getitem__
     return [
         Mistake(model, list(map(name, wrong.truth)), list(map(name, wrong.predicted)), wrong.score, list(wrong.shown))
-        for model, own in assessment.models.items()
-        for wrong in own.reading.summary.mistakes
+        for model, metrics in analysis.models.items()
+        for wrong in metrics.summary.mistakes
     ]
 
 
-def _test_set(assessment: Assessment) -> str:
-    """By class names, so that a class which is only predicted changes nothing."""
-    summary, classes = next(iter(assessment.models.values())).reading.summary, assessment.plan.setup.classes
+def _test_set(analysis: Analysis) -> str:
+    """Hash the class counts and the first labels, by name, so that a class which is only predicted changes nothing."""
+    summary, classes = next(iter(analysis.models.values())).summary, analysis.setup.classes
     support = [(name, rows) for name, rows in zip(classes, summary.support.rows.tolist(), strict=True) if rows]
-    opening = [
-        classes[own] if isinstance(own, int) else [c for c, has in zip(classes, own, strict=True) if has]
-        for own in summary.opening
+    first_labels = [
+        classes[truth] if isinstance(truth, int) else [c for c, has in zip(classes, truth, strict=True) if has]
+        for truth in summary.first_truths
     ]
-    return hashlib.sha256(ascii([support, opening]).encode()).hexdigest()[:16]
+    return hashlib.sha256(ascii([support, first_labels]).encode()).hexdigest()[:16]
 
 
 def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: Runner) -> Results:
+    """Compute all that a report holds."""
     setup = dataset.setup
-    assessment = assess(dataset, options, runner)
+    analysis = run_passes(dataset, options, runner)
     runner.progress("Comparing and drawing up", 0, 0)
-    trivial = {model: trivial_values(assessment, model) for model in assessment.models}
-    baselines = {model: values.get(assessment.primary.key) for model, values in trivial.items()}
-    comparisons = compare(assessment)
-    verdict = decide(assessment, comparisons, baselines)
-    enclosures = figures.enclosures(assessment, verdict.leader)
+    trivial = {model: trivial_values(analysis, model) for model in analysis.models}
+    baselines = {model: values.get(analysis.primary) for model, values in trivial.items()}
+    comparisons = compare(analysis)
+    verdict = decide(analysis, comparisons, baselines)
+    enclosures = chart_data.enclosures(analysis, verdict.leader)
     facts = [
-        ModelFacts(model.name, amount(own.reading.summary.total.rows), model.threshold)
-        for model, own in zip(setup.models, assessment.models.values(), strict=True)
+        ModelFacts(model.name, amount(metrics.summary.total.rows), model.threshold)
+        for model, metrics in zip(setup.models, analysis.models.values(), strict=True)
     ]
     return Results(
         format="reportgen",
@@ -57,16 +58,16 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
         task=setup.task,
         classes=list(setup.classes),
         positive=None if setup.positive is None else setup.classes[setup.positive],
-        models=list(assessment.models),
+        models=list(analysis.models),
         rows=facts[0].rows,
         verdict=verdict,
-        findings=find(Evidence(assessment, comparisons, enclosures, verdict, baselines), dataset.notes),
-        estimates=all_estimates(assessment),
+        findings=find(Evidence(analysis, comparisons, enclosures, verdict, baselines), dataset.notes),
+        estimates=all_estimates(analysis),
         comparisons=comparisons,
         enclosures=enclosures,
         settings=Settings(
             options.confidence,
-            list(options.betas),
+            analysis.plan.betas,
             options.zero_division,
             options.costs,
             list(dict.fromkeys(options.show)),
@@ -74,18 +75,18 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
             setup.clustered,
             setup.positive_guessed,
         ),
-        provenance=replace(provenance, test_set=_test_set(assessment)),
+        provenance=replace(provenance, test_set=_test_set(analysis)),
         model_facts=facts,
         baselines=[
-            Baseline(key.metric, value, assessment.label(key))
+            Baseline(key.metric, value, analysis.label(key))
             for key, value in trivial[verdict.leader or facts[0].name].items()
         ],
-        groups=group_sizes(assessment),
-        matrices=list(figures.matrices(assessment)),
-        f_curves=figures.f_curves(assessment),
-        curves=figures.drawn_curves(assessment),
-        threshold_grids=list(threshold_grids(assessment, options)),
-        calibrations=list(figures.calibrations(assessment)),
-        histograms=list(figures.histograms(assessment)),
-        mistakes=_mistakes(assessment),
+        groups=group_sizes(analysis),
+        matrices=list(chart_data.matrices(analysis)),
+        f_curves=chart_data.f_curves(analysis),
+        curves=chart_data.drawn_curves(analysis),
+        threshold_grids=list(threshold_grids(analysis, options)),
+        calibrations=list(chart_data.calibrations(analysis)),
+        histograms=list(chart_data.histograms(analysis)),
+        mistakes=_mistakes(analysis),
     )

@@ -4,20 +4,18 @@ import math
 
 import numpy as np
 
-from reportgen.analysis.assessment import Assessment
-from reportgen.analysis.count_measures import formulas
+from reportgen.analysis.count_measures import count_values
 from reportgen.analysis.measure import Key
+from reportgen.analysis.passes import Analysis
 from reportgen.analysis.summary import Plan
-from reportgen.catalogue import parse_name
 from reportgen.core.arrays import Array
-from reportgen.core.count_metrics import without_slopes
-
-# Always answering "yes", or always "no", is perfect at these, which makes no useful yardstick.
-_ONE_SIDED = ("recall", "specificity", "fpr", "npv")
+from reportgen.core.counts import without_slopes
+from reportgen.core.declarations import ScoreMetric
+from reportgen.core.metrics import call
 
 
 def _guessing_rates(plan: Plan, shares: Array) -> Array:
-    """How often each strategy names each class: in proportion, the most common answer, always positive."""
+    """Return how often each strategy names each class: in proportion, the most common answer, always positive."""
     if plan.setup.task == "multilabel":
         return np.stack([shares, shares > 0.5, shares > 0])
     always = np.arange(len(shares))
@@ -26,49 +24,42 @@ def _guessing_rates(plan: Plan, shares: Array) -> Array:
 
 
 def _from_counts(plan: Plan, shares: Array) -> dict[Key, float]:
+    """Take the best of the guessing strategies. With one label a row, none is perfect for all classes at once."""
     rate = _guessing_rates(plan, shares)
     expected = np.stack([shares * rate, (1 - shares) * rate, shares * (1 - rate), (1 - shares) * (1 - rate)])
     values: dict[Key, float] = {}
-    for formula in formulas(plan, without_slopes(expected)):
-        name = parse_name(formula.name)
-        if name.base not in _ONE_SIDED or (name.average and plan.setup.task != "multilabel" and name.base == "recall"):
-            best = np.fmax.reduce(formula.result.value, axis=0).round(14).tolist()
-            values |= {Key(formula.name, at if formula.per_class else None): value for at, value in enumerate(best)}
+    for name, declaration, result in count_values(plan, without_slopes(expected)):
+        if not declaration.one_sided or (name.average and plan.setup.task != "multilabel"):
+            best = (
+                (np.fmax if name.metric.higher_is_better else np.fmin).reduce(result.value, axis=0).round(14).tolist()
+            )
+            per_class = name.metric.per_class and not name.average
+            values |= {Key(str(name), at if per_class else None): value for at, value in enumerate(best)}
     return values
 
 
 def _from_scores(plan: Plan, shares: Array) -> dict[Key, float]:
-    """Every row gets the class shares as its scores."""
-    seen = shares[shares > 0]
-    if not len(seen):
-        return {}
-    values = {Key(f"roc_auc_{average}"): 0.5 for average in ("macro", "weighted")}
-    for label, share in enumerate(shares.tolist()):
-        values |= {Key("roc_auc", label): 0.5, Key("average_precision", label): share}
-    values[Key("average_precision_macro")] = float(seen.mean())
-    values[Key("average_precision_weighted")] = float((seen**2).sum() / seen.sum())
-    entropy, brier = float(-(seen * np.log(seen)).sum()), float((shares * (1 - shares)).sum())
-    if plan.setup.task == "multilabel":
-        absent = 1 - shares[shares < 1]
-        entropy = (entropy - float((absent * np.log(absent)).sum())) / len(shares)
-        values[Key("hamming_loss")] = float(np.minimum(shares, 1 - shares).mean())
-    values |= {Key(f"top{k}_accuracy"): float(np.sort(shares)[-k:].sum()) for k in (3, 5)}
-    return values | {
-        Key("log_loss"): entropy,
-        Key("brier"): brier / (1 if plan.setup.task == "multiclass" else len(shares)),
-    }
+    """Give every row the class shares as its scores."""
+    means = plan.row_means.items()
+    values = {Key(metric): mean.baseline(plan.setup.task, shares) for metric, mean in means if mean.baseline}
+    for name, declaration in plan.declared(ScoreMetric):
+        if declaration.baseline and shares.any():
+            by_class = [call(declaration.baseline, name, share) for share in shares.tolist()]
+            values |= {Key(str(name), label): value for label, value in enumerate(by_class)}
+            values[Key(name.averaged("macro"))] = float(np.average(by_class, weights=shares > 0))
+            values[Key(name.averaged("weighted"))] = float(np.average(by_class, weights=shares))
+    return values
 
 
-def trivial_values(assessment: Assessment, model: str) -> dict[Key, float]:
-    """For the overall metrics that the model has, and the primary one."""
-    plan, own = assessment.plan, assessment.models[model]
-    summary = own.reading.summary
-    shares = np.minimum(summary.support.mass / summary.total.mass, 1.0)
+def trivial_values(analysis: Analysis, model: str) -> dict[Key, float]:
+    """Return the trivial baseline of the primary metric, and of each overall metric that the model has."""
+    plan, metrics = analysis.plan, analysis.models[model]
+    shares = np.minimum(metrics.summary.support.mass / metrics.summary.total.mass, 1.0)
     values = _from_counts(plan, shares) | _from_scores(plan, shares)
     if plan.setup.positive is not None:
         values |= {Key(key.metric): value for key, value in values.items() if key.label == plan.setup.positive}
     return {
         key: value + 0.0
         for key, value in values.items()
-        if (key.label is None or key == assessment.primary.key) and key in own.intervals and not math.isnan(value)
+        if (key.label is None or key == analysis.primary) and key in metrics.intervals and not math.isnan(value)
     }

@@ -1,131 +1,104 @@
-"""Measures that come from predicted labels, and those that are means over rows."""
+"""Measures that come from predicted labels."""
 
 import math
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 
 import numpy as np
 
-from reportgen.analysis.measure import Design, Key, Measure, balanced_trials
+from reportgen.analysis.measure import Key, Measure
 from reportgen.analysis.summary import Plan, Summary
-from reportgen.catalogue import f_name, parse_name
-from reportgen.core import count_metrics, intervals
+from reportgen.catalogue import Name
+from reportgen.core import averages, intervals
 from reportgen.core.arrays import Array, dot, ratio
-from reportgen.core.class_pairs import pairwise_precision_recall
-from reportgen.core.count_metrics import Cells, Formula
-from reportgen.core.counts import FN, TP, ClassCounts, Confusion, average_influence
-from reportgen.core.row_metrics import WORST_LOG_LOSS
-from reportgen.results.records import Reason
+from reportgen.core.counts import Cells, Confusion, average_influence, binary_draws, with_slopes, without_slopes
+from reportgen.core.declarations import CountMetric
+from reportgen.core.dual import Dual
+from reportgen.core.metrics import value_of
 
-_REASONS: dict[str, Reason] = {
-    "precision": "never_predicted",
-    "npv": "always_predicted",
-    "specificity": "no_negatives",
-    "fpr": "no_negatives",
-    "mcc": "no_variation",
-    "kappa": "no_variation",
-}
+_PRECISION_AND_RECALL = Name("precision"), Name("recall")
 
 
-def formulas(plan: Plan, cells: Cells) -> Iterator[Formula]:
-    by_class = count_metrics.class_formulas(cells, plan.betas, plan.skip_undefined)
-    if plan.setup.task == "multilabel":
-        return by_class
-    return chain(by_class, count_metrics.single_label_formulas(cells))
+def count_values(plan: Plan, cells: Cells) -> Iterator[tuple[Name, CountMetric, Dual]]:
+    """Compute every count metric and its averages over classes."""
+
+    def average(name: Name, kind: str) -> Dual:
+        return averages.over_classes(partial(value_of, name), cells, kind, plan.skip_undefined)
+
+    for name, declaration in plan.declared(CountMetric):
+        if name.metric.per_class or plan.setup.task != "multilabel":
+            yield name, declaration, value_of(name, cells)
+        for kind in name.metric.averages:
+            if kind in ("macro", "micro", "weighted"):
+                yield name._replace(average=kind), declaration, average(name, kind)
+            elif kind == "macro_harmonic":
+                precision, recall = (average(part, "macro") for part in _PRECISION_AND_RECALL)
+                of_macros = averages.harmonic(precision, recall, name.parameter or 1)
+                yield name._replace(average=kind), declaration, of_macros
 
 
-def _interval(
-    value: float, low: float, trials: float, draws: Array | None, variance: float, design: Design
-) -> intervals.Interval:
-    if draws is not None:
-        return intervals.from_draws(value, variance, draws, low, 1.0)
-    return intervals.wilson(value, variance, design.trials(trials), low)
+def _method(name: Name, declaration: CountMetric) -> intervals.Method | None:
+    """Choose the interval. An average of proportions is none itself, unless it adds up the counts."""
+    if name.average is None or declaration.interval not in (intervals.wilson, intervals.posterior):
+        return declaration.interval
+    adds_counts = name.average == "micro" or name == Name("recall", average="weighted")
+    return intervals.wilson if adds_counts else intervals.posterior
 
 
-def _draws(plan: Plan, counts: ClassCounts) -> dict[str, Array]:
-    """Posterior draws of each metric that is no proportion, where the counts are a plain 2x2 table."""
+def _trials(name: Name, declaration: CountMetric, summary: Summary, mass: Cells, squares: Cells) -> list[float]:
+    """Return Kish's effective number of the rows that a value rests on, for each class or once."""
+    if name.average == "micro":
+        return [float(ratio(mass.true.value.sum() ** 2, squares.true.value.sum()))]
+    if name.average or declaration.trials is None:
+        return [summary.balanced_trials] * len(mass.tp.value)
+    return list(ratio(declaration.trials(mass).value ** 2, declaration.trials(squares).value).tolist())
+
+
+def _draws(plan: Plan, counts: Array) -> dict[Name, Array]:
+    """Draw each metric from its posterior, where the counts are a plain 2x2 table."""
     setup = plan.setup
     if setup.task != "binary" or setup.weighted or setup.clustered or setup.copies > 1:
         return {}
-    if not (counts.mass[:3].sum(axis=0) > 0).all():
+    if not (counts[:3].sum(axis=0) > 0).all():
         return {}  # Averages leave out a class that is absent, but draws would bring it in.
-    drawn = formulas(plan, count_metrics.binary_draws(counts.mass))
-    return {formula.name: formula.result.value for formula in drawn if not formula.is_proportion}
+    return {name: values.value for name, _, values in count_values(plan, binary_draws(counts))}
 
 
-def _plain_counts(counts: ClassCounts) -> dict[Key, Measure]:
-    lines = [*counts.mass, counts.mass[TP] + counts.mass[FN]]
-    return {
-        Key(name, label): Measure(value)
-        for name, line in zip(("tp", "fp", "fn", "tn", "support"), lines, strict=True)
-        for label, value in enumerate(line.tolist())
-    }
-
-
-def _over_pairs(plan: Plan, confusion: Confusion) -> dict[Key, Measure]:
-    precision, recall = pairwise_precision_recall(confusion)
-    values = {"precision_ovo": precision, "recall_ovo": recall}
-    for beta in plan.betas:
-        values[f"{f_name(beta)}_ovo_harmonic"] = count_metrics.harmonic_f(precision, recall, beta)[0]
-    return {Key(name): Measure(value, reason="no_variation") for name, value in values.items()}
+def _over_pairs(plan: Plan, confusion: Confusion) -> Iterator[tuple[str, float]]:
+    precision, recall = (averages.over_pairs(partial(value_of, name), confusion) for name in _PRECISION_AND_RECALL)
+    for name, _ in plan.declared(CountMetric):
+        if "ovo" in name.metric.averages:
+            yield name.averaged("ovo"), averages.over_pairs(partial(value_of, name), confusion)
+        if "ovo_harmonic" in name.metric.averages:
+            value, *_ = averages.harmonic_with_slopes(precision, recall, name.parameter or 1)
+            yield name.averaged("ovo_harmonic"), value
 
 
 def count_measures(
     plan: Plan, summary: Summary, labels: list[int], overall: bool
 ) -> tuple[dict[Key, Measure], dict[str, Array]]:
-    """The measures, per-class ones for `labels` only, and each formula's slopes for the second pass."""
+    """Return the measures, per-class ones for `labels` only; and each metric's slopes, for the second pass."""
     counts = summary.class_counts
     if counts is None:
-        support = enumerate(summary.support.mass.tolist() if overall else [])
-        return {Key("support", label): Measure(value) for label, value in support}, {}
-    measures = _plain_counts(counts) if overall else {}
+        return {Key("support", at): Measure.without_interval(float(summary.support.mass[at])) for at in labels}, {}
     confusion = summary.counts if isinstance(summary.counts, Confusion) else None
     cell_influence = average_influence(confusion.truth, confusion.pred) if confusion else None
-    draws, fallback, slopes = _draws(plan, counts), balanced_trials(summary), {}
-    by_mass = list(formulas(plan, count_metrics.with_slopes(counts.mass)))
-    by_squares = formulas(plan, count_metrics.without_slopes(counts.squares)) if plan.setup.weighted else by_mass
-
-    for formula, squared in zip(by_mass, by_squares, strict=True):
-        name = parse_name(formula.name)
-        slope = slopes[formula.name] = np.nan_to_num(formula.result.slope)
-        values = np.clip(formula.result.value, name.metric.low, 1.0).tolist()
-        trials = [fallback]
-        if formula.trials is not None:
-            trials = ratio(formula.trials**2, squared.trials).tolist()
-        variances: list[float | None] = [None]
-        if formula.per_class:
+    cells, squares, draws = with_slopes(counts.mass), without_slopes(counts.squares), _draws(plan, counts.mass)
+    measures, slopes = {}, {}
+    for name, declaration, result in count_values(plan, cells):
+        text, low, high = str(name), name.metric.low, name.metric.high
+        slope = slopes[text] = np.nan_to_num(result.slope)
+        values, trials = np.clip(result.value, low, high).tolist(), _trials(name, declaration, summary, cells, squares)
+        per_class, method = name.metric.per_class and not name.average, _method(name, declaration)
+        variances = [math.nan]
+        if per_class:
             variances = (counts.squares * slope**2).sum(axis=0).tolist()
         elif confusion and cell_influence:
             variances = [dot(cell_influence(slope) ** 2, confusion.squares)]
-        drawn = draws.get(formula.name)
-        for at in labels if formula.per_class else [0]:
-            interval = partial(
-                _interval, values[at], name.metric.low, trials[at], None if drawn is None else drawn[:, at]
-            )
-            measure = Measure(values[at], interval, variances[at], _REASONS.get(name.base, "no_positives"))
-            measures[Key(formula.name, at if formula.per_class else None)] = measure
+        for at in labels if per_class else [0]:
+            drawn = draws[name][:, at] if draws else None
+            basis = intervals.Basis(values[at], variances[at], trials[at], low, high, draws=drawn)
+            measures[Key(text, at if per_class else None)] = Measure(basis, method, declaration.undefined)
     if overall and confusion and plan.setup.task == "multiclass":
-        measures |= _over_pairs(plan, confusion)
+        measures |= {Key(text): Measure.without_interval(value) for text, value in _over_pairs(plan, confusion)}
     return measures, slopes
-
-
-def _mean_interval(
-    name: str, worst: float, value: float, rows: float, variance: float, design: Design
-) -> intervals.Interval:
-    if name in ("log_loss", "brier"):
-        return intervals.loss(value, variance, design.trials(rows), worst)
-    return intervals.wilson(value, variance, design.trials(rows))
-
-
-def mean_measures(plan: Plan, summary: Summary) -> dict[Key, Measure]:
-    worst = {"log_loss": WORST_LOG_LOSS, "brier": 2.0 if plan.setup.task == "multiclass" else 1.0}
-    measures = {}
-    for name, sums in summary.means.items():
-        rows = sums.mass**2 / sums.squares if sums.squares else math.nan
-        interval = partial(_mean_interval, name, worst.get(name, 1.0), sums.mean, rows)
-        reason = _REASONS.get(parse_name(name).base, "no_positives")
-        measures[Key(name)] = Measure(sums.mean, interval, sums.variance, reason)
-    if summary.reliability is not None:
-        measures[Key("ece")] = Measure(summary.reliability.ece)
-    return measures

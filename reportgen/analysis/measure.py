@@ -1,24 +1,27 @@
-"""A metric's value on one scope, with what its interval needs."""
+"""A metric's value on some rows, with what its interval needs."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
-from reportgen.analysis.summary import Summary
-from reportgen.core.intervals import Interval
-from reportgen.results.records import Reason
+from reportgen.catalogue import Reason, parse_name
+from reportgen.core.intervals import Basis, Interval, Method
 
 
 class Key(NamedTuple):
+    """A metric's name, and its class if it is of one."""
+
     metric: str
     label: int | None = None
 
+    @property
+    def direction(self) -> int:
+        """Return 1 if higher is better, else -1."""
+        return 1 if parse_name(self.metric).metric.higher_is_better else -1
+
 
 @dataclass(frozen=True)
-class Design:
+class Dependence:
     """How the rows depend on each other."""
 
     copies: int = 1
@@ -26,26 +29,42 @@ class Design:
 
     @property
     def df(self) -> float:
+        """Return the degrees of freedom of a variance."""
         return math.inf if self.clusters is None else self.clusters - 1
 
     def trials(self, effective_rows: float) -> float:
-        """How many independent observations these rows are worth, where no variance can tell."""
+        """Return how many independent observations these rows are worth, where no variance can tell."""
         return max(1.0, min(effective_rows / self.copies, self.clusters or math.inf))
 
 
 @dataclass(frozen=True)
 class Measure:
-    value: float  # NaN when undefined
-    interval: Callable[[float, Design], Interval] | None = None  # given the variance
-    variance: float | None = None  # for independent rows; None where only a second pass can tell
-    reason: Reason | None = None
+    """A value, which is NaN when undefined for `reason`.
+
+    The variance in `basis` is that of independent rows. It is NaN where only the second pass can tell.
+    """
+
+    basis: Basis
+    method: Method | None
+    reason: Reason = "no_variation"
+
+    @classmethod
+    def without_interval(cls, value: float, reason: Reason = "no_variation") -> "Measure":
+        """Make a measure that is only a value."""
+        return cls(Basis(value, math.nan, math.nan), None, reason)
+
+    @property
+    def value(self) -> float:
+        """Return the value."""
+        return self.basis.value
 
     @property
     def has_interval(self) -> bool:
-        return self.interval is not None and not math.isnan(self.value)
+        """Tell whether it is defined, and of a metric that has intervals."""
+        return self.method is not None and not math.isnan(self.value)
 
-
-def balanced_trials(summary: Summary) -> float:
-    """K²/Σ(1/support): the rows that an average over classes is worth."""
-    support = summary.support.effective[summary.support.mass > 0]
-    return float(len(support) ** 2 / np.sum(1 / support)) if len(support) else 1.0
+    def interval(self, variance: float, dependence: Dependence) -> Interval:
+        """Make the interval, once the variance is known."""
+        assert self.method is not None
+        trials, negatives = map(dependence.trials, (self.basis.trials, self.basis.negatives))
+        return self.method(self.basis._replace(variance=variance, trials=trials, negatives=negatives))

@@ -3,22 +3,27 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import reduce
-from typing import Any, NamedTuple
+from functools import partial, reduce
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from reportgen.analysis.mistakes import Wrong, most_confident, most_confident_mistakes
-from reportgen.core import ranking, row_metrics
-from reportgen.core.arrays import Array, in_parallel, tally, total
+from reportgen.analysis.examples import Wrong, most_confident, most_confident_mistakes
+from reportgen.catalogue import Name
+from reportgen.core import ranking, row_means
+from reportgen.core.arrays import Array, add_by_key, in_parallel, tally, total
 from reportgen.core.calibration import Reliability, reliability
-from reportgen.core.counts import ClassCounts, Confusion, count_confusion, count_labels
+from reportgen.core.counts import FP, ClassCounts, Confusion, count_confusion, count_labels
+from reportgen.core.declarations import CountMetric, RowMean
+from reportgen.core.metrics import DECLARATIONS, call, over_rows
 from reportgen.dataset.batch import Batch, Model, Piece, Setup
+
+_Kind = TypeVar("_Kind")
 
 BLOCK_ROWS = 1 << 17  # Small enough for a block's temporaries to stay in cache.
 _STREAM_ENTRIES = 1 << 19
 _LEAST_ENTRIES = 1 << 12
-_OPENING_ROWS = 256
+_FIRST_ROWS = 256
 
 
 class Scope(NamedTuple):
@@ -34,48 +39,87 @@ class Plan:
     """What every pass needs to know besides the rows."""
 
     setup: Setup
-    betas: tuple[float, ...]
+    metrics: tuple[Name, ...]
     skip_undefined: bool
     streamed: bool
 
+    @property
+    def betas(self) -> list[float]:
+        """List the β of the F-scores."""
+        return [name.parameter for name in self.metrics if name.base == "f" and name.parameter]
+
+    @property
+    def row_means(self) -> dict[str, RowMean]:
+        """Return the metrics that are means over rows in this task."""
+        means = {}
+        for name, count in self.declared(CountMetric) if self.setup.task == "multilabel" else ():
+            if count.multilabel:
+                means[str(name)] = count.multilabel
+            if "samples" in name.metric.averages:
+                means[name.averaged("samples")] = over_rows(name, self.skip_undefined)
+        declared = self.declared(RowMean)
+        return means | {str(name): replace(mean, values=partial(call, mean.values, name)) for name, mean in declared}
+
+    def declared(self, kind: type[_Kind]) -> list[tuple[Name, _Kind]]:
+        """List the metrics of one kind, with their declarations."""
+        return [(name, found) for name in self.metrics if isinstance(found := DECLARATIONS[name.base], kind)]
+
     def model(self, name: str) -> Model:
+        """Find a model by its name."""
         return next(model for model in self.setup.models if model.name == name)
 
     def most_entries(self, scope: Scope) -> int:
-        """The size that a streamed score table is held to. Each set of groups shares one allowance."""
+        """Return the size that a streamed score table is held to. The groups of a column share one allowance."""
         groups = next((len(g.names) for g in self.setup.groupings if g.column == scope.by), 1)
         return max(_LEAST_ENTRIES, _STREAM_ENTRIES // (groups * sum(len(m.scored) for m in self.setup.models)))
 
 
 class Totals(NamedTuple):
+    """A number of rows, the sum of their weights, and the sum of their squared weights."""
+
     rows: Any
     mass: Any
     squares: Any
 
     @property
     def effective(self) -> Any:
-        """Kish's effective number of rows."""
+        """Return Kish's effective number of rows."""
         return self.mass**2 / np.where(self.squares > 0, self.squares, 1)
 
 
 @dataclass(frozen=True)
 class Summary:
+    """What one scope's rows add up to."""
+
     total: Totals
     support: Totals  # by true class
     counts: Confusion | ClassCounts | None
-    means: dict[str, row_metrics.Sums]
+    means: dict[str, row_means.Sums]
     reliability: Reliability | None
     rankings: dict[int, ranking.Ranking] = field(default_factory=dict)
     mistakes: tuple[Wrong, ...] = ()
     fingerprint: tuple[bytes, ...] = ()  # equal for models that were judged on the same rows
-    opening: tuple[int | list[bool], ...] = ()  # the truth of the first rows
+    first_truths: tuple[int | list[bool], ...] = ()
 
     @property
     def class_counts(self) -> ClassCounts | None:
+        """Count each class against the rest, if there are predictions."""
         return self.counts.by_class() if isinstance(self.counts, Confusion) else self.counts
 
+    @property
+    def only_predicted(self) -> list[int]:
+        """List the classes that are predicted, and that no row has."""
+        counts = self.class_counts
+        return [] if counts is None else np.flatnonzero((counts.mass[FP] > 0) & (self.support.mass == 0)).tolist()
 
-def merge(a: Summary, b: Summary) -> Summary:
+    @property
+    def balanced_trials(self) -> float:
+        """Return K²/Σ(1/support): the rows that an average over classes is worth."""
+        support = self.support.effective[self.support.mass > 0]
+        return float(len(support) ** 2 / np.sum(1 / support)) if len(support) else 1.0
+
+
+def _merge(a: Summary, b: Summary) -> Summary:
     def added(x: Any, y: Any) -> Any:
         return None if x is None else x + y
 
@@ -83,33 +127,19 @@ def merge(a: Summary, b: Summary) -> Summary:
         Totals(*map(added, a.total, b.total)),
         Totals(*map(added, a.support, b.support)),
         added(a.counts, b.counts),
-        {name: sums + b.means[name] for name, sums in a.means.items()},
+        add_by_key(a.means, b.means),
         added(a.reliability, b.reliability),
-        {label: ranking.merge([own, b.rankings[label]]) for label, own in a.rankings.items()},
+        add_by_key(a.rankings, b.rankings, lambda *both: ranking.merge(both)),
         most_confident(a.mistakes + b.mistakes),
         a.fingerprint + b.fingerprint,
-        (a.opening + b.opening)[:_OPENING_ROWS],
+        (a.first_truths + b.first_truths)[:_FIRST_ROWS],
     )
 
 
-def is_class(batch: Batch, label: int) -> Array:
-    return np.asarray(batch.truth[label] if batch.truth.ndim == 2 else batch.truth == label)
-
-
 def row_values(plan: Plan, model: Model, batch: Batch) -> dict[str, Array]:
-    """Each row's value for the metrics that are means over rows."""
-    setup, values = plan.setup, {}
-    if setup.positive is not None and batch.probability is not None:
-        values = row_metrics.binary_losses(batch.probability, is_class(batch, setup.positive))
-    if setup.task == "multiclass" and batch.scores is not None:
-        line_of_class = np.full(len(setup.classes), -1)
-        line_of_class[list(model.scored)] = np.arange(len(model.scored))
-        values = row_metrics.class_score_values(batch.scores, line_of_class[batch.truth], model.probabilities)
-    if setup.task == "multilabel" and batch.pred is not None:
-        values = row_metrics.label_set_values(batch.truth, batch.pred, plan.betas, plan.skip_undefined)
-    if setup.task == "multilabel" and batch.scores is not None and model.probabilities:
-        values |= row_metrics.binary_losses(batch.scores, batch.truth[list(model.scored)])
-    return values
+    """Return each row's value for the metrics that are means over rows."""
+    rows = row_means.RowData(plan.setup.task, batch.truth, batch.pred, batch.scores, model.scored, model.probabilities)
+    return {metric: values for metric, mean in plan.row_means.items() if (values := mean.values(rows)) is not None}
 
 
 def _reliability(setup: Setup, model: Model, batch: Batch) -> Reliability | None:
@@ -136,7 +166,7 @@ def _count(plan: Plan, model: Model, batch: Batch) -> Summary:
 
     counts: Confusion | ClassCounts | None = None
     if batch.truth.ndim == 2:
-        support = totals(lambda amount: np.array([total(line, amount) for line in batch.truth]))
+        support = totals(lambda amount: np.array([total(has_label, amount) for has_label in batch.truth]))
         if batch.pred is not None:
             counts = count_labels(batch.truth, batch.pred, batch.mass, batch.squares)
     else:
@@ -148,12 +178,13 @@ def _count(plan: Plan, model: Model, batch: Batch) -> Summary:
         totals(lambda amount: float(batch.size if amount is None else amount.sum())),
         support,
         counts,
-        {name: row_metrics.sums(each, batch.mass, batch.squares) for name, each in values.items()},
+        {name: row_means.sums(each, batch.mass, batch.squares) for name, each in values.items()},
         _reliability(plan.setup, model, batch),
     )
 
 
 def block_slices(size: int, rows: int = BLOCK_ROWS) -> list[slice]:
+    """Cut `size` rows into blocks."""
     return [slice(start, start + rows) for start in range(0, size, rows)]
 
 
@@ -163,15 +194,16 @@ def _summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
     rankings = {}
     if (scores := batch.scores) is not None:
 
-        def rank_line(line: int) -> ranking.Ranking:
-            exact = ranking.rank(scores[line], is_class(batch, model.scored[line]), batch.mass, batch.squares)
+        def rank_class(at: int) -> ranking.Ranking:
+            exact = ranking.rank(scores[at], batch.is_class(model.scored[at]), batch.mass, batch.squares)
             return ranking.bounded(exact, plan.most_entries(scope)) if plan.streamed else exact
 
-        rankings = dict(zip(model.scored, in_parallel(rank_line, range(len(scores)), scores.size), strict=True))
-    return replace(reduce(merge, counted), rankings=rankings)
+        rankings = dict(zip(model.scored, in_parallel(rank_class, range(len(scores)), scores.size), strict=True))
+    return replace(reduce(_merge, counted), rankings=rankings)
 
 
 def group_batches(model: str, batch: Batch) -> Iterator[tuple[Scope, Batch]]:
+    """Split a model's batch by each of its groupings."""
     for column, codes in batch.groups.items():
         order = np.argsort(codes, kind="stable")
         sizes = np.bincount(codes)
@@ -188,6 +220,7 @@ def _fingerprint(model: Model, batch: Batch) -> bytes:
 
 
 def summarise_piece(plan: Plan, piece: Piece) -> dict[Scope, Summary]:
+    """Run the first pass over one piece of the data."""
     summaries = {}
     for name, batch in piece().items():
         model = plan.model(name)
@@ -195,16 +228,17 @@ def summarise_piece(plan: Plan, piece: Piece) -> dict[Scope, Summary]:
             _summarise(plan, Scope(name), batch),
             mistakes=most_confident_mistakes(plan.setup, model, batch),
             fingerprint=(_fingerprint(model, batch),) if len(plan.setup.models) > 1 else (),
-            opening=tuple(batch.truth[..., :_OPENING_ROWS].T.tolist()) if batch.count is None else (),
+            first_truths=tuple(batch.truth[..., :_FIRST_ROWS].T.tolist()) if batch.count is None else (),
         )
         summaries |= {scope: _summarise(plan, scope, part) for scope, part in group_batches(name, batch)}
     return summaries
 
 
 def merge_pieces(plan: Plan, a: dict[Scope, Summary], b: dict[Scope, Summary]) -> dict[Scope, Summary]:
+    """Add two pieces' summaries. In a stream, the score tables stay within their allowance."""
     merged = a | b
     for scope in a.keys() & b.keys():
-        both = merge(a[scope], b[scope])
+        both = _merge(a[scope], b[scope])
         if plan.streamed and both.rankings:
             most = plan.most_entries(scope)
             both = replace(both, rankings={c: ranking.bounded(r, most) for c, r in both.rankings.items()})

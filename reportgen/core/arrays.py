@@ -32,26 +32,28 @@ def add_by_key(
 
 
 def ratio(top: Any, bottom: Any) -> Array:
-    """top / bottom, with NaN and no warning for 0/0."""
+    """Divide, with NaN and no warning for 0/0."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.asarray(np.true_divide(top, bottom))
 
 
 def dot(a: Array, b: Array) -> float:
-    """Σ a·b. BLAS would split the sum by core count, so results would differ between machines."""
+    """Return Σ a·b. BLAS would split the sum by core count, so results would differ between machines."""
     return float(np.einsum("i,i->", a, b, dtype=np.float64))
 
 
 def total(values: Array, mass: Array | None) -> float:
+    """Sum the values, each times its mass."""
     return float(values.sum(dtype=np.float64)) if mass is None else dot(values, mass)
 
 
 def tally(codes: Array, mass: Array | None, size: int) -> Array:
+    """Sum the rows' mass by code."""
     return np.bincount(codes, mass, minlength=size).astype(np.float64, copy=False)
 
 
 def run_starts(ordered: Array) -> Array:
-    """Where each run of equal values begins."""
+    """Find where each run of equal values begins."""
     is_start = np.ones(len(ordered), dtype=bool)
     np.not_equal(ordered[1:], ordered[:-1], out=is_start[1:])
     return np.flatnonzero(is_start)

@@ -19,7 +19,7 @@ def _floor(values: Array, level: int) -> Array:
 
 
 def snap(scores: Array, level: int) -> Array:
-    """The lower edge of each score's bin, so that `score >= edge` counts stay exact."""
+    """Return the lower edge of each score's bin, so that `score >= edge` counts stay exact."""
     if level == 0:
         return scores
     scores = np.ascontiguousarray(scores, dtype=np.float64)

@@ -24,23 +24,26 @@ class Reliability:
 
     @property
     def effective_rows(self) -> Array:
+        """Return Kish's effective number of rows in each bin."""
         return ratio(self.mass**2, self.squares)
 
     @property
     def ece(self) -> float:
-        """Expected calibration error: the mean gap between claimed and observed, weighted by bin size."""
+        """Return the expected calibration error: the mean gap between claimed and observed, weighted by bin size."""
         return float(np.abs(self.hits - self.claimed).sum() / self.mass.sum())
 
     @property
     def ece_by_chance(self) -> float:
-        """The ECE that sampling noise alone would give to perfectly calibrated probabilities."""
+        """Return the ECE that sampling noise alone would give to perfectly calibrated probabilities."""
         claimed = ratio(self.claimed, self.mass)
         noise = np.sqrt(np.clip(claimed * (1 - claimed), 0, None) * self.squares)
         return float(math.sqrt(2 / math.pi) * np.nansum(noise) / self.mass.sum())
 
 
 def reliability(probability: Array, came_true: Array, mass: Array | None, squares: Array | None) -> Reliability:
-    bins = np.clip(np.ceil(probability * BINS).astype(np.intp) - 1, 0, BINS - 1)
+    """Sum probabilities and outcomes by bin."""
+    bins = np.ceil(probability * BINS).astype(np.intp)
+    np.clip(bins - 1, 0, BINS - 1, out=bins)
     by_outcome = tally(bins + BINS * came_true, mass, 2 * BINS).reshape(2, BINS)
     in_bin = by_outcome.sum(axis=0)
     claimed = tally(bins, probability if mass is None else probability * mass, BINS)

@@ -2,13 +2,57 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reportgen.core.arrays import Array, tally
+from reportgen.core.dual import Dual
 
 TP, FP, FN, TN = range(4)
 _DENSE_CELLS = 1 << 22
+
+
+class Cells(NamedTuple):
+    """A class against the rest, as formulas see it. The counts are arrays or `Dual` numbers."""
+
+    tp: Any
+    fp: Any
+    fn: Any
+    tn: Any
+
+    @property
+    def true(self) -> Any:
+        """Count the rows that have the class."""
+        return self.tp + self.fn
+
+    @property
+    def predicted(self) -> Any:
+        """Count the rows that are predicted to have it."""
+        return self.tp + self.fp
+
+
+def with_slopes(counts: Array) -> Cells:
+    """Make counts of shape (4, K) ready to be differentiated."""
+    unit = np.eye(4)[:, :, None] * np.ones(counts.shape[1])
+    return Cells(*(Dual(counts[kind], unit[kind]) for kind in range(4)))
+
+
+def without_slopes(counts: Array) -> Cells:
+    """Wrap many tables at once, (4, tables, K). The slopes are empty, so they cost nothing."""
+    return Cells(*(Dual(count, np.empty((0, *count.shape))) for count in counts))
+
+
+def binary_draws(counts: Array, draws: int = 4000) -> Cells:
+    """Draw 2x2 tables from the Dirichlet of these counts + 0.5, which have shape (4, 2).
+
+    The cells are drawn in an order fixed by their sizes, so renaming the classes changes nothing.
+    RandomState is used because numpy promises that its stream never changes.
+    """
+    first = min((0, 1), key=lambda label: tuple(counts[:, label]))
+    table = np.random.RandomState(0).standard_gamma(counts[:, first, None] + 0.5, (4, draws))
+    sides = [table, table[::-1]] if first == 0 else [table[::-1], table]
+    return without_slopes(np.stack(sides, axis=-1))
 
 
 @dataclass(frozen=True)
@@ -33,10 +77,12 @@ class Confusion:
 
     @property
     def truth(self) -> Array:
+        """Return each cell's true class."""
         return self.cell // self.size
 
     @property
     def pred(self) -> Array:
+        """Return each cell's predicted class."""
         return self.cell % self.size
 
     def __add__(self, other: "Confusion") -> "Confusion":
@@ -46,6 +92,7 @@ class Confusion:
         return _gather(self.size, cell, mass, squares)
 
     def by_class(self) -> ClassCounts:
+        """Count each class against the rest."""
         truth, pred = self.truth, self.pred
         right = truth == pred
 
@@ -73,29 +120,30 @@ def _gather(size: int, cell: Array, mass: Array | None, squares: Array | None) -
 
 
 def count_confusion(truth: Array, pred: Array, size: int, mass: Array | None, squares: Array | None) -> Confusion:
+    """Count the confusion matrix of `size` classes."""
     cell = np.multiply(truth, size, dtype=np.int64)
     cell += pred
     return _gather(size, cell, mass, squares)
 
 
 def outcome(is_true: Array, is_predicted: Array) -> Array:
-    """TP, FP, FN or TN for each element."""
+    """Return TP, FP, FN or TN for each element."""
     return np.asarray((~is_true).view(np.uint8) + 2 * (~is_predicted).view(np.uint8))
 
 
 def count_labels(truth: Array, pred: Array, mass: Array | None, squares: Array | None) -> ClassCounts:
-    """Multilabel counts from (K, n) booleans."""
+    """Count each label of (K, n) booleans against the rest."""
     outcomes = outcome(truth, pred)
 
     def counted(amount: Array | None) -> Array:
-        return np.stack([tally(line, amount, 4) for line in outcomes], axis=1)
+        return np.stack([tally(of_label, amount, 4) for of_label in outcomes], axis=1)
 
     by_mass = counted(mass)
     return ClassCounts(by_mass, by_mass if squares is mass else counted(squares))
 
 
 def average_influence(truth: Array, pred: Array) -> Callable[[Array], Array]:
-    """A function from a metric's (4, K) slopes to the influence of each of these rows, or cells.
+    """Return a function from a metric's (4, K) slopes to the influence of each of these rows, or cells.
 
     A row is a true negative of every class that it does not name, so only named classes are visited.
     """
@@ -115,7 +163,7 @@ def average_influence(truth: Array, pred: Array) -> Callable[[Array], Array]:
 
 
 def class_influence(slope: Array, label: int, truth: Array, pred: Array) -> Array:
-    """The influence of each row on one class's metric."""
+    """Return the influence of each row on one class's metric."""
     if truth.ndim == 2:
         return slope[:, label][outcome(truth[label], pred[label])]
     return slope[:, label][outcome(truth == label, pred == label)]

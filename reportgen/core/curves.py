@@ -21,11 +21,12 @@ class Vertices(NamedTuple):
     fp: Array
 
     def take(self, chosen: Array) -> "Vertices":
+        """Select vertices."""
         return Vertices(self.threshold[chosen], self.tp[chosen], self.fp[chosen])
 
 
 def vertices(sweep: Sweep) -> Vertices:
-    """Each positive's score, and the lowest score of each run of negatives between them."""
+    """List each positive's score, and the lowest score of each run of negatives between them."""
     negatives = sweep.ranking.negatives.scores
     run_start = np.concatenate([[0], sweep.first_above])
     size = 2 * len(sweep.score) + 1
@@ -49,7 +50,7 @@ def _axes(points: Vertices) -> tuple[Array, Array, Array]:
 
 
 def _by_distance(points: Vertices) -> Array:
-    """The vertices on either side of each mark along the way travelled, in one pass."""
+    """Keep the vertices on either side of each mark along the way travelled, in one pass."""
     fpr, recall, precision = _axes(points)
     travelled = fpr + recall
     travelled[1:] += np.cumsum(np.abs(np.diff(precision)))
@@ -58,7 +59,7 @@ def _by_distance(points: Vertices) -> Array:
 
 
 def _by_splitting(points: Vertices) -> Array:
-    """Ramer-Douglas-Peucker on every segment at once: ROC is drawn with chords, PR with steps."""
+    """Run Ramer-Douglas-Peucker on every segment at once: ROC is drawn with chords, PR with steps."""
     fpr, recall, precision = _axes(points)
     index = np.arange(len(fpr))
     keep = (index == 0) | (index == index[-1])
@@ -80,6 +81,7 @@ def _by_splitting(points: Vertices) -> Array:
 
 
 def thinned(points: Vertices) -> Vertices:
+    """Keep few enough vertices to draw."""
     if len(points.tp) <= _KEPT_WHOLE:
         return points
     points = points.take(_by_distance(points))

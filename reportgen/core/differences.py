@@ -12,6 +12,8 @@ from reportgen.core.intervals import Interval
 
 
 class Difference(NamedTuple):
+    """A difference, its interval, and the two-sided p-value."""
+
     difference: float
     low: float
     high: float
@@ -19,13 +21,14 @@ class Difference(NamedTuple):
 
 
 def wald(difference: float, variance: float, confidence: float, df: float) -> Difference:
+    """Test a difference whose variance is known, by t or the normal."""
     error = math.sqrt(variance)
     half = critical_value(confidence, df) * error
     return Difference(difference, difference - half, difference + half, two_sided_p(difference / error, df))
 
 
 def mcnemar(only_a: int, only_b: int, rows: float, confidence: float) -> Difference:
-    """The exact test on rows that just one model got right, with Agresti and Min's (2005) interval."""
+    """Run the exact test on rows that just one model got right, with Agresti and Min's (2005) interval."""
     p = min(1.0, 2 * binomial_half_tail(min(only_a, only_b), only_a + only_b))
     gap, n = only_a - only_b, rows + 2
     half = critical_value(confidence) * math.sqrt(only_a + only_b + 1 - gap * gap / n) / n
@@ -33,7 +36,7 @@ def mcnemar(only_a: int, only_b: int, rows: float, confidence: float) -> Differe
 
 
 def mover(a: Interval, b: Interval, correlation: float, confidence: float, df: float) -> Difference:
-    """From the two intervals and their correlation (Zou and Donner, 2008).
+    """Build a difference's interval from the two intervals and their correlation (Zou and Donner, 2008).
 
     Its p is the level at which the interval touches 0.
     """
@@ -60,7 +63,7 @@ def mover(a: Interval, b: Interval, correlation: float, confidence: float, df: f
 
 
 def variance_of_mean(values: Array, folds: float | None) -> float:
-    """Over J resamples of k-fold cross-validation, s²(1/J + 1/(k-1)) (Nadeau and Bengio, 2003).
+    """Return s²(1/J + 1/(k-1)), for J resamples of k-fold cross-validation (Nadeau and Bengio, 2003).
 
     Folds share training rows, which the second term allows for. Independent data sets have no `folds`.
     """
@@ -69,6 +72,7 @@ def variance_of_mean(values: Array, folds: float | None) -> float:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjust p-values by Holm's step-down method."""
     order = np.argsort(p_values, kind="stable")
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))

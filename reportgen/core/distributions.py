@@ -33,7 +33,7 @@ def _incomplete_beta(a: float, b: float, x: float, rest: float) -> float:
 
 
 def two_sided_p(statistic: float, df: float = math.inf) -> float:
-    """P(|T| >= |statistic|) for Student's t; infinite df is the normal."""
+    """Return P(|T| >= |statistic|) for Student's t; infinite df is the normal."""
     square = statistic * statistic
     if math.isinf(df) or math.isinf(square):
         return math.erfc(abs(statistic) / math.sqrt(2))
@@ -41,7 +41,7 @@ def two_sided_p(statistic: float, df: float = math.inf) -> float:
 
 
 def first_true(holds: Callable[[float], bool], limit: float = 1e9) -> float:
-    """Where a condition that is false at 0 turns true; infinite if it has not by `limit`."""
+    """Find where a condition that is false at 0 turns true; infinity if it has not by `limit`."""
     low, high = 0.0, 1.0
     while not holds(high):
         low, high = high, high * 2
@@ -55,11 +55,12 @@ def first_true(holds: Callable[[float], bool], limit: float = 1e9) -> float:
 
 @cache
 def critical_value(confidence: float, df: float = math.inf) -> float:
+    """Return the t or z of a two-sided interval."""
     if math.isinf(df):
         return NormalDist().inv_cdf((1 + confidence) / 2)
     return first_true(lambda t: two_sided_p(t, df) <= 1 - confidence)
 
 
 def binomial_half_tail(successes: int, trials: int) -> float:
-    """P(X <= successes) for a fair coin."""
+    """Return P(X <= successes) for a fair coin."""
     return 1.0 if successes >= trials else _incomplete_beta(trials - successes, successes + 1, 0.5, 0.5)

@@ -11,7 +11,7 @@ from reportgen.core.arrays import Array, ratio
 class Dual:
     """Values by class, or (after `sum`) one value, with slopes in each class's TP, FP, FN and TN.
 
-    `slope` is (4, K). A class's value depends on its own counts alone, so one column serves it, and a
+    `slope` is (4, K). A class's value depends on its counts alone, so one column serves it, and a
     sum over classes keeps the same array. For that reason a by-class value must never be combined
     with a summed one.
     """
@@ -35,15 +35,18 @@ class Dual:
         return Dual(value, ratio(self.slope - other.slope * value, other.value))
 
     def sqrt(self) -> "Dual":
+        """Take the square root."""
         root = np.sqrt(np.maximum(self.value, 0))
         return Dual(root, ratio(self.slope, np.where(root == 0, np.nan, 2 * root)))
 
     def sum(self) -> "Dual":
+        """Sum over the classes."""
         return Dual(self.value.sum(axis=-1, keepdims=True), self.slope)
 
     def only(self, keep: Array) -> "Dual":
-        """Zero outside `keep`."""
+        """Set the classes outside `keep` to zero."""
         return Dual(np.where(keep, self.value, 0.0), np.where(keep, self.slope, 0.0))
 
     def ones(self) -> "Dual":
+        """Return a constant 1 for each class."""
         return Dual(np.ones_like(self.value), np.zeros_like(self.slope))

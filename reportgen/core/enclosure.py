@@ -22,6 +22,8 @@ class Stretch(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """Which curve encloses the other, or how they cross."""
+
     verdict: Literal["a", "b", "identical", "cross"]
     crossings: int
     stretches: list[Stretch]
@@ -32,9 +34,9 @@ def _path(points: Vertices, whole: bool) -> tuple[Array, Array]:
     return (flagged.astype(np.int64), tp.astype(np.int64)) if whole else (flagged, tp)
 
 
-def _lead(own: tuple[Array, Array], other: tuple[Array, Array]) -> Array:
-    """Own TP less the other's, at each own vertex. For whole counts the sign is found in integers."""
-    flagged, tp = own
+def _lead(path: tuple[Array, Array], other: tuple[Array, Array]) -> Array:
+    """Subtract the other's TP at each of the path's vertices. For whole counts the sign is found in integers."""
+    flagged, tp = path
     after = np.clip(np.searchsorted(other[0], flagged), 1, len(other[0]) - 1)
     start, found = other[0][after - 1], other[1][after - 1]
     width = other[0][after] - start
@@ -45,7 +47,7 @@ def _lead(own: tuple[Array, Array], other: tuple[Array, Array]) -> Array:
 
 
 def enclosure(a: Vertices, b: Vertices, whole_counts: bool, most: int = 4) -> Outcome:
-    """With the `most` stretches that span the most recall, in order along the curves."""
+    """Compare two curves. Of crossing ones, give the `most` stretches that span the most recall, in order."""
     positives, negatives = float(a.tp[-1]), float(a.fp[-1])
     whole = whole_counts and positives + negatives < 2**31
     path_a, path_b = _path(a, whole), _path(b, whole)

@@ -17,17 +17,19 @@ _FITS_IN_CACHE = 1 << 12
 
 
 class Slots(NamedTuple):
+    """A value for each slot."""
+
     gap: Array
     tied: Array
     positive: Array
 
     def table(self) -> Array:
-        """One array, to be indexed with `find_slots`."""
+        """Join the parts into one array, to be indexed with `find_slots`."""
         return np.concatenate(self)
 
 
 def outranked_by(sweep: Sweep) -> Slots:
-    """For a negative, the share of positives above it; for a positive, the share of negatives below."""
+    """Return the placements: the share of positives above a negative, and of negatives below a positive."""
     return Slots(
         np.append(sweep.tp, 0.0) / sweep.positives,
         (sweep.tp - sweep.hits / 2) / sweep.positives,
@@ -35,20 +37,24 @@ def outranked_by(sweep: Sweep) -> Slots:
     )
 
 
-def roc_auc_influence(sweep: Sweep, class_rows: tuple[float, float] | None = None) -> Slots:
-    """With the numbers of positive and negative rows, includes DeLong's n/(n-1) for each."""
-    for_positives, for_negatives = (math.sqrt(n / (n - 1)) if n > 1 else 1.0 for n in class_rows or (0, 0))
-    gap, tied, positive = outranked_by(sweep)
-    per_negative = for_negatives / sweep.negatives
-    return Slots(
-        (gap - sweep.roc_auc) * per_negative,
-        (tied - sweep.roc_auc) * per_negative,
-        (positive - sweep.roc_auc) * (for_positives / sweep.positives),
-    )
+def roc_auc_influence(sweep: Sweep) -> Slots:
+    """Return each slot's placement less the AUC, over the size of its side."""
+    influence = outranked_by(sweep)
+    for part, size in zip(influence, (sweep.negatives, sweep.negatives, sweep.positives), strict=True):
+        part -= sweep.roc_auc
+        part /= size
+    return influence
+
+
+def with_delong_factors(influence: Slots, positives: float, negatives: float) -> Slots:
+    """Scale influences in place, so that their squares sum to DeLong's variance, which has n/(n-1) for each side."""
+    for part, rows in zip(influence, (negatives, negatives, positives), strict=True):
+        part *= math.sqrt(rows / (rows - 1)) if rows > 1 else 1.0
+    return influence
 
 
 def average_precision_influence(sweep: Sweep) -> Slots:
-    """[y(prec - AP) + Σ over positives i scoring no higher of (y - prec_i)/k_i] / P, with k_i rows flagged at i."""
+    """Return [y(prec - AP) + Σ (y - prec_i)/k_i] / P, over positives i that score no higher and flag k_i rows."""
     share = sweep.hits / (sweep.tp + sweep.fp) / sweep.positives
     as_negative = -np.cumsum(share * sweep.precision)
     as_positive = (sweep.precision - sweep.average_precision) / sweep.positives + np.cumsum(share) + as_negative
@@ -56,7 +62,7 @@ def average_precision_influence(sweep: Sweep) -> Slots:
 
 
 def slot_squares(sweep: Sweep) -> Slots:
-    """The squared weight in each slot."""
+    """Sum the squared weights in each slot."""
     positives, negatives = sweep.ranking.positives, sweep.ranking.negatives
     from_tied = negatives.squares_from(sweep.first_tied)
     from_above = negatives.squares_from(np.concatenate([[0], sweep.first_above]))
@@ -69,11 +75,12 @@ def slot_squares(sweep: Sweep) -> Slots:
 
 
 def variance(influence: Slots, squares: Slots) -> float:
+    """Sum the squared influences of all rows."""
     return max(0.0, sum(dot(part * part, amount) for part, amount in zip(influence, squares, strict=True)))
 
 
 def find_slots(sweep: Sweep, scores: Array, is_positive: Array) -> Array:
-    """Each row's index into `Slots.table`."""
+    """Find each row's index into `Slots.table`."""
     scores = snap(scores, sweep.ranking.level)
     if len(sweep.score) > _FITS_IN_CACHE:
         # In a large table, searches in ascending order miss the cache so much less that the sort pays.

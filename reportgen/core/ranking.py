@@ -30,25 +30,28 @@ class Side:
         return None if self.mass is None else _from_here_on(self.mass)
 
     def mass_from(self, index: Array) -> Array:
-        """The mass at each index and after it."""
+        """Sum the mass at each index and after it."""
         if self._mass_from is None:
             return np.subtract(len(self.scores), index, dtype=np.float64)
         return self._mass_from[index]
 
     def squares_from(self, index: Array) -> Array:
+        """Sum the squared weights at each index and after it."""
         if self.squares is None or self.squares is self.mass:
             return self.mass_from(index)
         return _from_here_on(self.squares)[index]
 
     def at_least(self, thresholds: Array) -> Array:
+        """Sum the mass that scores at least each threshold."""
         return self.mass_from(np.searchsorted(self.scores, thresholds))
 
     @property
     def total(self) -> float:
+        """Sum all the mass."""
         return float(len(self.scores) if self._mass_from is None else self._mass_from[0])
 
     def binned(self, level: int) -> "Side":
-        """One entry for each distinct score, after snapping to the level's bins."""
+        """Keep one entry for each distinct score, after snapping to the level's bins."""
         scores = snap(self.scores, level)
         starts = run_starts(scores)
         if self.mass is None or self.squares is None:
@@ -61,16 +64,19 @@ class Side:
 
 @dataclass(frozen=True)
 class Ranking:
+    """The scores of one class's positives, and of its negatives."""
+
     positives: Side
     negatives: Side
     level: int = 0  # how coarse the bins are; 0 is exact
 
     def binned(self, level: int) -> "Ranking":
+        """Bin both sides."""
         return Ranking(self.positives.binned(level), self.negatives.binned(level), level)
 
 
 def _sorted_side(scores: Array, mass: Array | None, squares: Array | None, in_runs: bool = False) -> Side:
-    """Takes over `scores`, which must be a fresh array."""
+    """Sort `scores`, which must be a fresh array."""
     if mass is None or squares is None:
         scores.sort()
         return Side(scores)
@@ -80,11 +86,13 @@ def _sorted_side(scores: Array, mass: Array | None, squares: Array | None, in_ru
 
 
 def rank(scores: Array, is_positive: Array, mass: Array | None = None, squares: Array | None = None) -> Ranking:
+    """Split and sort the scores of one class."""
+
     def side(chosen: Array) -> Side:
         if mass is None or squares is None:
             return _sorted_side(np.compress(chosen, scores), None, None)
-        own_mass = mass[chosen]
-        return _sorted_side(scores[chosen], own_mass, own_mass if squares is mass else squares[chosen])
+        chosen_mass = mass[chosen]
+        return _sorted_side(scores[chosen], chosen_mass, chosen_mass if squares is mass else squares[chosen])
 
     positives, negatives = in_parallel(side, (is_positive, ~is_positive), len(scores))
     return Ranking(positives, negatives)
@@ -102,13 +110,14 @@ def _joined(sides: Sequence[Side]) -> Side:
 
 
 def merge(rankings: Sequence[Ranking]) -> Ranking:
+    """Join rankings of different rows, in the coarsest of their bins."""
     level = max(ranking.level for ranking in rankings)
     alike = [ranking if ranking.level == level else ranking.binned(level) for ranking in rankings]
     return Ranking(_joined([r.positives for r in alike]), _joined([r.negatives for r in alike]), level)
 
 
 def bounded(ranking: Ranking, entries: int) -> Ranking:
-    """The ranking in the finest bins that need at most `entries`.
+    """Put a ranking in the finest bins that need at most `entries`.
 
     Bins nest, and a part never needs more of them than the whole. So the result does not depend on
     how the rows were split, nor on the order of merging.

@@ -17,7 +17,7 @@ _BLOCK = 1 << 16
 
 
 def _positions(ordered: Array, ascending: Array) -> Array:
-    """searchsorted for ascending queries: each block searches only its own stretch, which stays in cache."""
+    """Run searchsorted for ascending queries. Each block searches only its stretch, which stays in cache."""
     if len(ascending) <= _BLOCK:
         return np.searchsorted(ordered, ascending)
     result = np.empty(len(ascending), dtype=np.intp)
@@ -46,27 +46,30 @@ class Sweep:
 
     @property
     def positives(self) -> float:
+        """Count the positives."""
         return self.ranking.positives.total
 
     @property
     def negatives(self) -> float:
+        """Count the negatives."""
         return self.ranking.negatives.total
 
     @cached_property
     def hits(self) -> Array:
-        """The positives at each score."""
+        """Count the positives at each score."""
         hits = self.tp.copy()
         hits[:-1] -= self.tp[1:]
         return hits
 
     @cached_property
     def precision(self) -> Array:
+        """Return the precision at each score."""
         flagged = self.tp + self.fp
         return np.asarray(np.divide(self.tp, flagged, out=flagged))
 
     @cached_property
     def roc_auc(self) -> float:
-        """The trapezoid area: the chance that a positive outscores a negative, ties counting half."""
+        """Return the trapezoid area: the chance that a positive outscores a negative, ties counting half."""
         if not (self.positives and self.negatives):
             return math.nan
         beaten = (dot(self.hits, self.fp) + dot(self.hits, self.fp_above)) / 2
@@ -74,14 +77,14 @@ class Sweep:
 
     @cached_property
     def average_precision(self) -> float:
-        """Σ (recall step) · precision."""
+        """Return Σ (recall step) · precision."""
         if not self.positives:
             return math.nan
         return min(1.0, dot(self.hits, self.precision) / self.positives)
 
     @property
     def ks(self) -> float:
-        """The Kolmogorov-Smirnov distance between the two score distributions."""
+        """Return the Kolmogorov-Smirnov distance between the two score distributions."""
         if not (self.positives and self.negatives):
             return math.nan
         ahead = self.tp / self.positives - self.fp / self.negatives
@@ -90,7 +93,7 @@ class Sweep:
 
     @property
     def break_even(self) -> float:
-        """Precision (= recall) when as many rows are flagged as there are positives."""
+        """Return the precision (= recall) when as many rows are flagged as there are positives."""
         if not self.positives:
             return math.nan
         step = int(np.count_nonzero(self.tp + self.fp >= self.positives)) - 1
@@ -101,13 +104,14 @@ class Sweep:
 
     @property
     def tie_bound(self) -> float:
-        """The most that the AUC could move if every tie were broken, which bounds the error of binning."""
+        """Return the most that the AUC could move if every tie were broken, which bounds the error of binning."""
         if not (self.positives and self.negatives):
             return 0.0
         return dot(self.hits, self.fp - self.fp_above) / (2 * self.positives * self.negatives)
 
 
 def sweep(ranking: Ranking) -> Sweep:
+    """Count the rows that are flagged at each score of a positive."""
     positives, negatives = ranking.positives, ranking.negatives
     first_positive = run_starts(positives.scores)
     all_distinct = len(first_positive) == len(positives.scores)

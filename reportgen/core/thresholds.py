@@ -1,16 +1,21 @@
 """Choosing a threshold, and what such a choice is worth on rows that had no say in it."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from reportgen.core.arrays import Array, ratio
+from reportgen.catalogue import parse_name
+from reportgen.core.arrays import Array
 from reportgen.core.bins import snap
+from reportgen.core.counts import Cells
+from reportgen.core.metrics import value_of
 from reportgen.core.ranking import Ranking
 
 
-class Candidates(NamedTuple):
+@dataclass(frozen=True)
+class Candidates:
     """Counts at ascending thresholds. The last threshold is infinite and flags nothing."""
 
     threshold: Array
@@ -19,21 +24,17 @@ class Candidates(NamedTuple):
     positives: float
     negatives: float
 
-    def rate(self, name: str) -> Array:
-        if name == "precision":
-            return ratio(self.tp, self.tp + self.fp)
-        if name == "recall":
-            return ratio(self.tp, self.positives)
-        if name == "fpr":
-            return ratio(self.fp, self.negatives)
-        tn = self.negatives - self.fp
-        return ratio(tn, self.negatives if name == "specificity" else tn + self.positives - self.tp)
+    @cached_property
+    def _cells(self) -> Cells:
+        return Cells(self.tp, self.fp, self.positives - self.tp, self.negatives - self.fp)
 
-    def f_score(self, beta: float) -> Array:
-        return ratio((1 + beta**2) * self.tp, self.tp + self.fp + beta**2 * self.positives)
+    def metric(self, name: str) -> Array:
+        """Compute a per-class count metric at each threshold."""
+        return np.asarray(value_of(parse_name(name), self._cells))
 
     def cost(self, of_fp: float, of_fn: float) -> Array:
-        return np.asarray(of_fp * self.fp + of_fn * (self.positives - self.tp))
+        """Total the cost of the errors at each threshold."""
+        return np.asarray(of_fp * self.fp + of_fn * self._cells.fn)
 
 
 # The merit of each candidate; NaN rules it out.
@@ -41,21 +42,23 @@ Merit = Callable[[Candidates], Array]
 
 
 def youden(candidates: Candidates) -> Array:
-    return np.asarray(candidates.rate("recall") - candidates.rate("fpr"))
+    """Rate thresholds by Youden's J."""
+    return np.asarray(candidates.metric("recall") - candidates.metric("fpr"))
 
 
 def nearest_break_even(candidates: Candidates) -> Array:
+    """Rate thresholds by how nearly they flag as many rows as there are positives."""
     return np.where(candidates.tp > 0, -np.abs(candidates.tp + candidates.fp - candidates.positives), np.nan)
 
 
 def meeting_target(name: str, holds: Callable[[Array], Array]) -> Merit:
-    """Among thresholds that meet the target, the best at what the target trades against."""
+    """Rate the thresholds that meet a target by what the target trades against."""
     traded = "specificity" if name in ("recall", "npv") else "recall"
-    return lambda candidates: np.where(holds(candidates.rate(name)), candidates.rate(traded), np.nan)
+    return lambda candidates: np.where(holds(candidates.metric(name)), candidates.metric(traded), np.nan)
 
 
 def best(candidates: Candidates, merit: Merit, allowed: Array | None = None) -> int | None:
-    """The index of the best candidate; of equals, the highest threshold."""
+    """Return the index of the best candidate; of equals, the highest threshold."""
     merits = merit(candidates)
     merits[np.isnan(merits) if allowed is None else np.isnan(merits) | ~allowed] = -np.inf
     index = len(merits) - 1 - int(np.argmax(merits[::-1]))
@@ -63,6 +66,7 @@ def best(candidates: Candidates, merit: Merit, allowed: Array | None = None) -> 
 
 
 def candidates_at(ranking: Ranking, thresholds: Array) -> Candidates:
+    """Count the rows that these thresholds flag."""
     positives, negatives = ranking.positives, ranking.negatives
     return Candidates(
         thresholds, positives.at_least(thresholds), negatives.at_least(thresholds), positives.total, negatives.total
@@ -70,7 +74,7 @@ def candidates_at(ranking: Ranking, thresholds: Array) -> Candidates:
 
 
 def cross_fitted(repeats: Sequence[Sequence[Ranking]], merits: Sequence[Merit]) -> list[Candidates | None]:
-    """For each merit, the counts when every fold is cut at the threshold chosen on the other folds.
+    """Count, for each merit, what is flagged when every fold is cut at the threshold chosen on the others.
 
     Folds are compared within their repeat only, since another repeat holds the same rows again.
     """
@@ -85,15 +89,15 @@ def cross_fitted(repeats: Sequence[Sequence[Ranking]], merits: Sequence[Merit]) 
             fp += fold.negatives.at_least(thresholds)
         positives, negatives = sum(f.positives.total for f in folds), sum(f.negatives.total for f in folds)
         for fold in folds:
-            own = candidates_at(fold, thresholds)
+            held = candidates_at(fold, thresholds)
             rest = Candidates(
-                thresholds, tp - own.tp, fp - own.fp, positives - own.positives, negatives - own.negatives
+                thresholds, tp - held.tp, fp - held.fp, positives - held.positives, negatives - held.negatives
             )
             seen_by_rest = np.append(-np.diff(rest.tp) > 1e-12 * positives, True)
             for row, merit in enumerate(merits):
                 index = best(rest, merit, seen_by_rest)
-                chosen = (np.nan, np.nan) if index is None else (own.tp[index], own.fp[index])
-                totals[row] += (*chosen, own.positives, own.negatives)
+                chosen = (np.nan, np.nan) if index is None else (held.tp[index], held.fp[index])
+                totals[row] += (*chosen, held.positives, held.negatives)
     return [
         None if np.isnan(row[0]) else Candidates(np.array([np.nan]), row[:1], row[1:2], row[2], row[3])
         for row in totals

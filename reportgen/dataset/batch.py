@@ -3,15 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from reportgen.catalogue import Task
 from reportgen.core.arrays import Array
-from reportgen.results.records import Finding, Source
-
-GroupKind = Literal["fold", "dataset", "slice"]
+from reportgen.results.records import Finding, GroupKind, Source
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import polars as pl
 
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.core.arrays import Array
-from reportgen.dataset.batch import GroupKind
 from reportgen.read.labels import ByClass, Labels, code_type
 from reportgen.read.table import RowNumbers, as_array, join_numbers
+from reportgen.results.records import GroupKind
 
 REPEAT_MARK = "\x1f"  # between the repeat and the fold, in a fold's name
 

@@ -61,14 +61,6 @@ def evaluate_dataset(dataset: "Dataset", inputs: Sequence[str], options: Options
     return finish(replace(results, findings=list(map(without_paths, results.findings))), options)
 
 
-def is_saved(text: str) -> bool:
-    """Tell whether an input is a saved report."""
-    try:
-        return storage.is_saved_report(Path(text))
-    except (OSError, ValueError):
-        return False
-
-
 def _reload(location: str, options: Options, given: Collection[str]) -> Results:
     results = storage.load(Path(location))
     if options.positive is not None and options.positive == results.positive:
@@ -90,7 +82,7 @@ def evaluate_inputs(
     """
     if not inputs:
         raise InputError("Give a file to read.")
-    if saved := next(filter(is_saved, inputs), None):
+    if saved := next(filter(storage.is_saved, inputs), None):
         if len(inputs) > 1:
             problem = f"{saved} is a saved report, which holds no rows to compare."
             raise InputError(f"{problem} Give it alone, or as {option('baseline')}.")

@@ -7,7 +7,7 @@ from functools import cache
 from string import Formatter
 from typing import Any
 
-from reportgen.catalogue import f_name, parse_name
+from reportgen.catalogue import parse_name
 from reportgen.files import shipped_folder
 from reportgen.render.text import short
 
@@ -78,7 +78,7 @@ class Language:
     def metric(self, name: str, label: str | None = None) -> str:
         """Name a metric as it reads inside a sentence."""
         parsed = parse_name(name)
-        text = self(f"metric.{parsed.base}") if parsed.beta is None else f_name(parsed.beta).upper()
+        text = self(f"metric.{parsed.base}", parameter=parsed.parameter_text)
         text = self(f"average.{parsed.average}", metric=text) if parsed.average else text
         return text if label is None else self("metric.of_class", metric=text, label=self.quote(label))
 

@@ -3,17 +3,13 @@
 from collections.abc import Iterable
 
 from reportgen.catalogue import parse_name
-from reportgen.errors import InputError, quoted, suggestion
+from reportgen.errors import InputError, option, quoted, suggestion
 from reportgen.results.records import Comparison, Estimate, Results
-
-_NEEDS = {
-    "predictions": "It needs predicted labels, or scores and --threshold.",
-    "scores": "It needs scores.",
-    "probabilities": "It needs scores that are probabilities.",
-}
 
 
 class Estimates:
+    """An index of a report's estimates."""
+
     def __init__(self, estimates: Iterable[Estimate]) -> None:
         self._rows = {(e.model, e.metric, e.label, e.by, e.group, e.across): e for e in estimates}
 
@@ -26,21 +22,23 @@ class Estimates:
         group: str | None = None,
         across: str | None = None,
     ) -> Estimate | None:
+        """Find one estimate."""
         return self._rows.get((model, metric, label, by, group, across))  # type: ignore[arg-type]
 
     def value(self, model: str, metric: str, label: str | None = None) -> float | None:
+        """Return a value over all rows; None if it is undefined or absent."""
         estimate = self.get(model, metric, label)
         return None if estimate is None else estimate.value
 
 
 def deciding_comparison(of_metric: Iterable[Comparison], one: str, other: str) -> Comparison | None:
-    """Of one metric's comparisons, the test that decides for this pair: over folds if there is one."""
-    own = [comparison for comparison in of_metric if {comparison.a, comparison.b} == {one, other}]
-    return max(own, key=lambda comparison: comparison.test == "corrected_t", default=None)
+    """Pick, of one metric's comparisons, the test that decides for this pair: over folds if there is one."""
+    tests = [comparison for comparison in of_metric if {comparison.a, comparison.b} == {one, other}]
+    return max(tests, key=lambda comparison: comparison.test == "corrected_t", default=None)
 
 
 def why_absent(metric: str, label: str | None, task: str, classes: Iterable[str]) -> str:
-    """A sentence on why a known metric has no row, and what would bring it."""
+    """Say why a known metric has no row, and what would bring it."""
     name, classes = parse_name(metric), list(classes)
     if label is not None and label not in classes:
         return f"There is no class {quoted(label)}. {suggestion(label, classes)}"
@@ -49,14 +47,20 @@ def why_absent(metric: str, label: str | None, task: str, classes: Iterable[str]
     if label is None and name.metric.per_class and not name.average and task != "binary":
         average = f" or {metric}_macro" if name.metric.averages else ""
         return f"In a {task} task, name a class, as in {metric}[{classes[0]}]{average}."
-    remedy = _NEEDS[name.metric.need]
-    if name.beta not in (None, 1):
-        remedy = f"Evaluate with --beta {name.beta:g}, on data that has predictions."
+    remedy = {
+        "predictions": f"It needs predicted labels, or scores and {option('threshold')}.",
+        "scores": "It needs scores.",
+        "probabilities": "It needs scores that are probabilities.",
+    }[name.metric.need]
+    if name.base == "f" and name.parameter != 1:
+        remedy = f"Evaluate with {option('beta')} {name.parameter:g}, on data that has predictions."
+    elif name.parameter not in (None, 1):
+        remedy += f" Evaluate with it named in {option('primary')} or {option('gate')}."
     return f"This {task} evaluation has no {metric}. {remedy}"
 
 
 def require(results: Results, estimates: Estimates, model: str, metric: str, label: str | None) -> Estimate:
-    """The estimate over all rows, or an error that says what is amiss."""
+    """Return the estimate over all rows, or raise an error that says what is amiss."""
     if model not in results.models:
         raise InputError(f"There is no model {quoted(model)}. {suggestion(model, results.models)}")
     estimate = estimates.get(model, metric, label)

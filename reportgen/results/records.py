@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from reportgen.catalogue import Task
+from reportgen.catalogue import Reason, Task
 
 FORMAT_VERSION = 1
 
@@ -14,8 +14,8 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Index = Annotated[int, Meta(ge=0)]
 Argument = str | int | float | bool | list[str] | None
 Test = Literal["delong", "mcnemar", "mover", "influence", "corrected_t", "unpaired"]
+GroupKind = Literal["fold", "dataset", "slice"]
 Why = Literal["chosen", "rare_positives", "balanced", "binary_labels", "many_classes", "fallback"]
-Reason = Literal["never_predicted", "always_predicted", "no_positives", "no_negatives", "no_variation", "no_groups"]
 
 
 class Record(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -65,6 +65,8 @@ class Lead(Record, frozen=True):
 
 
 class Enclosure(Record, frozen=True):
+    """Whether one model's curve lies wholly above another's."""
+
     a: str
     b: str
     verdict: Literal["a", "b", "identical", "cross"]
@@ -88,6 +90,8 @@ class Verdict(Record, frozen=True):
 
 
 class Finding(Record, frozen=True):
+    """Something that a reader should know. The locales hold its words."""
+
     code: str
     level: Literal["warning", "note"]
     args: dict[str, Argument]
@@ -146,6 +150,8 @@ class FCurves(Record, frozen=True):
 
 
 class Rates(Record, frozen=True):
+    """What a threshold achieves."""
+
     precision: float | None
     recall: float | None
     value: float | None  # of what the operating point optimises or bounds
@@ -165,6 +171,8 @@ class OperatingPoint(Record, frozen=True):
 
 
 class GridCounts(Record, frozen=True):
+    """One model's counts at each threshold of a grid."""
+
     model: str
     positives: Amount
     negatives: Amount
@@ -183,6 +191,8 @@ class ThresholdGrid(Record, frozen=True):
 
 
 class CalibrationBin(Record, frozen=True):
+    """The rows whose probabilities lie in one tenth of the range."""
+
     count: Amount
     claimed: float
     observed: float
@@ -191,6 +201,8 @@ class CalibrationBin(Record, frozen=True):
 
 
 class Calibration(Record, frozen=True):
+    """One model's reliability diagram."""
+
     model: str
     bins: list[CalibrationBin]
 
@@ -205,13 +217,17 @@ class Histogram(Record, frozen=True):
 
 
 class Groups(Record, frozen=True):
+    """The folds, data sets or slices of one column."""
+
     by: str
-    kind: Literal["fold", "dataset", "slice"]
+    kind: GroupKind
     names: list[str]
     rows: list[Amount]  # of the first model that has the group
 
 
 class Mistake(Record, frozen=True):
+    """A wrong prediction, with the cells that --show names."""
+
     model: str
     truth: list[str]
     predicted: list[str]
@@ -220,12 +236,16 @@ class Mistake(Record, frozen=True):
 
 
 class ModelFacts(Record, frozen=True):
+    """A model's number of rows, and the threshold behind its predictions."""
+
     name: str
     rows: Amount
     threshold: float | None = None
 
 
 class Gate(Record, frozen=True):
+    """The outcome of one rule on one model."""
+
     rule: str
     model: str
     value: float | None
@@ -234,6 +254,8 @@ class Gate(Record, frozen=True):
 
 
 class Source(Record, frozen=True):
+    """An input, and how it was read."""
+
     name: str
     sha256: str | None = None
     reading: dict[str, str] = {}  # how the container was read
@@ -242,6 +264,8 @@ class Source(Record, frozen=True):
 
 
 class Settings(Record, frozen=True):
+    """The options that the numbers depend on."""
+
     confidence: Annotated[float, Meta(gt=0, lt=1)]
     betas: list[Annotated[float, Meta(gt=0)]]
     zero_division: Literal["0", "skip"]
@@ -253,6 +277,8 @@ class Settings(Record, frozen=True):
 
 
 class Provenance(Record, frozen=True):
+    """What made the report, when, and from what."""
+
     reportgen: str
     created: Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")]
     sources: list[Source]
@@ -261,6 +287,8 @@ class Provenance(Record, frozen=True):
 
 
 class Presentation(Record, frozen=True):
+    """What can be changed without the data."""
+
     lang: Literal["en", "zh"] = "en"
     paper: Literal["a4", "letter"] = "a4"
     title: str | None = None

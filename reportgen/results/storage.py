@@ -1,5 +1,6 @@
 """`metrics.json`: writing it, and reading one that may be damaged or from another version."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -55,10 +56,11 @@ def from_json(data: bytes, place: str) -> Results:
     return results
 
 
-def is_saved_report(path: Path) -> bool:
+def is_saved(location: str) -> bool:
     """Tell a saved report, even a damaged one, from data."""
-    file = path / FILE_NAME if path.is_dir() else path
-    if file.suffix.lower() != ".json" or not file.is_file():
+    path = Path(location)
+    file = path / FILE_NAME if os.path.isdir(path) else path  # noqa: PTH112 - Path.is_dir raises on an overlong name
+    if file.suffix.lower() != ".json" or not os.access(file, os.R_OK) or not file.is_file():
         return False
     # A tool that sorts keys moves the mark to the middle, and damage can destroy it.
     with file.open("rb") as stream:

@@ -57,7 +57,7 @@ def _number_faults(results: Results) -> Iterator[str]:
         low = estimate.low
         high = estimate.high
         if low is not None and high is not None and (value is None or not low - 1e-9 <= value <= high + 1e-9):
-            yield f"{estimate.metric} of {quoted(estimate.model)} lies outside its own interval"
+            yield f"{estimate.metric} of {quoted(estimate.model)} lies outside its interval"
     verdict = results.verdict
     overall = [row for row in results.estimates if row.by is None and row.value is not None]
     ranked = {row.model for row in overall if (row.metric, row.label) == (verdict.metric, verdict.label)}

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from reportgen.catalogue import METRICS, f_name
+from reportgen.catalogue import METRICS, Name, parse_name
 from reportgen.render.tables import Cell, Pane, Table
 from reportgen.render.text import short
 from reportgen.render.view import MANY_CLASSES, Values, View
 
 _MAIN = ("support", "precision", "recall", "f1", "roc_auc", "average_precision")
-_DETAIL = ("tp", "fp", "fn", "tn", "specificity", "fpr", "npv")
 _AVERAGES = ("macro", "macro_harmonic", "micro", "weighted", "samples")
 _MOST_COLUMNS = 4
 _PRINTED_MODELS = 4
@@ -45,12 +44,25 @@ def class_table(view: View, model: str, wanted: Sequence[str] = _MAIN, intervals
     return Table(head, rows, foot=foot, sortable=len(rows) > 2, remark=remark)
 
 
+def _other_metrics(view: View) -> list[Name]:
+    """List the report's metrics that have no place elsewhere, so that a new one shows without more work."""
+    names = map(parse_name, dict.fromkeys(estimate.metric for estimate in view.results.estimates))
+    others = [name for name in names if str(name) not in _MAIN and name.average not in _AVERAGES]
+    others = [name for name in others if name.base != "f" or name.average]
+    return sorted(
+        others, key=lambda name: (name.average is not None, name.metric.per_class, list(METRICS).index(name.base))
+    )
+
+
+def _is_detail(view: View, name: Name) -> bool:
+    """Tell whether a metric has a value for every class. In a binary task, only the positive one has scores."""
+    return name.metric.per_class and not name.average and (name.metric.need == "predictions" or not view.is_binary)
+
+
 def overall_table(view: View) -> Table:
-    """Tabulate every metric that belongs to no one class, so a new entry in the catalogue shows here."""
+    """Tabulate the other metrics that have one value for a model."""
     say = view.say
-    names = [name for name, metric in METRICS.items() if not metric.per_class]
-    names += ["ks", "break_even", "roc_auc_ovo", "precision_ovo", "recall_ovo"]
-    names += [f"{f_name(beta)}_ovo_harmonic" for beta in view.results.settings.betas]
+    names = [str(name) for name in _other_metrics(view) if not _is_detail(view, name)]
     rows = [[Cell(view.heading(*key)), *view.best_cells(view.ranked, *key)] for key in view.available(names)]
     if 1 < len(view.ranked) <= _MOST_COLUMNS:
         return Table([say("table.metric"), *map(short, view.ranked)], rows)
@@ -70,9 +82,9 @@ def build(view: View) -> Values:
     with_counts = view.models_with("tp", view.results.classes[0])
     models = view.ranked[: _PRINTED_MODELS if view.printed else None]
     is_few = len(view.results.classes) * len(models) <= 10 * MANY_CLASSES
-    panes = []
+    panes, details = [], [str(name) for name in _other_metrics(view) if _is_detail(view, name)]
     for model in models:
-        detail = class_table(view, model, _DETAIL, intervals=is_few) if model in with_counts else None
+        detail = class_table(view, model, details, intervals=is_few) if model in with_counts else None
         panes.append(Pane(view.model_cell(model), (class_table(view, model), detail)))
     micro = "classes.micro_samples" if view.results.task == "multilabel" else "classes.micro_accuracy"
     return {

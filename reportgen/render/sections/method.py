@@ -21,6 +21,8 @@ def describe_source(view: View, source: Source) -> list[tuple[str, str]]:
         facts.append((say.term("reading", key), value if key == "sheet" else say.term("read_as", value)))
     for role, columns in source.roles.items():
         facts.append((say.term("role", role), say.series(map(short, columns[:8]), len(columns))))
+    if source.unused:
+        facts.append((say("role.unused"), say.series(map(short, source.unused[:8]), len(source.unused))))
     return facts
 
 

@@ -1,19 +1,22 @@
 """The data behind the report's matrices and charts."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from reportgen.analysis.assessment import Assessment
 from reportgen.analysis.estimates import amount, amounts
+from reportgen.analysis.passes import Analysis
+from reportgen.catalogue import Name
 from reportgen.core import calibration, curves
 from reportgen.core.arrays import Array, in_parallel
-from reportgen.core.count_metrics import f_by_beta
-from reportgen.core.counts import Confusion
+from reportgen.core.averages import over_classes
+from reportgen.core.counts import Cells, Confusion, without_slopes
 from reportgen.core.distributions import critical_value
 from reportgen.core.enclosure import enclosure
 from reportgen.core.intervals import wilson_bounds
+from reportgen.core.metrics import value_of
 from reportgen.core.ranking import Ranking, Side
 from reportgen.core.sweep import Sweep
 from reportgen.results.records import Calibration, CalibrationBin, Curve, Enclosure, FCurves, Histogram, Lead, Matrix
@@ -22,22 +25,29 @@ MOST_ENCLOSURES = 3000
 _HISTOGRAM_BINS = 20
 
 
-def matrices(assessment: Assessment) -> Iterator[Matrix]:
-    for model, own in assessment.models.items():
-        if isinstance(counts := own.reading.summary.counts, Confusion):
-            yield Matrix(
-                model, list(zip(counts.truth.tolist(), counts.pred.tolist(), amounts(counts.mass), strict=True))
-            )
+def matrices(analysis: Analysis) -> Iterator[Matrix]:
+    """List each model's confusion matrix."""
+    for model, metrics in analysis.models.items():
+        if isinstance(counts := metrics.summary.counts, Confusion):
+            cells = zip(counts.truth.tolist(), counts.pred.tolist(), amounts(counts.mass), strict=True)
+            yield Matrix(model, list(cells))
 
 
-def f_curves(assessment: Assessment) -> FCurves | None:
-    asked = assessment.plan.betas
+def _f_score(counts: Array, beta: float, positive: int | None) -> float:
+    if positive is None:
+        return float(over_classes(partial(value_of, Name("f", beta)), without_slopes(counts), "macro", False).value[0])
+    return float(np.nan_to_num(value_of(Name("f", beta), Cells(*counts[:, positive]))))
+
+
+def f_curves(analysis: Analysis) -> FCurves | None:
+    """Compute Fβ against β, and where the lead changes."""
+    asked = analysis.plan.betas
     low, high = np.log2(min(0.25, *asked)), np.log2(max(4.0, *asked))
     betas = sorted({*np.round(2 ** np.linspace(low, high, 49), 5).tolist(), *asked})
     values = {}
-    for model, own in assessment.models.items():
-        if (counts := own.reading.summary.class_counts) is not None and counts.mass[:3].any():
-            values[model] = f_by_beta(counts.mass, betas, assessment.plan.setup.positive)
+    for model, metrics in analysis.models.items():
+        if (counts := metrics.summary.class_counts) is not None and counts.mass[:3].any():
+            values[model] = [_f_score(counts.mass, beta, analysis.setup.positive) for beta in betas]
     if not values:
         return None
     names, table = list(values), np.array(list(values.values()))
@@ -45,13 +55,14 @@ def f_curves(assessment: Assessment) -> FCurves | None:
     leaders = [(betas[0], names[best[0]])]
     for at in np.flatnonzero(np.diff(best)).tolist():
         before, after = table[best[at], at : at + 2] - table[best[at + 1], at : at + 2]
-        leaders.append(
-            (float(betas[at] + (betas[at + 1] - betas[at]) * before / (before - after)), names[best[at + 1]])
-        )
+        crossing = float(betas[at] + (betas[at + 1] - betas[at]) * before / (before - after))
+        leaders.append((crossing, names[best[at + 1]]))
     return FCurves(betas, values, leaders)
 
 
-def drawn_curves(assessment: Assessment) -> list[Curve]:
+def drawn_curves(analysis: Analysis) -> list[Curve]:
+    """Thin each ROC and PR curve for drawing."""
+
     def drawn(task: tuple[str, str | None, Sweep]) -> Curve:
         model, label, sweep = task
         points = curves.thinned(curves.vertices(sweep))
@@ -59,48 +70,49 @@ def drawn_curves(assessment: Assessment) -> list[Curve]:
         return Curve(model, *totals, points.threshold.tolist(), amounts(points.tp), amounts(points.fp), label)
 
     tasks: list[tuple[str, str | None, Sweep]] = []
-    for model, own in assessment.models.items():
-        sweeps, classes = own.reading.sweeps, assessment.plan.setup.classes
+    for model, metrics in analysis.models.items():
+        sweeps, classes = metrics.sweeps, analysis.setup.classes
         named = [(None, sweeps.micro), *((classes[label], sweep) for label, sweep in sorted(sweeps.by_class.items()))]
         tasks += [(model, label, sweep) for label, sweep in named if sweep and sweep.positives and sweep.negatives]
     return in_parallel(drawn, tasks, max((len(sweep.score) for *_, sweep in tasks), default=0))
 
 
-def enclosures(assessment: Assessment, leader: str | None) -> list[Enclosure]:
-    """For every pair that shares rows; for the leader's pairs only, where all would be too many."""
-    setup = assessment.plan.setup
-    sweeps = {model: own.reading.sweeps.by_class for model, own in assessment.models.items()}
-    pairs = [(a, b) for a, b in combinations(sweeps, 2) if sweeps[a] and sweeps[b] and assessment.are_paired(a, b)]
+def enclosures(analysis: Analysis, leader: str | None) -> list[Enclosure]:
+    """Compare the curves of every pair that shares rows; of the leader's pairs only, where all are too many."""
+    setup = analysis.setup
+    sweeps = {model: metrics.sweeps.by_class for model, metrics in analysis.models.items()}
+    pairs = [(a, b) for a, b in combinations(sweeps, 2) if sweeps[a] and sweeps[b] and analysis.are_paired(a, b)]
     if len(pairs) * len(setup.classes) > MOST_ENCLOSURES:
         pairs = [pair for pair in pairs if leader in pair]
     records = []
     for label, name in enumerate(setup.classes if pairs else ()):
         paths = {
-            model: curves.vertices(own[label])
-            for model, own in sweeps.items()
-            if label in own and own[label].positives and own[label].negatives
+            model: curves.vertices(by_class[label])
+            for model, by_class in sweeps.items()
+            if label in by_class and by_class[label].positives and by_class[label].negatives
         }
         for a, b in (pair for pair in pairs if pair[0] in paths and pair[1] in paths):
             verdict, crossings, stretches = enclosure(paths[a], paths[b], not setup.weighted)
-            leads = [Lead(a if own.a_leads else b, own.recall, own.fpr, own.area) for own in stretches]
+            leads = [Lead(a if part.a_leads else b, part.recall, part.fpr, part.area) for part in stretches]
             records.append(Enclosure(a, b, verdict, None if setup.task == "binary" else name, crossings, leads))
     return records
 
 
-def calibrations(assessment: Assessment) -> Iterator[Calibration]:
-    for model, own in assessment.models.items():
-        if (sums := own.reading.summary.reliability) is None:
+def calibrations(analysis: Analysis) -> Iterator[Calibration]:
+    """List each model's reliability bins, with Wilson intervals."""
+    for model, metrics in analysis.models.items():
+        if (sums := metrics.summary.reliability) is None:
             continue
-        critical, bins = critical_value(assessment.confidence, max(1, own.design.df)), []
+        critical, bins = critical_value(analysis.confidence, max(1, metrics.dependence.df)), []
         for at in np.flatnonzero(sums.mass):
             mass, observed = float(sums.mass[at]), float(sums.hits[at] / sums.mass[at])
-            low, high = wilson_bounds(observed, own.design.trials(float(sums.effective_rows[at])), critical)
+            low, high = wilson_bounds(observed, metrics.dependence.trials(float(sums.effective_rows[at])), critical)
             bins.append(CalibrationBin(amount(mass), float(sums.claimed[at]) / mass, observed, low, high))
         yield Calibration(model, bins)
 
 
 def score_range(ranking: Ranking) -> tuple[float, float]:
-    """(0, 1) for scores that lie within it."""
+    """Return the lowest and the highest score; (0, 1) for scores that lie within it."""
     ends = np.concatenate([side.scores[[0, -1]] for side in (ranking.positives, ranking.negatives) if len(side.scores)])
     low, high = float(ends.min()), float(ends.max())
     return (0.0, 1.0) if low >= 0 and high <= 1 else (low, high)
@@ -110,17 +122,16 @@ def _between(side: Side, edges: Array) -> list[int | float]:
     return amounts(-np.diff(np.concatenate([[side.total], side.at_least(edges[1:-1]), [0.0]])))
 
 
-def histograms(assessment: Assessment) -> Iterator[Histogram]:
-    """Binary: the score, by true class. Otherwise: the probabilities, by whether they came true."""
-    positive = assessment.plan.setup.positive
-    for model, own in assessment.models.items():
-        summary = own.reading.summary
+def histograms(analysis: Analysis) -> Iterator[Histogram]:
+    """Bin the scores by true class; outside binary tasks, the probabilities by whether they came true."""
+    positive = analysis.setup.positive
+    for model, metrics in analysis.models.items():
+        summary = metrics.summary
         if positive is not None and (ranking := summary.rankings.get(positive)):
             low, high = score_range(ranking)
             edges = low + ((high - low) or 1.0) * np.arange(_HISTOGRAM_BINS + 1) / _HISTOGRAM_BINS
-            yield Histogram(
-                model, edges.tolist(), _between(ranking.positives, edges), _between(ranking.negatives, edges)
-            )
+            positives, negatives = (_between(side, edges) for side in (ranking.positives, ranking.negatives))
+            yield Histogram(model, edges.tolist(), positives, negatives)
         elif sums := summary.reliability:
             edges = np.arange(calibration.BINS + 1) / calibration.BINS
             yield Histogram(model, edges.tolist(), amounts(sums.hits), amounts(sums.mass - sums.hits))

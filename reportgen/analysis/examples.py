@@ -12,7 +12,9 @@ MOST_MISTAKES = 20
 
 
 class Wrong(NamedTuple):
-    sureness: float
+    """A wrong prediction."""
+
+    confidence: float
     truth: tuple[int, ...]
     predicted: tuple[int, ...]
     score: float | None
@@ -20,11 +22,12 @@ class Wrong(NamedTuple):
 
 
 def most_confident(mistakes: Iterable[Wrong]) -> tuple[Wrong, ...]:
-    return tuple(sorted(mistakes, key=lambda wrong: -wrong.sureness)[:MOST_MISTAKES])
+    """Keep the mistakes that the model was surest of."""
+    return tuple(sorted(mistakes, key=lambda wrong: -wrong.confidence)[:MOST_MISTAKES])
 
 
-def _sureness(setup: Setup, model: Model, wrong: Batch, pred: Array) -> tuple[Array, Array | None]:
-    """How sure the model was of each wrong row, and the score to show for it."""
+def _confidence(setup: Setup, model: Model, wrong: Batch, pred: Array) -> tuple[Array, Array | None]:
+    """Return how sure the model was of each wrong row, and the score to show for it."""
     if wrong.scores is None:
         if wrong.probability is not None:
             return wrong.probability, wrong.probability
@@ -40,21 +43,22 @@ def _sureness(setup: Setup, model: Model, wrong: Batch, pred: Array) -> tuple[Ar
 
 
 def most_confident_mistakes(setup: Setup, model: Model, batch: Batch) -> tuple[Wrong, ...]:
+    """Find a batch's most confident mistakes, if it has cells to show."""
     if batch.shown is None or batch.pred is None:
         return ()
     rows = np.flatnonzero(np.atleast_2d(batch.pred != batch.truth).any(axis=0))
     if not len(rows):
         return ()
     wrong, pred = batch.take(rows), batch.pred[..., rows]
-    sureness, score = _sureness(setup, model, wrong, pred)
-    chosen = np.argsort(-sureness, kind="stable")[:MOST_MISTAKES]
+    confidence, score = _confidence(setup, model, wrong, pred)
+    chosen = np.argsort(-confidence, kind="stable")[:MOST_MISTAKES]
 
     def labels(array: Array, row: int) -> tuple[int, ...]:
         return tuple(np.flatnonzero(array[:, row]).tolist()) if array.ndim == 2 else (int(array[row]),)
 
     return tuple(
         Wrong(
-            float(sureness[row]),
+            float(confidence[row]),
             labels(wrong.truth, row),
             labels(pred, row),
             None if score is None else float(score[row]),

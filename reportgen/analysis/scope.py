@@ -1,0 +1,73 @@
+"""Every metric of one scope, read off its summary."""
+
+import math
+from dataclasses import dataclass, field
+
+from reportgen.analysis.count_measures import count_measures
+from reportgen.analysis.measure import Dependence, Key, Measure
+from reportgen.analysis.score_measures import Sweeps, make_sweeps, score_measures
+from reportgen.analysis.summary import Plan, Summary
+from reportgen.catalogue import parse_name
+from reportgen.core.arrays import Array
+from reportgen.core.declarations import CalibrationMetric
+from reportgen.core.distributions import critical_value
+from reportgen.core.intervals import Basis, Interval
+from reportgen.core.metrics import call
+
+
+@dataclass(frozen=True)
+class ScopeMetrics:
+    """One model's metrics on all its rows, or on one group's. The second pass adds the intervals."""
+
+    summary: Summary
+    measures: dict[Key, Measure]
+    slopes: dict[str, Array]  # of the count metrics, in each class's TP, FP, FN and TN
+    sweeps: Sweeps
+    dependence: Dependence = field(default_factory=Dependence)
+    intervals: dict[Key, Interval] = field(default_factory=dict)
+
+    def value(self, key: Key) -> float:
+        """Return a metric's value; NaN when it is undefined or absent."""
+        return self.measures[key].value if key in self.measures else math.nan
+
+    def bounds(self, key: Key, confidence: float) -> tuple[float, float]:
+        """Return the ends of a metric's interval."""
+        return self.intervals[key].bounds(critical_value(confidence, self.dependence.df))
+
+
+def _mean_measures(plan: Plan, summary: Summary) -> dict[Key, Measure]:
+    measures = {}
+    for metric, sums in summary.means.items():
+        declaration = plan.row_means[metric]
+        rows = sums.mass**2 / sums.squares if sums.squares else math.nan
+        basis = Basis(sums.mean, sums.variance, rows, high=declaration.worst(plan.setup.task))
+        measures[Key(metric)] = Measure(basis, declaration.interval, declaration.undefined)
+    for name, calibration in plan.declared(CalibrationMetric) if summary.reliability else ():
+        measures[Key(str(name))] = Measure.without_interval(call(calibration.value, name, summary.reliability))
+    return measures
+
+
+def _is_for_groups(plan: Plan, key: Key) -> bool:
+    """Tell whether a metric sums up a model. Giving groups all of them would make the report many times larger."""
+    name = parse_name(key.metric)
+    if key.label is not None or not name.metric.per_group:
+        return False
+    if name.average is None:
+        return True
+    return name.base != "specificity" and (name.average == "macro" or plan.setup.task != "binary")
+
+
+def measure_scope(plan: Plan, summary: Summary, primary: Key | None = None) -> ScopeMetrics:
+    """Compute every metric. With `primary`, the rows are a group's, which gets that one and the usual few."""
+    overall, positive = primary is None, plan.setup.positive
+    labels = list(range(len(plan.setup.classes)))
+    if primary is not None:
+        labels = sorted({label for label in (positive, primary.label) if label is not None})
+    sweeps = make_sweeps(plan, summary, primary is None or parse_name(primary.metric).average == "micro")
+    measures, slopes = count_measures(plan, summary, labels, overall)
+    measures |= score_measures(plan, summary, sweeps, labels, overall) | _mean_measures(plan, summary)
+    if positive is not None:
+        measures = {Key(key.metric): measure for key, measure in measures.items() if key.label == positive} | measures
+    if not overall:
+        measures = {key: measure for key, measure in measures.items() if key == primary or _is_for_groups(plan, key)}
+    return ScopeMetrics(summary, measures, slopes, sweeps)

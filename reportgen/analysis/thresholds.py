@@ -1,0 +1,132 @@
+"""What the threshold slider and the table of operating points show."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from operator import methodcaller
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from reportgen.analysis.chart_data import score_range
+from reportgen.analysis.estimates import amount, amounts
+from reportgen.analysis.passes import Analysis
+from reportgen.catalogue import Name
+from reportgen.core import thresholds
+from reportgen.core.bins import snap
+from reportgen.core.ranking import Ranking
+from reportgen.core.sweep import Sweep
+from reportgen.core.thresholds import Candidates, Merit
+from reportgen.errors import InputError, option, quoted, suggestion
+from reportgen.options import Options
+from reportgen.results.records import GridCounts, OperatingPoint, Rates, ThresholdGrid
+from reportgen.rules import parse_target
+
+MOST_EXPLORED = 90  # classes x models
+_LEAST_CLASSES = 5
+
+
+class _Goal(NamedTuple):
+    kind: Literal["best_f", "youden", "break_even", "target", "cost"]
+    rule: str
+    merit: Merit
+    value: Merit  # what is shown of it
+
+
+def _goals(options: Options, label: str) -> Iterator[_Goal]:
+    for name in (str(name) for name in options.metrics if name.base == "f"):
+        yield _Goal("best_f", name, methodcaller("metric", name), methodcaller("metric", name))
+    yield _Goal("youden", "", thresholds.youden, thresholds.youden)
+    yield _Goal("break_even", "", thresholds.nearest_break_even, methodcaller("metric", "f1"))
+    for rule in map(parse_target, options.target):
+        if rule.label in (None, label):
+            merit = thresholds.meeting_target(rule.metric, rule.holds)
+            yield _Goal("target", rule.text, merit, methodcaller("metric", rule.metric))
+    if costs := options.costs:
+        yield _Goal("cost", "", lambda at: -at.cost(*costs), methodcaller("cost", *costs))
+
+
+def _rates(goal: _Goal, point: Candidates) -> Rates:
+    values = (float(rate[0]) for rate in (point.metric("precision"), point.metric("recall"), goal.value(point)))
+    return Rates(*(None if math.isnan(value) else value for value in values))
+
+
+def _folds_by_repeat(analysis: Analysis, model: str, label: int) -> list[list[Ranking]]:
+    grouping = analysis.setup.grouping("fold")
+    if grouping is None:
+        return []
+    repeats = defaultdict(list)
+    for at, fold in analysis.groups(model, grouping).items():
+        repeats[grouping.repeats[at]].append(fold.summary.rankings[label])
+    return list(repeats.values()) if all(len(folds) > 1 for folds in repeats.values()) else []
+
+
+def _operating_points(
+    model: str, sweep: Sweep, goals: list[_Goal], repeats: list[list[Ranking]]
+) -> Iterator[OperatingPoint]:
+    columns = np.append(sweep.score, np.inf), np.append(sweep.tp, 0.0), np.append(sweep.fp, 0.0)
+    candidates = Candidates(*columns, sweep.positives, sweep.negatives)
+    fitted = thresholds.cross_fitted(repeats, [goal.merit for goal in goals]) if repeats else [None] * len(goals)
+    for goal, held_out in zip(goals, fitted, strict=True):
+        at = thresholds.best(candidates, goal.merit)
+        if at is None:
+            yield OperatingPoint(model, goal.kind, goal.rule)
+            continue
+        threshold, tp, fp = (column[at : at + 1] for column in columns)
+        cut = None if math.isinf(threshold[0]) else float(threshold[0])
+        tuned = _rates(goal, Candidates(threshold, tp, fp, sweep.positives, sweep.negatives))
+        expected = _rates(goal, held_out) if held_out else None
+        yield OperatingPoint(model, goal.kind, goal.rule, cut, amount(tp[0]), amount(fp[0]), tuned, expected)
+
+
+def _stops(ranking: Ranking, steps: int) -> list[float]:
+    """Choose round thresholds: evenly spaced for probabilities, and following the scores where those crowd."""
+    low, high = score_range(ranking)
+    sides = (ranking.positives.scores, ranking.negatives.scores)
+    if (low, high) != (0, 1):
+        typical = [float(s) for side in sides for s in side[np.linspace(0, len(side) - 1, steps // 2).astype(int)]]
+        digits = 3 + max(0, math.ceil(math.log10(max(abs(low), abs(high)) / (high - low)))) if high > low else 3
+        return [float(f"{score:.{digits}g}") for score in typical]
+    typical = [float(s) for side in sides for s in side[np.linspace(0, len(side) - 1, 12).astype(int)]]
+    near_zero = [float(f"{score:.1g}") for score in typical if score < 1 / steps]
+    near_one = [round(1 - float(f"{1 - score:.1g}"), 15) for score in typical if score > 1 - 1 / steps]
+    return [*(step / steps for step in range(steps + 1)), *near_zero, *near_one]
+
+
+def _explored_labels(analysis: Analysis, options: Options) -> list[int]:
+    """Choose the classes named in a target, and then those with the lowest AP."""
+    classes = analysis.setup.classes
+    scored = [metrics.sweeps for metrics in analysis.models.values() if metrics.sweeps.by_class]
+    if not scored and (options.target or options.costs):
+        raise InputError(f"A target or a cost chooses a threshold, so it needs scores. Give {option('score')}.")
+    weakness: dict[int, float] = {}
+    for sweeps in scored:
+        for label in sweeps.defined(Name("roc_auc")):
+            weakness[label] = min(weakness.get(label, 1.0), sweeps.by_class[label].average_precision)
+    named = {name for text in options.target if (name := parse_target(text).label) is not None}
+    if unknown := sorted(named - {classes[label] for label in weakness}):
+        choices = suggestion(unknown[0], (classes[label] for label in weakness))
+        raise InputError(f"{option('target')}: no class {quoted(unknown[0])} has scores and both outcomes. {choices}")
+    ordered = sorted(weakness, key=lambda label: (classes[label] not in named, weakness[label]))
+    return sorted(ordered[: max(_LEAST_CLASSES, len(named), MOST_EXPLORED // max(1, len(scored)))])
+
+
+def threshold_grids(analysis: Analysis, options: Options) -> Iterator[ThresholdGrid]:
+    """Count what the slider's stops flag, and find the operating points, for each explored class."""
+    setup = analysis.setup
+    for label in _explored_labels(analysis, options):
+        every = {model: metrics.sweeps.by_class.get(label) for model, metrics in analysis.models.items()}
+        sweeps = {model: swept for model, swept in every.items() if swept and swept.positives and swept.negatives}
+        in_use = [model.threshold for model in setup.models if model.threshold is not None]
+        steps = 100 if setup.task == "binary" else 50
+        stops = [stop for swept in sweeps.values() for stop in _stops(swept.ranking, steps)]
+        low, high = score_range(next(iter(sweeps.values())).ranking)
+        middle = next(iter(in_use), 0.0 if low < 0 < high else (low + high) / 2)
+        # On binned scores, only a bin's edge has exact counts.
+        grid = np.unique(snap(np.array([*stops, *in_use]), max(swept.ranking.level for swept in sweeps.values()))) + 0.0
+        counts, points, goals = [], list[OperatingPoint](), list(_goals(options, setup.classes[label]))
+        for model, swept in sweeps.items():
+            at = thresholds.candidates_at(swept.ranking, grid)
+            counts.append(GridCounts(model, amount(at.positives), amount(at.negatives), amounts(at.tp), amounts(at.fp)))
+            points += _operating_points(model, swept, goals, _folds_by_repeat(analysis, model, label))
+        yield ThresholdGrid(setup.classes[label], grid.tolist(), int(np.abs(grid - middle).argmin()), counts, points)

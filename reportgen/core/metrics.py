@@ -1,0 +1,169 @@
+"""Every metric, declared once. `declarations.py` says what the parts mean, and `catalogue.py` names and bounds them."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from reportgen.catalogue import METRICS, Name, Reason, Task
+from reportgen.core.arrays import Array
+from reportgen.core.averages import mean_over_classes
+from reportgen.core.counts import Cells
+from reportgen.core.declarations import CalibrationMetric, CountMetric, Declaration, RowMean, ScoreMetric
+from reportgen.core.intervals import delong, log_scale, logit, posterior, wilson
+from reportgen.core.rank_influence import average_precision_influence, roc_auc_influence
+from reportgen.core.row_means import RowData
+
+_EPSILON = float(np.finfo(np.float64).eps)
+
+
+def _proportion(
+    part: Callable[[Cells], Any], whole: Callable[[Cells], Any], undefined: Reason, **more: Any
+) -> CountMetric:
+    return CountMetric(lambda cells: part(cells) / whole(cells), wilson, undefined, trials=whole, **more)
+
+
+def _f_score(cells: Cells, beta: float) -> Any:
+    hits = cells.tp * (1 + beta**2)
+    return hits / (hits + cells.fn * beta**2 + cells.fp)
+
+
+def _balanced_accuracy(cells: Cells) -> Any:
+    recall = value_of(Name("recall"), cells)
+    return mean_over_classes(recall, recall.ones(), cells.true.value > 0, skip_undefined=True)
+
+
+def _agreement_over_chance(cells: Cells) -> Any:
+    return cells.tp.sum() * cells.true.sum() - (cells.true * cells.predicted).sum()
+
+
+def _mcc(cells: Cells) -> Any:
+    """Matthews' correlation, for any number of classes (Gorodkin, 2004)."""
+    true, predicted = (side.sum() * side.sum() - (side * side).sum() for side in (cells.true, cells.predicted))
+    return _agreement_over_chance(cells) / (true.sqrt() * predicted.sqrt())
+
+
+def _kappa(cells: Cells) -> Any:
+    most = cells.true.sum() * cells.predicted.sum() - (cells.true * cells.predicted).sum()
+    return _agreement_over_chance(cells) / most
+
+
+def _wrong_labels(rows: RowData) -> Array | None:
+    return None if rows.label_counts is None else rows.label_counts.fp + rows.label_counts.fn
+
+
+def _exact_match(rows: RowData) -> Array | None:
+    return None if (wrong := _wrong_labels(rows)) is None else wrong == 0
+
+
+def _hamming_loss(rows: RowData) -> Array | None:
+    return None if (wrong := _wrong_labels(rows)) is None else wrong / len(rows.truth)
+
+
+def _top_k(k: int) -> RowMean:
+    def is_among(rows: RowData) -> Array | None:
+        has_choice = rows.task == "multiclass" and rows.scores is not None and len(rows.scores) > k
+        return rows.classes_ahead < k if has_choice else None
+
+    return RowMean(is_among, wilson, lambda task, shares: float(np.sort(shares)[-k:].sum()))
+
+
+def _log_loss(rows: RowData) -> Array | None:
+    if rows.scores is None or not rows.probabilities:
+        return None
+    losses = -np.log(np.clip(rows.score_of_truth, _EPSILON, 1 - _EPSILON))
+    return np.asarray(losses.mean(axis=0) if rows.task == "multilabel" else losses.ravel())
+
+
+def _entropy(task: Task, shares: Array) -> float:
+    outcomes = np.concatenate([shares, 1 - shares]) if task == "multilabel" else shares
+    entropy = -float((outcomes[outcomes > 0] * np.log(outcomes[outcomes > 0])).sum())
+    return entropy / len(shares) if task == "multilabel" else entropy
+
+
+def _brier(rows: RowData) -> Array | None:
+    """Sum the squared errors over classes; in binary and multilabel data, average them over the labels."""
+    if rows.scores is None or not rows.probabilities:
+        return None
+    if rows.task == "multiclass":
+        return np.asarray(np.einsum("ij,ij->j", rows.scores, rows.scores) - 2 * rows.score_of_truth + 1).clip(0)
+    errors = np.square(rows.has_scored_class - rows.scores)
+    return np.asarray(errors[0] if len(errors) == 1 else errors.mean(axis=0))
+
+
+def _brier_of_shares(task: Task, shares: Array) -> float:
+    return float((shares * (1 - shares)).sum()) / (1 if task == "multiclass" else len(shares))
+
+
+DECLARATIONS: dict[str, Declaration] = {
+    "tp": CountMetric(lambda c: c.tp, None),
+    "fp": CountMetric(lambda c: c.fp, None),
+    "fn": CountMetric(lambda c: c.fn, None),
+    "tn": CountMetric(lambda c: c.tn, None),
+    "support": CountMetric(lambda c: c.true, None),
+    "precision": _proportion(lambda c: c.tp, lambda c: c.predicted, "never_predicted"),
+    "recall": _proportion(lambda c: c.tp, lambda c: c.true, "no_positives", one_sided=True),
+    "specificity": _proportion(lambda c: c.tn, lambda c: c.tn + c.fp, "no_negatives", one_sided=True),
+    "fpr": _proportion(lambda c: c.fp, lambda c: c.tn + c.fp, "no_negatives", one_sided=True),
+    "npv": _proportion(lambda c: c.tn, lambda c: c.tn + c.fn, "always_predicted", one_sided=True),
+    "f": CountMetric(_f_score, posterior, "no_positives", trials=lambda c: c.true + c.fp),
+    "accuracy": _proportion(
+        lambda c: c.tp.sum(), lambda c: c.true.sum(), "no_positives", multilabel=RowMean(_exact_match, wilson, None)
+    ),
+    "balanced_accuracy": CountMetric(_balanced_accuracy, posterior, "no_positives"),
+    "mcc": CountMetric(_mcc, posterior),
+    "kappa": CountMetric(_kappa, posterior),
+    "hamming_loss": RowMean(_hamming_loss, wilson, lambda task, shares: float(np.minimum(shares, 1 - shares).mean())),
+    "roc_auc": ScoreMetric(lambda sweep: sweep.roc_auc, roc_auc_influence, delong, lambda share: 0.5),
+    "average_precision": ScoreMetric(
+        lambda sweep: sweep.average_precision, average_precision_influence, logit, lambda share: share
+    ),
+    "ks": ScoreMetric(lambda sweep: sweep.ks, None, None, None),
+    "break_even": ScoreMetric(lambda sweep: sweep.break_even, None, None, None),
+    "top3_accuracy": _top_k(3),
+    "top5_accuracy": _top_k(5),
+    "log_loss": RowMean(_log_loss, log_scale, _entropy, worst=lambda task: -math.log(_EPSILON)),
+    "brier": RowMean(_brier, log_scale, _brier_of_shares, worst=lambda task: 2.0 if task == "multiclass" else 1.0),
+    "ece": CalibrationMetric(lambda bins: bins.ece),
+}
+
+
+def call(function: Callable[..., Any], name: Name, *arguments: Any) -> Any:
+    """Call one of a declaration's functions, with the metric's parameter if it has one."""
+    return function(*arguments) if name.parameter is None else function(*arguments, name.parameter)
+
+
+def value_of(name: Name, cells: Cells) -> Any:
+    """Compute a count metric. 0/0 gives NaN."""
+    declaration = DECLARATIONS[name.base]
+    assert isinstance(declaration, CountMetric)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return call(declaration.formula, name, cells)
+
+
+def over_rows(name: Name, skip_undefined: bool) -> RowMean:
+    """Declare the `_samples` average of a count metric, in which each multilabel row is one table."""
+    declaration = DECLARATIONS[name.base]
+    assert isinstance(declaration, CountMetric)
+    return RowMean(partial(_by_row, name, skip_undefined), wilson, None, undefined=declaration.undefined)
+
+
+def _by_row(name: Name, skip_undefined: bool, rows: RowData) -> Array | None:
+    if rows.label_counts is None:
+        return None
+    values: Array = value_of(name, rows.label_counts)
+    return values if skip_undefined else np.nan_to_num(values)
+
+
+def check_declarations() -> None:
+    """Raise TypeError if the declarations and the catalogue disagree."""
+    if unmatched := DECLARATIONS.keys() ^ METRICS.keys():
+        raise TypeError(f"{sorted(unmatched)} must be both in the catalogue and in DECLARATIONS.")
+    for base, declaration in DECLARATIONS.items():
+        if declaration.interval in (wilson, posterior, logit, delong) and math.isinf(METRICS[base].high):
+            raise TypeError(f"{base} has no upper bound, so it needs an interval that has none, such as log_scale.")
+
+
+check_declarations()

@@ -1,0 +1,109 @@
+"""What the metrics that are means over rows work from, and what they add up to."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.catalogue import Task
+from reportgen.core.arrays import Array, dot, total
+from reportgen.core.counts import Cells
+
+
+@dataclass(frozen=True)
+class Sums:
+    """What a weighted mean and its variance need. `sq_` sums are weighted by squared weights."""
+
+    mass: float
+    values: float
+    squares: float
+    sq_values: float
+    sq_values2: float
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+    @property
+    def mean(self) -> float:
+        """Return the mean, or NaN if there are no rows."""
+        return self.values / self.mass if self.mass else math.nan
+
+    @property
+    def variance(self) -> float:
+        """Return the variance of the mean, for independent rows."""
+        if not self.mass:
+            return math.nan
+        scatter = self.sq_values2 - 2 * self.mean * self.sq_values + self.mean**2 * self.squares
+        # Equal values leave rounding dust, which would pass for a tiny variance.
+        return scatter / self.mass**2 if scatter > 1e-11 * self.sq_values2 else 0.0
+
+    def influence(self, values: Array) -> Array:
+        """Return the influence on the mean of rows with these values."""
+        return np.nan_to_num((values - self.mean) / self.mass)
+
+
+def sums(values: Array, mass: Array | None, squares: Array | None) -> Sums:
+    """Add up the rows' values. Those that are NaN are left out."""
+    values = values.astype(np.float64, copy=False)
+    summed = total(values, mass)
+    if math.isnan(summed):
+        kept = ~np.isnan(values)
+        return sums(values[kept], *(None if amount is None else amount[kept] for amount in (mass, squares)))
+    if mass is None or squares is None:
+        return Sums(len(values), summed, len(values), summed, dot(values, values))
+    return Sums(float(mass.sum()), summed, float(squares.sum()), dot(values, squares), dot(values * values, squares))
+
+
+@dataclass(frozen=True)
+class RowData:
+    """Some rows, as the metrics that are means see them. Rows are the last axis."""
+
+    task: Task
+    truth: Array  # class codes; multilabel (K, n) booleans
+    pred: Array | None
+    scores: Array | None  # (S, n)
+    scored: tuple[int, ...]  # the class of each of those
+    probabilities: bool
+
+    @cached_property
+    def has_scored_class(self) -> Array:
+        """Mark, like `scores`, the rows that truly have each scored class."""
+        scored = list(self.scored)
+        return np.asarray(
+            self.truth[scored]
+            if self.task == "multilabel"
+            else self.truth == np.array(scored, self.truth.dtype)[:, None]
+        )
+
+    @cached_property
+    def _true_column(self) -> Array:
+        column_of_class = np.full(max(*self.scored, int(self.truth.max())) + 1, -1)
+        column_of_class[list(self.scored)] = np.arange(len(self.scored))
+        return np.asarray(column_of_class[self.truth])
+
+    @cached_property
+    def score_of_truth(self) -> Array:
+        """Return the score of the true class, 0 if it has none; for yes-or-no labels, that of each true answer."""
+        assert self.scores is not None
+        if self.task != "multiclass":
+            return np.asarray(np.abs(~self.has_scored_class - self.scores))
+        return np.where(self._true_column >= 0, self.scores[self._true_column, np.arange(len(self.truth))], 0.0)
+
+    @cached_property
+    def classes_ahead(self) -> Array:
+        """Count the classes that outscore the true one. Of equal scores the later is ahead, as in scikit-learn."""
+        assert self.scores is not None
+        ahead = np.where(self._true_column >= 0, 0, len(self.scores)).astype(np.int32)
+        for at, scores in enumerate(self.scores):
+            ahead += (scores > self.score_of_truth) | ((scores == self.score_of_truth) & (self._true_column < at))
+        return ahead
+
+    @cached_property
+    def label_counts(self) -> Cells | None:
+        """Count each multilabel row's TP, FP, FN and TN over its labels."""
+        if self.task != "multilabel" or self.pred is None:
+            return None
+        sets = (self.truth & self.pred, self.truth, self.pred)
+        tp, true, predicted = (np.count_nonzero(labels, axis=0) for labels in sets)
+        return Cells(tp, predicted - tp, true - tp, len(self.truth) - true - predicted + tp)
