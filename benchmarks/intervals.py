@@ -26,10 +26,10 @@ def noise(random, shape):
 def binary(random, rows, skills, share):
     truth = (random.random(rows) < share).astype(int)
     truth[:2] = 0, 1
-    logits = (skill * (truth - 0.5) + own for skill, own in zip(skills, noise(random, rows), strict=False))
+    logits = (skill * (truth - 0.5) + each for skill, each in zip(skills, noise(random, rows), strict=False))
     return {
         "y_true": truth,
-        "y_score": {name: 1 / (1 + np.exp(-own)) for name, own in zip("abc", logits, strict=False)},
+        "y_score": {name: 1 / (1 + np.exp(-each)) for name, each in zip("abc", logits, strict=False)},
     }
 
 
@@ -44,11 +44,11 @@ def sparse(random, rows, skills=(2.5, 2.2)):
 def four_classes(random, rows, skills=(1.5, 1.2)):
     truth = random.choice(4, rows, p=[0.3, 0.3, 0.2, 0.2])
     scores = (
-        np.exp(skill * np.eye(4)[truth] + own) for skill, own in zip(skills, noise(random, (rows, 4)), strict=False)
+        np.exp(skill * np.eye(4)[truth] + each) for skill, each in zip(skills, noise(random, (rows, 4)), strict=False)
     )
     return {
         "y_true": truth,
-        "y_score": {name: own / own.sum(axis=1, keepdims=True) for name, own in zip("abc", scores, strict=False)},
+        "y_score": {name: each / each.sum(axis=1, keepdims=True) for name, each in zip("abc", scores, strict=False)},
     }
 
 
@@ -60,8 +60,8 @@ def clustered(random, rows, skills=(1.5, 1.2)):
     """Four rows to a cluster, which share their truth and half of their error."""
     data, cluster = usual(random, rows // 4, skills), np.arange(rows) // 4
     scores = {
-        name: 1 / (1 + (1 / own[cluster] - 1) * np.exp(random.normal(size=rows)))
-        for name, own in data["y_score"].items()
+        name: 1 / (1 + (1 / each[cluster] - 1) * np.exp(random.normal(size=rows)))
+        for name, each in data["y_score"].items()
     }
     return {"y_true": data["y_true"][cluster], "y_score": scores, "cluster": cluster}
 
@@ -74,7 +74,7 @@ def labels_only(random, rows, skills):
     data = usual(random, rows, skills)
     return {
         "y_true": data["y_true"],
-        "y_pred": {name: (own >= 0.5).astype(int) for name, own in data["y_score"].items()},
+        "y_pred": {name: (each >= 0.5).astype(int) for name, each in data["y_score"].items()},
     }
 
 
@@ -127,9 +127,11 @@ TABLES = [
 def results(data):
     content = reportgen.evaluate(**data).to_dict()
     found = {
-        own["metric"]: own for own in content["estimates"] if own["model"] == "a" and not own.keys() & {"class", "by"}
+        each["metric"]: each
+        for each in content["estimates"]
+        if each["model"] == "a" and not each.keys() & {"class", "by"}
     }
-    return found | {f"Δ {own['metric']}": own | {"value": own["difference"]} for own in content["comparisons"]}
+    return found | {f"Δ {each['metric']}": each | {"value": each["difference"]} for each in content["comparisons"]}
 
 
 def coverage(make, rows, trials):
@@ -137,22 +139,22 @@ def coverage(make, rows, trials):
     truth = results({key: population[key] for key in ("y_true", "y_score")})
     held, tried = Counter(), Counter()
     for trial in range(trials):
-        for name, own in results(make(np.random.default_rng([rows, trial]), rows)).items():
-            if "low" in own:
+        for name, each in results(make(np.random.default_rng([rows, trial]), rows)).items():
+            if "low" in each:
                 tried[name] += 1
-                held[name] += own["low"] <= truth[name]["value"] <= own["high"]
+                held[name] += each["low"] <= truth[name]["value"] <= each["high"]
     return {name: 100 * held[name] / tried[name] for name in tried}
 
 
 def false_verdicts(make, rows, trials):
     samples = (make(np.random.default_rng([1, rows, trial]), rows, (1.5, 1.5)) for trial in range(trials))
-    return 100 * np.mean([reportgen.evaluate(**own).to_dict()["verdict"]["decided"] for own in samples])
+    return 100 * np.mean([reportgen.evaluate(**each).to_dict()["verdict"]["decided"] for each in samples])
 
 
 def false_slices(make, rows, trials):
     def is_flagged(random):
         report = reportgen.evaluate(**make(random, rows, (2.5,)), slice=random.integers(0, 4, rows))
-        return any(own["code"] == "weak_slice" for own in report.to_dict()["findings"])
+        return any(each["code"] == "weak_slice" for each in report.to_dict()["findings"])
 
     return 100 * np.mean([is_flagged(np.random.default_rng([2, rows, trial])) for trial in range(trials)])
 
@@ -177,12 +179,12 @@ def main():
         for names, cases in TABLES:
             columns = [job.result() for job in [pool.submit(coverage, *case, trials) for case in cases]]
             head = ["Coverage, %", *(f"{title(make)}, {rows:,}" for make, rows in cases)]
-            table(head, [[f"`{name}`", *(f"{own[name]:.1f}" for own in columns)] for name in names])
+            table(head, [[f"`{name}`", *(f"{each[name]:.1f}" for each in columns)] for name in names])
         makers = [usual, labels_only, sparse, four_classes, three_models, clustered, five_folds]
         jobs = {make: [pool.submit(false_verdicts, make, rows, trials) for rows in (200, 2000)] for make in makers}
         table(
             ["Equal models called decided, %", "200 rows", "2,000 rows"],
-            [[title(make), *(f"{job.result():.1f}" for job in own)] for make, own in jobs.items()],
+            [[title(make), *(f"{job.result():.1f}" for job in each)] for make, each in jobs.items()],
         )
         rates = [pool.submit(false_slices, usual, rows, trials) for rows in (200, 2000)]
         table(

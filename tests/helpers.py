@@ -56,7 +56,7 @@ def multilabel(seed, rows=200, labels=4):
 
 def estimate(content, metric, **where):
     wanted = {"class": where.pop("label", None), "by": None, "group": None, "across": None, "metric": metric} | where
-    (found,) = [own for own in content["estimates"] if all(own.get(key) == value for key, value in wanted.items())]
+    (found,) = [each for each in content["estimates"] if all(each.get(key) == value for key, value in wanted.items())]
     return found
 
 
@@ -65,7 +65,7 @@ def value(content, metric, **where):
 
 
 def comparison(content, metric, test):
-    (found,) = [own for own in content["comparisons"] if (own["metric"], own["test"]) == (metric, test)]
+    (found,) = [each for each in content["comparisons"] if (each["metric"], each["test"]) == (metric, test)]
     return found
 
 
@@ -80,10 +80,10 @@ def assumed(content):
 def numbers(content, keys=("value", "low", "high")):
     """Every estimate's numbers, by what they are of."""
     return {
-        (*(own.get(name) for name in ("model", "metric", "class", "by", "group", "across")), key): own[key]
-        for own in content["estimates"]
+        (*(each.get(name) for name in ("model", "metric", "class", "by", "group", "across")), key): each[key]
+        for each in content["estimates"]
         for key in keys
-        if own.get(key) is not None
+        if each.get(key) is not None
     }
 
 

@@ -20,8 +20,8 @@ def frame_of(task, seed, rows=900):
     if task is binary:
         columns = {"y_true": truth, "score_a": scores.round(2), "score_b": scores_for(truth, seed)}
     else:
-        columns = {"y_true": truth} if task is multiclass else {f"true_{at}": own for at, own in enumerate(truth.T)}
-        columns |= {f"prob_{at}": own for at, own in enumerate(scores.T)}
+        columns = {"y_true": truth} if task is multiclass else {f"true_{at}": each for at, each in enumerate(truth.T)}
+        columns |= {f"prob_{at}": each for at, each in enumerate(scores.T)}
     extras = {
         "fold": np.arange(rows) // 300,
         "w": random.uniform(0.1, 2, rows),
@@ -48,8 +48,8 @@ def test_any_split_merges_to_the_whole(task, seed):
         evaluate_files("parts", stream=True, **options).to_dict(),
     )
     assert numbers(split) == pytest.approx(numbers(whole), abs=1e-9)
-    assert [own["p"] for own in split["comparisons"]] == pytest.approx(
-        [own["p"] for own in whole["comparisons"]], abs=1e-8
+    assert [each["p"] for each in split["comparisons"]] == pytest.approx(
+        [each["p"] for each in whole["comparisons"]], abs=1e-8
     )
     assert (split["verdict"], split["mistakes"]) == (whole["verdict"], whole["mistakes"])
     assert split["provenance"]["test_set"] == whole["provenance"]["test_set"]
@@ -73,7 +73,7 @@ def test_binned_scores_stay_within_their_bound(crowding):
     score = {"near 0": score * 1e-9, "near 1": 1 - (1 - score) * 1e-7}.get(crowding, score)
     pl.DataFrame({"y_true": truth, "y_score": score}).write_parquet("data.parquet")
     content = evaluate_files("data.parquet", stream=True).to_dict()
-    bound = next(own["args"]["bound"] for own in content["findings"] if own["code"] == "approximate")
+    bound = next(each["args"]["bound"] for each in content["findings"] if each["code"] == "approximate")
     assert abs(value(content, "roc_auc") - sk.roc_auc_score(truth, score)) <= min(bound, 1e-5)
     assert value(content, "tp") == (score[truth == 1] >= 0.5).sum()
 

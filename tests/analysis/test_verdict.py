@@ -12,14 +12,14 @@ def verdict(**models):
 
 
 def test_a_clear_lead_is_decided():
-    own = verdict(weak=scores_for(TRUTH, 1, 0.8), good=GOOD)
-    assert (own["leader"], own["decided"], own["metric"], own["test"]) == ("good", True, "roc_auc", "delong")
+    each = verdict(weak=scores_for(TRUTH, 1, 0.8), good=GOOD)
+    assert (each["leader"], each["decided"], each["metric"], each["test"]) == ("good", True, "roc_auc", "delong")
 
 
 def test_the_leader_must_beat_every_other_model():
-    own = verdict(weak=scores_for(TRUTH, 1, 0.8), good=GOOD, twin=scores_for(TRUTH, 2, 2))
-    assert not own["decided"]
-    assert {own["leader"], *own["undecided"]} == {"good", "twin"}
+    each = verdict(weak=scores_for(TRUTH, 1, 0.8), good=GOOD, twin=scores_for(TRUTH, 2, 2))
+    assert not each["decided"]
+    assert {each["leader"], *each["undecided"]} == {"good", "twin"}
 
 
 def test_equal_models_are_not_told_apart():
@@ -29,7 +29,7 @@ def test_equal_models_are_not_told_apart():
 def test_the_primary_metric_follows_the_data():
     rare, score = binary(1, share=0.1)
     cases = [evaluate(rare, y_score=score), evaluate(TRUTH, GOOD > 0.5), evaluate([0, 1, 2], [0, 1, 1])]
-    assert [own.to_dict()["verdict"]["metric"] for own in cases] == ["average_precision", "f1", "f1_macro"]
+    assert [each.to_dict()["verdict"]["metric"] for each in cases] == ["average_precision", "f1", "f1_macro"]
 
 
 def test_on_a_loss_the_lowest_leads():
@@ -75,7 +75,7 @@ def test_findings(code, arguments):
 
 def test_the_example_where_metrics_disagree():
     content = evaluate_files(EXAMPLES / "disagree.csv").to_dict()
-    assert next(own for own in content["findings"] if own["code"] == "metrics_disagree")["args"]["kind"] == "cross"
+    assert next(each for each in content["findings"] if each["code"] == "metrics_disagree")["args"]["kind"] == "cross"
 
 
 def test_only_a_really_weak_slice_is_reported():
@@ -84,7 +84,7 @@ def test_only_a_really_weak_slice_is_reported():
     findings = evaluate(
         TRUTH, y_score=np.where(site == 3, scores_for(TRUTH, 4, 0), GOOD), slice={"site": [f"s{n}" for n in site]}
     ).to_dict()["findings"]
-    assert [own["args"]["group"] for own in findings if own["code"] == "weak_slice"] == ["s3"]
+    assert [each["args"]["group"] for each in findings if each["code"] == "weak_slice"] == ["s3"]
 
 
 def test_models_are_paired_by_id_in_any_order(write, metrics):
@@ -103,11 +103,11 @@ def test_rows_that_are_not_provably_shared_are_not_paired(change, write, metrics
         first = second = ",a,b\na,50,7\nb,3,40\n"
     content = metrics(write(first, "a.csv"), write(second, "b.csv"))
     assert "unpaired" in codes(content)
-    assert {own["test"] for own in content["comparisons"]} == {"unpaired"}
+    assert {each["test"] for each in content["comparisons"]} == {"unpaired"}
 
 
 def test_mistakes_are_the_most_confident_and_only_on_request():
     names = [f"row-{at}" for at in range(1500)]
     assert "row-" not in str(evaluate(TRUTH, y_score=GOOD, id=names).to_dict())
     mistakes = evaluate(TRUTH, y_score=GOOD, show={"name": names}).to_dict()["mistakes"]
-    assert [own["shown"][0] for own in mistakes] == [names[at] for at in np.argsort(-abs(TRUTH - GOOD))[:20]]
+    assert [each["shown"][0] for each in mistakes] == [names[at] for at in np.argsort(-abs(TRUTH - GOOD))[:20]]

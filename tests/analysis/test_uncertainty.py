@@ -34,11 +34,11 @@ def test_holm():
 @pytest.mark.parametrize("confidence", [0.8, 0.95, 0.99])
 def test_wilson(confidence):
     truth, score = binary(0)
-    own = estimate(evaluate(truth, y_score=score, confidence=confidence).to_dict(), "recall")
+    found = estimate(evaluate(truth, y_score=score, confidence=confidence).to_dict(), "recall")
     expected = stats.binomtest(int((score[truth == 1] >= 0.5).sum()), int(truth.sum())).proportion_ci(
         confidence, "wilson"
     )
-    assert (own["low"], own["high"]) == pytest.approx(tuple(expected))
+    assert (found["low"], found["high"]) == pytest.approx(tuple(expected))
 
 
 def placements(truth, score):
@@ -51,13 +51,13 @@ def test_delong(ties):
     truth, a = binary(1, ties=ties)
     b = (a + scores_for(truth, 5, 0.6, ties)) / 2
     content = evaluate(truth, y_score={"a": a, "b": b}).to_dict()
-    own, other = placements(truth, a), placements(truth, b)
+    found, other = placements(truth, a), placements(truth, b)
     assert estimate(content, "roc_auc", model="a")["se"] ** 2 == pytest.approx(
-        sum(side.var(ddof=1) / len(side) for side in own)
+        sum(side.var(ddof=1) / len(side) for side in found)
     )
-    variance = sum((x - y).var(ddof=1) / len(x) for x, y in zip(own, other, strict=True))
+    variance = sum((x - y).var(ddof=1) / len(x) for x, y in zip(found, other, strict=True))
     assert comparison(content, "roc_auc", "delong")["p"] == pytest.approx(
-        2 * stats.norm.sf(abs(own[0].mean() - other[0].mean()) / variance**0.5)
+        2 * stats.norm.sf(abs(found[0].mean() - other[0].mean()) / variance**0.5)
     )
 
 
@@ -78,7 +78,7 @@ def test_corrected_t(repeats):
     content = evaluate(truth, y_score={"a": a, "b": b}, fold=resample % 5, repeat=resample // 5).to_dict()
     gaps = np.array(
         [
-            np.subtract(*(sk.roc_auc_score(truth[resample == k], own[resample == k]) for own in (a, b)))
+            np.subtract(*(sk.roc_auc_score(truth[resample == k], found[resample == k]) for found in (a, b)))
             for k in range(5 * repeats)
         ]
     )
@@ -127,12 +127,12 @@ MEASURES = [
 
 
 @pytest.mark.parametrize(
-    ("make", "metric", "measure"), MEASURES, ids=[f"{own[0].__name__}-{own[1]}" for own in MEASURES]
+    ("make", "metric", "measure"), MEASURES, ids=[f"{found[0].__name__}-{found[1]}" for found in MEASURES]
 )
 def test_influences_match_finite_differences(make, metric, measure):
     truth, scores = make(4, rows=40)
     scores, weight, cluster = scores.round(1), np.random.default_rng(0).uniform(0.3, 3, 40), np.arange(40) // 4
-    each = influences(lambda own: measure(truth, scores, own), weight)
+    each = influences(lambda found: measure(truth, scores, found), weight)
     by_cluster = estimate(evaluate(truth, y_score=scores, weight=weight, cluster=cluster).to_dict(), metric)["se"]
     assert by_cluster**2 == pytest.approx((np.bincount(cluster, each) ** 2).sum() * 10 / 9, rel=1e-5)
     if not metric.startswith("roc_auc"):  # DeLong adds n/(n-1) for each class, which test_delong covers.
@@ -144,10 +144,13 @@ def test_paired_average_precision_uses_the_difference_of_influences():
     truth, a = binary(5, rows=60, ties=True)
     b = (a + scores_for(truth, 9, ties=True)) / 2
     each = influences(
-        lambda w: np.subtract(*(sk.average_precision_score(truth, own, sample_weight=w) for own in (a, b))), np.ones(60)
+        lambda w: np.subtract(*(sk.average_precision_score(truth, found, sample_weight=w) for found in (a, b))),
+        np.ones(60),
     )
-    own = comparison(evaluate(truth, y_score={"a": a, "b": b}).to_dict(), "average_precision", "influence")
-    assert own["high"] - own["difference"] == pytest.approx(stats.norm.ppf(0.975) * np.sqrt((each**2).sum()), rel=1e-5)
+    found = comparison(evaluate(truth, y_score={"a": a, "b": b}).to_dict(), "average_precision", "influence")
+    assert found["high"] - found["difference"] == pytest.approx(
+        stats.norm.ppf(0.975) * np.sqrt((each**2).sum()), rel=1e-5
+    )
 
 
 def test_copies_of_an_example_add_no_certainty():
@@ -156,6 +159,6 @@ def test_copies_of_an_example_add_no_certainty():
     once = estimate(evaluate(truth, y_score=score).to_dict(), "accuracy")["se"]
     by_id = evaluate(**tripled, id=rows)
     by_repeat = evaluate(**tripled, fold=rows % 5, repeat=np.arange(len(rows)) // len(truth))
-    assert [estimate(own.to_dict(), "accuracy")["se"] for own in (by_id, by_repeat)] == pytest.approx(
+    assert [estimate(found.to_dict(), "accuracy")["se"] for found in (by_id, by_repeat)] == pytest.approx(
         [once, once], rel=0.01
     )

@@ -11,7 +11,7 @@ from html import unescape
 import numpy as np
 import pytest
 from helpers import binary, estimate, multiclass, multilabel
-from oracles import BETAS, BINARY, MULTICLASS, MULTILABEL, ORACLES, TASKS, flags
+from oracles import BETAS, BINARY, MULTILABEL, ORACLES, TASKS, flags
 
 from reportgen import evaluate
 from reportgen.catalogue import METRICS, parse_name
@@ -28,8 +28,6 @@ DATA = {
 
 # Forms that these tasks report but do not put on the page. The metric itself must still be on the binary page.
 NOT_ON_THE_PAGE = {
-    "ks[]": MULTICLASS + MULTILABEL,
-    "break_even[]": MULTICLASS + MULTILABEL,
     **dict.fromkeys(["f0.5[]", "f0.5_macro", "f0.5_macro_harmonic", "f2[]", "f2_macro", "f2_macro_harmonic"], BINARY),
     **dict.fromkeys(["f0.5_micro", "f0.5_weighted", "f2_micro", "f2_weighted"], TASKS),
     **dict.fromkeys(["f0.5_samples", "f2_samples"], MULTILABEL),

@@ -25,7 +25,7 @@ def test_the_locales_are_in_step():
         return {key: set(re.findall(r"{(\w+)}", text)) for key, text in sentences.items() if not key.endswith("_one")}
 
     assert places(ZH) == places(EN)
-    assert all(f"metric.{name}" in EN for name in METRICS if name != "f")
+    assert all(f"metric.{name}" in EN for name in METRICS)
     same = [key for key, text in ZH.items() if text == EN[key]]
     assert [key for key in same if re.search("[a-z]{4}", re.sub(r"{\w+}", "", ZH[key]))] == []
 

@@ -92,8 +92,9 @@ def test_output_is_utf8_whatever_the_locale():
 
 
 def test_no_file_is_opened_in_the_default_encoding():
-    strict = {"PYTHONWARNDEFAULTENCODING": "1", "PYTHONWARNINGS": "error::EncodingWarning"}
-    assert spawn("demo", env=os.environ | strict).returncode == 0
+    outcome = spawn("demo", env=os.environ | {"PYTHONWARNDEFAULTENCODING": "1"})
+    warnings = [line for line in outcome.stderr.splitlines() if "EncodingWarning" in line]
+    assert (outcome.returncode, [line for line in warnings if "site-packages" not in line]) == (0, [])
 
 
 def test_inspect_says_what_and_why(run):

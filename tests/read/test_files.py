@@ -136,7 +136,7 @@ def test_random_dialects(seed, write, metrics):
     columns = {
         choose(["y_true", "Actual", "TRUE LABEL"]): truth,
         choose(["y_pred", "Predicted"]): pred,
-        "w": [str(own).replace(".", decimal) for own in weight],
+        "w": [str(each).replace(".", decimal) for each in weight],
     }
     columns |= choose(
         [{}, {"": range(rows)}, {"remark": [choose(["", "fine, really", '5" disk', "a|b; c"]) for _ in truth]}]

@@ -31,7 +31,7 @@ def test_class_names(classes, seed):
     renamed = numbers(evaluate(names[truth], y_score=scores, classes=names, **positive).to_dict())
     plain = numbers(evaluate(truth, y_score=scores).to_dict())
     assert renamed == pytest.approx(
-        {(*key[:2], key[2] and names[int(key[2])], *key[3:]): own for key, own in plain.items()}, abs=1e-9
+        {(*key[:2], key[2] and names[int(key[2])], *key[3:]): each for key, each in plain.items()}, abs=1e-9
     )
 
 
@@ -82,7 +82,7 @@ def test_tiny_and_degenerate_data_has_sound_intervals(seed, tmp_path):
     ][seed % 4]
     report = evaluate(truth, y_score=scores, task=None if seed % 5 else "multilabel", **extras)
     content = report.to_dict()
-    assert all(own["low"] < own["high"] for own in content["estimates"] + content["comparisons"] if "low" in own)
-    assert all(own["reason"] for own in content["estimates"] if own["value"] is None)
+    assert all(each["low"] < each["high"] for each in content["estimates"] + content["comparisons"] if "low" in each)
+    assert all(each["reason"] for each in content["estimates"] if each["value"] is None)
     report.save(tmp_path)
     assert reportgen.load(tmp_path).to_dict() == content

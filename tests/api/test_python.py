@@ -86,6 +86,12 @@ def test_bad_input(call, words):
         call()
 
 
+@pytest.mark.parametrize("kind", [np.array, pd.Series, pl.Series])
+def test_a_repeatable_option_takes_an_array(kind):
+    report = evaluate(TRUTH, y_score=SCORE, beta=kind([1.0, 3.0]))
+    assert report.value("f3") == pytest.approx(sk.fbeta_score(TRUTH, SCORE >= 0.5, beta=3))
+
+
 def test_the_callers_arrays_are_left_alone():
     score = SCORE.copy()
     evaluate(TRUTH, y_score=score)

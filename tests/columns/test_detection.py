@@ -33,8 +33,8 @@ BINARY = {
     "booleans against numbers": {"y_true": Y == 1, "y_pred": HAT, "prob": P},
     "another case": {"y_true": YES[Y], "y_pred": np.char.title(YES[HAT]), "score": P},
     "probabilities in the prediction column": {"target": Y, "oof_pred": P},
-    "percentages": {"label": Y, "probability": [f"{100 * own}%" for own in P]},
-    "tensors": {"label": [f"tensor({own})" for own in Y], "prob": P},
+    "percentages": {"label": Y, "probability": [f"{100 * each}%" for each in P]},
+    "tensors": {"label": [f"tensor({each})" for each in Y], "prob": P},
     "caret": {
         "pred": YES[HAT],
         "obs": YES[Y],
@@ -80,7 +80,7 @@ BINARY = {
     "a feature named like a score": {"y_true": Y, "y_pred": HAT, "credit_score": FEATURE, "y_prob": P},
     "a logit beside its probability": {"y_true": Y, "logit": np.log(P / (1 - P)), "prob": P},
     "the score rises with a prediction": {"truth": ANIMAL[Y], "pred": ANIMAL[HAT], "score": P},
-    "a list in a cell": {"labels": Y, "probs": [str([1 - own, own]) for own in P.tolist()]},
+    "a list in a cell": {"labels": Y, "probs": [str([1 - each, each]) for each in P.tolist()]},
     "two logits": {"label": Y, "logit_0": FEATURE, "logit_1": FEATURE + P - 0.5},
     "minus one and one": {"y": 2 * Y - 1, "decision_function": P - 0.5},
 }
@@ -178,7 +178,9 @@ def test_wekas_distribution(write, metrics):
     ],
 )
 def test_a_doubtful_reading_is_a_warning(columns, kind, metrics):
-    assert (kind, "warning") in [(own["args"].get("kind"), own["level"]) for own in metrics(saved(columns))["findings"]]
+    assert (kind, "warning") in [
+        (each["args"].get("kind"), each["level"]) for each in metrics(saved(columns))["findings"]
+    ]
 
 
 def test_vectors_in_other_containers(metrics):
@@ -393,7 +395,7 @@ def test_missing_cells_are_dropped_on_request_and_counted(metrics):
         "-999",
     )
     assert value(content, "roc_auc") == pytest.approx(sk.roc_auc_score(Y[1:-2], P[1:-2]))
-    assert next(own["args"]["count"] for own in content["findings"] if own["code"] == "rows_dropped") == 3
+    assert next(each["args"]["count"] for each in content["findings"] if each["code"] == "rows_dropped") == 3
 
 
 @pytest.mark.parametrize(

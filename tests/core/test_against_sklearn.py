@@ -66,7 +66,7 @@ def test_binary(seed):
     expected = from_labels(truth, pred, weight, ("binary", "macro", "micro", "weighted")) | single_label(
         truth, pred, weight
     )
-    expected |= {name: own(truth, score, sample_weight=weight) for name, own in named.items()}
+    expected |= {name: found(truth, score, sample_weight=weight) for name, found in named.items()}
     expected |= {
         "tp": tp,
         "fp": fp,
@@ -155,9 +155,9 @@ def test_calibration_matches_sklearn():
     observed, claimed = calibration_curve(truth, score, n_bins=10)
     report = evaluate(truth, y_score=score)
     bins = report.to_dict()["calibrations"][0]["bins"]
-    assert [[own["observed"], own["claimed"]] for own in bins] == pytest.approx(np.c_[observed, claimed])
+    assert [[found["observed"], found["claimed"]] for found in bins] == pytest.approx(np.c_[observed, claimed])
     assert report.value("ece") == pytest.approx(
-        np.average(abs(observed - claimed), weights=[own["count"] for own in bins])
+        np.average(abs(observed - claimed), weights=[found["count"] for found in bins])
     )
 
 

@@ -20,7 +20,7 @@ def test_a_drawn_curve_is_few_real_points_near_the_whole(share):
     truth, score = binary(0, rows=40_000, share=share)
     (curve,) = evaluate(truth, y_score=score).to_dict()["curves"]
     assert len(curve["tp"]) < 600
-    assert [counts(truth, score, own) for own in curve["thresholds"]] == list(
+    assert [counts(truth, score, each) for each in curve["thresholds"]] == list(
         zip(curve["tp"], curve["fp"], strict=True)
     )
     fpr, tpr, _ = sk.roc_curve(truth, score)
@@ -30,7 +30,7 @@ def test_a_drawn_curve_is_few_real_points_near_the_whole(share):
 
 
 def found_when_flagging(truth, score, flagged):
-    vertices = [(0, 0), *((sum(own), own[0]) for own in (counts(truth, score, t) for t in np.unique(score)[::-1]))]
+    vertices = [(0, 0), *((sum(each), each[0]) for each in (counts(truth, score, t) for t in np.unique(score)[::-1]))]
     (k0, tp0), (k1, tp1) = next((a, b) for a, b in pairwise(vertices) if b[0] >= flagged)
     return tp0 + Fraction((tp1 - tp0) * (flagged - k0), k1 - k0)
 
@@ -52,7 +52,7 @@ def test_enclosure():
 
 
 def best_threshold(truth, score, merit):
-    return max(np.unique(score), key=lambda own: (merit(*counts(truth, score, own)), own))
+    return max(np.unique(score), key=lambda each: (merit(*counts(truth, score, each)), each))
 
 
 @pytest.mark.parametrize("ties", [False, True])
@@ -66,12 +66,12 @@ def test_operating_points(ties):
         ("target", "recall>=0.9"): lambda tp, fp: (tp / positives >= 0.9, -fp),
         ("cost", ""): lambda tp, fp: -fp - 4 * (positives - tp),
     }
-    chosen = {(own["kind"], own["rule"]): own["threshold"] for own in grid["points"]}
+    chosen = {(each["kind"], each["rule"]): each["threshold"] for each in grid["points"]}
     assert {goal: chosen[goal] for goal in merits} == {
-        goal: best_threshold(truth, score, own) for goal, own in merits.items()
+        goal: best_threshold(truth, score, each) for goal, each in merits.items()
     }
-    (own,) = grid["counts"]
-    assert list(zip(own["tp"], own["fp"], strict=True)) == [counts(truth, score, t) for t in grid["thresholds"]]
+    (each,) = grid["counts"]
+    assert list(zip(each["tp"], each["fp"], strict=True)) == [counts(truth, score, t) for t in grid["thresholds"]]
 
 
 def test_a_cross_fitted_threshold_never_sees_its_fold():
@@ -84,5 +84,5 @@ def test_a_cross_fitted_threshold_never_sees_its_fold():
         )
         pred[~rest] = score[~rest] >= threshold
     (grid,) = evaluate(truth, y_score=score, fold=fold).to_dict()["threshold_grids"]
-    point = next(own for own in grid["points"] if own["rule"] == "f1")
+    point = next(each for each in grid["points"] if each["rule"] == "f1")
     assert point["cross_fitted"]["value"] == pytest.approx(sk.f1_score(truth, pred))

@@ -1,0 +1,59 @@
+"""Encodings and delimiters: what the libraries are asked, and what a user can say outright."""
+
+import pytest
+from helpers import assumed, value
+
+
+@pytest.mark.parametrize("labels", [["α", "other"], ["kötü", "iyi"], ["да", "нет"], ["20°C", "±1"], ["❤️", "🙂"]])
+def test_valid_utf8_is_never_taken_for_another_encoding(labels, write, metrics):
+    content = metrics(write({"y_true": labels * 30, "y_pred": labels[:1] * 60}))
+    assert (set(content["classes"]), "encoding" in assumed(content)) == (set(labels), False)
+
+
+@pytest.mark.parametrize(("encoding", "label"), [("gb18030", "阳性"), ("cp1252", "indéterminé"), ("utf-8", "阳性")])
+def test_the_first_letter_that_is_not_ascii_can_come_late(encoding, label, write, metrics):
+    text = "y_true,y_pred\n" + "a,a\nb,a\n" * 30_000 + f"{label},{label}\n" * 20_000
+    content = metrics(write(text.encode(encoding)))
+    assert (content["classes"], "encoding" in assumed(content)) == (["a", "b", label], encoding != "utf-8")
+
+
+def test_a_guessed_encoding_is_said_with_its_remedy(write, run):
+    outcome = run("metrics", write("y_true,y_pred\nкошка,кошка\nсобака,кошка\n".encode("cp1251")))
+    assert "If names look garbled, give --encoding" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("text", "classes"),
+    [
+        ("y_true,y_pred\na|b,a|c\nb|c,a|b\nc,b|c\nb|a,a\n", ["a", "b", "c"]),
+        ("y_true\ty_pred\na,b\ta,c\nb,c\ta,b\nc\tb,c\nb,a\ta\n", ["a", "b", "c"]),
+        ("true label,predicted label\nvery high,very low\nvery low,very low\n", ["very high", "very low"]),
+        ("label,probs\n1,[0.1 0.2 0.7]\n0,[0.8 0.1 0.1]\n2,[0.3 0.3 0.4]\n", ["0", "1", "2"]),
+        ("cat dog\ndog dog\ncat cat\ndog cat\n", ["cat", "dog"]),
+    ],
+)
+def test_signs_inside_labels_are_no_delimiters(text, classes, write, metrics):
+    assert metrics(write(text))["classes"] == classes
+
+
+def test_single_columns_without_a_header_stay_whole(write, metrics):
+    truth, scores = write("very high\nvery low\n" * 4, "truth.txt"), write("0,875\n0,125\n" * 4, "scores.txt")
+    assert value(metrics(scores, "--truth-file", truth, "--positive", "very high"), "brier") == 0.125**2
+
+
+@pytest.mark.parametrize(("given", "mark"), [(":", ":"), ("tab", "\t"), ("\\t", "\t"), ("spaces", "  "), (";", ";")])
+def test_a_given_delimiter(given, mark, write, metrics):
+    rows = [("y_true", "y_pred"), ("a", "a"), ("b", "a"), ("b", "b"), ("a", "a")]
+    assert (
+        value(metrics(write("".join(mark.join(row) + "\n" for row in rows)), "--delimiter", given), "accuracy") == 0.75
+    )
+
+
+def test_no_delimiter_keeps_each_line_whole(write, metrics):
+    truth, pred = write("type 1\ntype 2\n" * 4, "truth.txt"), write("type 1\n" * 8, "pred.txt")
+    assert metrics(pred, "--truth-file", truth, "--delimiter", "none")["classes"] == ["type 1", "type 2"]
+
+
+@pytest.mark.parametrize("given", ["", "ab", '"', "，", "\n", "x"])
+def test_a_delimiter_that_cannot_be_one(given, write, refusal):
+    assert "--delimiter" in refusal(write("y_true,y_pred\n1,1\n"), "--delimiter", given)
