@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from reportgen.options import COLUMNS, READING, Options
 from reportgen.pipeline.provenance import option_words
-from reportgen.render import findings, verdict
+from reportgen.render import findings, headlines
 from reportgen.render.plain import align, wrap
 from reportgen.render.sections.method import describe_source
 from reportgen.render.text import clean, short
@@ -48,7 +48,7 @@ def inspection_text(results: Results, inputs: Sequence[str], options: Options) -
         blocks.append(f"{clean(source.name)}\n{align(rows, labels=2)}")
     classes = say("inspect.classes", classes=say.series(map(say.quote, results.classes[:20]), len(results.classes)))
     models = say("inspect.models", models=say.series(map(short, results.models)))
-    blocks.append("\n".join(map(wrap, (verdict.facts_line(view), classes, models))))
+    blocks.append("\n".join(map(wrap, (headlines.facts_line(view), classes, models))))
     if reasons := _reasons(view):
         blocks.append(f"{say('inspect.why')}\n{align(reasons, labels=2)}")
     assumptions = [

@@ -6,7 +6,7 @@ from functools import cache
 from xml.etree import ElementTree
 
 from reportgen.files import CSV_HEADER
-from reportgen.render import findings, verdict
+from reportgen.render import findings, headlines, verdict
 from reportgen.render.gates import gate_table
 from reportgen.render.tables import Cell, Table
 from reportgen.render.text import clean, for_markdown, for_spreadsheet
@@ -43,14 +43,14 @@ def markdown(results: Results) -> str:
     """Return a summary that is short enough for a comment on a pull request."""
     view = View(results)
     say = view.say
-    table = verdict.headline_table(view)
+    table = headlines.headline_table(view)
     gates = gate_table(view)
     headline, evidence, why = verdict.describe_verdict(view)
     blocks = [
         f"## {for_markdown(view.title)}",
         f"**{for_markdown(headline)}** {for_markdown(say.join(evidence, why))}",
         _markdown_table(table),
-        for_markdown(f"{verdict.facts_line(view)} · {table.caption}"),
+        for_markdown(f"{headlines.facts_line(view)} · {table.caption}"),
     ]
     if gates.rows:
         blocks += [f"### {say('gates.title')}", for_markdown(gates.caption), _markdown_table(gates)]

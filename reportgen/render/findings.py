@@ -8,6 +8,8 @@ from reportgen.render.text import short
 from reportgen.render.view import View
 from reportgen.results.records import Argument, Finding
 
+_SAID_ELSEWHERE = ("assumed", "certain_probabilities")  # As notes, they stand in the section that they concern.
+
 
 class FindingText(NamedTuple):
     """A finding's sentences."""
@@ -59,10 +61,10 @@ def describe_findings(view: View, *codes: str) -> list[str]:
 
 
 def concerns(view: View) -> list[FindingText]:
-    """Describe all but the routine assumptions. One that holds for many models is said for the first three."""
+    """Describe the findings of the summary. One that holds for many models is said for the first three."""
     seen: dict[tuple[str, ...], list[FindingText]] = {}
     for finding in view.results.findings:
-        if finding.code != "assumed" or finding.level == "warning":
+        if finding.code not in _SAID_ELSEWHERE or finding.level == "warning":
             key = finding.code, str(finding.args.get("kind")), str(finding.args.get("metric")), finding.level
             seen.setdefault(key, []).append(describe_finding(view, finding))
     result = []

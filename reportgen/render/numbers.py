@@ -47,6 +47,17 @@ def amount(value: float | None) -> str:
     return f"{value:,.1f}" if value >= 10 else f"{value:.3g}"
 
 
+def roughly(count: int) -> str:
+    """Format a count, rounded up to two significant digits."""
+    step = 10 ** max(0, len(str(count)) - 2)
+    return f"{-(-count // step) * step:,}"
+
+
+def level(confidence: float) -> str:
+    """Format a confidence level as a percentage."""
+    return f"{100 * confidence:.5g}%" if confidence > 0.999 else f"{round(100 * confidence, 2):g}%"
+
+
 def percent(share: float, digits: int = 1) -> str:
     """Format a share as a percentage."""
     text = f"{100 * share:.{digits}f}"

@@ -11,8 +11,8 @@ from reportgen.options import Options
 from reportgen.render import sections
 from reportgen.render.charts import vega
 from reportgen.render.charts.figure import Figure, Store
+from reportgen.render.headlines import facts_line
 from reportgen.render.templating import Templates
-from reportgen.render.verdict import facts_line
 from reportgen.render.view import Values, View
 from reportgen.results.records import Results
 

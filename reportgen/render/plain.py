@@ -5,7 +5,7 @@ import textwrap
 
 from rich.cells import cell_len
 
-from reportgen.render import findings, verdict
+from reportgen.render import findings, headlines, verdict
 from reportgen.render.gates import gate_table
 from reportgen.render.tables import Table
 from reportgen.render.text import clean, short
@@ -49,13 +49,13 @@ def gates_text(view: View) -> str:
 def summary_text(results: Results, with_classes: bool = False) -> str:
     """Show the verdict, the headline numbers, the findings and the gates."""
     view = View(results)
-    table = verdict.headline_table(view)
+    table = headlines.headline_table(view)
     is_few = len(results.models) <= 3
     if not is_few:  # There is room for the primary metric's interval alone.
         for row in table.rows:
             row[2:] = [cell._replace(note="") for cell in row[2:]]
     sentences = "\n".join(wrap(line) for line in verdict.describe_verdict(view) if line)
-    blocks = [sentences, verdict.facts_line(view), _table_text(table, transpose=is_few)]
+    blocks = [sentences, headlines.facts_line(view), _table_text(table, transpose=is_few)]
     if with_classes:
         from reportgen.render.sections import classes
 

@@ -12,7 +12,7 @@ from reportgen.render.language import capital, language
 from reportgen.render.tables import Cell, Table
 from reportgen.render.text import short
 from reportgen.results.lookup import Estimates
-from reportgen.results.records import Estimate, Results
+from reportgen.results.records import Estimate, GroupKind, Groups, Results
 
 MANY_CLASSES = 30
 
@@ -30,11 +30,32 @@ class View:
         self.estimates = Estimates(results.estimates)
         self.index = {model: at for at, model in enumerate(results.models)}
         self.store = Store(self.index, printed)
-        self.level = f"{100 * results.settings.confidence:g}%"
+        self.level = numbers.level(results.settings.confidence)
         self.is_binary = results.task == "binary"
         self.has_rivals = len(results.models) > 1
         self.primary: MetricKey = results.verdict.metric, results.verdict.label
         self.higher_is_better = parse_name(results.verdict.metric).metric.higher_is_better
+        # The folds or the data sets whose means the models are judged by.
+        self.averaged_over = next((groups for groups in results.groups if groups.by == results.verdict.by), None)
+
+    def groups(self, kind: GroupKind) -> Groups | None:
+        """Return the folds, the data sets, the seeds or the splits, if there are any."""
+        return next((groups for groups in self.results.groups if groups.kind == kind), None)
+
+    def judged(self, model: str, metric: str, label: str | None = None) -> Estimate | None:
+        """Find a number as the verdict sees it: the mean over data sets or folds, or else that of all rows."""
+        by = self.results.verdict.by
+        return self.estimates.get(model, metric, label, by, across="mean" if by else None)
+
+    def judged_value(self, model: str) -> float | None:
+        """Return a model's value of the primary metric, as the verdict sees it."""
+        estimate = self.judged(model, *self.primary)
+        return estimate.value if estimate else None
+
+    @cached_property
+    def mean_ranks(self) -> dict[str, float]:
+        """Return the models' mean ranks over data sets, if there are any."""
+        return {rank.model: rank.mean_rank for rank in self.results.ranks}
 
     @cached_property
     def digits(self) -> int:
@@ -49,9 +70,14 @@ class View:
         """List the models, best first."""
         sign = -1 if self.higher_is_better else 1
 
-        def rank(model: str) -> tuple[bool, bool, float]:
-            value = self.estimates.value(model, *self.primary)
-            return model != self.results.verdict.leader, value is None, sign * (value or 0.0)
+        def rank(model: str) -> tuple[bool, bool, float, float]:
+            value = self.judged_value(model)
+            return (
+                model != self.results.verdict.leader,
+                value is None,
+                self.mean_ranks.get(model, 0),
+                sign * (value or 0.0),
+            )
 
         return sorted(self.results.models, key=rank)
 
@@ -102,6 +128,11 @@ class View:
         """Format a p-value for the report's level."""
         return numbers.p_value(p, 1 - self.results.settings.confidence)
 
+    def p_relation(self, p: float) -> str:
+        """Format what follows "p" in a sentence."""
+        text = self.p_value(p)
+        return f"< {text[1:]}" if text[0] == "<" else f"= {text}"
+
     def cell(self, estimate: Estimate | None, strong: bool = False, interval: bool = True) -> Cell:
         """Show an estimate, or why it is undefined."""
         if estimate is None:
@@ -120,15 +151,21 @@ class View:
 
     def best_cells(self, models: list[str], metric: str, label: str | None = None) -> list[Cell]:
         """Show the models' values of one metric, with the best in bold."""
-        estimates = [self.estimates.get(model, metric, label) for model in models]
+        return self.best_in_bold([self.estimates.get(model, metric, label) for model in models], metric)
+
+    def best_in_bold(self, estimates: Sequence[Estimate | None], metric: str) -> list[Cell]:
+        """Show rival estimates of one metric."""
         values = {estimate.value for estimate in estimates if estimate and estimate.value is not None}
         pick = max if parse_name(metric).metric.higher_is_better else min
         best = pick(values) if len(values) > 1 else None
         return [self.cell(estimate, estimate is not None and estimate.value == best) for estimate in estimates]
 
-    def metric_table(self, models: list[str], metrics: list[MetricKey], caption: str = "") -> Table:
+    def metric_table(
+        self, models: list[str], metrics: list[MetricKey], caption: str = "", judged: bool = False
+    ) -> Table:
         """Build a table of models by metrics, with each metric's best in bold."""
-        columns = [self.best_cells(models, *metric) for metric in metrics]
+        find = self.judged if judged else self.estimates.get
+        columns = [self.best_in_bold([find(model, *metric) for model in models], metric[0]) for metric in metrics]
         rows = [list(row) for row in zip(map(self.model_cell, models), *columns, strict=True)]
         return Table([self.say("table.model"), *self.headings(metrics)], rows, caption)
 

@@ -31,10 +31,15 @@ class Estimates:
         return None if estimate is None else estimate.value
 
 
+def precedence(comparison: Comparison) -> int:
+    """Rank the tests of one pair: that over data sets decides, else that over folds."""
+    return {"wilcoxon": 2, "each_dataset": 2, "corrected_t": 1}.get(comparison.test, 0)
+
+
 def deciding_comparison(of_metric: Iterable[Comparison], one: str, other: str) -> Comparison | None:
-    """Pick, of one metric's comparisons, the test that decides for this pair: over folds if there is one."""
+    """Pick, of one metric's comparisons, the test that decides for this pair."""
     tests = [comparison for comparison in of_metric if {comparison.a, comparison.b} == {one, other}]
-    return max(tests, key=lambda comparison: comparison.test == "corrected_t", default=None)
+    return max(tests, key=precedence, default=None)
 
 
 def why_absent(metric: str, label: str | None, task: str, classes: Iterable[str]) -> str:

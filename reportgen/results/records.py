@@ -13,9 +13,12 @@ Amount = Annotated[int, Meta(ge=0)] | Annotated[float, Meta(ge=0)]  # whole unle
 Share = Annotated[float, Meta(ge=0, le=1)]
 Index = Annotated[int, Meta(ge=0)]
 Argument = str | int | float | bool | list[str] | None
-Test = Literal["delong", "mcnemar", "mover", "influence", "corrected_t", "unpaired"]
-GroupKind = Literal["fold", "dataset", "slice"]
-Why = Literal["chosen", "rare_positives", "balanced", "binary_labels", "many_classes", "fallback"]
+Test = Literal[
+    "delong", "mcnemar", "mover", "influence", "corrected_t", "unpaired", "seeds", "wilcoxon", "each_dataset", "tango"
+]
+GroupKind = Literal["fold", "dataset", "slice", "seed", "split"]
+Why = Literal["chosen", "rare_positives", "balanced", "binary_labels", "many_classes", "stray_classes", "fallback"]
+Decision = Literal["promote", "keep", "unsure"]
 
 
 class Record(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -35,9 +38,20 @@ class Estimate(Record, frozen=True):
     se: float | None = None
     low: float | None = None
     high: float | None = None
-    sd: float | None = None  # across groups
+    sd: float | None = None  # across groups, or seeds
     method: str | None = None
     reason: Reason | None = None
+
+
+class SetDifference(Record, frozen=True):
+    """A comparison within one data set."""
+
+    group: str
+    test: Test
+    difference: float
+    low: float
+    high: float
+    p: Share
 
 
 class Comparison(Record, frozen=True):
@@ -53,6 +67,35 @@ class Comparison(Record, frozen=True):
     p: Share
     p_adjusted: Share
     label: str | None = field(name="class", default=None)
+    sets: list[SetDifference] = []  # behind `each_dataset`
+
+
+class Challenge(Record, frozen=True):
+    """A model less the champion on the primary metric, at a level that allows for the number of challengers."""
+
+    model: str
+    decision: Decision
+    test: Test
+    difference: float
+    low: float
+    high: float
+    confidence: Share
+    rows_needed: Index | None = None  # to detect a gap of `gap`
+    gap: float | None = None
+
+
+class Rank(Record, frozen=True):
+    """A model's mean rank over the data sets; 1 is best."""
+
+    model: str
+    mean_rank: float
+
+
+class Omnibus(Record, frozen=True):
+    """A test of whether all models are alike."""
+
+    test: Literal["friedman"]
+    p: Share
 
 
 class Lead(Record, frozen=True):
@@ -87,6 +130,9 @@ class Verdict(Record, frozen=True):
     rival: str | None = None  # the model that is hardest to tell from the leader
     undecided: list[str] = []  # those that the leader does not clearly beat
     wins: dict[str, Index] = {}  # data sets won by each model
+    by: str | None = None  # the folds or the data sets whose mean it rests on
+    best: list[str] = []  # those that cannot be ruled out as the best
+    decision: Decision | None = None  # against the champion
 
 
 class Finding(Record, frozen=True):
@@ -217,7 +263,7 @@ class Histogram(Record, frozen=True):
 
 
 class Groups(Record, frozen=True):
-    """The folds, data sets or slices of one column."""
+    """The folds, data sets, seeds, splits or slices of one column."""
 
     by: str
     kind: GroupKind
@@ -274,6 +320,9 @@ class Settings(Record, frozen=True):
     weighted: bool = False
     clustered: bool = False
     positive_guessed: bool = False
+    report_on: str | None = None  # the split that the report is of
+    champion: str | None = None
+    margin: float | None = None
 
 
 class Provenance(Record, frozen=True):
@@ -324,3 +373,7 @@ class Results(Record, frozen=True):
     calibrations: list[Calibration] = []
     histograms: list[Histogram] = []
     mistakes: list[Mistake] = []
+    challenges: list[Challenge] = []
+    ranks: list[Rank] = []
+    omnibus: Omnibus | None = None
+    critical_difference: float | None = None  # in mean rank, by Nemenyi's test

@@ -25,7 +25,7 @@ def _name_faults(results: Results) -> Iterator[str]:
     classes = set(results.classes)
     if len(models) < len(results.models) or len(classes) < len(results.classes):
         yield "a model or a class is listed twice"
-    known = dict.fromkeys(("model", "a", "b", "leader", "rival"), models)
+    known = dict.fromkeys(("model", "a", "b", "leader", "rival", "champion"), models)
     known |= {"label": classes, "positive": classes, "by": {groups.by for groups in results.groups}}
     for record in _records(results):
         for field in record.__struct_fields__:
@@ -42,7 +42,7 @@ def _name_faults(results: Results) -> Iterator[str]:
     if (results.task == "binary") != (results.positive is not None):
         yield "`positive` does not fit the task"
     f_models = [*results.f_curves.values, *(m for _, m in results.f_curves.leaders)] if results.f_curves else []
-    if not models.issuperset([*results.verdict.undecided, *results.verdict.wins, *f_models]):
+    if not models.issuperset([*results.verdict.undecided, *results.verdict.wins, *results.verdict.best, *f_models]):
         yield "a model is named that the report does not list"
 
 
@@ -59,10 +59,12 @@ def _number_faults(results: Results) -> Iterator[str]:
         if low is not None and high is not None and (value is None or not low - 1e-9 <= value <= high + 1e-9):
             yield f"{estimate.metric} of {quoted(estimate.model)} lies outside its interval"
     verdict = results.verdict
-    overall = [row for row in results.estimates if row.by is None and row.value is not None]
+    overall = [row for row in results.estimates if (row.by, row.group) == (verdict.by, None) and row.value is not None]
     ranked = {row.model for row in overall if (row.metric, row.label) == (verdict.metric, verdict.label)}
     if not ranked.issuperset(model for model in (verdict.leader, verdict.rival) if model is not None):
         yield "the verdict rests on a number that the report lacks"
+    if results.challenges and not (verdict.decision and results.settings.champion):
+        yield "there are `challenges`, but no champion or no decision"
 
 
 def _shape_faults(results: Results) -> Iterator[str]:

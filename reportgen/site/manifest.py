@@ -9,7 +9,8 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from reportgen.errors import InputError, quoted
-from reportgen.render.verdict import describe_verdict, headline_metrics
+from reportgen.render.headlines import headline_metrics
+from reportgen.render.verdict import describe_verdict, is_settled
 from reportgen.render.view import View
 from reportgen.results.records import Amount, Estimate, Presentation, Record, Results
 from reportgen.results.storage import readable_format
@@ -79,7 +80,7 @@ def summarise_run(name: str, results: Results, origin: Origin, has_pdf: bool) ->
     """Make a run's entry in the manifest."""
     views = {lang: View(replace(results, presentation=Presentation(lang))) for lang in LANGUAGES}
     view = views["en"]
-    found = (view.estimates.get(model, *metric) for model in results.models for metric in headline_metrics(view))
+    found = (view.judged(model, *metric) for model in results.models for metric in headline_metrics(view))
     return Run(
         name,
         origin,
@@ -87,9 +88,9 @@ def summarise_run(name: str, results: Results, origin: Origin, has_pdf: bool) ->
         digest(results),
         results.rows,
         results.provenance.test_set,
-        results.verdict.decided,
+        is_settled(view),
         {lang: describe_verdict(views[lang]).headline for lang in LANGUAGES},
-        [replace(estimate, se=None, method=None) for estimate in found if estimate],
+        [replace(estimate, by=None, across=None, se=None, sd=None, method=None) for estimate in found if estimate],
         has_pdf,
         (sum(not gate.passed for gate in results.gates), len(results.gates)),
     )

@@ -217,13 +217,31 @@ def _rows_of_intervals(context: Context, scale: Any, **more: Any) -> list[Any]:
 
 def _forest(context: Context) -> Any:
     zero = _inline([{}]).mark_rule(color=context.ink, opacity=0.7, aria=False).encode(x=alt.datum(0))
-    return alt.layer(*_rows_of_intervals(context, alt.Scale(zero=True)), zero)
+    margin = _dashed_rule(context, _data("margin")).encode(x="value:Q")
+    return alt.layer(*_rows_of_intervals(context, alt.Scale(zero=True)), zero, margin)
 
 
 def _groups(context: Context) -> Any:
     offset = alt.YOffset("place:O", scale=alt.Scale(paddingOuter=0.6))
     overall = _models("overall").mark_rule(opacity=0.6, strokeDash=[3, 3], aria=False).encode(x="value:Q", color=_COLOR)
     return alt.layer(*_rows_of_intervals(context, alt.Scale(zero=False), yOffset=offset), overall)
+
+
+def _ranks(context: Context) -> Any:
+    """Draw a critical-difference diagram. A stem rises from each model to the bars that join it to others."""
+    names = alt.Axis(labelExpr=_BY_NAME, labelLimit=0, ticks=False, domain=False, labelPadding=8)
+    y = alt.Y("row:O", title=None, axis=names)
+    scale, axis = alt.Scale(zero=False, nice=False, padding=12), alt.Axis(tickCount=6, orient="top", grid=False)
+    low, value = (
+        alt.X(field, title=context.say("ranking.axis"), scale=scale, axis=axis) for field in ("low:Q", "value:Q")
+    )
+    models = _models("rows").encode(x=value, y=y)
+    stems = models.mark_rule(opacity=0.6, aria=False).encode(y2=alt.value(0), color=_COLOR)
+    bars = _data("bars").mark_rule(color=context.ink, strokeCap="round", aria=False)
+    bars = bars.encode(x=low, x2="high:Q", y=y, strokeWidth=alt.StrokeWidth("width:Q", scale=None))
+    whole_range = _data("range").mark_rule(strokeWidth=0, aria=False).encode(x=value)
+    dots = _dots(models, 70).encode(**context.tips(_NAME, ("value", "ranking.mean_rank", ".2f")))
+    return alt.layer(whole_range, stems, bars, dots)
 
 
 def _history(context: Context) -> Any:
@@ -255,6 +273,7 @@ _KINDS = {
     "histogram": _histogram,
     "forest": _forest,
     "groups": _groups,
+    "ranks": _ranks,
     "history": _history,
 }
 

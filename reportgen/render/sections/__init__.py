@@ -33,12 +33,25 @@ _BUILDERS = {
 }
 
 
+_OF_ALL_ROWS = ("matrix", "classes", "f_beta", "curves", "threshold", "calibration")
+
+
 class Section(NamedTuple):
     """A section that is ready for its template."""
 
     name: str
     title: str
     content: Values
+    scope: str  # what its numbers are of, where that is not plain
+
+
+def _scope(view: View, name: str) -> str:
+    if name not in _OF_ALL_ROWS:
+        return ""
+    seeds = "scope.seed_curves" if name in ("curves", "threshold", "calibration") else "scope.seeds"
+    return view.say.join(
+        view.say("scope.datasets") if view.groups("dataset") else "", view.say(seeds) if view.groups("seed") else ""
+    )
 
 
 def build(view: View) -> list[Section]:
@@ -50,4 +63,8 @@ def build(view: View) -> list[Section]:
     elif view.results.settings.show:
         absent.pop("mistakes", None)
     shared = {"absent": list(absent.values())}
-    return [Section(name, view.say(f"{name}.title"), content | shared) for name, content in built.items() if content]
+    return [
+        Section(name, view.say(f"{name}.title"), content | shared, _scope(view, name))
+        for name, content in built.items()
+        if content
+    ]

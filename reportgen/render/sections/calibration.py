@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from reportgen.render.charts.figure import Choice, Figure, Rows
+from reportgen.render.findings import describe_findings
 from reportgen.render.sections import curves
 from reportgen.render.text import short
 from reportgen.render.view import Values, View
@@ -65,12 +66,13 @@ def build(view: View) -> Values | None:
     view.store.add("bar_range", [{"share": end(shares, default=0)} for end in (min, max)])
     model_choices = [Choice(str(view.index[model]), short(model)) for model in models]
     losses = view.available(["ece", "brier", "log_loss"])
+    caption = view.say.join(view.say("calibration.losses"), *describe_findings(view, "certain_probabilities"))
     return {
         "models": models or curves.scored_models(view),
         "reliability": _reliability(view),
         "histograms": _histograms(view, model_choices),
         "model_choices": model_choices,
-        "losses": view.metric_table(view.models_with("ece"), losses, view.say("calibration.losses")),
+        "losses": view.metric_table(view.models_with("ece"), losses, caption),
         "choices": classes,
         "gains": [_gain_figure(view, kind, classes[0]) for kind in ("gain", "lift")] if classes else [],
     }

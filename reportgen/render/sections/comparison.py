@@ -2,87 +2,15 @@
 
 from collections import Counter, defaultdict
 
-from reportgen.render.charts.figure import Figure
-from reportgen.render.language import capital
+from reportgen.render.sections import differences, ranking
+from reportgen.render.sections.differences import is_main_pair, pair_of, pair_order
 from reportgen.render.tables import Cell, Table
 from reportgen.render.text import short
-from reportgen.render.verdict import primary_comparisons, signed_difference
 from reportgen.render.view import Values, View
-from reportgen.results.records import Comparison, Enclosure, Lead
+from reportgen.results.records import Enclosure, Lead
 
-_FEW_MODELS = 3
 _MOST_SHIFTS = 5
 _SLIVER = 0.02  # of recall
-
-
-def _pair(view: View, record: Comparison | Enclosure) -> list[str]:
-    return sorted([record.a, record.b], key=view.ranked.index)
-
-
-def _ranks(view: View, record: Comparison | Enclosure) -> list[int]:
-    return sorted(map(view.ranked.index, (record.a, record.b)))
-
-
-def _is_main_pair(view: View, record: Comparison | Enclosure) -> bool:
-    return len(view.ranked) <= _FEW_MODELS or view.ranked[0] in (record.a, record.b)
-
-
-def _sort(view: View, tests: list[Comparison]) -> list[Comparison]:
-    """Sort by pair, with each metric's deciding test first."""
-    metrics = list(dict.fromkeys((test.metric, test.label) for test in tests))
-
-    def place(test: Comparison) -> tuple[list[int], int, bool]:
-        return _ranks(view, test), metrics.index((test.metric, test.label)), test.test != "corrected_t"
-
-    return sorted(tests, key=place)
-
-
-def _deciding_tests(tests: list[Comparison]) -> list[Comparison]:
-    chosen: dict[object, Comparison] = {}
-    for test in tests:
-        key = test.a, test.b, test.metric, test.label
-        if key not in chosen or test.test == "corrected_t":
-            chosen[key] = test
-    return list(chosen.values())
-
-
-def _forest(view: View, tests: list[Comparison]) -> Figure:
-    """Chart the differences: a row for each metric with two models, and for each pair beyond that."""
-    rows = []
-    names = []
-    by_pair = len(view.ranked) > 2
-    for at, test in enumerate(tests):
-        first, second = _pair(view, test)
-        value, low, high = signed_difference(test, first)
-        rows.append(view.store.row(first, row=at, value=value, low=low, high=high))
-        pair = f"{short(first, 20)} − {short(second, 20)}"
-        names.append(pair if by_pair else short(view.heading(test.metric, test.label), 36))
-    a, b = map(short, view.ranked[:2])
-    key = "comparison.forest_pairs" if by_pair else "comparison.forest"
-    caption = view.say(key, metric=view.say.metric(*view.primary), a=a, b=b, level=view.level)
-    data = {"rows": view.store.add("differences", rows)}
-    return Figure("forest", data, caption, names=names, height=40 + 26 * len(rows))
-
-
-def _test_table(view: View, tests: list[Comparison], caption: str) -> Table:
-    say = view.say
-    rows = []
-    deciding = set(_deciding_tests(tests))
-    for test in tests:
-        first, second = _pair(view, test)
-        value, low, high = map(view.difference, signed_difference(test, first))
-        is_clear = test in deciding and test.p_adjusted < 1 - view.results.settings.confidence
-        pair = f"{short(first, 40)} − {short(second, 40)}"
-        row = [Cell(pair), Cell(view.heading(test.metric, test.label)), Cell(capital(say(f"test.{test.test}")))]
-        row += [Cell(value, strong=is_clear), Cell(f"[{low}, {high}]")]
-        rows.append([*row, Cell(view.p_value(test.p)), Cell(view.p_value(test.p_adjusted), strong=is_clear)])
-    head = say.each("comparison.pair", "table.metric", "comparison.test", "comparison.difference")
-    head += [say("table.interval", level=view.level), "p"]
-    if len(view.ranked) > 2:
-        return Table([*head, say("comparison.p_holm")], rows, caption, labels=3, grouped=True)
-    # A lone pair needs no name, and only one p-value.
-    rows = [[*cells, adjusted] for _pair_name, *cells, _unadjusted, adjusted in rows]
-    return Table(head[1:], rows, caption, labels=2, grouped=True)
 
 
 def _enclosure_sentence(view: View, enclosure: Enclosure) -> str:
@@ -90,7 +18,7 @@ def _enclosure_sentence(view: View, enclosure: Enclosure) -> str:
     a = short(enclosure.a)
     b = short(enclosure.b)
     if enclosure.verdict == "cross":
-        leads = [_lead_sentence(view, model, enclosure.leads) for model in _pair(view, enclosure)]
+        leads = [_lead_sentence(view, model, enclosure.leads) for model in pair_of(view, enclosure)]
         return say.join(say("comparison.cross", a=a, b=b, count=f"{enclosure.crossings:,}"), *leads)
     if enclosure.verdict == "b":
         a, b = b, a
@@ -111,9 +39,9 @@ def _lead_sentence(view: View, model: str, leads: list[Lead]) -> str:
 
 def _enclosures_by_pair(view: View) -> dict[tuple[str, ...], list[Enclosure]]:
     by_pair = defaultdict(list)
-    for enclosure in sorted(view.results.enclosures, key=lambda enclosure: _ranks(view, enclosure)):
-        if _is_main_pair(view, enclosure):
-            by_pair[tuple(_pair(view, enclosure))].append(enclosure)
+    for enclosure in sorted(view.results.enclosures, key=lambda enclosure: pair_order(view, enclosure)):
+        if is_main_pair(view, enclosure) and not view.mean_ranks:  # Curves that pool data sets say little.
+            by_pair[tuple(pair_of(view, enclosure))].append(enclosure)
     return by_pair
 
 
@@ -153,36 +81,18 @@ def _shifts(view: View) -> Table | None:
     return Table(head, rows, caption) if rows else None
 
 
-def _caption(view: View, tests: list[Comparison]) -> str:
-    keys = ["comparison.tests_two" if len(view.ranked) == 2 else "comparison.tests"]
-    if any(test.test == "corrected_t" for test in tests):
-        keys.append("comparison.folds_decide")
-    if not view.higher_is_better:
-        keys.append("comparison.lower_is_better")
-    return view.say.join(*view.say.each(*keys, a=short(view.ranked[0]), b=short(view.ranked[-1])))
-
-
 def build(view: View) -> Values | None:
     """Build the section, if models were compared."""
-    every = _sort(view, view.results.comparisons)
-    if not every:
+    if not view.results.comparisons:
         return None
-    say = view.say
-
-    main = every if len(view.ranked) == 2 else _sort(view, primary_comparisons(view))
-    main = [test for test in main if _is_main_pair(view, test)]
-    rest = [test for test in every if test not in main and (_is_main_pair(view, test) or not view.printed)]
-    rest = _deciding_tests(rest)[:25] if view.printed else rest[:2000]
-
-    wins = view.results.verdict.wins
+    by_set = ranking.build(view)
+    wins = {} if by_set else view.results.verdict.wins
     win_rows = [[view.model_cell(model), Cell(str(wins[model]))] for model in view.best_first(wins)]
     pairs = _enclosures_by_pair(view).values()
-    return {
-        "forest": _forest(view, _deciding_tests(main)) if main else None,
-        "tests": _test_table(view, main, _caption(view, main)),
-        "other_tests": _test_table(view, rest, say("comparison.some") if len(main + rest) < len(every) else ""),
+    return differences.build(view) | {
+        "ranking": by_set,
         "enclosures": [_enclosure_sentence(view, enclosures[0]) for enclosures in pairs if view.is_binary],
         "enclosure_table": _enclosure_table(view),
-        "shifts": _shifts(view),
-        "wins": Table(say.each("table.model", "comparison.wins"), win_rows),
+        "shifts": None if by_set else _shifts(view),
+        "wins": Table(view.say.each("table.model", "comparison.wins"), win_rows),
     }

@@ -1,10 +1,10 @@
-"""Folds, data sets and slices."""
+"""Folds, data sets, seeds, splits and slices."""
 
 from reportgen.render import numbers
 from reportgen.render.charts.figure import Figure
+from reportgen.render.headlines import headline_metrics
 from reportgen.render.tables import Cell, Table
 from reportgen.render.text import short
-from reportgen.render.verdict import headline_metrics
 from reportgen.render.view import MetricKey, Values, View
 from reportgen.results.records import Groups
 
@@ -37,10 +37,15 @@ def _figure(view: View, groups: Groups, models: list[str], key: str) -> Figure |
             found = view.estimates.get(model, *view.primary, groups.by, name)
             if found and found.low is not None:
                 rows.append(store.row(model, row=row, place=place, value=found.value, low=found.low, high=found.high))
-    values = {model: view.estimates.value(model, *view.primary) for model in models}
+    is_judged = groups is view.averaged_over
+    values = {
+        model: view.judged_value(model) if is_judged else view.estimates.value(model, *view.primary) for model in models
+    }
     overall = [store.row(model, value=value) for model, value in values.items() if value is not None]
     data = {"rows": store.add(key, rows), "overall": store.add(f"{key}:overall", overall)}
-    caption = view.say.join(view.say("groups.caption", metric=view.heading(*view.primary), level=view.level), remark)
+    line = "mean" if is_judged or groups.kind == "seed" else "reported" if groups.kind == "split" else "all"
+    caption = view.say("groups.caption", metric=view.heading(*view.primary), level=view.level)
+    caption = view.say.join(caption, view.say(f"groups.line_{line}"), remark)
     height = 40 + len(names) * (12 + 8 * len(models))
     return Figure("groups", data, caption, names=[short(name, 24) for name in names], height=height) if rows else None
 
@@ -70,10 +75,12 @@ def _average_table(view: View, groups: Groups, models: list[str], metrics: list[
             "pooled": [view.cell(get(model, *metric)) for metric in metrics],
         }
         for key, cells in lines.items():
-            if any(cell.text for cell in cells):
+            if any(cell.text for cell in cells) and not (key == "pooled" and groups.kind == "seed"):
                 rows.append([view.model_cell(model), Cell(view.say(f"groups.{key}")), *cells])
     head = [*view.say.each("table.model", "groups.average"), *view.headings(metrics)]
-    return view.fit_model_column(Table(head, rows, view.say("groups.across"), labels=2), 0)
+    return view.fit_model_column(
+        Table(head, rows, "" if groups.kind == "seed" else view.say("groups.across"), labels=2), 0
+    )
 
 
 def build(view: View) -> Values | None:
@@ -88,7 +95,7 @@ def build(view: View) -> Values | None:
                 "title": view.say(f"groups.{groups.kind}", column=view.say.quote(groups.by)),
                 "models": charted,
                 "figure": _figure(view, groups, charted, f"groups{at}"),
-                "across": None if groups.kind == "slice" else _average_table(view, groups, models, metrics),
+                "across": None if groups.kind in ("slice", "split") else _average_table(view, groups, models, metrics),
                 "each": _group_table(view, groups, models, metrics),
                 "remark": view.say.showing("groups.best_models", len(charted), len(every)),
             }

@@ -10,7 +10,18 @@ from reportgen.results.records import Source
 
 _MOST_SOURCES = 30
 _INTERVALS = ("wilson", "dirichlet", "delong_logit", "delong_newcombe", "influence_logit", "influence_log")
-_TESTS = ("mcnemar", "delong", "mover", "influence", "unpaired", "corrected_t")
+_TESTS = (
+    "mcnemar",
+    "delong",
+    "mover",
+    "influence",
+    "unpaired",
+    "corrected_t",
+    "seeds",
+    "wilcoxon",
+    "each_dataset",
+    "tango",
+)
 
 
 def describe_source(view: View, source: Source) -> list[tuple[str, str]]:
@@ -30,6 +41,11 @@ def _formulas(view: View) -> list[list[str]]:
     results = view.results
     bases = {parse_name(estimate.metric).base for estimate in results.estimates}
     used = {estimate.method for estimate in results.estimates} | {test.test for test in results.comparisons}
+    used |= {each.test for test in results.comparisons for each in test.sets} | {
+        each.test for each in results.challenges
+    }
+    if view.groups("seed"):
+        used.add("seeds")
     keys: list[str] = [key for key in ("precision", "f", "roc_auc", "average_precision", "ece") if key in bases]
     if "precision" in bases:
         keys.append(f"zero_{results.settings.zero_division}")

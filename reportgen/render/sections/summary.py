@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from reportgen.render import findings, verdict
+from reportgen.render import findings, headlines, verdict
 from reportgen.render.gates import gate_table
 from reportgen.render.text import clean
 from reportgen.render.view import Values, View
@@ -25,8 +25,8 @@ def build(view: View) -> Values:
     notes = view.results.presentation.notes
     return {
         "verdict": verdict.describe_verdict(view),
-        "decided": view.results.verdict.decided,
-        "headline": verdict.headline_table(view),
+        "decided": verdict.is_settled(view),
+        "headline": headlines.headline_table(view),
         "gates": gate_table(view),
         "gates_failed": not all(gate.passed for gate in view.results.gates),
         "findings": findings.concerns(view),

@@ -1,0 +1,72 @@
+"""The numbers at the top of every form of the report."""
+
+from reportgen.catalogue import headline
+from reportgen.render import numbers
+from reportgen.render.tables import Cell, Table
+from reportgen.render.view import MetricKey, View
+
+_MOST_HEADLINES = 6
+_FEW_SETS = 6
+
+
+def baseline_of(view: View, metric: MetricKey) -> float | None:
+    """Return a metric's trivial baseline, if it has one."""
+    return next((row.value for row in view.results.baselines if (row.metric, row.label) == metric), None)
+
+
+def averaged_over(view: View) -> str:
+    """Name what the headline numbers are means over, as in "5 folds"; "" if they are of all rows."""
+    groups = view.averaged_over or view.groups("seed")
+    return view.say(f"page.{groups.kind}", count=len(groups.names)) if groups else ""
+
+
+def headline_metrics(view: View) -> list[MetricKey]:
+    """List the summary's metrics, the primary one first."""
+    of_labels = [headline(view.results.task, base) for base in ("f1", "precision", "recall")]
+    of_scores = [headline(view.results.task, base) for base in ("roc_auc", "average_precision")]
+    names = [*of_labels, "accuracy", *of_scores, "hamming_loss", "mcc", "kappa"]
+    metrics = [(name, None) for name in names if any(view.judged(model, name) for model in view.ranked)]
+    return list(dict.fromkeys([view.primary, *metrics]))[:_MOST_HEADLINES]
+
+
+def _intervals_caption(view: View) -> str:
+    say = view.say
+    if groups := view.averaged_over:
+        few = say("summary.few_sets") if groups.kind == "dataset" and len(groups.names) < _FEW_SETS else ""
+        means = say(
+            "summary.group_means", over=averaged_over(view), level=view.level, section=say.quote(say("groups.title"))
+        )
+        return say.join(means, few)
+    if view.groups("seed"):
+        return say("summary.seed_means", over=averaged_over(view), level=view.level)
+    return say("summary.pooled" if view.groups("fold") else "summary.intervals", level=view.level)
+
+
+def headline_table(view: View) -> Table:
+    """Build the summary's table, with baselines at its foot."""
+    say = view.say
+    metrics = headline_metrics(view)
+    caption = say.join(_intervals_caption(view), say("summary.bold") if view.has_rivals else "", say("summary.caption"))
+    table = view.metric_table(view.ranked, metrics, caption, judged=True)
+    baselines = [baseline_of(view, metric) for metric in metrics]
+    if any(value is not None for value in baselines):
+        table.foot.append([Cell(say("summary.baseline")), *(Cell(view.number(value)) for value in baselines)])
+    return table
+
+
+def facts_line(view: View) -> str:
+    """Describe the task, the data and the study's design in one line."""
+    results = view.results
+    say = view.say
+    parts = [say(f"task.{results.task}", count=f"{len(results.classes):,}")]
+    parts.append(say("page.rows", count=numbers.amount(results.rows)))
+    if results.settings.report_on:
+        parts.append(say("page.split", group=say.quote(results.settings.report_on)))
+    if results.positive is not None:
+        parts.append(say("page.positive", label=say.quote(results.positive)))
+    for groups in results.groups:
+        if groups.kind not in ("slice", "split"):
+            parts.append(say(f"page.{groups.kind}", count=len(groups.names)))
+    if view.has_rivals:
+        parts.append(say("page.models", count=len(results.models)))
+    return " · ".join(parts)
