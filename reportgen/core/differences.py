@@ -20,6 +20,26 @@ class Difference(NamedTuple):
     p: float
 
 
+class Variance(NamedTuple):
+    """An estimated variance, and its degrees of freedom."""
+
+    value: float
+    df: float
+
+
+def satterthwaite(total: float, parts: Sequence[Variance]) -> Variance:
+    """Give a variance the degrees of freedom that the uncertainty of its parts leaves, and no fewer than theirs."""
+    noise = sum(part.value**2 / part.df for part in parts)
+    df = total**2 / noise if noise else math.inf
+    # Past a thousand, t is the normal; and rounded values let critical values be looked up again.
+    return Variance(total, math.inf if df > 1000 else max(min(part.df for part in parts), math.floor(df * 10) / 10))
+
+
+def agreeing(test: Difference, confidence: float) -> Difference:
+    """Stretch an interval to zero where the exact test beside it is not significant."""
+    return test if test.p < 1 - confidence else test._replace(low=min(test.low, 0.0), high=max(test.high, 0.0))
+
+
 def wald(difference: float, variance: float, confidence: float, df: float) -> Difference:
     """Test a difference whose variance is known, by t or the normal."""
     error = math.sqrt(variance)
@@ -33,6 +53,24 @@ def mcnemar(only_a: int, only_b: int, rows: float, confidence: float) -> Differe
     gap, n = only_a - only_b, rows + 2
     half = critical_value(confidence) * math.sqrt(only_a + only_b + 1 - gap * gap / n) / n
     return Difference(gap / rows, max(-1.0, gap / n - half), min(1.0, gap / n + half), p)
+
+
+def tango(only_a: int, only_b: int, rows: float, confidence: float) -> Difference:
+    """Make Tango's score interval for paired proportions. It keeps its level at differences other than 0."""
+    difference, critical = (only_a - only_b) / rows, critical_value(confidence)
+
+    def score(delta: float) -> float:
+        linear = (2 * rows - only_a + only_b) * delta - only_a - only_b
+        share_b = (math.sqrt(max(0.0, linear**2 + 8 * rows * only_b * delta * (1 - delta))) - linear) / (4 * rows)
+        variance = (2 * share_b + delta * (1 - delta)) / rows
+        return abs(difference - delta) / math.sqrt(max(variance, 1e-300))
+
+    def reach(sign: int) -> float:
+        return first_true(lambda d: abs(difference + sign * d) >= 1 or score(difference + sign * d) > critical)
+
+    return Difference(
+        difference, max(-1.0, difference - reach(-1)), min(1.0, difference + reach(1)), two_sided_p(score(0.0))
+    )
 
 
 def mover(a: Interval, b: Interval, correlation: float, confidence: float, df: float) -> Difference:

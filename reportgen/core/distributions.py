@@ -1,8 +1,8 @@
-"""Tail areas of the normal, t and binomial distributions, accurate far into the tails."""
+"""Tail areas of the normal, t, chi-square and binomial distributions, accurate far into the tails."""
 
 import math
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from statistics import NormalDist
 
 
@@ -53,12 +53,21 @@ def first_true(holds: Callable[[float], bool], limit: float = 1e9) -> float:
     return high
 
 
-@cache
+@lru_cache(1 << 12)
 def critical_value(confidence: float, df: float = math.inf) -> float:
     """Return the t or z of a two-sided interval."""
     if math.isinf(df):
         return NormalDist().inv_cdf((1 + confidence) / 2)
     return first_true(lambda t: two_sided_p(t, df) <= 1 - confidence)
+
+
+def chi_square_tail(statistic: float, df: int) -> float:
+    """Return P(X >= statistic). Each two degrees of freedom add one Poisson term."""
+    if statistic <= 0:
+        return 1.0
+    half, orders = statistic / 2, (df / 2 - step for step in range(1, df // 2 + 1))
+    terms = sum(math.exp(order * math.log(half) - half - math.lgamma(order + 1)) for order in orders)
+    return min(1.0, terms + (math.erfc(math.sqrt(half)) if df % 2 else 0.0))
 
 
 def binomial_half_tail(successes: int, trials: int) -> float:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.core.arrays import Array
-from reportgen.core.distributions import first_true
+from reportgen.core.distributions import critical_value, first_true
 
-_SPARSE_CLASS = 30
+SPARSE_CLASS = 30
 
 
 class Basis(NamedTuple):
@@ -23,6 +23,7 @@ class Basis(NamedTuple):
     high: float = 1.0
     negatives: float = math.nan
     draws: Array | None = None  # from the posterior, where there is one
+    most_trials: float = math.inf  # Under heavy weights, a sample's variance can claim too many.
 
 
 class Interval(NamedTuple):
@@ -32,6 +33,11 @@ class Interval(NamedTuple):
     variance: float
     method: str
     bounds: Callable[[float], tuple[float, float]]  # at a critical value
+    df: float = math.inf  # of the variance
+
+    def ends(self, confidence: float) -> tuple[float, float]:
+        """Return the bounds at a level."""
+        return self.bounds(critical_value(confidence, self.df))
 
 
 Method = Callable[[Basis], Interval]
@@ -44,6 +50,16 @@ def is_zero(variance: float) -> bool:
 
 def _is_degenerate(share: float, variance: float) -> bool:
     return is_zero(variance) or share * (1 - share) < 1e-14
+
+
+def hull(interval: Interval, other: Interval) -> Interval:
+    """Widen an interval to hold another."""
+
+    def bounds(z: float) -> tuple[float, float]:
+        lows, highs = zip(interval.bounds(z), other.bounds(z), strict=True)
+        return min(lows), max(highs)
+
+    return interval._replace(bounds=bounds)
 
 
 def wilson_bounds(share: float, n: float, z: float) -> tuple[float, float]:
@@ -62,7 +78,7 @@ def wilson(basis: Basis) -> Interval:
     """
     value, width = basis.value, basis.high - basis.low
     share, variance = (value - basis.low) / width, basis.variance / width**2
-    n = basis.trials if _is_degenerate(share, variance) else share * (1 - share) / variance
+    n = basis.trials if _is_degenerate(share, variance) else min(basis.most_trials, share * (1 - share) / variance)
 
     def bounds(z: float) -> tuple[float, float]:
         lower, upper = wilson_bounds(share, n, z)
@@ -108,6 +124,13 @@ def logit(basis: Basis) -> Interval:
     return Interval(value, variance, "influence_logit", bounds)
 
 
+def logit_by_positives(basis: Basis) -> Interval:
+    """Make the logit interval of AP. With few positives, join it with that of a proportion of them."""
+    if basis.trials >= SPARSE_CLASS:
+        return logit(basis)
+    return hull(logit(basis), logit(basis._replace(variance=basis.value * (1 - basis.value) / basis.trials)))
+
+
 def _newcombe_bounds(auc: float, positives: float, negatives: float, z: float) -> tuple[float, float]:
     """Find all t with (A-t)² <= z²·t(1-t)·[1 + ((P+N)/2 - 1)((1-t)/(2-t) + t/(1+t))]/(PN) (Newcombe, 2006)."""
 
@@ -124,7 +147,7 @@ def _newcombe_bounds(auc: float, positives: float, negatives: float, z: float) -
 def delong(basis: Basis) -> Interval:
     """Make DeLong's interval for ROC AUC on the logit scale, joined with Newcombe's where it is known to fall short."""
     value, plain, degenerate = basis.value, logit(basis), _is_degenerate(basis.value, basis.variance)
-    if min(basis.trials, basis.negatives) >= _SPARSE_CLASS and not degenerate:
+    if min(basis.trials, basis.negatives) >= SPARSE_CLASS and not degenerate:
         return plain._replace(method="delong_logit")
 
     def bounds(z: float) -> tuple[float, float]:
