@@ -38,7 +38,9 @@ class Options:
     model: str | None = _option(COLUMNS, "COL", "The model of each row, in a long table.")
     fold: str | None = _option(COLUMNS, "COL", "Cross-validation folds.")
     repeat: str | None = _option(COLUMNS, "COL", "Repeats of the cross-validation.")
-    dataset: str | None = _option(COLUMNS, "COL", "Independent data sets or runs.")
+    dataset: str | None = _option(COLUMNS, "COL", "Independent data sets.")
+    seed: str | None = _option(COLUMNS, "COL", "Training runs of a model on the same examples.")
+    split: str | None = _option(COLUMNS, "COL", "Train, validation and test rows.")
     slice: tuple[str, ...] = _option(COLUMNS, "COL", "Subgroups to report. Repeatable.", ())
     count: str | None = _option(COLUMNS, "COL", "How many examples each row stands for.")
     weight: str | None = _option(COLUMNS, "COL", "Sampling weights.")
@@ -51,6 +53,7 @@ class Options:
     truth_in: Literal["rows", "columns"] | None = _option(
         READING, "AXIS", "Where a confusion matrix has the truth: rows or columns."
     )
+    report_on: str | None = _option(READING, "VALUE", "The split to report on; by default the test part.")
     names: str | None = _option(READING, "FILE", "Class names: one a line, or two columns, from and to.")
     missing: tuple[str, ...] = _option(READING, "TEXT", "Another spelling of a missing cell. Repeatable.", ())
     drop_missing: bool = _option(READING, None, "Drop rows with a missing cell, and say how many.", False)
@@ -60,6 +63,8 @@ class Options:
 
     beta: tuple[float, ...] = _option(ANALYSIS, "B", "β of Fβ. Repeatable; default 0.5, 1 and 2.", ())
     primary: str | None = _option(ANALYSIS, "METRIC", "The metric that the verdict rests on.")
+    champion: str | None = _option(ANALYSIS, "MODEL", "The model in use: should another replace it?")
+    margin: float | None = _option(ANALYSIS, "X", "The loss against the champion that does not matter; default 0.")
     confidence: float = _option(ANALYSIS, "LEVEL", "The level of intervals and tests; default 0.95.", 0.95)
     zero_division: Literal["0", "skip"] = _option(
         ANALYSIS, "0|skip", "What an undefined value counts as in an average over classes.", "0"
@@ -108,6 +113,10 @@ class Options:
             raise InputError(f"{option('threshold')} must be a finite number.")
         if self.costs and not (all(0 <= cost <= 1e15 for cost in self.costs) and any(self.costs)):
             raise InputError(f"{option('cost_fp')} and {option('cost_fn')} must be from 0 to 1e15, and not both 0.")
+        if self.margin is not None and not (self.champion and 0 <= self.margin < 1):
+            raise InputError(
+                f"{option('margin')} needs {option('champion')}, and a number from 0 to under 1, such as 0.01."
+            )
         if self.class_scores is not None and self.class_scores.count("{class}") != 1:
             raise InputError(f"{option('class_scores')} needs '{{class}}' once, such as 'prob_{{class}}'.")
         if self.delimiter is not None and not _DELIMITER.fullmatch(self.delimiter):

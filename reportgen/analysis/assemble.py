@@ -6,7 +6,9 @@ from msgspec.structs import replace
 
 from reportgen.analysis import chart_data
 from reportgen.analysis.baselines import trivial_values
+from reportgen.analysis.champion import challenges, check_champion
 from reportgen.analysis.comparisons import compare
+from reportgen.analysis.design import find_design
 from reportgen.analysis.estimates import all_estimates, amount, group_sizes
 from reportgen.analysis.findings import Evidence, find
 from reportgen.analysis.passes import Analysis, run_passes
@@ -14,7 +16,7 @@ from reportgen.analysis.thresholds import threshold_grids
 from reportgen.analysis.verdict import decide
 from reportgen.dataset.batch import Dataset
 from reportgen.options import Options
-from reportgen.results.records import Baseline, Mistake, ModelFacts, Provenance, Results, Settings
+from reportgen.results.records import Baseline, Mistake, ModelFacts, Provenance, Rank, Results, Settings
 from reportgen.runners import Runner
 
 
@@ -29,7 +31,7 @@ def _mistakes(analysis: Analysis) -> list[Mistake]:
 
 def _test_set(analysis: Analysis) -> str:
     """Hash the class counts and the first labels, by name, so that a class which is only predicted changes nothing."""
-    summary, classes = next(iter(analysis.models.values())).summary, analysis.setup.classes
+    summary, classes = next(iter(analysis.models.values())).runs[0].summary, analysis.setup.classes
     support = [(name, rows) for name, rows in zip(classes, summary.support.rows.tolist(), strict=True) if rows]
     first_labels = [
         classes[truth] if isinstance(truth, int) else [c for c, has in zip(classes, truth, strict=True) if has]
@@ -41,15 +43,21 @@ def _test_set(analysis: Analysis) -> str:
 def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: Runner) -> Results:
     """Compute all that a report holds."""
     setup = dataset.setup
+    check_champion(setup, options.champion)
     analysis = run_passes(dataset, options, runner)
     runner.progress("Comparing and drawing up", 0, 0)
-    trivial = {model: trivial_values(analysis, model) for model in analysis.models}
-    baselines = {model: values.get(analysis.primary) for model, values in trivial.items()}
-    comparisons = compare(analysis)
-    verdict = decide(analysis, comparisons, baselines)
+    design = find_design(analysis)
+    comparisons = compare(analysis, design)
+    verdict = decide(analysis, design, comparisons)
+    trials = challenges(analysis, design, options.champion, options.margin or 0.0) if options.champion else []
+    verdict = replace(verdict, decision=trials[0].decision if trials else None)
+    shown = verdict.leader or setup.models[0].name
+    trivial = trivial_values(analysis, analysis.models[shown])
+    if design.by:
+        trivial |= trivial_values(analysis, design.judged[shown])
     enclosures = chart_data.enclosures(analysis, verdict.leader)
     facts = [
-        ModelFacts(model.name, amount(metrics.summary.total.rows), model.threshold)
+        ModelFacts(model.name, amount(metrics.rows), model.threshold)
         for model, metrics in zip(setup.models, analysis.models.values(), strict=True)
     ]
     return Results(
@@ -61,7 +69,7 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
         models=list(analysis.models),
         rows=facts[0].rows,
         verdict=verdict,
-        findings=find(Evidence(analysis, comparisons, enclosures, verdict, baselines), dataset.notes),
+        findings=find(Evidence(analysis, design, comparisons, enclosures, verdict), dataset.notes),
         estimates=all_estimates(analysis),
         comparisons=comparisons,
         enclosures=enclosures,
@@ -74,13 +82,13 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
             setup.weighted,
             setup.clustered,
             setup.positive_guessed,
+            setup.report_on,
+            options.champion or None,
+            options.margin,
         ),
         provenance=replace(provenance, test_set=_test_set(analysis)),
         model_facts=facts,
-        baselines=[
-            Baseline(key.metric, value, analysis.label(key))
-            for key, value in trivial[verdict.leader or facts[0].name].items()
-        ],
+        baselines=[Baseline(key.metric, value, analysis.label(key)) for key, value in trivial.items()],
         groups=group_sizes(analysis),
         matrices=list(chart_data.matrices(analysis)),
         f_curves=chart_data.f_curves(analysis),
@@ -89,4 +97,8 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
         calibrations=list(chart_data.calibrations(analysis)),
         histograms=list(chart_data.histograms(analysis)),
         mistakes=_mistakes(analysis),
+        challenges=trials,
+        ranks=[Rank(*rank) for rank in design.mean_ranks.items()],
+        omnibus=design.omnibus,
+        critical_difference=design.critical_difference(options.confidence),
     )

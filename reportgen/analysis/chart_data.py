@@ -1,7 +1,6 @@
 """The data behind the report's matrices and charts."""
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -11,8 +10,7 @@ from reportgen.analysis.passes import Analysis
 from reportgen.catalogue import Name
 from reportgen.core import calibration, curves
 from reportgen.core.arrays import Array, in_parallel
-from reportgen.core.averages import over_classes
-from reportgen.core.counts import Cells, Confusion, without_slopes
+from reportgen.core.counts import Cells, Confusion
 from reportgen.core.distributions import critical_value
 from reportgen.core.enclosure import enclosure
 from reportgen.core.intervals import wilson_bounds
@@ -26,17 +24,17 @@ _HISTOGRAM_BINS = 20
 
 
 def matrices(analysis: Analysis) -> Iterator[Matrix]:
-    """List each model's confusion matrix."""
+    """List each model's confusion matrix. Here and below, counts over seeds are those of one run, on average."""
     for model, metrics in analysis.models.items():
         if isinstance(counts := metrics.summary.counts, Confusion):
-            cells = zip(counts.truth.tolist(), counts.pred.tolist(), amounts(counts.mass), strict=True)
+            cells = zip(counts.truth.tolist(), counts.pred.tolist(), amounts(metrics.per_run(counts.mass)), strict=True)
             yield Matrix(model, list(cells))
 
 
-def _f_score(counts: Array, beta: float, positive: int | None) -> float:
-    if positive is None:
-        return float(over_classes(partial(value_of, Name("f", beta)), without_slopes(counts), "macro", False).value[0])
-    return float(np.nan_to_num(value_of(Name("f", beta), Cells(*counts[:, positive]))))
+def _f_scores(counts: Array, betas: list[float], positive: int | None) -> Array:
+    """Compute the positive class's Fβ at each β, or the mean over the classes that occur."""
+    cells = Cells(*(counts[:, counts[:3].any(axis=0)] if positive is None else counts[:, [positive]]))
+    return np.asarray(np.nan_to_num([value_of(Name("f", beta), cells) for beta in betas]).mean(axis=1))
 
 
 def f_curves(analysis: Analysis) -> FCurves | None:
@@ -46,8 +44,11 @@ def f_curves(analysis: Analysis) -> FCurves | None:
     betas = sorted({*np.round(2 ** np.linspace(low, high, 49), 5).tolist(), *asked})
     values = {}
     for model, metrics in analysis.models.items():
-        if (counts := metrics.summary.class_counts) is not None and counts.mass[:3].any():
-            values[model] = [_f_score(counts.mass, beta, analysis.setup.positive) for beta in betas]
+        runs = [counts.mass for run in metrics.runs if (counts := run.summary.class_counts) and counts.mass[:3].any()]
+        if runs:
+            values[model] = np.mean(
+                [_f_scores(counts, betas, analysis.setup.positive) for counts in runs], axis=0
+            ).tolist()
     if not values:
         return None
     names, table = list(values), np.array(list(values.values()))
@@ -66,8 +67,17 @@ def drawn_curves(analysis: Analysis) -> list[Curve]:
     def drawn(task: tuple[str, str | None, Sweep]) -> Curve:
         model, label, sweep = task
         points = curves.thinned(curves.vertices(sweep))
-        totals = amount(sweep.positives), amount(sweep.negatives)
-        return Curve(model, *totals, points.threshold.tolist(), amounts(points.tp), amounts(points.fp), label)
+        per_run = analysis.models[model].per_run
+        positives, negatives = amount(per_run(sweep.positives)), amount(per_run(sweep.negatives))
+        return Curve(
+            model,
+            positives,
+            negatives,
+            points.threshold.tolist(),
+            amounts(per_run(points.tp)),
+            amounts(per_run(points.fp)),
+            label,
+        )
 
     tasks: list[tuple[str, str | None, Sweep]] = []
     for model, metrics in analysis.models.items():
@@ -80,7 +90,7 @@ def drawn_curves(analysis: Analysis) -> list[Curve]:
 def enclosures(analysis: Analysis, leader: str | None) -> list[Enclosure]:
     """Compare the curves of every pair that shares rows; of the leader's pairs only, where all are too many."""
     setup = analysis.setup
-    sweeps = {model: metrics.sweeps.by_class for model, metrics in analysis.models.items()}
+    sweeps = {model: metrics.sweeps.by_class for model, metrics in analysis.models.items() if not metrics.seeds}
     pairs = [(a, b) for a, b in combinations(sweeps, 2) if sweeps[a] and sweeps[b] and analysis.are_paired(a, b)]
     if len(pairs) * len(setup.classes) > MOST_ENCLOSURES:
         pairs = [pair for pair in pairs if leader in pair]
@@ -107,7 +117,9 @@ def calibrations(analysis: Analysis) -> Iterator[Calibration]:
         for at in np.flatnonzero(sums.mass):
             mass, observed = float(sums.mass[at]), float(sums.hits[at] / sums.mass[at])
             low, high = wilson_bounds(observed, metrics.dependence.trials(float(sums.effective_rows[at])), critical)
-            bins.append(CalibrationBin(amount(mass), float(sums.claimed[at]) / mass, observed, low, high))
+            bins.append(
+                CalibrationBin(amount(metrics.per_run(mass)), float(sums.claimed[at]) / mass, observed, low, high)
+            )
         yield Calibration(model, bins)
 
 
@@ -118,8 +130,8 @@ def score_range(ranking: Ranking) -> tuple[float, float]:
     return (0.0, 1.0) if low >= 0 and high <= 1 else (low, high)
 
 
-def _between(side: Side, edges: Array) -> list[int | float]:
-    return amounts(-np.diff(np.concatenate([[side.total], side.at_least(edges[1:-1]), [0.0]])))
+def _between(side: Side, edges: Array) -> Array:
+    return -np.diff(np.concatenate([[side.total], side.at_least(edges[1:-1]), [0.0]]))
 
 
 def histograms(analysis: Analysis) -> Iterator[Histogram]:
@@ -131,7 +143,9 @@ def histograms(analysis: Analysis) -> Iterator[Histogram]:
             low, high = score_range(ranking)
             edges = low + ((high - low) or 1.0) * np.arange(_HISTOGRAM_BINS + 1) / _HISTOGRAM_BINS
             positives, negatives = (_between(side, edges) for side in (ranking.positives, ranking.negatives))
-            yield Histogram(model, edges.tolist(), positives, negatives)
         elif sums := summary.reliability:
             edges = np.arange(calibration.BINS + 1) / calibration.BINS
-            yield Histogram(model, edges.tolist(), amounts(sums.hits), amounts(sums.mass - sums.hits))
+            positives, negatives = sums.hits, sums.mass - sums.hits
+        else:
+            continue
+        yield Histogram(model, edges.tolist(), amounts(metrics.per_run(positives)), amounts(metrics.per_run(negatives)))

@@ -1,78 +1,33 @@
-"""Tests between each pair of models."""
+"""The `comparisons` of a report: every pair of models, on each compared metric."""
 
-import math
-from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-import numpy as np
-
-from reportgen.analysis.estimates import folds_per_repeat
+from reportgen.analysis.design import Design
 from reportgen.analysis.measure import Key
+from reportgen.analysis.pair_tests import Outcome, PairTests
 from reportgen.analysis.passes import Analysis
 from reportgen.analysis.primary import compared_keys
-from reportgen.analysis.summary import Scope
-from reportgen.catalogue import parse_name
-from reportgen.core import differences
-from reportgen.core.differences import Difference
-from reportgen.core.intervals import is_zero
-from reportgen.results.records import Comparison, Test
+from reportgen.core.differences import holm
+from reportgen.results.records import Comparison
 
 
-def _on_rows(analysis: Analysis, key: Key, a: str, b: str) -> tuple[Test, Difference]:
-    setup, confidence = analysis.setup, analysis.confidence
-    first, second = analysis.scopes[Scope(a)], analysis.scopes[Scope(b)]
-    of_a, of_b, df = first.intervals[key], second.intervals[key], min(first.dependence.df, second.dependence.df)
-    if not analysis.are_paired(a, b):
-        return "unpaired", differences.mover(of_a, of_b, 0.0, confidence, df)
-
-    var_a, var_b, covariance = analysis.covariance(key, a, b)
-    gap, variance = of_a.value - of_b.value, var_a + var_b - 2 * covariance
-    is_plain = not (setup.weighted or setup.clustered or setup.copies > 1)
-    if key.metric == "accuracy" and is_plain:
-        # For right-or-wrong rows, n²·variance = (rows where the models differ) - n·gap².
-        rows = first.summary.total.rows
-        differing, lead = round(rows * rows * variance + rows * gap * gap), round(rows * gap)
-        return "mcnemar", differences.mcnemar((differing + lead) // 2, (differing - lead) // 2, rows, confidence)
-
-    name = parse_name(key.metric)
-    if variance <= 1e-12 * (var_a + var_b) or is_zero(variance):
-        # Models that move in step on this sample are not known to everywhere: claim no correlation.
-        return "mover", differences.mover(of_a, of_b, 0.0, confidence, df)
-    if name.metric.need == "predictions" and key.metric != "accuracy" and key.metric not in first.summary.means:
-        correlation = 0.0 if is_zero(var_a) or is_zero(var_b) else covariance / math.sqrt(var_a * var_b)
-        return "mover", differences.mover(of_a, of_b, correlation, confidence, df)
-    test: Test = "delong" if key.metric == "roc_auc" and is_plain else "influence"
-    return test, differences.wald(gap, variance, confidence, df)
+def _records(analysis: Analysis, key: Key, family: Mapping[tuple[str, str], Outcome | None]) -> Iterator[Comparison]:
+    tested = {pair: outcome for pair, outcome in family.items() if outcome}
+    adjusted = holm([outcome.difference.p for outcome in tested.values()])
+    for ((a, b), (test, difference, sets)), p_adjusted in zip(tested.items(), adjusted, strict=True):
+        yield Comparison(a, b, key.metric, test, *difference, p_adjusted, analysis.label(key), list(sets))
 
 
-def _on_folds(analysis: Analysis, key: Key, a: str, b: str) -> Difference | None:
-    """Run the corrected t-test. Return None where the models' folds differ, or the differences have no scatter."""
-    grouping = analysis.setup.grouping("fold")
-    if grouping is None:
-        return None
-    of_a, of_b = analysis.groups(a, grouping), analysis.groups(b, grouping)
-    if of_a.keys() != of_b.keys() or not all(
-        np.array_equal(of_a[at].summary.support.rows, of_b[at].summary.support.rows) for at in of_a
-    ):
-        return None
-    gaps = np.array([of_a[at].value(key) - of_b[at].value(key) for at in of_a])
-    gaps = gaps[~np.isnan(gaps)]
-    if len(gaps) < 2 or is_zero(variance := differences.variance_of_mean(gaps, folds_per_repeat(grouping))):
-        return None
-    return differences.wald(float(gaps.mean()), variance, analysis.confidence, len(gaps) - 1)
-
-
-def compare(analysis: Analysis) -> list[Comparison]:
-    """Test every pair. Holm's correction runs over one metric's row-level tests, and apart from them the folds'."""
-    records, models = [], analysis.models
+def compare(analysis: Analysis, design: Design) -> list[Comparison]:
+    """Test every pair. Holm's correction runs over one metric's tests of one kind: on rows, folds or data sets."""
+    records, models = list[Comparison](), analysis.models
+    columns = [g.column for g in analysis.setup.groupings if g.kind == "fold" or g.column == design.by]
     for key in compared_keys(analysis.plan, analysis.primary):
-        families: dict[str, list[tuple[str, str, Test, Difference]]] = defaultdict(list)
-        for a, b in combinations([name for name, metrics in models.items() if key in metrics.intervals], 2):
-            families["rows"].append((a, b, *_on_rows(analysis, key, a, b)))
-            if on_folds := _on_folds(analysis, key, a, b):
-                families["folds"].append((a, b, "corrected_t", on_folds))
-        for family in families.values():
-            adjusted = differences.holm([difference.p for *_, difference in family])
-            for (a, b, test, difference), p_adjusted in zip(family, adjusted, strict=True):
-                records.append(Comparison(a, b, key.metric, test, *difference, p_adjusted, analysis.label(key)))
+        tests = PairTests(analysis, key, analysis.confidence)
+        pairs = list(combinations([name for name, metrics in models.items() if key in metrics.intervals], 2))
+        records += _records(analysis, key, {(a, b): tests.on_examples(models[a], models[b]) for a, b in pairs})
+        for means in map(analysis.means.__getitem__, columns):
+            family = {(a, b): tests.on_groups(means[a], means[b]) for a, b in pairs if a in means and b in means}
+            records += _records(analysis, key, family)
     return records

@@ -1,40 +1,51 @@
 """Measures that come from predicted labels."""
 
 import math
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Collection, Iterator
+from functools import cache, partial
 
 import numpy as np
 
-from reportgen.analysis.measure import Key, Measure
+from reportgen.analysis.measure import Jackknife, Key, Measure
 from reportgen.analysis.summary import Plan, Summary
 from reportgen.catalogue import Name
-from reportgen.core import averages, intervals
+from reportgen.core import averages, intervals, jackknife
 from reportgen.core.arrays import Array, dot, ratio
-from reportgen.core.counts import Cells, Confusion, average_influence, binary_draws, with_slopes, without_slopes
+from reportgen.core.counts import (
+    Cells,
+    ClassCounts,
+    Confusion,
+    average_influence,
+    binary_draws,
+    with_slopes,
+    without_slopes,
+)
 from reportgen.core.declarations import CountMetric
 from reportgen.core.dual import Dual
 from reportgen.core.metrics import value_of
 
 _PRECISION_AND_RECALL = Name("precision"), Name("recall")
+_SMALL_CLASS = 100  # rows; above, the jackknife changes nothing that shows
 
 
-def count_values(plan: Plan, cells: Cells) -> Iterator[tuple[Name, CountMetric, Dual]]:
-    """Compute every count metric and its averages over classes."""
+def count_values(
+    plan: Plan, cells: Cells, is_wanted: Callable[[Name], bool]
+) -> Iterator[tuple[Name, CountMetric, Dual]]:
+    """Compute the count metrics that are wanted, and their averages over classes."""
 
+    @cache
     def average(name: Name, kind: str) -> Dual:
         return averages.over_classes(partial(value_of, name), cells, kind, plan.skip_undefined)
 
     for name, declaration in plan.declared(CountMetric):
-        if name.metric.per_class or plan.setup.task != "multilabel":
+        if (name.metric.per_class or plan.setup.task != "multilabel") and is_wanted(name):
             yield name, declaration, value_of(name, cells)
-        for kind in name.metric.averages:
-            if kind in ("macro", "micro", "weighted"):
-                yield name._replace(average=kind), declaration, average(name, kind)
-            elif kind == "macro_harmonic":
+        for averaged in filter(is_wanted, (name._replace(average=kind) for kind in name.metric.averages)):
+            if averaged.average in ("macro", "micro", "weighted"):
+                yield averaged, declaration, average(name, averaged.average)
+            elif averaged.average == "macro_harmonic":
                 precision, recall = (average(part, "macro") for part in _PRECISION_AND_RECALL)
-                of_macros = averages.harmonic(precision, recall, name.parameter or 1)
-                yield name._replace(average=kind), declaration, of_macros
+                yield averaged, declaration, averages.harmonic(precision, recall, name.parameter or 1)
 
 
 def _method(name: Name, declaration: CountMetric) -> intervals.Method | None:
@@ -54,14 +65,41 @@ def _trials(name: Name, declaration: CountMetric, summary: Summary, mass: Cells,
     return list(ratio(declaration.trials(mass).value ** 2, declaration.trials(squares).value).tolist())
 
 
-def _draws(plan: Plan, counts: Array) -> dict[Name, Array]:
-    """Draw each metric from its posterior, where the counts are a plain 2x2 table."""
+def _draws(plan: Plan, counts: Array, names: Collection[Name]) -> dict[Name, Array]:
+    """Draw these metrics from its posterior, where the counts are a plain 2x2 table."""
     setup = plan.setup
     if setup.task != "binary" or setup.weighted or setup.clustered or setup.copies > 1:
         return {}
     if not (counts[:3].sum(axis=0) > 0).all():
         return {}  # Averages leave out a class that is absent, but draws would bring it in.
-    return {name: values.value for name, _, values in count_values(plan, binary_draws(counts))}
+    return {name: values.value for name, _, values in count_values(plan, binary_draws(counts), names.__contains__)}
+
+
+def _left_out(plan: Plan, name: Name, counts: ClassCounts) -> Dual | None:
+    """Recompute an average over classes, with the effects of leaving out a row as its slopes."""
+    step = np.where(counts.mass > 0, ratio(counts.squares, counts.mass), 1.0)
+
+    def average(name: Name, kind: str, skip_undefined: bool = plan.skip_undefined) -> Dual:
+        return jackknife.over_classes(partial(value_of, name), counts.mass, step, kind, skip_undefined)
+
+    if name.base == "balanced_accuracy":
+        return average(Name("recall"), "macro", skip_undefined=True)
+    if name.average == "macro_harmonic":
+        precision, recall = (average(part, "macro") for part in _PRECISION_AND_RECALL)
+        return averages.harmonic(precision, recall, name.parameter or 1)
+    is_biased = name.average in ("macro", "weighted") and name != Name("recall", average="weighted")
+    return average(name, name.average) if is_biased and name.average else None
+
+
+def _jackknife(
+    plan: Plan, name: Name, counts: ClassCounts, slope: Array, scatter: Callable[[Array], float]
+) -> Jackknife | None:
+    if (left_out := _left_out(plan, name, counts)) is None:
+        return None
+    falls, plain = np.nan_to_num(left_out.slope), scatter(slope)
+    return Jackknife(
+        -float((counts.mass * falls).sum()), 1.0 if intervals.is_zero(plain) else max(1.0, scatter(falls) / plain)
+    )
 
 
 def _over_pairs(plan: Plan, confusion: Confusion) -> Iterator[tuple[str, float]]:
@@ -75,7 +113,7 @@ def _over_pairs(plan: Plan, confusion: Confusion) -> Iterator[tuple[str, float]]
 
 
 def count_measures(
-    plan: Plan, summary: Summary, labels: list[int], overall: bool
+    plan: Plan, summary: Summary, labels: list[int], is_wanted: Callable[[Name], bool]
 ) -> tuple[dict[Key, Measure], dict[str, Array]]:
     """Return the measures, per-class ones for `labels` only; and each metric's slopes, for the second pass."""
     counts = summary.class_counts
@@ -83,9 +121,22 @@ def count_measures(
         return {Key("support", at): Measure.without_interval(float(summary.support.mass[at])) for at in labels}, {}
     confusion = summary.counts if isinstance(summary.counts, Confusion) else None
     cell_influence = average_influence(confusion.truth, confusion.pred) if confusion else None
-    cells, squares, draws = with_slopes(counts.mass), without_slopes(counts.squares), _draws(plan, counts.mass)
+    cells, squares = with_slopes(counts.mass), without_slopes(counts.squares)
+    results = list(count_values(plan, cells, is_wanted))
+    draws = _draws(
+        plan, counts.mass, {name for name, declared, _ in results if _method(name, declared) is intervals.posterior}
+    )
+    support = summary.support.effective[(cells.true + cells.fp).value > 0]
+    has_small_class = plan.setup.task != "binary" and bool((support < _SMALL_CLASS * plan.setup.copies).any())
+
+    def scatter(slope: Array) -> float:
+        """Sum the rows' squared influences. For sets of labels, this takes the labels to be independent."""
+        if confusion and cell_influence:
+            return dot(cell_influence(slope) ** 2, confusion.squares)
+        return float((counts.squares * slope**2).sum())
+
     measures, slopes = {}, {}
-    for name, declaration, result in count_values(plan, cells):
+    for name, declaration, result in results:
         text, low, high = str(name), name.metric.low, name.metric.high
         slope = slopes[text] = np.nan_to_num(result.slope)
         values, trials = np.clip(result.value, low, high).tolist(), _trials(name, declaration, summary, cells, squares)
@@ -93,12 +144,15 @@ def count_measures(
         variances = [math.nan]
         if per_class:
             variances = (counts.squares * slope**2).sum(axis=0).tolist()
-        elif confusion and cell_influence:
-            variances = [dot(cell_influence(slope) ** 2, confusion.squares)]
+        elif confusion:
+            variances = [scatter(slope)]
+        corrected = _jackknife(plan, name, counts, slope, scatter) if has_small_class else None
+        is_capped = plan.setup.weighted and declaration.trials is not None and not name.average
         for at in labels if per_class else [0]:
-            drawn = draws[name][:, at] if draws else None
-            basis = intervals.Basis(values[at], variances[at], trials[at], low, high, draws=drawn)
-            measures[Key(text, at if per_class else None)] = Measure(basis, method, declaration.undefined)
-    if overall and confusion and plan.setup.task == "multiclass":
+            drawn = draws[name][:, at] if name in draws else None
+            most = trials[at] if is_capped else math.inf
+            basis = intervals.Basis(values[at], variances[at], trials[at], low, high, draws=drawn, most_trials=most)
+            measures[Key(text, at if per_class else None)] = Measure(basis, method, declaration.undefined, corrected)
+    if confusion and plan.setup.task == "multiclass" and is_wanted(Name("precision", average="ovo")):
         measures |= {Key(text): Measure.without_interval(value) for text, value in _over_pairs(plan, confusion)}
     return measures, slopes

@@ -1,28 +1,30 @@
 """What should worry a reader. A finding is a code with arguments; the locales hold the words."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.estimates import amount
+from reportgen.analysis.baselines import beats_baseline, trivial_values
+from reportgen.analysis.cautions import MOST_NAMES, cautions, named_classes
+from reportgen.analysis.design import Design
 from reportgen.analysis.measure import Key
 from reportgen.analysis.passes import Analysis
 from reportgen.analysis.primary import RARE
+from reportgen.analysis.scope import ScopeMetrics
 from reportgen.analysis.slices import weak_slices
-from reportgen.analysis.verdict import beats_baseline, is_clear_win, leaders
+from reportgen.analysis.splits import training_findings
+from reportgen.analysis.verdict import is_clear_win, leaders
 from reportgen.catalogue import Name, headline
-from reportgen.core.counts import FN, FP, TP
-from reportgen.core.distributions import critical_value
+from reportgen.core.counts import FP, TP
 from reportgen.results.lookup import deciding_comparison
 from reportgen.results.records import Argument, Comparison, Enclosure, Finding, Verdict, note, warning
 
-_FEW_ROWS = 30
-_FEW_ERRORS = 5
 _POOR_ECE = 0.05
 _CLASS_GAP = 0.1
-_MOST_NAMES = 10
+_GAP_THAT_MATTERS = 0.005
+_LEAST_GAP = 0.001
 
 
 @dataclass(frozen=True)
@@ -30,29 +32,25 @@ class Evidence:
     """What the findings are drawn from."""
 
     analysis: Analysis
+    design: Design
     comparisons: list[Comparison]
     enclosures: list[Enclosure]
     verdict: Verdict
-    baselines: Mapping[str, float | None]  # of the primary metric, by model
-
-    def named(self, labels: list[int]) -> dict[str, list[str] | int]:
-        """Give some classes as a finding's arguments."""
-        classes = self.analysis.setup.classes
-        return {"classes": [classes[label] for label in labels[:_MOST_NAMES]], "count": len(labels)}
 
 
 def _inverted(evidence: Evidence) -> Iterator[Finding]:
     key = Key(headline(evidence.analysis.setup.task, "roc_auc"))
     for model, metrics in evidence.analysis.models.items():
-        if metrics.value(key) < 0.5 - 1e-12:
-            yield warning("scores_look_inverted", model=model, metric=key.metric, value=metrics.value(key))
+        interval, value = metrics.intervals.get(key), evidence.design.judged[model].value(key)
+        if interval and interval.ends(evidence.analysis.confidence)[1] < 0.5 and value < 0.5:
+            yield warning("scores_look_inverted", model=model, metric=key.metric, value=value)
 
 
 def _no_better_than_baseline(evidence: Evidence) -> Iterator[Finding]:
     analysis, key = evidence.analysis, evidence.analysis.primary
-    for model, baseline in evidence.baselines.items():
-        if beats_baseline(analysis, model, baseline) is False:
-            value = analysis.models[model].value(key)
+    for model, metrics in evidence.design.judged.items():
+        if beats_baseline(analysis, metrics) is False:
+            value, baseline = metrics.value(key), trivial_values(analysis, metrics, primary_only=True)[key]
             yield warning(
                 "no_better_than_baseline",
                 model=model, metric=key.metric, label=analysis.label(key), value=value, baseline=baseline,
@@ -62,13 +60,22 @@ def _no_better_than_baseline(evidence: Evidence) -> Iterator[Finding]:
 def _unpaired(evidence: Evidence) -> Iterator[Finding]:
     first, *others = evidence.analysis.paired_models
     if others:
-        yield warning("unpaired", models=first, others=[model for models in others for model in models])
+        kind = {"kind": "sets"} if evidence.design.ranks else {}
+        yield warning("unpaired", models=first, others=[model for models in others for model in models], **kind)
+
+
+def _seeds_differ(evidence: Evidence) -> Iterator[Finding]:
+    runs = {
+        model: {run.summary.fingerprint for run in metrics.runs} for model, metrics in evidence.analysis.models.items()
+    }
+    if models := [model for model, test_sets in runs.items() if len(test_sets) > 1]:
+        yield note("seeds_differ", models=models)
 
 
 def _only_predicted(evidence: Evidence) -> Iterator[Finding]:
     for model, metrics in evidence.analysis.models.items():
         if labels := metrics.summary.only_predicted:
-            yield warning("class_only_predicted", model=model, **evidence.named(labels))
+            yield warning("class_only_predicted", model=model, **named_classes(evidence.analysis, labels))
 
 
 def _imbalanced(evidence: Evidence) -> Iterator[Finding]:
@@ -78,10 +85,14 @@ def _imbalanced(evidence: Evidence) -> Iterator[Finding]:
         return
     summary = judged[0].summary
     shares = summary.support.mass / summary.total.mass
-    flattery = max(metrics.value(Key("accuracy")) - metrics.value(Key("balanced_accuracy")) for metrics in judged)
-    if 1 - shares.max() < RARE or (shares.max() >= 5 * shares[shares > 0].min() and flattery >= 0.05):
-        make = warning if flattery >= 0.05 or evidence.verdict.metric == "accuracy" else note
-        yield make("imbalanced", label=setup.classes[int(shares.argmax())], share=float(shares.max()))
+    commonest: dict[str, Argument] = {"label": setup.classes[int(shares.argmax())], "share": float(shares.max())}
+    values = {m.scope.model: (m.value(Key("accuracy")), m.value(Key("balanced_accuracy"))) for m in judged}
+    model, (accuracy, balanced) = max(values.items(), key=lambda item: item[1][0] - item[1][1])
+    flatters = accuracy - balanced >= 0.05
+    if 1 - shares.max() < RARE:
+        yield (warning if flatters or evidence.verdict.metric == "accuracy" else note)("imbalanced", **commonest)
+    elif flatters and shares.max() >= 5 * shares[shares > 0].min():
+        yield warning("imbalanced", kind="rare", model=model, value=accuracy, against=balanced, **commonest)
 
 
 def _undefined(evidence: Evidence) -> Iterator[Finding]:
@@ -94,15 +105,23 @@ def _undefined(evidence: Evidence) -> Iterator[Finding]:
             for metric, missing in (("precision", in_truth & ~predicted), ("recall", predicted & ~in_truth)):
                 if labels := np.flatnonzero(missing).tolist():
                     make = warning if metric == "precision" else note
-                    yield make("undefined_metric", kind=treatment, model=model, metric=metric, **evidence.named(labels))
+                    yield make(
+                        "undefined_metric",
+                        kind=treatment,
+                        model=model,
+                        metric=metric,
+                        **named_classes(analysis, labels),
+                    )
         sweeps = metrics.sweeps
         if labels := sorted(sweeps.by_class.keys() - sweeps.defined(Name("roc_auc")).keys()):
-            yield note("undefined_metric", kind="one_sided", model=model, metric="roc_auc", **evidence.named(labels))
+            yield note(
+                "undefined_metric", kind="one_sided", model=model, metric="roc_auc", **named_classes(analysis, labels)
+            )
 
 
 def _undefined_in_groups(evidence: Evidence) -> Iterator[Finding]:
     analysis = evidence.analysis
-    for grouping in (g for g in analysis.setup.groupings if g.kind != "slice"):
+    for grouping in (g for g in analysis.setup.groupings if g.kind in ("fold", "dataset", "seed")):
         metrics: dict[str, None] = {}
         names: dict[str, None] = {}
         for model in analysis.models:
@@ -111,44 +130,38 @@ def _undefined_in_groups(evidence: Evidence) -> Iterator[Finding]:
                     if math.isnan(measure.value):
                         metrics[key.metric] = names[grouping.names[at]] = None
         if names:
-            where: dict[str, Argument] = {"by": grouping.column, "groups": list(names)[:_MOST_NAMES]}
+            where: dict[str, Argument] = {"by": grouping.column, "groups": list(names)[:MOST_NAMES]}
             yield note("undefined_metric", kind="groups", metrics=list(metrics), count=len(names), **where)
 
 
-def _small(evidence: Evidence) -> Iterator[Finding]:
-    setup, models = evidence.analysis.setup, evidence.analysis.models
-    summary = min((metrics.summary for metrics in models.values()), key=lambda summary: summary.total.rows)
-    support = np.minimum(summary.support.rows, summary.support.effective) / setup.copies
-    few = [int(label) for label in np.argsort(support, kind="stable") if 0 < support[label] <= _FEW_ROWS]
-    if few:
-        yield warning("small_sample", kind="classes", rows=max(1, round(float(support[few[0]]))), **evidence.named(few))
-    if setup.clustered and setup.clusters < _FEW_ROWS:
-        yield warning("small_sample", kind="clusters", clusters=setup.clusters)
-    for model, metrics in models.items():
-        if (counts := metrics.summary.class_counts) is not None:
-            errors = counts.mass[FN].sum() + (counts.mass[FP].sum() if setup.task == "multilabel" else 0)
-            errors *= metrics.summary.total.rows / metrics.summary.total.mass / setup.copies
-            if errors < _FEW_ERRORS:
-                yield note("small_sample", kind="errors", model=model, errors=amount(round(errors)))
+def _leads_by_enough(a: ScopeMetrics, b: ScopeMetrics, key: Key) -> bool:
+    """Tell whether a's lead matters. Near a perfect score, a tenth of what is left does."""
+    left = 1 - b.value(key) if key.direction > 0 else b.value(key)
+    return key.direction * (a.value(key) - b.value(key)) >= min(_GAP_THAT_MATTERS, max(_LEAST_GAP, left / 10))
 
 
 def _disagreement(evidence: Evidence) -> Iterator[Finding]:
     """Report the strongest case of another headline metric picking another model."""
     analysis, leader = evidence.analysis, evidence.verdict.leader
-    primary, models, task = analysis.primary, analysis.models, analysis.setup.task
+    primary, models, task = analysis.primary, evidence.design.judged, analysis.setup.task
     cases = []
     for key in (Key(headline(task, base)) for base in ("f1", "roc_auc", "average_precision")):
         best = leaders(models, key)
-        if leader is None or not best or leader in best or best[0] in leaders(models, primary):
+        if leader is None or not best:
+            continue
+        ours, theirs = models[leader], models[best[0]]
+        if not (_leads_by_enough(ours, theirs, primary) and _leads_by_enough(theirs, ours, key)):
             continue
         if test := deciding_comparison([c for c in evidence.comparisons if c.metric == key.metric], leader, best[0]):
-            cases.append((test.p_adjusted, key, best[0], is_clear_win(test, best[0], analysis.confidence)))
+            cases.append((test.p, key, best[0], is_clear_win(test, best[0], 1 - analysis.confidence)))
     if leader is None or not cases:
         return
     _, key, other, is_real = min(cases)
-    if math.isnan(models[other].value(primary)):
-        return
-    cross = task == "binary" and {leader, other} in [{e.a, e.b} for e in evidence.enclosures if e.verdict == "cross"]
+    cross = (
+        task == "binary"
+        and evidence.design.by is None
+        and {leader, other} in [{e.a, e.b} for e in evidence.enclosures if e.verdict == "cross"]
+    )
     yield (warning if is_real else note)(
         "metrics_disagree",
         kind="cross" if cross else "plain",
@@ -170,9 +183,9 @@ def _weak_class(evidence: Evidence) -> Iterator[Finding]:
     if not keys:
         return
     # Of many classes, some will look weak by chance alone.
-    critical = critical_value(1 - (1 - analysis.confidence) / len(keys), metrics.dependence.df)
-    worst = min(keys, key=lambda key: metrics.intervals[key].bounds(critical)[1])
-    if metrics.intervals[worst].bounds(critical)[1] < overall - _CLASS_GAP:
+    confidence = 1 - (1 - analysis.confidence) / len(keys)
+    worst = min(keys, key=lambda key: metrics.intervals[key].ends(confidence)[1])
+    if metrics.intervals[worst].ends(confidence)[1] < overall - _CLASS_GAP:
         rates = {metric: metrics.value(Key(metric, worst.label)) for metric in ("precision", "recall")}
         known = {metric: None if math.isnan(value) else value for metric, value in rates.items()}
         label = analysis.label(worst)
@@ -194,8 +207,10 @@ def _approximate(evidence: Evidence) -> Iterator[Finding]:
 
 
 _GRAVEST_FIRST = (
-    _inverted, _no_better_than_baseline, _unpaired, _only_predicted, lambda evidence: weak_slices(evidence.analysis),
-    _weak_class, _disagreement, _imbalanced, _undefined, _undefined_in_groups, _small, _miscalibrated, _approximate,
+    _inverted, _no_better_than_baseline, _unpaired, _only_predicted,
+    lambda evidence: training_findings(evidence.analysis), lambda evidence: weak_slices(evidence.analysis),
+    _weak_class, _disagreement, _imbalanced, _undefined, _undefined_in_groups,
+    lambda evidence: cautions(evidence.analysis, evidence.design), _seeds_differ, _miscalibrated, _approximate,
 )  # fmt: skip
 
 

@@ -13,11 +13,14 @@ import numpy as np
 from reportgen.analysis.measure import Key
 from reportgen.analysis.scope import ScopeMetrics
 from reportgen.analysis.score_influence import ScoreInfluence
-from reportgen.analysis.summary import BLOCK_ROWS, Plan, Scope, block_slices, group_batches, row_values
+from reportgen.analysis.summary import BLOCK_ROWS, Plan, block_slices, group_batches, row_values
 from reportgen.catalogue import parse_name
-from reportgen.core.arrays import Array, add_by_key, in_parallel, ratio, tally
+from reportgen.core.arrays import Array, add_by_key, in_parallel, ratio, tally, total
 from reportgen.core.counts import average_influence, class_influence
-from reportgen.dataset.batch import Batch, Piece
+from reportgen.core.intervals import SPARSE_CLASS
+from reportgen.dataset.batch import Batch, Piece, Scope
+
+_FEW_MISRANKED = 5
 
 Paired = tuple[Scope, ...]  # scopes that hold the same rows in the same order
 
@@ -29,33 +32,58 @@ class InfluenceSums:
     sums: dict[Key, Array]
     clusters: Array | None
     pair_sums: Array  # by scope, for Hand and Till's AUC
+    fourths: dict[Key, Array]  # (scopes, scopes) sums of the fourth powers of differences, where they are asked for
 
     def __add__(self, other: "InfluenceSums") -> "InfluenceSums":
         pair_sums = self.pair_sums + other.pair_sums
         if self.clusters is None or other.clusters is None:
-            return InfluenceSums(add_by_key(self.sums, other.sums), None, pair_sums)
+            return InfluenceSums(
+                add_by_key(self.sums, other.sums), None, pair_sums, add_by_key(self.fourths, other.fourths)
+            )
         clusters = np.union1d(self.clusters, other.clusters)
         ours, theirs = np.searchsorted(clusters, self.clusters), np.searchsorted(clusters, other.clusters)
         sums = {key: np.zeros((len(pair_sums), len(clusters))) for key in self.sums}
         for key, by_cluster in sums.items():
             by_cluster[:, ours] = self.sums[key]
             by_cluster[:, theirs] += other.sums[key]
-        return InfluenceSums(sums, clusters, pair_sums)
+        return InfluenceSums(sums, clusters, pair_sums, {})
 
-    def covariance(self, key: Key) -> Array:
-        """Return the covariance matrix of the scopes' values."""
-        sums = self.sums[key]
+    def covariance(self, key: Key, scopes: list[int]) -> Array:
+        """Return the covariance matrix of some of the scopes' values."""
+        sums = self.sums[key][scopes]
         if self.clusters is None:
-            return sums
+            return sums[:, scopes]
         count = len(self.clusters)
         return np.asarray(np.einsum("an,bn->ab", sums, sums) * count / max(1, count - 1))
+
+    def effective_terms(self, key: Key, i: int, j: int) -> float:
+        """Return (Σφ²)²/Σφ⁴, for the differences φ between two scopes' influences."""
+        sums = self.sums[key]
+        if self.clusters is None:
+            return float((sums[i, i] + sums[j, j] - 2 * sums[i, j]) ** 2 / self.fourths[key][i, j])
+        squares = (sums[i] - sums[j]) ** 2
+        return float(squares.sum() ** 2 / (squares**2).sum())
+
+
+def has_heavy_tails(plan: Plan, metrics: ScopeMetrics, key: Key) -> bool:
+    """Tell whether a few rows make most of a ROC AUC's variance: a class is sparse, or the ranking nearly perfect."""
+    if (
+        key.metric != "roc_auc"
+        or metrics.scope.seed is not None
+        or (key.label is not None and plan.setup.task == "binary")
+    ):
+        return False
+    basis = metrics.measures[key].basis
+    rows = min(basis.trials, basis.negatives)
+    return rows < SPARSE_CLASS or rows * (1 - basis.value) < _FEW_MISRANKED
 
 
 class Influence:
     """Finds a row's influence on some of one scope's metrics."""
 
-    def __init__(self, plan: Plan, scope: Scope, metrics: ScopeMetrics, keys: list[Key]) -> None:
-        self.keys = dict.fromkeys(keys)
+    def __init__(self, plan: Plan, metrics: ScopeMetrics, keys: list[Key]) -> None:
+        self.keys, scope = dict.fromkeys(keys), metrics.scope
+        self.heavy_tailed = {key for key in keys if has_heavy_tails(plan, metrics, key)}
         self._plan, self._model = plan, plan.model(scope.model)
         self._slopes, self._means = metrics.slopes, metrics.summary.means
         with_pairs = plan.setup.task == "multiclass" and scope.by is None
@@ -96,16 +124,19 @@ def _sum_block(scopes: list[Influence], batches: list[Batch]) -> InfluenceSums:
     rows = batches[0]
     functions, pair_sums = zip(*map(Influence.on, scopes, batches), strict=True)
     clusters, cluster_of = (None, None) if rows.cluster is None else np.unique(rows.cluster, return_inverse=True)
-    sums = {}
+    sums, fourths = {}, {}
     for key in dict.fromkeys(key for scope in scopes for key in scope.keys):
         influences = np.stack([influence(key) for influence in functions])
         if clusters is None or cluster_of is None:
             weighted = influences if rows.squares is None else influences * rows.squares
             sums[key] = np.einsum("an,bn->ab", weighted, influences)
+            if len(scopes) > 1 and any(key in scope.heavy_tailed for scope in scopes):
+                scaled = influences if rows.weight is None else influences * rows.weight
+                fourths[key] = np.array([[total(((a - b) ** 2) ** 2, rows.count) for b in scaled] for a in scaled])
         else:
             weighted = influences if rows.mass is None else influences * rows.mass
             sums[key] = np.stack([tally(cluster_of, of_scope, len(clusters)) for of_scope in weighted])
-    return InfluenceSums(sums, clusters, np.array(pair_sums))
+    return InfluenceSums(sums, clusters, np.array(pair_sums), fourths)
 
 
 def _sum_rows(scopes: list[Influence], batches: list[Batch]) -> InfluenceSums:
@@ -118,15 +149,17 @@ def _sum_rows(scopes: list[Influence], batches: list[Batch]) -> InfluenceSums:
 
 def sum_influences(wanted: Mapping[Paired, list[Influence]], piece: Piece) -> dict[Paired, InfluenceSums]:
     """Run the second pass over one piece of the data."""
-    batches = piece()
-    sums = {
-        paired: _sum_rows(scopes, [batches[scope.model] for scope in paired])
-        for paired, scopes in wanted.items()
-        if paired[0].by is None and paired[0].model in batches
-    }
+    batches, sums = dict(piece()), dict[Paired, InfluenceSums]()
+    paired_groups = {scope for paired in wanted if len(paired) > 1 for scope in paired}
     if any(paired[0].by is not None for paired in wanted):
-        for name, batch in batches.items():
-            for scope, part in group_batches(name, batch):
-                if (scope,) in wanted:
+        for run, batch in list(batches.items()):
+            for scope, part in group_batches(run, batch):
+                if scope in paired_groups:
+                    batches[scope] = part
+                elif (scope,) in wanted:
                     sums[scope,] = _sum_rows(wanted[scope,], [part])
-    return sums
+    return sums | {
+        paired: _sum_rows(scopes, [batches[scope] for scope in paired])
+        for paired, scopes in wanted.items()
+        if paired[0] in batches
+    }

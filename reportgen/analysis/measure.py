@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from reportgen.catalogue import Reason, parse_name
-from reportgen.core.intervals import Basis, Interval, Method
+from reportgen.core.intervals import Basis, Interval, Method, hull
 
 
 class Key(NamedTuple):
@@ -37,6 +37,13 @@ class Dependence:
         return max(1.0, min(effective_rows / self.copies, self.clusters or math.inf))
 
 
+class Jackknife(NamedTuple):
+    """What leaving out each row in turn shows: the value's bias, and how many times larger its variance is."""
+
+    bias: float
+    inflation: float = 1.0
+
+
 @dataclass(frozen=True)
 class Measure:
     """A value, which is NaN when undefined for `reason`.
@@ -47,6 +54,7 @@ class Measure:
     basis: Basis
     method: Method | None
     reason: Reason = "no_variation"
+    jackknife: Jackknife | None = None
 
     @classmethod
     def without_interval(cls, value: float, reason: Reason = "no_variation") -> "Measure":
@@ -63,8 +71,23 @@ class Measure:
         """Tell whether it is defined, and of a metric that has intervals."""
         return self.method is not None and not math.isnan(self.value)
 
-    def interval(self, variance: float, dependence: Dependence) -> Interval:
-        """Make the interval, once the variance is known."""
+    @property
+    def inflation(self) -> float:
+        """Return the factor by which a test must enlarge the variance."""
+        return self.jackknife.inflation if self.jackknife else 1.0
+
+    def centred(self, variance: float, dependence: Dependence, shift: float = 0.0) -> Interval:
+        """Make the method's own interval round the value, once the variance is known."""
         assert self.method is not None
-        trials, negatives = map(dependence.trials, (self.basis.trials, self.basis.negatives))
-        return self.method(self.basis._replace(variance=variance, trials=trials, negatives=negatives))
+        basis = self.basis
+        value = min(basis.high, max(basis.low, basis.value + shift)) if shift else basis.value
+        trials, negatives = map(dependence.trials, (basis.trials, basis.negatives))
+        interval = self.method(basis._replace(value=value, variance=variance, trials=trials, negatives=negatives))
+        return interval._replace(df=dependence.df)
+
+    def interval(self, variance: float, dependence: Dependence) -> Interval:
+        """Make the interval to report. It also holds the one that the jackknife corrects."""
+        plain = self.centred(variance, dependence)
+        if self.jackknife is None:
+            return plain
+        return hull(plain, self.centred(variance * self.inflation, dependence, -self.jackknife.bias))

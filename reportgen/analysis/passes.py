@@ -5,21 +5,25 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from reportgen.analysis.averaging import average_runs
+from reportgen.analysis.group_means import GroupMeans, over_groups
 from reportgen.analysis.influence import Influence, InfluenceSums, Paired, sum_influences
 from reportgen.analysis.measure import Dependence, Key, Measure
+from reportgen.analysis.pairing import Covariances, pair_up
 from reportgen.analysis.primary import choose_primary, compared_keys
 from reportgen.analysis.scope import ScopeMetrics, measure_scope
 from reportgen.analysis.score_influence import HAND_TILL
-from reportgen.analysis.summary import Plan, Scope, merge_pieces, summarise_piece
+from reportgen.analysis.summary import Plan, merge_pieces, summarise_piece
 from reportgen.catalogue import Name
-from reportgen.core.arrays import Array, add_by_key
-from reportgen.dataset.batch import Dataset, Grouping, Setup
+from reportgen.core.arrays import add_by_key
+from reportgen.dataset.batch import Dataset, Grouping, Scope, Setup
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.results.records import Why
 from reportgen.runners import Runner
 
 _MOST_CLUSTER_SUMS = 200_000_000  # 1.6 GB
+_FEW_CLASSES = 30
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Analysis:
     primary: Key
     why: Why
     scopes: dict[Scope, ScopeMetrics]
-    covariances: dict[Paired, dict[Key, Array]]
+    covariances: Covariances
 
     @property
     def setup(self) -> Setup:
@@ -46,7 +50,23 @@ class Analysis:
     @cached_property
     def paired_models(self) -> list[list[str]]:
         """Group the models that provably share rows."""
-        return [[scope.model for scope in paired] for paired in self.covariances if paired[0].by is None]
+        by_rows = defaultdict(list)
+        for name, metrics in self.models.items():
+            by_rows[frozenset(run.summary.fingerprint for run in metrics.runs)].append(name)
+        return list(by_rows.values())
+
+    @cached_property
+    def means(self) -> dict[str, dict[str, GroupMeans]]:
+        """Return each model's means over its folds and over its data sets, by their column."""
+        return {
+            grouping.column: {
+                name: over_groups(metrics, grouping, groups)
+                for name, metrics in self.models.items()
+                if (groups := self.groups(name, grouping))
+            }
+            for grouping in self.setup.groupings
+            if grouping.kind in ("fold", "dataset")
+        }
 
     def groups(self, model: str, grouping: Grouping) -> dict[int, ScopeMetrics]:
         """Return a model's metrics in each group that it has."""
@@ -57,12 +77,6 @@ class Analysis:
         """Tell whether two models provably share rows."""
         return any(a in models and b in models for models in self.paired_models)
 
-    def covariance(self, key: Key, a: str, b: str) -> tuple[float, float, float]:
-        """Return the variances of two paired models' values, and their covariance."""
-        paired = next(paired for paired in self.covariances if Scope(a) in paired)
-        matrix, i, j = self.covariances[paired][key], paired.index(Scope(a)), paired.index(Scope(b))
-        return float(matrix[i, i]), float(matrix[j, j]), float(matrix[i, j])
-
     def label(self, key: Key) -> str | None:
         """Return the name of a key's class."""
         return None if key.label is None else self.setup.classes[key.label]
@@ -70,9 +84,12 @@ class Analysis:
 
 def _influences(plan: Plan, paired: Paired, scopes: dict[Scope, ScopeMetrics], compared: list[Key]) -> list[Influence]:
     """Prepare the second pass for some paired scopes. The list is empty if they need none."""
+    has_seeds = any(scope.seed is not None for scope in paired)
 
     def is_needed(key: Key, measure: Measure) -> bool:
-        is_compared = len(paired) > 1 and key in compared
+        # With many classes, their own values over seeds get an upper bound, which needs no second pass.
+        is_averaged = has_seeds and (key.label is None or len(plan.setup.classes) <= _FEW_CLASSES)
+        is_compared = len(paired) > 1 and (key in compared or is_averaged)
         return measure.has_interval and (plan.setup.clustered or math.isnan(measure.basis.variance) or is_compared)
 
     wanted = [[key for key, measure in scopes[scope].measures.items() if is_needed(key, measure)] for scope in paired]
@@ -83,7 +100,7 @@ def _influences(plan: Plan, paired: Paired, scopes: dict[Scope, ScopeMetrics], c
         )
     if not any(wanted):
         return []
-    return [Influence(plan, scope, scopes[scope], keys) for scope, keys in zip(paired, wanted, strict=True)]
+    return [Influence(plan, scopes[scope], keys) for scope, keys in zip(paired, wanted, strict=True)]
 
 
 def _with_hand_till(metrics: ScopeMetrics, pair_sum: float) -> ScopeMetrics:
@@ -93,9 +110,19 @@ def _with_hand_till(metrics: ScopeMetrics, pair_sum: float) -> ScopeMetrics:
     return replace(metrics, measures=metrics.measures | {HAND_TILL: Measure.without_interval(value)})
 
 
-def _with_intervals(metrics: ScopeMetrics, dependence: Dependence, variances: dict[Key, float]) -> ScopeMetrics:
+def _with_intervals(plan: Plan, metrics: ScopeMetrics, covariances: Covariances) -> ScopeMetrics:
+    sums, at = covariances.sums(metrics) or (None, 0)
+    dependence = Dependence(plan.setup.copies, len(sums.clusters) if sums and sums.clusters is not None else None)
+    if sums and metrics.scope.by is None and plan.setup.task == "multiclass" and metrics.sweeps.by_class:
+        metrics = _with_hand_till(metrics, float(sums.pair_sums[at]))
+
+    def variance(key: Key, measure: Measure) -> float:
+        if sums and key in sums.sums and (dependence.clusters or math.isnan(measure.basis.variance)):
+            return float(sums.covariance(key, [at])[0, 0]) * dependence.copies
+        return measure.basis.variance * dependence.copies
+
     intervals = {
-        key: measure.interval(variances.get(key, measure.basis.variance * dependence.copies), dependence)
+        key: measure.interval(variance(key, measure), dependence)
         for key, measure in metrics.measures.items()
         if measure.has_interval and dependence.df >= 1
     }
@@ -106,30 +133,23 @@ def run_passes(dataset: Dataset, options: Options, runner: Runner) -> Analysis:
     """Summarise the rows, compute the metrics, and then sum the rows' influences where that is needed."""
     setup = dataset.setup
     plan = Plan(setup, options.metrics, options.zero_division == "skip", dataset.streamed)
-    summaries = runner.fold("Counting", partial(summarise_piece, plan), dataset.pieces, partial(merge_pieces, plan))
+    pieces = list(enumerate(dataset.pieces))
+    summaries = runner.fold("Counting", partial(summarise_piece, plan), pieces, partial(merge_pieces, plan))
 
     runner.progress("Computing metrics", 0, 0)
-    scopes = {Scope(model.name): measure_scope(plan, summaries[Scope(model.name)]) for model in setup.models}
+    order = [model.name for model in setup.models]
+    overall = sorted((scope for scope in summaries if scope.by is None), key=lambda scope: order.index(scope.model))
+    scopes = {scope: measure_scope(plan, scope, summaries[scope]) for scope in overall}
     primary, why = choose_primary(plan, options.primary, list(scopes.values()))
-    scopes |= {scope: measure_scope(plan, summary, primary) for scope, summary in summaries.items() if scope.by}
+    scopes |= {scope: measure_scope(plan, scope, summary, primary) for scope, summary in summaries.items() if scope.by}
 
-    by_rows = defaultdict(list)
-    for scope, metrics in scopes.items():
-        by_rows[scope if scope.by else metrics.summary.fingerprint].append(scope)
-    pairings, compared = list(map(tuple, by_rows.values())), compared_keys(plan, primary)
-    wanted = {paired: found for paired in pairings if (found := _influences(plan, paired, scopes, compared))}
-    all_sums: dict[Paired, InfluenceSums] = {}
+    compared = compared_keys(plan, primary)
+    wanted = {
+        paired: found for paired in pair_up(scopes.values()) if (found := _influences(plan, paired, scopes, compared))
+    }
+    sums: dict[Paired, InfluenceSums] = {}
     if wanted:
-        all_sums = runner.fold("Estimating uncertainty", partial(sum_influences, wanted), dataset.pieces, add_by_key)
-
-    covariances = {}
-    for paired in pairings:
-        sums = all_sums.get(paired)
-        covariances[paired] = {key: sums.covariance(key) * setup.copies for key in sums.sums} if sums else {}
-        dependence = Dependence(setup.copies, len(sums.clusters) if sums and sums.clusters is not None else None)
-        for at, scope in enumerate(paired):
-            if sums and scope.by is None and setup.task == "multiclass" and scopes[scope].sweeps.by_class:
-                scopes[scope] = _with_hand_till(scopes[scope], float(sums.pair_sums[at]))
-            variances = {key: float(matrix[at, at]) for key, matrix in covariances[paired].items()}
-            scopes[scope] = _with_intervals(scopes[scope], dependence, variances)
-    return Analysis(plan, options.confidence, primary, why, scopes, covariances)
+        sums = runner.fold("Estimating uncertainty", partial(sum_influences, wanted), dataset.pieces, add_by_key)
+    covariances = Covariances(sums, setup.copies)
+    runs = [_with_intervals(plan, metrics, covariances) for metrics in scopes.values()]
+    return Analysis(plan, options.confidence, primary, why, average_runs(plan, primary, runs, covariances), covariances)

@@ -33,7 +33,9 @@ def choose_primary(plan: Plan, text: str | None, models: Sequence[ScopeMetrics])
         return _given(plan, text, models), "chosen"
     positive, summary = plan.setup.positive, models[0].summary
     choices: dict[str, Why] = {"f1_macro": "many_classes"}
-    if positive is not None and summary.support.mass[positive] / summary.total.mass < RARE:
+    if plan.setup.task == "multiclass" and any(model.summary.only_predicted for model in models):
+        choices = {"balanced_accuracy": "stray_classes"}
+    elif positive is not None and summary.support.mass[positive] / summary.total.mass < RARE:
         choices = {"average_precision": "rare_positives", "f1": "binary_labels"}
     elif positive is not None:
         choices = {"roc_auc": "balanced", "f1": "binary_labels"}

@@ -1,38 +1,52 @@
 """Every metric of one scope, read off its summary."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from reportgen.analysis.count_measures import count_measures
 from reportgen.analysis.measure import Dependence, Key, Measure
 from reportgen.analysis.score_measures import Sweeps, make_sweeps, score_measures
 from reportgen.analysis.summary import Plan, Summary
-from reportgen.catalogue import parse_name
+from reportgen.catalogue import Name, parse_name
 from reportgen.core.arrays import Array
 from reportgen.core.declarations import CalibrationMetric
-from reportgen.core.distributions import critical_value
 from reportgen.core.intervals import Basis, Interval
 from reportgen.core.metrics import call
+from reportgen.dataset.batch import Scope
 
 
 @dataclass(frozen=True)
 class ScopeMetrics:
     """One model's metrics on all its rows, or on one group's. The second pass adds the intervals."""
 
+    scope: Scope
     summary: Summary
     measures: dict[Key, Measure]
     slopes: dict[str, Array]  # of the count metrics, in each class's TP, FP, FN and TN
     sweeps: Sweeps
     dependence: Dependence = field(default_factory=Dependence)
     intervals: dict[Key, Interval] = field(default_factory=dict)
+    seeds: tuple["ScopeMetrics", ...] = ()  # where the measures are means over seeds; the summary is then their sum
+    spread: dict[Key, float] = field(default_factory=dict)  # the standard deviation behind a mean
+
+    @property
+    def runs(self) -> tuple["ScopeMetrics", ...]:
+        """List the metrics of each training run."""
+        return self.seeds or (self,)
+
+    @property
+    def rows(self) -> float:
+        """Count the examples, once each however many seeds there are."""
+        return float(max(run.summary.total.rows for run in self.runs))
 
     def value(self, key: Key) -> float:
         """Return a metric's value; NaN when it is undefined or absent."""
         return self.measures[key].value if key in self.measures else math.nan
 
-    def bounds(self, key: Key, confidence: float) -> tuple[float, float]:
-        """Return the ends of a metric's interval."""
-        return self.intervals[key].bounds(critical_value(confidence, self.dependence.df))
+    def per_run(self, counts: Any) -> Any:
+        """Turn counts of the summary into those of one run, on average."""
+        return counts / len(self.seeds) if self.seeds else counts
 
 
 def _mean_measures(plan: Plan, summary: Summary) -> dict[Key, Measure]:
@@ -57,17 +71,26 @@ def _is_for_groups(plan: Plan, key: Key) -> bool:
     return name.base != "specificity" and (name.average == "macro" or plan.setup.task != "binary")
 
 
-def measure_scope(plan: Plan, summary: Summary, primary: Key | None = None) -> ScopeMetrics:
-    """Compute every metric. With `primary`, the rows are a group's, which gets that one and the usual few."""
+def as_group(plan: Plan, metrics: ScopeMetrics, primary: Key) -> ScopeMetrics:
+    """Keep the measures that a group gets: the primary one and the usual few."""
+    kept = {key: measure for key, measure in metrics.measures.items() if key == primary or _is_for_groups(plan, key)}
+    return replace(metrics, measures=kept)
+
+
+def measure_scope(plan: Plan, scope: Scope, summary: Summary, primary: Key | None = None) -> ScopeMetrics:
+    """Compute every metric. With `primary`, the rows are a group's."""
     overall, positive = primary is None, plan.setup.positive
     labels = list(range(len(plan.setup.classes)))
     if primary is not None:
         labels = sorted({label for label in (positive, primary.label) if label is not None})
     sweeps = make_sweeps(plan, summary, primary is None or parse_name(primary.metric).average == "micro")
-    measures, slopes = count_measures(plan, summary, labels, overall)
+
+    def is_wanted(name: Name) -> bool:
+        return primary is None or str(name) == primary.metric or _is_for_groups(plan, Key(str(name)))
+
+    measures, slopes = count_measures(plan, summary, labels, is_wanted)
     measures |= score_measures(plan, summary, sweeps, labels, overall) | _mean_measures(plan, summary)
     if positive is not None:
         measures = {Key(key.metric): measure for key, measure in measures.items() if key.label == positive} | measures
-    if not overall:
-        measures = {key: measure for key, measure in measures.items() if key == primary or _is_for_groups(plan, key)}
-    return ScopeMetrics(summary, measures, slopes, sweeps)
+    metrics = ScopeMetrics(scope, summary, measures, slopes, sweeps)
+    return metrics if primary is None else as_group(plan, metrics, primary)

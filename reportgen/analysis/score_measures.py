@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.measure import Key, Measure
+from reportgen.analysis.measure import Jackknife, Key, Measure
 from reportgen.analysis.summary import Plan, Summary
 from reportgen.catalogue import Name, Reason
 from reportgen.core import intervals, rank_influence, ranking
@@ -17,6 +17,7 @@ from reportgen.core.sweep import Sweep, sweep
 
 # The micro average sorts every score of every class together, which would then be most of a run.
 _MOST_CLASSES_FOR_MICRO = 100
+_MOST_FOR_BIAS = 1000  # positives; the bias falls as their inverse
 
 
 def _declaration(name: Name) -> ScoreMetric:
@@ -32,6 +33,7 @@ class Sweeps:
     by_class: dict[int, Sweep]  # in the order of the score columns
     micro: Sweep | None
     class_rows: dict[int, tuple[float, float]]  # positive and negative rows; empty under clusters
+    weighted: bool
 
     def of(self, label: int | None) -> Sweep:
         """Return one sweep."""
@@ -43,8 +45,25 @@ class Sweeps:
         """Compute a metric on one sweep."""
         return float(call(_declaration(name).value, name, self.of(label)))
 
+    def left_out(self, name: Name, label: int | None, most_positives: int) -> Slots | None:
+        """Compute the jackknife, if the metric needs one and the positives are few."""
+        function, swept = _declaration(name).left_out, self.of(label)
+        if function is None or self.weighted or not 2 <= swept.positives < most_positives:
+            return None
+        falls: Slots = call(function, name, swept)
+        return falls
+
+    def bias(self, name: Name, label: int) -> float:
+        """Estimate the bias of one class's value."""
+        falls = self.left_out(name, label, _MOST_FOR_BIAS)
+        return -sum(map(dot, falls, rank_influence.slot_squares(self.of(label)))) if falls else 0.0
+
     def influence(self, name: Name, label: int | None) -> Slots:
-        """Compute the influence of a row in each slot of one sweep."""
+        """Compute the influence of a row in each slot, for averages and tests: the jackknife's in a sparse class."""
+        return self.left_out(name, label, intervals.SPARSE_CLASS) or self.slopes(name, label)
+
+    def slopes(self, name: Name, label: int | None) -> Slots:
+        """Compute the value's slope in the weight of a row in each slot of one sweep."""
         declaration = _declaration(name)
         assert declaration.influence is not None
         influence: Slots = call(declaration.influence, name, self.of(label))
@@ -72,7 +91,7 @@ def make_sweeps(plan: Plan, summary: Summary, with_micro: bool) -> Sweeps:
     if with_micro and plan.setup.task != "binary" and 1 < len(rankings) <= _MOST_CLASSES_FOR_MICRO:
         micro = sweep(ranking.merge(list(rankings.values())))
     class_rows = {} if plan.setup.clustered else {c: (rows[c], summary.total.rows - rows[c]) for c in rankings}
-    return Sweeps({label: sweep(ranked) for label, ranked in rankings.items()}, micro, class_rows)
+    return Sweeps({label: sweep(ranked) for label, ranked in rankings.items()}, micro, class_rows, plan.setup.weighted)
 
 
 def _class_measures(names: list[Name], summary: Summary, sweeps: Sweeps, label: int) -> dict[Key, Measure]:
@@ -86,12 +105,24 @@ def _class_measures(names: list[Name], summary: Summary, sweeps: Sweeps, label: 
         value, method = sweeps.value(name, label), _declaration(name).interval
         if method is None or math.isnan(value):
             return Measure.without_interval(value, reason)
-        variance = rank_influence.variance(sweeps.influence(name, label), squares)
+        variance = rank_influence.variance(sweeps.slopes(name, label), squares)
         basis = intervals.Basis(value, variance, positives, name.metric.low, name.metric.high, negatives)
         return Measure(basis, method)
 
     measures = in_parallel(measure, names, len(swept.score))
     return {Key(str(name), label): found for name, found in zip(names, measures, strict=True)}
+
+
+def _biases(name: Name, sweeps: Sweeps) -> dict[str, Jackknife]:
+    """Average the classes' biases. They all point one way, so they outlast the noise that an average cancels."""
+    labels = list(sweeps.defined(name))
+    biases, support = [sweeps.bias(name, label) for label in labels], [sweeps.of(label).positives for label in labels]
+    if not any(biases):
+        return {}
+    return {
+        "macro": Jackknife(float(np.mean(biases))),
+        "weighted": Jackknife(float(np.average(biases, weights=support))),
+    }
 
 
 def score_measures(
@@ -110,9 +141,10 @@ def score_measures(
         if sweeps.micro is not None:
             values["micro"] = sweeps.value(name, None)
         method, low, high = _declaration(name).interval, name.metric.low, name.metric.high
-        if method is intervals.delong:
-            method = intervals.logit  # Newcombe's variance is that of one class's AUC.
+        if method in (intervals.delong, intervals.logit_by_positives):
+            method = intervals.logit  # What these add holds for one class only.
+        biases = _biases(name, sweeps) if method else {}
         for average in filter(name.metric.averages.__contains__, values):
             basis = intervals.Basis(values[average], math.nan, summary.balanced_trials, low, high)
-            measures[Key(name.averaged(average))] = Measure(basis, method)
+            measures[Key(name.averaged(average))] = Measure(basis, method, jackknife=biases.get(average))
     return measures

@@ -25,11 +25,11 @@ def _p_value(analysis: Analysis, key: Key, part: ScopeMetrics, whole: ScopeMetri
     of_part, of_whole = part.intervals[key], whole.intervals[key]
     share = part.summary.total.mass / whole.summary.total.mass
     correlation = 0.0 if is_zero(of_whole.variance) else share * math.sqrt(of_part.variance / of_whole.variance)
-    lopsided = mover(of_part, of_whole, min(correlation, _MOST_CORRELATION), analysis.confidence, part.dependence.df)
+    lopsided = mover(of_part, of_whole, min(correlation, _MOST_CORRELATION), analysis.confidence, of_part.df)
     variance = max(of_part.variance * (1 - 2 * share) + of_whole.variance, of_whole.variance * (1 / share - 1))
     if is_zero(variance):
         return 1.0
-    return max(lopsided.p, wald(lopsided.difference, variance, analysis.confidence, part.dependence.df).p)
+    return max(lopsided.p, wald(lopsided.difference, variance, analysis.confidence, of_part.df).p)
 
 
 def _is_comparable(key: Key, part: ScopeMetrics, whole: ScopeMetrics) -> bool:
@@ -58,7 +58,7 @@ def weak_slices(analysis: Analysis) -> Iterator[Finding]:
             finding = warning(
                 "weak_slice",
                 model=model, by=by, group=group, metric=key.metric, label=analysis.label(key),
-                value=part.value(key), overall=whole.value(key), rows=round(part.summary.total.rows), p=p,
+                value=part.value(key), overall=whole.value(key), rows=round(part.rows), p=p,
             )  # fmt: skip
             weak.setdefault((model, by, group), (gap, finding))
     for _, finding in sorted(weak.values(), key=lambda entry: -entry[0])[:_MOST_REPORTED]:

@@ -1,9 +1,11 @@
 """The first pass: all that the metrics need from the rows. Summaries add."""
 
 import hashlib
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,7 +18,7 @@ from reportgen.core.calibration import Reliability, reliability
 from reportgen.core.counts import FP, ClassCounts, Confusion, count_confusion, count_labels
 from reportgen.core.declarations import CountMetric, RowMean
 from reportgen.core.metrics import DECLARATIONS, call, over_rows
-from reportgen.dataset.batch import Batch, Model, Piece, Setup
+from reportgen.dataset.batch import FOLDS_OF_SETS, Batch, Model, Piece, Scope, Setup
 
 _Kind = TypeVar("_Kind")
 
@@ -24,14 +26,7 @@ BLOCK_ROWS = 1 << 17  # Small enough for a block's temporaries to stay in cache.
 _STREAM_ENTRIES = 1 << 19
 _LEAST_ENTRIES = 1 << 12
 _FIRST_ROWS = 256
-
-
-class Scope(NamedTuple):
-    """One model's rows: all of them, or one group's."""
-
-    model: str
-    by: str | None = None
-    group: int | None = None
+LEAST_SETS_TO_RANK = 6  # With fewer, no outcome of the signed-rank test has p under 0.05.
 
 
 @dataclass(frozen=True)
@@ -68,9 +63,19 @@ class Plan:
         """Find a model by its name."""
         return next(model for model in self.setup.models if model.name == name)
 
+    def may_pair(self, scope: Scope) -> bool:
+        """Tell whether a test will need to know which other scopes have the same rows."""
+        sets, has_seeds = self.setup.grouping("dataset"), self.setup.grouping("seed") is not None
+        if scope.by is None:
+            return has_seeds or len(self.setup.models) > 1
+        return sets is not None and scope.by == sets.column and (has_seeds or len(sets.names) < LEAST_SETS_TO_RANK)
+
     def most_entries(self, scope: Scope) -> int:
         """Return the size that a streamed score table is held to. The groups of a column share one allowance."""
-        groups = next((len(g.names) for g in self.setup.groupings if g.column == scope.by), 1)
+        sizes = {g.column: len(g.names) for g in self.setup.groupings}
+        sizes[FOLDS_OF_SETS] = math.prod(len(g.names) for g in self.setup.groupings if g.kind in ("dataset", "fold"))
+        seeds = self.setup.grouping("seed")
+        groups = sizes.get(scope.by or "", 1) * (len(seeds.names) if seeds else 1)
         return max(_LEAST_ENTRIES, _STREAM_ENTRIES // (groups * sum(len(m.scored) for m in self.setup.models)))
 
 
@@ -119,7 +124,9 @@ class Summary:
         return float(len(support) ** 2 / np.sum(1 / support)) if len(support) else 1.0
 
 
-def _merge(a: Summary, b: Summary) -> Summary:
+def merge(a: Summary, b: Summary) -> Summary:
+    """Add the summaries of different rows."""
+
     def added(x: Any, y: Any) -> Any:
         return None if x is None else x + y
 
@@ -199,38 +206,42 @@ def _summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
             return ranking.bounded(exact, plan.most_entries(scope)) if plan.streamed else exact
 
         rankings = dict(zip(model.scored, in_parallel(rank_class, range(len(scores)), scores.size), strict=True))
-    return replace(reduce(_merge, counted), rankings=rankings)
+    return replace(reduce(merge, counted), rankings=rankings)
 
 
-def group_batches(model: str, batch: Batch) -> Iterator[tuple[Scope, Batch]]:
-    """Split a model's batch by each of its groupings."""
+def group_batches(run: Scope, batch: Batch) -> Iterator[tuple[Scope, Batch]]:
+    """Split a run's batch by each of its groupings."""
     for column, codes in batch.groups.items():
         order = np.argsort(codes, kind="stable")
         sizes = np.bincount(codes)
         for group, end in enumerate(np.cumsum(sizes).tolist()):
             if sizes[group]:
-                yield Scope(model, column, group), batch.take(order[end - sizes[group] : end])
+                yield run._replace(by=column, group=group), batch.take(order[end - sizes[group] : end])
 
 
-def _fingerprint(model: Model, batch: Batch) -> bytes:
-    digest = hashlib.sha256(model.count_table.encode(errors="replace"))
+def _fingerprint(plan: Plan, scope: Scope, batch: Batch, piece: int) -> tuple[bytes, ...]:
+    if not plan.may_pair(scope):
+        return ()
+    count_table = plan.model(scope.model).count_table
+    digest = hashlib.sha256(ascii([piece, count_table and (count_table, scope.seed)]).encode())
     for array in (batch.truth, batch.ids, batch.count, batch.weight, batch.cluster):
         digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
-    return digest.digest()
+    return (digest.digest(),)
 
 
-def summarise_piece(plan: Plan, piece: Piece) -> dict[Scope, Summary]:
+def summarise_piece(plan: Plan, numbered: tuple[int, Piece]) -> dict[Scope, Summary]:
     """Run the first pass over one piece of the data."""
-    summaries = {}
-    for name, batch in piece().items():
-        model = plan.model(name)
-        summaries[Scope(name)] = replace(
-            _summarise(plan, Scope(name), batch),
-            mistakes=most_confident_mistakes(plan.setup, model, batch),
-            fingerprint=(_fingerprint(model, batch),) if len(plan.setup.models) > 1 else (),
+    (number, piece), summaries = numbered, {}
+    for run, batch in piece().items():
+        for scope, rows in chain([(run, batch)], group_batches(run, batch)):
+            summaries[scope] = replace(
+                _summarise(plan, scope, rows), fingerprint=_fingerprint(plan, scope, rows, number)
+            )
+        summaries[run] = replace(
+            summaries[run],
+            mistakes=most_confident_mistakes(plan.setup, plan.model(run.model), batch),
             first_truths=tuple(batch.truth[..., :_FIRST_ROWS].T.tolist()) if batch.count is None else (),
         )
-        summaries |= {scope: _summarise(plan, scope, part) for scope, part in group_batches(name, batch)}
     return summaries
 
 
@@ -238,7 +249,7 @@ def merge_pieces(plan: Plan, a: dict[Scope, Summary], b: dict[Scope, Summary]) -
     """Add two pieces' summaries. In a stream, the score tables stay within their allowance."""
     merged = a | b
     for scope in a.keys() & b.keys():
-        both = _merge(a[scope], b[scope])
+        both = merge(a[scope], b[scope])
         if plan.streamed and both.rankings:
             most = plan.most_entries(scope)
             both = replace(both, rankings={c: ranking.bounded(r, most) for c, r in both.rankings.items()})

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from operator import methodcaller
 from typing import Literal, NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 from reportgen.analysis.chart_data import score_range
 from reportgen.analysis.estimates import amount, amounts
 from reportgen.analysis.passes import Analysis
+from reportgen.analysis.scope import ScopeMetrics
 from reportgen.catalogue import Name
 from reportgen.core import thresholds
 from reportgen.core.bins import snap
@@ -61,22 +63,38 @@ def _folds_by_repeat(analysis: Analysis, model: str, label: int) -> list[list[Ra
     return list(repeats.values()) if all(len(folds) > 1 for folds in repeats.values()) else []
 
 
+def _per_run(metrics: ScopeMetrics, at: Candidates) -> Candidates:
+    return Candidates(at.threshold, *map(metrics.per_run, (at.tp, at.fp, at.positives, at.negatives)))
+
+
 def _operating_points(
-    model: str, sweep: Sweep, goals: list[_Goal], repeats: list[list[Ranking]]
+    metrics: ScopeMetrics, sweep: Sweep, goals: list[_Goal], repeats: list[list[Ranking]]
 ) -> Iterator[OperatingPoint]:
-    columns = np.append(sweep.score, np.inf), np.append(sweep.tp, 0.0), np.append(sweep.fp, 0.0)
-    candidates = Candidates(*columns, sweep.positives, sweep.negatives)
+    model = metrics.scope.model
+    pooled = Candidates(
+        np.append(sweep.score, np.inf),
+        np.append(sweep.tp, 0.0),
+        np.append(sweep.fp, 0.0),
+        sweep.positives,
+        sweep.negatives,
+    )
     fitted = thresholds.cross_fitted(repeats, [goal.merit for goal in goals]) if repeats else [None] * len(goals)
     for goal, held_out in zip(goals, fitted, strict=True):
-        at = thresholds.best(candidates, goal.merit)
+        at = thresholds.best(pooled, goal.merit)
         if at is None:
             yield OperatingPoint(model, goal.kind, goal.rule)
             continue
-        threshold, tp, fp = (column[at : at + 1] for column in columns)
-        cut = None if math.isinf(threshold[0]) else float(threshold[0])
-        tuned = _rates(goal, Candidates(threshold, tp, fp, sweep.positives, sweep.negatives))
-        expected = _rates(goal, held_out) if held_out else None
-        yield OperatingPoint(model, goal.kind, goal.rule, cut, amount(tp[0]), amount(fp[0]), tuned, expected)
+        point = _per_run(
+            metrics,
+            replace(
+                pooled, threshold=pooled.threshold[at : at + 1], tp=pooled.tp[at : at + 1], fp=pooled.fp[at : at + 1]
+            ),
+        )
+        cut = None if math.isinf(point.threshold[0]) else float(point.threshold[0])
+        expected = _rates(goal, _per_run(metrics, held_out)) if held_out else None
+        yield OperatingPoint(
+            model, goal.kind, goal.rule, cut, amount(point.tp[0]), amount(point.fp[0]), _rates(goal, point), expected
+        )
 
 
 def _stops(ranking: Ranking, steps: int) -> list[float]:
@@ -126,7 +144,7 @@ def threshold_grids(analysis: Analysis, options: Options) -> Iterator[ThresholdG
         grid = np.unique(snap(np.array([*stops, *in_use]), max(swept.ranking.level for swept in sweeps.values()))) + 0.0
         counts, points, goals = [], list[OperatingPoint](), list(_goals(options, setup.classes[label]))
         for model, swept in sweeps.items():
-            at = thresholds.candidates_at(swept.ranking, grid)
+            at = _per_run(analysis.models[model], thresholds.candidates_at(swept.ranking, grid))
             counts.append(GridCounts(model, amount(at.positives), amount(at.negatives), amounts(at.tp), amounts(at.fp)))
-            points += _operating_points(model, swept, goals, _folds_by_repeat(analysis, model, label))
+            points += _operating_points(analysis.models[model], swept, goals, _folds_by_repeat(analysis, model, label))
         yield ThresholdGrid(setup.classes[label], grid.tolist(), int(np.abs(grid - middle).argmin()), counts, points)

@@ -4,6 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 
+from reportgen.analysis.baselines import beats_baseline
+from reportgen.analysis.design import Design
 from reportgen.analysis.measure import Key
 from reportgen.analysis.passes import Analysis
 from reportgen.analysis.scope import ScopeMetrics
@@ -18,19 +20,12 @@ def leaders(models: Mapping[str, ScopeMetrics], key: Key) -> list[str]:
     return [name for name, merit in merits.items() if merit >= max(merits.values()) - 1e-12]
 
 
-def beats_baseline(analysis: Analysis, model: str, baseline: float | None) -> bool | None:
-    """Tell whether the primary metric's whole interval is on the right side. None if that cannot be told."""
-    key, metrics = analysis.primary, analysis.models[model]
-    if baseline is None or key not in metrics.intervals:
-        return None
-    ends = metrics.bounds(key, analysis.confidence)
-    return all(key.direction * (end - baseline) > 0 for end in ends)
-
-
-def is_clear_win(comparison: Comparison, model: str, confidence: float) -> bool:
-    """Tell whether a comparison is significant, and in favour of this model."""
+def is_clear_win(comparison: Comparison | None, model: str, level: float) -> bool:
+    """Tell whether a comparison favours this model, with its unadjusted p under the level."""
+    if comparison is None:
+        return False
     lead = Key(comparison.metric).direction * comparison.difference * (1 if comparison.a == model else -1)
-    return lead > 0 and comparison.p_adjusted < 1 - confidence
+    return lead > 0 and comparison.p < level
 
 
 def _wins_by_dataset(analysis: Analysis) -> dict[str, int]:
@@ -47,22 +42,53 @@ def _wins_by_dataset(analysis: Analysis) -> dict[str, int]:
     return {model: wins[model] for model in groups}
 
 
-def decide(analysis: Analysis, comparisons: list[Comparison], baselines: Mapping[str, float | None]) -> Verdict:
-    """Name the leader, and say whether it beats every rival."""
-    key, why = analysis.primary, analysis.why
-    models, label = analysis.models, analysis.label(key)
-    leader = next(iter(leaders(models, key)), None)
-    if leader is None:
+def _not_ruled_out(ranked: list[str], comparisons: list[Comparison], level: float) -> list[str]:
+    """Keep a model unless a rival beats it one-sided at level/(K-1), and at least as clearly as a verdict needs."""
+    two_sided = min(level, 2 * level / (len(ranked) - 1))
+    by_model = {model: [c for c in comparisons if model in (c.a, c.b)] for model in ranked}
+
+    def is_beaten(model: str) -> bool:
+        rivals = (other for other in ranked if other != model)
+        return any(
+            is_clear_win(deciding_comparison(by_model[model], model, other), other, two_sided) for other in rivals
+        )
+
+    return [ranked[0], *(model for model in ranked[1:] if not is_beaten(model))]
+
+
+def decide(analysis: Analysis, design: Design, comparisons: list[Comparison]) -> Verdict:
+    """Name the leader, and say whether it beats every rival.
+
+    It must win each of these tests, so they need no correction.
+    """
+    key, why, label, level = analysis.primary, analysis.why, analysis.label(analysis.primary), 1 - analysis.confidence
+    ranked = design.best_first(key)
+    if not ranked:
         return Verdict(key.metric, why, None, False, label=label)
-    if len(models) == 1:
-        return Verdict(key.metric, why, leader, bool(beats_baseline(analysis, leader, baselines[leader])), label=label)
+    leader = ranked[0]
+    if len(design.judged) == 1:
+        return Verdict(
+            key.metric, why, leader, bool(beats_baseline(analysis, design.judged[leader])), label=label, by=design.by
+        )
     of_primary = [c for c in comparisons if (c.metric, c.label) == (key.metric, label)]
-    tests = {other: deciding_comparison(of_primary, leader, other) for other in models if other != leader}
-    undecided = [
-        other for other, test in tests.items() if not (test and is_clear_win(test, leader, analysis.confidence))
-    ]
-    tested = {other: test for other, test in tests.items() if test}
-    # Where the lead is decided, the runner-up; else the nearest of those that are not beaten.
-    rival = min(tested, key=lambda other: (other not in undecided, abs(tested[other].difference)), default=None)
-    test = None if rival is None else tested[rival].test
-    return Verdict(key.metric, why, leader, not undecided, test, label, rival, undecided, _wins_by_dataset(analysis))
+    tests = {other: deciding_comparison(of_primary, leader, other) for other in design.judged if other != leader}
+    undecided = [other for other, test in tests.items() if not is_clear_win(test, leader, level)]
+    # Where the lead is decided, the runner-up; else the best of those that are not beaten.
+    rival = min((other for other in ranked[1:] if tests[other]), key=lambda other: other not in undecided, default=None)
+    test = tests[rival] if rival else None
+    best = _not_ruled_out(ranked, of_primary, level) if undecided and ranked[1:] else [leader]
+    best += [model for model in undecided if model not in ranked]
+    wins = _wins_by_dataset(analysis)
+    return Verdict(
+        key.metric,
+        why,
+        leader,
+        not undecided,
+        test.test if test else None,
+        label,
+        rival,
+        undecided,
+        wins,
+        design.by,
+        best,
+    )

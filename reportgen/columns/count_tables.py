@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from reportgen.columns.design import find_design
 from reportgen.columns.groups import given_groups
 from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
@@ -20,7 +21,7 @@ from reportgen.read.vocabulary import SUMMARIES, plain
 from reportgen.results.records import assumed
 
 OUTCOMES = ("tp", "fp", "fn", "tn")
-_GROUPS = ("model", "fold", "repeat", "dataset")
+_GROUPS = ("model", "fold", "repeat", "dataset", "seed", "split")
 
 
 class Counts(NamedTuple):
@@ -55,10 +56,11 @@ def read_counts(chunk: Chunk, columns: Sequence[str], gaps_are_zero: bool) -> Ar
 def _row_groups(sample: Sample, chunk: Chunk, options: Options) -> dict[str, Field]:
     """Find the columns that say which model, fold or data set each row's matrix is of."""
     groups = given_groups(sample, options, _GROUPS)
-    for role in _GROUPS:
+    for role in ("model", "fold", "repeat"):
         if getattr(options, role) is None and (named := sample.named(role)) and (role != "repeat" or "fold" in groups):
             groups[role] = Field("label", (named[0],), "name")
             sample.claim(named[:1])
+    groups |= find_design(sample, options, groups, sample.free(), keep_constant=True)
     keys = [as_text(chunk.frame.get_column(field.column)) for field in groups.values()]
     is_told_apart = chunk.frame.height == (pl.DataFrame(keys).n_unique() if keys else 1)
     texts = [column for column in sample.free() if not sample.is_numeric(column)]

@@ -9,6 +9,7 @@ import polars as pl
 
 from reportgen.columns import predictions
 from reportgen.columns.count_tables import OUTCOMES, read_outcome_rows
+from reportgen.columns.design import is_example_id
 from reportgen.columns.groups import find_groups, given_groups
 from reportgen.columns.label_sets import is_one_hot, split_into_sets
 from reportgen.columns.labels import given_labels, spelling_for
@@ -26,7 +27,14 @@ from reportgen.read.table import BLOCK_ROWS, Request, Table
 from reportgen.read.vocabulary import SUMMARIES, plain, role_of
 from reportgen.results.records import Finding, Source, assumed
 
-_EXCLUSIVE = ("truth", "pred", "score", "model", "fold", "dataset", "count", "weight")
+_EXCLUSIVE = ("truth", "pred", "score", "model", "fold", "dataset", "seed", "split", "count", "weight")
+
+
+class Company(NamedTuple):
+    """What other inputs a table was given with."""
+
+    has_rivals: bool  # of other models
+    has_siblings: bool  # of the same model
 
 
 class Detection(NamedTuple):
@@ -49,7 +57,7 @@ def _count_table(name: str, sample: Sample, options: Options) -> tuple[ModelColu
         raise table.error(f"{option('truth_in')} {problem}")
     if counts is None:
         return None
-    for role in ("slice", "show", "weight", "count", "cluster", "id", "model", "fold", "dataset"):
+    for role in ("slice", "show", "weight", "count", "cluster", "id", "model", "fold", "dataset", "seed", "split"):
         if getattr(options, role) and role not in counts.groups:
             raise table.error(f"{option(role)} needs a row for each example, and this is a table of counts.")
     cells = pl.DataFrame({"true class": counts.truth, "predicted class": counts.pred, "count of cell": counts.counts})
@@ -145,11 +153,11 @@ def check_roles(models: list[ModelColumns]) -> None:
             if role in _EXCLUSIVE and taken.setdefault(column, role) != role:
                 raise table.error(f"{quoted(column)} is given as both {option(taken[column])} and {option(role)}.")
     if "repeat" in models[0].others and "fold" not in models[0].others:
-        remedy = f"Give {option('fold')}; or use {option('dataset')} for independent runs."
+        remedy = f"Give {option('fold')}; or use {option('seed')} for runs on the same examples."
         raise table.error(f"{option('repeat')} needs folds too. {remedy}")
 
 
-def _example_table(name: str, sample: Sample, options: Options) -> list[ModelColumns]:
+def _example_table(name: str, sample: Sample, options: Options, company: Company) -> list[ModelColumns]:
     """Detect the columns of a table that has a row for each example."""
     table = sample.table
     _check_for_footer(sample)
@@ -157,13 +165,16 @@ def _example_table(name: str, sample: Sample, options: Options) -> list[ModelCol
     truth, preds, scores = _truth_and_outputs(sample, options)
     one_hot = is_one_hot(sample, [truth, *preds.values()], options.task)
     asked_for = {locate(table, wanted, "slice"): wanted for wanted in options.slice}
-    others |= find_groups(sample, options, asked_for, bool(scores))
-    grouped = {others[role].column for role in ("fold", "dataset") if role in others}
+    others |= find_groups(sample, options, others, asked_for, bool(scores), company.has_siblings)
+    ids = others.get("id")
+    is_inferred = ids is not None and ids.found_by != "given"
+    if ids and is_inferred and not is_example_id(sample, ids.column, truth, others, any(company)):
+        del others["id"]
+    grouped = {others[role].column for role in ("fold", "dataset", "seed", "split") if role in others}
     slices = {wanted: column for column, wanted in asked_for.items() if column not in grouped}
     shown = tuple(locate(table, wanted, "show") for wanted in dict.fromkeys(options.show))
-    ids = others.get("id")
-    are_examples = ids is not None and (ids.found_by == "given" or sample.role(ids.column) == "row_number")
-    shared = ModelColumns(name, table, sample.spelling, truth, None, None, others, slices, shown, one_hot, are_examples)
+    is_numbered = ids is not None and is_inferred and sample.role(ids.column) == "row_number"
+    shared = ModelColumns(name, table, sample.spelling, truth, None, None, others, slices, shown, one_hot, is_numbered)
     models = _by_model(shared, preds, scores)
     check_roles(models)
     if not table.has_header:
@@ -195,7 +206,7 @@ def account_for(sample: Sample, models: list[ModelColumns], more_roles: Mapping[
 
 
 def detect(
-    name: str, table: Table, truth_file: Table | None, spelling: Spelling, options: Options, has_rival_inputs: bool
+    name: str, table: Table, truth_file: Table | None, spelling: Spelling, options: Options, company: Company
 ) -> Detection:
     """Find the models in the table of the input called `name`."""
     labels = [column for column in table.columns if role_of(column) in ("truth", "pred")]
@@ -205,11 +216,11 @@ def detect(
     if counted := _count_table(name, sample, options):
         models, more_roles = [counted[0]], counted[1]
     else:
-        models, more_roles = _example_table(name, sample, options), {}
+        models, more_roles = _example_table(name, sample, options, company), {}
     others = dict(models[0].others)
-    if _has_idle_model_column(models[0], has_rival_inputs):
+    if _has_idle_model_column(models[0], company.has_rivals):
         del others["model"]
-    models = [replace(model, others=others, has_rival_inputs=has_rival_inputs) for model in models]
+    models = [replace(model, others=others, has_rival_inputs=company.has_rivals) for model in models]
 
     inferred = [(role, field) for role, field in roles_of(models) if field.found_by != "given" and field.pattern != ""]
     if pin := [word for role, field in inferred for word in (flag(role), field.pattern or sample.name(field.column))]:

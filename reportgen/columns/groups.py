@@ -1,9 +1,10 @@
-"""Finding the columns that say whose a row is: ids, models, folds, data sets, counts and weights."""
+"""Finding the columns that say whose a row is: models, folds, counts and weights."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 import polars as pl
 
+from reportgen.columns.design import find_design
 from reportgen.columns.model_columns import ROW_OPTIONS, Field
 from reportgen.columns.sample import Sample, locate
 from reportgen.errors import flag, option, quoted
@@ -77,13 +78,20 @@ def _count_column(sample: Sample, unexplained: list[str], has_scores: bool) -> s
     return candidates[0]
 
 
-def find_groups(sample: Sample, options: Options, slices: Collection[str], has_scores: bool) -> dict[str, Field]:
+def find_groups(
+    sample: Sample,
+    options: Options,
+    given: Mapping[str, Field],
+    slices: Collection[str],
+    has_scores: bool,
+    has_siblings: bool,
+) -> dict[str, Field]:
     """Claim the columns for the options that were not given. One that is given as '' is not inferred either."""
-    found: dict[str, str] = {}
+    found: dict[str, Field] = {}
 
     def take(role: str, column: str | None) -> None:
         if column is not None and getattr(options, role) is None and role not in found:
-            found[role] = column
+            found[role] = Field("label", (column,), "name")
             sample.claim([column])
 
     def first(role: str, most: int | None = None) -> str | None:
@@ -95,16 +103,17 @@ def find_groups(sample: Sample, options: Options, slices: Collection[str], has_s
     take("fold", first("fold", MOST_GROUPS))
     if "fold" in found or options.fold:
         take("repeat", first("repeat", MOST_GROUPS))
-    if (datasets := first("dataset", MOST_GROUPS)) and len(sample.labels(datasets)) > 1:
-        take("dataset", datasets)
     unexplained = [column for column in sample.unfamiliar() if column not in slices]
     take("model", first("model", MOST_MODELS))
     if "model" in found and unexplained:
-        _check_is_model(sample, found["model"])
+        _check_is_model(sample, found["model"].column)
+    named = [column for role in ("split", "dataset", "run", "seed") for column in sample.named(role)]
+    groupings = [column for column in named if column not in slices and _is_grouping(sample, column, MOST_GROUPS)]
+    found |= find_design(sample, options, {**given, **found}, groupings, keep_constant=has_siblings)
     if options.count is None and not options.weight:
         take("count", _count_column(sample, unexplained, has_scores))
     for role in ("count", "weight"):
         if (unused := first(role)) and getattr(options, role) is None and sample.is_numeric(unused):
             sample.notes.append(assumed("ignored", [flag(role), ""], risky=True, column=unused, option=flag(role)))
     take("id", first("row_number") or next((c for c in sample.named("id") if c not in sample.truth_file), None))
-    return {role: Field("label", (column,), "name") for role, column in found.items()}
+    return found

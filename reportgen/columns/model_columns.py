@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from reportgen.read.spelling import Spelling
 from reportgen.read.table import Table
 
 FoundBy = Literal["given", "name", "values", "position"]
 # The options that each name one column, which says whose a row is or what it counts for.
-ROW_OPTIONS = ("id", "model", "fold", "repeat", "dataset", "count", "weight", "cluster")
+ROW_OPTIONS = ("id", "model", "fold", "repeat", "dataset", "seed", "split", "count", "weight", "cluster")
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,19 @@ class Field:
         return self.kind in ("set", "flags")
 
 
+class Run(NamedTuple):
+    """One model's rows of one seed and one split."""
+
+    model: str
+    seed: str | None = None
+    split: str | None = None
+
+
 @dataclass(frozen=True)
 class ModelColumns:
     """One model's name, table and fields, from detection to encoding.
 
-    In a long table it first stands for all values of the model column. Reading makes a copy for each `model_value`.
+    In a long table it first stands for all values of the model column. Reading makes a copy for each run.
     """
 
     input_name: str  # what the command line, or the file's name, calls the model
@@ -60,11 +68,13 @@ class ModelColumns:
     slices: Mapping[str, str] = field(default_factory=dict)  # from the name that was asked for to the column
     shown: tuple[str, ...] = ()
     one_hot: bool = False  # sets or flags, but always exactly one
-    ids_are_examples: bool = False  # an id that repeats is the same example again
+    ids_number_examples: bool = False  # as caret's do, so that no fold can have one twice
     column_name: str | None = None  # where the table has columns for several models
     model_value: str | None = None
+    seed_value: str | None = None
+    split_value: str | None = None
     has_rival_inputs: bool = False
-    fold: str | None = None  # where the model is given a file for each fold
+    fold_value: str | None = None  # where the model is given a file for each fold
     is_from_python: bool = False  # there, scores without names are in sorted order, as scikit-learn gives them
 
     @property
@@ -74,6 +84,11 @@ class ModelColumns:
         if self.has_rival_inputs or not parts:
             parts.insert(0, self.input_name)
         return "/".join(dict.fromkeys(parts))
+
+    @property
+    def run(self) -> Run:
+        """Say whose rows these are, once they have been read."""
+        return Run(self.name, self.seed_value, self.split_value)
 
     @property
     def score_classes(self) -> tuple[str, ...]:

@@ -52,7 +52,8 @@ def binary_draws(counts: Array, draws: int = 4000) -> Cells:
     first = min((0, 1), key=lambda label: tuple(counts[:, label]))
     table = np.random.RandomState(0).standard_gamma(counts[:, first, None] + 0.5, (4, draws))
     sides = [table, table[::-1]] if first == 0 else [table[::-1], table]
-    return without_slopes(np.stack(sides, axis=-1))
+    # Classes are the last axis but lie apart in memory, which makes sums over them several times faster.
+    return without_slopes(np.stack(sides, axis=1).swapaxes(1, 2))
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,8 @@ class ScoreMetric:
     value: Callable[..., float]  # from a `Sweep`; NaN when undefined
     influence: Callable[..., Slots] | None  # from a `Sweep`: the value's slope in the weight of a row
     interval: Method | None
-    baseline: Callable[..., float] | None  # from the share of positives
+    baseline: Callable[..., float] | None  # from the share of positives, and the number of rows
+    left_out: Callable[..., Slots] | None = None  # from a `Sweep`: the jackknife, where the value is biased
 
     def __post_init__(self) -> None:
         if self.interval and not (self.influence and self.baseline):

@@ -52,7 +52,7 @@ def mcnemar(only_a: int, only_b: int, rows: float, confidence: float) -> Differe
     p = min(1.0, 2 * binomial_half_tail(min(only_a, only_b), only_a + only_b))
     gap, n = only_a - only_b, rows + 2
     half = critical_value(confidence) * math.sqrt(only_a + only_b + 1 - gap * gap / n) / n
-    return Difference(gap / rows, max(-1.0, gap / n - half), min(1.0, gap / n + half), p)
+    return agreeing(Difference(gap / rows, max(-1.0, gap / n - half), min(1.0, gap / n + half), p), confidence)
 
 
 def tango(only_a: int, only_b: int, rows: float, confidence: float) -> Difference:
@@ -100,13 +100,14 @@ def mover(a: Interval, b: Interval, correlation: float, confidence: float, df: f
     return Difference(difference, *bounds(critical), two_sided_p(touching, df))
 
 
-def variance_of_mean(values: Array, folds: float | None) -> float:
+def variance_of_mean(values: Array, folds: float | None) -> Variance:
     """Return s²(1/J + 1/(k-1)), for J resamples of k-fold cross-validation (Nadeau and Bengio, 2003).
 
-    Folds share training rows, which the second term allows for. Independent data sets have no `folds`.
+    `values` is (seeds, groups). Folds share training rows, which the second term allows for. Independent data sets
+    have no `folds`.
     """
     overlap = 1 / (folds - 1) if folds and folds > 1 else 0.0
-    return float(np.var(values, ddof=1)) * (1 / len(values) + overlap)
+    return Variance(float(np.var(values, axis=1, ddof=1).mean()) * (1 / values.size + overlap), values.shape[1] - 1)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from reportgen.catalogue import METRICS, Name, Reason, Task
+from reportgen.core import jackknife
 from reportgen.core.arrays import Array
 from reportgen.core.averages import mean_over_classes
 from reportgen.core.counts import Cells
 from reportgen.core.declarations import CalibrationMetric, CountMetric, Declaration, RowMean, ScoreMetric
-from reportgen.core.intervals import delong, log_scale, logit, posterior, wilson
+from reportgen.core.intervals import delong, log_scale, logit, logit_by_positives, posterior, wilson
 from reportgen.core.rank_influence import average_precision_influence, roc_auc_influence
 from reportgen.core.row_means import RowData
 
@@ -42,7 +43,7 @@ def _agreement_over_chance(cells: Cells) -> Any:
 def _mcc(cells: Cells) -> Any:
     """Matthews' correlation, for any number of classes (Gorodkin, 2004)."""
     true, predicted = (side.sum() * side.sum() - (side * side).sum() for side in (cells.true, cells.predicted))
-    return _agreement_over_chance(cells) / (true.sqrt() * predicted.sqrt())
+    return _agreement_over_chance(cells) / (true * predicted).sqrt()
 
 
 def _kappa(cells: Cells) -> Any:
@@ -97,6 +98,17 @@ def _brier_of_shares(task: Task, shares: Array) -> float:
     return float((shares * (1 - shares)).sum()) / (1 if task == "multiclass" else len(shares))
 
 
+def _chance_average_precision(share: float, rows: float) -> float:
+    """Return the mean AP of random rankings. With few positives it is well above their share."""
+    positives, n = share * rows, round(rows)
+    if positives < 1 or n < 2:
+        return share
+    harmonic = (
+        sum(1 / k for k in range(1, n + 1)) if n < 100 else math.log(n) + np.euler_gamma + (1 - 1 / (6 * n)) / (2 * n)
+    )
+    return (positives - 1 + (1 - share) * harmonic) / (rows - 1)
+
+
 DECLARATIONS: dict[str, Declaration] = {
     "tp": CountMetric(lambda c: c.tp, None),
     "fp": CountMetric(lambda c: c.fp, None),
@@ -116,9 +128,13 @@ DECLARATIONS: dict[str, Declaration] = {
     "mcc": CountMetric(_mcc, posterior),
     "kappa": CountMetric(_kappa, posterior),
     "hamming_loss": RowMean(_hamming_loss, wilson, lambda task, shares: float(np.minimum(shares, 1 - shares).mean())),
-    "roc_auc": ScoreMetric(lambda sweep: sweep.roc_auc, roc_auc_influence, delong, lambda share: 0.5),
+    "roc_auc": ScoreMetric(lambda sweep: sweep.roc_auc, roc_auc_influence, delong, lambda share, rows: 0.5),
     "average_precision": ScoreMetric(
-        lambda sweep: sweep.average_precision, average_precision_influence, logit, lambda share: share
+        lambda sweep: sweep.average_precision,
+        average_precision_influence,
+        logit_by_positives,
+        _chance_average_precision,
+        jackknife.average_precision,
     ),
     "ks": ScoreMetric(lambda sweep: sweep.ks, None, None, None),
     "break_even": ScoreMetric(lambda sweep: sweep.break_even, None, None, None),
@@ -162,7 +178,9 @@ def check_declarations() -> None:
     if unmatched := DECLARATIONS.keys() ^ METRICS.keys():
         raise TypeError(f"{sorted(unmatched)} must be both in the catalogue and in DECLARATIONS.")
     for base, declaration in DECLARATIONS.items():
-        if declaration.interval in (wilson, posterior, logit, delong) and math.isinf(METRICS[base].high):
+        if declaration.interval in (wilson, posterior, logit, logit_by_positives, delong) and math.isinf(
+            METRICS[base].high
+        ):
             raise TypeError(f"{base} has no upper bound, so it needs an interval that has none, such as log_scale.")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,10 +11,21 @@ from reportgen.catalogue import Task
 from reportgen.core.arrays import Array
 from reportgen.results.records import Finding, GroupKind, Source
 
+FOLDS_OF_SETS = "\x1f"  # Stands for a column whose code is data set x number of folds + fold.
+
+
+class Scope(NamedTuple):
+    """One model's rows: all of them, or one group's. With `seed`, those of one training run."""
+
+    model: str
+    by: str | None = None
+    group: int | None = None
+    seed: int | None = None
+
 
 @dataclass(frozen=True)
 class Batch:
-    """Some of one model's rows. Rows are the last axis of every array."""
+    """Some of one run's rows. Rows are the last axis of every array."""
 
     truth: Array  # (n,) class codes; multilabel (K, n) booleans
     pred: Array | None = None  # shaped like truth
@@ -51,10 +63,10 @@ class Batch:
         return np.asarray(self.truth[label] if self.truth.ndim == 2 else self.truth == label)
 
     def take(self, rows: Array | slice) -> "Batch":
-        """Select rows, for counting only: ids, groups, shown cells and row numbers stay behind."""
-        others = (self.pred, self.scores, self.probability, self.count, self.weight, self.cluster)
-        pred, scores, probability, count, weight, cluster = (None if a is None else a[..., rows] for a in others)
-        return Batch(self.truth[..., rows], pred, scores, probability, count, weight, cluster)
+        """Select rows, for counting only: groups, shown cells and row numbers stay behind."""
+        others = (self.pred, self.scores, self.probability, self.count, self.weight, self.cluster, self.ids)
+        pred, scores, probability, count, weight, cluster, ids = (None if a is None else a[..., rows] for a in others)
+        return Batch(self.truth[..., rows], pred, scores, probability, count, weight, cluster, ids)
 
 
 @dataclass(frozen=True)
@@ -92,6 +104,8 @@ class Setup:
     clusters: int = 0
     copies: int = 1  # times that each example appears, in repeated cross-validation without ids
     positive_guessed: bool = False  # as the rarer class, for want of any better clue
+    report_on: str | None = None  # the split that is reported on
+    training: frozenset[str] = frozenset()  # the splits that the models were trained on
 
     @property
     def clustered(self) -> bool:
@@ -99,11 +113,12 @@ class Setup:
         return self.clusters > 0
 
     def grouping(self, kind: GroupKind) -> Grouping | None:
-        """Return the folds or the data sets, if there are any."""
+        """Return the folds, the data sets, the seeds or the splits, if there are any."""
         return next((grouping for grouping in self.groupings if grouping.kind == kind), None)
 
 
-Piece = Callable[[], Mapping[str, Batch]]  # loads the same stretch of every model's rows
+# Loads the same stretch of every run's rows. The splits that are not reported on come as groups.
+Piece = Callable[[], Mapping[Scope, Batch]]
 
 
 @dataclass(frozen=True)

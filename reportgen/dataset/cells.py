@@ -1,6 +1,6 @@
 """Reads a part of a table into each model's `Rows`. Every cell is checked here, where its place is known."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NamedTuple
@@ -140,24 +140,24 @@ class _CellReader:
             raise self._chunk.error(odd[0], column, problem)
         return values
 
-    def hashes(self, role: str, required: bool) -> Array | None:
+    def hashes(self, role: str) -> Array | None:
         """Read the ids or the clusters."""
         if (column := self._model.column(role)) is None:
             return None
         ids = as_ids(self._chunk.frame.get_column(column))
-        if required:
+        if self._model.others[role].found_by == "given":
             self._note_gaps((ids.is_null() | ids.is_in(list(self._missing))).fill_null(True).to_numpy(), column)
         return ids.hash().to_numpy()
 
     def names(self, role: str, most: int = MOST_GROUPS, what: str = "groups") -> Labels | None:
-        """Read the name of each row's model, fold, repeat or data set."""
+        """Read the name of each row's model, fold, repeat, data set, seed or split."""
         column = self._model.column(role)
         return None if column is None else self._labels(column, Spelling(missing=self._missing), most, what)
 
     def groups(self) -> dict[GroupKey, Labels]:
         """Read the folds, the data sets and the slices. A gap in a slice column is one more slice."""
         model, groups = self._model, {}
-        by_file = Labels(np.zeros(self._chunk.frame.height, np.uint8), [model.fold]) if model.fold else None
+        by_file = Labels(np.zeros(self._chunk.frame.height, np.uint8), [model.fold_value]) if model.fold_value else None
         if levels := list(filter(None, (by_file, self.names("repeat"), self.names("fold")))):
             groups[GroupKey("fold")] = reduce(_nested, levels)
         if datasets := self.names("dataset"):
@@ -177,19 +177,28 @@ def _nested(outer: Labels, inner: Labels) -> Labels:
     return Labels(codes, [f"{outer.names[a]}{REPEAT_MARK}{inner.names[b]}" for a, b in places])
 
 
-def _rows_by_model(models: Labels | None, kept: Array | None) -> Mapping[str | None, Array | None]:
-    """Mark the rows of each value of a model column, in the order of their first rows. None stands for all rows."""
-    if models is None:
-        return {None: kept}
-    marked: dict[str | None, Array] = {}
-    for name in filter(None, (models.names[code] for code in pl.Series(models.codes).unique(maintain_order=True))):
-        is_named = np.array([other == name for other in models.names])[models.codes]
-        marked[name] = is_named if kept is None else is_named & kept
-    return marked
+def _rows_by_run(whose: Sequence[Labels | None], kept: Array | None) -> dict[tuple[str | None, ...], Array | None]:
+    """List the kept rows of each combination of these columns' values, in the order of their first rows.
+
+    None stands for all rows.
+    """
+    runs: dict[tuple[str | None, ...], Array | None] = {(): None if kept is None else np.flatnonzero(kept)}
+    for labels in whose:
+        finer = {}
+        for run, rows in runs.items():
+            if labels is None:
+                finer[*run, None] = rows
+                continue
+            codes = labels.codes if rows is None else labels.codes[rows]
+            for name in dict.fromkeys(labels.names[code] for code in pl.Series(codes).unique(maintain_order=True)):
+                named = np.flatnonzero(np.array([other == name for other in labels.names])[codes])
+                finer[*run, name] = named if rows is None else rows[named]
+        runs = finer
+    return runs
 
 
 def read_part(part: Part, rules: CellRules) -> tuple[list[Rows], int]:
-    """Return each model's rows, and how many rows were dropped for a missing cell."""
+    """Return each run's rows, and how many rows were dropped for a missing cell."""
     first, chunk = part.models[0], part.segment.read(part.request)
     if not chunk.frame.height:
         return [], 0
@@ -198,18 +207,19 @@ def read_part(part: Part, rules: CellRules) -> tuple[list[Rows], int]:
     preds = [read.classes(model.pred) if model.pred else None for model in part.models]
     all_scores = [read.by_class(model.scores) if model.scores else None for model in part.models]
     count, weight = read.amounts("count"), read.amounts("weight")
-    cluster, ids = read.hashes("cluster", required=True), read.hashes("id", required=first.ids_are_examples)
+    cluster, ids = read.hashes("cluster"), read.hashes("id")
     shown = pl.DataFrame({str(at): chunk.frame.get_column(column) for at, column in enumerate(first.shown)})
     shared = (count, weight, cluster, ids, shown if first.shown else None, read.groups())
-    values = read.names("model", MOST_MODELS, "models")
+    whose = read.names("model", MOST_MODELS, "models"), read.names("seed"), read.names("split")
 
     # A row that weighs nothing is deleted, so that it adds no class and no point to a curve.
     masks = [amount > 0 for amount in (count, weight) if amount is not None]
     if read.gaps is not None:
         masks.append(~read.gaps)
     result = []
-    for value, kept in _rows_by_model(values, np.logical_and.reduce(masks) if masks else None).items():
+    for (value, seed, split), kept in _rows_by_run(whose, np.logical_and.reduce(masks) if masks else None).items():
         for model, pred, scores in zip(part.models, preds, all_scores, strict=True):
-            rows = Rows(replace(model, model_value=value), chunk.numbers, truth, pred, scores, *shared)
-            result.append(rows if kept is None or kept.all() else rows.take(np.flatnonzero(kept)))
+            run = replace(model, model_value=value, seed_value=seed or model.seed_value, split_value=split)
+            rows = Rows(run, chunk.numbers, truth, pred, scores, *shared)
+            result.append(rows if kept is None or len(kept) == len(rows) else rows.take(kept))
     return [rows for rows in result if len(rows)], 0 if read.gaps is None else int(np.count_nonzero(read.gaps))

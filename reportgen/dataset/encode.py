@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from reportgen.columns.model_columns import Run
 from reportgen.core.arrays import Array
-from reportgen.dataset.batch import Batch, Grouping, Setup
+from reportgen.dataset.batch import FOLDS_OF_SETS, Batch, Grouping, Scope, Setup
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
 from reportgen.dataset.scores import Scoring
 from reportgen.read.labels import ByClass, Labels, as_text, code_type
@@ -70,6 +71,7 @@ class Encoder:
     groupings: Mapping[GroupKey, Grouping]
     ids_are_clusters: bool
     pairs_by_id: bool
+    cluster_buckets: int | None  # In a stream, too many clusters are joined at random into this many.
 
     def _classes(self, labels: Labels | ByClass) -> Array:
         size = len(self.setup.classes)
@@ -119,10 +121,30 @@ class Encoder:
             return pred, scores, _probability_of(pred, scores, codes, size)
         return pred, scores, None
 
+    def scope(self, run: Run) -> Scope:
+        """Say where a run's rows are counted."""
+        seeds, splits = self.setup.grouping("seed"), self.setup.grouping("split")
+        seed = seeds.names.index(run.seed) if seeds and run.seed else None
+        if splits and run.split and run.split != self.setup.report_on:
+            return Scope(run.model, splits.column, splits.names.index(run.split), seed)
+        return Scope(run.model, seed=seed)
+
+    def _groups(self, rows: Rows) -> dict[str, Array]:
+        if self.scope(rows.model.run).by is not None:
+            return {}
+        groups = {
+            g.column: _group_codes(rows.groups[key], g) for key, g in self.groupings.items() if key in rows.groups
+        }
+        sets, folds = self.setup.grouping("dataset"), self.setup.grouping("fold")
+        if sets and folds and {sets.column, folds.column} <= groups.keys():
+            groups[FOLDS_OF_SETS] = groups[sets.column].astype(np.uint32) * len(folds.names) + groups[folds.column]
+        return groups
+
     def encode(self, rows: Rows, is_whole: bool) -> Batch:
-        """Encode some of a model's rows. `is_whole` says that there are no others."""
+        """Encode some of a run's rows. `is_whole` says that there are no others."""
         cluster = rows.ids if self.ids_are_clusters else rows.cluster
-        groupings = {key: grouping for key, grouping in self.groupings.items() if key in rows.groups}
+        if cluster is not None and self.cluster_buckets:
+            cluster = cluster % self.cluster_buckets
         return Batch(
             self._classes(rows.truth),
             *self._outputs(rows, is_whole),
@@ -130,7 +152,7 @@ class Encoder:
             rows.weight,
             cluster if self.setup.clustered else None,
             rows.ids if self.pairs_by_id else None,
-            {grouping.column: _group_codes(rows.groups[key], grouping) for key, grouping in groupings.items()},
+            self._groups(rows),
             None if rows.shown is None else partial(_shown_cells, rows.shown),
             rows.numbers,
         )

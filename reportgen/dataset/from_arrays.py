@@ -112,7 +112,7 @@ def _model_columns(
         score = class_scores_field(sample, scores, "", "given")
     model = ModelColumns(name, table, spelling, labels[0], labels[1] if pred else None, score, others, slices)
     one_hot = is_one_hot(sample, labels, options.task)
-    model = replace(model, shown=tuple(shown.values()), one_hot=one_hot, ids_are_examples="id" in others)
+    model = replace(model, shown=tuple(shown.values()), one_hot=one_hot)
     check_roles([model])
     return Detection([model], account_for(sample, [model], {}), sample.notes)
 

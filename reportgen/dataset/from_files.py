@@ -1,14 +1,16 @@
 """The command line's inputs become a `Dataset`."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from reportgen.columns.detect import Detection, detect
+from reportgen.columns.detect import Company, Detection, detect
 from reportgen.columns.labels import given_spelling
+from reportgen.columns.sample import Sample
 from reportgen.dataset.batch import Dataset
 from reportgen.dataset.build import build_dataset
 from reportgen.dataset.memory import should_stream
@@ -18,6 +20,8 @@ from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
 from reportgen.read.open import STDIN, open_table
 from reportgen.results.records import Source, assumed
 from reportgen.runners import Runner
+
+_SEED_IN_NAME = re.compile(r"seed[-_= ]?(\d+)", re.IGNORECASE)
 
 
 def _names_of_paths(locations: Sequence[str]) -> dict[str, str]:
@@ -63,16 +67,32 @@ def _shape(found: Detection) -> object:
     return outputs, found.models[0].others.keys() - {"id"}
 
 
-def _number_folds(detections: list[Detection]) -> Iterator[Detection]:
-    """Make folds of the files that were given for one model."""
-    for found in detections:
-        name = found.models[0].input_name
-        files = [other for other in detections if other.models[0].input_name == name]
-        if _shape(found) != _shape(files[0]):
-            both = f"{found.source.name} and {files[0].source.name}"
-            raise InputError(f"{both} are folds of {quoted(name)}, so they need the same columns.")
-        fold = next(str(at) for at, other in enumerate(files, 1) if other is found) if len(files) > 1 else None
-        yield found._replace(models=[replace(model, fold=fold) for model in found.models])
+def _place_in_study(found: Detection) -> tuple[frozenset[str], ...]:
+    """List the data sets, the seeds and the splits that a table has."""
+    model = found.models[0]
+    columns = filter(None, map(model.column, ("dataset", "seed", "split")))
+    return tuple(map(Sample(model.table, model.spelling).labels, columns))
+
+
+def _number_siblings(files: list[Detection]) -> Iterator[Detection]:
+    """Make folds of one model's files, unless their columns tell them apart or their names say that they are seeds."""
+    first = files[0].models[0]
+    if odd := next((found for found in files if _shape(found) != _shape(files[0])), None):
+        both = f"{odd.source.name} and {files[0].source.name}"
+        raise InputError(f"{both} are parts of {quoted(first.input_name)}, so they need the same columns.")
+    if len(files) == 1 or len(set(map(_place_in_study, files))) == len(files):
+        yield from files
+        return
+    seeds = [match[1] for found in files if (match := _SEED_IN_NAME.search(found.source.name))]
+    are_seeds = len(set(seeds)) == len(files) and "seed" not in first.others
+    for at, found in enumerate(files):
+        seed, fold = (seeds[at], None) if are_seeds else (None, str(at + 1))
+        yield found._replace(models=[replace(model, seed_value=seed, fold_value=fold) for model in found.models])
+
+
+def _number_files(detections: list[Detection]) -> Iterator[Detection]:
+    for name in dict.fromkeys(found.models[0].input_name for found in detections):
+        yield from _number_siblings([found for found in detections if found.models[0].input_name == name])
 
 
 @contextmanager
@@ -88,10 +108,13 @@ def from_files(inputs: Sequence[str], options: Options, runner: Runner) -> Itera
     with ExitStack() as cleanup:
         tables = [(name, open_table(location, options, cleanup)) for name, location in _name_inputs(inputs)]
         truth = open_table(options.truth_file, replace(options, sheet=None), cleanup) if options.truth_file else None
-        spelling, has_rivals = given_spelling(options), len(dict(tables)) > 1
-        detections = [detect(name, table, truth, spelling, options, has_rivals) for name, table in tables]
+        spelling, files = given_spelling(options), Counter(name for name, _ in tables)
+        detections = [
+            detect(name, table, truth, spelling, options, Company(len(files) > 1, files[name] > 1))
+            for name, table in tables
+        ]
         streamed = must_stream or should_stream([found.models for found in detections])
-        dataset = build_dataset(list(_number_folds(detections)), options, runner, streamed)
+        dataset = build_dataset(list(_number_files(detections)), options, runner, streamed)
         if truth:
             source = Source(truth.name, truth.sha256, truth.details)
             dataset = replace(dataset, sources=[*dataset.sources, source], notes=[*truth.notes, *dataset.notes])

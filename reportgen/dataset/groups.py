@@ -1,6 +1,7 @@
-"""Folds, data sets, slices and clusters, over all models."""
+"""Folds, data sets, seeds, splits, slices and clusters, over all models."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -9,8 +10,9 @@ from reportgen.dataset.bands import Bands
 from reportgen.dataset.batch import Grouping
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey
-from reportgen.errors import InputError, option
-from reportgen.read.spelling import natural_order
+from reportgen.errors import InputError, listed, option, quoted, suggestion
+from reportgen.read.spelling import loose, natural_order
+from reportgen.read.vocabulary import split_of
 
 _CARET_REPEAT = re.compile(r"Fold\d+\.(Rep\d+)")
 
@@ -20,11 +22,49 @@ def _repeat_numbers(folds: list[str]) -> tuple[int, ...]:
     return tuple(map(list(dict.fromkeys(repeats)).index, repeats))
 
 
-def find_groupings(profiles: Sequence[Profile], bands: Mapping[str, Bands]) -> dict[GroupKey, Grouping]:
+def choose_split(profiles: Sequence[Profile], wanted: str | None) -> str | None:
+    """Return the split to report on: the one that is asked for, or else the test part."""
+    names = natural_order({name for profile in profiles if (name := profile.model.split_value)})
+    if wanted is not None and not names:
+        raise InputError(f"{option('report_on')} picks a split, and there is none. Give {option('split')}.")
+    if wanted is not None:
+        chosen = [wanted] if wanted in names else [name for name in names if loose(name) == loose(wanted)]
+        problem = f"{option('report_on')} {quoted(wanted)} is not a split. {suggestion(wanted, names)}"
+    else:
+        tests = [name for name in names if split_of(name) == "test"]
+        chosen = tests or [name for name in names if len(names) == 1 or name.casefold().startswith("test")]
+        problem = f"Which of the splits {listed(names)} is the test part? Give {option('report_on')} and its name."
+    if names and len(chosen) != 1:
+        raise InputError(problem)
+    with_rows = {profile.model.name for profile in profiles if profile.model.split_value in (None, *chosen)}
+    if lacking := next((profile for profile in profiles if profile.model.name not in with_rows), None):
+        remedy = f"Add them, or choose another split with {option('report_on')}."
+        raise lacking.error(f"{quoted(lacking.model.name)} has no rows of {quoted(chosen[0])}. {remedy}")
+    return chosen[0] if names else None
+
+
+def _values(profiles: Sequence[Profile], report_on: str | None) -> dict[GroupKey, set[str]]:
+    """Collect each grouping's values. The other splits are not divided further, and one seed a model is none."""
+    values, seeds = defaultdict[GroupKey, set[str]](set), defaultdict[str, set[str]](set)
+    for profile in profiles:
+        model, seed, split = profile.model.run
+        for key, names in profile.groups.items() if split in (None, report_on) else ():
+            values[key] |= names
+        seeds[model] |= {seed} if seed else set()
+    values[GroupKey("seed")] = set().union(*seeds.values()) if max(map(len, seeds.values())) > 1 else set()
+    values[GroupKey("split")] = {name for profile in profiles if (name := profile.model.split_value)}
+    return values
+
+
+def find_groupings(
+    profiles: Sequence[Profile], bands: Mapping[str, Bands], report_on: str | None
+) -> dict[GroupKey, Grouping]:
     """List the groups of each grouping. It is named after its column in the first table that has one."""
     groupings: dict[GroupKey, Grouping] = {}
-    for key in dict.fromkeys(key for profile in profiles for key in profile.groups):
-        names = natural_order(set().union(*(profile.groups.get(key, ()) for profile in profiles)))
+    for key, found in _values(profiles, report_on).items():
+        names = natural_order(found)
+        if key.kind == "split":
+            names.sort(key=lambda name: ["train", "valid", "test", None].index(split_of(name)))
         if key.name in bands:
             names = [name for name in bands[key.name].names if name in names]
         columns = (profile.model.slices.get(key.name) or profile.model.column(key.kind) for profile in profiles)
@@ -40,17 +80,17 @@ def find_groupings(profiles: Sequence[Profile], bands: Mapping[str, Bands]) -> d
 
 
 def count_clusters(profiles: Sequence[Profile]) -> tuple[int, bool]:
-    """Return the number of clusters, and whether it is ids that make them, by repeating."""
+    """Return the number of clusters, and whether it is ids that make them, by repeating within a run."""
     for profile in profiles:
-        if profile.ids_in_folds is not None and len(profile.ids_in_folds) < profile.rows:
+        if profile.ids_in_folds and profile.ids_in_folds.repeats:
             raise profile.error(
                 "a fold has the same example more than once, as when several tuning settings are saved together. "
                 f"Name the column that tells them apart with {option('model')}, or keep the best setting's rows."
             )
-    ids_repeat = any(profile.ids is not None and len(profile.ids) < profile.rows for profile in profiles)
+    ids_repeat = any(profile.ids and profile.ids.repeats for profile in profiles)
     by_id = profiles[0].clusters is None and ids_repeat
     hashes = [profile.ids if by_id else profile.clusters for profile in profiles]
-    known = [distinct for distinct in hashes if distinct is not None]
+    known = [distinct.hashes for distinct in hashes if distinct is not None]
     if len(known) < len(hashes):
         return 0, False
     if min(map(len, known)) < 2:

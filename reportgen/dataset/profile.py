@@ -7,15 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from reportgen.columns.model_columns import ModelColumns
-from reportgen.core.arrays import Array, add_by_key
+from reportgen.columns.model_columns import ModelColumns, Run
+from reportgen.core.arrays import Array, add_by_key, run_starts
 from reportgen.dataset.rows import GroupKey, Rows
+from reportgen.dataset.same_examples import Traces, traces_of
 from reportgen.errors import InputError, listed, option, quoted
 from reportgen.read.labels import ByClass, Labels
-from reportgen.read.limits import MOST_CLASSES, MOST_GROUPS, MOST_MODELS, MOST_STREAMED_IDS
+from reportgen.read.limits import MOST_CLASSES, MOST_GROUPS, MOST_MODELS, MOST_RUNS
 from reportgen.read.spelling import loose
 from reportgen.read.vocabulary import NEGATIVE_WORDS
 
+MOST_KEPT_HASHES = 200_000
 _SUM_TOLERANCE = 0.02  # Files often round their probabilities.
 _ENOUGH_SCORES = 1 << 21  # to tell which column goes with which prediction
 
@@ -40,8 +42,27 @@ class ScoreStats:
 
 
 @dataclass(frozen=True)
+class Distinct:
+    """The distinct hashes of ids or clusters. A sum keeps the smallest only: the same sample of every part."""
+
+    hashes: Array
+    repeats: bool
+
+    @classmethod
+    def of(cls, hashes: Array) -> "Distinct":
+        """Find the distinct ones."""
+        ordered = np.sort(hashes)
+        starts = run_starts(ordered)
+        return cls(ordered[starts], len(starts) < len(hashes))
+
+    def __add__(self, other: "Distinct") -> "Distinct":
+        both = Distinct.of(np.concatenate([self.hashes, other.hashes]))
+        return Distinct(both.hashes[:MOST_KEPT_HASHES], self.repeats or other.repeats or both.repeats)
+
+
+@dataclass(frozen=True)
 class Profile:
-    """What one model's rows hold."""
+    """What the rows of one run, or of one model, hold."""
 
     model: ModelColumns
     rows: int
@@ -51,9 +72,10 @@ class Profile:
     sums_to_one: bool
     by_pred: dict[str, ScoreStats]  # the scores of the rows predicted as each label
     groups: dict[GroupKey, set[str]]
-    clusters: Array | None  # distinct hashes
-    ids: Array | None
-    ids_in_folds: Array | None  # distinct (id, fold) pairs
+    clusters: Distinct | None
+    ids: Distinct | None
+    ids_in_folds: Distinct | None  # (id, fold) pairs
+    traces: Traces
 
     def __add__(self, other: "Profile") -> "Profile":
         return Profile(
@@ -65,9 +87,10 @@ class Profile:
             self.sums_to_one and other.sums_to_one,
             add_by_key(self.by_pred, other.by_pred),
             add_by_key(self.groups, other.groups, set.union),
-            _union(self.clusters, other.clusters),
-            _union(self.ids, other.ids),
-            _union(self.ids_in_folds, other.ids_in_folds),
+            self.clusters and other.clusters and self.clusters + other.clusters,
+            self.ids and other.ids and self.ids + other.ids,
+            self.ids_in_folds and other.ids_in_folds and self.ids_in_folds + other.ids_in_folds,
+            add_by_key(self.traces, other.traces),
         )
 
     @property
@@ -92,16 +115,6 @@ def _add_tallies(a: Counter[str], b: Counter[str]) -> Counter[str]:
     total = a.copy()
     total.update(b)  # Unlike `+`, this keeps a label that has a column and no rows.
     return total
-
-
-def _union(a: Array | None, b: Array | None) -> Array | None:
-    both = None if a is None or b is None else np.union1d(a, b)
-    if both is not None and len(both) > MOST_STREAMED_IDS:
-        raise InputError(
-            f"A stream can keep track of {MOST_STREAMED_IDS:,} clusters or ids at most. Leave out {option('id')} "
-            "(rows are then paired by their order), use coarser clusters, or read the data into memory."
-        )
-    return both
 
 
 def _tally(labels: Labels | ByClass, count: Array | None = None) -> Counter[str]:
@@ -134,7 +147,7 @@ def _scores_by_pred(pred: Labels, values: Array) -> dict[str, ScoreStats]:
 
 
 def profile_of(rows: Rows) -> Profile:
-    """Take stock of some of a model's rows."""
+    """Take stock of some of a run's rows."""
     model, scores, sums_to_one, by_pred = rows.model, None, False, {}
     if rows.scores is not None:
         values = rows.scores.values
@@ -143,16 +156,27 @@ def profile_of(rows: Rows) -> Profile:
         sums_to_one = len(values) > 1 and scores.within_unit and bool(np.abs(values.sum(axis=0) - 1).max() <= tolerance)
         if isinstance(rows.pred, Labels) and len(model.score_classes) != 1:
             by_pred = _scores_by_pred(rows.pred, values)
-    ids = ids_in_folds = None
-    if rows.ids is not None and model.ids_are_examples:
-        ids, folds = np.unique(rows.ids), rows.groups.get(GroupKey("fold"))
-        if folds and model.others["id"].found_by != "given":
-            fold_hashes = pl.Series(folds.names, dtype=pl.String).hash().to_numpy()
-            ids_in_folds = np.unique(rows.ids * np.uint64(31) + fold_hashes[folds.codes])
+    ids_in_folds = None
+    if rows.ids is not None and model.ids_number_examples and (folds := rows.groups.get(GroupKey("fold"))):
+        fold_hashes = pl.Series(folds.names, dtype=pl.String).hash().to_numpy()
+        ids_in_folds = Distinct.of(rows.ids * np.uint64(31) + fold_hashes[folds.codes])
     truth, pred = _tally(rows.truth, rows.count), _tally(rows.pred) if rows.pred else None
     groups = {key: labels.used() for key, labels in rows.groups.items()}
-    clusters = None if rows.cluster is None else np.unique(rows.cluster)
-    return Profile(model, len(rows), truth, pred, scores, sums_to_one, by_pred, groups, clusters, ids, ids_in_folds)
+    clusters, ids = (None if hashes is None else Distinct.of(hashes) for hashes in (rows.cluster, rows.ids))
+    return Profile(
+        model,
+        len(rows),
+        truth,
+        pred,
+        scores,
+        sums_to_one,
+        by_pred,
+        groups,
+        clusters,
+        ids,
+        ids_in_folds,
+        traces_of(rows),
+    )
 
 
 def check_limit(what: str, names: Collection[str], most: int, remedy: str) -> None:
@@ -162,9 +186,11 @@ def check_limit(what: str, names: Collection[str], most: int, remedy: str) -> No
         raise InputError(f"There are more than {most:,} {what}, which is the limit: {examples} and so on. {remedy}")
 
 
-def check_limits(profiles: Mapping[str, Profile]) -> None:
+def check_limits(profiles: Mapping[Run, Profile]) -> None:
     """Refuse too many models, classes or groups. A stream does so as it goes, before they fill the memory."""
-    check_limit("models", profiles, MOST_MODELS, f"Compare fewer at a time; or is {option('model')} the right column?")
+    models, runs = {run.model for run in profiles}, ["/".join(filter(None, run)) for run in profiles]
+    check_limit("models", models, MOST_MODELS, f"Compare fewer at a time; or is {option('model')} the right column?")
+    check_limit("runs (models x seeds x splits)", runs, MOST_RUNS, f"Check {option('seed')} and {option('split')}.")
     labels = set[str]().union(*(profile.labels for profile in profiles.values()))
     check_limit("classes", labels, MOST_CLASSES, f"These look like ids: check {option('truth')} and {option('pred')}.")
     for key in {key for profile in profiles.values() for key in profile.groups}:

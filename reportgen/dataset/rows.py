@@ -1,4 +1,4 @@
-"""One model's rows as arrays, with classes still named as the file names them."""
+"""One run's rows as arrays, with classes still named as the file names them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from reportgen.columns.model_columns import ModelColumns
+from reportgen.columns.model_columns import ModelColumns, Run
 from reportgen.core.arrays import Array
 from reportgen.read.labels import ByClass, Labels, code_type
 from reportgen.read.table import RowNumbers, as_array, join_numbers
@@ -86,7 +86,7 @@ def _join(parts: Sequence[Any]) -> Any:
 
 
 def concatenate(parts: Sequence[Rows]) -> Rows:
-    """Join parts of one model's rows end to end."""
+    """Join parts of one run's rows end to end."""
     if len(parts) == 1:
         return parts[0]
     cells = (_join([getattr(part, name) for part in parts]) for name in _CELLS)
@@ -100,10 +100,10 @@ def _by_id(rows: Rows, ids: Array) -> Array:
     return np.lexsort([*ranks, ids])
 
 
-def in_one_order(models: Mapping[str, Rows]) -> dict[str, Rows]:
-    """Put models that have the same ids in the same order, so that their rows can be paired."""
-    result: dict[str, Rows] = {}
-    for name, rows in models.items():
+def in_one_order(runs: Mapping[Run, Rows]) -> dict[Run, Rows]:
+    """Put runs that have the same ids in the same order, so that their rows can be paired."""
+    result: dict[Run, Rows] = {}
+    for name, rows in runs.items():
         for earlier in result.values():
             if earlier.ids is None or rows.ids is None or len(earlier) != len(rows):
                 continue

@@ -1,21 +1,39 @@
 """Decides the task, the classes, the models and the groups, from the profiles of all rows."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple
 
 from reportgen.catalogue import Task
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.dataset.bands import Bands
-from reportgen.dataset.batch import Model, Setup
+from reportgen.dataset.batch import Grouping, Model, Setup
 from reportgen.dataset.classes import Classes, find_classes
 from reportgen.dataset.encode import Encoder
-from reportgen.dataset.groups import count_clusters, find_groupings
+from reportgen.dataset.groups import choose_split, count_clusters, find_groupings
 from reportgen.dataset.positive import BY_RARITY, choose_positive, with_both_classes
-from reportgen.dataset.profile import Profile, check_limit
+from reportgen.dataset.profile import MOST_KEPT_HASHES, Profile, check_limit
+from reportgen.dataset.rows import GroupKey
 from reportgen.dataset.scores import PREDICTED, Scoring, class_scoring, lone_score_of, lone_scoring
 from reportgen.errors import InputError, listed, option, quoted
 from reportgen.options import Options
 from reportgen.read.limits import MOST_CLASSES, MOST_GROUP_CURVES
+from reportgen.read.vocabulary import split_of
 from reportgen.results.records import Finding, assumed
+
+_CLUSTER_BUCKETS = 1 << 16
+
+
+class _Study(NamedTuple):
+    """How the rows are grouped, and how they depend on each other."""
+
+    report_on: str | None
+    groupings: dict[GroupKey, Grouping]
+    clusters: int
+    ids_are_clusters: bool
+    cluster_buckets: int | None
+    copies: int
+    notes: list[Finding]
 
 
 def _classes_and_task(profiles: Sequence[Profile], options: Options) -> tuple[Classes, Task]:
@@ -69,10 +87,32 @@ def _model(columns: ModelColumns, scoring: Scoring, codes: Mapping[str, int], po
     return Model(columns.name, scored, scoring.probabilities, scoring.threshold, count_table)
 
 
+def _by_model(runs: Sequence[Profile]) -> list[Profile]:
+    names = dict.fromkeys(run.model.name for run in runs)
+    return [reduce(Profile.__add__, (run for run in runs if run.model.name == name)) for name in names]
+
+
+def _study(runs: Sequence[Profile], bands: Mapping[str, Bands], options: Options, streamed: bool) -> _Study:
+    report_on, notes = choose_split(runs, options.report_on), []
+    groupings = find_groupings(runs, bands, report_on)
+    if report_on and options.report_on is None and GroupKey("split") in groupings:
+        notes.append(assumed("report_on", ["--report-on", report_on], group=report_on))
+    reported = [run for run in runs if run.model.split_value in (None, report_on)]
+    clusters, by_id = count_clusters(reported)
+    if by_id:
+        notes.append(assumed("id_clusters", column=runs[0].model.column("id")))
+    buckets = _CLUSTER_BUCKETS if streamed and clusters >= MOST_KEPT_HASHES else None
+    copies = 1 if clusters else max([1, *(len(set(grouping.repeats)) for grouping in groupings.values())])
+    if copies > 1:
+        notes.append(assumed("repeats", count=copies))
+    return _Study(report_on, groupings, buckets or clusters, by_id, buckets, copies, notes)
+
+
 def make_encoder(
-    profiles: Sequence[Profile], bands: Mapping[str, Bands], options: Options
+    runs: Sequence[Profile], bands: Mapping[str, Bands], options: Options, streamed: bool
 ) -> tuple[Encoder, list[Finding]]:
-    """Return what turns these models' rows into batches, and what was assumed on the way."""
+    """Return what turns these runs' rows into batches, and what was assumed on the way."""
+    profiles = _by_model(runs)
     classes, task = _classes_and_task(profiles, options)
     notes, lone = list(classes.notes), _lone_scores(profiles, classes, task, options)
     positive, clue = _given_positive(classes, task, options), None
@@ -101,19 +141,21 @@ def make_encoder(
     index = None if positive is None else codes[positive]
     models = tuple(_model(profile.model, scorings[profile.model.name], codes, index) for profile in profiles)
 
-    groupings = find_groupings(profiles, bands)
-    if sum(len(g.names) for g in groupings.values()) * sum(len(m.scored) for m in models) > MOST_GROUP_CURVES:
+    study = _study(runs, bands, options, streamed)
+    groupings = tuple(study.groupings.values())
+    if sum(len(g.names) for g in groupings) * sum(len(m.scored) for m in models) > MOST_GROUP_CURVES:
         problem = f"Groups x score columns is over {MOST_GROUP_CURVES:,}, which is the limit."
         raise InputError(f"{problem} Use fewer slices or models.")
-    clusters, by_id = count_clusters(profiles)
-    if by_id:
-        notes.append(assumed("id_clusters", column=profiles[0].model.column("id")))
-    copies = 1 if clusters else max([1, *(len(set(grouping.repeats)) for grouping in groupings.values())])
-    if copies > 1:
-        notes.append(assumed("repeats", count=copies))
+    training = frozenset(split for run in runs if (split := run.model.split_value) and split_of(split) == "train")
     weighted = any("weight" in profile.model.others for profile in profiles)
-    guessed = clue == BY_RARITY
-    setup = Setup(task, tuple(names), index, models, tuple(groupings.values()), weighted, clusters, copies, guessed)
+    setup = Setup(
+        task, tuple(names), index, models, groupings, weighted, study.clusters, study.copies,
+        positive_guessed=clue == BY_RARITY, report_on=study.report_on, training=training,
+    )  # fmt: skip
     columns = {profile.model.name: profile.model.score_classes for profile in profiles}
-    pairs_by_id = all("id" in profile.model.others for profile in profiles)
-    return Encoder(setup, codes, scorings, columns, groupings, by_id, pairs_by_id), notes
+    # Ids that no two seeds share only number the file's rows.
+    pairs_by_id = all(profile.ids and (profile.ids.repeats or not setup.grouping("seed")) for profile in profiles)
+    encoder = Encoder(
+        setup, codes, scorings, columns, study.groupings, study.ids_are_clusters, pairs_by_id, study.cluster_buckets
+    )
+    return encoder, notes + study.notes

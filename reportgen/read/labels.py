@@ -66,6 +66,8 @@ def as_text(series: pl.Series) -> pl.Series:
 
 def as_ids(series: pl.Series) -> pl.Series:
     """Convert ids to text that is equal across formats: 7, 7.0 and " 7" are one id."""
+    if series.dtype.is_integer():
+        return series.cast(pl.String)
     return as_text(series).str.strip_chars().str.replace(r"^(-?\d+)\.0+$", "${1}").replace("", None)
 
 

@@ -25,7 +25,10 @@ _NAMES = {
     "score": "p phat",
     "fold": "fold folds foldid foldidx kfold cvfold resample 折 折数",
     "repeat": "repeat rep repetition repeatid 重复",
-    "dataset": "dataset run split 数据集",
+    "dataset": "dataset 数据集",
+    "run": "run",  # a data set or a seed
+    "seed": "seed seeds randomseed randomstate seedid 种子 随机种子",
+    "split": "split datasplit subset partition 划分",
     "model": "model modelname classifier config wflowid 模型 模型名称",
     "count": "n count counts cnt count1 freq frequency 人数 个数 数量 频数 计数 样本数",
     "weight": "sampleweight sampleweights weights 权重",
@@ -45,6 +48,11 @@ TOTALS = frozenset(["all", "total", "totals", "sum", "grandtotal", "support", "�
 SUMMARIES = TOTALS | {"mean", "average", "avg", "std", "sd", "overall", "accuracy", "平均", "平均值", "均值", "标准差"}
 MARGIN_RATES = frozenset(["classerror", "error", "rate", "precision", "recall", "accuracy", "查准率", "召回率"])
 MISSING_WORDS = frozenset(["na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?"])
+_SPLITS = {
+    "train": r"train(?:ing)?|trn|训练|訓練",
+    "valid": r"val(?:id(?:ation)?)?|dev|验证|驗證|开发",
+    "test": r"test(?:ing)?|tst|holdout|heldout|测试|測試",
+}
 # Each conventional positive class, and its opposite.
 OPPOSITES = {
     "1": "0", "True": "False", "yes": "no", "y": "n", "positive": "negative", "pos": "neg",
@@ -87,6 +95,13 @@ def role_of(column: str) -> str | None:
         return None  # `prob_a` is not `proba`
     role = next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(name)), None)
     return role or ("id" if _ID_SUFFIX.fullmatch(column[-60:]) else None)
+
+
+def split_of(value: str) -> str | None:
+    """Return "train", "valid" or "test", if a value of a split column is a word for one of them."""
+    return next(
+        (part for part, word in _SPLITS.items() if re.fullmatch(f"(?:{word})(?:set|data|集)?", plain(value))), None
+    )
 
 
 @cache

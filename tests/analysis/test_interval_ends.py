@@ -1,6 +1,7 @@
 """Both ends of every kind of interval, and the p of every test, against calculations that share no code with them."""
 
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -71,6 +72,9 @@ MEASURES = {
     "recall": of_labels(sk.recall_score),
     "f1": of_labels(sk.f1_score),
     "f1_macro": of_labels(sk.f1_score, average="macro"),
+    "f1_weighted": of_labels(sk.f1_score, average="weighted"),
+    "precision_macro": of_labels(sk.precision_score, average="macro"),
+    "balanced_accuracy": of_labels(sk.balanced_accuracy_score),
     "mcc": of_labels(sk.matthews_corrcoef),
     "kappa": of_labels(sk.cohen_kappa_score),
     "roc_auc": of_scores(sk.roc_auc_score),
@@ -99,6 +103,21 @@ def linearised(metric, truth, scores, weight=None, cluster=None):
     moved = np.array([measure(np.where(units == unit, weight * (1 + 1e-7), weight)) for unit in np.unique(units)])
     terms = (moved - value) / 1e-7
     return value, terms if cluster is None else terms * np.sqrt(len(terms) / (len(terms) - 1))
+
+
+def left_out(measure, truth, scores, weight=None):
+    """How far the metric falls when each row is deleted."""
+    whole = measure(truth, scores, weight)
+    rest = (np.delete(np.arange(len(truth)), row) for row in range(len(truth)))
+    return np.array([whole - measure(truth[rows], scores[rows], None) for rows in rest])
+
+
+def hull(*intervals):
+    return np.min(intervals, axis=0)[0], np.max(intervals, axis=0)[1]
+
+
+def tail_df(terms):
+    return round((terms @ terms) ** 2 / (terms**4).sum(), 2)
 
 
 def delong(truth, scores):
@@ -140,8 +159,13 @@ def wilson(value, n, z=Z):
     return score_interval(value, lambda share: share * (1 - share) / n, z)
 
 
-def implied_wilson(value, terms, z=Z):
-    return wilson(value, value * (1 - value) / (terms @ terms), z)
+def implied_wilson(value, terms, z=Z, most=np.inf):
+    return wilson(value, min(most, value * (1 - value) / (terms @ terms)), z)
+
+
+def trials(metric, truth, scores):
+    """Kish's number of the rows that a binary ratio is over."""
+    return kish(WEIGHT[{"accuracy": truth >= 0, "recall": truth == 1, "f1": truth + predicted(scores) > 0}[metric]])
 
 
 def newcombe(auc, positives, negatives, z=Z):
@@ -216,11 +240,23 @@ def test_wilson_for_proportions(confidence):
         assert ends(estimate(content, metric)) == close(stats.binomtest(*counts).proportion_ci(confidence, "wilson"))
 
 
-@pytest.mark.parametrize("design", DESIGNS)
-def test_wilson_at_the_implied_n_for_macro_f1(design):
-    truth, scores = multiclass(1, ROWS)
-    expected = implied_wilson(*linearised("f1_macro", truth, scores, **DESIGNS[design]), critical(design))
-    assert ends(estimate(results(truth, scores, **DESIGNS[design]), "f1_macro")) == close(expected)
+@pytest.mark.parametrize("metric", ["f1_macro", "precision_macro", "f1_weighted", "balanced_accuracy"])
+def test_averages_over_small_classes_also_hold_the_jackknife_interval(metric):
+    truth, scores = multiclass(1, 72, classes=6, skill=2.0)
+    value, terms = linearised(metric, truth, scores)
+    falls = left_out(MEASURES[metric], truth, scores)
+    plain = implied_wilson(value, terms)
+    expected = hull(plain, implied_wilson(value + falls.sum(), falls))
+    tolerance = 0.002 if metric == "f1_weighted" else 1e-5  # The sum of the weights enters by its slope.
+    assert expected != pytest.approx(plain, abs=tolerance)
+    assert ends(estimate(results(truth, scores), metric)) == pytest.approx(expected, abs=tolerance)
+
+
+def test_wilson_at_the_implied_n_for_macro_f1_of_large_classes():
+    truth, scores = multiclass(1, 600)
+    design = {"weight": np.resize(WEIGHT / 10 + 1, 600), "cluster": np.arange(600) % CLUSTERS}
+    expected = implied_wilson(*linearised("f1_macro", truth, scores, **design), critical("clustered"))
+    assert ends(estimate(results(truth, scores, **design), "f1_macro")) == close(expected)
 
 
 @pytest.mark.parametrize("metric", ["mcc", "kappa"])
@@ -237,8 +273,17 @@ def test_wilson_from_minus_one_to_one(metric, skill, design):
 @pytest.mark.parametrize("design", ["weighted", "clustered"])
 def test_wilson_for_binary_data_with_weights_or_clusters(metric, design):
     truth, scores = binary(3, ROWS)
-    expected = implied_wilson(*linearised(metric, truth, scores, **DESIGNS[design]), critical(design))
+    value, terms = linearised(metric, truth, scores, **DESIGNS[design])
+    expected = implied_wilson(value, terms, critical(design), trials(metric, truth, scores))
     assert ends(estimate(results(truth, scores, **DESIGNS[design]), metric)) == close(expected)
+
+
+def test_heavy_rows_that_happen_to_be_right_do_not_narrow_an_interval():
+    truth, weight = np.arange(100) % 2, np.where(np.arange(100) < 4, 50.0, 1.0)
+    pred = np.where(np.arange(100) >= 80, 1 - truth, truth)
+    content = results(truth, y_pred=pred, weight=weight)
+    assert ends(estimate(content, "accuracy")) == close(wilson(276 / 296, kish(weight)))
+    assert "weights" in [finding["args"].get("kind") for finding in content["findings"]]
 
 
 def test_no_variance_in_a_proportion():
@@ -327,9 +372,9 @@ def test_a_sparse_auc_takes_the_wider_of_delong_and_newcombe_at_each_end(sizes, 
     scores = scores_for(truth, seed)
     auc, terms = delong(truth, scores)
     both = {"delong": on_logit_scale(auc, terms), "newcombe": newcombe(auc, *sizes)}
-    hull = min(low for low, _ in both.values()), max(high for _, high in both.values())
-    assert hull == (both[wider[0]][0], both[wider[1]][1]), "the data no longer make this case"
-    assert ends(estimate(results(truth, scores, positive=1), "roc_auc")) == close(hull)
+    widest = hull(*both.values())
+    assert widest == (both[wider[0]][0], both[wider[1]][1]), "the data no longer make this case"
+    assert ends(estimate(results(truth, scores, positive=1), "roc_auc")) == close(widest)
 
 
 @pytest.mark.parametrize("sizes", [(6, 20), (40, 70)])
@@ -357,10 +402,7 @@ def test_auc_in_few_clusters():
 @pytest.mark.parametrize(
     ("make", "metric", "design"),
     [
-        (binary, "average_precision", "plain"),
-        (binary, "average_precision", "weighted"),
-        (binary, "average_precision", "clustered"),
-        (multiclass, "average_precision_macro", "plain"),
+        (multiclass, "average_precision_macro", "weighted"),
         (multiclass, "roc_auc_macro", "clustered"),
         (multilabel, "average_precision_weighted", "clustered"),
         (multilabel, "roc_auc_micro", "weighted"),
@@ -370,6 +412,39 @@ def test_areas_on_the_logit_scale(make, metric, design):
     truth, scores = make(8, ROWS)
     expected = on_logit_scale(*linearised(metric, truth, scores, **DESIGNS[design]), critical(design))
     assert ends(estimate(results(truth, scores, **DESIGNS[design]), metric)) == close(expected)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_a_sparse_ap_also_holds_the_interval_of_a_share_of_the_positives(design):
+    truth, scores = binary(8, ROWS)
+    value, terms = linearised("average_precision", truth, scores, **DESIGNS[design])
+    positives = {"plain": truth.sum(), "weighted": kish(WEIGHT[truth == 1])}.get(design, CLUSTERS)
+    as_share = [np.sqrt(value * (1 - value) / positives)]
+    expected = hull(*(on_logit_scale(value, each, critical(design)) for each in (terms, as_share)))
+    assert ends(estimate(results(truth, scores, **DESIGNS[design]), "average_precision")) == close(expected)
+
+
+def test_ap_of_thirty_positives_is_on_the_logit_scale_alone():
+    truth = np.repeat([1, 0], [30, 40])
+    scores = scores_for(truth, 8, skill=2.0)
+    expected = on_logit_scale(*linearised("average_precision", truth, scores))
+    assert ends(estimate(results(truth, scores), "average_precision")) == close(expected)
+
+
+@pytest.mark.parametrize("ties", [False, True])
+def test_macro_ap_is_corrected_by_the_jackknife(ties):
+    truth, scores = multiclass(8, ROWS, ties=ties)
+    measure = MEASURES["average_precision_macro"]
+    value, falls = measure(truth, scores, None), left_out(measure, truth, scores)
+    expected = hull(on_logit_scale(value, falls), on_logit_scale(value + falls.sum(), falls))
+    assert ends(estimate(results(truth, scores), "average_precision_macro")) == close(expected)
+
+
+def test_the_baseline_of_ap_is_the_mean_over_all_rankings():
+    rankings = [np.isin(range(9), places) for places in combinations(range(9), 3)]
+    expected = np.mean([sk.average_precision_score(truth, np.arange(9)) for truth in rankings])
+    baselines = results(rankings[0].astype(int), np.linspace(0.1, 0.9, 9))["baselines"]
+    assert [each["value"] for each in baselines if each["metric"] == "average_precision"] == close([expected])
 
 
 def test_macro_auc_averages_the_delong_terms_of_the_classes():
@@ -404,7 +479,8 @@ def test_calibration_bins(design):
 
 
 @pytest.mark.parametrize(
-    ("only_a", "only_b", "confidence"), [(21, 8, 0.95), (2, 9, 0.9), (6, 0, 0.95), (5, 5, 0.95), (0, 0, 0.95)]
+    ("only_a", "only_b", "confidence"),
+    [(21, 8, 0.95), (2, 9, 0.9), (6, 0, 0.95), (5, 0, 0.95), (5, 5, 0.95), (0, 0, 0.95)],
 )
 def test_mcnemar_with_agresti_min(only_a, only_b, confidence):
     """The interval is Wald's, after half a row is added to each cell of the table of who was right."""
@@ -417,6 +493,8 @@ def test_mcnemar_with_agresti_min(only_a, only_b, confidence):
     error = np.sqrt((share_a + share_b - (share_a - share_b) ** 2) / n)
     low, high = stats.norm.interval(confidence, share_a - share_b, error)
     p = stats.binomtest(only_a, only_a + only_b).pvalue if only_a + only_b else 1
+    if p >= 1 - confidence:  # The interval must not contradict the exact test.
+        low, high = min(low, 0), max(high, 0)
     found = comparison(results(truth, y_pred=pred, confidence=confidence), "accuracy", "mcnemar")
     assert outcome(found) == close([(only_a - only_b) / sum(table), low, high, p])
 
@@ -425,7 +503,16 @@ def check_paired_mover(metric, truth, a, b, design):
     (value_a, terms_a), (value_b, terms_b) = (linearised(metric, truth, each, **DESIGNS[design]) for each in (a, b))
     correlation = correlation_of(terms_a, terms_b)
     assert correlation > 0.4
-    intervals = partial(implied_wilson, value_a, terms_a), partial(implied_wilson, value_b, terms_b)
+    if metric == "f1":
+        intervals = [
+            partial(implied_wilson, *each, most=trials(metric, truth, scores))
+            for *each, scores in ((value_a, terms_a, a), (value_b, terms_b, b))
+        ]
+    else:
+        intervals = [
+            partial(implied_wilson, value, left_out(MEASURES[metric], truth, scores))
+            for value, scores in ((value_a, a), (value_b, b))
+        ]
     found = comparison(results(truth, {"a": a, "b": b}, **DESIGNS[design]), metric, "mover")
     assert outcome(found) == close(mover(value_a, value_b, *intervals, correlation, distribution(design)))
 
@@ -495,14 +582,7 @@ def test_paired_delong():
 
 
 @pytest.mark.parametrize(
-    ("metric", "design"),
-    [
-        ("average_precision", "plain"),
-        ("log_loss", "plain"),
-        ("accuracy", "weighted"),
-        ("accuracy", "clustered"),
-        ("roc_auc", "clustered"),
-    ],
+    ("metric", "design"), [("log_loss", "plain"), ("accuracy", "weighted"), ("accuracy", "clustered")]
 )
 def test_difference_of_influences(metric, design):
     truth, a, b = rivals(19)
@@ -510,6 +590,33 @@ def test_difference_of_influences(metric, design):
     expected = wald(value_a - value_b, np.linalg.norm(terms_a - terms_b), distribution(design))
     content = results(truth, {"a": a, "b": b}, primary=metric, **DESIGNS[design])
     assert outcome(comparison(content, metric, "influence")) == close(expected)
+
+
+@pytest.mark.parametrize(("sizes", "skill"), [((12, 90), 1.3), ((60, 90), 3.5)], ids=["sparse", "near perfect"])
+def test_an_auc_difference_that_few_rows_make_has_few_degrees_of_freedom(sizes, skill):
+    truth = np.repeat([1, 0], sizes)
+    a, b = scores_for(truth, 1, skill), scores_for(truth, 2, skill)
+    (auc_a, terms_a), (auc_b, terms_b) = delong(truth, a), delong(truth, b)
+    expected = wald(auc_a - auc_b, np.linalg.norm(terms_a - terms_b), stats.t(tail_df(terms_a - terms_b)))
+    assert outcome(comparison(results(truth, {"a": a, "b": b}), "roc_auc", "delong")) == close(expected)
+
+
+def test_an_auc_difference_in_few_clusters():
+    truth, a, b = rivals(19)
+    (auc_a, terms_a), (auc_b, terms_b) = (linearised("roc_auc", truth, each, **DESIGNS["clustered"]) for each in (a, b))
+    reference = stats.t(tail_df(terms_a - terms_b))
+    expected = wald(auc_a - auc_b, np.linalg.norm(terms_a - terms_b), reference)
+    assert outcome(
+        comparison(results(truth, {"a": a, "b": b}, **DESIGNS["clustered"]), "roc_auc", "influence")
+    ) == close(expected)
+
+
+def test_a_sparse_ap_difference_uses_the_jackknife():
+    truth, a, b = rivals(19)
+    measure = MEASURES["average_precision"]
+    falls = left_out(measure, truth, a) - left_out(measure, truth, b)
+    expected = wald(measure(truth, a, None) - measure(truth, b, None), np.linalg.norm(falls), stats.t(truth.sum() - 1))
+    assert outcome(comparison(results(truth, {"a": a, "b": b}), "average_precision", "influence")) == close(expected)
 
 
 # Folds and data sets.

@@ -141,11 +141,11 @@ def test_influences_match_finite_differences(make, metric, measure):
 
 
 def test_paired_average_precision_uses_the_difference_of_influences():
-    truth, a = binary(5, rows=60, ties=True)
+    truth, a = binary(5, rows=90, ties=True, share=0.5)
     b = (a + scores_for(truth, 9, ties=True)) / 2
     each = influences(
         lambda w: np.subtract(*(sk.average_precision_score(truth, found, sample_weight=w) for found in (a, b))),
-        np.ones(60),
+        np.ones(90),
     )
     found = comparison(evaluate(truth, y_score={"a": a, "b": b}).to_dict(), "average_precision", "influence")
     assert found["high"] - found["difference"] == pytest.approx(

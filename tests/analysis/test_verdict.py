@@ -46,7 +46,7 @@ def test_wins_by_data_set():
     content = evaluate(
         TRUTH, y_score={"weak": scores_for(TRUTH, 1, 0.5), "good": GOOD}, dataset=np.arange(1500) % 3
     ).to_dict()
-    assert (content["verdict"]["wins"], content["verdict"]["test"]) == ({"weak": 0, "good": 3}, "delong")
+    assert (content["verdict"]["wins"], content["verdict"]["test"]) == ({"weak": 0, "good": 3}, "each_dataset")
 
 
 def test_a_healthy_evaluation_has_no_findings():
@@ -66,6 +66,8 @@ def test_a_healthy_evaluation_has_no_findings():
         ("class_only_predicted", {"y_true": [0, 1, 1] * 40, "y_pred": [0, 1, 2] * 40}),
         ("small_sample", {"y_true": TRUTH[:40], "y_score": GOOD[:40]}),
         ("weak_class", {"y_true": [0, 1, 2, 2, 2, 2] * 99, "y_pred": [0, 1, 2, 2, 1, 1] * 99}),
+        ("certain_probabilities", {"y_true": TRUTH, "y_score": GOOD.round(1)}),
+        ("near_perfect", {"y_true": TRUTH, "y_score": {"a": GOOD, "b": scores_for(TRUTH, 1, 4.5)}}),
         ("miscalibrated", {"y_true": TRUTH, "y_score": GOOD**4}),
     ],
 )
@@ -111,3 +113,47 @@ def test_mistakes_are_the_most_confident_and_only_on_request():
     assert "row-" not in str(evaluate(TRUTH, y_score=GOOD, id=names).to_dict())
     mistakes = evaluate(TRUTH, y_score=GOOD, show={"name": names}).to_dict()["mistakes"]
     assert [each["shown"][0] for each in mistakes] == [names[at] for at in np.argsort(-abs(TRUTH - GOOD))[:20]]
+
+
+def sentences(report):
+    return " ".join(repr(report).split())
+
+
+def test_chance_is_not_inversion():
+    report = evaluate(TRUTH[:200], y_score=scores_for(TRUTH[:200], 3, -0.1))
+    assert report.value("roc_auc") < 0.5
+    assert "scores_look_inverted" not in codes(report.to_dict())
+
+
+def test_metrics_that_differ_by_a_hair_do_not_disagree():
+    """The copy ranks one pair of rows worse, and gets one row more right at the threshold."""
+    copy, missed = GOOD.copy(), np.flatnonzero((TRUTH == 1) & (GOOD < 0.5))
+    copy[missed[np.argmax(GOOD[missed])]], copy[missed[np.argmin(np.abs(GOOD[missed] - 0.4))]] = 0.5, 0.3
+    report = evaluate(TRUTH, y_score={"a": GOOD, "b": copy})
+    assert report.value("roc_auc", "a") > report.value("roc_auc", "b")
+    assert report.value("f1", "a") < report.value("f1", "b")
+    assert "metrics_disagree" not in codes(report.to_dict())
+
+
+def test_a_tight_interval_round_zero_bounds_the_difference():
+    report = evaluate(TRUTH, y_score={"a": GOOD, "b": GOOD + np.random.default_rng(0).normal(0, 0.01, 1500)})
+    test = report.to_dict()["comparisons"][0]
+    bound = float(sentences(report).split("differ by at most ")[1].split(",")[0])
+    assert bound - 0.001 < max(-test["low"], test["high"]) <= bound
+    assert "may settle it" not in sentences(report)
+
+
+def test_imbalance_among_many_classes_gives_its_real_reason():
+    truth = np.repeat(np.arange(20), [100] * 10 + [10] * 10)
+    report = evaluate(truth, np.where((truth >= 10) & (np.arange(1100) % 2 == 0), 0, truth))
+    assert "its accuracy is 0.955, but its balanced accuracy is 0.750" in sentences(report)
+    assert "always answering" not in sentences(report)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_p_value_contradicts_its_interval(seed):
+    truth = TRUTH[: 60 + 20 * seed]
+    scores = {name: scores_for(truth, 3 * seed + at, 1 + at / 2) for at, name in enumerate("abc")}
+    design = [{}, {"fold": np.arange(len(truth)) % 3}, {"dataset": np.arange(len(truth)) % (2 + seed // 2)}][seed % 3]
+    for test in evaluate(truth, y_score=scores, **design).to_dict()["comparisons"]:
+        assert (test["p"] < 0.05) == (not test["low"] <= 0 <= test["high"]), test

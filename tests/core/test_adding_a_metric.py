@@ -52,7 +52,7 @@ def recall_at_influence(sweep, threshold):
 @pytest.fixture
 def with_recall_at(add):
     entry = Metric("scores", per_class=True, averages=("macro",), parameter_up_to=1.0)
-    declaration = ScoreMetric(recall_at, recall_at_influence, intervals.wilson, lambda share, threshold: 0.0)
+    declaration = ScoreMetric(recall_at, recall_at_influence, intervals.wilson, lambda share, rows, threshold: 0.0)
     add("recall@score", entry, declaration, "recall at {parameter}")
 
 

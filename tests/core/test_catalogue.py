@@ -122,6 +122,8 @@ def check_value(form, task, design):
 
 
 def check_error(form, task, design):
+    if form.startswith("average_precision_") and design == "plain":
+        return  # Sparse classes get the jackknife's, which `test_interval_ends.py` pins.
     by_row, tolerance = influences(form, task, design != "plain"), 1e-4
     if design == "clustered":
         by_cluster = np.eye(CLUSTERS)[CLUSTER].T @ by_row

@@ -53,7 +53,7 @@ CASES = {
     "ids as labels": (rows("y_true,y_pred\n", "user{0},{1}\n", 300_000), [], "ids"),
     "models": (rows("model,y_true,y_pred\n", "m{0},{1},1\n", 51), ["--model", "model"], "50"),
     "groups": (rows("g,y_true,y_pred\n", "g{0},{1},1\n", 1001), ["--slice", "g"], "1,000"),
-    "streamed ids": (rows("id,y_true,y_pred\n", "{0},{1},1\n", 300_000), ["--stream", "--id", "id"], "200,000"),
+    "runs": (rows("model,seed,y_true,y_pred\n", "m{1},{0},{1},1\n", 1001), ["--seed", "seed"], "1,000"),
     "first line": (lambda path: path.write_bytes(b"x" * (40 << 20)), [], "16 MB"),
     "later line": (
         lambda path: path.write_bytes(b"y_true,y_pred\n" + b"1,0\n" * 999 + b"x" * (40 << 20)),

@@ -1,0 +1,138 @@
+"""Folds or data sets that provably hold the same examples. They are seeds, whatever they are called."""
+
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import polars as pl
+from msgspec import structs
+
+from reportgen.columns.detect import Detection
+from reportgen.core.arrays import Array, run_starts
+from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
+from reportgen.errors import flag
+from reportgen.read.labels import ByClass, Labels, code_type
+from reportgen.results.records import Finding, GroupKind
+
+_FIRST_ROWS = 4096
+_LEAST_SURPRISES = 6  # A sequence with this many recurs by chance less than once in a thousand times.
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What one group's examples are known by. Traces add."""
+
+    rows: int
+    first_truths: Array  # hashes
+    examples: int | None  # the sum of a hash of each id with its truth, which ignores their order
+
+    def __add__(self, other: "Trace") -> "Trace":
+        examples = None if self.examples is None or other.examples is None else (self.examples + other.examples) % 2**64
+        first_truths = np.concatenate([self.first_truths, other.first_truths])[:_FIRST_ROWS]
+        return Trace(self.rows + other.rows, first_truths, examples)
+
+
+Traces = dict[tuple[GroupKind, str | None], Trace]  # by group
+
+
+def _hashes(labels: Labels | ByClass, rows: Array) -> Array:
+    names = pl.Series(labels.names, dtype=pl.String).hash().to_numpy()
+    if isinstance(labels, Labels):
+        return np.asarray(names[labels.codes[rows]])
+    return sum(
+        (name * has_label[rows] for name, has_label in zip(names, labels.values, strict=True)),
+        rows.astype(np.uint64) * 0,
+    )
+
+
+def _trace(rows: Rows, members: Array, within: list[Labels]) -> Trace:
+    """Trace some rows. A truth counts with the groups that it lies `within`, since each can be sorted by class."""
+
+    def truths(positions: Array) -> Array:
+        return reduce(
+            lambda total, labels: 31 * total + _hashes(labels, positions), within, _hashes(rows.truth, positions)
+        )
+
+    examples = None
+    if rows.ids is not None:
+        examples = int(pl.Series(rows.ids[members] + 31 * truths(members)).hash().to_numpy().sum())
+    return Trace(len(members), truths(members[:_FIRST_ROWS]), examples)
+
+
+def _candidates(rows: Rows) -> Iterator[tuple[GroupKind, Labels, list[Labels]]]:
+    """List the groupings that could be seeds, each with the groups inside it. Repeats have other folds, and cannot."""
+    model, folds, datasets = rows.model, rows.groups.get(GroupKey("fold")), rows.groups.get(GroupKey("dataset"))
+    inside = [datasets] if datasets else []
+    if folds and model.fold_value is not None and "fold" in model.others:
+        files, _, inner = zip(*((name or "").partition(REPEAT_MARK) for name in folds.names), strict=True)
+        yield "fold", Labels(folds.codes, files), [*inside, Labels(folds.codes, inner)]
+    elif folds and "repeat" not in model.others:
+        yield "fold", folds, inside
+    if datasets:
+        yield "dataset", datasets, []
+
+
+def traces_of(rows: Rows) -> Traces:
+    """Trace each group that could be a seed. Counted rows have lost their identity, and prove nothing."""
+    traces: Traces = {}
+    for kind, labels, within in _candidates(rows) if rows.count is None and rows.model.seed_value is None else ():
+        codes = np.array([labels.names.index(name) for name in labels.names], code_type(len(labels.names)))[
+            labels.codes
+        ]
+        order = np.argsort(codes, kind="stable")
+        for members in np.split(order, run_starts(codes[order])[1:]):
+            traces[kind, labels.names[codes[members[0]]]] = _trace(rows, members, within)
+    return traces
+
+
+def _is_irregular(truths: Array) -> bool:
+    """Tell whether a sequence is neither sorted nor periodic: its runs follow each other in many different ways."""
+    starts = run_starts(truths)
+    runs = list(zip(truths[starts].tolist(), np.diff(starts, append=len(truths)).tolist(), strict=True))
+    return len(set(zip(runs, runs[1:], runs[2:], strict=False))) - len(np.unique(truths)) >= _LEAST_SURPRISES
+
+
+def _are_the_same(traces: list[Trace]) -> bool:
+    first = traces[0]
+    if any(trace.rows != first.rows for trace in traces):
+        return False
+    if all(np.array_equal(trace.first_truths, first.first_truths) for trace in traces):
+        return _is_irregular(first.first_truths)
+    # The order differs, so these ids are no mere row numbers.
+    return first.examples is not None and all(trace.examples == first.examples for trace in traces)
+
+
+def repeated_grouping(runs: Iterable[Traces]) -> GroupKind | None:
+    """Find the kind of group whose values hold the same examples, in every run that has several."""
+    runs = list(runs)
+    kinds: tuple[GroupKind, ...] = ("fold", "dataset")
+    for kind in kinds:
+        by_run = [[trace for (of, _), trace in traces.items() if of == kind] for traces in runs]
+        if (several := [traces for traces in by_run if len(traces) > 1]) and all(map(_are_the_same, several)):
+            return kind
+    return None
+
+
+def _renamed(by_role: Mapping[str, Any], old: str) -> dict[str, Any]:
+    return {"seed" if role == old else role: value for role, value in by_role.items()}
+
+
+def _repinned(note: Finding, old: str) -> Finding:
+    if note.args.get("kind") != "columns" or not isinstance(pin := note.args["pin"], list):
+        return note
+    pin = [flag("seed") if word == flag(old) else word for word in pin]
+    return structs.replace(note, args=note.args | {"pin": pin, "options": shlex.join(pin)})
+
+
+def as_seeds(found: Detection, kind: GroupKind) -> Detection:
+    """Make seeds of a table's folds or data sets; or of the table itself, if it is one of a model's files."""
+    if kind == "fold" and found.models[0].fold_value is not None:
+        return found._replace(
+            models=[replace(model, seed_value=model.fold_value, fold_value=None) for model in found.models]
+        )
+    models = [replace(model, others=_renamed(model.others, kind)) for model in found.models]
+    source = structs.replace(found.source, roles=_renamed(found.source.roles, kind))
+    return Detection(models, source, [_repinned(note, kind) for note in found.notes])

@@ -1,0 +1,99 @@
+"""Promote, keep or unsure."""
+
+import numpy as np
+import pytest
+from helpers import binary, comparison, scores_for
+from scipy import optimize, stats
+
+from reportgen import InputError, evaluate
+
+TRUTH, SCORE = binary(0, 1000)
+
+
+def wrong_on(start, stop):
+    return np.where((np.arange(1000) >= start) & (np.arange(1000) < stop), 1 - TRUTH, TRUTH)
+
+
+PREDS = {"live": wrong_on(0, 100), "better": wrong_on(5, 70), "alike": wrong_on(10, 112), "worse": wrong_on(10, 160)}
+
+
+def trial(*challengers, **options):
+    return evaluate(
+        TRUTH, {name: PREDS[name] for name in ("live", *challengers)}, primary="accuracy", champion="live", **options
+    )
+
+
+@pytest.mark.parametrize(
+    ("challengers", "margin", "decision", "headline"),
+    [
+        (["better"], None, "promote", "Promote better: it is clearly better than the champion, live."),
+        (["worse"], None, "keep", "Keep live: worse is clearly worse."),
+        (["alike"], None, "unsure", "Unsure: the data cannot say whether alike is better"),
+        (["alike"], 0.02, "promote", "Promote alike: it loses less than 0.02"),
+        (["worse"], 0.02, "keep", "Keep live: worse is worse by more than 0.02."),
+        (["worse"], 0.05, "unsure", "Unsure: the data cannot say whether worse loses less than 0.05"),
+        (["worse", "alike"], None, "unsure", "Unsure: the data cannot say whether alike"),
+        (["worse", "better", "alike"], None, "promote", "Promote better"),
+    ],
+)
+def test_decisions(challengers, margin, decision, headline):
+    report = trial(*challengers, margin=margin)
+    assert report.to_dict()["verdict"]["decision"] == decision
+    assert repr(report).startswith(headline)
+    assert all(f"{name} − live" in report.save().read_text(encoding="utf-8") for name in challengers)
+
+
+def test_tango_at_a_level_for_two_challengers():
+    """The score statistic, with the nuisance share found by maximising the likelihood."""
+    gains, losses, rows = 10, 12, 1000
+
+    def score(delta):
+        def slope(share):
+            return gains / (share + delta) + losses / share - 2 * (rows - gains - losses) / (1 - 2 * share - delta)
+
+        share = optimize.brentq(slope, max(0, -delta) + 1e-12, (1 - delta) / 2 - 1e-12)
+        return (gains - losses - rows * delta) / np.sqrt(rows * (2 * share + delta * (1 - delta)))
+
+    expected = [
+        optimize.brentq(lambda delta, z=z: score(delta) - z, -0.2, 0.2) for z in stats.norm.ppf([0.9875, 0.0125])
+    ]
+    found = trial("worse", "alike").to_dict()["challenges"][0]
+    assert [found["low"], found["high"]] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("margin", "gap"), [(None, 0.01), (0.003, 0.003)])
+def test_the_rows_needed_are_for_a_stated_gap(margin, gap):
+    content = evaluate(
+        TRUTH, y_score={"live": SCORE, "new": scores_for(TRUTH, 7)}, champion="live", margin=margin
+    ).to_dict()
+    test = comparison(content, "roc_auc", "delong")
+    error = abs(test["difference"]) / stats.norm.isf(test["p"] / 2)
+    assert content["challenges"][0]["rows_needed"] == pytest.approx(1000 * (2.80 * error / gap) ** 2, rel=0.002)
+
+
+def test_no_rows_are_promised_over_folds():
+    (found,) = trial("alike", fold=np.arange(1000) % 5).to_dict()["challenges"]
+    assert (found["decision"], found["test"], "rows_needed" in found) == ("unsure", "corrected_t", False)
+
+
+def test_on_a_loss_lower_is_promoted():
+    scores = {"live": SCORE, "new": scores_for(TRUTH, 7, 3.0)}
+    decisions = [
+        evaluate(TRUTH, y_score=scores, primary="log_loss", champion=name).to_dict()["verdict"]["decision"]
+        for name in scores
+    ]
+    assert decisions == ["promote", "keep"]
+
+
+@pytest.mark.parametrize(
+    ("models", "options", "message"),
+    [
+        (["live", "alike"], {"champion": "liev"}, "not a model.*live"),
+        (["live"], {"champion": "live"}, "needs a challenger"),
+        (["live", "alike"], {"margin": 0.01}, "needs .*champion"),
+        (["live", "alike"], {"champion": "live", "margin": -0.01}, "from 0"),
+    ],
+)
+def test_refusals(models, options, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(TRUTH, {name: PREDS[name] for name in models}, **options)
