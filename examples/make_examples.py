@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_test_split
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -71,6 +72,33 @@ def digits():
     save(pd.DataFrame({"y_true": (test_truth == 8).astype(int), **scores}), "disagree.csv")
 
 
+def digit_pairs():
+    """Eight small data sets, three models and three seeds. Twelve training images leave errors to look at."""
+    features, digit = load_digits(return_X_y=True)
+    parts = []
+    for first, second in [(1, 8), (3, 8), (3, 9), (5, 9), (8, 9), (1, 2), (7, 9), (2, 3)]:
+        pair = (digit == first) | (digit == second)
+        truth = (digit[pair] == second).astype(int)
+        train, test, train_truth, test_truth = train_test_split(
+            features[pair] / 16, truth, train_size=12, test_size=80, stratify=truth, random_state=0
+        )
+        for seed in (1, 2, 3):
+            models = {
+                "network": MLPClassifier((16,), solver="lbfgs", alpha=0.3, max_iter=2000, random_state=seed),
+                "forest": RandomForestClassifier(100, random_state=seed),
+                "tree": DecisionTreeClassifier(random_state=seed),
+            }
+            scores = {
+                f"prob_{name}": own.fit(train, train_truth).predict_proba(test)[:, 1].round(3)
+                for name, own in models.items()
+            }
+            parts.append(
+                pd.DataFrame({"dataset": f"{first} or {second}", "seed": seed, "y_true": test_truth, **scores})
+            )
+    save(pd.concat(parts), "digit_pairs.csv")
+
+
 if __name__ == "__main__":
     breast_cancer()
     digits()
+    digit_pairs()
