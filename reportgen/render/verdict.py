@@ -108,13 +108,16 @@ def _scores(view: View, model: str, rival: str, metric: str) -> str:
     return view.say(key, over=over, metric=metric, model=short(model), rival=short(rival), value=value, against=against)
 
 
-def _advice(view: View, deciding: Comparison, leader: str, rival: str, is_tie: bool) -> str:
+def _advice(view: View, deciding: Comparison, leader: str, is_tie: bool) -> str:
     """Say what to make of a lead that is not decided."""
-    most = max(abs(deciding.low), abs(deciding.high))
-    if 0 < most <= _NEGLIGIBLE and len(view.results.verdict.undecided) == 1:
+    rivals, comparisons = view.results.verdict.undecided, primary_comparisons(view)
+    tests = [deciding_comparison(comparisons, leader, rival) for rival in rivals]
+    most = max((max(abs(test.low), abs(test.high)) if test else math.inf for test in tests), default=math.inf)
+    if 0 < most <= _NEGLIGIBLE:
         places = max(view.digits, -math.floor(math.log10(most)))
         bound = numbers.decimal(math.ceil(most * 10**places) / 10**places, places)
-        return view.say("verdict.at_most", model=short(leader), rival=short(rival), bound=bound)
+        others = view.say.series(map(short, rivals[:3]), len(rivals))
+        return view.say("verdict.at_most", count=len(rivals), model=short(leader), others=others, bound=bound)
     more = {"seeds": "_seeds", "wilcoxon": "_sets", "each_dataset": "_sets"}.get(deciding.test, "")
     return "" if is_tie else view.say(f"verdict.if_pressed{more}", model=short(leader))
 
@@ -143,7 +146,7 @@ def _leader_and_rival(view: View, leader: str, rival: str, metric: str) -> tuple
             say("verdict.could_be_best", models=say.series(map(short, verdict.best[:6]), len(verdict.best)))
         )
     if deciding and not verdict.decided:
-        sentences.append(_advice(view, deciding, leader, rival, is_tie))
+        sentences.append(_advice(view, deciding, leader, is_tie))
     others = say.series(map(short, verdict.undecided[:3]), len(verdict.undecided))
     return say(f"verdict.{kind}", model=name, others=others, over=averaged_over(view)), say.join(*sentences)
 
