@@ -245,11 +245,12 @@ def test_averages_over_small_classes_also_hold_the_jackknife_interval(metric):
     truth, scores = multiclass(1, 72, classes=6, skill=2.0)
     value, terms = linearised(metric, truth, scores)
     falls = left_out(MEASURES[metric], truth, scores)
+    if metric == "f1_weighted":
+        falls *= 71 / 72  # The sum of the weights enters by its slope.
     plain = implied_wilson(value, terms)
     expected = hull(plain, implied_wilson(value + falls.sum(), falls))
-    tolerance = 0.002 if metric == "f1_weighted" else 1e-5  # The sum of the weights enters by its slope.
-    assert expected != pytest.approx(plain, abs=tolerance)
-    assert ends(estimate(results(truth, scores), metric)) == pytest.approx(expected, abs=tolerance)
+    assert expected != close(plain)
+    assert ends(estimate(results(truth, scores), metric)) == close(expected)
 
 
 def test_wilson_at_the_implied_n_for_macro_f1_of_large_classes():

@@ -238,5 +238,6 @@ def test_models_are_named_by_their_files(write, metrics):
     assert metrics(write(text, "a/out.csv"), write(text, "b/out.csv"), write(text, "lr=0.01.csv"), "mine=a/out.csv")[
         "models"
     ] == ["a", "b", "lr=0.01", "mine"]
+    write(csv_text(FRAME[:40].to_dict("list")), "b/out.csv")
     folded = metrics("m=a/out.csv", "m=b/out.csv")
-    assert (folded["models"], folded["rows"], folded["groups"][0]["names"]) == (["m"], 120, ["1", "2"])
+    assert (folded["models"], folded["rows"], folded["groups"][0]["names"]) == (["m"], 100, ["1", "2"])
