@@ -97,6 +97,8 @@ def build_dataset(detections: Sequence[Detection], options: Options, runner: Run
         dataset = build_dataset(detections, options, runner, streamed)
         proof = assumed("seeds", column=named) if named else assumed("seed_files")
         return replace(dataset, notes=[*dataset.notes, proof])
+    if any(models[0].fold_value for models in tables):
+        notes.append(assumed("fold_files"))
     words, words_as_classes = missing_words(list(first_pass.profiles.values()))
     if words:  # They were read as labels. The second reading refuses them at their place, or drops their rows.
         del first_pass

@@ -68,10 +68,10 @@ def _shape(found: Detection) -> object:
 
 
 def _place_in_study(found: Detection) -> tuple[frozenset[str], ...]:
-    """List the data sets, the seeds and the splits that a table has."""
+    """Give the data set, the seed and the split of a table, where it has just one."""
     model = found.models[0]
     columns = filter(None, map(model.column, ("dataset", "seed", "split")))
-    return tuple(map(Sample(model.table, model.spelling).labels, columns))
+    return tuple(values for values in map(Sample(model.table, model.spelling).labels, columns) if len(values) == 1)
 
 
 def _number_siblings(files: list[Detection]) -> Iterator[Detection]:
@@ -80,13 +80,13 @@ def _number_siblings(files: list[Detection]) -> Iterator[Detection]:
     if odd := next((found for found in files if _shape(found) != _shape(files[0])), None):
         both = f"{odd.source.name} and {files[0].source.name}"
         raise InputError(f"{both} are parts of {quoted(first.input_name)}, so they need the same columns.")
-    if len(files) == 1 or len(set(map(_place_in_study, files))) == len(files):
+    if len(files) == 1 or len(set(places := list(map(_place_in_study, files)))) == len(files):
         yield from files
         return
-    seeds = [match[1] for found in files if (match := _SEED_IN_NAME.search(found.source.name))]
-    are_seeds = len(set(seeds)) == len(files) and "seed" not in first.others
+    seeds = [match[1] if (match := _SEED_IN_NAME.search(found.source.name)) else None for found in files]
+    are_seeds = all(seeds) and len(set(zip(places, seeds, strict=True))) == len(files) and "seed" not in first.others
     for at, found in enumerate(files):
-        seed, fold = (seeds[at], None) if are_seeds else (None, str(at + 1))
+        seed, fold = (seeds[at], None) if are_seeds else (None, str(places[: at + 1].count(places[at])))
         yield found._replace(models=[replace(model, seed_value=seed, fold_value=fold) for model in found.models])
 
 

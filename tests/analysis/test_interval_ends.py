@@ -248,7 +248,7 @@ def test_averages_over_small_classes_also_hold_the_jackknife_interval(metric):
     if metric == "f1_weighted":
         falls *= 71 / 72  # The sum of the weights enters by its slope.
     plain = implied_wilson(value, terms)
-    expected = hull(plain, implied_wilson(value + falls.sum(), falls))
+    expected = hull(plain, implied_wilson(value + falls.sum(), max(falls, terms, key=np.linalg.norm)))
     assert expected != close(plain)
     assert ends(estimate(results(truth, scores), metric)) == close(expected)
 

@@ -90,7 +90,8 @@ def test_a_models_files(truth, stem, column, kind, metrics):
         save(run_of(at, truth, **({column: at} if column else {})).drop("score_b"), f"{stem}{at}.csv")
         for at in range(3)
     ]
-    assert list(kinds(metrics(*(f"m={name}" for name in files))).values()) == [kind]
+    content = metrics(*(f"m={name}" for name in files))
+    assert (list(kinds(content).values()), "fold_files" in assumed(content)) == ([kind], kind == "fold")
 
 
 @pytest.mark.parametrize(
@@ -100,6 +101,13 @@ def test_files_with_the_same_folds_are_seeds_and_with_others_repeats(reshuffled,
     folds = [np.random.default_rng(at * reshuffled).permutation(ROWS) % 4 for at in range(3)]
     files = [save(run_of(at).with_columns(fold=fold), f"part{at}.csv") for at, fold in enumerate(folds)]
     assert kinds(metrics(*(f"m={name}" for name in files))) == expected
+
+
+def test_a_file_for_each_data_set_and_seed(metrics):
+    files = [save(part.drop("run"), f"part{at}.csv") for at, part in enumerate(NESTED.partition_by("dataset", "run"))]
+    content = metrics(*(f"m={name}" for name in files))
+    assert (kinds(content), "fold_files" in assumed(content)) == ({"dataset": "dataset", "seed": "seed"}, False)
+    assert p_values(content) == pytest.approx(p_values(metrics(save(NESTED))))
 
 
 def test_a_seed_for_each_model_is_no_design(metrics):

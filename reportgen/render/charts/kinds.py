@@ -217,7 +217,8 @@ def _rows_of_intervals(context: Context, scale: Any, **more: Any) -> list[Any]:
 
 def _forest(context: Context) -> Any:
     zero = _inline([{}]).mark_rule(color=context.ink, opacity=0.7, aria=False).encode(x=alt.datum(0))
-    margin = _dashed_rule(context, _data("margin")).encode(x="value:Q")
+    unless_zero = alt.when("datum.value != 0").then(alt.value(0.45)).otherwise(alt.value(0))
+    margin = _dashed_rule(context, _data("margin")).encode(x="value:Q", opacity=unless_zero)
     return alt.layer(*_rows_of_intervals(context, alt.Scale(zero=True)), zero, margin)
 
 

@@ -15,7 +15,7 @@ def _cells(view: View, estimates: list[Estimate | None], with_sd: bool) -> list[
     cells = view.best_in_bold(estimates, view.primary[0])
     spreads = [estimate.sd if estimate and with_sd else None for estimate in estimates]
     return [
-        cell._replace(note="" if sd is None else f"± {view.number(sd)}")
+        cell._replace(note="" if sd is None else f"± {sd:.{view.digits}f}")
         for cell, sd in zip(cells, spreads, strict=True)
     ]
 
