@@ -14,6 +14,7 @@ from reportgen.results.records import Finding, note, warning
 MOST_NAMES = 10
 _FEW_ROWS = 30
 _FEW_ERRORS = 5
+_FEW_SEEDS = 3
 _HIGH_AP = 0.9
 _ENOUGH_WEIGHTED_ROWS = 1000
 
@@ -66,6 +67,13 @@ def _certain_probabilities(analysis: Analysis) -> Iterator[Finding]:
         yield (warning if analysis.primary == key else note)("certain_probabilities", models=models)
 
 
+def _few_seeds(analysis: Analysis) -> Iterator[Finding]:
+    """Report seeds that are so few that they can agree by chance, and hide how much training varies."""
+    counts = [len(metrics.seeds) for metrics in analysis.models.values() if metrics.seeds]
+    if counts and min(counts) <= _FEW_SEEDS:
+        yield (warning if min(counts) < _FEW_SEEDS else note)("few_seeds", count=min(counts))
+
+
 def cautions(analysis: Analysis, design: Design) -> Iterator[Finding]:
     """List the reasons to trust the intervals less. Tests over folds or data sets do not rest on single rows."""
     yield from _few_rows(analysis)
@@ -73,3 +81,4 @@ def cautions(analysis: Analysis, design: Design) -> Iterator[Finding]:
     yield from _certain_probabilities(analysis)
     if design.by is None:
         yield from _near_perfect(analysis)
+        yield from _few_seeds(analysis)

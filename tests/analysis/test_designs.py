@@ -81,6 +81,11 @@ def test_a_mistake_of_several_seeds_is_listed_once():
     assert [int(each["shown"][0]) for each in mistakes if each["model"] == "a"] == np.argsort(-confidence)[:20].tolist()
 
 
+def test_two_or_three_seeds_bring_a_caution():
+    findings = [over_seeds(A[:count], B[:count])["findings"] for count in (2, 3, 4)]
+    assert [[f["level"] for f in each if f["code"] == "few_seeds"] for each in findings] == [["warning"], ["note"], []]
+
+
 def test_copies_of_one_run_add_no_certainty():
     once = evaluate(TRUTH, y_score={"a": A[0], "b": B[0]}).to_dict()
     copied = over_seeds(A[[0] * 5], B[[0] * 5])
