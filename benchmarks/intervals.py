@@ -1,196 +1,162 @@
 """Simulates how often 95% intervals hold the truth, and how often equal models get a decided verdict.
 
-    python benchmarks/intervals.py [--trials 1000]
+    python benchmarks/intervals.py [--trials 500] [--only NAME]
 
-Each trial goes through `reportgen.evaluate`. The truth is the same metric on three million rows.
+Each trial goes through `reportgen.evaluate`. The truth is the same metric on two million rows; for the designs, it is
+known in closed form.
 """
 
 import argparse
+import math
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from itertools import islice
 from multiprocessing import get_context
+from statistics import NormalDist
 
 import numpy as np
+import studies
 
 import reportgen
 
-POPULATION = 3_000_000
+POPULATION = 2_000_000
+UNEQUAL, EQUAL = (1.5, 1.2), (1.5, 1.5)
+CAUTIONS = {"small_sample", "near_perfect", "certain_probabilities"}
+BINARY = ["accuracy", "precision", "recall", "f1", "mcc", "roc_auc", "average_precision", "log_loss"]
+BINARY += ["Δ accuracy", "Δ f1", "Δ roc_auc", "Δ average_precision"]
+MACRO = ["accuracy", "f1_macro", "balanced_accuracy", "mcc", "roc_auc_macro", "average_precision_macro"]
+MACRO += ["Δ f1_macro", "Δ roc_auc_macro", "Δ average_precision_macro"]
+BINARY_CASES = [("usual", 200), ("usual", 2000), ("ties", 200), ("weighted", 200), ("clustered", 400)]
+BINARY_CASES += [("sparse", 200), ("near_perfect", 300), ("heavy_weights", 400)]
+MACRO_CASES = [("four_classes", 200), ("multilabel", 300), ("long_tail", 1000), ("small_classes", 1500)]
+MACRO_CASES += [("rare_labels", 200)]
+SEED, SET, INTERPLAY = studies.SEED_SD, studies.SET_SD, studies.INTERPLAY_SD
+# Each design, its rows (of each seed or data set), and the standard deviations of the skill that it averages over.
+DESIGNS = [
+    ("seeds", 400, [SEED]), ("three_seeds", 2000, [SEED]), ("seeds_on_own_rows", 400, [SEED]),
+    ("five_folds", 500, [SEED]), ("seeds_and_folds", 500, [SEED]),
+    ("eight_datasets", 200, [SET, INTERPLAY]), ("two_datasets", 200, [SET]),
+    ("seeds_and_datasets", 200, [SET, INTERPLAY, SEED]), ("folds_and_datasets", 500, [SET, SEED]),
+    ("splits", 400, []), ("ten_models", 400, []),
+]  # fmt: skip
 
 
-def noise(random, shape):
-    """Models err alike, as real ones do."""
-    shared = random.normal(size=shape)
-    return [0.6**0.5 * shared + 0.4**0.5 * random.normal(size=shape) for _ in "abc"]
+def evaluated(name, rows, skills, trials, **options):
+    for trial in range(trials):
+        random = np.random.default_rng([rows, trial, skills == EQUAL])
+        yield reportgen.evaluate(**getattr(studies, name)(random, rows, skills), beta=1, **options).to_dict()
 
 
-def binary(random, rows, skills, share):
-    truth = (random.random(rows) < share).astype(int)
-    truth[:2] = 0, 1
-    logits = (skill * (truth - 0.5) + each for skill, each in zip(skills, noise(random, rows), strict=False))
-    return {
-        "y_true": truth,
-        "y_score": {name: 1 / (1 + np.exp(-each)) for name, each in zip("abc", logits, strict=False)},
-    }
-
-
-def usual(random, rows, skills=(1.5, 1.2)):
-    return binary(random, rows, skills, 0.35)
-
-
-def sparse(random, rows, skills=(2.5, 2.2)):
-    return binary(random, rows, skills, 0.05)
-
-
-def four_classes(random, rows, skills=(1.5, 1.2)):
-    truth = random.choice(4, rows, p=[0.3, 0.3, 0.2, 0.2])
-    scores = (
-        np.exp(skill * np.eye(4)[truth] + each) for skill, each in zip(skills, noise(random, (rows, 4)), strict=False)
-    )
-    return {
-        "y_true": truth,
-        "y_score": {name: each / each.sum(axis=1, keepdims=True) for name, each in zip("abc", scores, strict=False)},
-    }
-
-
-def weighted(random, rows, skills=(1.5, 1.2)):
-    return usual(random, rows, skills) | {"weight": random.uniform(0.2, 3, rows)}
-
-
-def clustered(random, rows, skills=(1.5, 1.2)):
-    """Four rows to a cluster, which share their truth and half of their error."""
-    data, cluster = usual(random, rows // 4, skills), np.arange(rows) // 4
-    scores = {
-        name: 1 / (1 + (1 / each[cluster] - 1) * np.exp(random.normal(size=rows)))
-        for name, each in data["y_score"].items()
-    }
-    return {"y_true": data["y_true"][cluster], "y_score": scores, "cluster": cluster}
-
-
-def three_models(random, rows, skills):
-    return usual(random, rows, (*skills, skills[0]))
-
-
-def labels_only(random, rows, skills):
-    data = usual(random, rows, skills)
-    return {
-        "y_true": data["y_true"],
-        "y_pred": {name: (each >= 0.5).astype(int) for name, each in data["y_score"].items()},
-    }
-
-
-def five_folds(random, rows, skills):
-    return usual(random, rows, skills) | {"fold": np.arange(rows) % 5}
-
-
-BINARY = [
-    "accuracy",
-    "precision",
-    "recall",
-    "f1",
-    "mcc",
-    "roc_auc",
-    "average_precision",
-    "log_loss",
-    "Δ accuracy",
-    "Δ f1",
-    "Δ roc_auc",
-    "Δ average_precision",
-]
-MACRO = [
-    "accuracy",
-    "f1_macro",
-    "mcc",
-    "kappa",
-    "roc_auc_macro",
-    "average_precision_macro",
-    "Δ f1_macro",
-    "Δ roc_auc_macro",
-    "Δ average_precision_macro",
-]
-TABLES = [
-    (
-        BINARY,
-        [
-            (usual, 200),
-            (usual, 2000),
-            (weighted, 200),
-            (weighted, 2000),
-            (clustered, 200),
-            (clustered, 2000),
-            (sparse, 200),
-        ],
-    ),
-    (MACRO, [(four_classes, 200), (four_classes, 2000)]),
-]
-
-
-def results(data):
-    content = reportgen.evaluate(**data).to_dict()
-    found = {
-        each["metric"]: each
-        for each in content["estimates"]
-        if each["model"] == "a" and not each.keys() & {"class", "by"}
-    }
+def intervals(content):
+    """The numbers of model a that the verdict would use, and the differences."""
+    by = content["verdict"].get("by")
+    of_a = (each for each in content["estimates"] if each["model"] == "a" and not each.keys() & {"class", "group"})
+    found = {each["metric"]: each for each in of_a if each.get("by") == by and each.get("across") != "harmonic"}
     return found | {f"Δ {each['metric']}": each | {"value": each["difference"]} for each in content["comparisons"]}
 
 
-def coverage(make, rows, trials):
-    population = make(np.random.default_rng(0), POPULATION)
-    truth = results({key: population[key] for key in ("y_true", "y_score")})
+def is_cautioned(content):
+    return any(each["code"] in CAUTIONS for each in content["findings"])
+
+
+def false_winners(name, rows, trials):
+    """A rate over 6% is measured again with four times the trials, since chance alone often takes 5% there."""
+    decided = (content["verdict"]["decided"] for content in evaluated(name, rows, EQUAL, 4 * trials))
+    first = list(islice(decided, trials))
+    return 100 * np.mean(first if np.mean(first) <= 0.06 else [*first, *decided])
+
+
+def on_rows(name, rows, trials):
+    rows_in_all = POPULATION // (4 if name == "rare_labels" else 1)
+    population = getattr(studies, name)(np.random.default_rng(0), rows_in_all, UNEQUAL)
+    truth = intervals(reportgen.evaluate(**{k: v for k, v in population.items() if k.startswith("y_")}).to_dict())
     held, tried = Counter(), Counter()
-    for trial in range(trials):
-        for name, each in results(make(np.random.default_rng([rows, trial]), rows)).items():
+    for content in evaluated(name, rows, UNEQUAL, trials):
+        held["cautioned"] += is_cautioned(content)
+        for metric, each in intervals(content).items():
             if "low" in each:
-                tried[name] += 1
-                held[name] += each["low"] <= truth[name]["value"] <= each["high"]
-    return {name: 100 * held[name] / tried[name] for name in tried}
+                tried[metric] += 1
+                held[metric] += each["low"] <= truth[metric]["value"] <= each["high"]
+    percents = {key: 100 * count / tried.get(key, trials) for key, count in held.items()}
+    return percents | {"decided": false_winners(name, rows, trials)}
 
 
-def false_verdicts(make, rows, trials):
-    samples = (make(np.random.default_rng([1, rows, trial]), rows, (1.5, 1.5)) for trial in range(trials))
-    return 100 * np.mean([reportgen.evaluate(**each).to_dict()["verdict"]["decided"] for each in samples])
+def on_design(name, rows, spreads, trials):
+    """A design that misses a limit is measured again with four times the trials."""
+    skill, scatter = EQUAL[0], sum(spread**2 for spread in spreads)
+    truth = {"roc_auc": skill / math.sqrt(2 + scatter), "accuracy": skill / math.sqrt(4 + scatter)}
+    held = Counter()
+    for done, content in enumerate(evaluated(name, rows, EQUAL, 4 * trials), 1):
+        found = intervals(content)
+        held.update({m: int(found[m]["low"] <= NormalDist().cdf(z) <= found[m]["high"]) for m, z in truth.items()})
+        held.update(decided=int(content["verdict"]["decided"]), best=int("a" in content["verdict"]["best"]))
+        if done == trials and held["decided"] <= 0.06 * done and min(held[m] for m in truth) >= 0.92 * done:
+            break
+    return {key: 100 * count / done for key, count in held.items()}
 
 
-def false_slices(make, rows, trials):
-    def is_flagged(random):
-        report = reportgen.evaluate(**make(random, rows, (2.5,)), slice=random.integers(0, 4, rows))
-        return any(each["code"] == "weak_slice" for each in report.to_dict()["findings"])
+def false_promotions(rows, trials):
+    """The challenger is worse by exactly the margin."""
+    margin = NormalDist().cdf(UNEQUAL[0] / 2) - NormalDist().cdf(UNEQUAL[1] / 2)
+    contents = evaluated("labels_only", rows, UNEQUAL, trials, champion="a", margin=margin, primary="accuracy")
+    return 100 * np.mean([content["verdict"]["decision"] == "promote" for content in contents])
 
-    return 100 * np.mean([is_flagged(np.random.default_rng([2, rows, trial])) for trial in range(trials)])
+
+def false_slices(rows, trials):
+    contents = evaluated("usual", rows, (2.5,), trials, slice=np.arange(rows) % 4)
+    return 100 * np.mean([any(each["code"] == "weak_slice" for each in c["findings"]) for c in contents])
 
 
 def table(head, rows):
-    print(
-        "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---", *["--:"] * (len(head) - 1)], *rows]),
-        end="\n\n",
-        flush=True,
-    )
+    lines = [head, ["---", *["--:"] * (len(head) - 1)], *rows]
+    if rows and head[1:]:
+        print("\n".join(f"| {' | '.join(line)} |" for line in lines), end="\n\n", flush=True)
 
 
-def title(make):
-    return make.__name__.replace("_", " ")
+def title(name, rows):
+    return f"{name.replace('_', ' ')}, {rows:,}"
+
+
+def percent(column, key):
+    return f"{column[key]:.1f}" if key in column else ""
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--trials", type=int, default=1000)
-    trials = parser.parse_args().trials
+    parser.add_argument("--trials", type=int, default=500)
+    parser.add_argument("--only", action="append", help="a study of studies.py, or 'others'")
+    arguments = parser.parse_args()
+    trials = arguments.trials
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        for names, cases in TABLES:
-            columns = [job.result() for job in [pool.submit(coverage, *case, trials) for case in cases]]
-            head = ["Coverage, %", *(f"{title(make)}, {rows:,}" for make, rows in cases)]
-            table(head, [[f"`{name}`", *(f"{each[name]:.1f}" for each in columns)] for name in names])
-        makers = [usual, labels_only, sparse, four_classes, three_models, clustered, five_folds]
-        jobs = {make: [pool.submit(false_verdicts, make, rows, trials) for rows in (200, 2000)] for make in makers}
+
+        def start(work, cases, trials=trials):
+            wanted = [case for case in cases if case[0] in (arguments.only or case)]
+            return {title(*case[:2]): pool.submit(work, *case, trials) for case in wanted}
+
+        row_tables = [(BINARY, start(on_rows, BINARY_CASES)), (MACRO, start(on_rows, MACRO_CASES))]
+        designs = start(on_design, DESIGNS, trials // 2)
+        for metrics, jobs in row_tables:
+            names = {metric: f"`{metric}`" for metric in metrics}
+            names |= {"decided": "**False winners**", "cautioned": "Reports with a caution"}
+            table(
+                ["%", *jobs],
+                [[name, *(percent(job.result(), key) for job in jobs.values())] for key, name in names.items()],
+            )
+        names = {"roc_auc": "`roc_auc`", "accuracy": "`accuracy`", "decided": "**False winners**", "best": "In `best`"}
         table(
-            ["Equal models called decided, %", "200 rows", "2,000 rows"],
-            [[title(make), *(f"{job.result():.1f}" for job in each)] for make, each in jobs.items()],
+            ["%", *names.values()],
+            [[name, *(percent(job.result(), key) for key in names)] for name, job in designs.items()],
         )
-        rates = [pool.submit(false_slices, usual, rows, trials) for rows in (200, 2000)]
-        table(
-            ["Four random slices, %", "200 rows", "2,000 rows"],
-            [["a weak slice is reported", *(f"{job.result():.1f}" for job in rates)]],
-        )
+        if "others" in (arguments.only or ["others"]):
+            checks = {
+                "A challenger at the margin is promoted": false_promotions,
+                "One of four random slices is called weak": false_slices,
+            }
+            jobs = {name: [pool.submit(check, rows, trials) for rows in (200, 2000)] for name, check in checks.items()}
+            table(
+                ["%", "200 rows", "2,000 rows"],
+                [[name, *(f"{job.result():.1f}" for job in each)] for name, each in jobs.items()],
+            )
 
 
 if __name__ == "__main__":
