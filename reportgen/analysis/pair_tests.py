@@ -14,11 +14,11 @@ from reportgen.analysis.measure import Key
 from reportgen.analysis.passes import Analysis
 from reportgen.analysis.scope import ScopeMetrics
 from reportgen.analysis.seeds import seed_variance
-from reportgen.analysis.summary import LEAST_SETS_TO_RANK
 from reportgen.catalogue import parse_name
 from reportgen.core import differences, ranks
 from reportgen.core.differences import Difference
 from reportgen.core.intervals import SPARSE_CLASS, Interval, is_zero
+from reportgen.results.lookup import LEAST_SETS_TO_RANK
 from reportgen.results.records import SetDifference, Test
 
 

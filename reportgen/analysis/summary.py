@@ -19,6 +19,7 @@ from reportgen.core.counts import FP, ClassCounts, Confusion, count_confusion, c
 from reportgen.core.declarations import CountMetric, RowMean
 from reportgen.core.metrics import DECLARATIONS, call, over_rows
 from reportgen.dataset.batch import FOLDS_OF_SETS, Batch, Model, Piece, Scope, Setup
+from reportgen.results.lookup import LEAST_SETS_TO_RANK
 
 _Kind = TypeVar("_Kind")
 
@@ -26,7 +27,6 @@ BLOCK_ROWS = 1 << 17  # Small enough for a block's temporaries to stay in cache.
 _STREAM_ENTRIES = 1 << 19
 _LEAST_ENTRIES = 1 << 12
 _FIRST_ROWS = 256
-LEAST_SETS_TO_RANK = 6  # With fewer, no outcome of the signed-rank test has p under 0.05.
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from reportgen.catalogue import headline
 from reportgen.render import numbers
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import MetricKey, View
+from reportgen.results.lookup import LEAST_SETS_TO_RANK
 
 _MOST_HEADLINES = 6
-_FEW_SETS = 6
 
 
 def baseline_of(view: View, metric: MetricKey) -> float | None:
@@ -32,7 +32,7 @@ def headline_metrics(view: View) -> list[MetricKey]:
 def _intervals_caption(view: View) -> str:
     say = view.say
     if groups := view.averaged_over:
-        few = say("summary.few_sets") if groups.kind == "dataset" and len(groups.names) < _FEW_SETS else ""
+        few = say("summary.few_sets") if groups.kind == "dataset" and len(groups.names) < LEAST_SETS_TO_RANK else ""
         means = say(
             "summary.group_means", over=averaged_over(view), level=view.level, section=say.quote(say("groups.title"))
         )

@@ -6,6 +6,8 @@ from reportgen.catalogue import parse_name
 from reportgen.errors import InputError, option, quoted, suggestion
 from reportgen.results.records import Comparison, Estimate, Results
 
+LEAST_SETS_TO_RANK = 6  # With fewer data sets, no outcome of the signed-rank test has p under 0.05.
+
 
 class Estimates:
     """An index of a report's estimates."""

@@ -4,11 +4,11 @@ from reportgen.render.charts.figure import Figure
 from reportgen.render.tables import Cell, Table
 from reportgen.render.text import short
 from reportgen.render.view import Values, View
+from reportgen.results.lookup import LEAST_SETS_TO_RANK
 from reportgen.results.records import Estimate, Groups
 
 _MOST_PRINTED_MODELS = 6
 _MOST_PRINTED_SETS = 40
-_LEAST_FOR_FRIEDMAN = 6  # data sets; with fewer, its chi-square approximation is poor
 
 
 def _cells(view: View, estimates: list[Estimate | None], with_sd: bool) -> list[Cell]:
@@ -68,7 +68,8 @@ def _diagram(view: View, sets: Groups, critical: float) -> Figure:
         name: view.store.add(f"ranks:{name}", each) for name, each in (("rows", rows), ("bars", spans), ("range", ends))
     }
     sentences = [say("ranking.diagram", level=view.level)]
-    if (omnibus := view.results.omnibus) and len(sets.names) >= _LEAST_FOR_FRIEDMAN:
+    # With few data sets, Friedman's chi-square approximation is poor.
+    if (omnibus := view.results.omnibus) and len(sets.names) >= LEAST_SETS_TO_RANK:
         sentences.append(say("ranking.friedman", p=view.p_relation(omnibus.p)))
     return Figure("ranks", data, say.join(*sentences), names=names, height=56 + 24 * len(names))
 
