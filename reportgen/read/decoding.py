@@ -68,6 +68,8 @@ def _encoding(path: Path, name: str, given: str | None, start: int) -> str:
     )
     # A few labels repeated do not look like prose, so valid UTF-8 can be ranked low: α and kötü as Chinese.
     best = next((text for text in readings if text.encoding == "utf_8" and "\0" not in str(text)), readings.best())
+    if best and best.chaos > 0.5 and readings[0].encoding == "gb18030" and readings[0].chaos < 0.1:
+        best = readings[0]  # Common Chinese words that are valid UTF-8 by chance: 违约 as ΥԼ.
     if best is None or (best.encoding != "utf_8" and best.chaos > 1):
         raise _undecodable(path, name, "utf-8")
     if str(best).count("\0", 0, 4096) > 8:

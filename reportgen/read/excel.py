@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+import io
 import re
 import zipfile
 from pathlib import Path
@@ -12,14 +13,17 @@ from reportgen.read.decoding import BLOCK_BYTES
 from reportgen.read.header import Header, find_header
 from reportgen.read.limits import MOST_SHEET_CELLS
 from reportgen.read.table import Chunk, InMemory, Table, column_names, counted_place
+from reportgen.read.vocabulary import UNCOMPUTED
 from reportgen.results.records import assumed
 
 _HEAD_ROWS = 200
+_SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
+_FORMULA = re.compile(rb"<c\b([^>]*)><f\b(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v\s*/>|<v>([^<]*)</v>)?</c>")
 
 
 def check_extent(archive: zipfile.ZipFile, name: str) -> None:
     """Refuse a sheet with a cell in the far corner, which would exhaust memory: the parser holds a full grid."""
-    for member in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
+    for member in filter(_SHEET.fullmatch, archive.namelist()):
         columns = rows = 0
         with archive.open(member) as stream:
             while block := stream.read(BLOCK_BYTES):
@@ -33,6 +37,34 @@ def check_extent(archive: zipfile.ZipFile, name: str) -> None:
             )
 
 
+def _faults_as_text(sheet: bytes, is_stale: bool) -> bytes:
+    """Turn error cells and formulas without a result into text. The parser would give them as empty, or as 0."""
+
+    def checked(cell: re.Match[bytes]) -> bytes:
+        attributes, result = cell.groups()
+        has_result = result != b"0" or not is_stale if result else b't="str"' in attributes and not is_stale
+        if has_result:
+            return cell[0]
+        return b'<c%s t="str"><v>%s</v></c>' % (re.sub(rb' t="\w+"', b"", attributes), UNCOMPUTED.encode())
+
+    return re.sub(rb'(<c\b[^>]*) t="e"', rb'\1 t="str"', _FORMULA.sub(checked, sheet))
+
+
+def _workbook_bytes(path: Path) -> bytes:
+    with zipfile.ZipFile(path) as archive:
+        sheets = filter(_SHEET.fullmatch, archive.namelist())
+        doubtful = {name for name in sheets if re.search(rb'<f[ >/]| t="e"', archive.read(name))}
+        if not doubtful:
+            return path.read_bytes()
+        # Libraries that write formulas store 0 as each result, and ask the spreadsheet to compute them on opening.
+        is_stale = bool(re.search(rb'fullCalcOnLoad="(?:1|true)"', archive.read("xl/workbook.xml")))
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as copy:
+            for name in dict.fromkeys(archive.namelist()):
+                member = archive.read(name)
+                copy.writestr(name, _faults_as_text(member, is_stale) if name in doubtful else member)
+    return content.getvalue()
+
+
 def _cells(book: Any, sheet: str, rows: int | None = None) -> pl.DataFrame:
     """Read the columns that are not empty, as text. The parser's text has nine decimals, so fractions are reread."""
     texts, numbers = (
@@ -41,8 +73,9 @@ def _cells(book: Any, sheet: str, rows: int | None = None) -> pl.DataFrame:
     )
     columns = []
     for text, number in zip(texts, numbers, strict=True):
-        exact = number.cast(pl.String).zip_with((number != number.floor()).fill_null(False), text.str.strip_chars())
-        columns.append(exact.replace("", None))
+        text = text.str.strip_chars()
+        is_rounded = (number != number.floor()) & (number != text.cast(pl.Float64, strict=False))
+        columns.append(number.cast(pl.String).zip_with(is_rounded.fill_null(False), text).replace("", None))
     return pl.DataFrame([column for column in columns if column.null_count() < len(column)])
 
 
@@ -71,7 +104,7 @@ def read_workbook(path: Path, name: str, wanted: str | None) -> Table:
     import fastexcel
 
     try:
-        book = fastexcel.read_excel(path.read_bytes())
+        book = fastexcel.read_excel(_workbook_bytes(path))
         sheet = _choose_sheet(book, name, wanted)
         head, frame = _head(book, sheet), _cells(book, sheet)
     except (InputError, KeyboardInterrupt, SystemExit, MemoryError):

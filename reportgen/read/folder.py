@@ -1,7 +1,7 @@
 """A folder of part files as one table."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -11,8 +11,10 @@ import polars as pl
 from reportgen.errors import InputError, listed
 from reportgen.read.spelling import natural_order
 from reportgen.read.table import Chunk, Request, Segment, Table
+from reportgen.results.records import assumed
 
-_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".parquet", ".pq", ".json", ".jsonl", ".ndjson", ".xlsx", ".npz", ".npy")
+_BINARY_SUFFIXES = (".gz", ".parquet", ".pq", ".xlsx", ".npz", ".npy")
+_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", *_BINARY_SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -37,22 +39,35 @@ class _PartFile(Segment):
         return Chunk(frame.select(request.columns), chunk.place, numbers)
 
 
-def _part_files(folder: Path) -> list[str]:
-    names = []
+def _entries(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """List what a folder holds, going into those of its folders that name a column's value."""
     for path in folder.iterdir():
         if path.name.startswith((".", "_", "~$")) or path.stem.casefold() == "readme":
             continue
-        if path.is_dir() and "=" in path.name and not path.is_symlink():
-            names += [f"{path.name}/{name}" for name in _part_files(path)]
-        elif path.is_file() and path.stat().st_size and (path.suffix.lower() in _SUFFIXES or path.name[:4] == "part"):
-            names.append(path.name)
-    return natural_order(names)
+        if not path.exists() or path.resolve() in above:
+            raise InputError(f"{path}: this link leads nowhere, or round in a circle. Mend it, or remove it.")
+        if path.is_dir() and "=" in path.name:
+            yield from _entries(path, (*above, folder.resolve()))
+        else:
+            yield path
+
+
+def _is_part(path: Path) -> bool:
+    if not path.is_file() or not (path.suffix.lower() in _SUFFIXES or path.name.startswith("part")):
+        return False
+    # A worker that had no rows leaves an empty text file. A file of any other kind is never empty.
+    if not path.stat().st_size and path.suffix.lower() in _BINARY_SUFFIXES:
+        raise InputError(f"{path}: this part is empty, so it was not written whole. Write it again, or remove it.")
+    return bool(path.stat().st_size)
 
 
 def read_folder(folder: Path, name: str, read_file: Callable[[Path, str], Table]) -> Table:
     """Open each part file with `read_file`, and join them end to end."""
+    entries = {path.relative_to(folder).as_posix(): _is_part(path) for path in _entries(folder)}
+    others = natural_order(entry for entry, is_part in entries.items() if not is_part)
+    notes = [assumed("not_parts", risky=True, files=[name], entries=others[:20], count=len(others))] if others else []
     parts, segments, rows = list[Table](), list[Segment](), 0
-    for file in _part_files(folder):
+    for file in natural_order(filter(entries.get, entries)):
         part = read_file(folder / file, f"{name.rstrip('/')}/{file}")
         pairs = (unquote(level).partition("=") for level in file.split("/")[:-1])
         constants = {key: value for key, _, value in pairs if key and key not in part.columns}
@@ -73,5 +88,5 @@ def read_folder(folder: Path, name: str, read_file: Callable[[Path, str], Table]
         segments=tuple(segments),
         details=parts[0].details | {"parts": str(len(parts))},
         sha256=hashlib.sha256("".join(part.sha256 or "" for part in parts).encode()).hexdigest(),
-        notes=tuple(note for part in parts for note in part.notes),
+        notes=(*notes, *(note for part in parts for note in part.notes)),
     )

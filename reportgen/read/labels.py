@@ -13,6 +13,7 @@ from reportgen.errors import InputError, option, quoted
 from reportgen.read.limits import MOST_CLASSES, MOST_LABEL_CELLS
 from reportgen.read.spelling import Spelling
 from reportgen.read.table import Chunk
+from reportgen.read.vocabulary import CELL_ERRORS
 
 _JOINER = "\x1f"
 _LIST = r"(?s)^(?:\w*\(?\[.*\].*|\(.*\)|\{.*\}|set\(\))$"
@@ -145,6 +146,9 @@ def parse_sets(chunk: Chunk, column: str, separator: str | None, spelling: Spell
         raise chunk.error(0, column, "expected a flat list of labels in each cell.") from None
     cells = _distinct_cells(series)
     assert cells is not None
+    if errors := CELL_ERRORS.intersection(cells.names):
+        row = np.argmax(cells.codes == cells.names.index(min(errors)))
+        raise chunk.error(row, column, f"the cell holds {quoted(min(errors))}, and no labels. Mend it.")
     sets = [_set_items(cell, separator) if cell else [] for cell in cells.names]
     label_of = {item: spelling.label(item) for item in set().union(*sets)}
     names = sorted(set(filter(None, label_of.values())))

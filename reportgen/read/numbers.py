@@ -10,7 +10,7 @@ from reportgen.errors import option, quoted
 from reportgen.read.labels import as_text
 from reportgen.read.limits import LARGEST_NUMBER
 from reportgen.read.table import Chunk
-from reportgen.read.vocabulary import MISSING_WORDS
+from reportgen.read.vocabulary import CELL_ERRORS, MISSING_WORDS
 
 
 def _parse_formatted(cells: pl.Series, whole: bool) -> pl.Series:
@@ -39,7 +39,7 @@ def parse_numbers(series: pl.Series, missing: Collection[str], whole: bool = Fal
             values = _parse_formatted(cells, whole)
         unread = np.flatnonzero((values.is_null() & cells.is_not_null()).to_numpy())
         words = cells[unread].str.strip_chars()
-        is_missing = words.str.to_lowercase().is_in(["", *MISSING_WORDS]) | words.is_in(list(missing))
+        is_missing = words.str.to_lowercase().is_in(["", *MISSING_WORDS]) | words.is_in([*missing, *CELL_ERRORS])
         unread = unread[~is_missing.to_numpy()]
     result = values.to_numpy()
     if codes := pl.Series(list(missing), dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls().to_list():

@@ -7,8 +7,9 @@ import shutil
 import sys
 import zipfile
 import zlib
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,11 @@ _NOT_READ = {
     b"BZh9": "a bzip2 archive", b"\xfd7zXZ": "an xz archive", b"\x28\xb5\x2f\xfd": "a zstd archive",
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
 }  # fmt: skip
+_NOT_THE_DATA = {
+    rb"version https://git-lfs": "a Git LFS pointer, not the data. Fetch the data with `git lfs pull`",
+    rb"[./]*(?:\.git)?/annex/objects/": "a git-annex pointer, not the data. Fetch the data with `git annex get`",
+    rb"(?i)\s*<(?:!doctype )?html": "a web page, not the data. Download the raw file, or save its table as CSV",
+}
 _JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"|\[\s*[\[{])')
 
 
@@ -90,6 +96,9 @@ def _read_content(path: Path, name: str, options: Options, cleanup: ExitStack) -
         if start.startswith(signature):
             problem = f"this is {kind}, which reportgen does not read. Save the data as CSV or Parquet."
             raise InputError(f"{name}: {problem}")
+    for pattern, kind in _NOT_THE_DATA.items():
+        if re.match(pattern, start):
+            raise InputError(f"{name}: this is {kind}.")
     if start.startswith(b"PAR1"):
         return read_parquet(path, name)
     if start.startswith(b"\x93NUMPY"):
@@ -109,7 +118,24 @@ def _sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def _version(path: Path) -> tuple[int, int, int] | None:
+    status = path.stat() if path.exists() else None
+    return status and (status.st_ino, status.st_size, status.st_mtime_ns)
+
+
+@contextmanager
+def _unchanged(path: Path, name: str) -> Iterator[None]:
+    """Refuse a file that changes meanwhile. It is read several times, and the passes would disagree."""
+    before = _version(path)
+    try:
+        yield
+    finally:
+        if _version(path) != before:
+            raise InputError(f"{name}: the file changed while it was read. Wait until it is written, or give a copy.")
+
+
 def _read_file(path: Path, name: str, options: Options, cleanup: ExitStack) -> Table:
+    cleanup.enter_context(_unchanged(path, name))
     is_packed = _start(path).startswith(b"\x1f\x8b")
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(_sha256, path)

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from reportgen.read.vocabulary import CELL_ERRORS
+
 _WHOLE = re.compile(r"([+-]?)(0|[1-9]\d*)(?:[.,]0+)?", re.ASCII)
 _SAVETXT = re.compile(r"-?\d\.\d{6,}[eE][+-]\d\d", re.ASCII)
 _WRAPPED = re.compile(r"(?:tensor|np\.\w+)\('?([^,()']+)'?(?:,.*)?\)")
@@ -75,7 +77,7 @@ class Spelling:
         if self.numbered and (found := _WEKA.fullmatch(text)):
             text = canonical(found[2])
         text = self.renames.get(text, text)
-        return None if not text or text in self.missing else text
+        return None if not text or text in self.missing or text in CELL_ERRORS else text
 
     def name(self, text: str) -> str:
         """Return the label of a class that a header or an option names."""

@@ -14,6 +14,7 @@ import polars as pl
 
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError, quoted
+from reportgen.read.vocabulary import UNCOMPUTED
 from reportgen.results.records import Finding
 
 BLOCK_ROWS = 256  # Segments are cut at multiples of this many rows.
@@ -58,6 +59,8 @@ class Chunk:
 
     def error(self, row: SupportsInt, column: str, problem: str) -> InputError:
         """Make the error for one cell."""
+        if UNCOMPUTED in problem:
+            problem = "the formula has no stored result. Open the workbook in a spreadsheet, and save it."
         return InputError(f"{self.place(int(row))}, column {quoted(column)}: {problem}")
 
     def take(self, rows: Array) -> "Chunk":

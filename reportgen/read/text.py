@@ -3,6 +3,7 @@
 import codecs
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import clevercsv
 import numpy as np
@@ -15,6 +16,7 @@ from reportgen.read.limits import LONGEST_LINE, MOST_COLUMNS
 from reportgen.read.table import BLOCK_ROWS, Table, column_names
 from reportgen.read.text_rows import LINE_FEED, QUOTE, TextRows, outside_quotes, records, split_lines
 from reportgen.read.vocabulary import role_of
+from reportgen.results.records import assumed
 
 _NO_DELIMITER = "\x1f"  # for a single column
 _NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "spaces", _NO_DELIMITER: "none"}
@@ -78,10 +80,17 @@ def _names_and_height(rows: list[list[str]], header: Header) -> tuple[list[str],
     return names, height
 
 
-def _index(path: Path, name: str, start: int, line: int) -> tuple[int, Array, Array]:
+class _Index(NamedTuple):
+    rows: int
+    offsets: Array  # of each block of rows, and of the end
+    lines: Array  # the line number at each offset
+    spans_lines: bool  # some line ends inside quotes
+
+
+def _index(path: Path, name: str, start: int, line: int, quotes_span_lines: bool = True) -> _Index:
     """Count the records, and find the offset and the line number of each block of them."""
     offsets, lines = [np.array([start])], [np.array([line])]
-    rows, in_quotes = 0, False
+    rows, in_quotes, spans_lines = 0, False, False
     position = line_start = record_start = start
     for block in blocks(path, start):
         text = np.frombuffer(block, np.uint8)
@@ -89,9 +98,10 @@ def _index(path: Path, name: str, start: int, line: int) -> tuple[int, Array, Ar
         if position + (feeds[0] if len(feeds) else len(block)) - line_start > LONGEST_LINE:
             raise _too_long(name, line)
         ends = np.arange(len(feeds))
-        if in_quotes or b'"' in block:
+        if quotes_span_lines and (in_quotes or b'"' in block):
             quotes = np.flatnonzero(text == QUOTE)
             ends = np.flatnonzero(outside_quotes(feeds, quotes, in_quotes))
+            spans_lines = spans_lines or len(ends) < len(feeds)
             # No cell is that long: the quote was a stray one, such as an inch mark.
             in_quotes = in_quotes != bool(len(quotes) % 2) and position - record_start < LONGEST_LINE
         chosen = ends[(BLOCK_ROWS - 1 - rows) % BLOCK_ROWS :: BLOCK_ROWS]
@@ -102,7 +112,15 @@ def _index(path: Path, name: str, start: int, line: int) -> tuple[int, Array, Ar
         rows, line, position = rows + len(ends), line + len(feeds), position + len(block)
     rows += position > record_start
     count = -(-rows // BLOCK_ROWS)
-    return rows, np.append(np.concatenate(offsets)[:count], position), np.concatenate(lines)[: count + 1]
+    starts = np.append(np.concatenate(offsets)[:count], position)
+    return _Index(rows, starts, np.concatenate(lines)[: count + 1], spans_lines)
+
+
+def _every_line_is_full(path: Path, start: int, delimiter: str, width: int) -> bool:
+    """Tell whether each line has a row's delimiters, as the lines of a cell with line breaks would not."""
+    with path.open("rb") as stream:
+        stream.seek(start)
+        return width > 1 and all(line.count(delimiter.encode()) == width - 1 for line in stream if line.strip())
 
 
 def read_text(path: Path, name: str, delimiter: str | None) -> Table:
@@ -125,10 +143,16 @@ def read_text(path: Path, name: str, delimiter: str | None) -> Table:
     names, height = _names_and_height(first_rows, header)
     lines_above = parsed[height - 1][0] if height else 0
     start = mark + sum(map(len, head[:lines_above]))
-    rows, offsets, line_numbers = _index(path, name, start, lines_above + 1)
+    index = _index(path, name, start, lines_above + 1)
+    # Prose is often written with its quotes bare. Two of them would swallow the rows between.
+    has_bare_quotes = index.spans_lines and _every_line_is_full(path, start, delimiter, len(names))
+    if has_bare_quotes:
+        index = _index(path, name, start, lines_above + 1, quotes_span_lines=False)
     columns, repeated = column_names(names)
-    segment = TextRows(name, path.absolute(), delimiter, columns, range(1, rows + 1), offsets, line_numbers)
+    numbers = range(1, index.rows + 1)
+    segment = TextRows(name, path.absolute(), delimiter, columns, numbers, index.offsets, index.lines, has_bare_quotes)
     details = {"format": "text", "delimiter": _NAMES.get(delimiter, delimiter)}
     titles = tuple(tuple(row) for row in first_rows[: header.start] if any(row))
-    row_bytes = float(offsets[-1] - start) / max(1, rows)
-    return Table(name, columns, (segment,), details, header.names is not None, repeated, titles, row_bytes=row_bytes)
+    row_bytes = float(index.offsets[-1] - start) / max(1, index.rows)
+    table = Table(name, columns, (segment,), details, header.names is not None, repeated, titles, row_bytes=row_bytes)
+    return table.with_notes(assumed("bare_quotes", risky=delimiter != "\t", files=[name])) if has_bare_quotes else table

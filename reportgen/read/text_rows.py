@@ -39,6 +39,11 @@ def records(lines: list[str], delimiter: str, strict: bool = False, quotes: bool
         yield reader.line_num, [cell.strip() for cell in cells]
 
 
+def _unquoted(cell: str) -> str:
+    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell.strip())
+    return (quoted[1].replace('""', '"') if quoted else cell).strip()
+
+
 def outside_quotes(positions: Array, quotes: Array, starts_inside: bool = False) -> Array:
     """Tell which positions have an even number of quotes before them."""
     return np.asarray((np.searchsorted(quotes, positions) & 1) == starts_inside)
@@ -88,6 +93,7 @@ class TextRows(Segment):
     numbers: range
     offsets: Array  # where each block of rows starts, and where the last ends
     lines: Array  # the line number at each offset
+    has_bare_quotes: bool = False  # so each line is a row, whatever its quotes
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -109,7 +115,7 @@ class TextRows(Segment):
 
     def _read_with_polars(self, data: bytes, request: Request) -> Chunk | None:
         lines = _regular_lines(data, self.delimiter, len(self.columns), request.keep_blank)
-        if lines is None:
+        if lines is None or (self.has_bare_quotes and len(lines) < data.count(b"\n")):
             return None
         position = {name: at for at, name in enumerate(self.columns)}
         wanted = sorted(position[name] for name in request.columns)
@@ -126,6 +132,8 @@ class TextRows(Segment):
         if self.delimiter != " " and '" ' in text:
             text = re.sub(rf'(?<=") +(?=[{re.escape(self.delimiter)}\r\n])', "", text)  # padding after a quote
         lines, parsed = split_lines(text), list[_Record]()
+        if self.has_bare_quotes:
+            return [(at, list(map(_unquoted, line.split(self.delimiter)))) for at, line in enumerate(lines, 1)]
         try:
             for record in records(lines, self.delimiter, strict=True):
                 parsed.append(record)

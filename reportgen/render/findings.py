@@ -26,7 +26,7 @@ def _format_argument(view: View, finding: Finding, name: str, value: Argument) -
     if isinstance(value, list):
         if name == "metrics":
             return say.series(map(say.metric, value[:4]), len(value))
-        if name in ("classes", "groups"):
+        if name in ("classes", "groups", "entries", "columns", "answers", "spellings"):
             return say.series(map(say.quote, value[:6]), count if isinstance(count, int) else len(value))
         return say.series(map(short, value[:6]), len(value))
     if isinstance(value, str):

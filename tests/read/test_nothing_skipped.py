@@ -1,0 +1,120 @@
+"""Files in which a careless reader would lose rows, or merge or invent values."""
+
+import zipfile
+from pathlib import Path
+
+import openpyxl
+import pytest
+from helpers import assumed, value
+
+from reportgen.pipeline import evaluation
+
+ROWS = "y_true,y_pred\n" + "a,a\nb,a\nb,b\n"
+
+
+def workbook(rows, name="data.xlsx"):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(name)
+    return name
+
+
+def edited(name, old, new, member="xl/worksheets/sheet1.xml"):
+    with zipfile.ZipFile(name) as archive:
+        members = {each: archive.read(each) for each in archive.namelist()}
+    assert old in members[member]
+    members[member] = members[member].replace(old, new)
+    with zipfile.ZipFile(name, "w") as archive:
+        for each, content in members.items():
+            archive.writestr(each, content)
+    return name
+
+
+@pytest.mark.parametrize("rows", [20, 900])
+@pytest.mark.parametrize("mark", ["\t", ","])
+def test_bare_quotes_swallow_no_rows(rows, mark, write, metrics):
+    texts = ["plain"] * rows
+    texts[3], texts[7], texts[-4] = '"Fine leaf', '"quoted"', 'a board of 12"'
+    lines = [mark.join([text, "ab"[at % 2], "ab"[at % 4 > 0]]) for at, text in enumerate(texts)]
+    content = metrics(write("\n".join([mark.join(["text", "y_true", "y_pred"]), *lines])))
+    assert (content["rows"], value(content, "accuracy")) == (rows, 0.75)
+    assert "bare_quotes" in assumed(content)
+
+
+def test_a_cell_with_line_breaks_stays_one(write, metrics):
+    content = metrics(write('y_true\ty_pred\ttext\na\ta\t"one\ntwo"\nb\ta\tthree\n'))
+    assert (content["rows"], "bare_quotes" in assumed(content)) == (2, False)
+
+
+def test_text_cells_that_look_like_one_number_stay_apart(metrics):
+    rows = [["1.10", "1.1"], ["1.1", "1.1"], ["038.9", "38.9"], [38.9, 38.9]]
+    content = metrics(workbook([["y_true", "y_pred"], *rows * 3]))
+    assert (sorted(content["classes"]), value(content, "accuracy")) == (["038.9", "1.1", "1.10", "38.9"], 0.5)
+
+
+@pytest.mark.parametrize(("cell", "words"), [("#DIV/0!", "#DIV/0!"), ("#N/A", "#N/A"), ("=30+10", "no stored result")])
+def test_a_faulty_cell_is_no_zero_and_no_class(cell, words, refusal):
+    matrix = refusal(workbook([["actual", "cat", "dog"], ["cat", cell, 10], ["dog", 5, 45]]))
+    assert "row 2, column 'cat'" in matrix and words in matrix
+    labels = refusal(workbook([["y_true", "y_pred"], ["cat", "cat"], ["dog", cell], ["dog", "dog"]]))
+    assert "row 3, column 'y_pred'" in labels and words in labels
+
+
+def test_only_a_computed_formula_counts(metrics, refusal):
+    def with_result(result):
+        name = workbook([["actual", "cat", "dog"], ["cat", "=30+10", 10], ["dog", 5, 45]])
+        sheet = zipfile.ZipFile(name).read("xl/worksheets/sheet1.xml")
+        return edited(name, b"<v />" if b"<v />" in sheet else b"<v></v>", b"<v>%d</v>" % result)
+
+    assert metrics(with_result(40))["rows"] == 100
+    assert "no stored result" in refusal(with_result(0))
+    assert metrics(edited(with_result(0), b'fullCalcOnLoad="1"', b"", "xl/workbook.xml"))["rows"] == 60
+
+
+def test_a_linked_part_is_read_and_a_broken_one_refused(write, metrics, refusal):
+    write(ROWS, "parts/fold=1/part-0.csv")
+    write("y_true,y_pred\na,b\n", "elsewhere/part-0.csv")
+    Path("parts/fold=2").symlink_to(Path("elsewhere").absolute())
+    assert metrics("parts")["rows"] == 4
+    for link, target in (("parts/fold=1/part-1.csv", "gone.csv"), ("parts/fold=1/fold=3", "..")):
+        Path(link).symlink_to(target)
+        assert f"{link}: this link leads nowhere" in refusal("parts")
+        Path(link).unlink()
+    assert "part-2.parquet: this part is empty" in refusal(Path(write("", "parts/part-2.parquet")).parent)
+
+
+def test_what_a_folder_holds_besides_its_parts_is_named(write, run):
+    for name, content in {"a.csv": ROWS, "b.csv": "", "c.feather": "x", "more/d.csv": ROWS, "_SUCCESS": ""}.items():
+        write(content, f"parts/{name}")
+    assert "“b.csv”, “c.feather” and “more” were not read" in run("metrics", "parts").err
+
+
+@pytest.mark.parametrize("options", [[], ["--stream"]])
+def test_a_file_that_changes_while_it_is_read(options, write, refusal, monkeypatch):
+    analyse = evaluation.evaluate_dataset
+
+    def with_a_writer(*arguments):
+        write(ROWS + "a,b\n")
+        return analyse(*arguments)
+
+    monkeypatch.setattr(evaluation, "evaluate_dataset", with_a_writer)
+    assert "data.csv: the file changed while it was read" in refusal(write(ROWS), *options)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n", "git lfs pull"),
+        ("/annex/objects/SHA256E-s12--4d7a.csv\n", "git annex get"),
+        ("\n<!DOCTYPE html>\n<html><body>a,b</body></html>", "a web page"),
+    ],
+)
+def test_a_stand_in_for_the_data_is_named(content, words, write, refusal):
+    assert words in refusal(write(content))
+
+
+def test_gbk_that_is_also_valid_utf8(write, metrics):
+    content = ("y_true,y_pred\n" + "违约,违约\n未违约,违约\n" * 9).encode("gbk")
+    assert content.decode()
+    assert sorted(metrics(write(content))["classes"]) == ["未违约", "违约"]
