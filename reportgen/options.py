@@ -47,6 +47,7 @@ class Options:
     cluster: str | None = _option(COLUMNS, "COL", "Rows that depend on each other, such as one patient's.")
     show: tuple[str, ...] = _option(COLUMNS, "COL", "List confident mistakes with this column. Repeatable.", ())
 
+    softmax: bool = _option(READING, None, "The scores are logits: turn them into probabilities.", False)
     task: Task | None = _option(READING, "TASK", "binary, multiclass or multilabel.")
     positive: str | None = _option(READING, "CLASS", "The positive class.")
     threshold: float | None = _option(READING, "X", "Predict positive where the score is at least X.")

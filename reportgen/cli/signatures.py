@@ -12,7 +12,7 @@ import typer
 from reportgen.errors import flag
 from reportgen.options import FIELDS, OUTPUT, Options, checked, read_config
 
-_CAN_BE_SWITCHED_OFF = ("pdf", "open", "stream", "drop_missing")  # for when a config file switches them on
+_CAN_BE_SWITCHED_OFF = ("pdf", "open", "stream", "drop_missing", "softmax")  # for when a config file switches them on
 _CONFIG_HELP = "Options in TOML; default reportgen.toml, then pyproject.toml."
 
 

@@ -11,11 +11,11 @@ from reportgen.columns.groups import given_groups
 from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
 from reportgen.core.arrays import Array
-from reportgen.errors import option, quoted
+from reportgen.errors import InputError, option, quoted
 from reportgen.options import Options
 from reportgen.read.labels import as_text
 from reportgen.read.limits import LARGEST_AMOUNT
-from reportgen.read.numbers import parse_numbers
+from reportgen.read.numbers import parse_numbers, thousands_marks
 from reportgen.read.table import Chunk, Request
 from reportgen.read.vocabulary import SUMMARIES, plain
 from reportgen.results.records import assumed
@@ -38,18 +38,22 @@ class Counts(NamedTuple):
 def read_counts(chunk: Chunk, columns: Sequence[str], gaps_are_zero: bool) -> Array:
     """Read whole counts as (rows, columns). They are parsed in one run, so that all agree on what a dot means."""
     cells = pl.concat([as_text(chunk.frame.get_column(column)).alias("cell") for column in columns])
-    values, unread = parse_numbers(cells, (), whole=True)
+
+    def error(at: int, problem: str) -> InputError:
+        column, row = divmod(at, chunk.frame.height)
+        return chunk.error(row, columns[column], problem)
+
+    values, unread = parse_numbers(cells, (), thousands_marks(cells, error, whole=True, delimiter=""))
     if gaps_are_zero:  # as a pivot table leaves them
         values = np.where((cells.str.strip_chars().fill_null("") == "").to_numpy(), 0.0, values)
     is_percentage = cells.str.contains("%").fill_null(False).to_numpy()
     is_count = (values >= 0) & (values <= LARGEST_AMOUNT) & (values == np.floor(values)) & ~is_percentage
     if not is_count.all():
         at = int(unread[0] if len(unread) else is_count.argmin())
-        column, row = divmod(at, chunk.frame.height)
         problem = f"{quoted(cells[at] or '')} is not a count."
         if np.isfinite(values[at]):
             problem += " Shares and percentages have lost the number of examples, which intervals need."
-        raise chunk.error(row, columns[column], f"{problem} Give whole counts, 0 or more.")
+        raise error(at, f"{problem} Give whole counts, 0 or more.")
     return values.reshape(len(columns), -1).T
 
 

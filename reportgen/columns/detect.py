@@ -16,6 +16,7 @@ from reportgen.columns.labels import given_labels, spelling_for
 from reportgen.columns.matrix import read_matrix
 from reportgen.columns.model_columns import Field, ModelColumns, roles_of
 from reportgen.columns.sample import Sample, locate
+from reportgen.columns.scales import with_scales
 from reportgen.columns.scores import ScoreFinder
 from reportgen.columns.truth import check_is_not_regression, find_truth
 from reportgen.columns.truth_file import join_truth
@@ -177,6 +178,7 @@ def _example_table(name: str, sample: Sample, options: Options, company: Company
     shared = ModelColumns(name, table, sample.spelling, truth, None, None, others, slices, shown, one_hot, is_numbered)
     models = _by_model(shared, preds, scores)
     check_roles(models)
+    models = with_scales(sample, models, options)
     if not table.has_header:
         sample.notes.append(assumed("no_header", files=[table.name]))
         if len(table.columns) > 1 and table.sample.frame.row(0) == tuple(map(str, range(len(table.columns)))):

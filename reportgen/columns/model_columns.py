@@ -26,6 +26,7 @@ class Field:
     classes: tuple[str, ...] = ()
     separator: str | None = None  # between the labels of a set
     pattern: str | None = None  # how an option would name these columns; "" if none can
+    to_probability: Literal["softmax", "sigmoid", "exp"] | None = None  # what to apply to scores as they are read
 
     @property
     def column(self) -> str:
@@ -69,6 +70,7 @@ class ModelColumns:
     shown: tuple[str, ...] = ()
     one_hot: bool = False  # sets or flags, but always exactly one
     ids_number_examples: bool = False  # as caret's do, so that no fold can have one twice
+    thousands: Mapping[str, str] = field(default_factory=dict)  # by column, the marks that separate thousands
     column_name: str | None = None  # where the table has columns for several models
     model_value: str | None = None
     seed_value: str | None = None

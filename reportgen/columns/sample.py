@@ -15,9 +15,10 @@ from reportgen.read.limits import MOST_CLASSES
 from reportgen.read.numbers import as_lists, parse_numbers
 from reportgen.read.spelling import BOOLEANS, Spelling, loose
 from reportgen.read.table import Request, Table
-from reportgen.read.vocabulary import MISSING_WORDS, plain, role_of
+from reportgen.read.vocabulary import IGNORE_INDEX, MISSING_WORDS, plain, role_of
 from reportgen.results.records import Finding
 
+_NO_CLASSES = MISSING_WORDS | {IGNORE_INDEX}
 _FLAGS = {*BOOLEANS, *BOOLEANS.values()}
 
 
@@ -89,7 +90,7 @@ class Sample:
 
     def classes(self, column: str) -> set[str]:
         """Return the column's labels, loosely spelt and without words such as NA."""
-        return {loose(label) for label in self.labels(column) if label.casefold() not in MISSING_WORDS}
+        return {loose(label) for label in self.labels(column) if label.casefold() not in _NO_CLASSES}
 
     def _numbers(self, column: str) -> Array | None:
         """Return the values, if most cells are numbers. A stray word is reported later, with its line."""

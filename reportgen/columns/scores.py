@@ -13,7 +13,7 @@ from reportgen.columns.sample import Sample, locate
 from reportgen.errors import InputError, listed, option, quoted
 from reportgen.read.labels import is_list, parse_sets
 from reportgen.read.spelling import Spelling, loose
-from reportgen.read.vocabulary import NEGATIVE_WORDS, plain, says_probability
+from reportgen.read.vocabulary import IGNORE_INDEX, NEGATIVE_WORDS, plain, says_probability
 
 
 def class_scores_field(sample: Sample, family: Family, pattern: str, found_by: FoundBy) -> Field:
@@ -52,7 +52,7 @@ class ScoreFinder:
             elif field.kind == "set":
                 found.update(parse_sets(sample.table.sample, field.column, field.separator, sample.spelling).names)
             found.update(field.classes)
-        self._classes = set(map(loose, found))
+        self._classes = set(map(loose, found)) - {IGNORE_INDEX}
 
     def _is_class(self, middle: str) -> bool:
         return loose(self._sample.spelling.name(middle)) in self._classes

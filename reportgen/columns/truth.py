@@ -99,13 +99,17 @@ def find_truth(sample: Sample, preds: Sequence[str]) -> Field:
 
 
 def check_is_not_regression(sample: Sample, truth: Field) -> None:
-    """Refuse a truth of continuous numbers."""
-    if truth.kind != "label" or not sample.has_fractions(truth.column):
+    """Refuse a truth of continuous numbers, or of a share for each class."""
+    if truth.kind == "flags" or not sample.has_fractions(truth.column):
         return
-    values = sample.labels(truth.column)
+    name, values, vectors = quoted(sample.name(truth.column)), sample.labels(truth.column), sample.vectors(truth.column)
+    if vectors is not None and not ((vectors < 0) | (vectors > 1)).any():
+        raise sample.table.error(f"the truth column {name} holds soft labels. Give each row's likeliest class instead.")
     if len(values) > 20 or (len(values) > 3 and len(values) * 2 > len(sample.series(truth.column))):
+        example = quoted(max(sorted(values), key=is_fraction))
+        rounding = "If they are soft labels, round them to 0 or 1. " if sample.within_unit(truth.column) else ""
         raise sample.table.error(
-            f"the truth column {quoted(sample.name(truth.column))} holds continuous numbers, such as "
-            f"{quoted(max(sorted(values), key=is_fraction))}. That is regression data, and reportgen judges "
-            f"classifiers. If the labels are in another column, give {option('truth')}."
+            f"the truth column {name} holds continuous numbers, such as {example}. "
+            f"That is regression data, and reportgen judges classifiers. {rounding}If the labels are in another "
+            f"column, give {option('truth')}."
         )

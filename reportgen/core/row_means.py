@@ -92,11 +92,19 @@ class RowData:
 
     @cached_property
     def classes_ahead(self) -> Array:
-        """Count the classes that outscore the true one. Of equal scores the later is ahead, as in scikit-learn."""
+        """Count the classes that outscore the true one.
+
+        Of equal scores the predicted class is first, so that a right row is always among the top k. Of the others
+        the later is ahead, as in scikit-learn.
+        """
         assert self.scores is not None
+        pred = np.full(len(self.truth), -1) if self.pred is None else self.pred
+        is_wrong = pred != self.truth
         ahead = np.where(self._true_column >= 0, 0, len(self.scores)).astype(np.int32)
         for at, scores in enumerate(self.scores):
-            ahead += (scores > self.score_of_truth) | ((scores == self.score_of_truth) & (self._true_column < at))
+            ahead += scores > self.score_of_truth
+            tied = np.flatnonzero((scores == self.score_of_truth) & is_wrong)
+            ahead[tied] += (self._true_column[tied] < at) | (pred[tied] == self.scored[at])
         return ahead
 
     @cached_property

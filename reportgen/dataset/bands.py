@@ -38,9 +38,9 @@ class Bands:
         return Labels(codes.astype(np.uint8), self.names)
 
 
-def _numbers(column: str, missing: frozenset[str], step: int, part: Segment) -> list[Array | None]:
+def _numbers(column: str, missing: frozenset[str], thousands: str, step: int, part: Segment) -> list[Array | None]:
     """Return, as a list of one, every `step`th number of a part; None if a cell holds text."""
-    values, unread = parse_numbers(part.read(Request((column,))).frame.to_series(), missing)
+    values, unread = parse_numbers(part.read(Request((column,))).frame.to_series(), missing, thousands)
     return [None if len(unread) else values[np.isfinite(values)][::step].copy()]
 
 
@@ -49,10 +49,11 @@ def find_bands(tables: Sequence[ModelColumns], name: str, streamed: bool, runner
     found: list[Array] = []
     for model in tables:
         table, column, missing = model.table, model.slices[name], model.spelling.missing
-        if len(parse_numbers(table.sample.frame.get_column(column), missing)[1]):
+        thousands = model.thousands.get(column, "")
+        if len(parse_numbers(table.sample.frame.get_column(column), missing, thousands)[1]):
             return None
         step = 1 + table.rows // _STREAMED_VALUES if streamed else 1
-        parts = runner.fold("Reading", partial(_numbers, column, missing, step), table.parts(), add)
+        parts = runner.fold("Reading", partial(_numbers, column, missing, thousands, step), table.parts(), add)
         if any(part is None for part in parts):
             return None
         found = found or parts

@@ -1,6 +1,5 @@
 """From detected columns to a `Dataset`: read and profile all rows, decide what they mean, and encode them."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,15 +12,16 @@ from reportgen.core.arrays import add_by_key
 from reportgen.dataset.bands import find_bands
 from reportgen.dataset.batch import Batch, Dataset, Piece, Scope
 from reportgen.dataset.cells import CellRules, Part
-from reportgen.dataset.classes import missing_words
+from reportgen.dataset.classes import has_ignore_index, missing_words
 from reportgen.dataset.encode import Encoder
 from reportgen.dataset.pieces import Window, aligned, cut_into_parts, read_parts, read_windows
 from reportgen.dataset.profile import Profile, check_limits, profile_of
+from reportgen.dataset.remarks import Remarks
 from reportgen.dataset.rows import Rows, in_one_order
 from reportgen.dataset.same_examples import as_seeds, repeated_grouping
 from reportgen.dataset.setup import make_encoder
 from reportgen.options import Options
-from reportgen.results.records import Finding, assumed, warning
+from reportgen.results.records import Finding, assumed
 from reportgen.runners import Progress, Runner
 
 
@@ -30,21 +30,21 @@ class _FirstPass:
     """What reading some parts gave."""
 
     profiles: dict[Run, Profile]
-    dropped: Counter[str]  # by table
+    remarks: Remarks
     rows: dict[Run, Rows]  # empty in a stream
     sizes: list[dict[Run, int]]  # by piece
 
     def __add__(self, other: "_FirstPass") -> "_FirstPass":
         profiles = add_by_key(self.profiles, other.profiles)
         check_limits(profiles)
-        return _FirstPass(profiles, self.dropped + other.dropped, {}, self.sizes + other.sizes)
+        return _FirstPass(profiles, self.remarks + other.remarks, {}, self.sizes + other.sizes)
 
 
 def _profile(rules: CellRules, progress: Progress | None, keep_rows: bool, parts: list[Part]) -> _FirstPass:
-    runs, dropped = read_parts(parts, rules, progress)
+    runs, remarks = read_parts(parts, rules, progress)
     profiles = {run: profile_of(rows) for run, rows in runs.items()}
     check_limits(profiles)
-    return _FirstPass(profiles, dropped, runs if keep_rows else {}, [{run: len(rows) for run, rows in runs.items()}])
+    return _FirstPass(profiles, remarks, runs if keep_rows else {}, [{run: len(rows) for run, rows in runs.items()}])
 
 
 def _first_pass(pieces: list[list[Part]], rules: CellRules, streamed: bool, runner: Runner) -> _FirstPass:
@@ -100,12 +100,12 @@ def build_dataset(detections: Sequence[Detection], options: Options, runner: Run
     if any(models[0].fold_value for models in tables):
         notes.append(assumed("fold_files"))
     words, words_as_classes = missing_words(list(first_pass.profiles.values()))
-    if words:  # They were read as labels. The second reading refuses them at their place, or drops their rows.
+    ignores = has_ignore_index(list(first_pass.profiles.values()), words, options)
+    if words or ignores:  # They were read as labels. The second reading refuses them at their place, or drops rows.
         del first_pass
-        rules = replace(rules, missing_labels=words)
+        rules = replace(rules, missing_labels=words, has_ignore_index=ignores)
         first_pass = _first_pass(pieces, rules, streamed, runner)
-    notes += words_as_classes
-    notes += [warning("rows_dropped", files=[name], count=count) for name, count in first_pass.dropped.items()]
+    notes += words_as_classes + first_pass.remarks.findings()
 
     encoder, assumptions = make_encoder(list(first_pass.profiles.values()), bands, options, streamed)
     if streamed:

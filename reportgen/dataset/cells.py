@@ -1,5 +1,6 @@
 """Reads a part of a table into each model's `Rows`. Every cell is checked here, where its place is known."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -10,14 +11,17 @@ import polars as pl
 
 from reportgen.columns.model_columns import Field, ModelColumns
 from reportgen.core.arrays import Array
+from reportgen.core.probabilities import TO_PROBABILITY
 from reportgen.dataset.bands import BLANK, Bands
+from reportgen.dataset.remarks import Remarks
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
 from reportgen.errors import option, quoted
 from reportgen.read.labels import ByClass, Labels, as_ids, parse_labels, parse_sets
 from reportgen.read.limits import LARGEST_AMOUNT, LEAST_WEIGHT, LONGEST_NAME, MOST_CLASSES, MOST_GROUPS, MOST_MODELS
 from reportgen.read.numbers import read_numbers, read_vectors
-from reportgen.read.spelling import Spelling, loose
+from reportgen.read.spelling import Spelling, canonical, loose
 from reportgen.read.table import Chunk, Request, Segment
+from reportgen.read.vocabulary import IGNORE_INDEX
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class CellRules:
     drop_missing: bool
     bands: Mapping[str, Bands]  # by slice
     missing_labels: frozenset[str] = frozenset()  # words such as NA, once they are known to be no classes
+    has_ignore_index: bool = False
 
 
 class Part(NamedTuple):
@@ -44,6 +49,7 @@ class _CellReader:
         self._model, self._chunk, self._rules = model, chunk, rules
         self._missing = model.spelling.missing
         self.gaps: Array | None = None
+        self.spellings: dict[tuple[str, str, str], set[str]] = {}
 
     def _note_gaps(self, is_missing: Array | None, column: str) -> None:
         if is_missing is None or not is_missing.any():
@@ -72,8 +78,17 @@ class _CellReader:
         self._note_gaps(labels.missing(), column)
         return labels
 
-    def _number(self, column: str, whole: bool = False) -> Array:
-        values = read_numbers(self._chunk, column, self._missing, whole)
+    def _note_spellings(self, labels: Labels, column: str) -> Labels:
+        for cell, name in zip(labels.written, labels.names, strict=False):
+            if cell and name:
+                self.spellings.setdefault((self._model.table.name, column, canonical(cell)), set()).add(cell.strip())
+        return labels
+
+    def _numbers(self, column: str) -> Array:
+        return read_numbers(self._chunk, column, self._missing, self._model.thousands.get(column, ""))
+
+    def _number(self, column: str) -> Array:
+        values = self._numbers(column)
         self._note_gaps(np.isnan(values), column)
         return values
 
@@ -91,6 +106,8 @@ class _CellReader:
         else:
             columns = list(map(self._flag if field.kind == "flags" else self._number, field.columns))
             values = columns[0][None] if len(columns) == 1 else np.stack(columns)
+        if field.to_probability:
+            values = TO_PROBABILITY[field.to_probability](values)
         return ByClass(values, field.classes or ("",))
 
     def _flags(self, field: Field) -> ByClass:
@@ -114,7 +131,7 @@ class _CellReader:
         if field.kind == "label":
             labels = self._labels(field.column, spelling, MOST_CLASSES, "classes")
             self._check_for_second_header(labels, field.column)
-            return labels
+            return self._note_spellings(labels, field.column)
         is_set = field.kind == "set"
         sets = parse_sets(self._chunk, field.column, field.separator, spelling) if is_set else self._flags(field)
         if not self._model.one_hot:
@@ -129,7 +146,7 @@ class _CellReader:
         """Read the counts or the weights."""
         if (column := self._model.column(role)) is None:
             return None
-        values = self._number(column, whole=role == "count")
+        values = self._number(column)
         if role == "count":
             is_odd = values > np.floor(values)
             rule = f"a count is a whole number, not negative; for shares use {option('weight')}"
@@ -151,8 +168,9 @@ class _CellReader:
 
     def names(self, role: str, most: int = MOST_GROUPS, what: str = "groups") -> Labels | None:
         """Read the name of each row's model, fold, repeat, data set, seed or split."""
-        column = self._model.column(role)
-        return None if column is None else self._labels(column, Spelling(missing=self._missing), most, what)
+        if (column := self._model.column(role)) is None:
+            return None
+        return self._note_spellings(self._labels(column, Spelling(missing=self._missing), most, what), column)
 
     def groups(self) -> dict[GroupKey, Labels]:
         """Read the folds, the data sets and the slices. A gap in a slice column is one more slice."""
@@ -164,10 +182,11 @@ class _CellReader:
             groups[GroupKey("dataset")] = datasets
         for name, column in model.slices.items():
             if bands := self._rules.bands.get(name):
-                groups[GroupKey("slice", name)] = bands.labels(read_numbers(self._chunk, column, self._missing))
+                groups[GroupKey("slice", name)] = bands.labels(self._numbers(column))
             else:
                 spelling = Spelling(dict.fromkeys(["", *self._missing], BLANK))
-                groups[GroupKey("slice", name)] = self._labels(column, spelling, MOST_GROUPS, "slices")
+                labels = self._labels(column, spelling, MOST_GROUPS, "slices")
+                groups[GroupKey("slice", name)] = self._note_spellings(labels, column)
         return groups
 
 
@@ -197,11 +216,11 @@ def _rows_by_run(whose: Sequence[Labels | None], kept: Array | None) -> dict[tup
     return runs
 
 
-def read_part(part: Part, rules: CellRules) -> tuple[list[Rows], int]:
-    """Return each run's rows, and how many rows were dropped for a missing cell."""
+def read_part(part: Part, rules: CellRules) -> tuple[list[Rows], Remarks]:
+    """Return each run's rows, and what was left out or merged."""
     first, chunk = part.models[0], part.segment.read(part.request)
     if not chunk.frame.height:
-        return [], 0
+        return [], Remarks()
     read = _CellReader(first, chunk, rules)
     truth = read.classes(first.truth)
     preds = [read.classes(model.pred) if model.pred else None for model in part.models]
@@ -214,12 +233,18 @@ def read_part(part: Part, rules: CellRules) -> tuple[list[Rows], int]:
 
     # A row that weighs nothing is deleted, so that it adds no class and no point to a curve.
     masks = [amount > 0 for amount in (count, weight) if amount is not None]
+    remarks = Remarks(Counter(), Counter(), read.spellings)
     if read.gaps is not None:
         masks.append(~read.gaps)
+        remarks.dropped[first.table.name] = int(np.count_nonzero(read.gaps))
+    if rules.has_ignore_index and isinstance(truth, Labels):
+        is_ignored = np.array([name == IGNORE_INDEX for name in truth.names])[truth.codes]
+        masks.append(~is_ignored)
+        remarks.ignored[first.table.name] = int(is_ignored.sum() if count is None else np.nansum(count[is_ignored]))
     result = []
     for (value, seed, split), kept in _rows_by_run(whose, np.logical_and.reduce(masks) if masks else None).items():
         for model, pred, scores in zip(part.models, preds, all_scores, strict=True):
             run = replace(model, model_value=value, seed_value=seed or model.seed_value, split_value=split)
             rows = Rows(run, chunk.numbers, truth, pred, scores, *shared)
             result.append(rows if kept is None or len(kept) == len(rows) else rows.take(kept))
-    return [rows for rows in result if len(rows)], 0 if read.gaps is None else int(np.count_nonzero(read.gaps))
+    return [rows for rows in result if len(rows)], remarks

@@ -8,8 +8,9 @@ from reportgen.columns.label_sets import likely_separator, one_or_several
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.score_classes import match_scores
 from reportgen.errors import InputError, listed, option, quoted, suggestion
+from reportgen.options import Options
 from reportgen.read.spelling import BOOLEANS, Spelling, as_number, canonical, is_fraction, loose, natural_order
-from reportgen.read.vocabulary import MISSING_WORDS, are_opposites
+from reportgen.read.vocabulary import IGNORE_INDEX, MISSING_WORDS, are_opposites
 from reportgen.results.records import Finding, assumed
 
 _FEW = 10
@@ -65,6 +66,16 @@ def missing_words(profiles: Sequence[Profile]) -> tuple[frozenset[str], list[Fin
     return frozenset(words - classes), [assumed("word_is_class", label=word) for word in sorted(classes)]
 
 
+def has_ignore_index(profiles: Sequence[Profile], missing: frozenset[str], options: Options) -> bool:
+    """Tell whether the truth has -100 beside class numbers or names. On a scale, as with 0 and 100, it is a class."""
+    truth, _, scored = _seen(profiles)
+    others = truth.keys() - missing - {IGNORE_INDEX}
+    numbers = [number for label in others if (number := as_number(label)) is not None]
+    is_scale = bool(numbers) and (min(numbers) < -1 or min(filter(None, map(abs, numbers)), default=0) >= 50)
+    is_meant = IGNORE_INDEX in scored or profiles[0].model.truth.holds_sets
+    return IGNORE_INDEX in truth and bool(others) and not (is_scale or is_meant)
+
+
 def _case_aliases(profiles: Sequence[Profile]) -> tuple[dict[str, str], list[Finding]]:
     """Merge labels that differ only in case, unless both the truth and the predictions tell them apart."""
     truth, pred, _ = _seen(profiles)
@@ -106,6 +117,20 @@ def _are_two_codings(truth: set[str], pred: set[str]) -> bool:
     return len(truth) == 2 or len({(a or 0) - (b or 0) for a, b in zip(*numbers, strict=True)}) == 1
 
 
+def _soft_labels(profile: Profile, task: str | None) -> Finding | None:
+    """Refuse a truth with values between 0 and 1, or warn if the model predicts them too."""
+    truth = [as_number(label) for label in profile.truth]
+    soft = natural_order(filter(is_fraction, profile.truth))
+    if task == "multiclass" or not soft or not all(number is not None and 0 <= number <= 1 for number in truth):
+        return None
+    if set(soft) & {*(profile.pred or ()), *profile.model.score_classes}:
+        return assumed("soft_labels", ["--task", "multiclass"], risky=True, classes=soft[:_FEW])
+    raise profile.error(
+        f"the truth has {listed(soft, 3)}, which looks like a soft label. Round such labels to 0 or 1, or delete their "
+        f"rows; or, if they are classes, give {option('task', 'multiclass')}."
+    )
+
+
 def _check_labels(profile: Profile, aliases: Mapping[str, str], task: str | None, has_sets: bool) -> None:
     """Refuse labels that look like something else."""
     truth, pred = ({aliases.get(label, label) for label in seen or ()} for seen in (profile.truth, profile.pred))
@@ -142,6 +167,7 @@ def find_classes(profiles: Sequence[Profile], task: str | None, has_sets: bool) 
         notes.append(assumed("booleans"))
     scored, labels = dict[str, list[str]](), set[str]()
     for profile in profiles:
+        notes += filter(None, [None if has_sets else _soft_labels(profile, task)])
         if len(profile.model.score_classes) > 1:
             match = match_scores(profile, aliases)
             scored[profile.model.name] = match.classes

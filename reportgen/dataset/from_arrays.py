@@ -12,6 +12,7 @@ from reportgen.columns.label_sets import is_one_hot, split_into_sets
 from reportgen.columns.labels import flags_field, given_spelling, label_field, spelling_for
 from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns
 from reportgen.columns.sample import Sample
+from reportgen.columns.scales import with_scales
 from reportgen.columns.scores import class_scores_field, score_field
 from reportgen.columns.truth import check_is_not_regression
 from reportgen.dataset.batch import Dataset
@@ -114,7 +115,7 @@ def _model_columns(
     one_hot = is_one_hot(sample, labels, options.task)
     model = replace(model, shown=tuple(shown.values()), one_hot=one_hot)
     check_roles([model])
-    return Detection([model], account_for(sample, [model], {}), sample.notes)
+    return Detection(with_scales(sample, [model], options), account_for(sample, [model], {}), sample.notes)
 
 
 def from_arrays(arguments: Mapping[str, Any], options: Options, runner: Runner) -> Dataset:

@@ -1,6 +1,6 @@
 """Cuts tables into pieces, and reads them. A piece holds the same stretch of every run, so that rows pair up."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
@@ -13,6 +13,7 @@ import polars as pl
 
 from reportgen.columns.model_columns import ModelColumns, Run, roles_of
 from reportgen.dataset.cells import CellRules, Part, read_part
+from reportgen.dataset.remarks import Remarks
 from reportgen.dataset.rows import Rows, concatenate
 from reportgen.read.table import Request
 from reportgen.runners import Progress
@@ -32,6 +33,7 @@ def _request(models: list[ModelColumns]) -> Request:
     roles, sample = roles_of(models), models[0].table.sample.frame
     columns = tuple(dict.fromkeys(column for _, field in roles for column in field.columns))
     texts = {c for role, field in roles if role not in ("score", "class_scores", "weight") for c in field.columns}
+    texts |= {column for column, marks in models[0].thousands.items() if "." in marks}
     filled = (sample.get_column(column).drop_nulls() for column in columns if column not in texts)
     numeric = [s.name for s in filled if s.dtype == pl.String and not s.cast(pl.Float64, strict=False).has_nulls()]
     outputs = [field for role, field in roles if role in ("truth", "pred", "score", "class_scores")]
@@ -55,19 +57,19 @@ def cut_into_parts(tables: Sequence[list[ModelColumns]], streamed: bool) -> list
 
 def read_parts(
     parts: list[Part], rules: CellRules, progress: Progress | None = None
-) -> tuple[dict[Run, Rows], Counter[str]]:
-    """Return each run's rows, and how many rows of each table were dropped."""
-    by_run, dropped, context = defaultdict(list), Counter[str](), copy_context()
+) -> tuple[dict[Run, Rows], Remarks]:
+    """Return each run's rows, and what was left out or merged."""
+    by_run, remarks, context = defaultdict(list), Remarks(), copy_context()
     with ThreadPoolExecutor(3) as pool:
         # The context says how messages spell options, and threads do not inherit it.
         results = pool.map(lambda part: context.copy().run(read_part, part, rules), parts)
-        for done, (runs, gaps) in enumerate(results):
+        for done, (runs, of_part) in enumerate(results):
             if progress:
                 progress("Reading", done, len(parts))
-            dropped[parts[done].models[0].table.name] += gaps
+            remarks += of_part
             for rows in runs:
                 by_run[rows.model.run].append(rows)
-    return {run: concatenate(by_run.pop(run)) for run in list(by_run)}, +dropped
+    return {run: concatenate(by_run.pop(run)) for run in list(by_run)}, remarks
 
 
 def aligned(pieces: list[list[Part]], sizes: list[dict[Run, int]]) -> list[list[Window]]:

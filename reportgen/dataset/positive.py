@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from reportgen.dataset.classes import Classes
 from reportgen.dataset.profile import Profile
+from reportgen.dataset.scores import is_numbered_from_one, rises_with
 from reportgen.errors import listed, option, quoted
 from reportgen.options import Options
 from reportgen.read.spelling import natural_order
 from reportgen.read.vocabulary import OPPOSITES, POSITIVE_WORDS
 
-BY_RARITY = "positive_rarer"
+BY_RARITY, BY_GUESS = "positive_rarer", "positive_one"
 
 
 def _opposite(label: str) -> str | None:
@@ -40,22 +41,19 @@ def _conventional(classes: Classes) -> str | None:
     return next((found[0] for found in (usual, renamed) if len(found) == 1), None)
 
 
-def _rises_with(profile: Profile, classes: Classes) -> str | None:
-    """Find the predicted class that has the higher scores."""
-    means = {classes.of(label): float(stats.sums[0]) / stats.rows for label, stats in profile.by_pred.items()}
-    return max(means, key=means.__getitem__) if len(set(means.values())) == 2 == len(means) else None
-
-
 def choose_positive(classes: Classes, profiles: Sequence[Profile], lone: Mapping[str, str | None]) -> tuple[str, str]:
     """Return the positive class, and the kind of clue that chose it.
 
     `lone` holds the models with a lone score of one class, and that class where it is known.
     """
     unnamed = [profile for profile in profiles if lone.get(profile.model.name, "") is None]
+    rising = next(filter(None, (rises_with(profile, classes) for profile in unnamed)), None)
+    is_usual = not (unnamed and is_numbered_from_one(classes))
     clues = {
         "positive_named": next(filter(None, lone.values()), None),
-        "positive_usual": _conventional(classes),
-        "positive_rises": next(filter(None, (_rises_with(profile, classes) for profile in unnamed)), None),
+        "positive_usual": _conventional(classes) if is_usual else None,
+        "positive_rises": rising,
+        BY_GUESS: _conventional(classes),
     }
     for clue, label in clues.items():
         if label:

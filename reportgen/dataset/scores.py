@@ -7,7 +7,7 @@ from reportgen.dataset.classes import Classes
 from reportgen.dataset.profile import Profile
 from reportgen.errors import listed, option, quoted
 from reportgen.options import Options
-from reportgen.results.records import Finding, assumed
+from reportgen.results.records import Finding, assumed, note, warning
 
 PREDICTED = "predicted"
 
@@ -28,9 +28,9 @@ class Scoring:
     scale: float = 1.0  # 100 for percentages
     notes: tuple[Finding, ...] = ()
 
-    def with_note(self, note: Finding) -> "Scoring":
+    def with_note(self, finding: Finding) -> "Scoring":
         """Return this with one more assumption."""
-        return replace(self, notes=(*self.notes, note))
+        return replace(self, notes=(*self.notes, finding))
 
 
 def _is_confidence(profile: Profile, classes: int) -> bool:
@@ -42,6 +42,25 @@ def _is_confidence(profile: Profile, classes: int) -> bool:
     is_percentage = scores.low >= 100 / classes - 0.5 and 90 <= scores.high <= 100
     overlap = len(by_pred) > 1 and max(stats.low for stats in by_pred) <= min(stats.high for stats in by_pred)
     return (is_share or is_percentage) and (classes > 2 or overlap)
+
+
+def is_numbered_from_one(classes: Classes) -> bool:
+    """Tell whether the classes are 1 and 2, of which tools score the second as often as the first."""
+    return set(classes.names) == {classes.of(classes.spelling.name(number)) for number in "12"}
+
+
+def rises_with(profile: Profile, classes: Classes) -> str | None:
+    """Find the predicted class that has the higher scores."""
+    means = {classes.of(label): float(stats.sums[0]) / stats.rows for label, stats in profile.by_pred.items()}
+    return max(means, key=means.__getitem__) if len(set(means.values())) == 2 == len(means) else None
+
+
+def _overlap(profile: Profile) -> float | None:
+    """Return the share of the scores' range in which both predictions occur; 0 or less if they are a cut of it."""
+    sides, scores = list(profile.by_pred.values()), profile.scores
+    if len(sides) != 2 or scores is None or scores.high == scores.low:
+        return None
+    return (min(side.high for side in sides) - max(side.low for side in sides)) / (scores.high - scores.low)
 
 
 def lone_score_of(profile: Profile, classes: Classes, given: str | None) -> str | None:
@@ -78,8 +97,8 @@ def _with_predictions(scoring: Scoring, profile: Profile, threshold: float | Non
     if not (scores.within_unit or scores.low < 0 < scores.high):
         return scoring.with_note(assumed("no_threshold", models=models))
     threshold = 0.5 if scores.within_unit else 0.0
-    note = assumed("threshold", ["--threshold", f"{threshold:g}"], models=models, threshold=threshold)
-    return replace(scoring, predicts_by="threshold", threshold=threshold).with_note(note)
+    cut = assumed("threshold", ["--threshold", f"{threshold:g}"], models=models, threshold=threshold)
+    return replace(scoring, predicts_by="threshold", threshold=threshold).with_note(cut)
 
 
 def _unusable_score(profile: Profile, classes: Classes, options: Options) -> Scoring:
@@ -87,8 +106,9 @@ def _unusable_score(profile: Profile, classes: Classes, options: Options) -> Sco
     field = profile.model.scores
     assert field is not None
     if profile.pred is not None and field.found_by != "given" and not options.score_of:
-        note = assumed("score_unused", ["--score", ""], models=[profile.model.name], column=field.column)
-        return Scoring().with_note(note)
+        return Scoring(
+            notes=(assumed("score_unused", ["--score", ""], models=[profile.model.name], column=field.column),)
+        )
     if len(classes.names) > 20 and profile.pred is None:
         raise profile.error(
             f"the truth has {len(classes.names):,} different values beside one score. That looks like "
@@ -119,15 +139,28 @@ def lone_scoring(profile: Profile, of: str | None, classes: Classes, positive: s
             f"every row is predicted negative with a score of 0.5 or more. Give {option('score_of', PREDICTED)} if "
             f"that is the confidence in the prediction, else {option('score_of')} {quoted(positive)}."
         )
+    overlap, fewest = _overlap(profile), min((side.rows for side in profile.by_pred.values()), default=0)
+    if of is None and overlap is not None and not is_against_rest:
+        is_cut = overlap < 0 and fewest >= 3
+        of = rises_with(profile, classes) if is_cut or is_numbered_from_one(classes) else None
     scoring = Scoring("as_given" if of in (None, positive) else "complement", (positive,), scores.within_unit)
-    sides = list(profile.by_pred.values())
-    if len(sides) == 2 and min(side.rows for side in sides) >= 10 and field.found_by != "given":
-        overlap = min(side.high for side in sides) - max(side.low for side in sides)
-        if overlap > 0.6 * (scores.high - scores.low):
-            scoring = scoring.with_note(assumed("score_unrelated", risky=True, models=models, column=field.column))
+    if overlap is not None and overlap > 0.6 and fewest >= 10 and field.found_by != "given":
+        scoring = scoring.with_note(assumed("score_unrelated", risky=True, models=models, column=field.column))
     if scoring.kind == "complement":
         scoring = scoring.with_note(assumed("turned", models=models, label=of, positive=positive))
     return _with_predictions(scoring, profile, options.threshold)
+
+
+def _with_doubt(scoring: Scoring, profile: Profile, changes_curves: bool) -> Scoring:
+    """Point out class scores that are no probabilities. Where rival classes have raw logits, their curves suffer."""
+    assert profile.scores is not None
+    if scoring.probabilities:
+        return scoring
+    if profile.scores.low >= 0:
+        return scoring.with_note(note("scores_not_probabilities", kind="shares", models=[profile.model.name]))
+    make = warning if changes_curves else note
+    kind = "rivals" if changes_curves else "logits"
+    return scoring.with_note(make("scores_not_probabilities", kind=kind, models=[profile.model.name]))
 
 
 def class_scoring(profile: Profile, classes: Classes, task: str, positive: str | None, options: Options) -> Scoring:
@@ -135,7 +168,8 @@ def class_scoring(profile: Profile, classes: Classes, task: str, positive: str |
     scored = tuple(classes.scored[profile.model.name])
     assert profile.scores is not None
     if task == "multilabel":
-        return _with_predictions(Scoring("as_given", scored, profile.scores.within_unit), profile, options.threshold)
+        scoring = Scoring("as_given", scored, profile.scores.within_unit)
+        return _with_predictions(_with_doubt(scoring, profile, False), profile, options.threshold)
     if profile.pred is None and not profile.sums_to_one and not set(map(classes.of, profile.truth)) <= set(scored):
         problem = f"only {listed(scored)} have a score, so no prediction can be made."
         raise profile.error(f"{problem} Give each class one, or {option('pred')}.")
@@ -144,4 +178,6 @@ def class_scoring(profile: Profile, classes: Classes, task: str, positive: str |
     scoring = Scoring("as_given", scored, profile.sums_to_one)
     if positive is not None and len(scored) == 2 and not profile.sums_to_one:
         scoring = Scoring("margin", scored).with_note(assumed("margin", models=[profile.model.name], positive=positive))
+    if set(map(classes.of, profile.truth)) <= set(scored):
+        scoring = _with_doubt(scoring, profile, scoring.kind != "margin")
     return _with_predictions(scoring, profile, options.threshold, by_argmax=True)

@@ -11,7 +11,7 @@ from reportgen.dataset.batch import Grouping, Model, Setup
 from reportgen.dataset.classes import Classes, find_classes
 from reportgen.dataset.encode import Encoder
 from reportgen.dataset.groups import choose_split, count_clusters, find_groupings
-from reportgen.dataset.positive import BY_RARITY, choose_positive, with_both_classes
+from reportgen.dataset.positive import BY_GUESS, BY_RARITY, choose_positive, with_both_classes
 from reportgen.dataset.profile import MOST_KEPT_HASHES, Profile, check_limit
 from reportgen.dataset.rows import GroupKey
 from reportgen.dataset.scores import PREDICTED, Scoring, class_scoring, lone_score_of, lone_scoring
@@ -118,7 +118,7 @@ def make_encoder(
     positive, clue = _given_positive(classes, task, options), None
     if task == "binary" and positive is None:
         positive, clue = choose_positive(classes, profiles, {name: of for name, of in lone.items() if of != PREDICTED})
-        notes.append(assumed(clue, ["--positive", positive], label=positive))
+        notes.append(assumed(clue, ["--positive", positive], risky=clue == BY_GUESS, label=positive))
 
     scorings = dict.fromkeys((profile.model.name for profile in profiles), Scoring())
     for name, profile in zip(scorings, profiles, strict=True):

@@ -26,6 +26,7 @@ class Labels:
 
     codes: Array
     names: Sequence[str | None]
+    written: Sequence[str | None] = ()  # the cell behind each name, where the labels were just read from text
 
     def missing(self) -> Array | None:
         """Mark the rows whose cell is missing. Return None if there can be none."""
@@ -117,7 +118,8 @@ def _distinct_cells(series: pl.Series, most: int | None = None) -> Labels | None
 def parse_labels(series: pl.Series, spelling: Spelling, most: int | None = None) -> Labels | None:
     """Read a label from each cell. Return None if more than `most` cells differ."""
     cells = _distinct_cells(series, most)
-    return cells and Labels(cells.codes, [spelling.label(cell) for cell in cells.names])
+    written = cells.names if cells and series.dtype == pl.String else ()
+    return cells and Labels(cells.codes, [spelling.label(cell) for cell in cells.names], written)
 
 
 def _unescape(item: str) -> str:

@@ -11,6 +11,7 @@ _WHOLE = re.compile(r"([+-]?)(0|[1-9]\d*)(?:[.,]0+)?", re.ASCII)
 _SAVETXT = re.compile(r"-?\d\.\d{6,}[eE][+-]\d\d", re.ASCII)
 _WRAPPED = re.compile(r"(?:tensor|np\.\w+)\('?([^,()']+)'?(?:,.*)?\)")
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?", re.ASCII)
+_WIDE_DIGITS = str.maketrans("０１２３４５６７８９．", "0123456789.")
 BOOLEANS = {"False": "0", "True": "1"}
 _WEKA = re.compile(r"(\d+):(.+)")
 
@@ -34,6 +35,7 @@ def loose(label: str) -> str:
 
 def as_number(text: str) -> float | None:
     """Read a number with a decimal point or comma. Return None for other text."""
+    text = text if text.isascii() else text.translate(_WIDE_DIGITS)
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 

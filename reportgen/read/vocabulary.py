@@ -48,6 +48,7 @@ TOTALS = frozenset(["all", "total", "totals", "sum", "grandtotal", "support", "�
 SUMMARIES = TOTALS | {"mean", "average", "avg", "std", "sd", "overall", "accuracy", "平均", "平均值", "均值", "标准差"}
 MARGIN_RATES = frozenset(["classerror", "error", "rate", "precision", "recall", "accuracy", "查准率", "召回率"])
 MISSING_WORDS = frozenset(["na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?"])
+IGNORE_INDEX = "-100"  # PyTorch and Hugging Face give it to padding, and to other rows that are not to be scored
 UNCOMPUTED = "#UNCOMPUTED!"  # stands for a workbook's formula that has no stored result
 CELL_ERRORS = frozenset(["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", UNCOMPUTED])
 _SPLITS = {

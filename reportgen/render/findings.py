@@ -17,6 +17,7 @@ class FindingText(NamedTuple):
     level: str
     title: str
     text: str
+    flags: str = ""  # advice that names options: for the terminal and the method section
     cases: tuple[str, ...] = ()  # where a finding holds several times: the text, a line for each
 
 
@@ -48,16 +49,18 @@ def describe_finding(view: View, finding: Finding) -> FindingText:
     """Put a finding into words."""
     try:
         values = {name: _format_argument(view, finding, name, value) for name, value in finding.args.items()}
-        text = view.say(f"finding.{finding.code}.{finding.args.get('kind') or 'text'}", **values)
-        return FindingText(finding.level, view.say(f"finding.{finding.code}.title"), text)
+        key = f"finding.{finding.code}.{finding.args.get('kind') or 'text'}"
+        flags = view.say(f"{key}_flags", **values) if f"{key}_flags" in view.say.sentences else ""
+        return FindingText(finding.level, view.say(f"finding.{finding.code}.title"), view.say(key, **values), flags)
     except (KeyError, InputError):  # from a later release, or an edited file
         details = ", ".join(f"{name}: {value}" for name, value in finding.args.items())
         return FindingText(finding.level, short(finding.code), short(details, 300))
 
 
 def describe_findings(view: View, *codes: str) -> list[str]:
-    """Return the texts of the findings with these codes."""
-    return [describe_finding(view, finding).text for finding in view.results.findings if finding.code in codes]
+    """Return the texts of the findings with these codes, with the options that would change them."""
+    described = (describe_finding(view, finding) for finding in view.results.findings if finding.code in codes)
+    return [view.say.join(finding.text, finding.flags) for finding in described]
 
 
 def concerns(view: View) -> list[FindingText]:

@@ -66,5 +66,6 @@ def summary_text(results: Results, with_classes: bool = False) -> str:
     concerns = []
     for finding in findings.concerns(view):
         bullet = "! " if finding.level == "warning" else "- "
-        concerns.append(wrap(bullet + view.say("join.titled", title=finding.title, text=finding.text), "  "))
+        text = view.say.join(finding.text, finding.flags)
+        concerns.append(wrap(bullet + view.say("join.titled", title=finding.title, text=text), "  "))
     return "\n\n".join(filter(None, [*blocks, "\n".join(concerns), gates_text(view)]))
