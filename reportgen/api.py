@@ -90,17 +90,17 @@ def evaluate(
 ) -> Report:
     """Evaluate lists, numpy arrays, or pandas or Polars columns. A dict of them is several models.
 
-    `classes` names the columns of a 2-D `y_score`. Options are the flags' names with underscores; those that
-    name a column (`fold`, `weight`, `cluster`, `slice` and so on) take an array here.
+    `classes` lists the classes in order, and names the columns of a 2-D `y_score`. Options are the flags' names
+    with underscores; those that name a column (`fold`, `weight`, `cluster`, `slice` and so on) take an array here.
     """
-    from reportgen.dataset.from_arrays import ARRAY_OPTIONS, from_arrays, named_arrays
+    from reportgen.dataset.from_arrays import ARRAY_OPTIONS, class_names, from_arrays, named_arrays
 
     arrays = {name: options.pop(name, None) for name in ARRAY_OPTIONS}
-    chosen, given = _options(options | {"positive": positive})
+    chosen, given = _options(options | {"positive": positive, "classes": class_names(classes)})
     if misplaced := [name for name in given - {"score_of"} if panel(name) in (COLUMNS, SCALE)]:
         raise InputError(f"`{misplaced[0]}` is for files. Use evaluate_files(), or leave it out.")
     chosen, runner = replace(chosen, show=tuple(named_arrays(arrays["show"], "show"))), Runner()
-    arrays |= {"y_true": y_true, "y_pred": y_pred, "y_score": y_score, "classes": classes}
+    arrays |= {"y_true": y_true, "y_pred": y_pred, "y_score": y_score}
     return Report(evaluation.evaluate_dataset(from_arrays(arrays, chosen, runner), [], chosen, runner), chosen)
 
 

@@ -10,7 +10,9 @@ from typing import Literal, NamedTuple
 from reportgen.errors import InputError, quoted, suggestion
 
 Task = Literal["binary", "multiclass", "multilabel"]
-Reason = Literal["never_predicted", "always_predicted", "no_positives", "no_negatives", "no_variation", "no_groups"]
+Reason = Literal[
+    "never_predicted", "always_predicted", "no_positives", "no_negatives", "no_variation", "no_groups", "no_answers"
+]
 
 _AVERAGES = ("macro", "micro", "weighted")
 
@@ -19,7 +21,7 @@ _AVERAGES = ("macro", "micro", "weighted")
 class Metric:
     """What a report needs to know of a metric, short of how to compute it."""
 
-    need: Literal["predictions", "scores", "probabilities"]
+    need: Literal["predictions", "answers", "scores", "probabilities"]  # answers are predictions held against --classes
     higher_is_better: bool = True
     low: float = 0.0
     high: float = 1.0
@@ -52,6 +54,8 @@ METRICS: dict[str, Metric] = {
     "balanced_accuracy": Metric("predictions", per_group=True),
     "mcc": Metric("predictions", low=-1.0, per_group=True),
     "kappa": Metric("predictions", low=-1.0, per_group=True),
+    "answer_rate": Metric("answers", per_group=True),
+    "accuracy_answered": Metric("answers", per_group=True),
     "hamming_loss": Metric("predictions", False, per_group=True),
     "roc_auc": Metric("scores", per_class=True, averages=(*_AVERAGES, "ovo"), per_group=True),
     "average_precision": Metric("scores", per_class=True, averages=_AVERAGES, per_group=True),

@@ -1,6 +1,7 @@
 """The two ways a run can fail that are not bugs, and the pieces that their messages are made of."""
 
 import difflib
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -30,6 +31,13 @@ def option(name: str, value: str | None = None) -> str:
     return f"`{keyword}`" if value is None else f"`{keyword}={value!r}`"
 
 
+def repeated_option(name: str, values: Iterable[str]) -> str:
+    """Spell an option with several values, ready to be pasted."""
+    if _python_keywords.get() is None:
+        return shlex.join(word for value in values for word in (flag(name), value))
+    return f"`{name}={list(values)!r}`"
+
+
 @contextmanager
 def options_as_keywords(**renamed: str) -> Iterator[None]:
     """Make `option` spell Python keywords. `renamed` holds those that differ from the option's name."""
@@ -38,6 +46,13 @@ def options_as_keywords(**renamed: str) -> Iterator[None]:
         yield
     finally:
         _python_keywords.reset(token)
+
+
+def names_remedy() -> str:
+    """Spell the option that renames labels."""
+    if _python_keywords.get() is None:
+        return f"{flag('names')} FILE with two columns, from and to"
+    return "`names`, a dict from each old label to its new one"
 
 
 def quoted(text: object) -> str:

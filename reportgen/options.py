@@ -12,7 +12,7 @@ from typing import Any, Literal
 import msgspec
 
 from reportgen.catalogue import Name, Task, parse_name, with_parameters
-from reportgen.errors import InputError, option, quoted, suggestion
+from reportgen.errors import InputError, option, quoted, repeated_option, suggestion
 from reportgen.rules import parse_metric, parse_rule, parse_target
 
 COLUMNS, READING, ANALYSIS, LOOK, SCALE = "Columns", "Reading", "Analysis", "Presentation", "Large data"
@@ -47,6 +47,9 @@ class Options:
     cluster: str | None = _option(COLUMNS, "COL", "Rows that depend on each other, such as one patient's.")
     show: tuple[str, ...] = _option(COLUMNS, "COL", "List confident mistakes with this column. Repeatable.", ())
 
+    classes: tuple[str, ...] = _option(
+        READING, "NAME", "The classes, in order. Repeatable. Any other prediction is no valid answer.", ()
+    )
     softmax: bool = _option(READING, None, "The scores are logits: turn them into probabilities.", False)
     task: Task | None = _option(READING, "TASK", "binary, multiclass or multilabel.")
     positive: str | None = _option(READING, "CLASS", "The positive class.")
@@ -55,7 +58,9 @@ class Options:
         READING, "AXIS", "Where a confusion matrix has the truth: rows or columns."
     )
     report_on: str | None = _option(READING, "VALUE", "The split to report on; by default the test part.")
-    names: str | None = _option(READING, "FILE", "Class names: one a line, or two columns, from and to.")
+    names: str | dict[str, str] | None = _option(
+        READING, "FILE", "Class names: one a line, or two columns, from and to."
+    )
     missing: tuple[str, ...] = _option(READING, "TEXT", "Another spelling of a missing cell. Repeatable.", ())
     drop_missing: bool = _option(READING, None, "Drop rows with a missing cell, and say how many.", False)
     encoding: str | None = _option(READING, "NAME", "The text encoding, such as gb18030 or cp1252.")
@@ -123,6 +128,10 @@ class Options:
         if self.delimiter is not None and not _DELIMITER.fullmatch(self.delimiter):
             remedy = "give one ASCII sign, such as ';', or one of tab, spaces and none."
             raise InputError(f"{option('delimiter')} {quoted(self.delimiter)}: {remedy}")
+        if len(self.classes) == 1 or len(set(self.classes)) < len(self.classes):
+            raise InputError(
+                f"Give two classes or more, once each, as in {repeated_option('classes', ['cat', 'dog'])}."
+            )
         for rule in self.target:
             parse_target(rule)
         _ = self.metrics  # Reads --primary and --gate, so a slip shows before any long work.
@@ -169,6 +178,8 @@ def _convert(name: str, value: Any, place: str) -> Any:
         return str(item) if takes_text and isinstance(item, int | float) else item  # `positive = 1` is the class "1"
 
     value = plain(value)
+    if isinstance(value, Mapping):
+        value = {plain(key): plain(item) for key, item in value.items()}
     if declared.default == ():
         value = list(map(plain, value)) if isinstance(value, list | tuple) else [value]
     try:
@@ -207,4 +218,7 @@ def read_config(given: Path | None) -> dict[str, Any]:
     if path.name == "pyproject.toml" or isinstance(table.get("tool"), dict):
         table = table.get("tool", {}).get("reportgen", {})
     values = checked(table, str(path))
-    return {name: str(path.parent / value) if is_path(name) else value for name, value in values.items()}
+    paths = {
+        name: str(path.parent / value) for name, value in values.items() if is_path(name) and isinstance(value, str)
+    }
+    return values | paths

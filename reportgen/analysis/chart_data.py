@@ -27,8 +27,9 @@ def matrices(analysis: Analysis) -> Iterator[Matrix]:
     """List each model's confusion matrix. Here and below, counts over seeds are those of one run, on average."""
     for model, metrics in analysis.models.items():
         if isinstance(counts := metrics.summary.counts, Confusion):
-            cells = zip(counts.truth.tolist(), counts.pred.tolist(), amounts(metrics.per_run(counts.mass)), strict=True)
-            yield Matrix(model, list(cells))
+            valid, unanswered = counts.answered(), amounts(metrics.per_run(counts.unanswered))
+            cells = zip(valid.truth.tolist(), valid.pred.tolist(), amounts(metrics.per_run(valid.mass)), strict=True)
+            yield Matrix(model, list(cells), unanswered if any(unanswered) else [])
 
 
 def _f_scores(counts: Array, betas: list[float], positive: int | None) -> Array:

@@ -68,7 +68,7 @@ def _trials(name: Name, declaration: CountMetric, summary: Summary, mass: Cells,
 def _draws(plan: Plan, counts: Array, names: Collection[Name]) -> dict[Name, Array]:
     """Draw these metrics from its posterior, where the counts are a plain 2x2 table."""
     setup = plan.setup
-    if setup.task != "binary" or setup.weighted or setup.clustered or setup.copies > 1:
+    if setup.task != "binary" or setup.weighted or setup.clustered or setup.copies > 1 or setup.has_unanswered:
         return {}
     if not (counts[:3].sum(axis=0) > 0).all():
         return {}  # Averages leave out a class that is absent, but draws would bring it in.
@@ -153,6 +153,8 @@ def count_measures(
             most = trials[at] if is_capped else math.inf
             basis = intervals.Basis(values[at], variances[at], trials[at], low, high, draws=drawn, most_trials=most)
             measures[Key(text, at if per_class else None)] = Measure(basis, method, declaration.undefined, corrected)
-    if confusion and plan.setup.task == "multiclass" and is_wanted(Name("precision", average="ovo")):
+    # Pairs of classes have no place for a row without an answer, and would flatter the model by leaving it out.
+    has_pairs = confusion and plan.setup.task == "multiclass" and not confusion.unanswered.any()
+    if confusion and has_pairs and is_wanted(Name("precision", average="ovo")):
         measures |= {Key(text): Measure.without_interval(value) for text, value in _over_pairs(plan, confusion)}
     return measures, slopes

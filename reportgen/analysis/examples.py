@@ -54,7 +54,9 @@ def most_confident_mistakes(setup: Setup, model: Model, batch: Batch) -> tuple[W
     chosen = np.argsort(-confidence, kind="stable")[:MOST_MISTAKES]
 
     def labels(array: Array, row: int) -> tuple[int, ...]:
-        return tuple(np.flatnonzero(array[:, row]).tolist()) if array.ndim == 2 else (int(array[row]),)
+        if array.ndim == 2:
+            return tuple(np.flatnonzero(array[:, row]).tolist())
+        return (int(array[row]),) if array[row] < len(setup.classes) else ()
 
     return tuple(
         Wrong(

@@ -18,6 +18,7 @@ from reportgen.analysis.splits import training_findings
 from reportgen.analysis.verdict import is_clear_win, leaders
 from reportgen.catalogue import Name, headline
 from reportgen.core.counts import FP, TP
+from reportgen.errors import repeated_option
 from reportgen.results.lookup import deciding_comparison
 from reportgen.results.records import Argument, Comparison, Enclosure, Finding, Verdict, note, warning
 
@@ -25,6 +26,7 @@ _POOR_ECE = 0.05
 _CLASS_GAP = 0.1
 _GAP_THAT_MATTERS = 0.005
 _LEAST_GAP = 0.001
+_MOST_FLAGS = 200
 
 
 @dataclass(frozen=True)
@@ -73,9 +75,22 @@ def _seeds_differ(evidence: Evidence) -> Iterator[Finding]:
 
 
 def _only_predicted(evidence: Evidence) -> Iterator[Finding]:
+    setup = evidence.analysis.setup
     for model, metrics in evidence.analysis.models.items():
         if labels := metrics.summary.only_predicted:
-            yield warning("class_only_predicted", model=model, **named_classes(evidence.analysis, labels))
+            true = [name for name, rows in zip(setup.classes, metrics.summary.support.mass, strict=True) if rows]
+            remedy: dict[str, Argument] = {}
+            if setup.task != "multilabel" and not setup.checks_answers and 1 < len(true) <= _MOST_FLAGS:
+                remedy = {"kind": "listable", "options": repeated_option("classes", true)}
+            yield warning("class_only_predicted", model=model, **named_classes(evidence.analysis, labels), **remedy)
+
+
+def _only_mistakes(evidence: Evidence) -> Iterator[Finding]:
+    """Report a model without one right row. People often save a model's errors alone."""
+    models = evidence.analysis.models
+    wrong = [model for model, each in models.items() if (c := each.summary.class_counts) and not c.mass[TP].any()]
+    if wrong := [model for model in wrong if models[model].value(Key("accuracy")) == 0]:
+        yield warning("only_mistakes", models=wrong)
 
 
 def _imbalanced(evidence: Evidence) -> Iterator[Finding]:
@@ -207,14 +222,20 @@ def _approximate(evidence: Evidence) -> Iterator[Finding]:
 
 
 _GRAVEST_FIRST = (
-    _inverted, _no_better_than_baseline, _unpaired, _only_predicted,
+    _only_mistakes, _inverted, _no_better_than_baseline, _unpaired, _only_predicted,
     lambda evidence: training_findings(evidence.analysis), lambda evidence: weak_slices(evidence.analysis),
     _weak_class, _disagreement, _imbalanced, _undefined, _undefined_in_groups,
     lambda evidence: cautions(evidence.analysis, evidence.design), _seeds_differ, _miscalibrated, _approximate,
 )  # fmt: skip
 
 
+def _precedence(finding: Finding) -> tuple[bool, bool]:
+    """Put first the doubts about how the data was read, since every number rests on that."""
+    is_assumption = finding.code == "assumed"
+    return (True, is_assumption) if finding.level == "note" else (False, not is_assumption)
+
+
 def find(evidence: Evidence, notes: list[Finding]) -> list[Finding]:
     """List the findings, with the `notes` from reading the data: warnings first, and the gravest first."""
     findings = [finding for check in _GRAVEST_FIRST for finding in check(evidence)] + notes
-    return sorted(findings, key=lambda finding: (finding.level == "note", finding.code == "assumed"))
+    return sorted(findings, key=_precedence)

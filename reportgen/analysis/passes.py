@@ -132,7 +132,8 @@ def _with_intervals(plan: Plan, metrics: ScopeMetrics, covariances: Covariances)
 def run_passes(dataset: Dataset, options: Options, runner: Runner) -> Analysis:
     """Summarise the rows, compute the metrics, and then sum the rows' influences where that is needed."""
     setup = dataset.setup
-    plan = Plan(setup, options.metrics, options.zero_division == "skip", dataset.streamed)
+    metrics = tuple(name for name in options.metrics if name.metric.need != "answers" or setup.checks_answers)
+    plan = Plan(setup, metrics, options.zero_division == "skip", dataset.streamed)
     pieces = list(enumerate(dataset.pieces))
     summaries = runner.fold("Counting", partial(summarise_piece, plan), pieces, partial(merge_pieces, plan))
 

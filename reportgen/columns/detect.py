@@ -23,7 +23,7 @@ from reportgen.columns.truth_file import join_truth
 from reportgen.errors import InputError, flag, listed, option, quoted
 from reportgen.options import Options
 from reportgen.read.labels import as_text
-from reportgen.read.spelling import Spelling
+from reportgen.read.spelling import Spelling, as_number
 from reportgen.read.table import BLOCK_ROWS, Request, Table
 from reportgen.read.vocabulary import SUMMARIES, plain, role_of
 from reportgen.results.records import Finding, Source, assumed
@@ -108,7 +108,7 @@ def _truth_and_outputs(sample: Sample, options: Options) -> tuple[Field, dict[st
         preds = predictions.find_preds(sample, truth)
         if len(preds) > 1 and (wanted_scores or options.class_scores):
             preds = {}  # They are other models'.
-    finder = ScoreFinder(sample, split_into_sets(sample, [truth, *preds.values()], options.task))
+    finder = ScoreFinder(sample, split_into_sets(sample, [truth, *preds.values()], options))
     if options.class_scores:
         scores = {"": finder.given_by_class(options.class_scores)}
     elif options.score or (options.pred and len(preds) > 1):
@@ -123,7 +123,7 @@ def _truth_and_outputs(sample: Sample, options: Options) -> tuple[Field, dict[st
         sample.notes.append(assumed("score_unread", column=unread[0]))
     if not preds and not scores:
         raise _no_output(sample, truth)
-    truth, *split = split_into_sets(sample, [truth, *preds.values()], options.task)
+    truth, *split = split_into_sets(sample, [truth, *preds.values()], options)
     return truth, dict(zip(preds, split, strict=True)), scores
 
 
@@ -213,6 +213,8 @@ def detect(
     """Find the models in the table of the input called `name`."""
     labels = [column for column in table.columns if role_of(column) in ("truth", "pred")]
     spelling = spelling_for(table, labels[:6], spelling)
+    if table.classes is None and any(as_number(name) is None for name in options.classes):
+        table = replace(table, classes=options.classes)  # Numbers are the places of a vector themselves.
     table, joined = join_truth(table, truth_file, options.id) if truth_file else (table, {})
     sample = Sample(table, spelling, joined)
     if counted := _count_table(name, sample, options):

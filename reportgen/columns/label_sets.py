@@ -8,11 +8,14 @@ import numpy as np
 
 from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
-from reportgen.errors import option, quoted
-from reportgen.read.labels import parse_labels, parse_sets
-from reportgen.read.spelling import Spelling, as_number, loose
+from reportgen.errors import option, quoted, repeated_option
+from reportgen.options import Options
+from reportgen.read.labels import list_items, parse_labels, parse_sets
+from reportgen.read.spelling import Spelling, as_number, loose, natural_order
 from reportgen.results.records import assumed
 
+_ENOUGH_SETS = 20
+_MOST_FLAGS = 30
 _SEPARATORS = "|;,，、；"
 
 
@@ -52,17 +55,46 @@ def _separator_of_sets(cells: Collection[str]) -> str:
     return likely_separator(cells)[0] or present or (" " if sum(spaced) * 2 > len(spaced) else "|")
 
 
-def split_into_sets(sample: Sample, fields: list[Field], task: str | None) -> list[Field]:
-    """Make plain labels into sets where the task, the other fields or the cells themselves call for it."""
+def _check_for_sequences(sample: Sample, fields: list[Field]) -> None:
+    """Refuse lists that pair up item by item, as tags of a sentence and batches do. Sets would seldom."""
+    if len(fields) < 2 or any(field.kind != "set" for field in fields[:2]):
+        return
+    truth, pred = (list_items(sample.series(field.column)) for field in fields[:2])
+    if truth == pred or max(map(len, truth)) < 2 or list(map(len, truth)) != list(map(len, pred)):
+        return
+    if len(truth) >= _ENOUGH_SETS and all(len(set(items)) == len(items) for items in truth + pred):
+        sample.notes.append(assumed("lists_are_sets", ["--task", "multilabel"], risky=True))
+        return
+    raise sample.table.error(
+        "each list of predictions is as long as its truth, as batches and tag sequences are. Join them end to end, "
+        f"with one label a row. If each list is one example's set of labels, give {option('task', 'multilabel')}."
+    )
+
+
+def split_into_sets(sample: Sample, fields: list[Field], options: Options) -> list[Field]:
+    """Make plain labels into sets where the task, the other fields or the cells themselves call for it.
+
+    The truth is the first of the fields.
+    """
+    task, truth = options.task, sample.labels(fields[0].column)
+    if task != "multilabel" and all(field.separator is None for field in fields):
+        _check_for_sequences(sample, fields)
     cells = {label for field in fields if field.kind == "label" for label in sample.labels(field.column)}
+    if task is None and options.classes and fields[0].kind == "label":
+        cells = set(truth).difference(options.classes)  # An answer in prose is no set, whatever commas it has.
     if task == "multilabel" or any(field.kind == "set" for field in fields):
         separator: str | None = _separator_of_sets(cells)
     else:
         separator, is_proven = likely_separator(cells) if task is None else (None, False)
         if separator is None:
             return fields
+        could_be_prose = 1 < len(truth) <= _MOST_FLAGS and not any(separator in label for label in truth)
+        flags = repeated_option("classes", natural_order(truth)) if could_be_prose else ""
         if not is_proven:
-            raise sample.table.error(one_or_several(cells, separator))
+            answers = f" If it is no valid answer, give {flags}."
+            raise sample.table.error(one_or_several(cells, separator) + (answers if could_be_prose else ""))
+        if could_be_prose:
+            sample.notes.append(assumed("sets_predicted", risky=True, separator=separator, options=flags))
         sample.notes.append(assumed("sets", ["--task", "multilabel"], separator=separator))
     return [replace(field, kind="set", separator=separator) if field.kind == "label" else field for field in fields]
 

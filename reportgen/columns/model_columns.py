@@ -26,6 +26,7 @@ class Field:
     classes: tuple[str, ...] = ()
     separator: str | None = None  # between the labels of a set
     pattern: str | None = None  # how an option would name these columns; "" if none can
+    is_confidence: bool = False  # a lone score that is known to be of the predicted class
     to_probability: Literal["softmax", "sigmoid", "exp"] | None = None  # what to apply to scores as they are read
 
     @property
@@ -71,6 +72,7 @@ class ModelColumns:
     one_hot: bool = False  # sets or flags, but always exactly one
     ids_number_examples: bool = False  # as caret's do, so that no fold can have one twice
     thousands: Mapping[str, str] = field(default_factory=dict)  # by column, the marks that separate thousands
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by column, of an ordered categorical
     column_name: str | None = None  # where the table has columns for several models
     model_value: str | None = None
     seed_value: str | None = None

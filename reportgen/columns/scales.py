@@ -1,9 +1,10 @@
-"""How a column's numbers are meant: with separators for thousands, as logits, or as logarithms."""
+"""The scale of a column: separators for thousands, logits, logarithms, or ordered categories."""
 
 import re
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from reportgen.columns.model_columns import Field, ModelColumns
 from reportgen.columns.sample import Sample
@@ -66,6 +67,12 @@ def _as_probabilities(sample: Sample, model: ModelColumns, options: Options) -> 
 
 
 def with_scales(sample: Sample, models: list[ModelColumns], options: Options) -> list[ModelColumns]:
-    """Say how to read the numbers of one table's models."""
+    """Say how to read the numbers of one table's models, and which of its columns have an order of their own."""
+    kinds = {column: sample.series(column).dtype for column in (models[0].truth.column, *models[0].slices.values())}
+    orders = {
+        c: tuple(map(sample.spelling.name, kind.categories)) for c, kind in kinds.items() if isinstance(kind, pl.Enum)
+    }
     thousands = {column: marks for model in models for column, marks in _thousands(sample, model).items()}
-    return [replace(m, thousands=thousands, scores=_as_probabilities(sample, m, options)) for m in models]
+    return [
+        replace(m, thousands=thousands, orders=orders, scores=_as_probabilities(sample, m, options)) for m in models
+    ]

@@ -37,7 +37,7 @@ def over_pairs(formula: Formula, confusion: Confusion) -> float:
     truth, pred, size = confusion.truth, confusion.pred, confusion.size
     right = truth == pred
     diagonal = tally(truth[right], confusion.mass[right], size)
-    cells = np.concatenate([confusion.cell[~right], pred[~right] * size + truth[~right]])
+    cells = np.concatenate([truth[~right] * size + pred[~right], pred[~right] * size + truth[~right]])
     pairs, pair_of_cell = np.unique(cells, return_inverse=True)
     fn, fp = (tally(half, confusion.mass[~right], len(pairs)) for half in np.split(pair_of_cell, 2))
     confused = formula(Cells(diagonal[pairs // size], fp, fn, diagonal[pairs % size]))

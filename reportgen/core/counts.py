@@ -69,22 +69,36 @@ class ClassCounts:
 
 @dataclass(frozen=True)
 class Confusion:
-    """The non-zero cells of a matrix, truth on its rows. Sparse, as 20,000 classes are allowed."""
+    """The non-zero cells of a matrix, truth on its rows. Sparse, as 20,000 classes are allowed.
+
+    It has one more column than there are classes. The last is for rows with no valid answer.
+    """
 
     size: int
-    cell: Array  # truth * size + prediction, ascending
+    cell: Array  # truth * (size + 1) + prediction, ascending
     mass: Array
     squares: Array
 
     @property
     def truth(self) -> Array:
         """Return each cell's true class."""
-        return self.cell // self.size
+        return self.cell // (self.size + 1)
 
     @property
     def pred(self) -> Array:
         """Return each cell's predicted class."""
-        return self.cell % self.size
+        return self.cell % (self.size + 1)
+
+    @property
+    def unanswered(self) -> Array:
+        """Count each true class's rows with no valid answer."""
+        is_last = self.pred == self.size
+        return tally(self.truth[is_last], self.mass[is_last], self.size)
+
+    def answered(self) -> "Confusion":
+        """Leave out the rows with no valid answer."""
+        kept = self.pred < self.size
+        return Confusion(self.size, self.cell[kept], self.mass[kept], self.squares[kept])
 
     def __add__(self, other: "Confusion") -> "Confusion":
         cell, mass, squares = (
@@ -99,7 +113,7 @@ class Confusion:
 
         def against_rest(amount: Array) -> Array:
             tp = tally(truth[right], amount[right], self.size)
-            fp = tally(pred[~right], amount[~right], self.size)
+            fp = tally(pred[~right], amount[~right], self.size + 1)[:-1]
             fn = tally(truth[~right], amount[~right], self.size)
             others = (tp + fn).sum() - (tp + fn)
             # Fractional weights can leave rounding dust where TN is really 0.
@@ -111,7 +125,7 @@ class Confusion:
 
 def _gather(size: int, cell: Array, mass: Array | None, squares: Array | None) -> Confusion:
     if size * size <= min(_DENSE_CELLS, 16 * len(cell)):
-        cells = np.arange(size * size)
+        cells = np.arange(size * (size + 1))
     else:
         cells, cell = np.unique(cell, return_inverse=True)
     cell_mass = tally(cell, mass, len(cells))
@@ -122,7 +136,7 @@ def _gather(size: int, cell: Array, mass: Array | None, squares: Array | None) -
 
 def count_confusion(truth: Array, pred: Array, size: int, mass: Array | None, squares: Array | None) -> Confusion:
     """Count the confusion matrix of `size` classes."""
-    cell = np.multiply(truth, size, dtype=np.int64)
+    cell = np.multiply(truth, size + 1, dtype=np.int64)
     cell += pred
     return _gather(size, cell, mass, squares)
 
@@ -157,7 +171,7 @@ def average_influence(truth: Array, pred: Array) -> Callable[[Array], Array]:
     as_predicted = pred.astype(np.intp) * 4 + np.where(right, TN, FP)
 
     def influence(slope: Array) -> Array:
-        gain = (slope - slope[TN]).T.ravel()
+        gain = np.append((slope - slope[TN]).T, np.zeros(4))  # No valid answer is no class's false positive.
         return np.asarray(gain.take(as_true) + gain.take(as_predicted) + slope[TN].sum())
 
     return influence

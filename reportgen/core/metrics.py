@@ -43,11 +43,14 @@ def _agreement_over_chance(cells: Cells) -> Any:
 def _mcc(cells: Cells) -> Any:
     """Matthews' correlation, for any number of classes (Gorodkin, 2004)."""
     true, predicted = (side.sum() * side.sum() - (side * side).sum() for side in (cells.true, cells.predicted))
-    return _agreement_over_chance(cells) / (true * predicted).sqrt()
+    # Rows without a valid answer are one more predicted class.
+    unanswered = cells.fn.sum() - cells.fp.sum()
+    unanswered = unanswered.only(unanswered.value > 1e-12 * cells.true.sum().value)
+    return _agreement_over_chance(cells) / (true * (predicted + unanswered * cells.predicted.sum() * 2)).sqrt()
 
 
 def _kappa(cells: Cells) -> Any:
-    most = cells.true.sum() * cells.predicted.sum() - (cells.true * cells.predicted).sum()
+    most = cells.true.sum() * cells.true.sum() - (cells.true * cells.predicted).sum()
     return _agreement_over_chance(cells) / most
 
 
@@ -127,6 +130,8 @@ DECLARATIONS: dict[str, Declaration] = {
     "balanced_accuracy": CountMetric(_balanced_accuracy, posterior, "no_positives"),
     "mcc": CountMetric(_mcc, posterior),
     "kappa": CountMetric(_kappa, posterior),
+    "answer_rate": _proportion(lambda c: c.predicted.sum(), lambda c: c.true.sum(), "no_positives", one_sided=True),
+    "accuracy_answered": _proportion(lambda c: c.tp.sum(), lambda c: c.predicted.sum(), "no_answers"),
     "hamming_loss": RowMean(_hamming_loss, wilson, lambda task, shares: float(np.minimum(shares, 1 - shares).mean())),
     "roc_auc": ScoreMetric(lambda sweep: sweep.roc_auc, roc_auc_influence, delong, lambda share, rows: 0.5),
     "average_precision": ScoreMetric(

@@ -28,7 +28,7 @@ class Batch:
     """Some of one run's rows. Rows are the last axis of every array."""
 
     truth: Array  # (n,) class codes; multilabel (K, n) booleans
-    pred: Array | None = None  # shaped like truth
+    pred: Array | None = None  # shaped like truth; the code K stands for no valid answer
     scores: Array | None = None  # (S, n), for each class of Model.scored
     probability: Array | None = None  # (n,): binary, of the positive class; multiclass, of the prediction
     count: Array | None = None
@@ -106,6 +106,8 @@ class Setup:
     positive_guessed: bool = False  # as the rarer class, for want of any better clue
     report_on: str | None = None  # the split that is reported on
     training: frozenset[str] = frozenset()  # the splits that the models were trained on
+    checks_answers: bool = False  # the predictions were held against a list of classes
+    has_unanswered: bool = False
 
     @property
     def clustered(self) -> bool:

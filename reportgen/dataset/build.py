@@ -9,6 +9,7 @@ from msgspec import structs
 from reportgen.columns.detect import Detection
 from reportgen.columns.model_columns import Run
 from reportgen.core.arrays import add_by_key
+from reportgen.dataset.answers import valid_answers
 from reportgen.dataset.bands import find_bands
 from reportgen.dataset.batch import Batch, Dataset, Piece, Scope
 from reportgen.dataset.cells import CellRules, Part
@@ -88,7 +89,8 @@ def build_dataset(detections: Sequence[Detection], options: Options, runner: Run
             bands[name] = cut
             notes.append(assumed("bands", column=name if first.is_from_python else column))
 
-    pieces, rules = cut_into_parts(tables, streamed), CellRules(options.drop_missing, bands)
+    pieces = cut_into_parts(tables, streamed)
+    rules = CellRules(options.drop_missing, bands, classes=valid_answers(tables, options))
     first_pass = _first_pass(pieces, rules, streamed, runner)
     if kind := repeated_grouping(profile.traces for profile in first_pass.profiles.values()):
         del first_pass
@@ -99,15 +101,15 @@ def build_dataset(detections: Sequence[Detection], options: Options, runner: Run
         return replace(dataset, notes=[*dataset.notes, proof])
     if any(models[0].fold_value for models in tables):
         notes.append(assumed("fold_files"))
-    words, words_as_classes = missing_words(list(first_pass.profiles.values()))
-    ignores = has_ignore_index(list(first_pass.profiles.values()), words, options)
+    words, words_as_classes = missing_words(list(first_pass.profiles.values()), rules.classes)
+    ignores = has_ignore_index(list(first_pass.profiles.values()), words, rules.classes)
     if words or ignores:  # They were read as labels. The second reading refuses them at their place, or drops rows.
         del first_pass
         rules = replace(rules, missing_labels=words, has_ignore_index=ignores)
         first_pass = _first_pass(pieces, rules, streamed, runner)
     notes += words_as_classes + first_pass.remarks.findings()
 
-    encoder, assumptions = make_encoder(list(first_pass.profiles.values()), bands, options, streamed)
+    encoder, assumptions = make_encoder(list(first_pass.profiles.values()), rules, options, streamed)
     if streamed:
         loaders: list[Piece] = [
             partial(_encode_piece, windows, rules, encoder) for windows in aligned(pieces, first_pass.sizes)

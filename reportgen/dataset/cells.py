@@ -12,14 +12,15 @@ import polars as pl
 from reportgen.columns.model_columns import Field, ModelColumns
 from reportgen.core.arrays import Array
 from reportgen.core.probabilities import TO_PROBABILITY
+from reportgen.dataset.answers import read_answers
 from reportgen.dataset.bands import BLANK, Bands
 from reportgen.dataset.remarks import Remarks
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
-from reportgen.errors import option, quoted
+from reportgen.errors import option, quoted, repeated_option
 from reportgen.read.labels import ByClass, Labels, as_ids, parse_labels, parse_sets
 from reportgen.read.limits import LARGEST_AMOUNT, LEAST_WEIGHT, LONGEST_NAME, MOST_CLASSES, MOST_GROUPS, MOST_MODELS
 from reportgen.read.numbers import read_numbers, read_vectors
-from reportgen.read.spelling import Spelling, canonical, loose
+from reportgen.read.spelling import Spelling, canonical, loose, natural_order
 from reportgen.read.table import Chunk, Request, Segment
 from reportgen.read.vocabulary import IGNORE_INDEX
 
@@ -32,6 +33,7 @@ class CellRules:
     bands: Mapping[str, Bands]  # by slice
     missing_labels: frozenset[str] = frozenset()  # words such as NA, once they are known to be no classes
     has_ignore_index: bool = False
+    classes: tuple[str, ...] = ()  # the valid answers, if they are listed
 
 
 class Part(NamedTuple):
@@ -59,10 +61,19 @@ class _CellReader:
             cell = self._chunk.frame.get_column(column)[row]
             held = "" if cell is None or isinstance(cell, pl.Series) or not str(cell).strip() else f" ({quoted(cell)})"
             problem = f"the value is missing{held}. Fill it in, or leave such rows out with {option('drop_missing')}."
+            if self._model.pred and column == self._model.pred.column and self._model.pred.kind == "label":
+                problem += f" To count it as a wrong answer, give {self._classes_option()}."
+            elif self._rules.classes and self._model.scores and column in self._model.scores.columns:
+                problem += f" To keep every row and use no scores, give {option('score', '')}."
             if self._model.table.details["format"] == "xlsx" and is_missing.mean() > 0.4:
                 problem += " If cells are merged, unmerge and fill them."
             raise self._chunk.error(row, column, problem)
         self.gaps = is_missing if self.gaps is None else self.gaps | is_missing
+
+    def _classes_option(self) -> str:
+        truth = parse_labels(self._chunk.frame.get_column(self._model.truth.column), self._model.spelling, 30)
+        names = natural_order(truth.used()) if truth else []
+        return repeated_option("classes", names) if names[1:] else f"{option('classes')} for each class"
 
     def _labels(self, column: str, spelling: Spelling, most: int, what: str) -> Labels:
         labels = parse_labels(self._chunk.frame.get_column(column), spelling, 2 * most)
@@ -124,6 +135,13 @@ class _CellReader:
         if rows and all(str(cell).strip() == name for name, cell in self._chunk.frame.row(rows[0], named=True).items()):
             problem = "the header comes again here. Delete the line, or give the files as a folder."
             raise self._chunk.error(rows[0], column, problem)
+
+    def predictions(self, field: Field) -> Labels | ByClass:
+        """Read the predictions. Held against a list of classes, a blank is an answer, and no gap."""
+        if not self._rules.classes or field.kind != "label":
+            return self.classes(field)
+        answers = read_answers(self._chunk.frame.get_column(field.column), self._model.spelling, self._rules.classes)
+        return self._note_spellings(answers, field.column)
 
     def classes(self, field: Field) -> Labels | ByClass:
         """Read the truth or the predictions."""
@@ -223,7 +241,7 @@ def read_part(part: Part, rules: CellRules) -> tuple[list[Rows], Remarks]:
         return [], Remarks()
     read = _CellReader(first, chunk, rules)
     truth = read.classes(first.truth)
-    preds = [read.classes(model.pred) if model.pred else None for model in part.models]
+    preds = [read.predictions(model.pred) if model.pred else None for model in part.models]
     all_scores = [read.by_class(model.scores) if model.scores else None for model in part.models]
     count, weight = read.amounts("count"), read.amounts("weight")
     cluster, ids = read.hashes("cluster"), read.hashes("id")

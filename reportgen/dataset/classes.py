@@ -1,5 +1,6 @@
 """The classes: which labels are the same one, and which are none."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,9 +8,17 @@ from dataclasses import dataclass
 from reportgen.columns.label_sets import likely_separator, one_or_several
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.score_classes import match_scores
-from reportgen.errors import InputError, listed, option, quoted, suggestion
-from reportgen.options import Options
-from reportgen.read.spelling import BOOLEANS, Spelling, as_number, canonical, is_fraction, loose, natural_order
+from reportgen.errors import InputError, listed, names_remedy, option, quoted, repeated_option, suggestion
+from reportgen.read.spelling import (
+    BOOLEANS,
+    Spelling,
+    as_number,
+    canonical,
+    in_order,
+    is_fraction,
+    loose,
+    natural_order,
+)
 from reportgen.read.vocabulary import IGNORE_INDEX, MISSING_WORDS, are_opposites
 from reportgen.results.records import Finding, assumed
 
@@ -52,13 +61,15 @@ def _seen(profiles: Iterable[Profile]) -> tuple[Counter[str], Counter[str], set[
     return truth, pred, scored
 
 
-def missing_words(profiles: Sequence[Profile]) -> tuple[frozenset[str], list[Finding]]:
+def missing_words(profiles: Sequence[Profile], listed: Sequence[str]) -> tuple[frozenset[str], list[Finding]]:
     """Find the words such as NA that mean a missing label, and note those that are classes.
 
     They are classes where the truth and the predictions both use them, among labels that are text.
     """
     truth, pred, scored = _seen(profiles)
     words = {label for label in truth.keys() | pred.keys() if label.casefold() in MISSING_WORDS}
+    if listed:
+        return frozenset(words.intersection(truth).difference(listed)), []
     words -= set(profiles[0].model.spelling.renames.values())
     classes = words & scored
     if any(as_number(label) is None and label not in BOOLEANS for label in truth.keys() - words):
@@ -66,13 +77,13 @@ def missing_words(profiles: Sequence[Profile]) -> tuple[frozenset[str], list[Fin
     return frozenset(words - classes), [assumed("word_is_class", label=word) for word in sorted(classes)]
 
 
-def has_ignore_index(profiles: Sequence[Profile], missing: frozenset[str], options: Options) -> bool:
+def has_ignore_index(profiles: Sequence[Profile], missing: frozenset[str], listed: Sequence[str]) -> bool:
     """Tell whether the truth has -100 beside class numbers or names. On a scale, as with 0 and 100, it is a class."""
     truth, _, scored = _seen(profiles)
     others = truth.keys() - missing - {IGNORE_INDEX}
     numbers = [number for label in others if (number := as_number(label)) is not None]
     is_scale = bool(numbers) and (min(numbers) < -1 or min(filter(None, map(abs, numbers)), default=0) >= 50)
-    is_meant = IGNORE_INDEX in scored or profiles[0].model.truth.holds_sets
+    is_meant = IGNORE_INDEX in {*scored, *listed} or profiles[0].model.truth.holds_sets
     return IGNORE_INDEX in truth and bool(others) and not (is_scale or is_meant)
 
 
@@ -117,6 +128,38 @@ def _are_two_codings(truth: set[str], pred: set[str]) -> bool:
     return len(truth) == 2 or len({(a or 0) - (b or 0) for a, b in zip(*numbers, strict=True)}) == 1
 
 
+def _as_option(classes: set[str]) -> str:
+    return repeated_option("classes", natural_order(classes)) if len(classes) <= 30 else option("classes")
+
+
+def _numbered_aliases(profiles: Sequence[Profile]) -> dict[str, str]:
+    """Merge Hugging Face's LABEL_0 with 0, where the truth has the plain numbers."""
+    truth, pred, _ = _seen(profiles)
+    outputs = pred.keys() | {name for profile in profiles for name in profile.model.score_classes}
+    numbered = {label: label[6:] for label in outputs if re.fullmatch(r"(?i)LABEL_\d+", label)}
+    return numbered if all(label.isdecimal() for label in truth) else {}
+
+
+def _as_listed(profiles: Sequence[Profile], classes: Classes, wanted: Sequence[str], has_sets: bool) -> Classes:
+    """Put the classes of --classes in place of those that were found. They may be names for numbers."""
+    labels = {classes.of(label) for p in profiles for label in (p.labels if has_sets else p.truth)}
+    labels |= {name for names in classes.scored.values() for name in names}
+    by_spelling, notes = {loose(name): name for name in wanted}, classes.notes
+    renamed = {name: name if name in wanted else by_spelling.get(loose(name), name) for name in classes.names}
+    numbers = dict(zip(map(str, range(len(wanted))), wanted, strict=True))
+    if labels <= numbers.keys() and all(as_number(name) is None for name in wanted):
+        renamed |= numbers
+        notes = [*notes, assumed("numbers_named", classes=list(wanted[:_FEW]), count=len(wanted))]
+    if others := natural_order({renamed[name] for name in classes.names}.difference(wanted)):
+        raise profiles[0].error(
+            f"the data has {listed(others)}, which {option('classes')} does not list. Give it for each class; or "
+            f"name what is no class with {option('missing')}, and add {option('drop_missing')}."
+        )
+    aliases = {label: renamed.get(name, name) for label, name in classes.aliases.items()} | renamed
+    scored = {model: [renamed[name] for name in names] for model, names in classes.scored.items()}
+    return Classes(list(wanted), aliases, scored, classes.spelling, notes)
+
+
 def _soft_labels(profile: Profile, task: str | None) -> Finding | None:
     """Refuse a truth with values between 0 and 1, or warn if the model predicts them too."""
     truth = [as_number(label) for label in profile.truth]
@@ -141,12 +184,12 @@ def _check_labels(profile: Profile, aliases: Mapping[str, str], task: str | None
         are_ids = len(labels) > max(50, 0.9 * profile.rows) and len(labels & others) * 2 < len(labels)
         if are_ids and not has_sets and profile.scores is None:
             problem = f"nearly every row has a different label ({listed(natural_order(labels), 3)})."
-            raise profile.error(f"{problem} These look like ids: check {option(role)}.")
+            answers = f" If they are a model's own words, give {_as_option(truth)}." if role == "pred" else ""
+            raise profile.error(f"{problem} These look like ids: check {option(role)}.{answers}")
     both = f"the truth has {listed(natural_order(truth), 4)} and the predictions have {listed(natural_order(pred), 4)}"
     if pred and truth and not truth & pred and (len(truth | pred) > 2 or not are_opposites(truth | pred)):
         raise profile.error(
-            f"{both}: they share no label. Give {option('names')} FILE with two columns, from and to; "
-            f"or check {option('truth')} and {option('pred')}."
+            f"{both}: they share no label. Give {names_remedy()}; or check {option('truth')} and {option('pred')}."
         )
     if task is not None or has_sets:
         return
@@ -156,12 +199,15 @@ def _check_labels(profile: Profile, aliases: Mapping[str, str], task: str | None
             f"give {option('task', 'multiclass')}."
         )
     if separator := likely_separator(truth | pred)[0]:
-        raise profile.error(one_or_several(truth | pred, separator))
+        answers = "" if likely_separator(truth)[0] else f" If it is no valid answer, give {_as_option(truth)}."
+        raise profile.error(one_or_several(truth | pred, separator) + answers)
 
 
-def find_classes(profiles: Sequence[Profile], task: str | None, has_sets: bool) -> Classes:
-    """Merge the spellings of each class, and match the score columns to the classes."""
+def find_classes(profiles: Sequence[Profile], wanted: Sequence[str], task: str | None, has_sets: bool) -> Classes:
+    """Merge the spellings of each class, and match the score columns to the classes. `wanted` fixes the classes."""
     aliases, notes = _case_aliases(profiles)
+    aliases |= _numbered_aliases(profiles)
+    task = task or ("multiclass" if wanted and not has_sets else None)  # A list settles what the labels are.
     if booleans := _boolean_aliases(profiles):
         aliases |= booleans
         notes.append(assumed("booleans"))
@@ -177,5 +223,8 @@ def find_classes(profiles: Sequence[Profile], task: str | None, has_sets: bool) 
     for profile in profiles:
         _check_labels(profile, aliases, task, has_sets)
     scored = {model: [aliases.get(name, name) for name in names] for model, names in scored.items()}
-    names = natural_order({aliases.get(label, label) for label in labels})
-    return Classes(names, aliases, scored, profiles[0].model.spelling, notes)
+    first = profiles[0].model
+    order = (aliases.get(label, label) for label in first.orders.get(first.truth.column, ()))
+    names = in_order({aliases.get(label, label) for label in labels}, order)
+    classes = Classes(names, aliases, scored, first.spelling, notes)
+    return _as_listed(profiles, classes, wanted, has_sets) if wanted else classes

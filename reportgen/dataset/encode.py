@@ -50,7 +50,7 @@ def _argmax(scores: Array) -> Array:
 
 
 def _probability_of(pred: Array, scores: Array, codes: Array, size: int) -> Array:
-    position = np.full(size, -1)
+    position = np.full(size + 1, -1)
     position[codes] = np.arange(len(codes))
     return np.where(position[pred] >= 0, scores[position[pred], np.arange(len(pred))], 0.0)
 
@@ -76,7 +76,8 @@ class Encoder:
     def _classes(self, labels: Labels | ByClass) -> Array:
         size = len(self.setup.classes)
         if isinstance(labels, Labels):
-            codes = _recode(labels, [self.codes.get(name or "", 0) for name in labels.names], size)
+            unknown = size if self.setup.has_unanswered else 0  # Otherwise no row has such a name.
+            codes = _recode(labels, [self.codes.get(name or "", unknown) for name in labels.names], size + 1)
             return np.asarray(codes == np.arange(size)[:, None]) if self.setup.task == "multilabel" else codes
         flags = np.zeros((size, labels.values.shape[1]), dtype=bool)
         for name, has_label in zip(labels.names, labels.values, strict=True):
@@ -86,7 +87,8 @@ class Encoder:
 
     def _binary_score(self, scores: Array, scoring: Scoring, pred: Array | None, is_whole: bool) -> Array:
         if scoring.kind == "confidence":
-            return np.asarray(np.where(pred == self.setup.positive, scores[0], 1 - scores[0]))
+            for_positive = np.where(pred == self.setup.positive, scores[0], 1 - scores[0])
+            return np.where(pred == 2, 0.5, for_positive) if self.setup.has_unanswered else for_positive
         if scoring.kind == "complement" and scoring.probabilities:
             return _complement(scores[0]) if is_whole else np.asarray(1 - scores[0])
         if scoring.kind == "complement":

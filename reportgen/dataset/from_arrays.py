@@ -1,6 +1,7 @@
 """Lists, numpy arrays and pandas or Polars columns become a `Dataset`. Their roles are known, so none is detected."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -17,10 +18,14 @@ from reportgen.columns.scores import class_scores_field, score_field
 from reportgen.columns.truth import check_is_not_regression
 from reportgen.dataset.batch import Dataset
 from reportgen.dataset.build import build_dataset
+from reportgen.dataset.python_shapes import reshape
 from reportgen.errors import InputError
 from reportgen.options import Options
+from reportgen.read.labels import as_text
 from reportgen.read.table import counted_place, table_of
+from reportgen.read.tensors import without_tensors
 from reportgen.read.values import from_array, from_values
+from reportgen.results.records import Finding, assumed
 from reportgen.runners import Runner
 
 ARRAY_OPTIONS = (*ROW_OPTIONS, "slice", "show")
@@ -29,6 +34,12 @@ ARRAY_OPTIONS = (*ROW_OPTIONS, "slice", "show")
 def _series(values: Any, argument: str) -> pl.Series:
     if isinstance(values, pl.Series):
         return values
+    if getattr(getattr(values, "dtype", None), "ordered", False):  # pandas
+        categorical = getattr(values, "array", values)
+        order = as_text(from_values(categorical.categories.tolist()))
+        return order.cast(pl.Enum(order.unique(maintain_order=True))).gather(
+            pl.Series(categorical.codes).replace(-1, None)
+        )
     if hasattr(values, "toarray"):  # a SciPy sparse matrix
         values = values.toarray()
     if isinstance(values, np.ma.MaskedArray):
@@ -106,7 +117,8 @@ def _model_columns(
         elif added:
             labels.append(flags_field(sample, added, "", "given"))
     check_is_not_regression(sample, labels[0])
-    labels = split_into_sets(sample, labels, options.task)
+    are_sets = labels[0].kind == "set" and isinstance(next(iter(arguments["y_true"])), set | frozenset)
+    labels = split_into_sets(sample, labels, replace(options, task="multilabel") if are_sets else options)
     if isinstance(scores, str):
         score = score_field(sample, scores, "given")
     elif scores:
@@ -118,14 +130,50 @@ def _model_columns(
     return Detection(with_scales(sample, [model], options), account_for(sample, [model], {}), sample.notes)
 
 
+def _reordered_series(arguments: Mapping[str, Any]) -> list[Finding]:
+    """Warn of pandas columns that have the truth's index in another order. They are matched by position."""
+    index: Any = getattr(arguments["y_true"], "index", None)
+    notes = []
+    for argument, values in arguments.items():
+        other: Any = getattr(values, "index", None)
+        if not (hasattr(index, "equals") and hasattr(other, "equals")) or other.equals(index):
+            continue
+        if len(other) == len(index) and other.isin(index).all() and index.isin(other).all():
+            remedy = f"They are matched by position; to match them by index, give {argument}.loc[y_true.index]."
+            warnings.warn(f"y_true and {argument} have the same index in different orders. {remedy}", stacklevel=5)
+            notes.append(assumed("index_order", risky=True, argument=argument))
+    return notes
+
+
+def _plain(values: Any) -> Any:
+    if isinstance(values, Iterator):
+        values = list(values)
+    return (
+        {key: _plain(each) for key, each in values.items()} if isinstance(values, Mapping) else without_tensors(values)
+    )
+
+
+def class_names(classes: Any) -> list[str] | None:
+    """Read the `classes` argument."""
+    return None if classes is None else list(map(str, _series(_plain(classes), "classes")))
+
+
 def from_arrays(arguments: Mapping[str, Any], options: Options, runner: Runner) -> Dataset:
-    """Read the arguments of `evaluate`: y_true, y_pred, y_score, classes, and the arrays of ARRAY_OPTIONS."""
-    classes = None if arguments["classes"] is None else tuple(map(str, _series(arguments["classes"], "classes")))
+    """Read the arguments of `evaluate`: y_true, y_pred, y_score, and the arrays of ARRAY_OPTIONS."""
+    arguments, classes = _plain(arguments), options.classes or None
     models, detections = _by_model(arguments["y_pred"], arguments["y_score"]), []
     for name, (pred, scores) in models.items():
         if classes is not None and hasattr(scores, "columns") and set(map(str, scores.columns)) != set(classes):
             scores = np.asarray(scores)
-        found = _model_columns(name, {**arguments, "y_pred": pred, "y_score": scores}, classes, options)
+        given = {**arguments, "y_pred": pred, "y_score": scores}
+        shaped = reshape(given, options.classes, options.task, bool(options.names))
+        found = _model_columns(name, shaped.arguments, classes, options)
         model = replace(found.models[0], has_rival_inputs=len(models) > 1, is_from_python=True)
-        detections.append(found._replace(models=[model]))
+        if shaped.is_confidence and model.scores:
+            model = replace(model, scores=replace(model.scores, is_confidence=True))
+        if classes:
+            model = replace(
+                model, orders={**model.orders, model.truth.column: tuple(map(model.spelling.name, classes))}
+            )
+        detections.append(Detection([model], found.source, found.notes + shaped.notes + _reordered_series(given)))
     return build_dataset(detections, options, runner, streamed=False)

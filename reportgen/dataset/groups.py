@@ -11,7 +11,7 @@ from reportgen.dataset.batch import Grouping
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey
 from reportgen.errors import InputError, listed, option, quoted, suggestion
-from reportgen.read.spelling import loose, natural_order
+from reportgen.read.spelling import in_order, loose, natural_order
 from reportgen.read.vocabulary import split_of
 
 _CARET_REPEAT = re.compile(r"Fold\d+\.(Rep\d+)")
@@ -65,6 +65,8 @@ def find_groupings(
         names = natural_order(found)
         if key.kind == "split":
             names.sort(key=lambda name: ["train", "valid", "test", None].index(split_of(name)))
+        if order := profiles[0].model.orders.get(profiles[0].model.slices.get(key.name, "")):
+            names = in_order(found, order)
         if key.name in bands:
             names = [name for name in bands[key.name].names if name in names]
         columns = (profile.model.slices.get(key.name) or profile.model.column(key.kind) for profile in profiles)

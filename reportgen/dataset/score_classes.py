@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.dataset.profile import Profile
-from reportgen.errors import listed, option, quoted
+from reportgen.errors import listed, names_remedy, option, quoted
 from reportgen.read.spelling import as_number, natural_order
 from reportgen.read.vocabulary import POSITIVE_WORDS, are_opposites
 from reportgen.results.records import Finding, assumed
@@ -81,9 +81,10 @@ def match_scores(profile: Profile, aliases: Mapping[str, str]) -> ScoreClasses:
         twice = quoted(Counter(names).most_common(1)[0][0])
         raise profile.error(f"two score columns are for the class {twice}. Keep one.")
     if truth <= set(names):
-        if is_vector and model.spelling.renames and _predictions_agree(profile, names, aliases) is False:
+        is_named_by_option = model.spelling.renames or (model.table.classes and not model.is_from_python)
+        if is_vector and is_named_by_option and _predictions_agree(profile, names, aliases) is False:
             problem = f"the predictions do not fit the scores in the order {listed(names)}."
-            raise profile.error(f"{problem} Check {option('names')}.")
+            raise profile.error(f"{problem} Check {option('names' if model.spelling.renames else 'classes')}.")
         return ScoreClasses(names)
     if written == _numbers(len(names)) and len(labels) == len(names):
         return _numbered_columns(profile, labels, aliases)
@@ -95,6 +96,6 @@ def match_scores(profile: Profile, aliases: Mapping[str, str]) -> ScoreClasses:
         return ScoreClasses(names, note=assumed("unscored", risky=True, models=[model.name], classes=unscored))
     raise profile.error(
         f"the {len(names)} scores are for {listed(names)}, but the truth has {listed(natural_order(truth))}. "
-        f"Say which is which with {option('names')} FILE (two columns, from and to). If they are models, give "
+        f"Say which is which with {names_remedy()}. If they are models, give "
         f"{option('score')} for each."
     )

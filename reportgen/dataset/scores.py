@@ -72,6 +72,8 @@ def lone_score_of(profile: Profile, classes: Classes, given: str | None) -> str 
         raise profile.error(f"{option('score_of', PREDICTED)} {problem}")
     if given:
         return PREDICTED if given == PREDICTED else classes.named(given, "score_of")
+    if field.is_confidence:
+        return PREDICTED
     if field.kind == "score" and field.classes:
         if classes.of(field.classes[0]) not in classes.names:
             problem = f"which of the classes {listed(classes.names)} is column {quoted(field.column)} for?"
@@ -128,7 +130,7 @@ def lone_scoring(profile: Profile, of: str | None, classes: Classes, positive: s
     is_against_rest = positive is not None and len(classes.names) > 2
     if of == PREDICTED and not is_against_rest:
         scoring = Scoring("confidence", (positive,) if positive else (), True, scale=100.0 if scores.high > 1 else 1.0)
-        if not options.score_of:
+        if not (options.score_of or field.is_confidence):
             scoring = scoring.with_note(assumed("confidence", ["--score-of", PREDICTED], models=models))
         return _with_predictions(scoring, profile, options.threshold)
     if positive is None or (is_against_rest and of not in (None, positive)):

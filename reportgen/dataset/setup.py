@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from reportgen.catalogue import Task
 from reportgen.columns.model_columns import ModelColumns
+from reportgen.dataset.answers import without_strays
 from reportgen.dataset.bands import Bands
 from reportgen.dataset.batch import Grouping, Model, Setup
+from reportgen.dataset.cells import CellRules
 from reportgen.dataset.classes import Classes, find_classes
 from reportgen.dataset.encode import Encoder
 from reportgen.dataset.groups import choose_split, count_clusters, find_groupings
@@ -36,13 +38,13 @@ class _Study(NamedTuple):
     notes: list[Finding]
 
 
-def _classes_and_task(profiles: Sequence[Profile], options: Options) -> tuple[Classes, Task]:
+def _classes_and_task(profiles: Sequence[Profile], wanted: Sequence[str], options: Options) -> tuple[Classes, Task]:
     kinds = {profile.model.truth.holds_sets and not profile.model.one_hot for profile in profiles}
     if len(kinds) > 1:
         problem = "Some files have one label a row and others have sets of labels."
         raise InputError(f"{problem} Give {option('task', 'multilabel')}.")
     has_sets = kinds.pop()
-    classes = find_classes(profiles, options.task, has_sets)
+    classes = find_classes(profiles, wanted, options.task, has_sets)
     check_limit("classes", classes.names, MOST_CLASSES, "Check the score columns.")
     if not classes.names:
         raise profiles[0].error(f"no row has any label. Check {option('truth')}.")
@@ -109,12 +111,12 @@ def _study(runs: Sequence[Profile], bands: Mapping[str, Bands], options: Options
 
 
 def make_encoder(
-    runs: Sequence[Profile], bands: Mapping[str, Bands], options: Options, streamed: bool
+    runs: Sequence[Profile], rules: CellRules, options: Options, streamed: bool
 ) -> tuple[Encoder, list[Finding]]:
     """Return what turns these runs' rows into batches, and what was assumed on the way."""
-    profiles = _by_model(runs)
-    classes, task = _classes_and_task(profiles, options)
-    notes, lone = list(classes.notes), _lone_scores(profiles, classes, task, options)
+    profiles, unanswered = without_strays(_by_model(runs), rules.classes)
+    classes, task = _classes_and_task(profiles, rules.classes, options)
+    notes, lone = classes.notes + unanswered, _lone_scores(profiles, classes, task, options)
     positive, clue = _given_positive(classes, task, options), None
     if task == "binary" and positive is None:
         positive, clue = choose_positive(classes, profiles, {name: of for name, of in lone.items() if of != PREDICTED})
@@ -141,7 +143,7 @@ def make_encoder(
     index = None if positive is None else codes[positive]
     models = tuple(_model(profile.model, scorings[profile.model.name], codes, index) for profile in profiles)
 
-    study = _study(runs, bands, options, streamed)
+    study = _study(runs, rules.bands, options, streamed)
     groupings = tuple(study.groupings.values())
     if sum(len(g.names) for g in groupings) * sum(len(m.scored) for m in models) > MOST_GROUP_CURVES:
         problem = f"Groups x score columns is over {MOST_GROUP_CURVES:,}, which is the limit."
@@ -151,6 +153,7 @@ def make_encoder(
     setup = Setup(
         task, tuple(names), index, models, groupings, weighted, study.clusters, study.copies,
         positive_guessed=clue == BY_RARITY, report_on=study.report_on, training=training,
+        checks_answers=bool(rules.classes) and task != "multilabel", has_unanswered=bool(unanswered),
     )  # fmt: skip
     columns = {profile.model.name: profile.model.score_classes for profile in profiles}
     # Ids that no two seeds share only number the file's rows.

@@ -38,7 +38,9 @@ def option_words(options: Options, panels: Sequence[str], shorten: bool = True) 
         if panel(name) in panels and value != declared.default:
             for item in value if isinstance(value, tuple) else [value]:
                 words.append(flag(name))
-                if item is not True:
+                if isinstance(item, dict):
+                    words.append("names.json")  # A command can take them only from a file.
+                elif item is not True:
                     words.append(_shorten(item) if shorten and is_path(name) else str(item))
     return words
 

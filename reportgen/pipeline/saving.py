@@ -25,7 +25,11 @@ def check_folder(folder: Path, options: Options, inputs: Iterable[str] = ()) -> 
         raise InputError(f"{folder} is a file, and a report is a folder. Choose another place with -o.")
     for name, mark in (_MARKS | ({PDF: files.PDF_MARK} if options.pdf else {})).items():
         files.check_is_ours(folder / name, mark, "choose another folder with -o")
-    read = {Path(path).resolve() for path in (*inputs, options.notes, options.names, options.truth_file) if path}
+    read = {
+        Path(path).resolve()
+        for path in (*inputs, options.notes, options.names, options.truth_file)
+        if isinstance(path, str)
+    }
     for path in (folder / name for name in (*_MARKS, PDF) if name != storage.FILE_NAME):
         if path.resolve() in read:
             raise InputError(f"{path} is an input, and the report would replace it. Choose another folder with -o.")

@@ -138,6 +138,11 @@ def _set_items(cell: str, separator: str | None) -> list[str]:
     return inner.split(",") if "," in inner else inner.split()
 
 
+def list_items(series: pl.Series) -> list[list[object]]:
+    """Return the items of each cell that is a list, or prints one, in their order."""
+    return [list(_set_items(cell, None) if isinstance(cell, str) else cell or ()) for cell in series.to_list()]
+
+
 def parse_sets(chunk: Chunk, column: str, separator: str | None, spelling: Spelling) -> ByClass:
     """Read a set of labels from each cell. Without a separator, it is a list as Python, numpy or JSON print one."""
     series = chunk.frame.get_column(column)

@@ -42,15 +42,20 @@ def _from_lines(text: str, path: Path) -> list[tuple[str, str]]:
     return [(str(at), line) for at, line in enumerate(lines)]
 
 
-def read_names(location: str) -> dict[str, str]:
-    """Return the new name of each label that the file renames."""
+def _pairs(location: str) -> list[tuple[str, str]]:
     path = Path(location)
     if not path.is_file() or path.stat().st_size > LONGEST_LINE:
         raise InputError(f"{option('names')} {location}: there is no such file, or it is over 16 MB. Check the path.")
     with ExitStack() as cleanup:
         text = as_utf8(path, location, None, cleanup)[0].read_bytes().decode("utf-8-sig")
+    return _from_json(text) or _from_lines(text, path)
+
+
+def read_names(given: str | dict[str, str]) -> dict[str, str]:
+    """Return the new name of each label that a file, or a dict, renames."""
+    location = given if isinstance(given, str) else option("names")
     renames: dict[str, str] = {}
-    for old, new in _from_json(text) or _from_lines(text, path):
+    for old, new in _pairs(given) if isinstance(given, str) else given.items():
         if not new.strip() or renames.setdefault(canonical(old), canonical(new)) != canonical(new):
             raise InputError(f"{location}: {quoted(old)} needs exactly one new name. Mend its line.")
     if "0" in renames:

@@ -57,6 +57,12 @@ def natural_order(names: Iterable[str]) -> list[str]:
     return sorted(names, key=key)
 
 
+def in_order(names: set[str], order: Iterable[str]) -> list[str]:
+    """Sort names as a categorical or a list does, and any others after them."""
+    first = [name for name in dict.fromkeys(order) if name in names]
+    return first + natural_order(names.difference(first))
+
+
 def are_numbered(labels: Iterable[str]) -> bool:
     """Tell whether each label comes after its number, as Weka writes them: `2:yes`."""
     found = [_WEKA.fullmatch(label) for label in set(labels) - {"?"}]

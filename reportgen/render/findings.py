@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from reportgen.errors import InputError
 from reportgen.render import numbers
-from reportgen.render.text import short
+from reportgen.render.text import clean, short
 from reportgen.render.view import View
 from reportgen.results.records import Argument, Finding
 
@@ -38,6 +38,8 @@ def _format_argument(view: View, finding: Finding, name: str, value: Argument) -
             return say(f"axis.{value}")
         if name in ("label", "positive", "group", "column", "by", "sheet", "separator"):
             return say.quote(value)
+        if name == "options" and finding.args.get("kind") != "columns":
+            return clean(value)  # They are to be pasted.
         return short(value, 300 if name == "options" else 60)
     if value is None or name in ("count", "rows", "before", "errors", "clusters"):
         return numbers.amount(value)

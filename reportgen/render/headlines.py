@@ -24,7 +24,8 @@ def headline_metrics(view: View) -> list[MetricKey]:
     """List the summary's metrics, the primary one first."""
     of_labels = [headline(view.results.task, base) for base in ("f1", "precision", "recall")]
     of_scores = [headline(view.results.task, base) for base in ("roc_auc", "average_precision")]
-    names = [*of_labels, "accuracy", *of_scores, "hamming_loss", "mcc", "kappa"]
+    answers = ["answer_rate"] if any(matrix.unanswered for matrix in view.results.matrices) else []
+    names = [*of_labels, "accuracy", *answers, *of_scores, "hamming_loss", "mcc", "kappa"]
     metrics = [(name, None) for name in names if any(view.judged(model, name) for model in view.ranked)]
     return list(dict.fromkeys([view.primary, *metrics]))[:_MOST_HEADLINES]
 

@@ -66,6 +66,7 @@ def summary_text(results: Results, with_classes: bool = False) -> str:
     concerns = []
     for finding in findings.concerns(view):
         bullet = "! " if finding.level == "warning" else "- "
-        text = view.say.join(finding.text, finding.flags)
-        concerns.append(wrap(bullet + view.say("join.titled", title=finding.title, text=text), "  "))
+        concerns.append(wrap(bullet + view.say("join.titled", title=finding.title, text=finding.text), "  "))
+        if finding.flags:
+            concerns.append(f"  {finding.flags}")  # on one line, to be pasted
     return "\n\n".join(filter(None, [*blocks, "\n".join(concerns), gates_text(view)]))

@@ -56,6 +56,7 @@ def why_absent(metric: str, label: str | None, task: str, classes: Iterable[str]
         return f"In a {task} task, name a class, as in {metric}[{classes[0]}]{average}."
     remedy = {
         "predictions": f"It needs predicted labels, or scores and {option('threshold')}.",
+        "answers": f"It needs one predicted label a row, and {option('classes')}.",
         "scores": "It needs scores.",
         "probabilities": "It needs scores that are probabilities.",
     }[name.metric.need]

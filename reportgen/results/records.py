@@ -173,6 +173,7 @@ class Matrix(Record, frozen=True):
 
     model: str
     cells: list[tuple[Index, Index, Amount]]
+    unanswered: list[Amount] = []  # by true class, the rows with no valid answer
 
 
 class Curve(Record, frozen=True):

@@ -72,6 +72,7 @@ def _shape_faults(results: Results) -> Iterator[str]:
     if any(max(row, column) >= size for matrix in results.matrices for row, column, _ in matrix.cells):
         yield "a matrix cell lies outside the classes"
     parallel: list[tuple[str, list[Any]]] = [
+        *(("matrices", [results.classes, m.unanswered]) for m in results.matrices if m.unanswered),
         *(("curves", [c.thresholds, c.tp, c.fp]) for c in results.curves),
         *(("threshold_grids", [g.thresholds, c.tp, c.fp]) for g in results.threshold_grids for c in g.counts),
         *(("histograms", [h.edges[1:], h.positives, h.negatives]) for h in results.histograms),

@@ -55,6 +55,8 @@ def _heat_map(view: View, matrix: Matrix) -> Values:
     classes = view.results.classes
     shown = _shown_classes(view, matrix)
     counts = {(truth, pred): count for truth, pred, count in matrix.cells}
+    counts |= {(truth, len(classes)): count for truth, count in enumerate(matrix.unanswered)}
+    columns = [*shown, len(classes)] if matrix.unanswered else shown
     across = defaultdict[int, float](int)
     down = defaultdict[int, float](int)
     for (truth, pred), count in counts.items():
@@ -68,7 +70,7 @@ def _heat_map(view: View, matrix: Matrix) -> Values:
     def square(truth: int, pred: int) -> Square:
         count = counts.get((truth, pred), 0)
         kind = ""
-        if view.is_binary and len(shown) == 2:
+        if view.is_binary and len(columns) == 2 == len(shown):
             kind = ("TP", "FN", "FP", "TN")[2 * shown.index(truth) + shown.index(pred)]
         if not count:
             return Square(count, numbers.amount(count) if len(shown) <= _SMALL else "", "none", "", kind)
@@ -84,11 +86,12 @@ def _heat_map(view: View, matrix: Matrix) -> Values:
     for place, at in enumerate(shown, 1):
         name = short(classes[at], 24)
         number = str(place) if is_numbered else ""
-        squares = [square(at, pred) for pred in shown]
+        squares = [square(at, pred) for pred in columns]
         lines.append(ClassLine(name, number, squares, across[at], down[at], rate("recall", at), rate("precision", at)))
     size = "medium" if len(shown) <= _EXCERPT else "large"
     return {
         "lines": lines,
+        "unanswered": down[len(classes)],
         "cell": round(min(5.6, max(1.9, 0.58 * max(cell_len(line.number or line.name) for line in lines))), 1),
         "size": "small" if len(shown) <= _SMALL else size,
         "remark": view.say.showing("matrix.excerpt", len(shown), len(classes)),
@@ -109,7 +112,7 @@ def _confusions(view: View, matrix: Matrix, across: dict[int, float]) -> Table |
 
 def build(view: View) -> Values | None:
     """Build the section, with a pane for each model that has a matrix."""
-    matrices = [matrix for matrix in view.results.matrices if matrix.cells]
+    matrices = [matrix for matrix in view.results.matrices if matrix.cells or matrix.unanswered]
     matrices.sort(key=lambda matrix: view.ranked.index(matrix.model))
     is_tiny = len(view.results.classes) <= 3
     shown = matrices[:3] if view.printed and not is_tiny else matrices
