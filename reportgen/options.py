@@ -65,7 +65,7 @@ class Options:
     drop_missing: bool = _option(READING, None, "Drop rows with a missing cell, and say how many.", False)
     encoding: str | None = _option(READING, "NAME", "The text encoding, such as gb18030 or cp1252.")
     delimiter: str | None = _option(READING, "CHAR", "The cell separator: a character, or tab, spaces or none.")
-    sheet: str | None = _option(READING, "NAME", "The sheet of a workbook, by name or number.")
+    sheet: str | None = _option(READING, "NAME", "A sheet, or one of a file's matrices or lists, by name or number.")
 
     beta: tuple[float, ...] = _option(ANALYSIS, "B", "β of Fβ. Repeatable; default 0.5, 1 and 2.", ())
     primary: str | None = _option(ANALYSIS, "METRIC", "The metric that the verdict rests on.")
@@ -135,6 +135,11 @@ class Options:
         for rule in self.target:
             parse_target(rule)
         _ = self.metrics  # Reads --primary and --gate, so a slip shows before any long work.
+
+    @property
+    def names_columns(self) -> bool:
+        """Tell whether the truth or an output is named, which rules out a confusion matrix."""
+        return bool(self.truth or self.truth_file or any(self.pred) or any(self.score) or self.class_scores)
 
     @property
     def costs(self) -> tuple[float, float] | None:

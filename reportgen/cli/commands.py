@@ -55,7 +55,7 @@ def _tell_assumptions(call: Call, results: Results) -> None:
     if "baseline" in call.given and not any(".change" in rule for rule in call.options.gate):
         terminal.warn(["--baseline is not used without a gate on a change, such as 'f1_macro.change>=-0.01'."])
     if not call.options.quiet and not any(map(is_saved, call.inputs)):
-        terminal.note(describe_findings(View(results), "assumed", "rows_dropped"))
+        terminal.note(describe_findings(View(results), "assumed", "rows_dropped", "unused_columns"))
 
 
 def _exit_by_gates(results: Results) -> None:

@@ -15,12 +15,12 @@ from reportgen.errors import InputError, option, quoted
 from reportgen.options import Options
 from reportgen.read.labels import as_text
 from reportgen.read.limits import LARGEST_AMOUNT
+from reportgen.read.matrix_tables import OUTCOMES
 from reportgen.read.numbers import parse_numbers, thousands_marks
 from reportgen.read.table import Chunk, Request
 from reportgen.read.vocabulary import SUMMARIES, plain
 from reportgen.results.records import assumed
 
-OUTCOMES = ("tp", "fp", "fn", "tn")
 _GROUPS = ("model", "fold", "repeat", "dataset", "seed", "split")
 
 

@@ -5,20 +5,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-import polars as pl
-
 from reportgen.columns import predictions
-from reportgen.columns.count_tables import OUTCOMES, read_outcome_rows
+from reportgen.columns.counted import count_table
 from reportgen.columns.design import is_example_id
 from reportgen.columns.groups import find_groups, given_groups
 from reportgen.columns.label_sets import is_one_hot, split_into_sets
 from reportgen.columns.labels import given_labels, spelling_for
-from reportgen.columns.matrix import read_matrix
+from reportgen.columns.leftovers import other_outputs, set_other_tasks_aside
 from reportgen.columns.model_columns import Field, ModelColumns, roles_of
+from reportgen.columns.resemblance import ranks_the_truth
 from reportgen.columns.sample import Sample, locate
 from reportgen.columns.scales import with_scales
 from reportgen.columns.scores import ScoreFinder
-from reportgen.columns.truth import check_is_not_regression, find_truth
+from reportgen.columns.truth import check_is_no_matrix, check_is_not_regression, find_truth
 from reportgen.columns.truth_file import join_truth
 from reportgen.errors import InputError, flag, listed, option, quoted
 from reportgen.options import Options
@@ -46,29 +45,6 @@ class Detection(NamedTuple):
     notes: list[Finding]
 
 
-def _count_table(name: str, sample: Sample, options: Options) -> tuple[ModelColumns, dict[str, list[str]]] | None:
-    """Read a confusion matrix, or rows of TP, FP, FN and TN, as a long table. Return None for other tables."""
-    table = sample.table
-    if sample.truth_file or options.truth or options.pred or options.score or options.class_scores:
-        return None
-    is_matrix = bool(sample.named("truth")) or not all(map(sample.named, OUTCOMES))
-    counts = read_matrix(sample, options.truth_in) if is_matrix else read_outcome_rows(sample, options)
-    if counts is None and options.truth_in:
-        problem = "is for a confusion matrix, and this is none: its rows and columns name other things."
-        raise table.error(f"{option('truth_in')} {problem}")
-    if counts is None:
-        return None
-    for role in ("slice", "show", "weight", "count", "cluster", "id", "model", "fold", "dataset", "seed", "split"):
-        if getattr(options, role) and role not in counts.groups:
-            raise table.error(f"{option(role)} needs a row for each example, and this is a table of counts.")
-    cells = pl.DataFrame({"true class": counts.truth, "predicted class": counts.pred, "count of cell": counts.counts})
-    truth, pred, count = (Field("label", (column,), "position", pattern="") for column in cells.columns)
-    frame = cells.hstack([counts.rows.frame.get_column(field.column) for field in counts.groups.values()])
-    table = replace(table, details=table.details | {"shape": "matrix" if is_matrix else "binary counts"})
-    table = table.with_rows(replace(counts.rows, frame=frame))
-    return ModelColumns(name, table, sample.spelling, truth, pred, None, counts.groups | {"count": count}), counts.roles
-
-
 def _check_for_footer(sample: Sample) -> None:
     """Refuse a last row that starts with Total or Accuracy, which would pass for an example."""
     segment, first = sample.table.segments[-1], sample.table.columns[0]
@@ -83,8 +59,10 @@ def _check_for_footer(sample: Sample) -> None:
 
 
 def _no_output(sample: Sample, truth: Field) -> InputError:
-    numeric = list(filter(sample.is_numeric, sample.unfamiliar(in_truth_file=False)))
-    example = " such as " + " ".join(f"{option('score')} {quoted(c)}" for c in numeric[:3]) if numeric else ""
+    numeric = list(filter(sample.has_fractions, sample.unfamiliar(in_truth_file=False)))
+    numeric.sort(key=lambda column: not ranks_the_truth(sample, column, truth))
+    example = " such as " + " ".join(f"{option('score')} {quoted(c)}" for c in numeric[:3])
+    example = example if numeric and len(sample.classes(truth.column)) == 2 else ""  # One score ranks no more.
     return sample.table.error(
         f"the truth is in {listed(map(sample.name, truth.columns))}, but no column is plainly the model's output; "
         f"there are {listed(sample.free(in_truth_file=False), 12) or 'no others'}. Name it with {option('pred')}; "
@@ -102,6 +80,7 @@ def _truth_and_outputs(sample: Sample, options: Options) -> tuple[Field, dict[st
     check_is_not_regression(sample, truth)
     if truth.kind == "label" and sample.role(truth.column) is None:
         sample.target = sample.name(truth.column)
+    set_other_tasks_aside(sample, truth)
 
     infers_preds = not options.pred and len(wanted_scores) < 2
     if infers_preds:
@@ -162,15 +141,17 @@ def _example_table(name: str, sample: Sample, options: Options, company: Company
     """Detect the columns of a table that has a row for each example."""
     table = sample.table
     _check_for_footer(sample)
+    if not options.names_columns:
+        check_is_no_matrix(sample)
     others = given_groups(sample, options)
     truth, preds, scores = _truth_and_outputs(sample, options)
     one_hot = is_one_hot(sample, [truth, *preds.values()], options.task)
     asked_for = {locate(table, wanted, "slice"): wanted for wanted in options.slice}
-    others |= find_groups(sample, options, others, asked_for, bool(scores), company.has_siblings)
+    others = find_groups(sample, options, truth, others, asked_for, bool(scores), company.has_siblings)
     ids = others.get("id")
     is_inferred = ids is not None and ids.found_by != "given"
     if ids and is_inferred and not is_example_id(sample, ids.column, truth, others, any(company)):
-        del others["id"]
+        sample.release(others.pop("id").column)
     grouped = {others[role].column for role in ("fold", "dataset", "seed", "split") if role in others}
     slices = {wanted: column for column, wanted in asked_for.items() if column not in grouped}
     shown = tuple(locate(table, wanted, "show") for wanted in dict.fromkeys(options.show))
@@ -179,6 +160,8 @@ def _example_table(name: str, sample: Sample, options: Options, company: Company
     models = _by_model(shared, preds, scores)
     check_roles(models)
     models = with_scales(sample, models, options)
+    if not (options.pred or options.score or options.class_scores):
+        sample.notes += other_outputs(sample, models)
     if not table.has_header:
         sample.notes.append(assumed("no_header", files=[table.name]))
         if len(table.columns) > 1 and table.sample.frame.row(0) == tuple(map(str, range(len(table.columns)))):
@@ -189,7 +172,12 @@ def _example_table(name: str, sample: Sample, options: Options, company: Company
 def _has_idle_model_column(model: ModelColumns, has_rival_inputs: bool) -> bool:
     """Tell whether a model column has one value, where the files name the models or tidymodels made the value up."""
     field = model.others.get("model")
-    if field is None or field.found_by == "given" or not (has_rival_inputs or field.column == ".config"):
+    if (
+        field is None
+        or field.found_by == "given"
+        or field.columns[1:]
+        or not (has_rival_inputs or field.column == ".config")
+    ):
         return False
     sample = Sample(model.table, model.spelling)
     return len(sample.labels(field.column)) == 1 == len(sample.all_labels(field.column))
@@ -203,6 +191,7 @@ def account_for(sample: Sample, models: list[ModelColumns], more_roles: Mapping[
             roles.setdefault(role, []).extend(field.columns)
     used = set().union(*roles.values())
     unused = [sample.name(column) for column in sample.table.columns if column not in used]
+    unused += sample.table.unread
     names = {role: list(map(sample.name, columns)) for role, columns in roles.items()}
     return Source(sample.table.name, sample.table.sha256, models[0].table.details, names, unused)
 
@@ -217,7 +206,7 @@ def detect(
         table = replace(table, classes=options.classes)  # Numbers are the places of a vector themselves.
     table, joined = join_truth(table, truth_file, options.id) if truth_file else (table, {})
     sample = Sample(table, spelling, joined)
-    if counted := _count_table(name, sample, options):
+    if counted := count_table(name, sample, options):
         models, more_roles = [counted[0]], counted[1]
     else:
         models, more_roles = _example_table(name, sample, options, company), {}

@@ -6,7 +6,9 @@ import polars as pl
 
 from reportgen.columns.design import find_design
 from reportgen.columns.model_columns import ROW_OPTIONS, Field
+from reportgen.columns.resemblance import LIKE_A_MODEL, agreement
 from reportgen.columns.sample import Sample, locate
+from reportgen.columns.stacking import with_stacking
 from reportgen.errors import flag, option, quoted
 from reportgen.options import Options
 from reportgen.read.labels import as_ids, as_text
@@ -23,10 +25,14 @@ def given_groups(sample: Sample, options: Options, roles: Iterable[str] = ROW_OP
     return found
 
 
-def _is_grouping(sample: Sample, column: str, most: int) -> bool:
+def _is_grouping(sample: Sample, column: str, most: int, truth: Field) -> bool:
     """Tell groups from a feature of the same name, and from leave-one-out folds, which are too small to report."""
     groups, rows = len(sample.labels(column)), len(sample.series(column))
-    return 0 < groups <= min(most, max(2, rows // 2)) and not sample.has_fractions(column)
+    if not 0 < groups <= min(most, max(2, rows // 2)) or sample.has_fractions(column):
+        return False
+    # A column that is called `model` or `run` may hold the predictions.
+    has_classes = truth.kind == "label" and sample.classes(column) == sample.classes(truth.column)
+    return not (has_classes and LIKE_A_MODEL <= agreement(sample, column, truth.column) < 1)
 
 
 def _resamples(sample: Sample) -> dict[str, str]:
@@ -64,7 +70,7 @@ def _count_column(sample: Sample, unexplained: list[str], has_scores: bool) -> s
     numeric = list(filter(sample.is_numeric, unexplained))
     named = list(filter(sample.is_numeric, sample.named("count")))
     candidates = named or [column for column in numeric if not sample.has_fractions(column) and not has_scores]
-    if not candidates or sample.named("id") or (numeric and has_scores):
+    if not candidates or (numeric and has_scores):
         return None
     amounts = {*numeric, *named}
     keys = [column for column in sample.table.columns if column not in amounts and not sample.is_index(column)]
@@ -81,13 +87,14 @@ def _count_column(sample: Sample, unexplained: list[str], has_scores: bool) -> s
 def find_groups(
     sample: Sample,
     options: Options,
+    truth: Field,
     given: Mapping[str, Field],
     slices: Collection[str],
     has_scores: bool,
     has_siblings: bool,
 ) -> dict[str, Field]:
-    """Claim the columns for the options that were not given. One that is given as '' is not inferred either."""
-    found: dict[str, Field] = {}
+    """Add to the `given` groups those that no option names. One that is given as '' is not inferred either."""
+    found = dict(given)
 
     def take(role: str, column: str | None) -> None:
         if column is not None and getattr(options, role) is None and role not in found:
@@ -96,7 +103,7 @@ def find_groups(
 
     def first(role: str, most: int | None = None) -> str | None:
         named = (column for column in sample.named(role) if column not in slices)
-        return next((column for column in named if most is None or _is_grouping(sample, column, most)), None)
+        return next((column for column in named if most is None or _is_grouping(sample, column, most, truth)), None)
 
     for role, resamples in _resamples(sample).items():
         take(role, resamples)
@@ -105,15 +112,20 @@ def find_groups(
         take("repeat", first("repeat", MOST_GROUPS))
     unexplained = [column for column in sample.unfamiliar() if column not in slices]
     take("model", first("model", MOST_MODELS))
-    if "model" in found and unexplained:
+    if "model" in found and "model" not in given and unexplained:
         _check_is_model(sample, found["model"].column)
     named = [column for role in ("split", "dataset", "run", "seed") for column in sample.named(role)]
-    groupings = [column for column in named if column not in slices and _is_grouping(sample, column, MOST_GROUPS)]
-    found |= find_design(sample, options, {**given, **found}, groupings, keep_constant=has_siblings)
-    if options.count is None and not options.weight:
+    groupings = [
+        column for column in named if column not in slices and _is_grouping(sample, column, MOST_GROUPS, truth)
+    ]
+    found |= find_design(sample, options, found, groupings, keep_constant=has_siblings)
+    has_ids = bool(sample.named("id"))
+    take("id", first("row_number") or next((c for c in sample.named("id") if c not in sample.truth_file), None))
+    if (stacked := with_stacking(sample, options, truth, found, slices)) != found:
+        found, has_ids = stacked, True
+    if options.count is None and not options.weight and not has_ids:
         take("count", _count_column(sample, unexplained, has_scores))
     for role in ("count", "weight"):
         if (unused := first(role)) and getattr(options, role) is None and sample.is_numeric(unused):
             sample.notes.append(assumed("ignored", [flag(role), ""], risky=True, column=unused, option=flag(role)))
-    take("id", first("row_number") or next((c for c in sample.named("id") if c not in sample.truth_file), None))
     return found

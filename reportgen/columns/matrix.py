@@ -12,14 +12,11 @@ from reportgen.core.arrays import Array
 from reportgen.errors import listed
 from reportgen.read.labels import as_text
 from reportgen.read.limits import MOST_CLASSES
+from reportgen.read.matrix_tables import CORNERS
 from reportgen.read.spelling import loose
 from reportgen.read.table import Chunk, Request, Table
-from reportgen.read.vocabulary import MARGIN_RATES, TOTALS, plain, role_of
+from reportgen.read.vocabulary import MARGIN_RATES, TOTALS, plain, role_of, without_axis
 from reportgen.results.records import assumed
-
-_AXIS_WORD = re.compile(
-    r"(?:actual|true|truth|predicted|pred|真实|实际|预测)(?:[\s_:：-]+|(?<=[^\x00-\x7f])为?)(.+)", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -49,14 +46,12 @@ def _bare_matrix(sample: Sample) -> _Matrix | None:
     return _Matrix(chunk, columns, names, names) if chunk.frame.height == len(columns) else None
 
 
-def _axis_names(names: Sequence[str]) -> tuple[list[str], str]:
-    """Split names such as `Predicted cat` into the classes, and the word that says which axis they are on."""
-    classes = [name for name in names if not _is_margin(name)]
-    if not classes or not all(map(_AXIS_WORD.fullmatch, classes)):
-        return list(names), ""
-    matches = [_AXIS_WORD.fullmatch(name) for name in names]
-    word = next(match[0][: match.start(1)] for match in matches if match)
-    return [match[1] if match else name for match, name in zip(matches, names, strict=True)], word
+def _axis_names(names: Sequence[str]) -> tuple[list[str], str | None]:
+    """Split names such as `Predicted cat` into the classes, and the axis that they are on."""
+    axes = {without_axis(name)[1] for name in names if not _is_margin(name)}
+    if len(axes) != 1 or None in axes:
+        return list(names), None
+    return [without_axis(name)[0] for name in names], axes.pop()
 
 
 def _named_matrix(sample: Sample) -> _Matrix | None:
@@ -69,7 +64,7 @@ def _named_matrix(sample: Sample) -> _Matrix | None:
     names = [(name or "").strip() for name in as_text(chunk.frame.get_column(first))]
     if role_of(names[0]) in ("truth", "pred") and not any(chunk.frame.row(0)[1:]):  # as pandas prints a crosstab
         chunk, corner, names = chunk.take(np.arange(1, len(names))), names[0], names[1:]
-    (row_names, row_word), (column_names, _) = _axis_names(names), _axis_names(columns)
+    (row_names, rows_are), (column_names, columns_are) = _axis_names(names), _axis_names(columns)
     down = {loose(sample.spelling.name(name)) for name in row_names if not _is_margin(name)}
     across = {loose(sample.spelling.name(name)) for name in column_names if not _is_margin(name)}
     shared = len(down & across)
@@ -79,7 +74,8 @@ def _named_matrix(sample: Sample) -> _Matrix | None:
         is_numbered = names == [str(at) for at in range(len(columns))] and sample.is_index(first)
         is_matrix = is_numbered and len(columns) > 1 and not any(map(sample.role, columns))
         return _Matrix(chunk, columns, column_names, column_names) if is_matrix else None
-    return _Matrix(chunk, columns, row_names, column_names, row_word or corner)
+    rows_are = rows_are or (columns_are and ("pred" if columns_are == "truth" else "truth"))
+    return _Matrix(chunk, columns, row_names, column_names, CORNERS[rows_are] or corner)
 
 
 def _classes_and_total(names: list[str], other_axis: list[str]) -> tuple[list[int], list[int]]:
@@ -102,6 +98,13 @@ def _without_margins(sample: Sample, matrix: _Matrix) -> tuple[list[int], list[i
     if total_row and not columns_add_up[: len(columns)].all():
         column = names[np.argmin(columns_add_up)]
         raise chunk.error(len(rows), column, "this total is not the sum of its column. Mend the matrix.")
+    is_odd_one = matrix.column_names[columns[-1]] not in matrix.row_names and len(columns) > 2
+    if not total_column and is_odd_one and rows_add_up.all():  # a total by another name
+        columns, total_column = columns[:-1], columns[-1:]
+    if not total_row and matrix.row_names[rows[-1]] not in matrix.column_names and rows[2:] and columns_add_up.all():
+        rows, total_row = rows[:-1], rows[-1:]
+    if any(chunk.frame.get_column(name)[: len(rows)].has_nulls() for name in names[: len(columns)]):
+        sample.notes.append(assumed("blank_counts", risky=not (total_row or total_column), files=[sample.table.name]))
     has_bare_totals = not (total_row or total_column) and len(rows) > 2 and rows_add_up.all() and columns_add_up.all()
     if has_bare_totals:
         rows, columns = rows[:-1], columns[:-1]
@@ -136,7 +139,8 @@ def read_matrix(sample: Sample, truth_in: str | None) -> Counts | None:
     axis = truth_in or stated or "rows"
     if truth_in is None:
         kind = "matrix_stated" if stated else "matrix"
-        sample.notes.append(assumed(kind, ["--truth-in", axis], files=files, axis=axis))
+        matters = not stated and not np.array_equal(counts, counts.T)
+        sample.notes.append(assumed(kind, ["--truth-in", axis], risky=matters, files=files, axis=axis))
     if any((abs(counts.sum(axis=side) - 100) <= 1).all() for side in (0, 1)):
         sample.notes.append(assumed("hundreds", risky=True, files=files))
     row, column = np.nonzero(counts)

@@ -1,15 +1,18 @@
 """Finding the predicted labels. They come by model: by the part of their names that differs, or "" for the only one."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from reportgen.columns.labels import are_equivalent, flags_field, holds_scores, is_text, label_field, one_of, overlap
 from reportgen.columns.model_columns import Field
+from reportgen.columns.resemblance import LIKE_A_MODEL, agreement, are_words, mostly_classes
 from reportgen.columns.sample import Sample
 from reportgen.errors import listed, option, quoted
 from reportgen.read.labels import is_list
 from reportgen.read.spelling import loose
 from reportgen.read.vocabulary import plain
+
+_MOST_TRIED = 60
 
 
 def _label_before_score(sample: Sample) -> list[str]:
@@ -56,6 +59,12 @@ def _is_copy(sample: Sample, column: str, truth: Field) -> bool:
     return not has_confidence and are_equivalent(sample, [column, truth.column])
 
 
+def _fits(sample: Sample, column: str, classes: set[str]) -> bool:
+    return overlap(sample.classes(column), classes) or (
+        is_text(sample, column) and mostly_classes(sample, column, classes)
+    )
+
+
 def find_preds(sample: Sample, truth: Field) -> dict[str, Field]:
     """Claim the columns whose names say that they are predictions."""
     classes = sample.classes(truth.column) if truth.kind == "label" else set()
@@ -65,14 +74,23 @@ def find_preds(sample: Sample, truth: Field) -> dict[str, Field]:
         return [column for column in filled if not holds_scores(sample, column, classes)]
 
     def fitting(columns: Iterable[str]) -> list[str]:
-        return [c for c in usable(columns) if truth.holds_sets or overlap(sample.classes(c), classes)]
+        return [c for c in usable(columns) if truth.holds_sets or _fits(sample, c, classes)]
+
+    def distinct(columns: list[str]) -> bool:
+        return not any(are_equivalent(sample, pair) for pair in combinations(columns[:50], 2))
 
     if truth.kind == "flags" and (flags := _pred_flags(sample, truth)):
         return {"": flags}
-    if named := usable(sample.named("pred", in_truth_file=False)):
+    named = usable(sample.named("pred", in_truth_file=False))
+    for family in sample.worded_families("pred", widely=True) if named and not truth.holds_sets else ():
+        found = fitting(family.values())
+        are_classes = any(loose(sample.spelling.name(middle)) in classes for middle in family)
+        if set(named) < set(found) and not are_classes and distinct(found):
+            return {middle: label_field(sample, c, "name") for middle, c in family.items() if c in found}
+    if named:
         return {"": one_of(sample, fitting(named) or named, "pred", "name")}
     for family in sample.worded_families("pred"):
-        found = fitting(family.values())
+        found = fitting(family.values()) or usable(c for middle, c in family.items() if middle == sample.target)
         are_classes = any(loose(sample.spelling.name(middle)) in classes for middle in family)
         if found and not are_classes and not sample.sum_to_one(filter(sample.is_numeric, found)):
             return {middle: label_field(sample, c, "name") for middle, c in family.items() if c in found}
@@ -108,8 +126,23 @@ def preds_behind_confidence(sample: Sample, truth: Field, scores: Field) -> dict
     return {"": one_of(sample, found, "pred", "values")} if found else {}
 
 
+def _among_others(sample: Sample, truth: Field, fitting: list[str], unfamiliar: int) -> list[str]:
+    """Keep the columns that are models, in a table that has other things too."""
+    if truth.holds_sets:
+        return fitting
+    if are_words(sample.classes(truth.column)):
+        are_copies = all(are_equivalent(sample, [column, truth.column]) for column in fitting)
+        return [] if are_copies else fitting
+    kappas = {column: agreement(sample, column, truth.column) for column in fitting[:_MOST_TRIED]}
+    if max(kappas.values(), default=0) < LIKE_A_MODEL:
+        return []
+    return (
+        fitting if len(fitting) * 2 >= unfamiliar and len(fitting) <= _MOST_TRIED else list(filter(kappas.get, kappas))
+    )
+
+
 def remaining_preds(sample: Sample, truth: Field, has_scores: bool) -> dict[str, Field]:
-    """Claim the columns with unfamiliar names, if all of them hold the truth's classes."""
+    """Claim the columns with unfamiliar names that hold the truth's classes, unless they could well be features."""
     rest = sample.unfamiliar(in_truth_file=False)
     if has_scores and sample.table.has_header:
         return {}
@@ -118,8 +151,8 @@ def remaining_preds(sample: Sample, truth: Field, has_scores: bool) -> dict[str,
     else:
         classes = sample.classes(truth.column)
         is_alone = len(rest) == 1 and (bool(sample.truth_file) or not sample.table.has_header)
-        fitting = [column for column in rest if is_alone or overlap(sample.classes(column), classes)]
+        fitting = [column for column in rest if is_alone or _fits(sample, column, classes)]
         fitting = [column for column in fitting if not holds_scores(sample, column, classes)]
     if len(fitting) < len(rest) and not (len(fitting) == 1 and is_text(sample, fitting[0])):
-        return {}
+        fitting = _among_others(sample, truth, fitting, len(rest))
     return {c: label_field(sample, c, "values" if sample.table.has_header else "position") for c in fitting}

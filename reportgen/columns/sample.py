@@ -60,6 +60,10 @@ class Sample:
         for column in columns:
             self._free.pop(column, None)
 
+    def release(self, column: str) -> None:
+        """Mark a column as having no role after all."""
+        self._free[column] = None
+
     def free(self, in_truth_file: bool | None = None) -> list[str]:
         """List the columns without a role. If there is a truth file, `in_truth_file` picks its columns or the rest."""
         if in_truth_file is None or not self.truth_file:
@@ -173,11 +177,20 @@ class Sample:
                 found[pattern][middle] = column
         return found
 
-    def worded_families(self, role: str) -> list[Family]:
-        """List families such as `pred_svm` and `pred_forest`: the largest first, then by the fullest pattern."""
+    def worded_families(self, role: str, widely: bool = False) -> list[Family]:
+        """List families such as `pred_svm` and `pred_forest`: the largest first, then by the fullest pattern.
+
+        `widely` lets in the columns whose whole name is the role's.
+        """
         families = self.families(self.unfamiliar(in_truth_file=False), role)
+        for pattern, named in self.families(self.named(role, in_truth_file=False) if widely else (), role).items():
+            if pattern in families:  # `score_logit` is all familiar words, and still a fellow of `score_bayes`.
+                families[pattern] = dict(sorted((families[pattern] | named).items(), key=self._position))
         ordered = sorted(families, key=lambda pattern: (-len(families[pattern]), -len(str(pattern))))
         return [families[pattern] for pattern in ordered if pattern.names_role(role)]
+
+    def _position(self, member: tuple[str, str]) -> int:
+        return self.table.columns.index(member[1])
 
     def matching(self, wanted: str, columns: Iterable[str], role: str) -> Family:
         """Find the columns that fit an option's pattern, such as `prob_{class}`."""

@@ -9,9 +9,11 @@ from reportgen.columns.labels import holds_scores
 from reportgen.columns.model_columns import Field, FoundBy
 from reportgen.columns.patterns import Family, Pattern, patterns
 from reportgen.columns.predictions import twin_of
+from reportgen.columns.resemblance import follows, ranks_the_truth
 from reportgen.columns.sample import Sample, locate
 from reportgen.errors import InputError, listed, option, quoted
 from reportgen.read.labels import is_list, parse_sets
+from reportgen.read.limits import MOST_MODELS
 from reportgen.read.spelling import Spelling, loose
 from reportgen.read.vocabulary import IGNORE_INDEX, NEGATIVE_WORDS, plain, says_probability
 
@@ -181,10 +183,23 @@ class ScoreFinder:
             raise sample.table.error(problem)
         return score_field(sample, named[0], "name") if named else None
 
+    def _named_and_fellows(self) -> dict[str, Field]:
+        """Find two-class models' scores such as `score_logit` and `score_bayes`, where one alone has a usual name."""
+        sample, named = self._sample, self._sample.named("score", in_truth_file=False)
+        for family in sample.worded_families("score", widely=True) if named and len(self._classes) == 2 else ():
+            columns = list(family.values())
+            are_scores = all(map(sample.has_fractions, columns)) and all(map(sample.is_numeric, columns))
+            if not (are_scores and set(named) < set(columns)) or any(map(self._is_class, family)):
+                continue
+            is_one_kind = len(set(map(sample.within_unit, columns))) == 1
+            if is_one_kind and self._move_together(columns) and not self._rank_alike(columns):
+                return {middle: self._single(column, "name") for middle, column in family.items()}
+        return {}
+
     def _by_family(self, models: Collection[str]) -> dict[str, Field]:
         """Find columns with a score word whose other part is no class. They are models, or classes by position."""
         sample = self._sample
-        for family in sample.worded_families("score"):
+        for family in sample.worded_families("score", widely=len(models) > 1):
             family = {m: c for m, c in family.items() if sample.is_numeric(c) or sample.is_vector(c)}
             columns = list(family.values())
             if family and set(family) <= set(models):
@@ -218,9 +233,23 @@ class ScoreFinder:
             return class_scores_field(sample, {column: column for column in rest}, "{class}", "position")
         return None
 
+    def _by_behaviour(self) -> dict[str, Field]:
+        """Take columns of any name as models' scores, if they rank the truth and are most of the fractions."""
+        fractions = list(filter(self._sample.has_fractions, self._sample.unfamiliar(in_truth_file=False)))
+        if not 1 < len(fractions) <= 2 * MOST_MODELS:
+            return {}
+        found = [column for column in fractions if ranks_the_truth(self._sample, column, self._labels[0])]
+        if len(found) < 2 or len(found) * 3 < len(fractions) * 2 or not self._move_together(found):
+            return {}
+        weaker = [c for c in fractions if self._sample.within_unit(c) and follows(self._sample, c, found[0])]
+        found = [column for column in fractions if column in found or column in weaker]
+        return {column: self._single(column, "values") for column in found}
+
     def find(self, models: Collection[str]) -> dict[str, Field]:
         """Claim the score columns, keyed as predictions are. `models` are the keys of the predictions."""
         field = self._weka_distribution()
+        if field is None and not models and (fellows := self._named_and_fellows()):
+            return fellows
         if field is None and len(models) < 2:
             field = self._by_class(bool(models)) or self._by_name()
             if field is None and self._sample.worded_families("score"):
@@ -229,4 +258,6 @@ class ScoreFinder:
         if field is None and (by_model := self._by_family(models)):
             return by_model
         field = field or self._by_values(bool(models))
-        return {"": field} if field else {}
+        if field is None:
+            return {} if models else self._by_behaviour()
+        return {"": field}

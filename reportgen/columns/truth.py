@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.columns.labels import flags_field, label_field, one_of, overlap
+from reportgen.columns.labels import are_equivalent, flags_field, label_field, one_of, overlap
 from reportgen.columns.model_columns import Field
 from reportgen.columns.patterns import patterns
 from reportgen.columns.sample import Sample
-from reportgen.errors import listed, option, quoted
+from reportgen.errors import InputError, listed, names_remedy, option, quoted
 from reportgen.read.labels import as_ids
 from reportgen.read.spelling import is_fraction, loose
+from reportgen.read.vocabulary import plain, role_of, words_of
 
 _NOT_LABELS = ("other", "id", "row_number", "fold", "repeat", "count", "weight", "score", "model", "dataset", "pred")
 
@@ -70,6 +71,44 @@ def _by_position(sample: Sample) -> str | None:
     return labels[0] if not sample.table.has_header and len(labels) in (1, 2) and len(rest) > 1 else None
 
 
+def _with_word(columns: Sequence[str], *roles: str) -> list[str]:
+    """Keep the columns that have a word for a role in a longer name, as `actual_churn` does."""
+    return [column for column in columns if any(role_of(word) in roles for word in words_of(column))]
+
+
+def _no_truth(sample: Sample) -> InputError:
+    table = sample.table
+    columns = listed(map(sample.name, table.columns), 12)
+    above = {plain(cell) for row in (table.columns, *table.titles) for name in row for cell in name.split()}
+    if {"precision", "recall"} <= above:
+        return table.error(
+            "this is a table of finished metrics, which has lost the counts behind them. Give a row for each example, "
+            "or the confusion matrix."
+        )
+    if len(table.columns) == 1 and not sample.truth_file:
+        return table.error(
+            f"there is one column, {columns}. If it holds predictions, give the truth with {option('truth_file')}. "
+            f"If it is several, give {option('delimiter')}. A confusion matrix needs the same classes on both axes."
+        )
+    return table.error(
+        f"cannot tell which column holds the true labels; there are {columns}. Name it with {option('truth')}, "
+        f"and the model's output with {option('pred')} or {option('score')}; or give {option('truth_file')}."
+    )
+
+
+def check_is_no_matrix(sample: Sample) -> None:
+    """Refuse a square of counts whose rows and columns name different things. It would pass for a few examples."""
+    first, *others = sample.table.columns
+    if not 1 < len(sample.series(first)) == len(others) or not sample.is_unique(first) or sample.is_numeric(first):
+        return
+    are_counts = all(sample.is_numeric(c) and not sample.has_fractions(c) for c in others)
+    if are_counts and sample.stacked(others).max(initial=0) > len(others):
+        raise sample.table.error(
+            f"this looks like a confusion matrix, but its rows are {listed(sample.series(first))} and its columns "
+            f"{listed(others)}. Give both the same names, or {names_remedy()}."
+        )
+
+
 def find_truth(sample: Sample, preds: Sequence[str]) -> Field:
     """Claim the truth's columns. `preds` are those that are, or are likely to be, predicted labels."""
     strong = sample.named("truth", in_truth_file=True)
@@ -84,18 +123,17 @@ def find_truth(sample: Sample, preds: Sequence[str]) -> Field:
     sharing = _sharing_classes(sample, others, preds) if sample.table.has_header else []
     # A feature can be called `class`. But labels that are as many as the predicted ones may be their names.
     if weak := [c for c in weak if not sharing or len(sample.classes(c)) == len(sample.classes(preds[0]))]:
-        return one_of(sample, weak + sharing, "truth", "name")
+        is_recoded = bool(sharing) and are_equivalent(sample, weak + sharing)  # Take it in the predictions' words.
+        return one_of(sample, sharing if is_recoded else weak + sharing, "truth", "name")
     if flags := _truth_flags(sample):
         return flags
     if sharing := sharing or _sharing_scored_classes(sample, others):
-        return one_of(sample, sharing, "truth", "values")
+        return one_of(sample, _with_word(sharing, "truth", "weak_truth") or sharing, "truth", "values")
+    if worded := [c for c in _with_word(others, "truth") if 1 < len(sample.classes(c)) <= 20]:
+        return one_of(sample, worded, "truth", "name")
     if column := _by_position(sample):
         return label_field(sample, column, "position")
-    columns = listed(map(sample.name, sample.table.columns), 12)
-    raise sample.table.error(
-        f"cannot tell which column holds the true labels; there are {columns}. Name it with {option('truth')}, "
-        f"and the model's output with {option('pred')} or {option('score')}; or give {option('truth_file')}."
-    )
+    raise _no_truth(sample)
 
 
 def check_is_not_regression(sample: Sample, truth: Field) -> None:

@@ -22,7 +22,7 @@ from reportgen.dataset.rows import Rows, in_one_order
 from reportgen.dataset.same_examples import as_seeds, repeated_grouping
 from reportgen.dataset.setup import make_encoder
 from reportgen.options import Options
-from reportgen.results.records import Finding, assumed
+from reportgen.results.records import Finding, assumed, note
 from reportgen.runners import Progress, Runner
 
 
@@ -70,18 +70,18 @@ def _encode_piece(windows: list[Window], rules: CellRules, encoder: Encoder) -> 
 def _merge_notes(notes: Iterable[Finding]) -> list[Finding]:
     """Make one note of an assumption that several files or models share."""
     merged: dict[str, Finding] = {}
-    for note in notes:
-        subjects = {key: names for key in ("files", "models") if isinstance(names := note.args.get(key), list)}
-        likeness = repr([note.code, [item for item in note.args.items() if item[0] not in subjects]])
-        earlier = merged.setdefault(likeness, note).args
+    for each in notes:
+        subjects = {key: names for key in ("files", "models") if isinstance(names := each.args.get(key), list)}
+        likeness = repr([each.code, [item for item in each.args.items() if item[0] not in subjects]])
+        earlier = merged.setdefault(likeness, each).args
         joined = {key: list(dict.fromkeys([*earlier[key], *names])) for key, names in subjects.items()}  # type: ignore[misc]
-        merged[likeness] = structs.replace(note, args=earlier | joined)
+        merged[likeness] = structs.replace(each, args=earlier | joined)
     return list(merged.values())
 
 
 def build_dataset(detections: Sequence[Detection], options: Options, runner: Runner, streamed: bool) -> Dataset:
     """Read the tables' models into a `Dataset`."""
-    tables, notes = [found.models for found in detections], [note for found in detections for note in found.notes]
+    tables, notes = [found.models for found in detections], [each for found in detections for each in found.notes]
     first, bands = tables[0][0], {}
     for name, column in first.slices.items():
         sliced = [models[0] for models in tables if name in models[0].slices]
@@ -119,4 +119,6 @@ def build_dataset(detections: Sequence[Detection], options: Options, runner: Run
         batches = {encoder.scope(run): encoder.encode(rows, is_whole=True) for run, rows in runs.items()}
         loaders = [lambda: batches]
     sources = [found.source for found in detections]
+    if unused := list(dict.fromkeys(column for source in sources for column in source.unused)):
+        notes.append(note("unused_columns", columns=unused))
     return Dataset(encoder.setup, loaders, streamed, sources, _merge_notes(notes + assumptions))

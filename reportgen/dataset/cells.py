@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -186,9 +186,11 @@ class _CellReader:
 
     def names(self, role: str, most: int = MOST_GROUPS, what: str = "groups") -> Labels | None:
         """Read the name of each row's model, fold, repeat, data set, seed or split."""
-        if (column := self._model.column(role)) is None:
+        if role not in self._model.others:
             return None
-        return self._note_spellings(self._labels(column, Spelling(missing=self._missing), most, what), column)
+        spelling, columns = Spelling(missing=self._missing), self._model.others[role].columns
+        levels = (self._note_spellings(self._labels(column, spelling, most, what), column) for column in columns)
+        return reduce(partial(_nested, mark="/"), levels)
 
     def groups(self) -> dict[GroupKey, Labels]:
         """Read the folds, the data sets and the slices. A gap in a slice column is one more slice."""
@@ -208,10 +210,10 @@ class _CellReader:
         return groups
 
 
-def _nested(outer: Labels, inner: Labels) -> Labels:
+def _nested(outer: Labels, inner: Labels, mark: str = REPEAT_MARK) -> Labels:
     pairs, codes = np.unique(outer.codes.astype(np.int64) * len(inner.names) + inner.codes, return_inverse=True)
     places = (divmod(pair, len(inner.names)) for pair in pairs.tolist())
-    return Labels(codes, [f"{outer.names[a]}{REPEAT_MARK}{inner.names[b]}" for a, b in places])
+    return Labels(codes, [f"{outer.names[a]}{mark}{inner.names[b]}" for a, b in places])
 
 
 def _rows_by_run(whose: Sequence[Labels | None], kept: Array | None) -> dict[tuple[str | None, ...], Array | None]:

@@ -12,13 +12,13 @@ from msgspec import structs
 
 from reportgen.columns.detect import Detection
 from reportgen.core.arrays import Array, run_starts
+from reportgen.core.sequences import is_irregular
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
 from reportgen.errors import flag
 from reportgen.read.labels import ByClass, Labels, code_type
 from reportgen.results.records import Finding, GroupKind
 
 _FIRST_ROWS = 4096
-_LEAST_SURPRISES = 6  # A sequence with this many recurs by chance less than once in a thousand times.
 
 
 @dataclass(frozen=True)
@@ -88,19 +88,12 @@ def traces_of(rows: Rows) -> Traces:
     return traces
 
 
-def _is_irregular(truths: Array) -> bool:
-    """Tell whether a sequence is neither sorted nor periodic: its runs follow each other in many different ways."""
-    starts = run_starts(truths)
-    runs = list(zip(truths[starts].tolist(), np.diff(starts, append=len(truths)).tolist(), strict=True))
-    return len(set(zip(runs, runs[1:], runs[2:], strict=False))) - len(np.unique(truths)) >= _LEAST_SURPRISES
-
-
 def _are_the_same(traces: list[Trace]) -> bool:
     first = traces[0]
     if any(trace.rows != first.rows for trace in traces):
         return False
     if all(np.array_equal(trace.first_truths, first.first_truths) for trace in traces):
-        return _is_irregular(first.first_truths)
+        return is_irregular(first.first_truths)
     # The order differs, so these ids are no mere row numbers.
     return first.examples is not None and all(trace.examples == first.examples for trace in traces)
 

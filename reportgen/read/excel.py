@@ -3,16 +3,19 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from reportgen.errors import InputError, listed, option, quoted, suggestion
+from reportgen.options import Options
 from reportgen.read.decoding import BLOCK_BYTES
 from reportgen.read.header import Header, find_header
 from reportgen.read.limits import MOST_SHEET_CELLS
 from reportgen.read.table import Chunk, InMemory, Table, column_names, counted_place
+from reportgen.read.text_matrices import matrices_in_grid
 from reportgen.read.vocabulary import UNCOMPUTED
 from reportgen.results.records import assumed
 
@@ -99,10 +102,15 @@ def _choose_sheet(book: Any, name: str, wanted: str | None) -> str:
     return likely[0]
 
 
-def read_workbook(path: Path, name: str, wanted: str | None) -> Table:
+def _matrices(name: str, sheet: str, rows: list[list[str]]) -> Table | None:
+    return matrices_in_grid(name, "xlsx", rows, counted_place(f"{name}, sheet {quoted(sheet)}", "row"), None)
+
+
+def read_workbook(path: Path, name: str, options: Options) -> Table:
     """Read a whole sheet: the one that is wanted, or else the one that holds data."""
     import fastexcel
 
+    wanted = options.sheet
     try:
         book = fastexcel.read_excel(_workbook_bytes(path))
         sheet = _choose_sheet(book, name, wanted)
@@ -123,6 +131,8 @@ def read_workbook(path: Path, name: str, wanted: str | None) -> Table:
     segment = InMemory(Chunk(frame[start:], place, range(1, frame.height - start + 1)), has_blank_rows=True)
     titles = tuple(tuple(row) for row in rows[: header.start] if any(row))
     table = Table(name, columns, (segment,), {"format": "xlsx", "sheet": sheet}, bool(header.names), repeated, titles)
+    if frame.height < _HEAD_ROWS and not options.names_columns:
+        table = replace(found, details=table.details) if (found := _matrices(name, sheet, rows)) else table
     if wanted is None and len(book.sheet_names) > 1:
         return table.with_notes(assumed("sheet", ["--sheet", sheet], files=[name], sheet=sheet))
     return table

@@ -69,6 +69,8 @@ def read_folder(folder: Path, name: str, read_file: Callable[[Path, str], Table]
     parts, segments, rows = list[Table](), list[Segment](), 0
     for file in natural_order(filter(entries.get, entries)):
         part = read_file(folder / file, f"{name.rstrip('/')}/{file}")
+        if part.matrices:
+            raise part.error("a file of several matrices cannot be a part of a folder. Give it by its own name.")
         pairs = (unquote(level).partition("=") for level in file.split("/")[:-1])
         constants = {key: value for key, _, value in pairs if key and key not in part.columns}
         segments += [_PartFile(segment, rows, constants, part.columns[0]) for segment in part.segments if len(segment)]

@@ -5,7 +5,7 @@ The standard library parses them: it takes Python's NaN, and mixed types are the
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -13,11 +13,15 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, listed, option, quoted, suggestion
+from reportgen.options import Options
+from reportgen.read.json_matrices import json_matrices, shared_start
 from reportgen.read.limits import DEEPEST_JSON, MOST_COLUMNS, MOST_SHEET_CELLS
+from reportgen.read.matrix_tables import as_table
 from reportgen.read.table import Place, Table, counted_place, table_of
 from reportgen.read.values import from_values
-from reportgen.read.vocabulary import class_list, role_of
+from reportgen.read.vocabulary import class_list, role_of, split_of, words_of
+from reportgen.results.records import assumed
 
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
@@ -60,6 +64,8 @@ def _flatten(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, An
             yield from _flatten(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
+        if _is_records(value):  # as in `choices.0.message.content`
+            yield from _flatten(value[0], f"{prefix}{key}.0.")
 
 
 def _from_columns(name: str, columns: dict[Any, list[Any]], place: Place) -> Table:
@@ -86,29 +92,107 @@ def _count_roles(keys: dict[str, Any]) -> int:
     return sum(role_of(key) is not None for key in islice(keys, 100))
 
 
-def _from_object(name: str, content: dict[str, Any]) -> Table:
+def _has_labels(keys: Iterable[str]) -> bool:
+    """Tell whether some of these names is one for the truth or a prediction."""
+    words = (word for key in islice(keys, 300) for word in (key.rpartition(".")[2], *words_of(key)))
+    return any(role_of(word) in ("truth", "weak_truth", "pred") for word in words)
+
+
+def _is_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _lists(content: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """Yield the lists at any depth of nested objects, with dotted names."""
+    for key, value in content.items():
+        if isinstance(value, dict):
+            yield from _lists(value, f"{prefix}{key}.")
+        elif isinstance(value, list):
+            yield prefix + key, value
+
+
+def _from_lists(name: str, lists: dict[str, list[Any]], place: Place) -> Table:
+    """Make columns of the lists. One that is no model's output, and of another length, is left unread."""
+    listing = class_list({key: len(value) for key, value in lists.items()})
+    classes = None if listing is None else tuple(map(str, from_values(lists.pop(listing))))
+    roles = {key: role_of(key.rpartition(".")[2]) for key in lists}
+    sizes = {len(lists[key]) for key, role in roles.items() if role in ("truth", "weak_truth")}
+    unread = [
+        k for k, v in lists.items() if sizes and len(v) not in sizes and not _has_labels([k]) and roles[k] != "score"
+    ]
+    kept = [key for key in lists if key not in unread]
+    shared = shared_start([key.split(".")[:-1] for key in kept])
+    table = _from_columns(name, {".".join(key.split(".")[shared:]): lists[key] for key in kept}, place)
+    return replace(table, classes=classes, unread=tuple(unread))
+
+
+def _from_nested_records(name: str, lists: dict[str, list[Any]], wanted: str | None) -> Table:
+    """Read the list of records that has labels. Several that are alike are models, or splits."""
+    keys = {path: dict(_flatten(rows[0])).keys() for path, rows in lists.items()}
+    chosen = [path for path in lists if _has_labels(keys[path])] or [max(lists, key=lambda path: len(lists[path]))]
+    if wanted is not None and wanted not in lists:
+        raise InputError(
+            f"{name}: {option('sheet')} {quoted(wanted)} is no list of records. {suggestion(wanted, lists)}"
+        )
+    longest = max(chosen, key=lambda path: len(lists[path]))
+    chosen = [wanted] if wanted else [path for path in chosen if keys[path] == keys[longest]]
+    rows = [row for path in chosen for row in lists[path]]
+    if len(chosen) > 1:
+        parts = [path.split(".") for path in chosen]
+        titles = ["/".join(part for part in each if not all(part in other for other in parts)) for each in parts]
+        column = "split" if all(map(split_of, titles)) else "model"
+        if column in keys[longest] or not all(isinstance(row, dict) for row in rows):
+            raise InputError(
+                f"{name}: the lists {listed(chosen)} could each be the data. Choose with {option('sheet')}."
+            )
+        rows = [{column: title} | row for title, path in zip(titles, chosen, strict=True) for row in lists[path]]
+    table = _from_rows(name, rows, counted_place(name, "record"))
+    others = tuple(path for path in lists if path not in chosen)
+    return replace(table, unread=others).with_notes(assumed("records", files=[name], entries=chosen))
+
+
+def _from_object(name: str, content: dict[str, Any], options: Options) -> Table:
     place, data = counted_place(name, "record"), content.get("data")
     if isinstance(names := content.get("columns"), list) and isinstance(data, list):
         if not all(isinstance(row, list) and len(row) == len(names) for row in data):
             raise InputError(f"{name}: each row of `data` needs a value for each of `columns`.")
         return _from_rows(name, [dict(zip(map(str, names), row, strict=True)) for row in data], place)
-    lists = {key: value for key, value in content.items() if isinstance(value, list)}
-    nested = [value for value in lists.values() if value and isinstance(value[0], dict)]
-    if len(nested) == 1 and not any(role_of(key) in ("truth", "weak_truth") for key in lists):
-        return _from_rows(name, nested[0], place)
-    if lists:
-        listing = class_list({key: len(value) for key, value in lists.items()})
-        classes = None if listing is None else tuple(map(str, from_values(lists.pop(listing))))
-        return replace(_from_columns(name, lists, place), classes=classes)
-    if not content or not all(isinstance(value, dict) for value in content.values()):
-        return _from_rows(name, [content], place)
-    inner = dict.fromkeys(key for value in content.values() for key in value)
-    if _count_roles(inner) > _count_roles(content):
-        return _from_rows(name, [{"id": key} | record for key, record in content.items()], place)
-    return _from_columns(name, {key: [column.get(row) for row in inner] for key, column in content.items()}, place)
+    lists = dict(_lists(content))
+    records = {path: rows for path, rows in lists.items() if _is_records(rows)}
+    roles = {role_of(path.rpartition(".")[2]) for path in lists if path not in records}
+    has_columns = "truth" in roles or ("weak_truth" in roles and bool(roles & {"pred", "score"}))
+    has_examples = has_columns or any(_has_labels(dict(_flatten(rows[0]))) and rows[1:] for rows in records.values())
+    is_by_column = bool(content) and all(isinstance(value, dict) for value in content.values())
+    inner = dict.fromkeys(key for value in content.values() for key in value) if is_by_column else {}
+    if len(inner.keys() & content.keys()) > 1 and not lists:  # a matrix, with its columns outermost as pandas has them
+        columns = {key: [column.get(row) for row in inner] for key, column in content.items()}
+        return _from_columns(name, {"": list(inner)} | columns, place)
+    if not (has_examples or options.names_columns) and (found := json_matrices(name, content)):
+        return as_table(name, "json", found, options.sheet, has_more=False)
+    if is_by_column and not (has_columns or records) and (not lists or len(lists) >= len(content)):
+        if _count_roles(inner) > _count_roles(content):
+            return _from_rows(name, [{"id": key} | record for key, record in content.items()], place)
+        return _from_columns(name, {key: [column.get(row) for row in inner] for key, column in content.items()}, place)
+    if records and not has_columns and not (len(records) < len(lists) and "weak_truth" in roles and not has_examples):
+        return _from_nested_records(name, records, options.sheet)
+    return _from_lists(name, lists, place) if lists else _from_rows(name, [content], place)
 
 
-def read_json(path: Path, name: str) -> Table:
+def _from_list(name: str, rows: list[Any], place: Place, options: Options) -> Table:
+    """Read rows of examples, unless they are records of models that each hold a matrix."""
+    first = dict(_flatten(rows[0])) if _is_records(rows) else {}
+    is_flat = not any(isinstance(value, list | dict) for value in rows[0].values()) if first else not _is_cube(rows)
+    is_of_examples = any(role_of(key.rpartition(".")[2]) in ("truth", "pred") for key in first)
+    if not (is_flat or is_of_examples or options.names_columns) and (found := json_matrices(name, rows)):
+        return as_table(name, "json", found, options.sheet, has_more=False)
+    return _from_rows(name, rows, place)
+
+
+def _is_cube(rows: list[Any]) -> bool:
+    return bool(rows) and isinstance(rows[0], list) and bool(rows[0]) and isinstance(rows[0][0], list)
+
+
+def read_json(path: Path, name: str, options: Options) -> Table:
     """Read a whole UTF-8 file of JSON or JSON Lines."""
     data = path.read_bytes()
     _check_depth(data, name)
@@ -119,8 +203,8 @@ def read_json(path: Path, name: str) -> Table:
     if len(lines) > 1 and lines[0][1].rstrip()[-1] in "}]" and lines[1][1].lstrip()[0] in "{[":
         rows = [_parse(line, name, at) for at, line in lines]
         numbers = [at for at, _ in lines]
-        return _from_rows(name, rows, lambda row: f"{name}, line {numbers[row]}")
+        return _from_list(name, rows, lambda row: f"{name}, line {numbers[row]}", options)
     content = _parse(text, name, 1)
     if isinstance(content, dict):
-        return _from_object(name, content)
-    return _from_rows(name, content if isinstance(content, list) else [], counted_place(name, "record"))
+        return _from_object(name, content, options)
+    return _from_list(name, content if isinstance(content, list) else [], counted_place(name, "record"), options)

@@ -16,7 +16,7 @@ from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.options import Options
-from reportgen.read.decoding import BLOCK_BYTES, as_utf8, scratch_file
+from reportgen.read.decoding import BLOCK_BYTES, as_utf8, blocks, scratch_file
 from reportgen.read.excel import check_extent, read_workbook
 from reportgen.read.folder import read_folder
 from reportgen.read.json import read_json
@@ -24,7 +24,7 @@ from reportgen.read.limits import MOST_INFLATED, MOST_INFLATION
 from reportgen.read.numpy import read_numpy
 from reportgen.read.parquet import read_parquet
 from reportgen.read.table import Table
-from reportgen.read.text import read_text
+from reportgen.read.text import read_text, with_narrow_commas
 from reportgen.results.records import assumed
 
 STDIN = "-"
@@ -73,7 +73,7 @@ def _gunzip(path: Path, name: str, cleanup: ExitStack) -> Path:
         return _copy(stream, cleanup)
 
 
-def _read_zip(path: Path, name: str, sheet: str | None) -> Table:
+def _read_zip(path: Path, name: str, options: Options) -> Table:
     try:
         with zipfile.ZipFile(path) as archive:
             members = archive.namelist()
@@ -84,10 +84,15 @@ def _read_zip(path: Path, name: str, sheet: str | None) -> Table:
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
         raise InputError(f"{name}: the file is damaged or cut short ({error}). Save it again.") from None
     if "xl/workbook.xml" in members:
-        return read_workbook(path, name, sheet)
+        return read_workbook(path, name, options)
     if members and all(member.endswith(".npy") for member in members):
         return read_numpy(path, name)
     raise InputError(f"{name}: this zip archive is neither xlsx nor npz. Unpack it, or save the data as CSV.")
+
+
+def _is_printout(path: Path) -> bool:
+    """Tell whether a file starts with a printed matrix, and goes on in words."""
+    return bool(re.match(rb"\s*\[\[[\d\s,\[\]]+\]\]\s*\w", next(blocks(path, size=1 << 16))))
 
 
 def _read_content(path: Path, name: str, options: Options, cleanup: ExitStack) -> Table:
@@ -104,10 +109,15 @@ def _read_content(path: Path, name: str, options: Options, cleanup: ExitStack) -
     if start.startswith(b"\x93NUMPY"):
         return read_numpy(path, name)
     if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _read_zip(path, name, options.sheet)
+        return _read_zip(path, name, options)
     path, encoding = as_utf8(path, name, options.encoding, cleanup)
-    is_json = _JSON_START.match(_start(path)) or re.search(r"\.(nd)?jsonl?(\.gz)?$", name, re.IGNORECASE)
-    table = read_json(path, name) if is_json else read_text(path, name, options.delimiter)
+    is_json = re.search(r"\.(nd)?jsonl?(\.gz)?$", name, re.IGNORECASE) or (
+        _JSON_START.match(_start(path)) and not _is_printout(path)
+    )
+    if is_json:
+        table = read_json(path, name, options)
+    else:
+        table = read_text(path if options.delimiter else with_narrow_commas(path, name, cleanup), name, options)
     if not options.encoding and not encoding.startswith("utf"):
         table = table.with_notes(assumed("encoding", ["--encoding", encoding], files=[name], encoding=encoding))
     return replace(table, details=table.details | {"encoding": encoding})

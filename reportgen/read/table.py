@@ -68,7 +68,8 @@ class Chunk:
         return Chunk(self.frame[rows], lambda row: self.place(int(rows[row])), as_array(self.numbers)[rows])
 
 
-def _join(chunks: Sequence[Chunk]) -> Chunk:
+def join_chunks(chunks: Sequence[Chunk]) -> Chunk:
+    """Join chunks end to end."""
     starts = [0, *accumulate(chunk.frame.height for chunk in chunks)]
     places = [chunk.place for chunk in chunks]
 
@@ -131,6 +132,8 @@ class Table:
     repeated: frozenset[str] = frozenset()  # names that the header has more than once
     titles: tuple[tuple[str, ...], ...] = ()  # rows above the header
     classes: tuple[str, ...] | None = None  # names for the places of a vector in a cell
+    matrices: tuple[tuple[str, "Table"], ...] = ()  # by name, where a file holds several confusion matrices
+    unread: tuple[str, ...] = ()  # lists in a JSON file that are no columns
     row_bytes: float = 0.0
     sha256: str | None = None
     notes: tuple[Finding, ...] = ()  # what was assumed in reading it
@@ -171,7 +174,7 @@ class Table:
             at = bisect_right(blocks, block) - 1
             start, segment = (block - blocks[at]) * BLOCK_ROWS, self.segments[at]
             chunks.append(segment.cut(start, min(len(segment), start + BLOCK_ROWS)).read(Request(self.columns)))
-        return _join(chunks)
+        return join_chunks(chunks)
 
     @property
     def sample_is_whole(self) -> bool:
@@ -181,7 +184,7 @@ class Table:
     def read(self, request: Request) -> Chunk:
         """Read all rows."""
         with ThreadPoolExecutor(2) as pool:
-            return _join(list(pool.map(lambda part: part.read(request), self.parts())))
+            return join_chunks(list(pool.map(lambda part: part.read(request), self.parts())))
 
     def with_rows(self, chunk: Chunk) -> "Table":
         """Return this table with other rows and columns, which were made from it."""

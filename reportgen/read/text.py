@@ -2,6 +2,8 @@
 
 import codecs
 import re
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +12,13 @@ import numpy as np
 
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError
-from reportgen.read.decoding import blocks
+from reportgen.options import Options
+from reportgen.read.decoding import blocks, scratch_file
 from reportgen.read.header import Header, find_header
 from reportgen.read.limits import LONGEST_LINE, MOST_COLUMNS
+from reportgen.read.markdown import read_markdown, rules
 from reportgen.read.table import BLOCK_ROWS, Table, column_names
+from reportgen.read.text_matrices import MOST_LINES, matrices_in_text
 from reportgen.read.text_rows import LINE_FEED, QUOTE, TextRows, outside_quotes, records, split_lines
 from reportgen.read.vocabulary import role_of
 from reportgen.results.records import assumed
@@ -85,6 +90,7 @@ class _Index(NamedTuple):
     offsets: Array  # of each block of rows, and of the end
     lines: Array  # the line number at each offset
     spans_lines: bool  # some line ends inside quotes
+    is_unclosed: bool  # and so does the file
 
 
 def _index(path: Path, name: str, start: int, line: int, quotes_span_lines: bool = True) -> _Index:
@@ -113,7 +119,7 @@ def _index(path: Path, name: str, start: int, line: int, quotes_span_lines: bool
     rows += position > record_start
     count = -(-rows // BLOCK_ROWS)
     starts = np.append(np.concatenate(offsets)[:count], position)
-    return _Index(rows, starts, np.concatenate(lines)[: count + 1], spans_lines)
+    return _Index(rows, starts, np.concatenate(lines)[: count + 1], spans_lines, in_quotes)
 
 
 def _every_line_is_full(path: Path, start: int, delimiter: str, width: int) -> bool:
@@ -123,9 +129,37 @@ def _every_line_is_full(path: Path, start: int, delimiter: str, width: int) -> b
         return width > 1 and all(line.count(delimiter.encode()) == width - 1 for line in stream if line.strip())
 
 
-def read_text(path: Path, name: str, delimiter: str | None) -> Table:
-    """Open a UTF-8 file as a table. `delimiter` is a character or its name; without one, it is sniffed."""
-    mark, head = _head(path, name)
+def with_narrow_commas(path: Path, name: str, cleanup: ExitStack) -> Path:
+    """Return a copy with plain commas, if the header's names are separated by full-width ones."""
+    lines = [line.decode(errors="replace") for line in _head(path, name)[1][:8]]
+
+    def roles(marks: str) -> int:
+        return max((len(set(map(role_of, re.split(marks, line)[:60])) - {None}) for line in lines), default=0)
+
+    if not any("，" in line for line in lines) or roles("[,，]") <= max(1, roles("[,\t;|]")):
+        return path
+    with path.open("rb") as source, (copy := scratch_file(cleanup)).open("wb") as target:
+        target.writelines(line.replace("，".encode(), b",") for line in source)
+    return copy
+
+
+def _short_text(path: Path) -> list[str]:
+    """Return the lines of a file that is short enough to be a printout; none of a longer one."""
+    if path.stat().st_size > _HEAD_BYTES or (data := path.read_bytes()).count(b"\n") > MOST_LINES:
+        return []
+    return split_lines(data.decode("utf-8-sig", errors="replace"))
+
+
+def _cells_by_line(lines: list[str], delimiter: str) -> list[list[str]]:
+    cells: list[list[str]] = [[] for _ in lines]
+    for line, row in records(lines, delimiter):
+        cells[line - 1] = row
+    return cells
+
+
+def read_text(path: Path, name: str, options: Options) -> Table:
+    """Open a UTF-8 file as a table. Without a delimiter in the options, it is sniffed."""
+    (mark, head), delimiter = _head(path, name), options.delimiter
     lines = split_lines(b"".join(head).decode(errors="replace"))
     if stated := re.fullmatch(r'"?sep=([\t;,| ])"?\s*', lines[0]):  # Excel's hint
         lines[0], delimiter = "\n", delimiter or stated[1]
@@ -139,19 +173,26 @@ def read_text(path: Path, name: str, delimiter: str | None) -> Table:
     if not any(map(any, first_rows)):
         raise InputError(f"{name}: the file is empty. It should hold a row for each example.")
 
+    details = {"format": "text", "delimiter": _NAMES.get(delimiter, delimiter)}
+    whole = [] if options.names_columns else _short_text(path)
+    if whole and (found := matrices_in_text(name, whole, _cells_by_line(whole, delimiter), delimiter, options.sheet)):
+        return replace(found, details=details)
+    if rules(lines):
+        return read_markdown(name, split_lines(path.read_bytes().decode("utf-8-sig", errors="replace")))
+
     header = find_header(first_rows)
     names, height = _names_and_height(first_rows, header)
     lines_above = parsed[height - 1][0] if height else 0
     start = mark + sum(map(len, head[:lines_above]))
     index = _index(path, name, start, lines_above + 1)
     # Prose is often written with its quotes bare. Two of them would swallow the rows between.
-    has_bare_quotes = index.spans_lines and _every_line_is_full(path, start, delimiter, len(names))
+    could_be_bare = index.spans_lines and (delimiter == "\t" or not index.is_unclosed)
+    has_bare_quotes = could_be_bare and _every_line_is_full(path, start, delimiter, len(names))
     if has_bare_quotes:
         index = _index(path, name, start, lines_above + 1, quotes_span_lines=False)
     columns, repeated = column_names(names)
     numbers = range(1, index.rows + 1)
     segment = TextRows(name, path.absolute(), delimiter, columns, numbers, index.offsets, index.lines, has_bare_quotes)
-    details = {"format": "text", "delimiter": _NAMES.get(delimiter, delimiter)}
     titles = tuple(tuple(row) for row in first_rows[: header.start] if any(row))
     row_bytes = float(index.offsets[-1] - start) / max(1, index.rows)
     table = Table(name, columns, (segment,), details, header.names is not None, repeated, titles, row_bytes=row_bytes)

@@ -5,15 +5,24 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-# A name is one of a role's words among any fillers: y_true, oof_pred_proba, top-1-预测名称.
+# A name is one of a role's words among any fillers: y_true, oof_pred_proba, top-1-预测名称. Words are patterns.
 _FILLERS = (
     "y labels label classes class category names name text idx index ids id values value val test oof top1 "
-    "final model outcome for of is 标签 类别 名称 结果 情况 值 类 的 编号 標籤 類別"
+    "final model outcome for of is 标签 类别 名称 结果 情况 值 类 的 编号 標籤 類別 "
+    "klassen? wert classe clase valeurs? valor(?:es|e)? [eé]ti(?:quett[ea]|queta|chetta) r[oó]tulo kelas s[ıi]n[ıi]f "
+    "класс метка значение ラベル クラス 値 레이블 라벨 클래스 값"
 )
 _WORDS = {
     "truth": "groundtruth ground truth true actuals actual gold gt real observed references reference expected "
-    "真实 实际 标注 真值 真實 實際",
-    "pred": "predictions prediction predicted predict preds pred hat estimate guess classified scored 识别 预测 預測",
+    "真实 实际 标注 真值 真實 實際 金标准 正解 実際 真の 실제 정답 tats(?:ä|ae)chlich(?:e[rns]?)? "
+    "wahre[rns]? wahrheit r[eé]el(?:le)?s? vraie? observ(?:é|ée|ad[oa]) reales? reais verdade(?:i?r[oa])? "
+    "effettiv[oa] werkelijke? ger[cç]ek aktual sebenarnya rzeczywist[aey] thựctế "
+    "(?:истинн|реальн)(?:ый|ая|ое|ые) факт(?:ическ(?:ий|ая|ое|ие))?",
+    "pred": "predictions prediction predicted predict preds pred hat estimate guess classified scored 识别 预测 "
+    "預測 予測 予想 예측 vorhersagen? vorhergesagt(?:e[rns]?)? prognose pr[eé]dite?s? prédictions? "
+    "predicci[oó]n predich[oa]s? previst[oa] predit[oa] previs(?:[aã]o|ione) predi[cç][aã]o predett[oa] "
+    "predizione voorspel(?:de?|ling) tahmin prediksi przewidywan[aey] predykcja dựđoán прогноз "
+    "предсказан(?:ие|ия|о|н(?:ый|ая|ое|ые))",
     "score": "probabilities probability probas proba probs prob scores score logits logit confidences confidence "
     "conf decisionfunction decision softmax logp logprob 概率 得分 分数 置信度 機率",
 }
@@ -47,6 +56,8 @@ _NOT_A_ROLE = re.compile(
 TOTALS = frozenset(["all", "total", "totals", "sum", "grandtotal", "support", "合计", "总计", "总数"])
 SUMMARIES = TOTALS | {"mean", "average", "avg", "std", "sd", "overall", "accuracy", "平均", "平均值", "均值", "标准差"}
 MARGIN_RATES = frozenset(["classerror", "error", "rate", "precision", "recall", "accuracy", "查准率", "召回率"])
+SEED_WORDS = frozenset(["seed", "run", "trial", "rep", "repeat", "repetition", "replicate", "attempt", "iteration"])
+CLASS_LISTS = ("classes", "classnames", "targetnames", "labelnames", "labels", "classlabels", "categories", "类别")
 MISSING_WORDS = frozenset(["na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?"])
 IGNORE_INDEX = "-100"  # PyTorch and Hugging Face give it to padding, and to other rows that are not to be scored
 UNCOMPUTED = "#UNCOMPUTED!"  # stands for a workbook's formula that has no stored result
@@ -59,7 +70,7 @@ _SPLITS = {
 # Each conventional positive class, and its opposite.
 OPPOSITES = {
     "1": "0", "True": "False", "yes": "no", "y": "n", "positive": "negative", "pos": "neg",
-    "是": "否", "正例": "反例", "正类": "负类", "阳性": "阴性",
+    "是": "否", "正例": "反例", "正类": "负类", "阳性": "阴性", "正": "负", "正样本": "负样本", "陽性": "陰性",
 }  # fmt: skip
 POSITIVE_WORDS = frozenset(map(str.casefold, OPPOSITES))
 NEGATIVE_WORDS = frozenset(map(str.casefold, OPPOSITES.values()))
@@ -87,6 +98,19 @@ _PATTERNS = {
 }
 
 
+_AXES = {"test": "pred", "output": "pred", "disease": "truth", "condition": "truth", "检测": "pred"}
+
+
+def _with_axis(role: str) -> list[re.Pattern[str]]:
+    word = _any_of(" ".join([_WORDS[role], *(word for word, axis in _AXES.items() if axis == role)]))
+    link = r"(?:[\s_]*(?:as|class|label|类别|结果))?(?:[\s_.:：=]+|-(?!\d)|(?<=[\u2e80-\ud7ff])[为為是]?)"
+    before, after = rf"(?:y_)?{word}{link}(.+)", rf"(.+?)(?:\s*[(（]{word}[)）]|[\s_.-]{word})"
+    return [re.compile(pattern, re.IGNORECASE) for pattern in (before, after)]
+
+
+_WITH_AXIS = {role: _with_axis(role) for role in ("truth", "pred")}
+
+
 def role_of(column: str) -> str | None:
     """Return the role that a column's name suggests; "other" for a name that rules every role out."""
     name = plain(column)
@@ -98,6 +122,29 @@ def role_of(column: str) -> str | None:
         return None  # `prob_a` is not `proba`
     role = next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(name)), None)
     return role or ("id" if _ID_SUFFIX.fullmatch(column[-60:]) else None)
+
+
+def words_of(name: str) -> list[str]:
+    """Split a name at punctuation, and where camel case starts a word."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]))
+
+
+def axis_of(text: str) -> str | None:
+    """Return "truth" or "pred", if a heading over or beside a confusion matrix names one of them."""
+    roles = (_AXES.get(plain(word)) or role_of(word) for word in (text, *reversed(words_of(text))))
+    return next(
+        ("pred" if role == "pred" else "truth" for role in roles if role in ("truth", "weak_truth", "pred")), None
+    )
+
+
+@cache
+def without_axis(name: str) -> tuple[str, str | None]:
+    """Split a name such as `Predicted cat`, `cat (actual)` or 实际为正 into its class and its axis."""
+    for role, patterns in _WITH_AXIS.items():
+        for pattern in patterns:
+            if (found := pattern.fullmatch(name)) and role_of(found[1]) not in ("truth", "pred", "weak_truth"):
+                return found[1], role
+    return name, None
 
 
 def split_of(value: str) -> str | None:
@@ -126,5 +173,6 @@ def says_probability(name: str) -> bool:
 
 def class_list(lengths: Mapping[str, int]) -> str | None:
     """Find, among named arrays of these lengths, the short one that lists the classes."""
-    usual = ("classes", "classnames", "targetnames", "labelnames", "labels")
-    return next((key for key, size in lengths.items() if plain(key) in usual and size < max(lengths.values())), None)
+    return next(
+        (key for key, size in lengths.items() if plain(key) in CLASS_LISTS and size < max(lengths.values())), None
+    )

@@ -8,7 +8,8 @@ from reportgen.render.text import clean, short
 from reportgen.render.view import View
 from reportgen.results.records import Argument, Finding
 
-_SAID_ELSEWHERE = ("assumed", "certain_probabilities")  # As notes, they stand in the section that they concern.
+_MOST_COLUMNS = 12
+_SAID_ELSEWHERE = ("assumed", "certain_probabilities", "unused_columns")  # As notes, in the section they concern.
 
 
 class FindingText(NamedTuple):
@@ -27,7 +28,9 @@ def _format_argument(view: View, finding: Finding, name: str, value: Argument) -
     if isinstance(value, list):
         if name == "metrics":
             return say.series(map(say.metric, value[:4]), len(value))
-        if name in ("classes", "groups", "entries", "columns", "answers", "spellings"):
+        if name == "columns":
+            return say.series(map(say.quote, value[:_MOST_COLUMNS]), len(value))
+        if name in ("classes", "groups", "entries", "answers", "spellings"):
             return say.series(map(say.quote, value[:6]), count if isinstance(count, int) else len(value))
         return say.series(map(short, value[:6]), len(value))
     if isinstance(value, str):

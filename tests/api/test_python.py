@@ -49,7 +49,7 @@ def test_sets_of_labels():
 
 
 def test_arrays_files_and_the_command_agree(metrics):
-    frame = pd.read_csv(EXAMPLES / "digits.csv", float_precision="round_trip")
+    frame = pd.read_csv(EXAMPLES / "digits.csv", engine="python")
     from_arrays = evaluate(frame.y_true, {"digits": frame.y_pred}, {"digits": frame.filter(like="prob").to_numpy()})
     from_file = reportgen.evaluate_files(EXAMPLES / "digits.csv")
     assert numbers(from_arrays.to_dict()) == numbers(from_file.to_dict()) == numbers(metrics(EXAMPLES / "digits.csv"))

@@ -353,7 +353,6 @@ def test_a_join_that_is_not_certain(truth, pred, words, refusal):
         ({"y_true": Y, "height": FEATURE, "width": P}, "--score 'height'"),
         ({"male": ROWS % 2, "survived": Y, "prediction": HAT}, "--truth"),
         ({"y_true": K, "y_score": P}, "--task binary"),
-        ({"true_label": Y, "label": [f"LABEL_{n}" for n in HAT], "score": np.maximum(P, 1 - P)}, "--names"),
         ({"label": Y, "output": HAT, "confidence": np.maximum(P, 1 - P)}, "--truth and --pred"),
         ({"y_true": Y, "pred_0": P, "pred_1": OTHER}, "models or classes"),
         ({"y_true": Y + 1, "y_pred": HAT}, "two codings"),
@@ -371,7 +370,7 @@ def test_a_join_that_is_not_certain(truth, pred, words, refusal):
         ({"": ["a", "b"], "a": [5, "n/a"], "b": [1, 8]}, "'n/a' is not a count"),
         ({"y_true": Y, "y_score": [*P[:-1], np.inf]}, "line 121"),
         ({"y_true": [*Y[:-1], "NA"], "y_pred": [*HAT[:-1], "NA"]}, "--drop-missing"),
-        ({"obs": YES[Y], "pred": YES[HAT], "rowIndex": ROWS // 2, "k": ROWS % 2, "Resample": ROWS // 60}, "--model"),
+        ({"obs": YES[Y], "pred": YES[HAT], "rowIndex": ROWS // 2, "k": ROWS % 7, "Resample": ROWS // 60}, "--model"),
     ],
 )
 def test_two_readings_are_refused(columns, words, refusal):

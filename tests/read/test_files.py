@@ -109,7 +109,7 @@ LOCALES = {
 @pytest.mark.parametrize("locale", [*LOCALES, "xlsx"])
 @pytest.mark.parametrize("example", sorted(path.name for path in EXAMPLES.glob("*.csv")))
 def test_examples_saved_in_other_locales(example, locale, metrics):
-    frame = pd.read_csv(EXAMPLES / example, float_precision="round_trip")
+    frame = pd.read_csv(EXAMPLES / example, engine="python")
     frame = frame.rename(
         columns={"truth": "真实标签", "y_true": "真实标签", "y_pred": "预测标签"} if locale == "chinese" else {}
     )

@@ -9,6 +9,7 @@ from reportgen.render.view import Values, View
 from reportgen.results.records import Source
 
 _MOST_SOURCES = 30
+_MOST_UNUSED = 100
 _INTERVALS = ("wilson", "dirichlet", "delong_logit", "delong_newcombe", "influence_logit", "influence_log")
 _TESTS = (
     "mcnemar",
@@ -33,7 +34,7 @@ def describe_source(view: View, source: Source) -> list[tuple[str, str]]:
     for role, columns in source.roles.items():
         facts.append((say.term("role", role), say.series(map(short, columns[:8]), len(columns))))
     if source.unused:
-        facts.append((say("role.unused"), say.series(map(short, source.unused[:8]), len(source.unused))))
+        facts.append((say("role.unused"), say.series(map(short, source.unused[:_MOST_UNUSED]), len(source.unused))))
     return facts
 
 

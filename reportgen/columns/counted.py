@@ -1,0 +1,79 @@
+"""A file of counts as a long table: a row for each cell of each confusion matrix."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from reportgen.columns.count_tables import Counts, read_outcome_rows
+from reportgen.columns.matrix import read_matrix
+from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns
+from reportgen.columns.sample import Sample
+from reportgen.errors import listed, option
+from reportgen.options import Options
+from reportgen.read.matrix_tables import OUTCOMES
+from reportgen.read.table import join_chunks
+from reportgen.read.vocabulary import split_of
+from reportgen.results.records import assumed
+
+
+def _is_matrix(sample: Sample) -> bool:
+    return bool(sample.named("truth")) or not all(map(sample.named, OUTCOMES))
+
+
+def _counts(sample: Sample, options: Options) -> Counts | None:
+    return read_matrix(sample, options.truth_in) if _is_matrix(sample) else read_outcome_rows(sample, options)
+
+
+def _several(sample: Sample, options: Options) -> Counts:
+    """Join a file's matrices. They are models, unless their names are those of splits or folds."""
+    table, parts = sample.table, dict[str, Counts]()
+    for title, matrix in table.matrices:
+        own = Sample(matrix, sample.spelling)
+        if counts := _counts(own, options):
+            parts[title] = counts
+            sample.notes += own.notes
+    classes = [{*part.truth, *part.pred} for part in parts.values()]
+    if len(parts) < len(table.matrices) or any(
+        len(each & classes[0]) * 2 <= len(each | classes[0]) for each in classes
+    ):
+        names = listed(title for title, _ in table.matrices)
+        raise table.error(f"the matrices {names} are of different classes. Choose one with {option('sheet')}.")
+    role = "split" if all(map(split_of, parts)) else "model"
+    role = "fold" if all(re.fullmatch(r"(?i)folds?\W*_?\d+", title) for title in parts) else role
+    are_nameless = any(re.fullmatch(r"(?:matrix )?\d+", title) for title in parts)  # They may be one for each label.
+    sample.notes.append(
+        assumed(f"matrices_{role}", risky=are_nameless, files=[table.name], entries=list(parts), count=len(parts))
+    )
+    chunks = [replace(p.rows, frame=pl.DataFrame({role: [title] * len(p.truth)})) for title, p in parts.items()]
+    return Counts(
+        join_chunks(chunks),
+        [label for part in parts.values() for label in part.truth],
+        [label for part in parts.values() for label in part.pred],
+        np.concatenate([part.counts for part in parts.values()]),
+        {role: Field("label", (role,), "position", pattern="")},
+        next(iter(parts.values())).roles,
+    )
+
+
+def count_table(name: str, sample: Sample, options: Options) -> tuple[ModelColumns, dict[str, list[str]]] | None:
+    """Read confusion matrices, or rows of TP, FP, FN and TN, with their columns' roles. None for other tables."""
+    table, is_matrix = sample.table, _is_matrix(sample)
+    if options.names_columns:
+        return None
+    counts = _several(sample, options) if table.matrices else _counts(sample, options)
+    if counts is None and options.truth_in:
+        problem = "is for a confusion matrix, and this is none: its rows and columns name other things."
+        raise table.error(f"{option('truth_in')} {problem}")
+    if counts is None:
+        return None
+    for role in ("slice", "show", *ROW_OPTIONS):
+        if getattr(options, role) and role not in counts.groups:
+            raise table.error(f"{option(role)} needs a row for each example, and this is a table of counts.")
+    cells = pl.DataFrame({"true class": counts.truth, "predicted class": counts.pred, "count of cell": counts.counts})
+    truth, pred, count = (Field("label", (column,), "position", pattern="") for column in cells.columns)
+    frame = cells.hstack([counts.rows.frame.get_column(field.column) for field in counts.groups.values()])
+    table = replace(table, details=table.details | {"shape": "matrix" if is_matrix else "binary counts"}, matrices=())
+    table = table.with_rows(replace(counts.rows, frame=frame))
+    return ModelColumns(name, table, sample.spelling, truth, pred, None, counts.groups | {"count": count}), counts.roles
