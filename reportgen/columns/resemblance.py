@@ -69,7 +69,7 @@ def follows(sample: Sample, column: str, scores: str) -> bool:
 def restates_scores(sample: Sample, column: str, scores: Sequence[Field]) -> bool:
     """Tell whether a column follows from scores that are in use: as their logit, their complement or their highest."""
     if (values := sample.numbers(column)) is None:
-        return False
+        return bool(scores)  # a vector, with the same scores again
     for field in scores:
         known = [numbers for name in field.columns if (numbers := sample.numbers(name)) is not None]
         if not known:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from reportgen.read.matrix_tables import Found
-from reportgen.read.spelling import as_number, canonical, loose
+from reportgen.read.spelling import as_number, canonical, is_fraction, loose
 from reportgen.read.table import Place
 from reportgen.read.vocabulary import (
     MARGIN_RATES,
@@ -40,7 +40,9 @@ def count_in(cell: str) -> str | None:
 
 
 def _is_whole(cell: str) -> bool:
-    return bool(re.fullmatch(r"\d+(?:\.0+)?|\d{1,3}(?:[,.' ]\d{3})+", count_in(cell) or "")) and cell[:2] != "0."
+    count = count_in(cell) or ""
+    is_grouped = re.fullmatch(r"[1-9]\d{0,2}(?:[,.' ]\d{3})+", count)
+    return bool(is_grouped) or (as_number(count) is not None and not is_fraction(count))
 
 
 @cache
@@ -49,6 +51,7 @@ def _keys(cell: str) -> frozenset[str]:
     names = {cell, without_axis(cell)[0]}
     names |= {re.split(r"\s+=\s|\s*[(（](?=.+[)）]$)", name)[0] for name in names}
     keys = {loose(canonical(_SIGNS.get(name.casefold(), name))) for name in names if name}
+    keys |= {f"{as_number(name):g}" for name in names if as_number(name) is not None and re.search("[eE０-９]", name)}
     words = keys - {"0", "1"}
     return frozenset(keys | {sign for sign, of in (("\0+", POSITIVE_WORDS), ("\0-", NEGATIVE_WORDS)) if words & of})
 
@@ -111,6 +114,9 @@ def _block(grid: Grid, head: int, labels: int) -> _Block | None:
 
     columns = [c for c in range(low, high + 1) if c in twins.values() or (c in heads and holds_counts(c))]
     numbers = sum(count_in(_cell(grid, at, c) or "0") is not None for at in twins for c in twins.values())
+    nameless = [c for c in (low - 1, high + 1) if c > labels and not _cell(grid, head, c)]
+    if any(map(holds_counts, nameless)):
+        return None  # It would be read without one of its columns.
     is_matrix = numbers * 2 > len(twins) ** 2 and len(twins) * 2 >= min(len(rows), len(columns))
     return _Block(head, labels, rows, columns, twins) if is_matrix else None
 
@@ -171,7 +177,7 @@ def _found(grid: Grid, block: _Block, place: Place) -> Found:
     across = dict(zip(block.columns, _class_names([grid[block.head][at] for at in block.columns]), strict=True))
     for row, column in block.twins.items():
         names = sorted((down[row], across[column]), key=len)
-        fuller = names[1].partition(" = ")[2] or (names[1] if names[1].startswith(names[0]) else down[row])
+        fuller = names[1].partition(" = ")[2] or (names[1] if names[1].startswith(f"{names[0]} (") else down[row])
         down[row] = across[column] = _SIGNS.get(fuller.casefold(), fuller) if len(block.twins) == 2 else fuller
     cells = [[_cell(grid, row, column) for column in block.columns] for row in block.rows]
     return Found(

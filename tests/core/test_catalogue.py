@@ -45,7 +45,7 @@ def forms(key):
 def cases():
     """A form with no oracle, or with no task, still gets a case in which to fail."""
     for key in METRICS:
-        for form in forms(key):
+        for form in forms(key) if METRICS[key].need != "answers" else ():  # Those are in `test_answers.py`.
             tasks = ORACLES[form].tasks if form in ORACLES else ()
             for task in tasks or [None]:
                 yield pytest.param(form, task, id=f"{form}-{task}")

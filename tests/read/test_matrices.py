@@ -69,6 +69,10 @@ def test_layouts(text, write, metrics):
     assert ("matrix" in assumed(content)) == (text in GUESSED)
 
 
+def test_a_column_without_its_heading_is_not_lost(write, metrics):
+    assert metrics(write("actual,,b,c\na,7,1,0\nb,1,8,2\nc,0,3,9\n"))["rows"] == 31
+
+
 def test_merged_cells(metrics):
     rows = [[None, None, "Predicted"], [None, None, "yes", "no"], ["Actual", "yes", 40, 10], [None, "no", 5, 45]]
     assert outcomes(metrics(workbook([["Model A"], [], *rows, [], ["Precision", 0.889]]))) == [40, 10, 5, 45]
