@@ -12,7 +12,7 @@ from reportgen.analysis.design import find_design
 from reportgen.analysis.estimates import all_estimates, amount, group_sizes
 from reportgen.analysis.findings import Evidence, find
 from reportgen.analysis.passes import Analysis, run_passes
-from reportgen.analysis.thresholds import threshold_grids
+from reportgen.analysis.thresholds import explored_labels, threshold_grids
 from reportgen.analysis.verdict import decide
 from reportgen.dataset.batch import Dataset
 from reportgen.options import Options
@@ -56,6 +56,8 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
     if design.by:
         trivial |= trivial_values(analysis, design.judged[shown])
     enclosures = chart_data.enclosures(analysis, verdict.leader)
+    explored = explored_labels(analysis, options)
+    curves = chart_data.drawn_curves(analysis, explored)
     facts = [
         ModelFacts(model.name, amount(metrics.rows), model.threshold)
         for model, metrics in zip(setup.models, analysis.models.values(), strict=True)
@@ -92,8 +94,8 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
         groups=group_sizes(analysis),
         matrices=list(chart_data.matrices(analysis)),
         f_curves=chart_data.f_curves(analysis),
-        curves=chart_data.drawn_curves(analysis),
-        threshold_grids=list(threshold_grids(analysis, options)),
+        curves=curves,
+        threshold_grids=list(threshold_grids(analysis, options, explored, curves)),
         calibrations=list(chart_data.calibrations(analysis)),
         histograms=list(chart_data.histograms(analysis)),
         mistakes=_mistakes(analysis),

@@ -1,12 +1,13 @@
 """The data behind the report's matrices and charts."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import combinations
 
 import numpy as np
 
 from reportgen.analysis.estimates import amount, amounts
 from reportgen.analysis.passes import Analysis
+from reportgen.analysis.summary import Totals
 from reportgen.catalogue import Name
 from reportgen.core import calibration, curves
 from reportgen.core.arrays import Array, in_parallel
@@ -17,7 +18,17 @@ from reportgen.core.intervals import wilson_bounds
 from reportgen.core.metrics import value_of
 from reportgen.core.ranking import Ranking, Side
 from reportgen.core.sweep import Sweep
-from reportgen.results.records import Calibration, CalibrationBin, Curve, Enclosure, FCurves, Histogram, Lead, Matrix
+from reportgen.results.records import (
+    Band,
+    Calibration,
+    CalibrationBin,
+    Curve,
+    Enclosure,
+    FCurves,
+    Histogram,
+    Lead,
+    Matrix,
+)
 
 MOST_ENCLOSURES = 3000
 _HISTOGRAM_BINS = 20
@@ -62,28 +73,38 @@ def f_curves(analysis: Analysis) -> FCurves | None:
     return FCurves(betas, values, leaders)
 
 
-def drawn_curves(analysis: Analysis) -> list[Curve]:
-    """Thin each ROC and PR curve for drawing."""
+def _band(analysis: Analysis, model: str, label: int, points: curves.Vertices) -> Band:
+    metrics = analysis.models[model]
+    total, support = metrics.summary.total, metrics.summary.support
+    others = Totals(*(whole - part[label] for whole, part in zip(total, support, strict=True)))
+    rows = (metrics.dependence.trials(metrics.per_run(float(n))) for n in (support.effective[label], others.effective))
+    positives, negatives = rows
+    critical = critical_value(analysis.confidence, max(1, metrics.dependence.df))
+    return Band(*curves.roc_band(points, positives, negatives, critical))
 
-    def drawn(task: tuple[str, str | None, Sweep]) -> Curve:
+
+def drawn_curves(analysis: Analysis, explored: Collection[int]) -> list[Curve]:
+    """Thin each ROC and PR curve for drawing. Those of the `explored` classes keep more detail, and get a band."""
+
+    def drawn(task: tuple[str, int | None, Sweep]) -> Curve:
         model, label, sweep = task
-        points = curves.thinned(curves.vertices(sweep))
+        points = curves.thinned(curves.vertices(sweep), label is None or label in explored)
         per_run = analysis.models[model].per_run
-        positives, negatives = amount(per_run(sweep.positives)), amount(per_run(sweep.negatives))
         return Curve(
             model,
-            positives,
-            negatives,
+            amount(per_run(sweep.positives)),
+            amount(per_run(sweep.negatives)),
             points.threshold.tolist(),
             amounts(per_run(points.tp)),
             amounts(per_run(points.fp)),
-            label,
+            None if label is None else analysis.setup.classes[label],
+            curves.safe_places(sweep.ranking, points.threshold).tolist(),
+            _band(analysis, model, label, points) if label is not None and label in explored else None,
         )
 
-    tasks: list[tuple[str, str | None, Sweep]] = []
+    tasks: list[tuple[str, int | None, Sweep]] = []
     for model, metrics in analysis.models.items():
-        sweeps, classes = metrics.sweeps, analysis.setup.classes
-        named = [(None, sweeps.micro), *((classes[label], sweep) for label, sweep in sorted(sweeps.by_class.items()))]
+        named = [(None, metrics.sweeps.micro), *sorted(metrics.sweeps.by_class.items())]
         tasks += [(model, label, sweep) for label, sweep in named if sweep and sweep.positives and sweep.negatives]
     return in_parallel(drawn, tasks, max((len(sweep.score) for *_, sweep in tasks), default=0))
 

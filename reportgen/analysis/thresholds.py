@@ -13,15 +13,18 @@ from reportgen.analysis.chart_data import score_range
 from reportgen.analysis.estimates import amount, amounts
 from reportgen.analysis.passes import Analysis
 from reportgen.analysis.scope import ScopeMetrics
+from reportgen.analysis.stops import choose_stops
 from reportgen.catalogue import Name
 from reportgen.core import thresholds
 from reportgen.core.bins import snap
+from reportgen.core.curves import safe_places
 from reportgen.core.ranking import Ranking
 from reportgen.core.sweep import Sweep
 from reportgen.core.thresholds import Candidates, Merit
 from reportgen.errors import InputError, option, quoted, suggestion
 from reportgen.options import Options
-from reportgen.results.records import GridCounts, OperatingPoint, Rates, ThresholdGrid
+from reportgen.results.lookup import rounded_down
+from reportgen.results.records import Curve, GridCounts, OperatingPoint, Rates, ThresholdGrid
 from reportgen.rules import parse_target
 
 MOST_EXPLORED = 90  # classes x models
@@ -92,26 +95,12 @@ def _operating_points(
         )
         cut = None if math.isinf(point.threshold[0]) else float(point.threshold[0])
         expected = _rates(goal, _per_run(metrics, held_out)) if held_out else None
-        yield OperatingPoint(
-            model, goal.kind, goal.rule, cut, amount(point.tp[0]), amount(point.fp[0]), _rates(goal, point), expected
-        )
+        places = None if cut is None else int(safe_places(sweep.ranking, point.threshold)[0])
+        tp, fp = amount(point.tp[0]), amount(point.fp[0])
+        yield OperatingPoint(model, goal.kind, goal.rule, cut, tp, fp, _rates(goal, point), expected, places)
 
 
-def _stops(ranking: Ranking, steps: int) -> list[float]:
-    """Choose round thresholds: evenly spaced for probabilities, and following the scores where those crowd."""
-    low, high = score_range(ranking)
-    sides = (ranking.positives.scores, ranking.negatives.scores)
-    if (low, high) != (0, 1):
-        typical = [float(s) for side in sides for s in side[np.linspace(0, len(side) - 1, steps // 2).astype(int)]]
-        digits = 3 + max(0, math.ceil(math.log10(max(abs(low), abs(high)) / (high - low)))) if high > low else 3
-        return [float(f"{score:.{digits}g}") for score in typical]
-    typical = [float(s) for side in sides for s in side[np.linspace(0, len(side) - 1, 12).astype(int)]]
-    near_zero = [float(f"{score:.1g}") for score in typical if score < 1 / steps]
-    near_one = [round(1 - float(f"{1 - score:.1g}"), 15) for score in typical if score > 1 - 1 / steps]
-    return [*(step / steps for step in range(steps + 1)), *near_zero, *near_one]
-
-
-def _explored_labels(analysis: Analysis, options: Options) -> list[int]:
+def explored_labels(analysis: Analysis, options: Options) -> list[int]:
     """Choose the classes named in a target, and then those with the lowest AP."""
     classes = analysis.setup.classes
     scored = [metrics.sweeps for metrics in analysis.models.values() if metrics.sweeps.by_class]
@@ -129,22 +118,29 @@ def _explored_labels(analysis: Analysis, options: Options) -> list[int]:
     return sorted(ordered[: max(_LEAST_CLASSES, len(named), MOST_EXPLORED // max(1, len(scored)))])
 
 
-def threshold_grids(analysis: Analysis, options: Options) -> Iterator[ThresholdGrid]:
+def threshold_grids(
+    analysis: Analysis, options: Options, explored: list[int], curves: list[Curve]
+) -> Iterator[ThresholdGrid]:
     """Count what the slider's stops flag, and find the operating points, for each explored class."""
     setup = analysis.setup
-    for label in _explored_labels(analysis, options):
+    drawn = {(curve.model, curve.label): curve for curve in curves}
+    for label in explored:
         every = {model: metrics.sweeps.by_class.get(label) for model, metrics in analysis.models.items()}
         sweeps = {model: swept for model, swept in every.items() if swept and swept.positives and swept.negatives}
         in_use = [model.threshold for model in setup.models if model.threshold is not None]
-        steps = 100 if setup.task == "binary" else 50
-        stops = [stop for swept in sweeps.values() for stop in _stops(swept.ranking, steps)]
+        points, goals = list[OperatingPoint](), list(_goals(options, setup.classes[label]))
+        for model, swept in sweeps.items():
+            points += _operating_points(analysis.models[model], swept, goals, _folds_by_repeat(analysis, model, label))
+        own = [drawn[model, setup.classes[label]] for model in sweeps]
+        stops, is_complete = choose_stops([swept.ranking for swept in sweeps.values()], own, len(explored))
+        stops += [rounded_down(point.threshold, point.places) for point in points if point.threshold is not None]
         low, high = score_range(next(iter(sweeps.values())).ranking)
         middle = next(iter(in_use), 0.0 if low < 0 < high else (low + high) / 2)
         # On binned scores, only a bin's edge has exact counts.
         grid = np.unique(snap(np.array([*stops, *in_use]), max(swept.ranking.level for swept in sweeps.values()))) + 0.0
-        counts, points, goals = [], list[OperatingPoint](), list(_goals(options, setup.classes[label]))
+        counts = []
         for model, swept in sweeps.items():
             at = _per_run(analysis.models[model], thresholds.candidates_at(swept.ranking, grid))
             counts.append(GridCounts(model, amount(at.positives), amount(at.negatives), amounts(at.tp), amounts(at.fp)))
-            points += _operating_points(analysis.models[model], swept, goals, _folds_by_repeat(analysis, model, label))
-        yield ThresholdGrid(setup.classes[label], grid.tolist(), int(np.abs(grid - middle).argmin()), counts, points)
+        start = int(np.abs(grid - middle).argmin())
+        yield ThresholdGrid(setup.classes[label], grid.tolist(), start, counts, points, is_complete)

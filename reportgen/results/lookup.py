@@ -7,6 +7,7 @@ from reportgen.errors import InputError, option, quoted, suggestion
 from reportgen.results.records import Comparison, Estimate, Results
 
 LEAST_SETS_TO_RANK = 6  # With fewer data sets, no outcome of the signed-rank test has p under 0.05.
+_MOST_PLACES = 15  # that a float holds
 
 
 class Estimates:
@@ -31,6 +32,14 @@ class Estimates:
         """Return a value over all rows; None if it is undefined or absent."""
         estimate = self.get(model, metric, label)
         return None if estimate is None else estimate.value
+
+
+def rounded_down(threshold: float, places: int | None) -> float:
+    """Shorten a threshold to so many decimals. Where that is not known to be safe, it stays as it is."""
+    if places is None or places > _MOST_PLACES or abs(threshold) >= 10 ** (_MOST_PLACES - places):
+        return threshold
+    nearest = round(threshold, places)
+    return (nearest if nearest <= threshold else round(nearest - 10**-places, places)) + 0.0
 
 
 def precedence(comparison: Comparison) -> int:

@@ -176,6 +176,14 @@ class Matrix(Record, frozen=True):
     unanswered: list[Amount] = []  # by true class, the rows with no valid answer
 
 
+class Band(Record, frozen=True):
+    """Pointwise intervals for the recall at some false positive rates."""
+
+    fpr: list[Share]
+    low: list[Share]
+    high: list[Share]
+
+
 class Curve(Record, frozen=True):
     """Thinned operating points, from the highest threshold down. No class means the micro average."""
 
@@ -186,6 +194,8 @@ class Curve(Record, frozen=True):
     tp: list[Amount]
     fp: list[Amount]
     label: str | None = field(name="class", default=None)
+    places: list[Index] = []  # the decimals to which each threshold can be rounded down, with the same counts
+    band: Band | None = None
 
 
 class FCurves(Record, frozen=True):
@@ -215,6 +225,7 @@ class OperatingPoint(Record, frozen=True):
     fp: Amount = 0
     tuned: Rates | None = None
     cross_fitted: Rates | None = None
+    places: Index | None = None  # as in `Curve`
 
 
 class GridCounts(Record, frozen=True):
@@ -235,6 +246,7 @@ class ThresholdGrid(Record, frozen=True):
     start: Index
     counts: list[GridCounts]
     points: list[OperatingPoint]
+    complete: bool = False  # every distinct score is among the thresholds
 
 
 class CalibrationBin(Record, frozen=True):
@@ -343,6 +355,7 @@ class Presentation(Record, frozen=True):
     paper: Literal["a4", "letter"] = "a4"
     title: str | None = None
     notes: str | None = None  # Markdown
+    sections: list[str] = []  # only these; none means all
 
 
 class Results(Record, frozen=True):

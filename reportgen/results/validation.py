@@ -74,6 +74,8 @@ def _shape_faults(results: Results) -> Iterator[str]:
     parallel: list[tuple[str, list[Any]]] = [
         *(("matrices", [results.classes, m.unanswered]) for m in results.matrices if m.unanswered),
         *(("curves", [c.thresholds, c.tp, c.fp]) for c in results.curves),
+        *(("curves", [c.thresholds, c.places]) for c in results.curves if c.places),
+        *(("curves", [c.band.fpr, c.band.low, c.band.high]) for c in results.curves if c.band),
         *(("threshold_grids", [g.thresholds, c.tp, c.fp]) for g in results.threshold_grids for c in g.counts),
         *(("histograms", [h.edges[1:], h.positives, h.negatives]) for h in results.histograms),
         *(("groups", [g.names, g.rows]) for g in results.groups),

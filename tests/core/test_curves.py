@@ -6,9 +6,11 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from helpers import binary, scores_for
+from scipy import stats
 from sklearn import metrics as sk
 
 from reportgen import evaluate
+from reportgen.results.lookup import rounded_down
 
 
 def counts(truth, score, threshold):
@@ -19,7 +21,7 @@ def counts(truth, score, threshold):
 def test_a_drawn_curve_is_few_real_points_near_the_whole(share):
     truth, score = binary(0, rows=40_000, share=share)
     (curve,) = evaluate(truth, y_score=score).to_dict()["curves"]
-    assert len(curve["tp"]) < 600
+    assert len(curve["tp"]) < 700
     assert [counts(truth, score, each) for each in curve["thresholds"]] == list(
         zip(curve["tp"], curve["fp"], strict=True)
     )
@@ -27,6 +29,58 @@ def test_a_drawn_curve_is_few_real_points_near_the_whole(share):
     x, y = np.r_[0, curve["fp"]] / curve["negatives"], np.r_[0, curve["tp"]] / curve["positives"]
     # Along x + y both curves are functions, and a gap across it bounds their distance.
     assert np.abs(np.interp(fpr + tpr, x + y, y - x) - (tpr - fpr)).max() / 2**0.5 <= 0.002 * 2**0.5
+
+
+def drawn(truth, score, **options):
+    content = evaluate(truth, y_score=score, **options).to_dict()
+    return content["curves"][0], content["threshold_grids"][0]
+
+
+def test_a_zoom_to_few_false_alarms_stays_true():
+    truth, score = binary(0, rows=200_000, share=0.01, skill=3.5)
+    curve, _ = drawn(truth, score)
+    fpr, tpr, _ = sk.roc_curve(truth, score, drop_intermediate=False)
+    rates = np.geomspace(2e-5, 0.05, 300)
+    shown = np.interp(np.log(rates), np.log(np.maximum(curve["fp"], 0.5) / curve["negatives"]), curve["tp"])
+    low, high = (np.interp(rates * factor, fpr, tpr) for factor in (0.95, 1.05))
+    assert (np.abs(shown / curve["positives"] - (low + high) / 2) <= (high - low) / 2 + 0.003).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_best_threshold_for_any_costs_or_beta_is_kept(seed):
+    truth, score = binary(seed, rows=20_000, share=0.1)
+    curve, _ = drawn(truth, score)
+    fpr, tpr, _ = sk.roc_curve(truth, score, drop_intermediate=False)
+    every, kept = (tpr[1:] * truth.sum(), fpr[1:] * (1 - truth).sum()), (np.array(curve["tp"]), np.array(curve["fp"]))
+    for ratio in np.random.default_rng(seed).lognormal(1, 1, 10):
+        for merit in (lambda tp, fp, r=ratio: r * tp - fp, lambda tp, fp, r=ratio: tp / (tp + fp + r * truth.sum())):
+            assert merit(*kept).max() == pytest.approx(merit(*every).max())
+
+
+@pytest.mark.parametrize("power", [1, 40, 1e-6])
+def test_a_shortened_threshold_flags_the_same_rows(power):
+    truth, score = binary(1, rows=30_000)
+    curve, _ = drawn(truth, score**power)
+    short = list(map(rounded_down, curve["thresholds"], curve["places"]))
+    assert [counts(truth, score**power, each) for each in short] == list(zip(curve["tp"], curve["fp"], strict=True))
+    assert power != 1 or max(len(repr(each)) for each in short) <= 11
+
+
+def test_stops_follow_rare_positives_and_hold_every_operating_point():
+    truth, score = binary(2, rows=50_000, share=0.004, skill=3)
+    _, grid = drawn(truth, score**8, cost_fn=30, target="recall>=0.97")
+    (each,) = grid["counts"]
+    assert np.abs(np.diff(each["tp"])).max() / each["positives"] <= 0.011
+    assert {(point["tp"], point["fp"]) for point in grid["points"]} <= set(zip(each["tp"], each["fp"], strict=True))
+
+
+def test_the_roc_band_covers_pointwise():
+    hits = []
+    for seed in range(120):
+        band = drawn(*binary(seed, rows=400, skill=1.5))[0]["band"]
+        true = stats.norm.cdf(1.5 + stats.norm.ppf(band["fpr"]))
+        hits.append((np.array(band["low"]) <= true) & (true <= np.array(band["high"])))
+    assert 0.92 < np.mean(hits, axis=0)[10:-3].mean() < 0.98
 
 
 def found_when_flagging(truth, score, flagged):
