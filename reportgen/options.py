@@ -17,6 +17,9 @@ from reportgen.rules import parse_metric, parse_rule, parse_target
 
 COLUMNS, READING, ANALYSIS, LOOK, SCALE = "Columns", "Reading", "Analysis", "Presentation", "Large data"
 OUTPUT, PUBLISHING = "Output", "Publishing"
+SECTIONS = (
+    "summary", "comparison", "matrix", "classes", "f_beta", "curves", "calibration", "groups", "mistakes", "method",
+)  # fmt: skip
 _DELIMITER = re.compile(r"[\x01-\t !#-/:-@\[-`{-~]|\\t|tab|comma|semicolon|bar|spaces?|none")
 
 
@@ -84,6 +87,7 @@ class Options:
     lang: Literal["en", "zh"] | None = _option(LOOK, "en|zh", "The report's language.")
     title: str | None = _option(LOOK, "TEXT", "The report's title.")
     notes: str | None = _option(LOOK, "FILE", "Markdown to show after the summary.")
+    sections: tuple[str, ...] = _option(LOOK, "NAME", "Only these sections, such as summary. Repeatable.", ())
     templates: str | None = _option(LOOK, "DIR", "Templates that replace ours by name, and custom.css.")
     font: str | None = _option(LOOK, "FILE", "A font for the PDF.")
     paper: Literal["a4", "letter"] | None = _option(LOOK, "a4|letter", "The PDF's paper size.")
@@ -131,6 +135,10 @@ class Options:
         if len(self.classes) == 1 or len(set(self.classes)) < len(self.classes):
             raise InputError(
                 f"Give two classes or more, once each, as in {repeated_option('classes', ['cat', 'dog'])}."
+            )
+        if unknown := [name for name in self.sections if name not in (*SECTIONS, "all")]:
+            raise InputError(
+                f"{option('sections')} {quoted(unknown[0])} is no section. {suggestion(unknown[0], SECTIONS)}"
             )
         for rule in self.target:
             parse_target(rule)

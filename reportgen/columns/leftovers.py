@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from reportgen.columns.labels import are_equivalent
 from reportgen.columns.model_columns import Field, ModelColumns
 from reportgen.columns.patterns import patterns
@@ -51,7 +53,10 @@ def _looks_like_output(sample: Sample, column: str, models: list[ModelColumns]) 
     if truth.kind != "label":
         return is_named and sample.role(column) is None and not sample.is_numeric(column)
     if sample.has_fractions(column):
-        could_be_score = ranks_the_truth(sample, column, truth) or (is_named and sample.is_vector(column))
+        # A feature can lie between 0 and 1 too, but seldom fills that range.
+        is_wide = sample.is_numeric(column) and np.ptp(sample.stacked([column])) >= 0.5
+        is_lone_score = (is_named or is_wide) and ranks_the_truth(sample, column, truth)
+        could_be_score = is_lone_score or (is_named and sample.is_vector(column))
         return could_be_score and not restates_scores(sample, column, scores)
     classes = sample.classes(truth.column)
     if sample.role(column) in ("other", "truth") or not mostly_classes(sample, column, classes):

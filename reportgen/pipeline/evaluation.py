@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from reportgen.errors import InputError, option
 from reportgen.gates import judge
-from reportgen.options import ANALYSIS, COLUMNS, READING, Options, panel
+from reportgen.options import ANALYSIS, COLUMNS, READING, SECTIONS, Options, panel
 from reportgen.pipeline.provenance import provenance, without_paths
 from reportgen.results import storage
 from reportgen.results.records import Presentation, Results, warning
@@ -37,7 +37,9 @@ def _read_notes(location: str) -> str:
 def _presentation(options: Options, saved: Presentation) -> Presentation:
     title = saved.title if options.title is None else options.title.encode(errors="replace").decode() or None
     notes = _read_notes(options.notes) if options.notes else saved.notes
-    return Presentation(options.lang or saved.lang, options.paper or saved.paper, title, notes)
+    sections = [name for name in SECTIONS if name in options.sections] if options.sections else saved.sections
+    sections = [] if "all" in options.sections else sections
+    return Presentation(options.lang or saved.lang, options.paper or saved.paper, title, notes, sections)
 
 
 def finish(results: Results, options: Options) -> Results:

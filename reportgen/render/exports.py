@@ -7,7 +7,9 @@ from xml.etree import ElementTree
 
 from reportgen.files import CSV_HEADER
 from reportgen.render import findings, headlines, verdict
+from reportgen.render.evidence import describe_evidence
 from reportgen.render.gates import gate_table
+from reportgen.render.requested import requested_tables
 from reportgen.render.tables import Cell, Table
 from reportgen.render.text import clean, for_markdown, for_spreadsheet
 from reportgen.render.view import View
@@ -45,13 +47,17 @@ def markdown(results: Results) -> str:
     say = view.say
     table = headlines.headline_table(view)
     gates = gate_table(view)
-    headline, evidence, why = verdict.describe_verdict(view)
+    headline, support, why = verdict.describe_verdict(view)
     blocks = [
         f"## {for_markdown(view.title)}",
-        f"**{for_markdown(headline)}** {for_markdown(say.join(evidence, why))}",
+        f"**{for_markdown(headline)}** {for_markdown(support)}",
         _markdown_table(table),
         for_markdown(f"{headlines.facts_line(view)} · {table.caption}"),
+        for_markdown(say.join(describe_evidence(view), why)),
     ]
+    for title, asked in requested_tables(view):
+        remarks = say.join(asked.caption, asked.remark, *(f"– {reason}" for reason in asked.reasons))
+        blocks += filter(None, [f"### {for_markdown(title)}", _markdown_table(asked), for_markdown(remarks)])
     if gates.rows:
         blocks += [f"### {say('gates.title')}", for_markdown(gates.caption), _markdown_table(gates)]
     lines = [

@@ -1,5 +1,8 @@
 """The numbers at the top of every form of the report."""
 
+from collections import defaultdict
+from dataclasses import replace
+
 from reportgen.catalogue import headline
 from reportgen.render import numbers
 from reportgen.render.tables import Cell, Table
@@ -30,25 +33,51 @@ def headline_metrics(view: View) -> list[MetricKey]:
     return list(dict.fromkeys([view.primary, *metrics]))[:_MOST_HEADLINES]
 
 
+def leading_models(view: View, most: int | None) -> list[str]:
+    """List the best models, and the champion wherever it stands."""
+    return view.best_first([*view.ranked[:most], view.results.settings.champion or view.ranked[0]])
+
+
 def _intervals_caption(view: View) -> str:
     say = view.say
     if groups := view.averaged_over:
         few = say("summary.few_sets") if groups.kind == "dataset" and len(groups.names) < LEAST_SETS_TO_RANK else ""
-        means = say(
-            "summary.group_means", over=averaged_over(view), level=view.level, section=say.quote(say("groups.title"))
-        )
-        return say.join(means, few)
+        return say.join(say("summary.group_means", over=averaged_over(view), level=view.level), few)
     if view.groups("seed"):
         return say("summary.seed_means", over=averaged_over(view), level=view.level)
     return say("summary.pooled" if view.groups("fold") else "summary.intervals", level=view.level)
 
 
-def headline_table(view: View) -> Table:
-    """Build the summary's table, with baselines at its foot."""
+def _predictions_caption(view: View) -> str:
+    """Say what threshold precision and recall rest on, and how many examples there are."""
+    say, facts = view.say, [each for each in view.results.model_facts if view.estimates.get(each.name, "accuracy")]
+    by_threshold = defaultdict[float | None, list[str]](list)
+    for each in facts:
+        by_threshold[each.threshold].append(view.short(each.name))
+    sentences = []
+    for threshold, models in by_threshold.items():
+        key = "summary.as_predicted" if threshold is None else "summary.at_threshold"
+        names = {"models": say.series(models[:3], len(models)), "threshold": numbers.exact(threshold or 0.0)}
+        if len(by_threshold) > 1:
+            sentences.append(say(f"{key}_of", **names))
+        elif threshold is not None or (view.results.curves and view.results.task != "multiclass"):
+            sentences.append(say(key, **names))
+    low, high = (numbers.amount(end(each.rows for each in view.results.model_facts)) for end in (min, max))
+    return say.join(
+        say("summary.rows", count=low) if low == high else say("summary.rows_differ", low=low, high=high), *sentences
+    )
+
+
+def headline_table(view: View, most: int | None = None) -> Table:
+    """Build the summary's table, of the best `most` models, with baselines at its foot."""
     say = view.say
     metrics = headline_metrics(view)
-    caption = say.join(_intervals_caption(view), say("summary.bold") if view.has_rivals else "", say("summary.caption"))
+    caption = say.join(
+        _predictions_caption(view), _intervals_caption(view), say("summary.bold") if view.has_rivals else ""
+    )
     table = view.metric_table(view.ranked, metrics, caption, judged=True)
+    rows = [row for model, row in zip(view.ranked, table.rows, strict=True) if model in leading_models(view, most)]
+    table = replace(table, rows=rows, remark=say.showing("table.best_models", len(rows), len(view.ranked)))
     baselines = [baseline_of(view, metric) for metric in metrics]
     if any(value is not None for value in baselines):
         table.foot.append([Cell(say("summary.baseline")), *(Cell(view.number(value)) for value in baselines)])
@@ -62,9 +91,9 @@ def facts_line(view: View) -> str:
     parts = [say(f"task.{results.task}", count=f"{len(results.classes):,}")]
     parts.append(say("page.rows", count=numbers.amount(results.rows)))
     if results.settings.report_on:
-        parts.append(say("page.split", group=say.quote(results.settings.report_on)))
+        parts.append(say("page.split", group=view.quote(results.settings.report_on)))
     if results.positive is not None:
-        parts.append(say("page.positive", label=say.quote(results.positive)))
+        parts.append(say("page.positive", label=view.quote(results.positive)))
     for groups in results.groups:
         if groups.kind not in ("slice", "split"):
             parts.append(say(f"page.{groups.kind}", count=len(groups.names)))

@@ -57,6 +57,7 @@ class Language:
 
     def showing(self, key: str, shown: int, count: int) -> str:
         """Remark that only some of `count` things are shown, if that is so."""
+        key = f"{key}_alone" if shown == 1 and f"{key}_alone" in self.sentences else key
         return self(key, shown=shown, count=f"{count:,}") if shown < count else ""
 
     def join(self, *sentences: str) -> str:

@@ -1,7 +1,6 @@
 """Numbers for reading. Rounding never makes a value look perfect, or look like nothing."""
 
-import math
-from decimal import ROUND_FLOOR, Decimal
+from reportgen.results.lookup import rounded_down
 
 DASH = "–"
 
@@ -20,6 +19,8 @@ def decimal(value: float | None, digits: int = 3) -> str:
         return f">{1 - step:.{digits}f}"
     if float(text) == 0 and value > 0:
         return f"<{step:.{digits}f}"
+    if float(text) == 0 and value < 0:
+        return difference(value, digits)
     return _true_minus(text)
 
 
@@ -80,11 +81,12 @@ def exact(value: float) -> str:
     return _true_minus(repr(float(value)).removesuffix(".0"))
 
 
-def threshold(value: float) -> str:
-    """Round a threshold down, so that the row which set it is still flagged by the number shown."""
-    nearest_end = min(abs(value), 1 - value) if 0 < value < 1 else abs(value)
-    places = 4 if nearest_end >= 0.01 or nearest_end == 0 else 2 - math.floor(math.log10(nearest_end))
-    if abs(value) >= 1e15:
-        return exact(value)
-    floored = Decimal(repr(float(value))).quantize(Decimal(1).scaleb(-places), ROUND_FLOOR)
-    return _true_minus(f"{floored:f}" if abs(value) >= 1e-4 or value == 0 else f"{floored:e}")
+def threshold(value: float, places: int | None) -> str:
+    """Format a threshold so that the number shown flags the same rows. See `Curve.places`."""
+    return exact(rounded_down(value, places))
+
+
+def of_100(share: float) -> str:
+    """Format a share as a number out of 100, with a decimal where it would look like all or none."""
+    digits = 0 if share in (0, 1) or 0.02 < share < 0.98 else 1
+    return percent(share, digits).removesuffix("%")

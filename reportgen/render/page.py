@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -12,37 +13,64 @@ from reportgen.render import sections
 from reportgen.render.charts import vega
 from reportgen.render.charts.figure import Figure, Store
 from reportgen.render.headlines import facts_line
+from reportgen.render.language import language
 from reportgen.render.templating import Templates
 from reportgen.render.view import Values, View
 from reportgen.results.records import Results
 
-_SCRIPTS = ("charts", "tables", "matrix", "threshold", "page")
+_SCRIPTS = (
+    "format",
+    "state",
+    "charts",
+    "reading",
+    "zoom",
+    "pictures",
+    "tables",
+    "matrix",
+    "threshold",
+    "f_beta",
+    "page",
+)
+
+
+class Assets(NamedTuple):
+    """The addresses of the files that a site's pages share."""
+
+    script: str
+    style: str
 
 
 class InSite(NamedTuple):
-    """Where a run's page finds the rest of its site."""
+    """Where a run's page finds the rest of its site. Addresses are relative."""
 
-    script: str  # relative addresses
+    assets: Assets
     home: str
 
 
-def script(templates: Templates) -> str:
-    """Return Vega and our scripts as one."""
+def script(templates: Templates, specs: Values | None = None) -> str:
+    """Return Vega and our scripts as one. `specs` are the charts' specifications, where pages share them."""
     ours = "\n".join(str(templates.source(f"scripts/{name}.js")) for name in _SCRIPTS)
-    return f'{vega.script()}(() => {{\n"use strict";\n{ours}\n}})();\n'
+    return f'{vega.script()}((sharedSpecs) => {{\n"use strict";\n{ours}\n}})({json.dumps(specs)});\n'
 
 
-def frame(templates: Templates, shared_script: str | None) -> Values:
-    """Return what `base.html` needs for scripts. The policy allows no request, and no script but ours."""
-    inline, allowed = "", "'self' file:"
-    if not shared_script:
-        inline = script(templates)
-        allowed = f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
+def shared_files(templates: Templates, lang: str) -> tuple[bytes, bytes]:
+    """Return the script and the style sheet that a site's pages share."""
+    specs = {kind: vega.skeleton(kind, lang, printed=False) for kind in vega.KINDS}
+    style = "".join(str(templates.source(f"styles/{name}.css")) for name in ("common", "screen"))
+    return script(templates, specs).encode(), style.encode()
+
+
+def frame(templates: Templates, assets: Assets | None) -> Values:
+    """Return what `base.html` needs for scripts and styles. The policy allows nothing but ours."""
+    inline, scripts, styles = "", "'self' file:", "'self' file: 'unsafe-inline'"
+    if not assets:
+        inline, styles = script(templates), "'unsafe-inline'"
+        scripts = f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
     policy = (
-        f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data: blob:; "
+        f"default-src 'none'; script-src {scripts}; style-src {styles}; img-src data: blob:; "
         "base-uri 'none'; form-action 'none'"
     )
-    return {"policy": policy, "inline_script": Markup(inline), "shared_script": shared_script}
+    return {"policy": policy, "inline_script": Markup(inline), "assets": assets}
 
 
 class Canvas:
@@ -58,20 +86,31 @@ class Canvas:
         self._figures.append(figure)
         return len(self._figures) - 1
 
-    def payload(self) -> Values:
+    def payload(self, with_specs: bool) -> Values:
         """Return all that the page needs to draw the figures."""
         kinds = dict.fromkeys(figure.kind for figure in self._figures)
-        fields = "kind", "data", "names", "height", "variant"
+        if "roc" in kinds:
+            kinds["roc_log"] = None
+        sentences = language(self._lang).sentences
         return {
-            "specs": {kind: vega.skeleton(kind, self._lang, printed=False) for kind in kinds},
-            "figures": [{key: getattr(figure, key) for key in fields} for figure in self._figures],
+            "specs": {kind: vega.skeleton(kind, self._lang, printed=False) for kind in kinds if with_specs},
+            "figures": list(map(vars, self._figures)),
             "styles": self._store.styles,
+            "hidden": self._store.hidden,
             "data": self._store.data,
+            "words": self._store.words,
+            "facts": self._store.facts,
+            "sentences": {key: text for key, text in sentences.items() if key.startswith(("script.", "join."))},
         }
 
 
 def report_values(view: View) -> Values:
     """Return what the page and the PDF both give to the templates."""
+    if not view.is_binary:
+        classes = view.results.classes
+        view.store.facts |= {"classes": classes, "class": view.class_index[view.weakest_class]}
+        view.store.facts["short"] = {at: text for at, name in enumerate(classes) if (text := view.short(name)) != name}
+    view.store.facts["digits"] = view.digits
     return {
         "view": view,
         "say": view.say,
@@ -79,6 +118,8 @@ def report_values(view: View) -> Values:
         "title": view.title,
         "facts": facts_line(view),
         "models": view.results.models,
+        "shown_names": [style["name"] for style in view.store.styles],
+        "hidden": view.store.hidden,
         "sections": sections.build(view),
     }
 
@@ -87,6 +128,6 @@ def render_page(results: Results, options: Options, site: InSite | None = None) 
     """Render the report as HTML."""
     view = View(results)
     templates = Templates(options.templates)
-    values = report_values(view) | frame(templates, site.script if site else None)
+    values = report_values(view) | frame(templates, site.assets if site else None)
     page = templates.render("page.html", **values, canvas=Canvas(view.store, view.say.code), home=site and site.home)
     return page.encode() + b"\n" + PAGE_MARK + b"\n"

@@ -6,9 +6,11 @@ import textwrap
 from rich.cells import cell_len
 
 from reportgen.render import findings, headlines, verdict
+from reportgen.render.evidence import describe_evidence
 from reportgen.render.gates import gate_table
+from reportgen.render.requested import requested_tables
 from reportgen.render.tables import Table
-from reportgen.render.text import clean, short
+from reportgen.render.text import clean
 from reportgen.render.view import View
 from reportgen.results.records import Results
 
@@ -34,7 +36,7 @@ def align(rows: list[list[str]], labels: int = 1) -> str:
 
 def _table_text(table: Table, transpose: bool = False) -> str:
     head = list(map(clean, table.head))
-    rows = [[f"{short(cell.text)} {cell.note}".strip() for cell in row] for row in table.rows + table.foot]
+    rows = [[f"{clean(cell.text)} {cell.note}".strip() for cell in row] for row in table.rows + table.foot]
     if transpose:
         return align([list(column) for column in zip(["", *head[1:]], *rows, strict=True)], table.labels)
     return align([head, *rows], table.labels)
@@ -54,8 +56,13 @@ def summary_text(results: Results, with_classes: bool = False) -> str:
     if not is_few:  # There is room for the primary metric's interval alone.
         for row in table.rows:
             row[2:] = [cell._replace(note="") for cell in row[2:]]
-    sentences = "\n".join(wrap(line) for line in verdict.describe_verdict(view) if line)
-    blocks = [sentences, headlines.facts_line(view), _table_text(table, transpose=is_few)]
+    headline, support, why = verdict.describe_verdict(view)
+    answer = "\n".join(wrap(line) for line in (headline, support) if line)
+    blocks = [answer, headlines.facts_line(view), _table_text(table, transpose=is_few)]
+    blocks.append(wrap(view.say.join(describe_evidence(view), why)))
+    for title, asked in requested_tables(view):
+        remarks = view.say.join(asked.caption, asked.remark, *(f"– {reason}" for reason in asked.reasons))
+        blocks.append("\n".join(filter(None, [title, _table_text(asked), wrap(remarks)])))
     if with_classes:
         from reportgen.render.sections import classes
 

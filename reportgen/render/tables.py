@@ -12,6 +12,10 @@ class Cell(NamedTuple):
     strong: bool = False
     model: int | None = None  # shows that model's mark
     reason: str = ""  # why there is no number
+    hint: str = ""  # shown on pointing: a whole name, or an interval that has no room
+    bar: tuple[float, int] | None = None  # a share from 0 to 1, and whose it is
+    label: int | None = None  # the class that the cell chooses
+    threshold: float | None = None  # the threshold that it sets
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Table:
     sortable: bool = False
     remark: str = ""  # such as how many rows were left out
     grouped: bool = False  # runs of rows share their first cell, which is shown once
+    spans: list[tuple[str, int]] = field(default_factory=list)  # headings over several columns each
+    head_models: list[int | None] = field(default_factory=list)  # the model of each column, if any
 
     @property
     def reasons(self) -> list[str]:
@@ -38,7 +44,10 @@ class Table:
         rows = [row[:at] + row[at + 1 :] for row in self.rows]
         foot = [row[:at] + row[at + 1 :] for row in self.foot]
         labels = self.labels - 1 if at < self.labels else self.labels
-        return replace(self, head=head, rows=rows, foot=foot, labels=labels)
+        # Only a column under a span of its own is ever left out.
+        spans = self.spans[:at] + self.spans[at + 1 :]
+        models = self.head_models[:at] + self.head_models[at + 1 :]
+        return replace(self, head=head, rows=rows, foot=foot, labels=labels, spans=spans, head_models=models)
 
 
 class Pane(NamedTuple):

@@ -9,12 +9,13 @@ from reportgen.catalogue import parse_name
 from reportgen.render import numbers
 from reportgen.render.charts.figure import Store
 from reportgen.render.language import capital, language
+from reportgen.render.names import Names
 from reportgen.render.tables import Cell, Table
-from reportgen.render.text import short
 from reportgen.results.lookup import Estimates
 from reportgen.results.records import Estimate, GroupKind, Groups, Results
 
 MANY_CLASSES = 30
+_MOST_LINES = 6
 
 MetricKey = tuple[str, str | None]  # a metric, and its class if it has one
 Values = dict[str, Any]  # for a template
@@ -29,7 +30,10 @@ class View:
         self.title = results.presentation.title or self.say("page.title")
         self.estimates = Estimates(results.estimates)
         self.index = {model: at for at, model in enumerate(results.models)}
-        self.store = Store(self.index, printed)
+        groups = (name for each in results.groups for name in each.names)
+        self.short = Names([*results.classes, *results.models, *groups])
+        self.class_index = {label: at for at, label in enumerate(results.classes)}
+        self.store = Store([self.short(model, 40) for model in results.models], printed, self.index)
         self.level = numbers.level(results.settings.confidence)
         self.is_binary = results.task == "binary"
         self.has_rivals = len(results.models) > 1
@@ -37,6 +41,8 @@ class View:
         self.higher_is_better = parse_name(results.verdict.metric).metric.higher_is_better
         # The folds or the data sets whose means the models are judged by.
         self.averaged_over = next((groups for groups in results.groups if groups.by == results.verdict.by), None)
+        if len(results.models) > _MOST_LINES + 2:
+            self.store.hidden = [self.index[model] for model in self.ranked[_MOST_LINES:]]
 
     def groups(self, kind: GroupKind) -> Groups | None:
         """Return the folds, the data sets, the seeds or the splits, if there are any."""
@@ -93,24 +99,50 @@ class View:
         """Keep the metrics that some model has."""
         return [(metric, None) for metric in dict.fromkeys(metrics) if self.models_with(metric)]
 
-    def weakest_first(self, model: str, metrics: Sequence[str] = ("f1", "average_precision")) -> list[str]:
+    def weakest_first(
+        self, model: str, metrics: Sequence[str] = ("f1", "average_precision"), labels: Sequence[str] = ()
+    ) -> list[str]:
         """Sort the classes by the first of the metrics that each has."""
 
         def strength(label: str) -> float:
             values = (self.estimates.value(model, metric, label) for metric in metrics)
             return next((value for value in values if value is not None), 2.0)
 
-        return sorted(self.results.classes, key=strength)
+        return sorted(labels or self.results.classes, key=strength)
 
     def classes_within(self, model: str, most: int) -> list[str]:
         """List all classes in order if they are few, else the model's weakest."""
         classes = self.results.classes
-        return classes if len(classes) <= min(most, MANY_CLASSES) else self.weakest_first(model)[:most]
+        if len(classes) <= min(most, MANY_CLASSES):
+            return classes
+        return list(dict.fromkeys([self.weakest_class, *self.weakest_first(model)]))[:most]
+
+    @cached_property
+    def weakest_class(self) -> str:
+        """Return the class that the report dwells on: the positive one, or the leader's weakest that has examples."""
+        if self.results.positive is not None:
+            return self.results.positive
+        model = self.ranked[0]
+        by_size = sorted(self.results.classes, key=lambda label: -(self.estimates.value(model, "support", label) or 0))
+        ordered = self.weakest_first(model, labels=by_size)
+        return next((label for label in ordered if self.estimates.value(model, "support", label)), ordered[0])
+
+    def shows(self, section: str) -> bool:
+        """Tell whether a section is among those that were asked for."""
+        return not self.results.presentation.sections or section in self.results.presentation.sections
+
+    def quote(self, name: str) -> str:
+        """Put a name in quotation marks."""
+        return self.say("join.quoted", name=self.short(name))
+
+    def metric(self, name: str, label: str | None = None) -> str:
+        """Name a metric as it reads inside a sentence."""
+        return self.say.metric(name, None if label is None else self.short(label))
 
     def heading(self, metric: str, label: str | None = None) -> str:
         """Name a metric for a column's head."""
         is_exact_match = metric == "accuracy" and self.results.task == "multilabel"
-        return capital(self.say("metric.exact_match") if is_exact_match else self.say.metric(metric, label))
+        return capital(self.say("metric.exact_match") if is_exact_match else self.metric(metric, label))
 
     def headings(self, metrics: Iterable[MetricKey]) -> list[str]:
         """Name several metrics' columns."""
@@ -147,7 +179,16 @@ class View:
 
     def model_cell(self, model: str) -> Cell:
         """Show a model's name and mark."""
-        return Cell(short(model), model=self.index[model])
+        return self.name_cell(model)._replace(model=self.index[model])
+
+    def name_cell(self, name: str, most: int = 60) -> Cell:
+        """Show a name. If it is cut short, the whole of it can still be read and searched for."""
+        text = self.short(name, most)
+        return Cell(text, hint="" if text == name else name)
+
+    def class_cell(self, label: str) -> Cell:
+        """Show a class's name, which chooses it when pressed."""
+        return self.name_cell(label)._replace(label=None if self.is_binary else self.class_index[label])
 
     def best_cells(self, models: list[str], metric: str, label: str | None = None) -> list[Cell]:
         """Show the models' values of one metric, with the best in bold."""
@@ -157,8 +198,8 @@ class View:
         """Show rival estimates of one metric."""
         values = {estimate.value for estimate in estimates if estimate and estimate.value is not None}
         pick = max if parse_name(metric).metric.higher_is_better else min
-        best = pick(values) if len(values) > 1 else None
-        return [self.cell(estimate, estimate is not None and estimate.value == best) for estimate in estimates]
+        best = self.number(pick(values)) if len(set(map(self.number, values))) > 1 else None
+        return [self.cell(each, each is not None and self.number(each.value) == best) for each in estimates]
 
     def metric_table(
         self, models: list[str], metrics: list[MetricKey], caption: str = "", judged: bool = False

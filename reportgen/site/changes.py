@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from reportgen import files
 from reportgen.errors import InputError, listed, quoted
 from reportgen.options import Options
-from reportgen.render.page import InSite, render_page, script
+from reportgen.render.page import Assets, InSite, render_page, shared_files
 from reportgen.render.templating import Templates
 from reportgen.results import storage
 from reportgen.results.records import Results
@@ -104,11 +104,17 @@ class _Writer:
     def __init__(self, place: Place, options: Options) -> None:
         self._place, self._options = place, options
         self.templates = Templates(options.templates)
-        content = script(self.templates).encode()
-        # Named by its content, so that older runs keep the script that they were written for.
-        self.script = f"assets/reportgen-{hashlib.sha256(content).hexdigest()[:12]}.js"
         self.changes: Changes = {}
-        self.put(self.script, content)
+        self._assets: dict[str, list[str]] = {}
+
+    def assets(self, lang: str, root: str = "") -> Assets:
+        """Plan to write the shared files. They are named by content, so older runs keep those that they need."""
+        if lang not in self._assets:
+            self._assets[lang] = []
+            for content, suffix in zip(shared_files(self.templates, lang), ("js", "css"), strict=True):
+                self._assets[lang].append(f"assets/reportgen-{hashlib.sha256(content).hexdigest()[:12]}.{suffix}")
+                self.put(self._assets[lang][-1], content)
+        return Assets(*(root + path for path in self._assets[lang]))
 
     def put(self, path: str, content: bytes | None) -> None:
         """Plan to write or delete a file, unless it is unchanged or not ours."""
@@ -124,8 +130,9 @@ class _Writer:
 
     def put_page(self, name: str, results: Results) -> None:
         """Plan to write a run's page."""
-        site = InSite(f"../../{self.script}", "../../index.html")
-        self.put(f"runs/{name}/index.html", render_page(in_language(results, self._options.lang), self._options, site))
+        results = in_language(results, self._options.lang)
+        site = InSite(self.assets(results.presentation.lang, "../../"), "../../index.html")
+        self.put(f"runs/{name}/index.html", render_page(results, self._options, site))
 
 
 def _add(place: Place, writer: _Writer, runs: dict[str, Run], addition: Addition, may_replace: bool) -> None:
@@ -171,7 +178,7 @@ def plan(place: Place, addition: Addition | None, options: Options) -> Changes:
     if addition:
         _add(place, writer, runs, addition, options.replace)
     site = replace(site, runs=sorted(runs.values(), key=lambda run: (run.origin.number, run.created, run.name)))
-    writer.put("index.html", render_index(site, writer.script, writer.templates))
+    writer.put("index.html", render_index(site, writer.assets(site.lang), writer.templates))
     writer.put(manifests.FILE_NAME, manifests.to_json(site))
     return writer.changes
 

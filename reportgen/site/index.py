@@ -5,9 +5,9 @@ from urllib.parse import quote
 
 from reportgen.files import SITE_MARK
 from reportgen.render import numbers
-from reportgen.render.charts.figure import Choice, Figure, Store
+from reportgen.render.charts.figure import Choice, Figure, Store, Words
 from reportgen.render.language import Language, capital, language
-from reportgen.render.page import Canvas, frame
+from reportgen.render.page import Assets, Canvas, frame
 from reportgen.render.tables import Cell, Table
 from reportgen.render.templating import Templates
 from reportgen.render.text import short
@@ -84,10 +84,13 @@ def _history(say: Language, runs: list[Run], store: Store, lines: dict[str, int]
             if (estimate.metric, estimate.label) == metric and estimate.value is not None and estimate.model in lines
         ]
         store.add(f"runs:{at}", rows)
+        ends = [numbers.decimal(end(row["value"] for row in rows)) for end in (min, max) if rows]
+        caption = say("site.range", low=ends[0], high=ends[1]) if ends else ""
+        store.describe("history", str(at), Words(say("site.by_run", metric=capital(say.metric(*metric))), caption))
     return [Choice(str(at), capital(say.metric(*metric))) for at, metric in enumerate(metrics)]
 
 
-def render_index(manifest: Manifest, script: str, templates: Templates) -> bytes:
+def render_index(manifest: Manifest, assets: Assets, templates: Templates) -> bytes:
     """Render the front page, newest run first."""
     say = language(manifest.lang)
     runs = manifest.runs
@@ -96,21 +99,25 @@ def render_index(manifest: Manifest, script: str, templates: Templates) -> bytes
     is_lone = all(len(_models(run)) == 1 for run in runs)
     index = {model: at for at, model in enumerate(recent[: 1 if is_lone else _MOST_MODELS])}
     lines = dict.fromkeys(recent, 0) if is_lone else index
-    store = Store(index, printed=False)
+    store = Store([short(model, 40) for model in index], False, index)
     entries = [_entry(say, run, previous, lines) for run, previous in zip(runs, [None, *runs], strict=False)]
     days = [run.created[:10] for run in runs]
     names = days if len(set(days)) == len(days) else [short(run.name, 20) for run in runs]
+    choices = _history(say, runs, store, lines)
+    words = store.words.get("history:0", Words("", ""))
     page = templates.render(
         "site.html",
-        **frame(templates, script),
+        **frame(templates, assets),
         say=say,
         printed=False,
         title=manifest.title or say("site.title"),
         facts=say("site.runs", count=len(runs)),
         models=list(index),
         runs=entries[::-1],
-        choices=_history(say, runs, store, lines),
-        figure=Figure("history", {"runs": "runs:{}"}, say("site.caption"), names=names, height=280, variant="0"),
+        choices=choices,
+        figure=Figure("history", {"runs": "runs:{}"}, words, say("site.caption"), names, 280, "0", "metric", True),
+        shown_names=[style["name"] for style in store.styles],
+        hidden=[],
         canvas=Canvas(store, say.code),
     )
     return page.encode() + b"\n" + SITE_MARK + b"\n"

@@ -1,42 +1,63 @@
-// Draws each chart when it is scrolled to, and saves it as SVG or PNG.
+// Draws each chart when it is scrolled to, and again when a choice changes it.
 
-const payload = JSON.parse(document.getElementById("payload").textContent);
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const charts = new Map();
+const charts = [];
 
-function rowsFor(chart) {
-  const entries = Object.entries(chart.figure.data).map(([name, key]) => {
-    const rows = payload.data[key.replace("{}", chart.variant)] ?? [];
-    return [name, rows.map((row) => ({ ...payload.styles[row.m], ...row }))];
-  });
-  return Object.fromEntries(entries);
+function variantOf({ kind, follows, variant, data }) {
+  const has = (choice) => Object.values(data)[0].replace("{}", choice) in payload.data;
+  if (follows === "class" && facts.classes) {
+    return state.get("average") === "micro" && isCurve(kind) && has("micro") ? "micro" : String(chosenClass());
+  }
+  return follows && state.has(follows) && has(state.get(follows)) ? state.get(follows) : variant;
 }
 
-function hiddenModels(element) {
-  const scope = element.closest(".linked");
-  return scope ? all('.legend [aria-pressed="false"]', scope).map((button) => Number(button.dataset.model)) : [];
+const isCurve = (kind) => kind === "pr" || kind === "roc";
+const isLogarithmic = (chart) => chart.figure.kind === "roc" && state.has("log");
+
+function rowsOf(chart, name) {
+  const rows = payload.data[chart.figure.data[name].replace("{}", chart.variant)] ?? [];
+  return rows.map((row) => ({ ...payload.styles[row.m], ...row }));
+}
+
+function wordsOf({ figure, variant }) {
+  const [title, caption, entries] = payload.words[`${figure.kind}:${variant}`] ?? (figure.variant === variant ? figure.words : []);
+  return title ? { title, caption, entries } : null;
 }
 
 // On a phone, labels get about a third of the chart. They are cut by characters, so no emoji is split.
-function fitted(name, width) {
-  const chars = [...name];
-  const most = Math.floor(width / (/[^\x00-\u2fff]/.test(name) ? 30 : 17));
-  return width > 520 || chars.length <= most ? name : [...chars.slice(0, most >> 1), "…", ...chars.slice(-(most >> 1))].join("");
+function fitted(names, width) {
+  const cut = names.map((name) => {
+    const chars = [...name];
+    const most = Math.floor(width / (/[^\x00-\u2fff]/.test(name) ? 30 : 17));
+    return width > 520 || chars.length <= most ? name : [...chars.slice(0, most >> 1), "…", ...chars.slice(-(most >> 1))].join("");
+  });
+  return new Set(cut).size === new Set(names).size ? cut : names;
+}
+
+function parametersOf(chart) {
+  const settings = { names: fitted(chart.figure.names, chart.width), hidden: hiddenModels(), showsBands: state.has("bands") };
+  return isCurve(chart.figure.kind) ? { ...settings, ...rangesOf(chart) } : settings;
 }
 
 async function drawNow(chart) {
   const { element, figure } = chart;
-  const spec = structuredClone(payload.specs[figure.kind]);
-  chart.width = element.clientWidth;
-  Object.assign(spec, { width: chart.width, height: figure.height, datasets: { ...spec.datasets, ...rowsFor(chart) } });
-  spec.config.font = getComputedStyle(element).fontFamily;
-  spec.params.find((param) => param.name === "names").value = figure.names.map((name) => fitted(name, chart.width));
-  spec.params.find((param) => param.name === "hidden").value = hiddenModels(element);
+  const plot = element.querySelector(".plot");
   chart.view?.finalize();
+  chart.view = null;
+  stopReading(chart);
+  if (!wordsOf(chart) || !element.clientWidth) return plot.replaceChildren();
+  const spec = structuredClone(specs[isLogarithmic(chart) ? "roc_log" : figure.kind]);
+  const datasets = Object.fromEntries(Object.keys(figure.data).map((name) => [name, rowsOf(chart, name)]));
+  const { variant } = chart;
+  chart.width = element.clientWidth;
+  Object.assign(spec, { width: chart.width, height: figure.height, datasets: { ...spec.datasets, ...datasets } });
+  spec.config.font = getComputedStyle(element).fontFamily;
+  const parameters = parametersOf(chart);
+  spec.params.forEach((param) => (param.value = parameters[param.name] ?? param.value));
   // With `ast`, Vega interprets its expressions, which the page's policy would not let it compile.
-  chart.view = (await window.vegaEmbed(element, spec, { ast: true, actions: false, renderer: "svg" })).view;
-  element.querySelector("svg").setAttribute("aria-hidden", "true");
-  element.dataset.drawn = chart.variant;
+  const options = { ast: true, actions: false, tooltip: false, hover: false, defaultStyle: false, renderer: "svg" };
+  chart.view = (await window.vegaEmbed(plot, spec, options)).view;
+  ["role", "aria-label", "aria-roledescription"].forEach((name) => plot.removeAttribute(name));
+  element.dataset.drawn = variant;
 }
 
 // One step at a time for each chart, so that a quick hand cannot leave an older drawing on top.
@@ -50,93 +71,56 @@ function draw(chart) {
   return queue(chart, () => drawNow(chart));
 }
 
-const chartsIn = (scope) => all(".chart", scope).map((element) => charts.get(element));
-
-function redraw(some) {
-  some.filter((chart) => chart.wanted).forEach(draw);
+// Changes a chart that is already drawn, which is many times quicker than drawing it anew.
+function adjust(chart, change) {
+  return queue(chart, () => chart.view && change(chart.view).runAsync());
 }
 
-function replaceRows(scope, name) {
-  for (const chart of chartsIn(scope).filter((chart) => chart.wanted)) {
-    queue(chart, () => chart.view.data(name, rowsFor(chart)[name]).runAsync());
-  }
+function showVariant(chart) {
+  const variant = variantOf(chart.figure);
+  const look = `${variant} ${isLogarithmic(chart)} ${chart.figure.has_legend && hiddenModels()}`;
+  if (look === chart.look) return;
+  Object.assign(chart, { variant, look });
+  const figure = chart.element.closest("figure");
+  const { title, caption } = wordsOf(chart) ?? { title: quoted(className(variant)), caption: say("script.no_curves") };
+  figure.querySelector(".figure-title").textContent = title;
+  figure.querySelector(".shows").textContent = caption;
+  chart.element.setAttribute("aria-label", title);
+  if (chart.wanted) draw(chart);
 }
 
-// A saved picture must stand alone: colours are resolved, and the legend is drawn in.
-function standalone(element) {
-  const original = element.querySelector("svg");
-  const svg = original.cloneNode(true);
-  const add = (parent, tag, attributes) => {
-    const child = parent.appendChild(document.createElementNS(svg.namespaceURI, tag));
-    Object.entries(attributes).forEach(([name, value]) => child.setAttribute(name, value));
-    return child;
-  };
-  const resolve = (from, to) => {
-    const copies = all("*", to);
-    all("*", from).forEach((node, at) => {
-      for (const name of ["fill", "stroke"].filter((paint) => node.hasAttribute(paint))) {
-        copies[at].setAttribute(name, getComputedStyle(node)[name]);
-      }
+function startLegends() {
+  for (const button of all(".legend button")) {
+    const model = Number(button.dataset.model);
+    button.addEventListener("click", () => {
+      const others = hiddenModels().filter((each) => each !== model);
+      const isShown = !hiddenModels().includes(model);
+      if (isShown && all('[aria-pressed="true"]', button.parentElement).length === 1) return;
+      choose({ hide: (isShown ? [...others, model] : others).join() }, button);
     });
-  };
-  resolve(original, svg);
-  const { color, backgroundColor, fontFamily } = getComputedStyle(document.body);
-  const width = Number(svg.getAttribute("width"));
-  let height = Number(svg.getAttribute("height"));
-  const scope = element.matches(".histogram") ? null : element.closest(".linked");
-  for (const button of scope ? all('.legend [aria-pressed="true"]', scope) : []) {
-    const mark = button.querySelector("svg");
-    const entry = add(svg, "g", { transform: `translate(44 ${height})` });
-    entry.append(...mark.cloneNode(true).children);
-    resolve(mark, entry);
-    add(entry, "text", { x: 42, y: 10, fill: color, "font-size": 12, "font-family": fontFamily }).textContent = button.textContent;
-    height += 18;
+    watch(["hide"], () => button.setAttribute("aria-pressed", !hiddenModels().includes(model)));
   }
-  svg.setAttribute("height", height);
-  svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  svg.prepend(add(svg, "rect", { width, height, fill: backgroundColor }));
-  return { blob: new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" }), width, height };
-}
-
-async function asPng({ blob, width, height }) {
-  const image = Object.assign(new Image(), { src: URL.createObjectURL(blob) });
-  await image.decode();
-  const canvas = Object.assign(document.createElement("canvas"), { width: 3 * width, height: 3 * height });
-  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-  return new Promise((resolve) => canvas.toBlob(resolve));
-}
-
-async function save(button) {
-  const [chart] = chartsIn(button.closest("figure"));
-  await draw(chart);
-  const picture = standalone(chart.element);
-  const format = button.dataset.save.toLowerCase();
-  const href = URL.createObjectURL(format === "png" ? await asPng(picture) : picture.blob);
-  Object.assign(document.createElement("a"), { href, download: `${chart.figure.kind}.${format}` }).click();
 }
 
 function startCharts() {
   const nearby = new IntersectionObserver((entries) => {
     for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-      nearby.unobserve(target);
-      draw(charts.get(target));
+      const chart = charts.find(({ element }) => element === target);
+      if (!chart.view) draw(chart);
     }
   }, { rootMargin: "400px" });
   for (const element of all(".chart")) {
-    const figure = payload.figures[element.dataset.figure];
-    charts.set(element, { element, figure, variant: figure.variant, pending: Promise.resolve() });
+    const chart = { element, figure: payload.figures[element.dataset.figure], pending: Promise.resolve() };
+    charts.push(chart);
+    watch(["class", "average", "model", "metric", "hide", "log"], () => showVariant(chart));
+    startReading(chart);
+    if (isCurve(chart.figure.kind)) startZoom(chart);
     nearby.observe(element);
   }
   let timer;
   addEventListener("resize", () => {
     clearTimeout(timer);
-    timer = setTimeout(() => redraw([...charts.values()].filter((chart) => chart.width !== chart.element.clientWidth)), 150);
+    timer = setTimeout(() => charts.filter((chart) => chart.view && chart.width !== chart.element.clientWidth).forEach(draw), 150);
   });
-  for (const button of all(".legend button")) {
-    button.addEventListener("click", () => {
-      button.setAttribute("aria-pressed", button.getAttribute("aria-pressed") === "false");
-      redraw(chartsIn(button.closest(".linked")));
-    });
-  }
-  all("[data-save]").forEach((button) => button.addEventListener("click", () => save(button)));
+  startLegends();
 }

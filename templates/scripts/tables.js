@@ -1,8 +1,8 @@
 // Sorting and searching. The rows of averages stay where they are.
 
 function sortKey(cell, isText) {
-  const text = (cell.querySelector("b") ?? cell.firstChild)?.textContent ?? "";
-  if (isText) return cell.textContent;
+  const text = cell.textContent;
+  if (isText) return cell.title || cell.textContent;
   const nudge = { ">": 1e-9, "<": -1e-9 }[text[0]] ?? 0;
   return parseFloat(text.replace("−", "-").replace(/[<>,[]/g, "")) + nudge;
 }
@@ -16,7 +16,7 @@ function sortBy(heading) {
   // Undefined values go last, either way.
   keyed.sort(([a], [b]) => (isText ? sign * collator.compare(a, b) : isNaN(a) - isNaN(b) || sign * (a - b) || 0));
   keyed.forEach(([, row]) => body.appendChild(row).removeAttribute("class"));
-  all("th", heading.parentElement).forEach((other) => other.removeAttribute("aria-sort"));
+  all("th", heading.closest("thead")).forEach((other) => other.removeAttribute("aria-sort"));
   heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
 }
 
@@ -26,15 +26,16 @@ function search(input) {
   const rows = [...scope.querySelector(".rows").rows];
   for (const row of rows) {
     row.classList.remove("again");
-    row.hidden = !all("th, .text", row).some((cell) => cell.textContent.toLowerCase().includes(wanted));
+    row.hidden = !all("th, .text", row).some((cell) => (cell.title || cell.textContent).toLowerCase().includes(wanted));
   }
   scope.querySelector(".no-match").hidden = rows.some((row) => !row.hidden);
 }
 
 function startTables() {
-  for (const heading of all(".sortable thead th")) {
-    const button = Object.assign(document.createElement("button"), { type: "button", textContent: heading.textContent });
-    heading.replaceChildren(button);
+  for (const heading of all(".sortable thead tr:last-child th")) {
+    const button = make("button", { type: "button" });
+    button.append(...heading.childNodes);
+    heading.append(button);
     button.addEventListener("click", () => sortBy(heading));
   }
   all('.table input[type="search"]').forEach((input) => input.addEventListener("input", () => search(input)));

@@ -26,8 +26,8 @@ def trial(*challengers, **options):
 @pytest.mark.parametrize(
     ("challengers", "margin", "decision", "headline"),
     [
-        (["better"], None, "promote", "Promote better: it is clearly better than the champion, live."),
-        (["worse"], None, "keep", "Keep live: worse is clearly worse."),
+        (["better"], None, "promote", "Promote better: it is significantly better than the champion, live."),
+        (["worse"], None, "keep", "Keep live: worse is significantly worse."),
         (["alike"], None, "unsure", "Unsure: the data cannot say whether alike is better"),
         (["alike"], 0.02, "promote", "Promote alike: it loses less than 0.02"),
         (["worse"], 0.02, "keep", "Keep live: worse is worse by more than 0.02."),

@@ -133,7 +133,7 @@ def test_the_leader_comes_from_the_numbers_that_are_tested(kind, count, test):
     assert report.value("roc_auc", "a") < report.value("roc_auc", "b")
     assert (verdict["leader"], verdict["decided"], verdict["test"], verdict["by"]) == ("a", True, test, kind)
     mean = np.mean([sk.roc_auc_score(truth[group == at], scores["a"][group == at]) for at in range(count)])
-    assert f"a scores {mean:.3f}" in " ".join(repr(report).split())
+    assert f"its ROC AUC is {mean:.3f} against" in " ".join(repr(report).split())
 
 
 def test_few_data_sets_must_each_be_won():

@@ -138,7 +138,7 @@ def test_metrics_that_differ_by_a_hair_do_not_disagree():
 def test_a_tight_interval_round_zero_bounds_the_difference():
     report = evaluate(TRUTH, y_score={"a": GOOD, "b": GOOD + np.random.default_rng(0).normal(0, 0.01, 1500)})
     test = report.to_dict()["comparisons"][0]
-    bound = float(sentences(report).split("differ by at most ")[1].split(",")[0])
+    bound = float(sentences(report).split("differ by at most ")[1].split()[0])
     assert bound - 0.001 < max(-test["low"], test["high"]) <= bound
     assert "may settle it" not in sentences(report)
 

@@ -107,7 +107,7 @@ def test_pandas_is_not_needed():
 
 
 def test_it_shows_itself_in_a_notebook(three_models, visit, write, tmp_path):
-    assert repr(three_models).startswith("Too close to call")
+    assert repr(three_models).startswith("logistic and forest cannot be told apart")
     notebook = write(f"<meta charset=utf-8>{three_models._repr_html_()}", "notebook.html")
     frame = visit(tmp_path / notebook).frame_locator("iframe")
     frame.locator('nav a[href="#curves"]').click()

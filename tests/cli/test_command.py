@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -14,10 +15,10 @@ DIGITS, CANCER = EXAMPLES / "digits.csv", EXAMPLES / "breast_cancer.csv"
 def test_build_writes_the_report_and_says_where(run):
     outcome = run("build", CANCER)
     assert set(snapshot(Path("report"))) == {"index.html", "metrics.json", "metrics.csv", "summary.md"}
-    assert outcome.out.startswith("Too close to call: logistic leads")
+    assert outcome.out.startswith("logistic and forest cannot be told apart")
     assert outcome.out.split()[-1] == str(Path("report/index.html"))
     assert "--truth truth" in outcome.err
-    assert "Too close to call" in Path("report/summary.md").read_text(encoding="utf-8")
+    assert "cannot be told apart" in Path("report/summary.md").read_text(encoding="utf-8")
     assert Path("report/index.html").stat().st_size < 1.5e6
     assert run("build", CANCER, "--quiet").err == ""
 
@@ -41,7 +42,7 @@ def test_a_saved_report_renders_again_without_its_data(run, write, refusal):
     Path("data.csv").unlink()
     run("build", "report", "-o", "again")
     assert snapshot(Path("again")) == snapshot(Path("report"))
-    assert run("build", "report/metrics.json", "--lang", "zh").out.startswith("难分高下")
+    assert run("build", "report/metrics.json", "--lang", "zh").out.startswith("logistic 和 forest 难分高下")
     assert "needs the data" in refusal("report", "--beta", "3")
 
 
@@ -121,7 +122,7 @@ def test_gates(gate, code, run, write):
 
 def test_a_gate_on_an_undefined_value_fails(run, write):
     outcome = run("check", write("TP,FP,FN,TN\n0,0,2,90\n"), "--gate", "precision<=1")
-    assert (outcome.code, "undefined" in outcome.out) == (1, True)
+    assert (outcome.code, "no value" in outcome.out) == (1, True)
 
 
 def test_a_gate_refuses_a_guessed_positive(run, write):
@@ -154,3 +155,26 @@ def test_gates_given_to_build_show_in_the_report(run, write):
     ]
     assert b"FAIL" in files["summary.md"]
     assert b"<b>FAIL</b>" in files["index.html"]
+
+
+def test_the_terminal_and_markdown_show_what_was_asked_for(run):
+    outcome = run("build", CANCER, "--target", "recall>=0.98", "--cost-fn", 5, "--slice", "symmetry")
+    (grid,) = json.loads(Path("report/metrics.json").read_bytes())["threshold_grids"]
+    cheapest = next(point for point in grid["points"] if point["kind"] == "cost")
+    cost = cheapest["fp"] + 5 * (212 - cheapest["tp"])
+    for text in (outcome.out, Path("report/summary.md").read_text(encoding="utf-8")):
+        assert re.search(rf"Least cost\W+logistic.* {cost}\b", text)
+        assert all(words in text for words in ("Target recall", "ROC AUC by “symmetry”", "0.162"))
+    assert "Operating points" not in run("build", CANCER).out
+    assert "ROC AUC by “dataset”" in run("metrics", EXAMPLES / "digit_pairs.csv").out
+
+
+def test_sections_can_be_chosen_and_brought_back(run, refusal):
+    def sections():
+        return re.findall(r'<section id="(\w+)"', Path("report/index.html").read_text(encoding="utf-8"))
+
+    run("build", CANCER, "--sections", "curves", "--sections", "summary")
+    assert sections() == ["summary", "curves"]
+    run("build", "report", "--sections", "all")
+    assert len(sections()) == 9
+    assert "curves" in refusal(CANCER, "--sections", "curve", command="build")

@@ -11,7 +11,7 @@ from html import unescape
 import numpy as np
 import pytest
 from helpers import binary, estimate, multiclass, multilabel
-from oracles import BETAS, BINARY, MULTILABEL, ORACLES, TASKS, flags
+from oracles import BETAS, ORACLES, TASKS, flags
 
 from reportgen import evaluate
 from reportgen.catalogue import METRICS, parse_name
@@ -24,13 +24,6 @@ DATA = {
     "binary": binary(1, ROWS, ties=True),
     "multiclass": multiclass(1, ROWS, classes=6, skill=1.0),
     "multilabel": multilabel(1, ROWS),
-}
-
-# Forms that these tasks report but do not put on the page. The metric itself must still be on the binary page.
-NOT_ON_THE_PAGE = {
-    **dict.fromkeys(["f0.5[]", "f0.5_macro", "f0.5_macro_harmonic", "f2[]", "f2_macro", "f2_macro_harmonic"], BINARY),
-    **dict.fromkeys(["f0.5_micro", "f0.5_weighted", "f2_micro", "f2_weighted"], TASKS),
-    **dict.fromkeys(["f0.5_samples", "f2_samples"], MULTILABEL),
 }
 
 
@@ -160,11 +153,11 @@ def check_page(form, task, pages):
     """Its numbers stand in a row or a column that is headed by its name, with or without the average."""
     name = form.removesuffix("[]")
     stem = name.removesuffix(f"_{parse_name(name).average}")
-    if task in NOT_ON_THE_PAGE.get(form, ()):
-        form, task, name = stem, "binary", stem
     headings = {language("en").metric(each).casefold() for each in (name, stem)}
     if (name, task) == ("accuracy", "multilabel"):
         headings = {"exact match"}
+    if name == "support":
+        headings = {"examples"}
     cells = [cell.replace("−", "-") for heading in headings for cell in pages[task][heading]]
     assert cells, f"no row or column is headed {headings}"
     for each in estimates(form, task, "plain"):

@@ -33,7 +33,7 @@ def install_and_run(requirement):
     found = subprocess.run([sys.executable, "-c", script], **settings)
     assert Path(found.stdout.strip()).is_relative_to(target)
     command = shutil.which("reportgen", path=target / "bin")
-    assert "Too close to call" in subprocess.run([command, "demo"], **settings).stdout
+    assert "cannot be told apart" in subprocess.run([command, "demo"], **settings).stdout
     subprocess.run([command, "publish", "report", "--to", "site"], **settings)
     assert (target / "reportgen/py.typed").is_file()
 

@@ -1,89 +1,20 @@
 """The page in Chromium. The `visit` fixture fails a test on any request or console message."""
 
-from pathlib import Path
-
 import numpy as np
-import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from browsing import draw_all, drawn
 from helpers import EXAMPLES, multiclass, multilabel
 from playwright.sync_api import expect
-from sklearn import metrics as sk
 
 import reportgen
 
-
-def draw_all(page):
-    for chart in page.locator(".chart").all():
-        chart.scroll_into_view_if_needed()
-        chart.locator("svg").wait_for()
-
-
-def drawn(page, selector):
-    page.locator(selector).scroll_into_view_if_needed()
-    page.locator(f"{selector}[data-drawn]").wait_for()
-    return page.locator(selector)
-
-
-@pytest.fixture
-def cancer(three_models, visit):
-    return visit(three_models.save())
-
-
-@pytest.fixture
-def digits(visit):
-    return visit(reportgen.evaluate_files(EXAMPLES / "digits.csv").save())
-
-
-def test_hovering_a_curve_shows_its_counts(cancer):
-    drawn(cancer, "#curves .chart.roc").hover(position={"x": 90, "y": 40}, force=True)
-    tooltip = cancer.locator("#vg-tooltip-element")
-    expect(tooltip).to_contain_text("Threshold")
-    keys, values = (tooltip.locator(part).all_inner_texts() for part in (".key", ".value"))
-    shown = dict(zip(keys, values, strict=True))
-    assert float(shown["Recall"]) == pytest.approx(int(shown["TP"]) / 212, abs=0.001)
-
-
-def test_the_legend_hides_a_model(cancer):
-    lines = drawn(cancer, "#curves .chart.roc").locator('.mark-line path[stroke^="var"]')
-    expect(lines).to_have_count(3)
-    cancer.locator("#curves .legend button", has_text="forest").click()
-    expect(lines).to_have_count(2)
-
-
-def test_the_slider_shows_exact_counts_and_moves_the_markers(cancer):
-    data, slider = pd.read_csv(EXAMPLES / "breast_cancer.csv"), cancer.locator("#explorer input")
-    marker = drawn(cancer, "#explorer .chart.roc").locator('.mark-symbol path[fill="var(--m0)"][opacity="1"]').first
-    for position in (0, 30, 70, int(slider.get_attribute("max"))):
-        before = marker.get_attribute("transform")
-        slider.fill(str(position))
-        threshold = float(cancer.locator("#explorer output").inner_text())
-        for at, (_, rows) in enumerate(data.groupby("model", sort=False)):
-            truth, pred = rows.truth == "malignant", rows.prob_malignant >= threshold
-            tn, fp, fn, tp = sk.confusion_matrix(truth, pred).ravel()
-            f2 = sk.fbeta_score(truth, pred, beta=2)
-            expected = {"tp": tp, "fp": fp, "fn": fn, "tn": tn, "cost": fp + 5 * fn, "f2": f2}
-            for key, value in expected.items():
-                text = cancer.locator(f'[data-card="{at}"] [data-reading="{key}"]').inner_text()
-                assert float(text.replace(",", "")) == pytest.approx(value, abs=0.00051), key
-        expect(marker).not_to_have_attribute("transform", before)
-
-
-def test_the_class_pickers(digits):
-    chart = drawn(digits, "#curves .chart.pr")
-    line = chart.locator('.mark-line path[stroke^="var"]')
-    before = line.get_attribute("d")
-    digits.locator("#curves select").select_option(label="8")
-    expect(line).not_to_have_attribute("d", before)
-    digits.locator("#explorer select").select_option(label="3")
-    data = pd.read_csv(EXAMPLES / "digits.csv")
-    expect(digits.locator('[data-reading="tp"]')).to_have_text(str(((data.y_true == 3) & (data.prob_3 >= 0.5)).sum()))
-    expect(digits.locator("#explorer [data-pane]:visible")).to_contain_text("Class: 3")
+PHONE = {"width": 375, "height": 700}
 
 
 def test_sorting_and_search(digits):
     table = digits.locator("#classes .table").first
-    rows = table.locator("tbody").first.locator("tr:visible")
+    rows = table.locator(".rows tr:visible")
     for sign in (1, -1):
         table.get_by_role("button", name="Recall").click()
         recalls = [sign * float(text.split()[0]) for text in rows.locator("td:nth-child(4)").all_inner_texts()]
@@ -99,20 +30,12 @@ def test_the_matrix_switches_to_shares(cancer):
         expect(cell).to_contain_text(text)
 
 
-def test_dark_mode(cancer):
+def test_dark_mode_is_remembered(cancer):
     axis = drawn(cancer, "#curves .chart.roc").locator(".role-axis-title text").first
     cancer.locator("#theme").click()
-    expect(cancer.locator("body")).to_have_css("background-color", "rgb(21, 24, 28)")
     expect(axis).to_have_css("fill", "rgb(227, 230, 234)")
-
-
-@pytest.mark.parametrize(("kind", "mark"), [("SVG", b">forest</text>"), ("PNG", b"\x89PNG")])
-def test_saving_a_chart(kind, mark, cancer):
-    with cancer.expect_download() as download:
-        cancer.locator(f'#curves [data-save="{kind}"]').first.click()
-    content = Path(download.value.path()).read_bytes()
-    assert mark in content
-    assert b"var(--" not in content
+    cancer.reload()
+    expect(cancer.locator("body")).to_have_css("background-color", "rgb(21, 24, 28)")
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -132,13 +55,38 @@ def test_nothing_overflows_on_a_phone(three_models, visit):
         reportgen.evaluate(truth, y_score={"a" * 80: scores, "b": scores**2}),
     ]
     for report in reports:
-        page = visit(report.save(), viewport={"width": 375, "height": 700})
+        page = visit(report.save(), viewport=PHONE)
         draw_all(page)
         assert page.evaluate("document.documentElement.scrollWidth") == 375
 
 
+def test_names_stay_in_view_and_text_is_readable_on_a_phone(three_models, visit):
+    page = visit(three_models.save(), viewport=PHONE)
+    draw_all(page)
+    box = page.locator("#summary .headlines .scroll")
+    assert box.evaluate("box => (box.scrollLeft = 999, box.scrollLeft)") > 50
+    assert 0 <= box.locator("tbody th").first.bounding_box()["x"] < 30
+    sizes = page.locator("main *:not(:has(*)):not(:empty):visible").evaluate_all(
+        "each => each.map(element => parseFloat(getComputedStyle(element).fontSize))"
+    )
+    assert min(sizes) >= 11.5
+
+
+def test_long_names_that_differ_in_the_middle_stay_distinct_and_searchable(visit):
+    names = np.array([f"{'catalogue / home and garden / ' * 3}kind {at}{' / other products' * 5}" for at in range(12)])
+    truth, scores = multiclass(0, classes=12)
+    page = visit(reportgen.evaluate(names[truth], y_score=scores, classes=names).save())
+    table = page.locator("#classes .table").first
+    for shown in (table.locator(".rows th"), page.locator("#classes select.classes option")):
+        assert len(set(shown.all_inner_texts())) == 12
+    assert len({text.rsplit(" ", 1)[0] for text in page.locator(".matrix tbody [data-class]").all_inner_texts()}) == 12
+    table.get_by_role("searchbox").fill("garden / kind 7 /")
+    expect(table.locator(".rows th:visible")).to_have_attribute("title", names[7])
+
+
 def test_it_reads_without_scripts(three_models, visit):
     page = visit(three_models.save(), java_script_enabled=False)
+    page.get_by_text("Each model: intervals").click()
     expect(page.locator("#classes [data-pane]:visible")).to_have_count(3)
     expect(page.locator('[data-reading="tp"]').first).to_have_text("187")
     expect(page.locator("select:visible")).to_have_count(0)

@@ -6,14 +6,17 @@ import sys
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
-from helpers import EXAMPLES, lacking, multiclass, program, spawn
+from helpers import EXAMPLES, binary, lacking, multiclass, program, scores_for, spawn
 from pypdf import PdfReader
+from sklearn import metrics as sk
 
 import reportgen
 
 pytestmark = pytest.mark.usefixtures("pango")
 MATRIX = EXAMPLES / "matrix.csv"
+MARGIN = 56.7  # points
 
 
 def text_of(page):
@@ -30,13 +33,13 @@ def test_the_pdf_holds_the_report(three_models):
     three_models.save(pdf=True, paper="letter")
     reader = PdfReader("report/report.pdf")
     first = text_of(reader.pages[0])
-    assert "Too close to call: logistic leads" in first
-    assert f"{three_models.value('roc_auc', 'forest'):.3f}" in first
+    assert "logistic and forest cannot be told apart" in first
+    assert "On 569 examples. Precision, recall, F1 and accuracy are at a threshold of 0.5." in first
     bookmarks = [bookmark for bookmark in reader.outline if not isinstance(bookmark, list)]
-    assert len(bookmarks) == 11
+    assert len(bookmarks) == 10
     for bookmark in bookmarks:
         title, number = bookmark.title.split(" ", 1)[1], reader.get_destination_page_number(bookmark) + 1
-        assert re.search(rf"{title}[ .]+{number}\b", first + text_of(reader.pages[1])), title
+        assert re.search(rf"{title}[ .]+{number}\b", first), title
     whole = " ".join(map(text_of, reader.pages))
     assert "False positive rate" in whole  # A chart's text is text, so the charts are vector drawings.
     assert not any(page.images for page in reader.pages)
@@ -45,11 +48,60 @@ def test_the_pdf_holds_the_report(three_models):
     assert "Find a row" not in whole
 
 
-def test_a_thousand_classes_stay_under_forty_pages():
+def fill_of(page):
+    """The share of the page's height, between its margins, that holds text."""
+    height, heights = float(page.mediabox.height), []
+    page.extract_text(visitor_text=lambda text, cm, tm, *_: text.strip() and heights.append(tm[5] * cm[3] + cm[5]))
+    return (height - MARGIN - min(y for y in heights if y > MARGIN)) / (height - 2 * MARGIN)
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_example_is_short_and_has_no_half_empty_page(lang):
+    font_file("Noto Sans CJK SC")
+    reportgen.evaluate_files(EXAMPLES / "breast_cancer.csv", lang=lang).save(pdf=True)
+    pages = PdfReader("report/report.pdf").pages
+    assert len(pages) <= 7
+    assert [at for at, page in enumerate(pages, 1) if not 0.5 < fill_of(page) <= 1] == []
+
+
+def test_one_model_takes_five_pages_and_prints_thresholds_from_its_scores():
+    truth, scores = binary(0, rows=2000, share=0.05)
+    scores = scores / 100
+    reportgen.evaluate(truth, y_score=scores, threshold=0.007).save(pdf=True)
+    pages = PdfReader("report/report.pdf").pages
+    assert len(pages) <= 5
+    table = " ".join(map(text_of, pages)).partition("FPR TP FP FN TN")[2].partition("The thresholds at which")[0]
+    rows = np.array(table.replace(",", "").split(), dtype=float).reshape(-1, 8)
+    assert len(rows) >= 4
+    for threshold, *_, tp, fp, fn, tn in rows:
+        assert sk.confusion_matrix(truth, scores >= threshold).ravel().tolist() == [tn, fp, fn, tp]
+
+
+def test_a_brief_is_one_page_that_leads_with_the_decision(run):
+    options = ["--champion", "score_forest", "--margin", 0.01, "--sections", "summary"]
+    assert run("pdf", EXAMPLES / "disagree.csv", *options, "-o", "brief.pdf").code == 0
+    (page,) = PdfReader("brief.pdf").pages
+    assert re.match(r"Classifier evaluation [^.]*\d (Summary )?(Promote|Keep|Unsure)", text_of(page))
+    assert "SHA-256" in text_of(page)
+    assert "Name Signature Date Prepared by Reviewed by Approved by" in text_of(page)
+
+
+def test_fifty_models_stay_on_the_paper():
+    truth, _ = binary(0)
+    scores = {f"trial-{at}": scores_for(truth, at, 0.6 + at / 30) for at in range(50)}
+    reportgen.evaluate(truth, y_score=scores).save(pdf=True)
+    pages = PdfReader("report/report.pdf").pages
+    assert len(pages) <= 9
+    assert "Contents" in text_of(pages[0])
+    (comparison,) = [page for page in map(text_of, pages) if "The nearest 14 of 49." in page]
+    assert "Differences in ROC AUC" in comparison
+
+
+def test_a_thousand_classes_stay_under_ten_pages():
     truth, scores = multiclass(0, rows=3000, classes=1000, skill=3)
     reportgen.evaluate(truth, y_score=scores).save(pdf=True)
     pages = PdfReader("report/report.pdf").pages
-    assert len(pages) < 40
+    assert len(pages) < 10
     assert any("weakest of 1,000 classes" in text_of(page) for page in pages)
 
 

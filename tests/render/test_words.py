@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from browsing import draw_all
 from helpers import ROOT, multiclass
 from markdown_it import MarkdownIt
 from pypdf import PdfReader
@@ -47,11 +48,9 @@ def test_rounding_fakes_nothing():
     decimals = {0.9996: ">0.999", 1: "1.000", 0.0004: "<0.001", 0: "0.000", -0.25: "−0.250"}
     assert {value: numbers.decimal(value) for value in decimals} == decimals
     assert [numbers.p_value(p, 0.05) for p in (0.04996, 0.5, 1e-9)] == ["0.04996", "0.500", "<0.001"]
-    assert [numbers.threshold(value) for value in (0.75359, 0.99999951, -2.00001)] == [
-        "0.7535",
-        "0.999999510",
-        "−2.0001",
-    ]
+    thresholds = {(0.75359, 4): "0.7535", (0.99999951, 7): "0.9999995", (-2.00001, 4): "−2.0001"}
+    assert {pair: numbers.threshold(*pair) for pair in thresholds} == thresholds
+    assert numbers.decimal(-0.0004) == "−0.0004"
     assert (numbers.percent(0.9999), numbers.difference(0.00004)) == (">99.9%", "+0.00004")
 
 
@@ -81,9 +80,7 @@ def test_hostile_names_stay_text_in_every_output(visit, run, pango):
     page = visit(report.save(pdf=True))
     assert set(reportgen.load("report").to_dict()["classes"]) == set(HOSTILE)
 
-    for chart in page.locator(".chart").all():
-        chart.scroll_into_view_if_needed()
-        chart.locator("svg").wait_for()
+    draw_all(page)
     assert (page.title(), page.locator("img").count()) == (HOSTILE[0], 0)
     assert {"a.b[0]", "constructor", "__proto__"} <= set(page.locator(".chart.groups text").all_text_contents())
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")

@@ -1,13 +1,20 @@
 """A chart as a section describes it, and the data that charts draw."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from reportgen.render import palette
-from reportgen.render.text import short
 
 Rows = list[dict[str, Any]]
+
+
+class Words(NamedTuple):
+    """What is said of a chart. A saved picture has all of it."""
+
+    title: str
+    caption: str
+    entries: Mapping[int, str] = {}  # by model, what follows its name in the legend of a saved picture
 
 
 @dataclass(frozen=True)
@@ -16,11 +23,13 @@ class Figure:
 
     kind: str
     data: dict[str, str]  # from the skeleton's data sets to keys of the store; a picker fills in "{}"
-    caption: str = ""
-    title: str = ""
+    words: Words
+    guide: str = ""  # how to read it; the same for every variant
     names: list[str] = field(default_factory=list)  # labels of a numbered axis
     height: int = 300
     variant: str = ""
+    follows: str = ""  # "class", "model" or "metric": the choice that picks its variant
+    has_legend: bool = False
 
 
 class Choice(NamedTuple):
@@ -32,16 +41,20 @@ class Choice(NamedTuple):
 
 
 class Store:
-    """Data by key, so that charts can share it."""
+    """What the page's scripts work from. Data is kept by key, so that charts can share it."""
 
-    def __init__(self, models: Mapping[str, int], printed: bool) -> None:
+    def __init__(self, names: Sequence[str], printed: bool, models: Mapping[str, int]) -> None:
+        """`names` are the models as they are shown, and `models` gives each model's place among them."""
         self._models = models
         self.data: dict[str, Rows] = {}
+        self.words: dict[str, Words] = {}  # by kind and variant
+        self.facts: dict[str, Any] = {}
+        self.hidden: list[int] = []  # the models that charts leave out at first
         self.styles: Rows = []
-        for model, at in models.items():
+        for at, name in enumerate(names):
             light, _, dash, shape = palette.style(at)
             color = light if printed else f"var(--m{at})"
-            self.styles.append({"m": at, "name": short(model, 40), "color": color, "dash": dash, "shape": shape})
+            self.styles.append({"m": at, "name": name, "color": color, "dash": dash, "shape": shape})
 
     def row(self, model: str, **values: Any) -> dict[str, Any]:
         """Make a row of a model's data. Its style is added on drawing, which keeps the page small."""
@@ -51,3 +64,8 @@ class Store:
         """Store rows, and return their key."""
         self.data[key] = rows
         return key
+
+    def describe(self, kind: str, variant: str, words: Words) -> Words:
+        """Store what is said of one variant of a chart."""
+        self.words[f"{kind}:{variant}"] = words
+        return words

@@ -13,10 +13,15 @@ from reportgen.render.cache import load_or_make
 from reportgen.render.charts.figure import Figure, Store
 from reportgen.render.language import language
 
+KINDS = (
+    *("pr", "roc", "roc_log", "gain", "lift", "f_beta", "reliability", "histogram"),
+    *("leaders", "forest", "groups", "ranks", "history"),
+)
+
 
 @cache
 def _recipe() -> str:
-    sources = (Path(__file__).with_name("kinds.py"), Path(palette.__file__))
+    sources = (*map(Path(__file__).with_name, ("kinds.py", "curves.py", "parts.py")), Path(palette.__file__))
     return version("altair") + "".join(path.read_text(encoding="utf-8") for path in sources)
 
 
@@ -24,9 +29,9 @@ def skeleton(kind: str, lang: str, printed: bool) -> dict[str, Any]:
     """Return a chart's specification without data. It is cached, since Altair takes over a second."""
 
     def make() -> bytes:
-        from reportgen.render.charts import kinds
+        from reportgen.render.charts import kinds, parts
 
-        return json.dumps(kinds.skeleton(kind, kinds.Context(language(lang), printed))).encode()
+        return json.dumps(kinds.skeleton(kind, parts.Context(language(lang), printed))).encode()
 
     spec: dict[str, Any] = json.loads(load_or_make(kind, f"{_recipe()}{language(lang).sentences}{printed}", make))
     return spec
@@ -57,6 +62,7 @@ def svg_address(figure: Figure, store: Store, lang: str, width: int, fonts: str)
         data[name] = [row | store.styles[row["m"]] if "m" in row else row for row in rows]
     spec |= {"width": width, "height": figure.height, "datasets": spec.get("datasets", {}) | data}
     spec["config"]["font"] = fonts
-    next(param for param in spec["params"] if param["name"] == "names")["value"] = figure.names
+    for param in spec["params"]:
+        param["value"] = {"names": figure.names, "hidden": store.hidden}.get(param["name"], param["value"])
     svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
     return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from reportgen.errors import InputError, option
 from reportgen.render.sections import (
     calibration,
     classes,
@@ -13,7 +14,6 @@ from reportgen.render.sections import (
     method,
     mistakes,
     summary,
-    threshold,
 )
 from reportgen.render.view import Values, View
 
@@ -25,7 +25,6 @@ _BUILDERS = {
     "classes": classes.build,
     "f_beta": f_beta.build,
     "curves": curves.build,
-    "threshold": threshold.build,
     "calibration": calibration.build,
     "groups": groups.build,
     "mistakes": mistakes.build,
@@ -33,7 +32,7 @@ _BUILDERS = {
 }
 
 
-_OF_ALL_ROWS = ("matrix", "classes", "f_beta", "curves", "threshold", "calibration")
+_OF_ALL_ROWS = ("matrix", "classes", "f_beta", "curves", "calibration")
 
 
 class Section(NamedTuple):
@@ -48,7 +47,7 @@ class Section(NamedTuple):
 def _scope(view: View, name: str) -> str:
     if name not in _OF_ALL_ROWS:
         return ""
-    seeds = "scope.seed_curves" if name in ("curves", "threshold", "calibration") else "scope.seeds"
+    seeds = "scope.seed_curves" if name in ("curves", "calibration") else "scope.seeds"
     return view.say.join(
         view.say("scope.datasets") if view.groups("dataset") else "", view.say(seeds) if view.groups("seed") else ""
     )
@@ -56,13 +55,15 @@ def _scope(view: View, name: str) -> str:
 
 def build(view: View) -> list[Section]:
     """Build the sections that apply, and say why others are absent."""
-    built = {name: builder(view) for name, builder in _BUILDERS.items()}
+    built = {name: builder(view) for name, builder in _BUILDERS.items() if view.shows(name)}
     absent = {name: view.say(f"{name}.absent") for name, content in built.items() if content is None}
     if view.results.task == "multilabel":
         absent.pop("matrix", None)
-    elif view.results.settings.show:
+    if view.results.settings.show:
         absent.pop("mistakes", None)
-    shared = {"absent": list(absent.values())}
+    if not any(built.values()):
+        raise InputError(f"{option('sections')}: this report has none of them. {view.say.join(*absent.values())}")
+    shared = {"absent": list(absent.values()), "present": [name for name, content in built.items() if content]}
     return [
         Section(name, view.say(f"{name}.title"), content | shared, _scope(view, name))
         for name, content in built.items()

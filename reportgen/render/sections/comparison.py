@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 
+from reportgen.render.evidence import describe_evidence
 from reportgen.render.sections import differences, ranking
 from reportgen.render.sections.differences import is_main_pair, pair_of, pair_order
 from reportgen.render.tables import Cell, Table
-from reportgen.render.text import short
+from reportgen.render.verdict import describe_verdict
 from reportgen.render.view import Values, View
 from reportgen.results.records import Enclosure, Lead
 
@@ -15,8 +16,8 @@ _SLIVER = 0.02  # of recall
 
 def _enclosure_sentence(view: View, enclosure: Enclosure) -> str:
     say = view.say
-    a = short(enclosure.a)
-    b = short(enclosure.b)
+    a = view.short(enclosure.a)
+    b = view.short(enclosure.b)
     if enclosure.verdict == "cross":
         leads = [_lead_sentence(view, model, enclosure.leads) for model in pair_of(view, enclosure)]
         return say.join(say("comparison.cross", a=a, b=b, count=f"{enclosure.crossings:,}"), *leads)
@@ -33,8 +34,8 @@ def _lead_sentence(view: View, model: str, leads: list[Lead]) -> str:
         if high - low >= _SLIVER:
             wide.append(say("comparison.range", low=f"{low:.2f}", high=f"{high:.2f}"))
     if wide:
-        return say("comparison.leads", model=short(model), ranges=say.series(wide))
-    return say("comparison.leads_briefly", model=short(model), recall=f"{ranges[0][0]:.2f}") if ranges else ""
+        return say("comparison.leads", model=view.short(model), ranges=say.series(wide))
+    return say("comparison.leads_briefly", model=view.short(model), recall=f"{ranges[0][0]:.2f}") if ranges else ""
 
 
 def _enclosures_by_pair(view: View) -> dict[tuple[str, ...], list[Enclosure]]:
@@ -75,9 +76,9 @@ def _shifts(view: View) -> Table | None:
     rows = []
     for gap, label in gains[:_MOST_SHIFTS] + losses[-_MOST_SHIFTS:]:
         cells = [view.cell(view.estimates.get(model, metric, label)) for model in (leader, rival)]
-        rows.append([Cell(short(label)), *cells, Cell(view.difference(gap))])
-    head = [view.say("table.class"), short(leader), short(rival), view.say("comparison.difference")]
-    caption = view.say("comparison.shifts", metric=view.say.metric(metric), a=short(leader), b=short(rival))
+        rows.append([view.class_cell(label), *cells, Cell(view.difference(gap))])
+    head = [view.say("table.class"), view.short(leader), view.short(rival), view.say("comparison.difference")]
+    caption = view.say("comparison.shifts", metric=view.say.metric(metric), a=view.short(leader), b=view.short(rival))
     return Table(head, rows, caption) if rows else None
 
 
@@ -90,8 +91,11 @@ def build(view: View) -> Values | None:
     win_rows = [[view.model_cell(model), Cell(str(wins[model]))] for model in view.best_first(wins)]
     pairs = _enclosures_by_pair(view).values()
     return differences.build(view) | {
+        "evidence": view.say.join(describe_evidence(view), describe_verdict(view).why),
         "ranking": by_set,
-        "enclosures": [_enclosure_sentence(view, enclosures[0]) for enclosures in pairs if view.is_binary],
+        "enclosures": [_enclosure_sentence(view, enclosures[0]) for enclosures in pairs if view.is_binary][
+            : 3 if view.printed else None
+        ],
         "enclosure_table": _enclosure_table(view),
         "shifts": None if by_set else _shifts(view),
         "wins": Table(view.say.each("table.model", "comparison.wins"), win_rows),

@@ -1,15 +1,18 @@
-"""PR and ROC curves. The threshold and calibration sections draw the same data."""
+"""PR and ROC curves. The calibration section draws gain and lift from the same data."""
 
 from collections import defaultdict
+from itertools import zip_longest
 
 from reportgen.render import numbers
-from reportgen.render.charts.figure import Choice, Figure, Rows
-from reportgen.render.text import short
-from reportgen.render.view import MANY_CLASSES, Values, View
+from reportgen.render.charts.figure import Choice, Figure, Rows, Words
+from reportgen.render.sections import threshold
+from reportgen.render.view import Values, View
+from reportgen.results.lookup import rounded_down
 from reportgen.results.records import Curve
 
-_MOST_POINTS = 70_000  # about a megabyte of page
-_MOST_PRINTED = 6
+_MOST_POINTS = 60_000  # about a megabyte of page
+_AREAS = {"pr": "average_precision", "roc": "roc_auc"}
+MICRO = "micro"
 
 
 def _round_counts(counts: list[float]) -> list[float]:
@@ -19,7 +22,7 @@ def _round_counts(counts: list[float]) -> list[float]:
 def _curve_row(view: View, curve: Curve) -> Values:
     """Give a curve's data from the origin, where precision is that of the first real point."""
     first = round(curve.tp[0] / ((curve.tp[0] + curve.fp[0]) or 1), 5)
-    thresholds = [float(f"{value:.5g}") if abs(value - 1) > 1e-4 else value for value in curve.thresholds]
+    thresholds = [rounded_down(*pair) for pair in zip_longest(curve.thresholds, curve.places)]
     points = {"t": [None, *thresholds], "tp": _round_counts([0, *curve.tp]), "fp": _round_counts([0, *curve.fp])}
     return view.store.row(curve.model, P=curve.positives, N=curve.negatives, first=first, **points)
 
@@ -36,46 +39,82 @@ def _marks(view: View, curves: list[Curve]) -> Rows:
     return rows
 
 
+def titled(view: View, key: str, label: str | None) -> str:
+    """Give a chart's title with the class that it is of."""
+    subject = view.say("classes.micro") if label is None else view.quote(label)
+    return view.say("curves.titled", title=view.say(key), subject=subject)
+
+
+def _words(view: View, kind: str, curves: list[Curve]) -> Words:
+    """Give the areas under a class's curves, the largest first."""
+    label, metric = curves[0].label, _AREAS[kind]
+    key = (f"{metric}_micro", None) if label is None else (metric, label)
+    found = [(area, c.model) for c in curves if (area := view.estimates.value(c.model, *key)) is not None]
+    areas = {model: view.number(area) for area, model in sorted(found, key=lambda pair: -pair[0])}
+    name = view.say.metric(metric)
+    named = [view.say("curves.area_of", model=view.short(model, 24), value=text) for model, text in areas.items()]
+    caption = view.say("curves.areas", metric=name, areas=view.say.series(named[:4], len(named))) if named else ""
+    if len(areas) == 1 and not view.has_rivals:
+        caption = view.say("curves.area", metric=name, value=next(iter(areas.values())))
+    entries = {view.index[model]: f"{name} {text}" for model, text in areas.items()}
+    return Words(titled(view, f"curves.{kind}", label), caption, entries)
+
+
+def _store(view: View, variant: str, curves: list[Curve]) -> None:
+    store = view.store
+    store.add(f"curves:{variant}", [_curve_row(view, curve) for curve in curves])
+    store.add(f"marks:{variant}", _marks(view, curves))
+    bands = [store.row(c.model, shown_fpr=c.band.fpr, recall=c.band.low, high=c.band.high) for c in curves if c.band]
+    if bands and not view.printed:
+        store.add(f"bands:{variant}", bands)
+    for kind in _AREAS:
+        store.describe(kind, variant, _words(view, kind, curves))
+
+
+def by_label(view: View) -> dict[str | None, list[Curve]]:
+    """Group the curves by class, each class's best model first."""
+    found, rank = defaultdict(list), {model: at for at, model in enumerate(view.ranked)}
+    for curve in sorted(view.results.curves, key=lambda curve: rank[curve.model]):
+        found[curve.label].append(curve)
+    return dict(found)
+
+
 def choices(view: View) -> list[Choice]:
-    """Store the curves that the page has room for, the weakest classes first, and name them."""
-    by_label = defaultdict(list)
-    for curve in view.results.curves:
-        by_label[curve.label].append(curve)
-    explored = {grid.label for grid in view.results.threshold_grids}
-    number = {label: str(at) for at, label in enumerate(view.results.classes)}
-    weakest = view.weakest_first(view.ranked[0], ("average_precision",))
-    result = list[Choice]()
-    points = 0
-    for label in (None, *weakest):
-        curves = by_label[label]
-        points += sum(len(curve.tp) + 6 for curve in curves)
-        if curves and (points <= _MOST_POINTS or label in explored or not result):
-            value = "micro" if label is None else number[label]
-            if f"curves:{value}" not in view.store.data:
-                view.store.add(f"curves:{value}", [_curve_row(view, curve) for curve in curves])
-                view.store.add(f"marks:{value}", _marks(view, curves))
-            result.append(Choice(value, view.say("classes.micro") if label is None else short(label), label))
+    """Store the curves that there is room for: the report's own class, the micro average, and then the weakest."""
+    curves, explored = by_label(view), {grid.label for grid in view.results.threshold_grids}
+    ordered = dict.fromkeys([view.weakest_class, None, *view.weakest_first(view.ranked[0], ("average_precision",))])
+    result, points = list[Choice](), 0
+    for label in filter(curves.__contains__, ordered):
+        points += sum(len(curve.tp) + 16 for curve in curves[label])
+        if len(result) < 2 or (not view.printed and (points <= _MOST_POINTS or label in explored)):
+            variant = MICRO if label is None else str(view.class_index[label])
+            if f"curves:{variant}" not in view.store.data:
+                _store(view, variant, curves[label])
+            result.append(Choice(variant, view.say("classes.micro") if label is None else view.short(label), label))
     return result
 
 
-def pr_and_roc(view: View, choice: Choice, height: int, captions: str = "", marks: str = "marks:{}") -> list[Figure]:
-    """Describe a class's two charts. `captions` names the section whose captions they get."""
-    data = {"curves": "curves:{}", "marks": marks}
-    figures = []
-    for kind in ("pr", "roc"):
-        caption = view.say(f"{captions}.{kind}_caption") if captions else ""
-        figures.append(Figure(kind, data, caption, view.say(f"curves.{kind}"), height=height, variant=choice.value))
-    return figures
+def _figures(view: View, choice: Choice, with_guides: bool = True) -> list[Figure]:
+    data = {"curves": "curves:{}", "marks": "marks:{}"}
+    data |= {} if view.printed else {"cursor": "cursor"}
+    return [
+        Figure(
+            kind,
+            data | {"bands": "bands:{}"} if kind == "roc" and not view.printed else data,
+            view.store.words[f"{kind}:{choice.value}"],
+            view.say(f"curves.{kind}_guide") if with_guides else "",
+            height=280 if view.printed else 320,
+            variant=choice.value,
+            follows="class",
+            has_legend=True,
+        )
+        for kind in _AREAS
+    ]
 
 
 def scored_models(view: View) -> list[str]:
     """List the models that have curves, best first."""
     return view.best_first({curve.model for curve in view.results.curves})
-
-
-def classes_remark(view: View, shown: int) -> str:
-    """Say so if only some of the classes with curves are shown."""
-    return view.say.showing("table.weakest", shown, len({curve.label for curve in view.results.curves} - {None}))
 
 
 def _advice(view: View) -> str:
@@ -88,21 +127,17 @@ def _advice(view: View) -> str:
 
 def build(view: View) -> Values | None:
     """Build the section, if there are scores."""
-    offered = choices(view)
+    offered, models = choices(view), scored_models(view)
     if not offered:
         return None
-    shown = offered[: _MOST_PRINTED + 1] if view.printed else offered
-    if len(offered) <= MANY_CLASSES:
-        offered = sorted(offered, key=lambda choice: -1 if choice.label is None else int(choice.value))
-    suffixes = [""] if view.is_binary else ["_macro", "_micro"]
-    areas = [base + suffix for base in ("average_precision", "roc_auc") for suffix in suffixes]
+    areas = view.available(base + suffix for base in _AREAS.values() for suffix in ("_macro", "_micro"))
+    is_elsewhere = view.is_binary or not view.has_rivals  # in the captions, or in the table of classes
     return {
         "advice": _advice(view),
-        "models": scored_models(view),
-        "choices": offered,
-        "first": shown[0],
-        "figures": pr_and_roc(view, shown[0], 310, "curves"),
-        "others": [(choice, pr_and_roc(view, choice, 225)) for choice in shown[1:] if view.printed],
-        "remark": classes_remark(view, sum(choice.label is not None for choice in shown)),
-        "areas": view.metric_table(scored_models(view), view.available([*areas, "break_even", "ks"])),
+        "models": models,
+        "pairs": [_figures(view, each, each is offered[0]) for each in offered[: 2 if view.printed else 1]],
+        "has_micro": any(choice.label is None for choice in offered),
+        "has_bands": any(curve.band for curve in view.results.curves),
+        "areas": None if is_elsewhere else view.metric_table(models[: 6 if view.printed else None], areas),
+        "threshold": threshold.build(view, offered[0].label, models),
     }

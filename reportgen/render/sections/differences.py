@@ -1,20 +1,20 @@
 """The tests in the Comparison section. Those that the verdict used come first, and alone."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from reportgen.render import numbers
-from reportgen.render.charts.figure import Figure
+from reportgen.render.charts.figure import Figure, Words
+from reportgen.render.evidence import signed_difference, verdict_p
 from reportgen.render.language import capital
 from reportgen.render.tables import Cell, Table
-from reportgen.render.text import short
-from reportgen.render.verdict import signed_difference, verdict_p
 from reportgen.render.view import Values, View
 from reportgen.results.lookup import precedence
 from reportgen.results.records import Comparison, Enclosure
 
 _FEW_MODELS = 3
 _MOST_OTHERS = 2000
-_MOST_PRINTED = 25
+_MOST_LINES = 14  # so that the chart and its table share a page
+_Kept = TypeVar("_Kept")
 
 
 class _Line(NamedTuple):
@@ -43,7 +43,7 @@ def is_main_pair(view: View, record: Comparison | Enclosure) -> bool:
 
 
 def _pair_name(view: View, test: Comparison) -> str:
-    return " − ".join(short(model, 20) for model in pair_of(view, test))
+    return " − ".join(view.short(model, 20) for model in pair_of(view, test))
 
 
 def _deciding(tests: list[Comparison]) -> list[Comparison]:
@@ -57,23 +57,38 @@ def _deciding(tests: list[Comparison]) -> list[Comparison]:
 def _lines(view: View, test: Comparison) -> list[_Line]:
     """Give a test a line; or one for each data set, where each must be won."""
     first = pair_of(view, test)[0]
-    name = _pair_name(view, test) if len(view.ranked) > 2 else short(view.heading(test.metric, test.label), 36)
+    name = _pair_name(view, test) if len(view.ranked) > 2 else view.short(view.heading(test.metric, test.label), 36)
     if not test.sets:
         return [_Line(first, name, test.test, signed_difference(test, first), verdict_p(view, test))]
     lines = []
     for each in test.sets:
         ends = (each.difference, each.low, each.high) if first == test.a else (-each.difference, -each.high, -each.low)
-        lines.append(_Line(first, f"{name} · {short(each.group, 20)}", each.test, ends, each.p))
+        lines.append(_Line(first, f"{name} · {view.short(each.group, 20)}", each.test, ends, each.p))
     return lines
 
 
-def _forest(view: View, lines: list[_Line], caption: str, margin: float = 0.0) -> Figure:
+def _forest(view: View, lines: list[_Line], words: Words, guide: str, margin: float = 0.0) -> Figure:
     rows = [
         view.store.row(line.first, row=at, **dict(zip(("value", "low", "high"), line.ends, strict=True)))
         for at, line in enumerate(lines)
     ]
     data = {"rows": view.store.add("differences", rows), "margin": view.store.add("margin", [{"value": margin}])}
-    return Figure("forest", data, caption, names=[line.name for line in lines], height=40 + 26 * len(rows))
+    height = 36 + (19 if view.printed else 24) * len(rows)
+    return Figure("forest", data, words, guide, [line.name for line in lines], height)
+
+
+def _fitting(view: View, lines: list[_Kept]) -> tuple[list[_Kept], str]:
+    """Keep the first lines, as many as a page has room for, and remark on the rest."""
+    return lines[:_MOST_LINES], view.say.showing("comparison.nearest", _MOST_LINES, len(lines))
+
+
+def _significant(view: View, lines: list[_Line]) -> str:
+    """Say which of the differences are significant."""
+    level = 1 - view.results.settings.confidence
+    clear = [line.name for line in lines if line.p < level]
+    if len(clear) in (0, len(lines)):
+        return view.say("comparison.all_significant" if clear else "comparison.none_significant", count=len(lines))
+    return view.say("comparison.some_significant", names=view.say.series(clear[:4], len(clear)))
 
 
 def _numbers(view: View, test: str, ends: tuple[float, float, float], is_clear: bool) -> list[Cell]:
@@ -89,7 +104,8 @@ def _verdict_tests(view: View, tests: list[Comparison]) -> tuple[Figure, Table]:
     """Show the leader against each rival; with two models, on each metric."""
     say = view.say
     by_pair = len(view.ranked) > 2
-    lines = [line for test in tests for line in _lines(view, test)]
+    every = [line for test in tests for line in _lines(view, test)]
+    lines, remark = _fitting(view, every)
     rows = []
     for line in lines:
         is_clear = line.p < 1 - view.results.settings.confidence
@@ -106,32 +122,33 @@ def _verdict_tests(view: View, tests: list[Comparison]) -> tuple[Figure, Table]:
     keys = ["comparison.tests" if is_corrected else "comparison.against_leader" if by_pair else "comparison.tests_two"]
     if not view.higher_is_better:
         keys.append("comparison.lower_is_better")
-    names = {"a": short(view.ranked[0]), "b": short(view.ranked[-1]), "metric": say.metric(*view.primary)}
-    forest = _forest(
-        view, lines, say("comparison.forest_pairs" if by_pair else "comparison.forest", level=view.level, **names)
-    )
-    return forest, Table(head, rows, say.join(*say.each(*keys, **names)), labels=2)
+    names = {"a": view.short(view.ranked[0]), "b": view.short(view.ranked[-1]), "metric": view.metric(*view.primary)}
+    title = say("comparison.forest_pairs" if by_pair else "comparison.forest", level=view.level, **names)
+    forest = _forest(view, lines, Words(title, _significant(view, every)), say("comparison.zero"))
+    return forest, Table(head, rows, say.join(*say.each(*keys, **names)), labels=2, remark=remark)
 
 
 def _challenges(view: View, champion: str) -> tuple[Figure, Table]:
     """Show each challenger against the champion."""
     say = view.say
-    challenges = view.results.challenges
+    challenges, remark = _fitting(view, view.results.challenges) if view.printed else (view.results.challenges, "")
     lines, rows = [], []
     for each in challenges:
-        name, ends = f"{short(each.model, 20)} − {short(champion, 20)}", (each.difference, each.low, each.high)
+        name, ends = (
+            f"{view.short(each.model, 20)} − {view.short(champion, 20)}",
+            (each.difference, each.low, each.high),
+        )
         lines.append(_Line(each.model, name, each.test, ends, 1.0))
         rows.append([Cell(name), *_numbers(view, each.test, ends, False), Cell(say(f"champion.is_{each.decision}"))])
     level = numbers.level(challenges[0].confidence)
     margin = (view.results.settings.margin or 0.0) * (-1 if view.higher_is_better else 1)
     key = "champion.rule" if view.higher_is_better else "champion.rule_lower"
     head = [say("comparison.pair"), *_number_heads(view, level), say("champion.decision")]
-    caption = say.join(
-        say("champion.forest", metric=say.metric(*view.primary), level=level), say("champion.line") if margin else ""
-    )
-    return _forest(view, lines, caption, margin), Table(
-        head, rows, say(key, bound=numbers.exact(margin + 0.0)), labels=2
-    )
+    promoted = sum(each.decision == "promote" for each in view.results.challenges)
+    title = say("champion.forest", metric=view.metric(*view.primary), level=level)
+    words = Words(title, say("champion.outcome", promoted=promoted, count=len(view.results.challenges)))
+    table = Table(head, rows, say(key, bound=numbers.exact(margin + 0.0)), labels=2, remark=remark)
+    return _forest(view, lines, words, say("champion.line") if margin else "", margin), table
 
 
 def _all_pairs(view: View, tests: list[Comparison], is_complete: bool) -> Table:
@@ -159,7 +176,9 @@ def _all_pairs(view: View, tests: list[Comparison], is_complete: bool) -> Table:
     if len(view.ranked) > 2:
         return Table(head, rows, say.join(say("comparison.tests"), *remarks), labels=3, grouped=True)
     # A lone pair needs no name, and only one p-value.
-    caption = say.join(say("comparison.tests_two", a=short(view.ranked[0]), b=short(view.ranked[1])), *remarks)
+    caption = say.join(
+        say("comparison.tests_two", a=view.short(view.ranked[0]), b=view.short(view.ranked[1])), *remarks
+    )
     return Table(head[1:-1], [row[1:-1] for row in rows], caption, labels=2, grouped=True)
 
 
@@ -189,7 +208,5 @@ def build(view: View) -> Values:
     # With three models or more, the leader's tests come again among all pairs, there with Holm's correction.
     shown = set(map(id, main)) if len(view.ranked) == 2 else set()
     rest = [test for test in every if id(test) not in shown]
-    fitting = rest[:_MOST_OTHERS]
-    if view.printed and len(view.ranked) > 2:
-        fitting = [test for test in deciding if is_main_pair(view, test)][:_MOST_PRINTED]
+    fitting = [] if view.printed else rest[:_MOST_OTHERS]
     return {"forest": forest, "tests": table, "other_tests": _all_pairs(view, fitting, len(fitting) == len(rest))}

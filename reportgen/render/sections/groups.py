@@ -1,10 +1,9 @@
 """Folds, data sets, seeds, splits and slices."""
 
 from reportgen.render import numbers
-from reportgen.render.charts.figure import Figure
+from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.headlines import headline_metrics
 from reportgen.render.tables import Cell, Table
-from reportgen.render.text import short
 from reportgen.render.view import MetricKey, Values, View
 from reportgen.results.records import Groups
 
@@ -13,7 +12,7 @@ _MOST_ROWS = 600
 _MOST_PRINTED = 40
 
 
-def _groups_within(view: View, groups: Groups, most: int) -> tuple[list[str], str]:
+def groups_within(view: View, groups: Groups, most: int) -> tuple[list[str], str]:
     """Pick the groups to show, and remark on the rest: folds in order if all fit, else the leader's weakest."""
     if groups.kind != "slice" and len(groups.names) <= most:
         return groups.names, ""
@@ -28,8 +27,24 @@ def _groups_within(view: View, groups: Groups, most: int) -> tuple[list[str], st
     return sorted(groups.names, key=strength)[:most], remark
 
 
+def _spread(view: View, groups: Groups, model: str) -> str:
+    """Say between which groups a model's value runs."""
+    found = (view.estimates.get(model, *view.primary, groups.by, name) for name in groups.names)
+    values = sorted((each.value, each.group or "") for each in found if each and each.value is not None)
+    if not values:
+        return ""
+    (low, lowest), (high, highest) = values[0], values[-1]
+    ends = {
+        "low": view.number(low),
+        "lowest": view.quote(lowest),
+        "high": view.number(high),
+        "highest": view.quote(highest),
+    }
+    return view.say("groups.spread" if low < high else "groups.even", model=view.short(model), **ends)
+
+
 def _figure(view: View, groups: Groups, models: list[str], key: str) -> Figure | None:
-    names, remark = _groups_within(view, groups, min(30, max(4, _MOST_MARKS // len(models))))
+    names, remark = groups_within(view, groups, min(30, max(4, _MOST_MARKS // len(models))))
     store = view.store
     rows = []
     for row, name in enumerate(names):
@@ -44,22 +59,25 @@ def _figure(view: View, groups: Groups, models: list[str], key: str) -> Figure |
     overall = [store.row(model, value=value) for model, value in values.items() if value is not None]
     data = {"rows": store.add(key, rows), "overall": store.add(f"{key}:overall", overall)}
     line = "mean" if is_judged or groups.kind == "seed" else "reported" if groups.kind == "split" else "all"
-    caption = view.say("groups.caption", metric=view.heading(*view.primary), level=view.level)
-    caption = view.say.join(caption, view.say(f"groups.line_{line}"), remark)
-    height = 40 + len(names) * (12 + 8 * len(models))
-    return Figure("groups", data, caption, names=[short(name, 24) for name in names], height=height) if rows else None
+    if not rows:
+        return None
+    title = view.say("groups.metric_by", metric=view.heading(*view.primary), column=view.quote(groups.by))
+    guide = view.say.join(view.say("groups.bars", level=view.level), view.say(f"groups.line_{line}"), remark)
+    height = 36 + len(names) * (12 + 8 * len(models))
+    words, labels = Words(title, _spread(view, groups, models[0])), [view.short(name, 24) for name in names]
+    return Figure("groups", data, words, guide, labels, height, has_legend=True)
 
 
 def _group_table(view: View, groups: Groups, models: list[str], metrics: list[MetricKey]) -> Table:
-    names, remark = _groups_within(view, groups, max(4, (_MOST_PRINTED if view.printed else _MOST_ROWS) // len(models)))
+    names, remark = groups_within(view, groups, max(4, (_MOST_PRINTED if view.printed else _MOST_ROWS) // len(models)))
     sizes = dict(zip(groups.names, map(numbers.amount, groups.rows), strict=True))
     rows = [
-        [Cell(short(name)), view.model_cell(model), Cell(sizes[name]), *map(view.cell, estimates)]
+        [view.name_cell(name), view.model_cell(model), Cell(sizes[name]), *map(view.cell, estimates)]
         for name in names
         for model in models
         if any(estimates := [view.estimates.get(model, *metric, groups.by, name) for metric in metrics])
     ]
-    head = [short(groups.by), *view.say.each("table.model", "table.rows"), *view.headings(metrics)]
+    head = [view.short(groups.by), *view.say.each("table.model", "table.rows"), *view.headings(metrics)]
     return view.fit_model_column(Table(head, rows, labels=2, sortable=True, remark=remark), 1)
 
 
@@ -89,15 +107,16 @@ def build(view: View) -> Values | None:
     metrics = headline_metrics(view)[:5]
     for at, groups in enumerate(view.results.groups):
         every = view.best_first({estimate.model for estimate in view.results.estimates if estimate.by == groups.by})
-        if models := every[: 4 if view.printed else None]:
+        if models := every[: 3 if view.printed else None]:
             charted = models[:6]
             block = {
-                "title": view.say(f"groups.{groups.kind}", column=view.say.quote(groups.by)),
+                "title": view.say(f"groups.{groups.kind}", column=view.quote(groups.by)),
                 "models": charted,
                 "figure": _figure(view, groups, charted, f"groups{at}"),
                 "across": None if groups.kind in ("slice", "split") else _average_table(view, groups, models, metrics),
                 "each": _group_table(view, groups, models, metrics),
                 "remark": view.say.showing("groups.best_models", len(charted), len(every)),
+                "is_asked_for": groups.kind in ("slice", "split"),
             }
             blocks.append(block)
     return {"blocks": blocks} if blocks else None

@@ -8,14 +8,15 @@ from rich.cells import cell_len
 
 from reportgen.render import numbers
 from reportgen.render.tables import Cell, Pane, Table
-from reportgen.render.text import short
 from reportgen.render.view import MANY_CLASSES, Values, View
 from reportgen.results.records import Matrix
 
 _SHADES = 8
 _EXCERPT = 16
 _SMALL = 6
-_TOP_CONFUSIONS = 10
+_NEIGHBOURS = 6
+_MOST_CELLS = 40_000  # that the page keeps, to show any class's confusions
+_TOP_CONFUSIONS = 5
 
 
 class Square(NamedTuple):
@@ -31,7 +32,7 @@ class Square(NamedTuple):
 class ClassLine(NamedTuple):
     """One class's row of a matrix, and the margins of its column."""
 
-    name: str
+    name: Cell
     number: str  # stands for the class over its column, where names would not fit
     squares: list[Square]
     row_total: float
@@ -47,7 +48,11 @@ def _shown_classes(view: View, matrix: Matrix) -> list[int]:
     if len(classes) <= MANY_CLASSES:
         return list(range(len(classes)))
     confused = sorted(matrix.cells, key=lambda cell: (cell[0] == cell[1], -cell[2]))
-    return list(dict.fromkeys(at for cell in confused for at in cell[:2]))[:_EXCERPT]
+    named = [finding.args.get("label") for finding in view.results.findings if finding.code == "weak_class"]
+    shown = []
+    for at in (view.class_index[label] for label in (view.weakest_class, *named) if isinstance(label, str)):
+        shown += [at, *(truth + pred - at for truth, pred, _ in confused if at in (truth, pred))][:_NEIGHBOURS]
+    return list(dict.fromkeys([*shown, *(at for cell in confused for at in cell[:2])]))[:_EXCERPT]
 
 
 def _heat_map(view: View, matrix: Matrix) -> Values:
@@ -65,7 +70,7 @@ def _heat_map(view: View, matrix: Matrix) -> Values:
     errors = [count / across[truth] for (truth, pred), count in counts.items() if truth != pred and count]
     worst = max([0.25, *errors])
     room = 90 // len(shown) if len(shown) <= 10 else 3
-    is_numbered = any(cell_len(classes[at]) > room for at in shown) and len(shown) > 4
+    is_numbered = any(cell_len(name) > room for name in classes) and len(shown) > 4
 
     def square(truth: int, pred: int) -> Square:
         count = counts.get((truth, pred), 0)
@@ -84,7 +89,7 @@ def _heat_map(view: View, matrix: Matrix) -> Values:
 
     lines = []
     for place, at in enumerate(shown, 1):
-        name = short(classes[at], 24)
+        name = view.name_cell(classes[at], 24)._replace(label=at)
         number = str(place) if is_numbered else ""
         squares = [square(at, pred) for pred in columns]
         lines.append(ClassLine(name, number, squares, across[at], down[at], rate("recall", at), rate("precision", at)))
@@ -92,10 +97,51 @@ def _heat_map(view: View, matrix: Matrix) -> Values:
     return {
         "lines": lines,
         "unanswered": down[len(classes)],
-        "cell": round(min(5.6, max(1.9, 0.58 * max(cell_len(line.number or line.name) for line in lines))), 1),
+        "cell": round(min(5.6, max(1.9, 0.58 * max(cell_len(line.number or line.name.text) for line in lines))), 1),
+        "names": round(2 + 0.55 * max(cell_len(line.name.text) for line in lines), 1),
         "size": "small" if len(shown) <= _SMALL else size,
         "remark": view.say.showing("matrix.excerpt", len(shown), len(classes)),
+        "caption": _caption(view, matrix),
+        "of_class": "" if view.is_binary else _class_confusions(view, matrix),
         "confusions": _confusions(view, matrix, across),
+    }
+
+
+def _caption(view: View, matrix: Matrix) -> str:
+    """Say how many examples are wrong; in a binary task, of which kind."""
+    errors = {(truth, pred): count for truth, pred, count in matrix.cells if truth != pred}
+    wrong, total = (sum(counts) + sum(matrix.unanswered) for counts in (errors.values(), (n for *_, n in matrix.cells)))
+    if view.is_binary and not matrix.unanswered:
+        at = view.class_index[view.weakest_class]
+        missed, false = (numbers.amount(errors.get(cell, 0)) for cell in ((at, 1 - at), (1 - at, at)))
+        return view.say("matrix.binary_errors", missed=missed, false=false)
+    return view.say("matrix.errors", wrong=numbers.amount(round(wrong, 6)), total=numbers.amount(round(total, 6)))
+
+
+def _class_confusions(view: View, matrix: Matrix) -> str:
+    """Say what the weakest class is confused with, in both directions. `scripts/matrix.js` does so for any other."""
+    at, sentences = view.class_index[view.weakest_class], []
+    for side, key in enumerate(("taken_for", "taken_as")):
+        cells = sorted((c for c in matrix.cells if c[side] == at != c[1 - side]), key=lambda cell: -cell[2])
+        names = [view.quote(view.results.classes[truth + pred - at]) for truth, pred, _ in cells[:_TOP_CONFUSIONS]]
+        counted = [
+            view.say("script.counted", name=n, count=numbers.amount(c[2])) for n, c in zip(names, cells, strict=False)
+        ]
+        words = {"label": view.quote(view.weakest_class), "others": view.say.series(counted, len(cells))}
+        sentences.append(view.say(f"script.{key}" if cells else f"script.not_{key}", **words))
+    return view.say.join(*sentences)
+
+
+def _store_cells(view: View, matrices: list[Matrix]) -> None:
+    """Give the page the cells of the best models' matrices, as far as it has room."""
+    kept, room, size = {}, _MOST_CELLS, len(view.results.classes)
+    for matrix in matrices:
+        if (room := room - len(matrix.cells)) >= 0:
+            unanswered = [(truth, size, count) for truth, count in enumerate(matrix.unanswered) if count]
+            kept[view.index[matrix.model]] = [*matrix.cells, *unanswered]
+    view.store.facts["matrices"] = kept
+    view.store.facts["tiny"] = {
+        at: text for at, n in enumerate(view.results.classes) if (text := view.short(n, 24)) != n
     }
 
 
@@ -103,8 +149,8 @@ def _confusions(view: View, matrix: Matrix, across: dict[int, float]) -> Table |
     classes = view.results.classes
     rows = []
     errors = sorted((cell for cell in matrix.cells if cell[0] != cell[1] and cell[2]), key=lambda cell: -cell[2])
-    for truth, pred, count in errors[: _TOP_CONFUSIONS if len(classes) > _SMALL else 5]:
-        names = Cell(short(classes[truth])), Cell(short(classes[pred]))
+    for truth, pred, count in errors[:_TOP_CONFUSIONS]:
+        names = view.class_cell(classes[truth]), view.class_cell(classes[pred])
         rows.append([*names, Cell(numbers.amount(count)), Cell(numbers.percent(count / across[truth]))])
     head = view.say.each("matrix.truth", "matrix.predicted", "table.rows", "matrix.of_class")
     return Table(head, rows, view.say("matrix.confusions"), labels=2) if rows and len(classes) > 3 else None
@@ -114,8 +160,10 @@ def build(view: View) -> Values | None:
     """Build the section, with a pane for each model that has a matrix."""
     matrices = [matrix for matrix in view.results.matrices if matrix.cells or matrix.unanswered]
     matrices.sort(key=lambda matrix: view.ranked.index(matrix.model))
-    is_tiny = len(view.results.classes) <= 3
-    shown = matrices[:3] if view.printed and not is_tiny else matrices
+    is_tiny = len(view.results.classes) <= 3 and (view.printed or len(matrices) <= _SMALL)
+    shown = matrices[: 3 if is_tiny else 1] if view.printed else matrices
+    if not (view.printed or view.is_binary):
+        _store_cells(view, matrices)
     panes = [Pane(view.model_cell(matrix.model), _heat_map(view, matrix)) for matrix in shown]
     remark = view.say.showing("table.best_models", len(shown), len(matrices))
-    return {"panes": panes, "side_by_side": is_tiny, "remark": remark} if panes else None
+    return {"panes": panes, "side_by_side": is_tiny and view.has_rivals, "remark": remark} if panes else None

@@ -5,10 +5,12 @@ import shlex
 from reportgen.catalogue import parse_name
 from reportgen.render import findings
 from reportgen.render.text import short
+from reportgen.render.verdict import describe_verdict
 from reportgen.render.view import Values, View
 from reportgen.results.records import Source
 
 _MOST_SOURCES = 30
+_MOST_ARRAYS = 3  # They have no checksum to check, and are all alike.
 _MOST_UNUSED = 100
 _INTERVALS = ("wilson", "dirichlet", "delong_logit", "delong_newcombe", "influence_logit", "influence_log")
 _TESTS = (
@@ -58,21 +60,43 @@ def _formulas(view: View) -> list[list[str]]:
     return [view.say.each(f"formula.{key}.term", f"formula.{key}.text") for key in (*keys, "baseline")]
 
 
+def _made(view: View) -> str:
+    provenance = view.results.provenance
+    date = provenance.created.replace("T", " ").replace("Z", " UTC")
+    return view.say("method.made", version=provenance.reportgen, date=date)
+
+
+def origin(view: View) -> str:
+    """Say in a line what a report was made from."""
+    sources = [source for source in view.results.provenance.sources if source.sha256]
+    files = [f"{short(source.name)} (SHA-256 {(source.sha256 or '')[:12]})" for source in sources[:3]]
+    return view.say.join(
+        view.say("method.origin", files=view.say.series(files, len(sources))) if files else "", _made(view)
+    )
+
+
 def build(view: View) -> Values:
     """Build the section, with the command that makes the report again."""
     provenance = view.results.provenance
     command = list(provenance.command)
     if view.say.code != "en":
         command += ["--lang", view.say.code]
+    for section in view.results.presentation.sections:
+        command += ["--sections", section]
     if view.printed:
         command.append("--pdf")
-    more = len(provenance.sources) - _MOST_SOURCES
-    date = provenance.created.replace("T", " ").replace("Z", " UTC")
+    most = _MOST_SOURCES if any(source.sha256 for source in provenance.sources) else _MOST_ARRAYS
+    more = len(provenance.sources) - most
+    concerns, said = findings.concerns(view), findings.describe_findings(view, "assumed")
+    hints = [each for each in concerns if each.flags and not any(each.flags in text for text in said)]
     return {
-        "sources": [(source, describe_source(view, source)) for source in provenance.sources[:_MOST_SOURCES]],
+        "why": describe_verdict(view).why if not view.results.comparisons else "",
+        "more_findings": concerns[findings.MOST_SHOWN if view.shows("summary") else 0 :] if view.printed else [],
+        "hints": [view.say("join.titled", title=each.title, text=each.flags) for each in hints],
+        "sources": [(source, describe_source(view, source)) for source in provenance.sources[:most]],
         "more_sources": view.say("summary.more_alike", count=more) if more > 0 else "",
-        "assumptions": findings.describe_findings(view, "assumed"),
+        "assumptions": said,
         "formulas": _formulas(view),
-        "made": view.say("method.made", version=provenance.reportgen, date=date),
+        "made": _made(view),
         "command": shlex.join(command) if provenance.command else "",
     }

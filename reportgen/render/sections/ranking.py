@@ -1,8 +1,7 @@
 """The models on each data set, and their mean ranks: a part of the Comparison section."""
 
-from reportgen.render.charts.figure import Figure
+from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.tables import Cell, Table
-from reportgen.render.text import short
 from reportgen.render.view import Values, View
 from reportgen.results.lookup import LEAST_SETS_TO_RANK
 from reportgen.results.records import Estimate, Groups
@@ -27,7 +26,7 @@ def _table(view: View, sets: Groups) -> Table:
     rows = []
     for name in names:
         estimates = [view.estimates.get(model, *view.primary, sets.by, name) for model in models]
-        rows.append([Cell(short(name)), *_cells(view, estimates, with_sd=True)])
+        rows.append([view.name_cell(name), *_cells(view, estimates, with_sd=True)])
     pooled = [view.estimates.get(model, *view.primary) for model in models]
     ranks = [view.mean_ranks.get(model) for model in models]
     foot = [
@@ -43,7 +42,9 @@ def _table(view: View, sets: Groups) -> Table:
         say.showing("table.best_models", len(models), len(view.ranked)),
         say.showing("ranking.first_sets", len(names), len(sets.names)),
     )
-    return Table([say("role.dataset"), *(short(model, 24) for model in models)], rows, caption, foot, remark=remark)
+    return Table(
+        [say("role.dataset"), *(view.short(model, 24) for model in models)], rows, caption, foot, remark=remark
+    )
 
 
 def _alike(ranks: list[float], critical: float) -> list[tuple[float, float]]:
@@ -62,7 +63,7 @@ def _diagram(view: View, sets: Groups, critical: float) -> Figure:
     names = [say("ranking.critical", value=f"{critical:.2f}"), *[say("ranking.alike")] * (len(bars) - 1)]
     spans = [{"row": at, "low": low, "high": high, "width": 4 if at else 1.5} for at, (low, high) in enumerate(bars)]
     rows = [view.store.row(model, row=at, value=view.mean_ranks[model]) for at, model in enumerate(models, len(bars))]
-    names += [short(model, 24) for model in models]
+    names += [view.short(model, 24) for model in models]
     ends = [{"value": end} for end in (1, len(models))]
     data = {
         name: view.store.add(f"ranks:{name}", each) for name, each in (("rows", rows), ("bars", spans), ("range", ends))
@@ -71,7 +72,9 @@ def _diagram(view: View, sets: Groups, critical: float) -> Figure:
     # With few data sets, Friedman's chi-square approximation is poor.
     if (omnibus := view.results.omnibus) and len(sets.names) >= LEAST_SETS_TO_RANK:
         sentences.append(say("ranking.friedman", p=view.p_relation(omnibus.p)))
-    return Figure("ranks", data, say.join(*sentences), names=names, height=56 + 24 * len(names))
+    caption = say("ranking.best", model=view.short(models[0]), value=f"{view.mean_ranks[models[0]]:.2f}")
+    height = 56 + min(24, 640 // len(names) if view.printed else 24) * len(names)
+    return Figure("ranks", data, Words(say("ranking.mean_rank"), caption), say.join(*sentences), names, height)
 
 
 def build(view: View) -> Values | None:

@@ -1,0 +1,47 @@
+"""What a reader does to a page."""
+
+
+def drawn(page, selector):
+    page.locator(selector).scroll_into_view_if_needed()
+    page.locator(f"{selector}[data-drawn] svg").wait_for()
+    return page.locator(selector)
+
+
+def draw_all(page):
+    page.locator("details").evaluate_all("each => each.forEach(details => details.open = true)")
+    for chart in page.locator(".chart").all():
+        chart.scroll_into_view_if_needed()
+        chart.locator("svg").wait_for()
+
+
+def spot(chart, across, up):
+    """The place on the screen at these shares of a chart's plotting area."""
+    chart.scroll_into_view_if_needed()
+    box = chart.locator(".role-frame > g > .background").first.bounding_box()
+    return box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"]
+
+
+def drag(page, start, end):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=4)
+    page.mouse.up()
+
+
+def tooltip(page):
+    """The name in the tooltip, and its values by their titles."""
+    box = page.locator("#tooltip")
+    box.wait_for()
+    titles, values = (box.locator(tag).all_inner_texts() for tag in ("dt", "dd"))
+    return box.locator("b").inner_text(), dict(zip(titles, values, strict=True))
+
+
+def number(text):
+    return float(text.replace(",", "").replace("−", "-"))
+
+
+def readings(page, model=0):
+    """The numbers under the threshold slider."""
+    return page.locator(f'#readings [data-model="{model}"] td').evaluate_all(
+        "cells => Object.fromEntries(cells.map(cell => [cell.dataset.reading, cell.textContent]))"
+    )
