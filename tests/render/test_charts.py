@@ -1,0 +1,186 @@
+"""Reading, zooming and saving the charts, in Chromium."""
+
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from browsing import drag, draw_all, drawn, number, spot, tooltip
+from helpers import EXAMPLES, binary, multiclass, multilabel, scores_for
+from playwright.sync_api import expect
+from sklearn import metrics as sk
+
+import reportgen
+
+CANCER = pd.read_csv(EXAMPLES / "breast_cancer.csv")
+LINES = '.mark-line path[stroke^="var"]'
+
+
+def check_point(page):
+    """The threshold shown must give the counts shown. Returns the model and its rates."""
+    model, shown = tooltip(page)
+    rows = CANCER[CANCER.model == model]
+    _, fp, _, tp = sk.confusion_matrix(
+        rows.truth == "malignant", rows.prob_malignant >= number(shown["Threshold"])
+    ).ravel()
+    assert (number(shown["TP"]), number(shown["FP"])) == (tp, fp)
+    assert number(shown["Recall"]) == pytest.approx(tp / 212, abs=0.00051)
+    return model, fp / 357, tp / 212
+
+
+def x_labels(chart):
+    axis = chart.locator(".role-axis-label").first
+    return [number(text) for text in axis.locator("text").all_text_contents()]
+
+
+@pytest.mark.parametrize("kind", ["pr", "roc"])
+def test_hovering_anywhere_names_a_model_and_marks_one_point(kind, cancer):
+    chart, named = drawn(cancer, f".chart.{kind}"), set()
+    for across, up in np.random.default_rng(0).random((25, 2)):
+        cancer.mouse.move(*spot(chart, across, up))
+        named.add(check_point(cancer)[0])
+        expect(cancer.locator(".point:visible")).to_have_count(1)
+    assert len(named) > 1
+    cancer.mouse.move(5, 5)
+    expect(cancer.locator("#tooltip")).to_be_hidden()
+
+
+def test_the_mark_is_on_the_point_that_is_read(cancer):
+    chart = drawn(cancer, ".chart.roc")
+    cancer.mouse.move(*spot(chart, 0.3, 0.7))
+    _, fpr, recall = check_point(cancer)
+    box = chart.locator(".point").bounding_box()
+    assert (box["x"] + 7, box["y"] + 7) == pytest.approx(spot(chart, fpr, recall), abs=7)
+
+
+def test_the_keys_go_along_a_line_and_between_lines(cancer):
+    drawn(cancer, ".chart.roc").focus()
+    seen = []
+    for key in ("ArrowRight", "ArrowRight", "End", "ArrowDown"):
+        cancer.keyboard.press(key)
+        seen.append(check_point(cancer))
+    assert seen[0] < seen[1] < seen[2] == ("logistic", 1, 1)
+    assert seen[3][0] == "forest"
+    cancer.keyboard.press("Enter")
+    expect(cancer.locator("#cut")).to_have_value(tooltip(cancer)[1]["Threshold"])
+
+
+def test_a_tap_reads_a_point(three_models, visit):
+    page = visit(three_models.save(), viewport={"width": 375, "height": 700}, has_touch=True)
+    page.touchscreen.tap(*spot(drawn(page, ".chart.pr"), 0.9, 0.8))
+    check_point(page)
+    box = page.locator("#tooltip").bounding_box()
+    assert 0 <= box["x"] <= 375 - box["width"]
+
+
+def test_zooming_panning_and_resetting(cancer):
+    chart = drawn(cancer, ".chart.roc")
+    drag(cancer, spot(chart, 0.005, 0.99), spot(chart, 0.07, 0.7))
+    expect(chart.locator(".role-axis-label").first).not_to_contain_text("0.8")
+    assert 0.03 < max(x_labels(chart)) < 0.07
+    cancer.mouse.move(*spot(chart, 0.5, 0.5))
+    assert check_point(cancer)[1] < 0.07
+    drag(cancer, spot(chart, 0.9, 0.5), spot(chart, 0.1, 0.5))
+    expect(chart.locator(".role-axis-label").first).not_to_contain_text("0.02")
+    assert min(x_labels(chart)) > 0.03
+    cancer.get_by_role("button", name="Reset the zoom").last.click()
+    expect(chart.locator(".role-axis-label").first).to_contain_text("1.0")
+    cancer.get_by_role("button", name="Zoom in").last.click()
+    expect(chart.locator(".role-axis-label").first).not_to_contain_text("0.8")
+    assert max(x_labels(chart)) == 0.5
+
+
+def test_a_log_axis_is_true_among_the_first_false_alarms(visit):
+    truth, scores = binary(0, rows=200_000, share=0.05, skill=2.5)
+    page = visit(reportgen.evaluate(truth, y_score=scores).save())
+    page.get_by_label("Log axis").check()
+    chart = drawn(page, ".chart.roc")
+    expect(chart).to_contain_text("log scale")
+    page.mouse.move(*spot(chart, 0.33, 0.08))
+    shown = tooltip(page)[1]
+    flagged = scores >= number(shown["Threshold"])
+    assert (number(shown["TP"]), number(shown["FP"])) == (flagged[truth == 1].sum(), flagged[truth == 0].sum())
+    assert 4 < number(shown["FP"]) < 60
+
+
+def test_bands_come_on_request(cancer):
+    bands = drawn(cancer, ".chart.roc").locator(".mark-area path[d]")
+    expect(bands).to_have_count(0)
+    cancer.get_by_label("95% bands").check()
+    expect(bands).to_have_count(3)
+    expect(cancer.locator("#band-key")).to_contain_text("pointwise")
+
+
+def test_the_legend_hides_a_model_everywhere(cancer):
+    lines = drawn(cancer, ".chart.roc").locator(LINES)
+    expect(lines).to_have_count(3)
+    cancer.locator("#curves .legend button", has_text="forest").click()
+    expect(lines).to_have_count(2)
+    expect(drawn(cancer, ".chart.f_beta").locator(LINES)).to_have_count(2)
+
+
+def saved(page, figure, kind):
+    with page.expect_download() as download:
+        page.locator(f'{figure} [data-save="{kind}"]').first.click()
+    return Path(download.value.path()).read_bytes()
+
+
+def text_of(svg):
+    assert b"var(--" not in svg
+    return " ".join(" ".join(ElementTree.fromstring(svg).itertext()).split())
+
+
+def test_a_saved_chart_stands_alone(cancer):
+    text = text_of(saved(cancer, "#curves figure", "SVG"))
+    assert "Precision–recall: “malignant”" in text
+    assert "The dashed line is chance" in text
+    for model, rows in CANCER.groupby("model"):
+        assert f"{model} · AP {sk.average_precision_score(rows.truth == 'malignant', rows.prob_malignant):.3f}" in text
+    assert saved(cancer, "#curves figure", "PNG").startswith(b"\x89PNG")
+
+
+def test_the_matrix_can_be_saved(cancer):
+    text = text_of(saved(cancer, "#matrix figure", "SVG"))
+    assert "Confusion matrix: logistic" in text
+    assert re.search(r"malignant 187 TP 25 FN .* benign 15 FP 342 TN", text)
+    assert saved(cancer, "#matrix figure", "PNG").startswith(b"\x89PNG")
+
+
+def chinese_reports():
+    truth, _ = binary(0, rows=360)
+    models = {name: scores_for(truth, at, 1 + at / 2) for at, name in enumerate("甲乙丙")}
+    groups = np.array(list("子丑寅卯辰巳"))[np.arange(360) % 6]
+    yield {"y_true": truth, "y_score": models, "fold": groups, "target": "recall>=0.9", "cost_fn": 3}
+    yield {"y_true": truth, "y_score": models, "dataset": groups}
+    truth, scores = multiclass(0)
+    yield {"y_true": truth, "y_score": {"甲": scores, "乙": scores[::-1]}, "champion": "甲"}
+    truth, scores = multilabel(0)
+    yield {"y_true": truth, "y_score": scores}
+
+
+# Names of people and of metrics, and the program's own.
+LATIN = set(
+    "reportgen scikit learn python delong mcnemar wilson dirichlet newcombe mover holm nadeau bengio agresti "  # noqa: SIM905
+    "wilcoxon hodges lehmann nemenyi friedman kappa brier logit tango evaluate model recall true score svgpng "
+    "fold dataset".split()
+)
+
+
+@pytest.mark.parametrize("arguments", list(chinese_reports()))
+def test_a_chinese_report_has_no_english_and_nothing_undefined(arguments, visit):
+    page = visit(reportgen.evaluate(**arguments, lang="zh").save())
+    draw_all(page)
+    texts = []
+    for chart in page.locator(".chart").all():
+        for across in (0.1, 0.6, 0.95):
+            page.mouse.move(*spot(chart, across, across))
+            assert tooltip(page)[1]
+            texts.append(page.locator("#tooltip").inner_text())
+        assert re.search("[\u4e00-\u9fff]", chart.get_attribute("aria-label"))
+    page.locator("code").evaluate_all("each => each.forEach(code => code.remove())")
+    texts.append(page.locator("body").inner_text())
+    texts += page.locator("[aria-label], [title]").evaluate_all("each => each.map(e => e.ariaLabel + ' ' + e.title)")
+    words = set(re.findall("[a-z]{4,}|nan", " ".join(texts).replace("null ", "").lower()))
+    assert words - LATIN == set()
