@@ -135,3 +135,9 @@ def with_parameters(wanted: Iterable[Name]) -> list[Name]:
 def headline(task: Task, base: str) -> str:
     """Return the form of a per-class metric that sums up a model: the positive class's, or the macro average."""
     return base if task == "binary" else f"{base}_macro"
+
+
+def headline_names(task: Task) -> list[str]:
+    """List the metrics that sum up a model in this task."""
+    of_labels = [headline(task, base) for base in ("f1", "precision", "recall")]
+    return [*of_labels, "accuracy", *(headline(task, base) for base in ("roc_auc", "average_precision"))]

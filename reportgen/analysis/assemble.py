@@ -59,7 +59,7 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
     explored = explored_labels(analysis, options)
     curves = chart_data.drawn_curves(analysis, explored)
     facts = [
-        ModelFacts(model.name, amount(metrics.rows), model.threshold)
+        ModelFacts(model.name, amount(metrics.rows), model.threshold, *analysis.sketched[model.name][:2])
         for model, metrics in zip(setup.models, analysis.models.values(), strict=True)
     ]
     return Results(
@@ -100,6 +100,7 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
         histograms=list(chart_data.histograms(analysis)),
         mistakes=_mistakes(analysis),
         challenges=trials,
+        sketches=[sketch for model in analysis.sketched.values() for sketch in model.sketches],
         ranks=[Rank(*rank) for rank in design.mean_ranks.items()],
         omnibus=design.omnibus,
         critical_difference=design.critical_difference(options.confidence),

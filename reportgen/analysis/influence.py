@@ -18,7 +18,7 @@ from reportgen.catalogue import parse_name
 from reportgen.core.arrays import Array, add_by_key, in_parallel, ratio, tally, total
 from reportgen.core.counts import average_influence, class_influence
 from reportgen.core.intervals import SPARSE_CLASS
-from reportgen.dataset.batch import Batch, Piece, Scope
+from reportgen.dataset.batch import Batch, Scope
 
 _FEW_MISRANKED = 5
 
@@ -81,12 +81,12 @@ def has_heavy_tails(plan: Plan, metrics: ScopeMetrics, key: Key) -> bool:
 class Influence:
     """Finds a row's influence on some of one scope's metrics."""
 
-    def __init__(self, plan: Plan, metrics: ScopeMetrics, keys: list[Key]) -> None:
+    def __init__(self, plan: Plan, metrics: ScopeMetrics, keys: list[Key], with_pairs: bool = True) -> None:
         self.keys, scope = dict.fromkeys(keys), metrics.scope
         self.heavy_tailed = {key for key in keys if has_heavy_tails(plan, metrics, key)}
         self._plan, self._model = plan, plan.model(scope.model)
         self._slopes, self._means = metrics.slopes, metrics.summary.means
-        with_pairs = plan.setup.task == "multiclass" and scope.by is None
+        with_pairs = with_pairs and plan.setup.task == "multiclass" and scope.by is None
         pair_weights = np.nan_to_num(ratio(1, metrics.summary.support.mass), posinf=0.0) if with_pairs else None
         of_scores = [key for key in keys if key.metric not in self._slopes and key.metric not in self._means]
         self._scores = ScoreInfluence(metrics.sweeps, dict.fromkeys(map(self._with_label, of_scores)), pair_weights)
@@ -147,9 +147,11 @@ def _sum_rows(scopes: list[Influence], batches: list[Batch]) -> InfluenceSums:
     return reduce(InfluenceSums.__add__, sums)
 
 
-def sum_influences(wanted: Mapping[Paired, list[Influence]], piece: Piece) -> dict[Paired, InfluenceSums]:
+def sum_influences(
+    wanted: Mapping[Paired, list[Influence]], runs: Mapping[Scope, Batch]
+) -> dict[Paired, InfluenceSums]:
     """Run the second pass over one piece of the data."""
-    batches, sums = dict(piece()), dict[Paired, InfluenceSums]()
+    batches, sums = dict(runs), dict[Paired, InfluenceSums]()
     paired_groups = {scope for paired in wanted if len(paired) > 1 for scope in paired}
     if any(paired[0].by is not None for paired in wanted):
         for run, batch in list(batches.items()):

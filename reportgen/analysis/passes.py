@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from reportgen.analysis.averaging import average_runs
+from reportgen.analysis.buckets import Sampling, Scan, join, scan_piece
 from reportgen.analysis.group_means import GroupMeans, over_groups
 from reportgen.analysis.influence import Influence, InfluenceSums, Paired, sum_influences
 from reportgen.analysis.measure import Dependence, Key, Measure
 from reportgen.analysis.pairing import Covariances, pair_up
-from reportgen.analysis.primary import choose_primary, compared_keys
+from reportgen.analysis.primary import choose_primary, compared_keys, gated_keys
 from reportgen.analysis.scope import ScopeMetrics, measure_scope
 from reportgen.analysis.score_influence import HAND_TILL
+from reportgen.analysis.sketches import Sketched, Sketcher, plan_samples
 from reportgen.analysis.summary import Plan, merge_pieces, summarise_piece
 from reportgen.catalogue import Name
 from reportgen.core.arrays import add_by_key
-from reportgen.dataset.batch import Dataset, Grouping, Scope, Setup
+from reportgen.dataset.batch import Dataset, Grouping, Piece, Scope, Setup
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.results.records import Why
@@ -24,6 +26,8 @@ from reportgen.runners import Runner
 
 _MOST_CLUSTER_SUMS = 200_000_000  # 1.6 GB
 _FEW_CLASSES = 30
+
+_SecondPass = tuple[dict[Paired, InfluenceSums], dict[Scope, Scan]]
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Analysis:
     why: Why
     scopes: dict[Scope, ScopeMetrics]
     covariances: Covariances
+    sketched: dict[str, Sketched]
 
     @property
     def setup(self) -> Setup:
@@ -129,8 +134,20 @@ def _with_intervals(plan: Plan, metrics: ScopeMetrics, covariances: Covariances)
     return replace(metrics, dependence=dependence, intervals=intervals)
 
 
+def _second_pass(
+    setup: Setup, wanted: dict[Paired, list[Influence]], samplings: dict[Scope, Sampling], numbered: tuple[int, Piece]
+) -> _SecondPass:
+    number, piece = numbered
+    batches = piece()
+    return sum_influences(wanted, batches), scan_piece(setup, samplings, number, batches)
+
+
+def _add_passes(a: _SecondPass, b: _SecondPass) -> _SecondPass:
+    return add_by_key(a[0], b[0]), add_by_key(a[1], b[1], join)
+
+
 def run_passes(dataset: Dataset, options: Options, runner: Runner) -> Analysis:
-    """Summarise the rows, compute the metrics, and then sum the rows' influences where that is needed."""
+    """Summarise the rows, compute the metrics, and then sum the rows' influences and sketch them."""
     setup = dataset.setup
     metrics = tuple(name for name in options.metrics if name.metric.need != "answers" or setup.checks_answers)
     plan = Plan(setup, metrics, options.zero_division == "skip", dataset.streamed)
@@ -148,9 +165,15 @@ def run_passes(dataset: Dataset, options: Options, runner: Runner) -> Analysis:
     wanted = {
         paired: found for paired in pair_up(scopes.values()) if (found := _influences(plan, paired, scopes, compared))
     }
-    sums: dict[Paired, InfluenceSums] = {}
-    if wanted:
-        sums = runner.fold("Estimating uncertainty", partial(sum_influences, wanted), dataset.pieces, add_by_key)
+    asked = [primary, *gated_keys(plan, options.gate)]
+    samplings = plan_samples(plan, map(scopes.__getitem__, overall), asked)
+    work = partial(_second_pass, setup, wanted, samplings)
+    sums, scans = runner.fold("Estimating uncertainty", work, pieces, _add_passes) if wanted or samplings else ({}, {})
     covariances = Covariances(sums, setup.copies)
     runs = [_with_intervals(plan, metrics, covariances) for metrics in scopes.values()]
-    return Analysis(plan, options.confidence, primary, why, average_runs(plan, primary, runs, covariances), covariances)
+    scopes, sketcher = (
+        average_runs(plan, primary, runs, covariances),
+        Sketcher(plan, asked, samplings, scans, covariances),
+    )
+    sketched = {model: sketcher.of_model(scopes[Scope(model)]) for model in order}
+    return Analysis(plan, options.confidence, primary, why, scopes, covariances, sketched)

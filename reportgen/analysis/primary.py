@@ -11,7 +11,7 @@ from reportgen.core.metrics import DECLARATIONS
 from reportgen.errors import InputError, option
 from reportgen.results.lookup import why_absent
 from reportgen.results.records import Why
-from reportgen.rules import parse_metric
+from reportgen.rules import parse_metric, parse_rule
 
 RARE = 0.2
 
@@ -43,6 +43,13 @@ def choose_primary(plan: Plan, text: str | None, models: Sequence[ScopeMetrics])
         choices.setdefault(fallback, "fallback")
     metric = max(choices, key=lambda name: sum(not math.isnan(model.value(Key(name))) for model in models))
     return Key(metric), choices[metric]
+
+
+def gated_keys(plan: Plan, gates: Sequence[str]) -> list[Key]:
+    """List the metrics that gates name."""
+    classes = plan.setup.classes
+    rules = (rule for rule in map(parse_rule, gates) if rule.label is None or rule.label in classes)
+    return [Key(rule.metric, None if rule.label is None else classes.index(rule.label)) for rule in rules]
 
 
 def compared_keys(plan: Plan, primary: Key) -> list[Key]:

@@ -105,6 +105,7 @@ class Summary:
     mistakes: tuple[Wrong, ...] = ()
     fingerprint: tuple[bytes, ...] = ()  # equal for models that were judged on the same rows
     first_truths: tuple[int | list[bool], ...] = ()
+    pieces: tuple[tuple[int, int], ...] = ()  # each piece's number and size, unless the rows are counted ones
 
     @property
     def class_counts(self) -> ClassCounts | None:
@@ -140,6 +141,7 @@ def merge(a: Summary, b: Summary) -> Summary:
         most_confident(a.mistakes + b.mistakes),
         a.fingerprint + b.fingerprint,
         (a.first_truths + b.first_truths)[:_FIRST_ROWS],
+        a.pieces + b.pieces,
     )
 
 
@@ -195,7 +197,8 @@ def block_slices(size: int, rows: int = BLOCK_ROWS) -> list[slice]:
     return [slice(start, start + rows) for start in range(0, size, rows)]
 
 
-def _summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
+def summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
+    """Count and rank some rows."""
     model = plan.model(scope.model)
     counted = in_parallel(lambda rows: _count(plan, model, batch.take(rows)), block_slices(batch.size), batch.size)
     rankings = {}
@@ -235,12 +238,13 @@ def summarise_piece(plan: Plan, numbered: tuple[int, Piece]) -> dict[Scope, Summ
     for run, batch in piece().items():
         for scope, rows in chain([(run, batch)], group_batches(run, batch)):
             summaries[scope] = replace(
-                _summarise(plan, scope, rows), fingerprint=_fingerprint(plan, scope, rows, number)
+                summarise(plan, scope, rows), fingerprint=_fingerprint(plan, scope, rows, number)
             )
         summaries[run] = replace(
             summaries[run],
             mistakes=most_confident_mistakes(plan.setup, plan.model(run.model), batch),
             first_truths=tuple(batch.truth[..., :_FIRST_ROWS].T.tolist()) if batch.count is None else (),
+            pieces=((number, batch.size),) if batch.count is None else (),
         )
     return summaries
 

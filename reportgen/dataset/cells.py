@@ -11,6 +11,7 @@ import polars as pl
 
 from reportgen.columns.model_columns import Field, ModelColumns
 from reportgen.core.arrays import Array
+from reportgen.core.hashing import hash_texts
 from reportgen.core.probabilities import TO_PROBABILITY
 from reportgen.dataset.answers import read_answers
 from reportgen.dataset.bands import BLANK, Bands
@@ -182,7 +183,8 @@ class _CellReader:
         ids = as_ids(self._chunk.frame.get_column(column))
         if self._model.others[role].found_by == "given":
             self._note_gaps((ids.is_null() | ids.is_in(list(self._missing))).fill_null(True).to_numpy(), column)
-        return ids.hash().to_numpy()
+        ids = ids.fill_null("")
+        return hash_texts(ids.str.join("").cast(pl.Binary).item(), ids.str.len_bytes().to_numpy())
 
     def names(self, role: str, most: int = MOST_GROUPS, what: str = "groups") -> Labels | None:
         """Read the name of each row's model, fold, repeat, data set, seed or split."""

@@ -300,6 +300,44 @@ class ModelFacts(Record, frozen=True):
     name: str
     rows: Amount
     threshold: float | None = None
+    examples: str | None = None  # a hash of every row's id or position, truth and weight
+    buckets: str | None = None  # a hash of how those rows fall into the buckets of the sketches
+
+
+class Sketch(Record, frozen=True):
+    """The rows' influences on a metric, summed in buckets of at least ten rows."""
+
+    model: str
+    metric: str
+    unit: Annotated[float, Meta(ge=0, le=1e9)]
+    sums: Annotated[bytes, Meta(min_length=4)]  # in units, as little-endian 16-bit integers
+    label: str | None = field(name="class", default=None)
+    step: Annotated[float, Meta(ge=0, le=1e9)] = (
+        0.0  # about what one row could add to a change without having been seen
+    )
+    seeds: Annotated[int, Meta(ge=1)] = 1  # that the sums are a mean of
+
+
+class Change(Record, frozen=True):
+    """A value less the one in an earlier report."""
+
+    model: str
+    metric: str
+    difference: float
+    low: float
+    high: float
+    p: Share
+    paired: bool
+    before: float
+    label: str | None = field(name="class", default=None)
+
+
+class Earlier(Record, frozen=True):
+    """The report that the changes are since."""
+
+    name: str
+    created: str
+    same_examples: bool
 
 
 class Gate(Record, frozen=True):
@@ -310,6 +348,8 @@ class Gate(Record, frozen=True):
     value: float | None
     passed: bool
     before: float | None = None  # the baseline's value, where the rule is on a change
+    baseline: str | None = None  # its name
+    skipped: bool = False  # there is no earlier run yet
 
 
 class Source(Record, frozen=True):
@@ -391,3 +431,7 @@ class Results(Record, frozen=True):
     ranks: list[Rank] = []
     omnibus: Omnibus | None = None
     critical_difference: float | None = None  # in mean rank, by Nemenyi's test
+    series: str | None = None
+    since: Earlier | None = None
+    changes: list[Change] = []
+    sketches: list[Sketch] = []

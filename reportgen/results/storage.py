@@ -1,5 +1,6 @@
 """`metrics.json`: writing it, and reading one that may be damaged or from another version."""
 
+import json
 import os
 from pathlib import Path
 from typing import Any
@@ -44,12 +45,12 @@ def to_json(results: Results) -> bytes:
 def from_json(data: bytes, place: str) -> Results:
     """Decode and check a report. `place` names it in errors."""
     remedy = "Restore the file, or build the report again from its data."
-    data = data.removeprefix(b"\xef\xbb\xbf")
     try:
+        data = data.decode(json.detect_encoding(data)).encode()  # PowerShell's > writes UTF-16.
         if readable_format(data, FORMAT_VERSION, place) != "reportgen":
             raise InputError(f"{place}: this is not a reportgen report. Give a folder that `build` wrote.")
         results = msgspec.json.decode(data, type=Results)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{place}: the saved report is damaged: {error}. {remedy}") from None
     if fault := first_fault(results):
         raise InputError(f"{place}: the saved report is damaged: {fault}. {remedy}")

@@ -86,6 +86,10 @@ def _shape_faults(results: Results) -> Iterator[str]:
     for key, lists in parallel:
         if len(set(map(len, lists))) != 1 or not lists[0]:
             yield f"lists in `{key}` differ in length"
+    if any(len(sketch.sums) % 2 for sketch in results.sketches):
+        yield "a sketch is cut short"
+    if results.changes and results.since is None:
+        yield "there are `changes`, but no `since`"
     if any(grid.start >= len(grid.thresholds) for grid in results.threshold_grids):
         yield "a threshold grid starts past its end"
 
