@@ -2,34 +2,26 @@
 
 from collections.abc import Sequence
 
-from reportgen.catalogue import parse_name
+from reportgen.changes import Comparer, counterpart, depends_on_positive
 from reportgen.errors import InputError, listed, option, quoted
 from reportgen.results.lookup import Estimates, require
-from reportgen.results.records import Gate, Results
+from reportgen.results.records import Estimate, Gate, Results
 from reportgen.rules import Rule, parse_rule
 
-_SAME_FOR_EITHER_CLASS = ("roc_auc", "ks")
 
-
-def _depends_on_positive(results: Results, rule: Rule) -> bool:
-    name = parse_name(rule.metric)
-    is_of_positive = results.task == "binary" and name.metric.per_class and not name.average and rule.label is None
-    return is_of_positive and name.base not in _SAME_FOR_EITHER_CLASS
-
-
-def _before(results: Results, baseline: Results | None, rule: Rule, model: str) -> float | None:
-    """Return the baseline's value of the rule's metric."""
-    if baseline is None:
-        raise InputError(f"A change needs an earlier report. Give {option('baseline')}.")
+def check_same_task(results: Results, baseline: Results) -> None:
+    """Refuse a baseline that shares no class with the report."""
     if not set(baseline.classes) & set(results.classes):
         problem = f"The baseline is of another task: its classes are {listed(baseline.classes)}."
         raise InputError(f"{problem} Check {option('baseline')}.")
-    if _depends_on_positive(results, rule) and baseline.positive != results.positive:
+
+
+def _before(results: Results, baseline: Results, rule: Rule, model: str) -> float | None:
+    """Return the baseline's value of the rule's metric."""
+    if depends_on_positive(results, rule.metric, rule.label) and baseline.positive != results.positive:
         problem = f"The baseline's positive class is {quoted(baseline.positive)}, not {quoted(results.positive)}."
         raise InputError(f"{problem} Give {option('positive')}.")
-    # A lone model is named after its file, which often changes between runs.
-    earlier = model if model in baseline.models or len(baseline.models) > 1 else baseline.models[0]
-    if earlier not in baseline.models:
+    if (earlier := counterpart(baseline, model)) is None:
         problem = f"The baseline has the models {listed(baseline.models)}, and no {quoted(model)}."
         raise InputError(f"{problem} Start the gate with 'MODEL:'.")
     try:
@@ -38,20 +30,36 @@ def _before(results: Results, baseline: Results | None, rule: Rule, model: str) 
         raise InputError(f"In the baseline: {error}") from None
 
 
+def _change_gate(results: Results, baseline: Results | None, rule: Rule, estimate: Estimate) -> Gate:
+    model, value = estimate.model, None
+    if baseline is None or results.since is None:
+        if not any(
+            finding.args.get("kind") == "first" for finding in results.findings if finding.code == "no_baseline"
+        ):
+            raise InputError(f"A change needs an earlier report. Give {option('baseline')}.")
+        return Gate(rule.text, model, None, estimate.value is not None, skipped=estimate.value is not None)
+    before = _before(results, baseline, rule, model)
+    if rule.part == "change" and estimate.value is not None and before is not None:
+        value = round(estimate.value - before, 12)  # 0.89 - 0.9 is then -0.01, and not just under it.
+    elif change := Comparer(results, baseline).change(model, rule.metric, rule.label):
+        value = change.low if rule.part == "change.low" else change.high
+    return Gate(rule.text, model, value, value is not None and bool(rule.holds(value)), before, results.since.name)
+
+
 def _gate(results: Results, estimates: Estimates, baseline: Results | None, rule: Rule, model: str) -> Gate:
     """Check one rule on one model. A gate on an undefined value fails."""
-    if results.settings.positive_guessed and _depends_on_positive(results, rule):
+    if results.settings.positive_guessed and depends_on_positive(results, rule.metric, rule.label):
         raise InputError(
             f"It depends on the positive class, and {quoted(results.positive)} was only guessed as the rarer one. "
             f"Give {option('positive')}."
         )
-    estimate = require(results, estimates, model, rule.metric, rule.label)
-    if rule.part in ("low", "high") and estimate.value is not None and estimate.low is None:
-        raise InputError(f"{rule.metric} has no interval. Leave out .{rule.part}.")
-    before = _before(results, baseline, rule, model) if rule.part == "change" else None
-    change = None if estimate.value is None or before is None else estimate.value - before
-    value = {None: estimate.value, "low": estimate.low, "high": estimate.high, "change": change}[rule.part]
-    return Gate(rule.text, model, value, value is not None and bool(rule.holds(value)), before)
+    estimate, end = require(results, estimates, model, rule.metric, rule.label), (rule.part or "").rpartition(".")[2]
+    if end in ("low", "high") and estimate.value is not None and estimate.low is None:
+        raise InputError(f"{rule.metric} has no interval. Leave out .{end}.")
+    if rule.is_on_change:
+        return _change_gate(results, baseline, rule, estimate)
+    value = {"": estimate.value, "low": estimate.low, "high": estimate.high}[end]
+    return Gate(rule.text, model, value, value is not None and bool(rule.holds(value)))
 
 
 def judge(results: Results, rules: Sequence[str], baseline: Results | None) -> list[Gate]:

@@ -18,8 +18,10 @@ from reportgen.rules import parse_metric, parse_rule, parse_target
 COLUMNS, READING, ANALYSIS, LOOK, SCALE = "Columns", "Reading", "Analysis", "Presentation", "Large data"
 OUTPUT, PUBLISHING = "Output", "Publishing"
 SECTIONS = (
-    "summary", "comparison", "matrix", "classes", "f_beta", "curves", "calibration", "groups", "mistakes", "method",
+    "summary", "changes", "comparison", "matrix", "classes", "f_beta", "curves", "calibration", "groups", "mistakes",
+    "method",
 )  # fmt: skip
+BRANCH_MARK = "branch:"
 _DELIMITER = re.compile(r"[\x01-\t !#-/:-@\[-`{-~]|\\t|tab|comma|semicolon|bar|spaces?|none")
 
 
@@ -82,7 +84,10 @@ class Options:
     cost_fp: float | None = _option(ANALYSIS, "X", "The cost of a false alarm.")
     cost_fn: float | None = _option(ANALYSIS, "X", "The cost of a miss.")
     gate: tuple[str, ...] = _option(ANALYSIS, "RULE", "A rule to meet, such as 'f1>=0.8'. Repeatable.", ())
-    baseline: str | None = _option(ANALYSIS, "PATH", "A saved report, for gates on '.change'.")
+    baseline: str | None = _option(
+        ANALYSIS, "PATH", "A saved report, a site, or branch:NAME, to show the change since."
+    )
+    series: str | None = _option(ANALYSIS, "NAME", "The history that a run belongs to on a site.")
 
     lang: Literal["en", "zh"] | None = _option(LOOK, "en|zh", "The report's language.")
     title: str | None = _option(LOOK, "TEXT", "The report's title.")
@@ -111,6 +116,7 @@ class Options:
     prefix: str | None = _option(PUBLISHING, "FOLDER", "Keep the site in this sub-folder.")
     name: str | None = _option(PUBLISHING, "RUN", "The run's name; default its date and a short hash.")
     replace: bool = _option(PUBLISHING, None, "Replace other results that have this name.", False)
+    remove: str | None = _option(PUBLISHING, "RUN", "Take this run off the site.")
     rebuild: bool = _option(PUBLISHING, None, "Render every run again from its metrics.json.", False)
     dry_run: bool = _option(PUBLISHING, None, "Show what would change, and change nothing.", False)
 
@@ -231,7 +237,7 @@ def read_config(given: Path | None) -> dict[str, Any]:
     if path.name == "pyproject.toml" or isinstance(table.get("tool"), dict):
         table = table.get("tool", {}).get("reportgen", {})
     values = checked(table, str(path))
-    paths = {
-        name: str(path.parent / value) for name, value in values.items() if is_path(name) and isinstance(value, str)
+    paths = {name: value for name, value in values.items() if is_path(name) and isinstance(value, str)}
+    return values | {
+        name: str(path.parent / value) for name, value in paths.items() if not value.startswith(BRANCH_MARK)
     }
-    return values | paths

@@ -12,7 +12,7 @@ from reportgen.errors import InputError, option, quoted
 _OPERATORS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _METRIC = r"(?P<metric>[\w@]+(?:\.\d\w*)?)(?:\[(?P<label>.+)\])?"
 _RULE = re.compile(
-    rf"(?:(?P<model>.+?):)??\s*{_METRIC}(?:\.(?P<part>low|high|change))?"
+    rf"(?:(?P<model>.+?):)??\s*{_METRIC}(?:\.(?P<part>low|high|change(?:\.low|\.high)?))?"
     r"\s*(?P<operator>[<>]=?)\s*(?P<bound>[-+]?[\d.]+(?:[eE][-+]?\d+)?)",
     re.DOTALL,
 )
@@ -30,6 +30,11 @@ class Rule:
     part: str | None
     operator: str
     bound: float
+
+    @property
+    def is_on_change(self) -> bool:
+        """Tell whether the rule needs an earlier report."""
+        return self.part is not None and self.part.startswith("change")
 
     def holds(self, value: Any) -> Any:
         """Tell whether a number meets the rule; for an array, each of them."""

@@ -52,8 +52,6 @@ def _tell_assumptions(call: Call, results: Results) -> None:
     from reportgen.render.findings import describe_findings
     from reportgen.render.view import View
 
-    if "baseline" in call.given and not any(".change" in rule for rule in call.options.gate):
-        terminal.warn(["--baseline is not used without a gate on a change, such as 'f1_macro.change>=-0.01'."])
     if not call.options.quiet and not any(map(is_saved, call.inputs)):
         terminal.note(describe_findings(View(results), "assumed", "rows_dropped", "unused_columns"))
 
@@ -147,19 +145,19 @@ def check(call: Call) -> None:
         raise InputError("There is nothing to check. Give a gate, such as --gate 'f1_macro>=0.8'.")
     _tell_assumptions(call, results)
     view = View(results)
-    terminal.warn(describe_findings(view, "baseline_differs"))
+    terminal.warn(describe_findings(view, "baseline_differs", "no_baseline"))
     if call.options.junit:
         saving.save_junit(results, Path(call.options.junit))
-    print(plain.gates_text(view))
+    print("\n\n".join(filter(None, [plain.change_text(view), plain.gates_text(view)])))
     _exit_by_gates(results)
 
 
 @command(
     app,
-    [*in_panels(PUBLISHING), "pdf", "lang", "title", "templates", "font"],
+    [*in_panels(PUBLISHING), "series", "pdf", "lang", "title", "templates", "font"],
     ("REPORT", "A report's folder, or its metrics.json."),
     title={"help": "The site's title."},
-    pdf={"help": "Typeset the PDF anew. One that the report has is published anyway."},
+    pdf={"help": "Give the run a PDF, even if the report has none."},
 )
 def publish(call: Call) -> None:
     """Add a report to a static site, in a folder or on a git branch."""
@@ -169,7 +167,7 @@ def publish(call: Call) -> None:
     options = call.options
     if call.given.keys() & {"to", "branch"}:
         options = replace(options, to=call.given.get("to"), branch=call.given.get("branch"))
-    lines, remarks = publish_report(call.inputs, options)
+    lines, remarks = publish_report(call.inputs, options, call.given)
     terminal.warn(remarks)
     print("\n".join(map(clean, lines)))
 

@@ -12,6 +12,7 @@ import typer
 from reportgen.errors import flag
 from reportgen.options import FIELDS, OUTPUT, Options, checked, read_config
 
+_OF_THE_SITE = ("to", "remote", "prefix")  # A baseline may be on it.
 _CAN_BE_SWITCHED_OFF = ("pdf", "open", "stream", "drop_missing", "softmax")  # for when a config file switches them on
 _CONFIG_HELP = "Options in TOML; default reportgen.toml, then pyproject.toml."
 
@@ -59,7 +60,8 @@ def command(
             config_path = Path(config) if config else None
             from_file = read_config(config_path) if inputs else {}
             # Every command may be run beside one config file, so each takes only the keys that it has flags for.
-            values = {key: value for key, value in from_file.items() if key in flags and key not in changes} | given
+            keys = {*flags, *(_OF_THE_SITE if "baseline" in flags else ())} - changes.keys()
+            values = {key: value for key, value in from_file.items() if key in keys} | given
             try:
                 run(Call(paths or [], Options(**values), given))
             except typer.Exit:

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from reportgen.changes import compared, without_changes
 from reportgen.errors import InputError, option
-from reportgen.gates import judge
+from reportgen.gates import check_same_task, judge
 from reportgen.options import ANALYSIS, COLUMNS, READING, SECTIONS, Options, panel
+from reportgen.pipeline.baseline import find_baseline
 from reportgen.pipeline.provenance import provenance, without_paths
 from reportgen.results import storage
-from reportgen.results.records import Presentation, Results, warning
+from reportgen.results.records import Presentation, Results, note, warning
 from reportgen.rules import parse_rule
 from reportgen.runners import Progress, Runner, open_runner
 
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from reportgen.dataset.batch import Dataset
 
 _LONGEST_NOTES = 1 << 20
-_NEED_NO_DATA = ("gate", "baseline")
+_NEED_NO_DATA = ("gate", "baseline", "series")
 
 
 def _read_notes(location: str) -> str:
@@ -42,17 +44,28 @@ def _presentation(options: Options, saved: Presentation) -> Presentation:
     return Presentation(options.lang or saved.lang, options.paper or saved.paper, title, notes, sections)
 
 
+def _with_changes(results: Results, location: str, options: Options) -> tuple[Results, Results | None]:
+    """Set the results against the baseline, and return that too. A bad one is an error if a gate needs it."""
+    results = without_changes(results)
+    try:
+        if (found := find_baseline(location, results, options)) is None:
+            return replace(results, findings=[*results.findings, note("no_baseline", kind="first")]), None
+        name, baseline = found
+        check_same_task(results, baseline)
+    except InputError:
+        if any(parse_rule(rule).is_on_change for rule in options.gate):
+            raise
+        return replace(results, findings=[warning("no_baseline", kind="unusable"), *results.findings]), None
+    return compared(results, baseline, name), baseline
+
+
 def finish(results: Results, options: Options) -> Results:
-    """Add what needs no data: the presentation, and the gates."""
-    results = replace(results, presentation=_presentation(options, results.presentation))
-    if not options.gate:
-        return results
-    is_needed = any(parse_rule(rule).part == "change" for rule in options.gate)
-    baseline = storage.load(Path(options.baseline)) if options.baseline and is_needed else None
-    findings = [finding for finding in results.findings if finding.code != "baseline_differs"]
-    if baseline and baseline.provenance.test_set != results.provenance.test_set:
-        findings.insert(0, warning("baseline_differs", rows=results.rows, before=baseline.rows))
-    return replace(results, gates=judge(results, options.gate, baseline), findings=findings)
+    """Add what needs no data: the presentation, the series, the changes and the gates."""
+    presentation, baseline = _presentation(options, results.presentation), None
+    results = replace(results, presentation=presentation, series=options.series or results.series)
+    if options.baseline:
+        results, baseline = _with_changes(results, options.baseline, options)
+    return replace(results, gates=judge(results, options.gate, baseline)) if options.gate else results
 
 
 def evaluate_dataset(dataset: "Dataset", inputs: Sequence[str], options: Options, runner: Runner) -> Results:

@@ -10,6 +10,7 @@ from reportgen.render import findings, headlines, verdict
 from reportgen.render.evidence import describe_evidence
 from reportgen.render.gates import gate_table
 from reportgen.render.requested import requested_tables
+from reportgen.render.sections.changes import describe_change
 from reportgen.render.tables import Cell, Table
 from reportgen.render.text import clean, for_markdown, for_spreadsheet
 from reportgen.render.view import View
@@ -55,6 +56,8 @@ def markdown(results: Results) -> str:
         for_markdown(f"{headlines.facts_line(view)} · {table.caption}"),
         for_markdown(say.join(describe_evidence(view), why)),
     ]
+    if (change := describe_change(view))[0]:
+        blocks.insert(1, f"**{for_markdown(change[0])}** {for_markdown(change[1])}")
     for title, asked in requested_tables(view):
         remarks = say.join(asked.caption, asked.remark, *(f"– {reason}" for reason in asked.reasons))
         blocks += filter(None, [f"### {for_markdown(title)}", _markdown_table(asked), for_markdown(remarks)])
@@ -78,7 +81,11 @@ def junit(results: Results) -> bytes:
         case = ElementTree.SubElement(suite, "testcase", classname=clean(gate.model), name=clean(gate.rule))
         if not gate.passed:
             value = "undefined" if gate.value is None else repr(gate.value)
-            ElementTree.SubElement(case, "failure", message=f"{clean(gate.rule)} does not hold: the value is {value}")
+            since = f", against {clean(gate.baseline)}" if gate.baseline else ""
+            message = f"{clean(gate.rule)} does not hold: the value is {value}{since}"
+            ElementTree.SubElement(case, "failure", message=message).text = message  # GitLab shows only the text.
+        elif gate.skipped:
+            ElementTree.SubElement(case, "skipped", message="There is no earlier run to compare with.")
     ElementTree.indent(root)
     content: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
     return content + b"\n"

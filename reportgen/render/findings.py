@@ -12,6 +12,7 @@ MOST_SHOWN = 3  # on the first screen
 _MOST_COLUMNS = 12
 _SAID_ELSEWHERE = ("assumed", "certain_probabilities", "unused_columns")  # As notes, in the section they concern.
 _EVIDENCE = {
+    "changes": ("baseline_differs",),
     "comparison": ("metrics_disagree", "near_perfect", "unpaired"),
     "matrix": ("class_only_predicted", "no_valid_answer", "only_mistakes"),
     "classes": ("weak_class", "imbalanced", "undefined_metric", "small_sample", "no_better_than_baseline"),

@@ -12,11 +12,12 @@ def _value(view: View, gate: Gate) -> Cell:
     value = gate.value
     rule = parse_rule(gate.rule)
     if value is None:
-        return Cell(view.say("gates.undefined"))
+        return Cell(view.say("gates.no_run" if gate.skipped else "gates.undefined"))
     digits = next((n for n in range(4, 17) if rule.holds(round(value, n)) == rule.holds(value)), 17)
     if gate.before is None:
         return Cell(numbers.decimal(value, digits))
-    before, after = (numbers.decimal(end, 4) for end in (gate.before, round(gate.before + value, 12)))
+    now = view.estimates.value(gate.model, rule.metric, rule.label)
+    before, after = (numbers.decimal(end, 4) for end in (gate.before, now))
     return Cell(numbers.difference(value, digits), f"({before} → {after})")
 
 
@@ -27,7 +28,13 @@ def gate_table(view: View) -> Table:
     rows = []
     for gate in gates:
         outcome = Cell(say("gates.pass" if gate.passed else "gates.fail"), strong=not gate.passed)
-        rows.append([Cell(gate.rule), view.model_cell(gate.model), _value(view, gate), outcome])
-    failed = sum(not gate.passed for gate in gates)
-    caption = say("gates.failed" if failed else "gates.passed", failed=failed, count=len(gates))
+        outcome = Cell(say("gates.skipped")) if gate.skipped else outcome
+        rule = Cell(gate.rule, say("gates.against", name=view.quote(gate.baseline)) if gate.baseline else "")
+        rows.append([rule, view.model_cell(gate.model), _value(view, gate), outcome])
+    failed, skipped = sum(not gate.passed for gate in gates), sum(gate.skipped for gate in gates)
+    checked = len(gates) - skipped
+    caption = say.join(
+        say("gates.failed" if failed else "gates.passed", failed=failed, count=checked) if checked else "",
+        say("gates.first", count=skipped) if skipped else "",
+    )
     return Table(say.each("gates.rule", "table.model", "table.value", "gates.outcome"), rows, caption, labels=2)

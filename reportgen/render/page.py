@@ -15,7 +15,7 @@ from reportgen.render.charts.figure import Figure, Store
 from reportgen.render.headlines import facts_line
 from reportgen.render.language import language
 from reportgen.render.templating import Templates
-from reportgen.render.view import Values, View
+from reportgen.render.view import Published, Values, View
 from reportgen.results.records import Results
 
 _SCRIPTS = (
@@ -45,6 +45,8 @@ class InSite(NamedTuple):
 
     assets: Assets
     home: str
+    neighbours: str  # a script that lists the runs which follow each other
+    has_pdf: bool
 
 
 def script(templates: Templates, specs: Values | None = None) -> str:
@@ -104,7 +106,13 @@ class Canvas:
         }
 
 
-def report_values(view: View) -> Values:
+def _run_line(view: View, published: Published) -> str:
+    date = view.results.provenance.created.replace("T", " ")[:16]
+    commit = [view.say("page.commit", commit=view.short(published.commit[:10]))] if published.commit else []
+    return " · ".join([view.say("page.run", name=published.name), f"{date} UTC", *commit])
+
+
+def report_values(view: View, published: Published | None = None) -> Values:
     """Return what the page and the PDF both give to the templates."""
     if not view.is_binary:
         classes = view.results.classes
@@ -117,6 +125,8 @@ def report_values(view: View) -> Values:
         "printed": view.printed,
         "title": view.title,
         "facts": facts_line(view),
+        "run": published and published.name,
+        "run_line": _run_line(view, published) if published else "",
         "models": view.results.models,
         "shown_names": [style["name"] for style in view.store.styles],
         "hidden": view.store.hidden,
@@ -124,10 +134,12 @@ def report_values(view: View) -> Values:
     }
 
 
-def render_page(results: Results, options: Options, site: InSite | None = None) -> bytes:
+def render_page(
+    results: Results, options: Options, site: InSite | None = None, published: Published | None = None
+) -> bytes:
     """Render the report as HTML."""
     view = View(results)
     templates = Templates(options.templates)
-    values = report_values(view) | frame(templates, site.assets if site else None)
-    page = templates.render("page.html", **values, canvas=Canvas(view.store, view.say.code), home=site and site.home)
+    values = report_values(view, published) | frame(templates, site.assets if site else None)
+    page = templates.render("page.html", **values, canvas=Canvas(view.store, view.say.code), site=site)
     return page.encode() + b"\n" + PAGE_MARK + b"\n"

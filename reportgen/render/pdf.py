@@ -19,7 +19,7 @@ from reportgen.options import Options
 from reportgen.render.charts import vega
 from reportgen.render.page import report_values
 from reportgen.render.templating import Templates
-from reportgen.render.view import View
+from reportgen.render.view import Published, View
 from reportgen.results.records import Results
 
 # SVG text ignores `lang`, and gets Japanese letter forms unless a Chinese font is named.
@@ -107,14 +107,14 @@ def _register_font(location: str | None) -> Iterator[tuple[str, str] | None]:
         yield family, "data:font/ttf;base64," + base64.b64encode(content).decode()
 
 
-def render_pdf(results: Results, options: Options) -> tuple[bytes, list[str]]:
+def render_pdf(results: Results, options: Options, published: Published | None = None) -> tuple[bytes, list[str]]:
     """Return the PDF, and warnings for the user."""
     weasyprint = load_weasyprint()
     view = View(results, printed=True)
     with _register_font(options.font) as font, _watch_glyphs() as glyphs:
         fonts = ", ".join([*([font[0]] if font else []), *_FONTS, "sans-serif"])
         draw = partial(vega.svg_address, store=view.store, lang=view.say.code, fonts=fonts)
-        values = report_values(view) | {"draw": draw, "font": font, "fonts": _FONTS}
+        values = report_values(view, published) | {"draw": draw, "font": font, "fonts": _FONTS}
         html = Templates(options.templates).render("print.html", **values)
         fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
         identifier = PDF_ID + hashlib.sha256(html.encode()).hexdigest()[:16].encode()

@@ -9,6 +9,7 @@ from reportgen.render import findings, headlines, verdict
 from reportgen.render.evidence import describe_evidence
 from reportgen.render.gates import gate_table
 from reportgen.render.requested import requested_tables
+from reportgen.render.sections.changes import describe_change
 from reportgen.render.tables import Table
 from reportgen.render.text import clean
 from reportgen.render.view import View
@@ -48,6 +49,11 @@ def gates_text(view: View) -> str:
     return f"{_table_text(table)}\n\n{table.caption}" if table.rows else ""
 
 
+def change_text(view: View) -> str:
+    """Say what moved since the baseline, if there is one."""
+    return wrap(view.say.join(*describe_change(view)))
+
+
 def summary_text(results: Results, with_classes: bool = False) -> str:
     """Show the verdict, the headline numbers, the findings and the gates."""
     view = View(results)
@@ -58,7 +64,7 @@ def summary_text(results: Results, with_classes: bool = False) -> str:
             row[2:] = [cell._replace(note="") for cell in row[2:]]
     headline, support, why = verdict.describe_verdict(view)
     answer = "\n".join(wrap(line) for line in (headline, support) if line)
-    blocks = [answer, headlines.facts_line(view), _table_text(table, transpose=is_few)]
+    blocks = [change_text(view), answer, headlines.facts_line(view), _table_text(table, transpose=is_few)]
     blocks.append(wrap(view.say.join(describe_evidence(view), why)))
     for title, asked in requested_tables(view):
         remarks = view.say.join(asked.caption, asked.remark, *(f"– {reason}" for reason in asked.reasons))

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.catalogue import parse_name
 from reportgen.render import numbers
@@ -19,6 +19,13 @@ _MOST_LINES = 6
 
 MetricKey = tuple[str, str | None]  # a metric, and its class if it has one
 Values = dict[str, Any]  # for a template
+
+
+class Published(NamedTuple):
+    """What a site knows of a run."""
+
+    name: str
+    commit: str | None
 
 
 class View:

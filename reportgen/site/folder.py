@@ -1,9 +1,7 @@
 """A site in a folder."""
 
-import hashlib
-import os
+from contextlib import suppress
 from pathlib import Path
-from tempfile import gettempdir
 
 from filelock import FileLock, Timeout
 
@@ -11,12 +9,13 @@ from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.files import write_all
 from reportgen.options import Options
 from reportgen.site import manifest
-from reportgen.site.changes import Addition, Changes, empty_site, plan
+from reportgen.site.place import LOCK, Changes, read_manifest
+from reportgen.site.plan import Edit, Plan, empty_site, plan
 
 _LOCK_SECONDS = 300
 
 
-class _Folder:
+class Folder:
     """A folder, as a `Place`."""
 
     def __init__(self, root: Path) -> None:
@@ -35,21 +34,31 @@ class _Folder:
         return sorted(path.name for path in (self.root / folder).iterdir()) if (self.root / folder).is_dir() else []
 
 
-def publish_to_folder(root: Path, addition: Addition | None, options: Options) -> Changes:
-    """Plan a publish and apply it, under a lock."""
+def _apply(root: Path, changes: Changes) -> None:
+    if not (root / manifest.FILE_NAME).exists():
+        write_all({root / manifest.FILE_NAME: empty_site(changes)})
+    write_all({root / path: content for path, content in changes.items()})
+    for path in (path for path, content in changes.items() if content is None):
+        with suppress(OSError):
+            (root / path).parent.rmdir()  # only if it is empty
+
+
+def publish_to_folder(root: Path, edit: Edit, options: Options) -> Plan:
+    """Plan a publish and apply it, under a lock. The lock is in the site, since that is all that two jobs share."""
     if root.exists() and not root.is_dir():
         raise InputError(f"{root} is a file, and a site is a folder. Choose another place with --to.")
-    place = _Folder(root)
-    # The lock lives outside the site, which may be uploaded as it is.
-    lock = Path(gettempdir(), f"reportgen-{hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]}.lock")
+    place = Folder(root)
+    if options.dry_run or not (edit.addition or place.entries("")):
+        return plan(place, edit, options)
+    read_manifest(place, options.rebuild or options.remove is not None)  # Other people's folders get no lock.
     try:
-        with FileLock(lock, timeout=_LOCK_SECONDS, mode=0o666):
-            changes = plan(place, addition, options)
-            if not options.dry_run:
-                if place.read(manifest.FILE_NAME) is None:
-                    write_all({root / manifest.FILE_NAME: empty_site(changes)})
-                write_all({root / path: content for path, content in changes.items()})
+        root.mkdir(parents=True, exist_ok=True)
+        with FileLock(root / LOCK, timeout=_LOCK_SECONDS, mode=0o666):
+            planned = plan(place, edit, options)
+            _apply(root, planned.changes)
     except Timeout:
         remedy = "Try again when it is done."
         raise EnvironmentProblem(f"Another publish has held {root} for {_LOCK_SECONDS} s. {remedy}") from None
-    return changes
+    except NotADirectoryError:
+        raise InputError(f"Cannot make {root}: a file stands in the way. Choose another place with --to.") from None
+    return planned

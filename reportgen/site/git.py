@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from reportgen.errors import EnvironmentProblem
@@ -25,6 +25,13 @@ class Git:
     """Git, run in a given environment."""
 
     environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
+
+    def with_settings(self, settings: Sequence[tuple[str, str]]) -> "Git":
+        """Add to the config. It goes in the environment, so no secret is written to disk or shown with the process."""
+        first, added = int(self.environment.get("GIT_CONFIG_COUNT") or 0), dict[str, str]()
+        for at, (key, value) in enumerate(settings, first):
+            added |= {f"GIT_CONFIG_KEY_{at}": key, f"GIT_CONFIG_VALUE_{at}": value}
+        return Git({**self.environment, **added, "GIT_CONFIG_COUNT": str(first + len(settings))})
 
     def output(self, *arguments: str, data: bytes = b"") -> bytes:
         """Run a command, and return its bytes."""

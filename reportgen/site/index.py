@@ -1,121 +1,129 @@
-"""The site's front page: every run, and the metrics over time. It needs the manifest alone."""
+"""The site's front page: each series over time, and a table of the runs. It needs the manifest alone."""
 
 from collections import Counter
+from collections.abc import Mapping
+from functools import partial
 from urllib.parse import quote
 
 from reportgen.files import SITE_MARK
 from reportgen.render import numbers
-from reportgen.render.charts.figure import Choice, Figure, Store, Words
+from reportgen.render.charts.figure import Store
 from reportgen.render.language import Language, capital, language
 from reportgen.render.page import Assets, Canvas, frame
-from reportgen.render.tables import Cell, Table
 from reportgen.render.templating import Templates
 from reportgen.render.text import short
-from reportgen.render.view import MetricKey, Values
-from reportgen.results.lookup import Estimates
-from reportgen.results.records import Estimate
+from reportgen.render.view import Values
+from reportgen.site.history import find_lines, history
 from reportgen.site.manifest import Manifest, Run
-
-_MOST_MODELS = 12
-_MOST_METRICS = 10
+from reportgen.site.runs import by_series
 
 
-def _models(run: Run) -> list[str]:
-    return list(dict.fromkeys(estimate.model for estimate in run.estimates))
+def _title(say: Language, run: Run) -> str:
+    if run.origin.series or run.task is None:
+        return run.series
+    classes = say.series((short(name, 20) for name in run.task.first_classes), run.task.classes)
+    return say("join.titled", title=say(f"task.{run.task.kind}", count=f"{run.task.classes:,}"), text=classes)
 
 
-def _metrics(runs: list[Run]) -> Counter[MetricKey]:
-    return Counter((estimate.metric, estimate.label) for run in runs for estimate in run.estimates)
+def _titles(say: Language, series: Mapping[str, list[Run]]) -> dict[str, str]:
+    titles = {name: _title(say, runs[-1]) for name, runs in series.items()}
+    uses = Counter(titles.values())
+    return {name: title if uses[title] == 1 else f"{title} ({name})" for name, title in titles.items()}
 
 
-def _cell(now: Estimate | None, before: Estimate | None) -> Cell:
-    if now is None or now.value is None:
-        return Cell(numbers.DASH if now else "")
-    change = "" if before is None or before.value is None else f"Δ {numbers.difference(now.value - before.value)}"
-    return Cell(numbers.decimal(now.value), change)
+def _outcome(say: Language, run: Run) -> str:
+    return say(f"changes.is_{run.step.outcome}") if run.step and run.step.outcome else ""
 
 
-def _table(say: Language, run: Run, previous: Run | None, lines: dict[str, int]) -> Table:
-    """Tabulate a run. As with gates, a model is set against the earlier run's namesake, or its only model."""
-    now = Estimates(run.estimates)
-    then = Estimates(previous.estimates if previous else ())
-    earlier = _models(previous) if previous else []
-    metrics = _metrics([run])
-    rows = []
-    for model in _models(run):
-        before = earlier[0] if len(earlier) == 1 else model
-        cells = [_cell(now.get(model, *metric), then.get(before, *metric)) for metric in metrics]
-        rows.append([Cell(short(model), model=lines.get(model)), *cells])
-    has_changes = any(cell.note for row in rows for cell in row)
-    caption = say("site.changes", run=say.quote(previous.name)) if previous and has_changes else ""
-    return Table([say("table.model"), *(capital(say.metric(*metric)) for metric in metrics)], rows, caption)
+def _gates(say: Language, run: Run) -> str:
+    failed, count = run.gates
+    return say("gates.failed", failed=failed, count=count) if failed else ""
 
 
-def _entry(say: Language, run: Run, previous: Run | None, lines: dict[str, int]) -> Values:
-    failed, gates = run.gates
+def _about(say: Language, run: Run) -> Values:
+    """Give what a chart's point says of its run."""
+    texts = {"run": run.name, "since": _outcome(say, run), "gates": _gates(say, run)}
+    return {key: text for key, text in texts.items() if text} | {"href": f"runs/{quote(run.name)}/index.html"}
+
+
+def _change(say: Language, run: Run) -> Values:
+    """Describe a run's change since the one before."""
+    if (step := run.step) is None:
+        return {"change": "", "moved": "", "cautions": []}
+    text = ""
+    if change := step.change:
+        values = {
+            "metric": say.metric(change.metric, change.label),
+            "difference": numbers.difference(change.difference),
+        }
+        text = capital(say("site.change", **values))
+        text = say("join.titled", title=short(change.model, 24), text=text) if run.models[1:] else text
+    moved = [f"{short(name, 24)} {numbers.difference(by)}" for name, by in step.classes]
+    cautions = {
+        "differs": not step.same_examples,
+        "positive_differs": not step.same_positive,
+        "unpaired": step.same_examples and change is not None and not change.paired,
+    }
     return {
-        "name": run.name,
-        "folder": f"runs/{quote(run.name)}",
-        "date": run.created.replace("T", " ")[:16] + " UTC",
-        "commit": (run.origin.commit or "")[:10],
-        "size": say("page.rows", count=numbers.amount(run.rows)),
-        "verdict": run.verdict.get(say.code, ""),
-        "decided": run.decided,
-        "gates": say("gates.failed", failed=failed, count=gates) if failed else "",
-        "differs": previous is not None and previous.test_set != run.test_set,
-        "has_pdf": run.has_pdf,
-        "table": _table(say, run, previous, lines),
+        "change": text,
+        "moved": say.series(moved, step.moved),
+        "cautions": [say(f"site.{key}") for key, holds in cautions.items() if holds],
     }
 
 
-def _point(estimate: Estimate) -> Values:
-    values = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
-    return {key: None if value is None else round(value, 5) for key, value in values.items()}
-
-
-def _history(say: Language, runs: list[Run], store: Store, lines: dict[str, int]) -> list[Choice]:
-    usual = [metric for metric, _ in _metrics(runs).most_common()]
-    metrics = list(dict.fromkeys([*_metrics(runs[-1:]), *usual]))[:_MOST_METRICS]
-    for at, metric in enumerate(metrics):
-        rows = [
-            {"m": lines[estimate.model], "order": order, "run": run.name, **_point(estimate)}
-            for order, run in enumerate(runs)
-            for estimate in run.estimates
-            if (estimate.metric, estimate.label) == metric and estimate.value is not None and estimate.model in lines
-        ]
-        store.add(f"runs:{at}", rows)
-        ends = [numbers.decimal(end(row["value"] for row in rows)) for end in (min, max) if rows]
-        caption = say("site.range", low=ends[0], high=ends[1]) if ends else ""
-        store.describe("history", str(at), Words(say("site.by_run", metric=capital(say.metric(*metric))), caption))
-    return [Choice(str(at), capital(say.metric(*metric))) for at, metric in enumerate(metrics)]
+def _entry(say: Language, run: Run, series: str) -> Values:
+    primary = [each for each in run.estimates if each.metric == run.estimates[0].metric]
+    shown = next((each for each in primary if each.model == run.leader), primary[0] if primary else None)
+    outcome = (run.step and run.step.outcome) or ""
+    return _change(say, run) | {
+        "name": run.name,
+        "folder": f"runs/{quote(run.name)}",
+        "series": series,
+        "date": run.created.replace("T", " ")[:16],
+        "commit": (run.origin.commit or "")[:8],
+        "metric": say.metric(shown.metric, shown.label) if shown else "",
+        "value": numbers.decimal(shown.value if shown else None),
+        "model": short(shown.model, 24) if shown and run.models[1:] else "",
+        "verdict": run.verdict.get(say.code, ""),
+        "outcome": outcome,
+        "headline": say(f"changes.{outcome}", name=say.quote(run.step.run)) if run.step and outcome else "",
+        "outcome_text": _outcome(say, run),
+        "failed": _gates(say, run),
+        "gates": run.gates,
+        "has_pdf": run.has_pdf,
+    }
 
 
 def render_index(manifest: Manifest, assets: Assets, templates: Templates) -> bytes:
-    """Render the front page, newest run first."""
-    say = language(manifest.lang)
-    runs = manifest.runs
-    recent = list(dict.fromkeys(model for run in reversed(runs) for model in _models(run)))
-    # A lone model is named after its file, which often changes between runs. It is still one line.
-    is_lone = all(len(_models(run)) == 1 for run in runs)
-    index = {model: at for at, model in enumerate(recent[: 1 if is_lone else _MOST_MODELS])}
-    lines = dict.fromkeys(recent, 0) if is_lone else index
-    store = Store([short(model, 40) for model in index], False, index)
-    entries = [_entry(say, run, previous, lines) for run, previous in zip(runs, [None, *runs], strict=False)]
-    days = [run.created[:10] for run in runs]
-    names = days if len(set(days)) == len(days) else [short(run.name, 20) for run in runs]
-    choices = _history(say, runs, store, lines)
-    words = store.words.get("history:0", Words("", ""))
+    """Render the front page, with the newest first."""
+    say, series = language(manifest.lang), by_series(manifest.runs)
+    names = list(dict.fromkeys(run.series for run in reversed(manifest.runs)))
+    titles, lines = _titles(say, series), {name: find_lines(series[name]) for name in names}
+    keys = list(dict.fromkeys((name, line) for name in names for line in lines[name].values()))
+    store, blocks = Store([short(line, 40) for _, line in keys], False, {}), []
+    for number, name in enumerate(names):
+        places = {model: keys.index((name, line)) for model, line in lines[name].items()}
+        figure, choices = history(say, number, series[name], store, places, partial(_about, say))
+        blocks.append(
+            {
+                "title": titles[name],
+                "link": f"latest/{quote(name)}/index.html",
+                "latest": _entry(say, series[name][-1], titles[name]),
+                "figure": figure if choices and series[name][1:] else None,
+                "choices": choices,
+                "lines": [key for key in keys if key[0] == name],
+            }
+        )
     page = templates.render(
         "site.html",
         **frame(templates, assets),
         say=say,
         printed=False,
         title=manifest.title or say("site.title"),
-        facts=say("site.runs", count=len(runs)),
-        models=list(index),
-        runs=entries[::-1],
-        choices=choices,
-        figure=Figure("history", {"runs": "runs:{}"}, words, say("site.caption"), names, 280, "0", "metric", True),
+        facts=say("site.runs", count=len(manifest.runs)),
+        models=keys,
+        series=blocks,
+        runs=[_entry(say, run, titles[run.series]) for run in reversed(manifest.runs)],
         shown_names=[style["name"] for style in store.styles],
         hidden=[],
         canvas=Canvas(store, say.code),

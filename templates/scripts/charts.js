@@ -112,7 +112,7 @@ function startCharts() {
   for (const element of all(".chart")) {
     const chart = { element, figure: payload.figures[element.dataset.figure], pending: Promise.resolve() };
     charts.push(chart);
-    watch(["class", "average", "model", "metric", "hide", "log"], () => showVariant(chart));
+    watch([chart.figure.follows, "average", "hide", "log"], () => showVariant(chart));
     startReading(chart);
     if (isCurve(chart.figure.kind)) startZoom(chart);
     nearby.observe(element);

@@ -87,7 +87,20 @@ function startContents() {
   addEventListener("popstate", readAddress);
 }
 
+// A site lists its runs in pairs, so that a new run needs no change to the page of the one before.
+function startNeighbours() {
+  const name = document.getElementById("run")?.dataset.name;
+  all("#run [rel]").forEach((link, side) => {
+    const other = window.reportgenNeighbours?.find((pair) => pair[1 - side] === name)?.[side];
+    if (!other) return;
+    link.href = `../${encodeURIComponent(other)}/index.html`;
+    link.textContent = say("join.titled", { title: link.dataset.text, text: other });
+    link.parentElement.hidden = false;
+  });
+}
+
 startTheme();
+startNeighbours();
 readAddress();
 startTables();
 startCharts();

@@ -95,17 +95,22 @@ function startReading(chart) {
   const { element } = chart;
   const readAt = (event) => read(chart, nearest(pointsOf(chart), ...placeIn(chart, event)));
   const takeThreshold = () => chart.point && isCurve(chart.figure.kind) && choose({ t: chart.point.datum.t }, element);
+  const followLink = () => chart.point?.datum.href && location.assign(chart.point.datum.href);
   element.addEventListener("pointermove", (event) => event.pointerType === "touch" || event.buttons || readAt(event));
   element.addEventListener("pointerleave", (event) => event.pointerType === "touch" || stopReading(chart));
   element.addEventListener("blur", () => stopReading(chart));
   element.addEventListener("click", (event) => {
     if (chart.wasDragged) return;
+    const before = chart.point?.datum;
     readAt(event);
     takeThreshold();
+    // A first tap only reads the point.
+    const [x, y] = placeIn(chart, event);
+    if (chart.point && chart.point.datum === before && Math.hypot(chart.point.x - x, chart.point.y - y) < 40) followLink();
   });
   element.addEventListener("keydown", (event) => {
     if (event.key === "Escape") stopReading(chart);
-    if (event.key === "Enter") takeThreshold();
+    if (event.key === "Enter") [takeThreshold, followLink].forEach((act) => act());
     if (/^(Arrow\w+|Home|End)$/.test(event.key) && !event.shiftKey && !event.altKey) {
       event.preventDefault();
       read(chart, pointAfter(chart, event.key));

@@ -20,13 +20,14 @@ function sortBy(heading) {
   heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
 }
 
-function search(input) {
-  const scope = input.closest(".table");
-  const wanted = input.value.trim().toLowerCase();
+function search(scope) {
+  const wanted = scope.querySelector('[type="search"]').value.trim().toLowerCase();
+  const onlyTrouble = scope.querySelector(".only-trouble")?.checked;
   const rows = [...scope.querySelector(".rows").rows];
   for (const row of rows) {
     row.classList.remove("again");
     row.hidden = !all("th, .text", row).some((cell) => (cell.title || cell.textContent).toLowerCase().includes(wanted));
+    row.hidden ||= Boolean(onlyTrouble) && !("trouble" in row.dataset);
   }
   scope.querySelector(".no-match").hidden = rows.some((row) => !row.hidden);
 }
@@ -38,5 +39,5 @@ function startTables() {
     heading.append(button);
     button.addEventListener("click", () => sortBy(heading));
   }
-  all('.table input[type="search"]').forEach((input) => input.addEventListener("input", () => search(input)));
+  all(".table input").forEach((input) => input.addEventListener("input", () => search(input.closest(".table"))));
 }

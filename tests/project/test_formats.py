@@ -53,7 +53,12 @@ def test_a_version_1_site_takes_another_run(run):
     assert run("publish", V1 / "report", "--to", site, "--name", "later").code == 0
     assert before.items() <= snapshot(site / "runs").items()
     stored, now = (json.loads((folder / "site.json").read_bytes()) for folder in (V1 / "site", site))
-    assert all(entry in now["runs"] for entry in stored["runs"])
+    for old, new in zip(stored["runs"], now["runs"], strict=False):
+        assert all(new[key] == old[key] for key in old if key != "verdict")
+    again = run("metrics", V1 / "data.csv", "--config", V1 / "reportgen.toml", "--baseline", site, "--format", "json")
+    content = json.loads(again.out)
+    assert (content["since"]["name"], content["since"]["same_examples"]) == ("later", True)
+    assert {(change["difference"], change["paired"]) for change in content["changes"]} == {(0, False)}
     assert (now["title"], now["lang"], len(now["runs"])) == (stored["title"], stored["lang"], 3)
     assert run("publish", "--rebuild", "--to", site).code == 0
     assert all((site / "runs" / entry["name"] / "index.html").is_file() for entry in now["runs"])

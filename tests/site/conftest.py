@@ -15,3 +15,13 @@ def report(monkeypatch):
         return name
 
     return report
+
+
+@pytest.fixture
+def publish(run):
+    def publish(*arguments):
+        outcome = run("publish", *arguments, "--to", "site", "--debug")
+        assert outcome.code == 0, outcome.err
+        return outcome.out
+
+    return publish

@@ -7,6 +7,7 @@ import pytest
 from helpers import COMMAND, snapshot
 
 from reportgen.site import branch
+from reportgen.site.scratch import scratch_repository
 
 
 def git(*arguments, folder="."):
@@ -98,8 +99,8 @@ def test_a_branch_that_is_not_ours(remote, report, run):
     assert {"README", "docs/eval/index.html"} <= set(files(remote, "main"))
 
 
-def test_a_jekyll_site_on_the_branch_keeps_working(remote, report, publish):
-    commit(remote.parent, "gh-pages", {"_config.yml": "theme: minima"})
+def test_another_site_on_the_branch_keeps_working(remote, report, publish):
+    commit(remote.parent, "gh-pages", {"about.md": "mine"})
     assert publish(report("a"), "--prefix", "eval").code == 0
     assert ".nojekyll" not in files(remote)
 
@@ -114,7 +115,51 @@ def test_a_remote_that_refuses(remote, report, publish):
 def test_the_checkouts_credentials_are_used_once(tmp_path, write):
     write('[http "https://example.invalid/"]\nextraheader = AUTHORIZATION: basic secret\n', "../token.config")
     git("config", f"includeIf.gitdir:{(Path.cwd() / '.git').as_posix()}.path", str(tmp_path / "token.config"))
-    scratch = branch._scratch_repository(branch.Git(), str(tmp_path / "scratch"))
-    header = scratch.text("config", "--get-all", "http.https://example.invalid/.extraheader")
+    with scratch_repository("origin", to_push=True) as (scratch, _):
+        header = scratch.text("config", "--get-all", "http.https://example.invalid/.extraheader")
+        assert not any(b"secret" in content for content in snapshot(Path(scratch.environment["GIT_DIR"])).values())
     assert header == "AUTHORIZATION: basic secret"
-    assert not any(b"secret" in content for content in snapshot(tmp_path / "scratch").values())
+
+
+def test_a_branch_as_the_baseline_and_removing_from_it(remote, report, publish, run, write):
+    gate = "--gate", "roc_auc.change>=0", "--baseline", "branch:gh-pages:eval"
+    assert "no earlier run" in run("check", report("a"), *gate).out
+    publish("a", "--prefix", "eval"), publish(report("b", skill=2), "--prefix", "eval")
+    assert run("check", "a", *gate).code == 1
+    assert run("publish", "--branch", "gh-pages", "--prefix", "eval", "--remove", "b").code == 0
+    assert not any(path.startswith("eval/runs/b/") for path in files(remote))
+    write('baseline = "branch:gh-pages"\nprefix = "eval"', "settings/r.toml")
+    assert "against “a”" in run("check", "a", *gate[:2], "--config", "settings/r.toml").out
+
+
+def test_every_push_address_gets_the_same_commit(remote, report, publish):
+    publish(report("a")), publish(report("b", skill=2))
+    git("init", "-q", "--bare", "../mirror.git")
+    for address in (remote, remote.with_name("mirror.git")):
+        git("config", "--add", "remote.origin.pushurl", address.as_uri())
+    assert publish(report("c", skill=3)).code == 0
+    assert len(runs(remote)) == 3
+    assert git("rev-parse", "gh-pages", folder="../mirror.git") == git("rev-parse", "gh-pages", folder=remote)
+
+
+def test_the_users_git_settings(remote, report, publish, write, monkeypatch, tmp_path):
+    """An address that would be rewritten twice, a hook that needs a work tree, and signed commits."""
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    signer = '#!/bin/sh\ncat >/dev/null; printf "\\n[GNUPG:] SIG_CREATED \\n" >&2; echo made-up-signature\n'
+    for path, text in {"hooks/pre-push": "#!/bin/sh\ngit status\n", "sign": signer}.items():
+        Path(write(text, tmp_path / path)).chmod(0o755)
+    git("config", "--global", "core.hooksPath", str(tmp_path / "hooks"))
+    git("config", "--global", f"url.{remote.as_uri()}.insteadOf", remote.as_uri().removesuffix(".git"))
+    git("remote", "set-url", "origin", remote.as_uri().removesuffix(".git"))
+    signing = {"commit.gpgsign": "true", "gpg.program": str(tmp_path / "sign")}
+    for pair in (signing | {"user.name": "t", "user.email": "t@example.invalid"}).items():
+        git("config", *pair)
+    assert [publish(report(name)).code for name in "ab"] == [0, 0]
+    assert "gpgsig made-up-signature" in git("cat-file", "commit", "gh-pages", folder=remote)
+    assert len(runs(remote)) == 2
+
+
+def test_dubious_ownership_is_passed_on(report, publish, monkeypatch):
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    outcome = publish(report("a"))
+    assert (outcome.code, "dubious ownership" in outcome.err) == (3, True)

@@ -1,6 +1,7 @@
 import functools
 import http.server
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -11,23 +12,13 @@ from helpers import COMMAND, EXAMPLES, snapshot
 from playwright.sync_api import expect
 
 import reportgen
-from reportgen.site import changes
+from reportgen.site import writer
 
 SITE = Path("site")
 
 
 def names():
     return [entry["name"] for entry in json.loads((SITE / "site.json").read_bytes())["runs"]]
-
-
-@pytest.fixture
-def publish(run):
-    def publish(*arguments):
-        outcome = run("publish", *arguments, "--to", "site", "--debug")
-        assert outcome.code == 0, outcome.err
-        return outcome.out
-
-    return publish
 
 
 def test_every_link_works_under_a_sub_path_and_from_disk(report, publish, visit, tmp_path, pango):
@@ -41,9 +32,9 @@ def test_every_link_works_under_a_sub_path_and_from_disk(report, publish, visit,
         page = visit(root)
         expect(page.locator('.chart.history .mark-rule line[stroke^="var"]')).to_have_count(3)
         links = set(page.eval_on_selector_all("main a", "all => all.map(link => link.href)"))
-        assert len(links) == 7
+        assert len(links) == 8
         assert all(page.request.get(link).ok for link in links)
-        for link in (link for link in links if link.endswith(".html")):
+        for link in (link for link in links if link.endswith(".html") and "/runs/" in link):
             page.goto(link)
             page.locator('nav a[href="#curves"]').click()
             page.locator("#curves .chart.pr svg").wait_for()
@@ -60,13 +51,13 @@ def test_every_link_works_under_a_sub_path_and_from_disk(report, publish, visit,
 
 def test_a_run_is_small_and_leaves_the_others_alone(report, publish, monkeypatch):
     publish(report("a"))
-    before, rendered, render = snapshot(SITE), [], changes.render_page
-    monkeypatch.setattr(changes, "render_page", lambda *arguments: rendered.append(1) or render(*arguments))
+    before, rendered, render = snapshot(SITE), [], writer.render_page
+    monkeypatch.setattr(writer, "render_page", lambda *arguments: rendered.append(1) or render(*arguments))
     reportgen.evaluate_files(EXAMPLES / "breast_cancer.csv").save("b")
     publish("b")
     after = snapshot(SITE)
     assert sum(map(len, after.values())) - sum(map(len, before.values())) < 300_000
-    assert (len(rendered), {name for name in before if before[name] != after[name]}) == (1, {"index.html", "site.json"})
+    assert (len(rendered), [name for name in before if before[name] != after[name] and "runs/" in name]) == (1, [])
 
 
 def test_the_same_results_again_change_nothing(report, publish):
@@ -77,13 +68,12 @@ def test_the_same_results_again_change_nothing(report, publish):
     assert snapshot(SITE) == before
 
 
-def test_a_name_is_replaced_only_on_request(report, publish, refusal, pango):
-    publish(report("a"), "--name", "v1", "--pdf")
+def test_a_name_is_replaced_only_on_request(report, publish, refusal):
+    publish(report("a"), "--name", "v1")
     assert "--replace" in refusal(report("b", skill=2), "--to", "site", "--name", "v1", command="publish")
     assert "case" in refusal("b", "--to", "site", "--name", "V1", command="publish")
     publish("b", "--name", "v1", "--replace")
     assert reportgen.load("site/runs/v1").to_dict() == reportgen.load("b").to_dict()
-    assert not (SITE / "runs/v1/report.pdf").exists()
 
 
 @pytest.mark.parametrize("option", ["--name", "--prefix"])
@@ -120,7 +110,7 @@ def test_it_is_rebuilt_from_its_runs(report, publish):
     assert all('lang="zh-Hans"' in path.read_text(encoding="utf-8") for path in SITE.rglob("index.html"))
 
 
-@pytest.mark.parametrize("moves", range(1, 6))
+@pytest.mark.parametrize("moves", [1, 2, 3, 5, 7])
 @pytest.mark.parametrize("is_first", [True, False])
 def test_a_killed_publish_leaves_a_whole_site(moves, is_first, report, publish, run):
     run("publish", report("a"), "--to", "elsewhere" if is_first else "site", "--name", "old")  # also fills the cache
@@ -138,8 +128,11 @@ def test_a_killed_publish_leaves_a_whole_site(moves, is_first, report, publish, 
     assert names() == ["old", "new"][is_first:]
 
 
-def test_publishing_at_once(report):
-    saved = [report(name) for name in "abc"]
-    jobs = [subprocess.Popen([*COMMAND, "publish", name, "--to", "site", "--name", name]) for name in saved]
+def test_publishing_at_once_from_different_temporary_folders(report):
+    commands = {report(name): [*COMMAND, "publish", name, "--to", "site", "--name", name] for name in "abc"}
+    jobs = [
+        subprocess.Popen(words, env=os.environ | {"TMPDIR": str(Path(name).resolve())})
+        for name, words in commands.items()
+    ]
     assert [job.wait() for job in jobs] == [0, 0, 0]
     assert sorted(names()) == ["a", "b", "c"]

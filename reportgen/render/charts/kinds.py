@@ -119,7 +119,12 @@ def _history(context: Context) -> Kind:
     points = shown_models("runs").encode(x=x, y=y)
     bars = shown_models("runs").mark_rule(opacity=0.45, strokeWidth=1.5)
     bars = bars.encode(x=x, y=alt.Y("low:Q", title=None), y2="high:Q", color=COLOR)
-    return Kind([bars, lines(points), readable(dots(points, 40))], (("run", "site.run", "text"), *_INTERVAL))
+    ring = {"filled": False, "size": 260, "strokeWidth": 2.2, "color": "var(--bad)"}
+    rings = points.mark_point(**ring).encode(
+        opacity=alt.when("datum.trouble").then(alt.value(1)).otherwise(alt.value(0))
+    )
+    tips = ("run", "site.run", "text"), ("since", "site.since", "text"), ("gates", "gates.title", "text"), *_INTERVAL
+    return Kind([bars, lines(points), rings, readable(dots(points, 40))], tips)
 
 
 _KINDS = {

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from reportgen.errors import InputError, option
 from reportgen.render.sections import (
     calibration,
+    changes,
     classes,
     comparison,
     curves,
@@ -20,6 +21,7 @@ from reportgen.render.view import Values, View
 # A builder gives its template's values, or None where the section does not apply.
 _BUILDERS = {
     "summary": summary.build,
+    "changes": changes.build,
     "comparison": comparison.build,
     "matrix": matrix.build,
     "classes": classes.build,

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
+from reportgen.changes import what_moved
 from reportgen.render import findings, headlines, verdict
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.gates import gate_table
 from reportgen.render.language import capital
-from reportgen.render.sections import method
+from reportgen.render.sections import changes, method
 from reportgen.render.text import clean
 from reportgen.render.view import Values, View
 from reportgen.results.records import Estimate
@@ -72,6 +73,8 @@ def build(view: View) -> Values:
     most_gates = _PRINTED_GATES if view.printed else len(rows)
     return {
         "verdict": verdict.describe_verdict(view),
+        "moved": what_moved(view.results),
+        "change": changes.describe_change(view),
         "decided": verdict.is_settled(view),
         "figure": _leaders(view, headlines.leading_models(view, most)),
         "headline": headlines.headline_table(view, most),
