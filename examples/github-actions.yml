@@ -1,43 +1,78 @@
-# Copy to .github/workflows/evaluation.yml, and set GitHub Pages to serve the gh-pages branch.
-# Set the repository variable REPORTGEN_SOURCE to reportgen's git URL, as git+https://HOST/PATH.git@COMMIT.
+# Copy to .github/workflows/evaluation.yml, fill in REPORTGEN_SOURCE, and under Settings > Pages choose GitHub Actions.
+# The runs are kept on the branch `reports`. The site may be public even if the repository is private.
 name: Evaluation
 
 on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 2 * * *"
 
-permissions:
-  contents: write
+env:
+  # Written here, since a pull request from a fork may get no repository variables.
+  REPORTGEN_SOURCE: git+https://HOST/PATH.git@COMMIT
+
+concurrency: evaluation-${{ github.ref }}
 
 jobs:
   report:
     runs-on: ubuntu-latest
+    permissions:
+      contents: write # A fork's token can only read, and a pull request publishes nothing.
+    outputs:
+      published: ${{ steps.site.outcome }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       - name: Install reportgen
-        env:
-          SOURCE: ${{ vars.REPORTGEN_SOURCE }}
-        run: pip install "$SOURCE"
+        run: pip install "$REPORTGEN_SOURCE"
 
       - name: Predict
         run: python evaluate.py > predictions.csv # your own step
 
       - name: Build
+        # Exit code 1 is a failed gate, which is published first and fails the job last.
         run: |
-          reportgen build predictions.csv
+          reportgen build predictions.csv --baseline branch:reports \
+            --gate 'f1_macro>=0.8' --gate 'f1_macro.change>=-0.01' || [ $? -eq 1 ]
           cat report/summary.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
-          name: report
+          name: report-${{ github.run_attempt }}
           path: report
 
-      - name: Gate
-        run: reportgen check report --gate 'f1_macro>=0.8' --gate 'accuracy.low>=0.75'
-
       - name: Publish
-        if: github.event_name == 'push'
-        run: reportgen publish report --branch gh-pages --name "run-$GITHUB_RUN_NUMBER-$GITHUB_RUN_ATTEMPT"
+        if: github.event_name != 'pull_request'
+        run: |
+          reportgen publish report --branch reports --name "run-$GITHUB_RUN_NUMBER-$GITHUB_RUN_ATTEMPT"
+          git fetch --depth=1 origin reports
+          mkdir -p public && git archive FETCH_HEAD | tar -x -C public
+      # A push made with the job's token starts no Pages build, so the site is deployed as an artifact.
+      - id: site
+        if: github.event_name != 'pull_request'
+        uses: actions/upload-pages-artifact@v5
+        with:
+          name: site-${{ github.run_attempt }}
+          path: public
+
+      - name: Gate
+        run: reportgen check report
+
+  deploy:
+    needs: report
+    if: ${{ !cancelled() && needs.report.outputs.published == 'success' }}
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v5
+        with:
+          artifact_name: site-${{ github.run_attempt }}

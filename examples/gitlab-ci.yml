@@ -1,7 +1,10 @@
-# Copy to .gitlab-ci.yml, and set two CI/CD variables:
-#   REPORTGEN_SOURCE  reportgen's git URL, as git+https://HOST/PATH.git@COMMIT
-#   SITE_TOKEN        a masked project access token with write_repository
+# Copy to .gitlab-ci.yml, fill in REPORTGEN_SOURCE, and set the CI/CD variable SITE_TOKEN to a masked and protected
+# project access token with write_repository. Only the default branch uses it, so forks need none.
 # GitLab Pages serves one job's artifact and keeps no history, so the runs are kept on the branch `reports`.
+# The site may be public even if the project is private.
+variables:
+  REPORTGEN_SOURCE: git+https://HOST/PATH.git@COMMIT
+
 default:
   image: python:3.13
   before_script:
@@ -11,13 +14,12 @@ report:
   stage: test
   script:
     - python evaluate.py > predictions.csv # your own step
-    - reportgen build predictions.csv
-    - reportgen check report --gate 'f1_macro>=0.8' --gate 'accuracy.low>=0.75' --junit gates.xml
+    # Exit code 1 is a failed gate, which is published first and fails the last job.
+    - >
+      reportgen build predictions.csv --baseline branch:reports
+      --gate 'f1_macro>=0.8' --gate 'f1_macro.change>=-0.01' || [ $? -eq 1 ]
   artifacts:
-    when: always
     paths: [report]
-    reports:
-      junit: gates.xml
 
 pages:
   stage: deploy
@@ -25,9 +27,21 @@ pages:
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
-    - git remote set-url --push origin "https://ci:${SITE_TOKEN}@${CI_SERVER_HOST}/${CI_PROJECT_PATH}.git"
-    - reportgen publish report --branch reports --name "pipeline-$CI_PIPELINE_IID"
-    - git fetch --depth=1 origin reports
-    - mkdir public && git archive FETCH_HEAD | tar -x -C public
+    # Git reads the token from the environment when it is asked, so it is in no address and no file.
+    - git config remote.site.url "$CI_SERVER_PROTOCOL://ci@$CI_SERVER_HOST:$CI_SERVER_PORT/$CI_PROJECT_PATH.git"
+    - git config --replace-all credential.helper ''
+    - git config --add credential.helper '!f() { echo "password=$SITE_TOKEN"; }; f'
+    - reportgen publish report --branch reports --remote site --name "pipeline-$CI_PIPELINE_IID" --replace
+    - git fetch --depth=1 site reports
+    - mkdir -p public && git archive FETCH_HEAD | tar -x -C public
   artifacts:
     paths: [public]
+
+gate:
+  stage: .post
+  script:
+    - reportgen check report --junit gates.xml
+  artifacts:
+    when: always
+    reports:
+      junit: gates.xml

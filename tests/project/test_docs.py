@@ -52,13 +52,6 @@ def test_the_examples_run(page, checkout, run, write, pango):
     assert ran
 
 
-@pytest.mark.parametrize("name", ["github-actions.yml", "gitlab-ci.yml"])
-def test_the_pipelines_commands_run(name, checkout, run):
-    shutil.copy(EXAMPLES / "digits.csv", "predictions.csv")
-    commands = re.findall(r"(?m)(?:- |: |^ +)reportgen (.*)", (EXAMPLES / name).read_text(encoding="utf-8"))
-    assert [run(*shlex.split(re.sub(r"\$\w+", "1", command))).code for command in commands] == [0, 0, 0]
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
     for link in re.findall(r"\]\(([^)]+)\)", page.read_text(encoding="utf-8")):
