@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -21,7 +21,8 @@ _AVERAGES = ("macro", "micro", "weighted")
 class Metric:
     """What a report needs to know of a metric, short of how to compute it."""
 
-    need: Literal["predictions", "answers", "scores", "probabilities"]  # answers are predictions held against --classes
+    # Answers are predictions held against --classes.
+    need: Literal["truth", "predictions", "answers", "scores", "probabilities"]
     higher_is_better: bool = True
     low: float = 0.0
     high: float = 1.0
@@ -31,12 +32,19 @@ class Metric:
     per_group: bool = False  # also reported for each fold, data set and slice
     # A number follows the name, as β does in `f2`. It is above 0, and at most this.
     parameter_up_to: float | None = None
+    on_request: bool = False  # computed only when an option names it
+    binary_only: bool = False
+    has_direction: bool = True  # If not, neither a higher nor a lower value is better.
+    judged_by: str | None = None  # what stands in for it as the primary metric
 
 
 _COUNT = Metric("predictions", high=math.inf, per_class=True, is_count=True)
 _ERROR_COUNT = Metric("predictions", False, high=math.inf, per_class=True, is_count=True)
 _RETRIEVAL = Metric("predictions", per_class=True, averages=(*_AVERAGES, "samples", "ovo"), per_group=True)
 _F_AVERAGES = (*_AVERAGES, "samples", "macro_harmonic", "ovo_harmonic")
+_CURVE_PART = Metric("scores", parameter_up_to=1.0, on_request=True, binary_only=True)
+_LEVEL = Metric("probabilities", low=-math.inf, high=math.inf, on_request=True, binary_only=True, has_direction=False)
+_DISTANCE = Metric("probabilities", False, high=math.inf, on_request=True, binary_only=True)
 
 METRICS: dict[str, Metric] = {
     "tp": _COUNT,
@@ -66,10 +74,27 @@ METRICS: dict[str, Metric] = {
     "log_loss": Metric("probabilities", False, high=math.inf, per_group=True),
     "brier": Metric("probabilities", False, high=2.0, per_group=True),
     "ece": Metric("probabilities", False),
+    "alert_rate": Metric("predictions", per_class=True, on_request=True, has_direction=False),
+    "prevalence": Metric("truth", on_request=True, binary_only=True, has_direction=False),
+    "mean_score": replace(_LEVEL, need="scores"),
+    "lr_plus": Metric("predictions", high=math.inf, per_class=True, on_request=True),
+    "lr_minus": Metric("predictions", False, high=math.inf, per_class=True, on_request=True),
+    "kappa_quadratic": Metric("predictions", low=-1.0, on_request=True),
+    "roc_auc@fpr": _CURVE_PART,
+    "recall@fpr": _CURVE_PART,
+    "recall@precision": _CURVE_PART,
+    "precision@top": _CURVE_PART,
+    "recall@top": _CURVE_PART,
+    "value@top": _CURVE_PART,
+    "calibration_slope": replace(_LEVEL, judged_by="calibration_slope_error"),
+    "calibration_intercept": replace(_LEVEL, judged_by="calibration_intercept_error"),
+    "calibration_slope_error": _DISTANCE,
+    "calibration_intercept_error": _DISTANCE,
 }
 
 _OTHER_NAMES = dict.fromkeys(("ap", "pr_auc", "auc_pr", "aucpr", "auprc"), "average_precision")
-_OTHER_NAMES |= {"auc": "roc_auc", "auroc": "roc_auc", "sensitivity": "recall", "tpr": "recall", "ppv": "precision"}
+_OTHER_NAMES |= {"auc": "roc_auc", "auroc": "roc_auc"}
+_ALSO_ACCEPTED = {"sensitivity": "recall", "tpr": "recall", "ppv": "precision"}
 
 
 class Name(NamedTuple):
@@ -106,6 +131,7 @@ def f_name(beta: float) -> str:
 @cache
 def parse_name(text: str) -> Name:
     """Take a metric's name apart. Refuse one that the catalogue lacks."""
+    text = re.sub(r"^[a-z]+", lambda word: _ALSO_ACCEPTED.get(word[0], word[0]), text)
     if found := re.fullmatch(r"(\D+)(\d{1,6}(?:\.\d{1,12})?)(?:_(\w+))?", text):
         metric, parameter = METRICS.get(found[1]), float(found[2])
         if metric and 0 < parameter <= (metric.parameter_up_to or 0) and found[3] in (None, *metric.averages):
@@ -124,11 +150,12 @@ def parse_name(text: str) -> Name:
 
 
 def with_parameters(wanted: Iterable[Name]) -> list[Name]:
-    """List every metric of the catalogue. One that takes a parameter comes once for each value in `wanted`."""
-    asked = sorted({name._replace(average=None) for name in wanted if name.parameter is not None})
+    """List the catalogue's metrics. One that is on request, or takes a parameter, comes as `wanted` names it."""
+    asked = sorted({name._replace(average=None) for name in wanted})
     names = []
     for base, metric in METRICS.items():
-        names += [name for name in asked if name.base == base] if metric.parameter_up_to else [Name(base)]
+        is_always = not (metric.parameter_up_to or metric.on_request)
+        names += [Name(base)] if is_always else [name for name in asked if name.base == base]
     return names
 
 

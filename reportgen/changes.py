@@ -27,7 +27,8 @@ class Moved(NamedTuple):
 def depends_on_positive(results: Results, metric: str, label: str | None) -> bool:
     """Tell whether a number would be another with the other class as the positive one."""
     name = parse_name(metric)
-    is_of_positive = results.task == "binary" and name.metric.per_class and not name.average and label is None
+    is_of_one_class = name.metric.binary_only or (name.metric.per_class and not name.average)
+    is_of_positive = results.task == "binary" and is_of_one_class and label is None
     return is_of_positive and name.base not in _SAME_FOR_EITHER_CLASS
 
 
@@ -114,7 +115,8 @@ class Comparer:
     def changes(self) -> Iterator[Change]:
         """Test the primary metric, the other headline ones, and each class's F1."""
         results, verdict = self._results, self._results.verdict
-        keys = [(verdict.metric, verdict.label), *((name, None) for name in headline_names(results.task))]
+        keys = [(verdict.metric, verdict.label), *results.settings.metrics]
+        keys += [(name, None) for name in headline_names(results.task)]
         keys += [("f1", label) for label in results.classes]
         for model in results.models:
             yield from filter(None, (self.change(model, *key) for key in dict.fromkeys(keys)))
@@ -145,9 +147,9 @@ def is_gain(change: Change) -> bool:
 
 
 def overall_changes(results: Results) -> list[Change]:
-    """List the changes in the primary metric and in those of no single class."""
-    primary = results.verdict.metric, results.verdict.label
-    return [each for each in results.changes if each.label is None or (each.metric, each.label) == primary]
+    """List the changes in the metrics that were asked for, and in those of no single class."""
+    asked = [(results.verdict.metric, results.verdict.label), *results.settings.metrics]
+    return [each for each in results.changes if each.label is None or (each.metric, each.label) in asked]
 
 
 def what_moved(results: Results) -> Moved | None:
@@ -158,14 +160,16 @@ def what_moved(results: Results) -> Moved | None:
     """
     level, changes = 1 - results.settings.confidence, overall_changes(results)
     main = [each for each in changes if (each.metric, each.label) == (results.verdict.metric, results.verdict.label)]
-    others = [each for each in changes if each not in main]
+    others = [each for each in changes if each not in main and parse_name(each.metric).metric.has_direction]
     real = sorted((each for each in main if each.p < level / len(main)), key=lambda each: each.p)
     real += sorted((each for each in others if each.p < _FOR_OTHER_METRICS * level / len(others)), key=lambda e: e.p)
     if real:
         change = min(real, key=is_gain)
         return Moved("better" if is_gain(change) else "worse", change)
     return (
-        Moved("chance", min(main or others, key=lambda each: each.model != results.verdict.leader)) if changes else None
+        Moved("chance", min(main or others, key=lambda each: each.model != results.verdict.leader))
+        if main or others
+        else None
     )
 
 

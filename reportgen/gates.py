@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reportgen.changes import Comparer, counterpart, depends_on_positive
-from reportgen.errors import InputError, listed, option, quoted
+from reportgen.errors import InputError, listed, option, quoted, suggestion
 from reportgen.results.lookup import Estimates, require
 from reportgen.results.records import Estimate, Gate, Results
 from reportgen.rules import Rule, parse_rule
@@ -46,7 +46,29 @@ def _change_gate(results: Results, baseline: Results | None, rule: Rule, estimat
     return Gate(rule.text, model, value, value is not None and bool(rule.holds(value)), before, results.since.name)
 
 
-def _gate(results: Results, estimates: Estimates, baseline: Results | None, rule: Rule, model: str) -> Gate:
+def _in_groups(results: Results, estimates: Estimates, rule: Rule, model: str) -> list[Estimate]:
+    """Find the estimates of the group that a rule names, or of each."""
+    columns = {groups.by: groups.names for groups in results.groups}
+    if rule.is_on_change:
+        raise InputError("A change is of all rows. Leave out the group.")
+    if rule.by not in columns:
+        known = f"It has {listed(list(columns))}. " if columns else ""
+        raise InputError(f"The report has no groups by {quoted(rule.by)}. {known}Evaluate with {option('slice')}.")
+    if rule.group != "*" and rule.group not in columns[rule.by]:
+        raise InputError(f"There is no group {quoted(rule.group)}. {suggestion(rule.group or '', columns[rule.by])}")
+    names = columns[rule.by] if rule.group == "*" else [rule.group]
+    found = [each for name in names if (each := estimates.get(model, rule.metric, rule.label, rule.by, name))]
+    if not found:
+        raise InputError(f"These groups of {quoted(model)} have no {rule.metric}. Evaluate the data with this gate.")
+    return found
+
+
+def _on_value(rule: Rule, estimate: Estimate) -> Gate:
+    value = {None: estimate.value, "low": estimate.low, "high": estimate.high}[rule.part]
+    return Gate(rule.text, estimate.model, value, value is not None and bool(rule.holds(value)), group=estimate.group)
+
+
+def _gates(results: Results, estimates: Estimates, baseline: Results | None, rule: Rule, model: str) -> list[Gate]:
     """Check one rule on one model. A gate on an undefined value fails."""
     if results.settings.positive_guessed and depends_on_positive(results, rule.metric, rule.label):
         raise InputError(
@@ -56,10 +78,9 @@ def _gate(results: Results, estimates: Estimates, baseline: Results | None, rule
     estimate, end = require(results, estimates, model, rule.metric, rule.label), (rule.part or "").rpartition(".")[2]
     if end in ("low", "high") and estimate.value is not None and estimate.low is None:
         raise InputError(f"{rule.metric} has no interval. Leave out .{end}.")
-    if rule.is_on_change:
-        return _change_gate(results, baseline, rule, estimate)
-    value = {"": estimate.value, "low": estimate.low, "high": estimate.high}[end]
-    return Gate(rule.text, model, value, value is not None and bool(rule.holds(value)))
+    if rule.by is not None:
+        return [_on_value(rule, each) for each in _in_groups(results, estimates, rule, model)]
+    return [_change_gate(results, baseline, rule, estimate) if rule.is_on_change else _on_value(rule, estimate)]
 
 
 def judge(results: Results, rules: Sequence[str], baseline: Results | None) -> list[Gate]:
@@ -68,7 +89,7 @@ def judge(results: Results, rules: Sequence[str], baseline: Results | None) -> l
     for rule in map(parse_rule, dict.fromkeys(rules)):
         for model in results.models if rule.model is None else [rule.model]:
             try:
-                gates.append(_gate(results, estimates, baseline, rule, model))
+                gates += _gates(results, estimates, baseline, rule, model)
             except InputError as error:
                 raise InputError(f"{option('gate')} {quoted(rule.text)}: {error}") from None
     return gates

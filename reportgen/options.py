@@ -50,6 +50,8 @@ class Options:
     count: str | None = _option(COLUMNS, "COL", "How many examples each row stands for.")
     weight: str | None = _option(COLUMNS, "COL", "Sampling weights.")
     cluster: str | None = _option(COLUMNS, "COL", "Rows that depend on each other, such as one patient's.")
+    value: str | None = _option(COLUMNS, "COL", "What each row is worth, such as an amount.")
+    time: str | None = _option(COLUMNS, "COL", "Dates, or ordered numbers.")
     show: tuple[str, ...] = _option(COLUMNS, "COL", "List confident mistakes with this column. Repeatable.", ())
 
     classes: tuple[str, ...] = _option(
@@ -58,7 +60,9 @@ class Options:
     softmax: bool = _option(READING, None, "The scores are logits: turn them into probabilities.", False)
     task: Task | None = _option(READING, "TASK", "binary, multiclass or multilabel.")
     positive: str | None = _option(READING, "CLASS", "The positive class.")
-    threshold: float | None = _option(READING, "X", "Predict positive where the score is at least X.")
+    threshold: tuple[str, ...] = _option(
+        READING, "X", "Predict positive where the score is at least X. MODEL=X is for one model. Repeatable.", ()
+    )
     truth_in: Literal["rows", "columns"] | None = _option(
         READING, "AXIS", "Where a confusion matrix has the truth: rows or columns."
     )
@@ -74,6 +78,9 @@ class Options:
 
     beta: tuple[float, ...] = _option(ANALYSIS, "B", "β of Fβ. Repeatable; default 0.5, 1 and 2.", ())
     primary: str | None = _option(ANALYSIS, "METRIC", "The metric that the verdict rests on.")
+    metric: tuple[str, ...] = _option(ANALYSIS, "NAME", "Also compute and headline this metric. Repeatable.", ())
+    tune_on: str | None = _option(ANALYSIS, "VALUE", "Choose each model's threshold on this split.")
+    prevalence: float | None = _option(ANALYSIS, "P", "Restate a binary task for this share of positives.")
     champion: str | None = _option(ANALYSIS, "MODEL", "The model in use: should another replace it?")
     margin: float | None = _option(ANALYSIS, "X", "The loss against the champion that does not matter; default 0.")
     confidence: float = _option(ANALYSIS, "LEVEL", "The level of intervals and tests; default 0.95.", 0.95)
@@ -125,8 +132,12 @@ class Options:
             raise InputError(f"{option('confidence')} must be from 0.5 to 0.9999, such as 0.95.")
         if not all(1e-3 <= beta <= 1e3 for beta in self.beta):
             raise InputError(f"{option('beta')} must be above 0: give a number from 0.001 to 1000, such as 2.")
-        if self.threshold is not None and not math.isfinite(self.threshold):
-            raise InputError(f"{option('threshold')} must be a finite number.")
+        if self.thresholds.get(None) is not None and self.tune_on:
+            raise InputError(
+                f"{option('tune_on')} chooses the thresholds. Fix one model's as MODEL=X, or leave one out."
+            )
+        if self.prevalence is not None and not 1e-9 <= self.prevalence <= 1 - 1e-9:
+            raise InputError(f"{option('prevalence')} must be a share above 0 and under 1, such as 0.02.")
         if self.costs and not (all(0 <= cost <= 1e15 for cost in self.costs) and any(self.costs)):
             raise InputError(f"{option('cost_fp')} and {option('cost_fn')} must be from 0 to 1e15, and not both 0.")
         if self.margin is not None and not (self.champion and 0 <= self.margin < 1):
@@ -156,6 +167,40 @@ class Options:
         return bool(self.truth or self.truth_file or any(self.pred) or any(self.score) or self.class_scores)
 
     @property
+    def thresholds(self) -> dict[str | None, float]:
+        """Return the thresholds by model. That of None is for all the others."""
+        found: dict[str | None, float] = {}
+        for text in self.threshold:
+            model, _, number = text.rpartition("=")
+            try:
+                found[model or None] = float(number)
+            except ValueError:
+                found[model or None] = math.nan
+            if not math.isfinite(found[model or None]):
+                raise InputError(f"{option('threshold')} must be a finite number, or MODEL=X, not {quoted(text)}.")
+        return found
+
+    def threshold_of(self, model: str) -> float | None:
+        """Return the threshold that was given for a model, if any."""
+        return self.thresholds.get(model, self.thresholds.get(None))
+
+    @property
+    def primary_metric(self) -> tuple[str, str | None] | None:
+        """Return the metric that the verdict is to rest on, and its class."""
+        if self.primary is None:
+            return None
+        metric, label = parse_metric(self.primary)
+        return parse_name(metric).metric.judged_by or metric, label
+
+    @property
+    def requested(self) -> list[tuple[str, str | None]]:
+        """List the metrics to headline besides the usual ones, with their classes."""
+        named = [(rule.metric, rule.label) for rule in map(parse_rule, self.gate)]
+        named += [parse_metric(self.primary)] if self.primary else []
+        implied = [key for key in named if parse_name(key[0]).metric.on_request]
+        return list(dict.fromkeys([*map(parse_metric, self.metric), *implied]))
+
+    @property
     def costs(self) -> tuple[float, float] | None:
         """Return the costs of a false alarm and of a miss. Where only one is given, the other is 1."""
         if self.cost_fp is None and self.cost_fn is None:
@@ -164,10 +209,9 @@ class Options:
 
     @property
     def metrics(self) -> tuple[Name, ...]:
-        """List the metrics to compute. Parameters come from --beta, --primary and --gate; headlines use F1."""
-        named = [parse_rule(rule).metric for rule in self.gate]
-        if self.primary:
-            named.append(parse_metric(self.primary)[0])
+        """List the metrics to compute. Parameters come from --beta and the options that name metrics."""
+        named = [parse_rule(rule).metric for rule in self.gate] + [metric for metric, _ in self.requested]
+        named += self.primary_metric[:1] if self.primary_metric else []
         f_scores = (Name("f", round(beta, 12)) for beta in (1.0, *(self.beta or (0.5, 2.0))))
         return tuple(with_parameters([*f_scores, *map(parse_name, named)]))
 
@@ -197,7 +241,9 @@ def _convert(name: str, value: Any, place: str) -> Any:
         return str(item) if takes_text and isinstance(item, int | float) else item  # `positive = 1` is the class "1"
 
     value = plain(value)
-    if isinstance(value, Mapping):
+    if isinstance(value, Mapping) and name == "threshold":
+        value = [f"{model}={plain(cut)}" for model, cut in value.items()]
+    elif isinstance(value, Mapping):
         value = {plain(key): plain(item) for key, item in value.items()}
     if declared.default == ():
         value = list(map(plain, value)) if isinstance(value, list | tuple) else [value]

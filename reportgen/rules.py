@@ -1,4 +1,4 @@
-"""The small language of `--primary`, `--target` and `--gate`: `MODEL:metric[class].part>=number`."""
+"""The small language of `--primary`, `--target` and `--gate`: `MODEL:metric[class]{column=group}.part>=number`."""
 
 import math
 import operator
@@ -12,10 +12,12 @@ from reportgen.errors import InputError, option, quoted
 _OPERATORS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _METRIC = r"(?P<metric>[\w@]+(?:\.\d\w*)?)(?:\[(?P<label>.+)\])?"
 _RULE = re.compile(
-    rf"(?:(?P<model>.+?):)??\s*{_METRIC}(?:\.(?P<part>low|high|change(?:\.low|\.high)?))?"
+    rf"(?:(?P<model>.+?):)??\s*{_METRIC}(?:\{{(?P<by>.+?)=(?P<group>.*)\}})?"
+    r"(?:\.(?P<part>low|high|change(?:\.low|\.high)?))?"
     r"\s*(?P<operator>[<>]=?)\s*(?P<bound>[-+]?[\d.]+(?:[eE][-+]?\d+)?)",
     re.DOTALL,
 )
+_ROUNDING = 1e-12  # Sums of weights can leave 76 of 80 just under 0.95.
 TARGET_METRICS = ("precision", "recall", "specificity", "fpr", "npv")
 
 
@@ -30,6 +32,8 @@ class Rule:
     part: str | None
     operator: str
     bound: float
+    by: str | None = None
+    group: str | None = None  # "*" stands for each
 
     @property
     def is_on_change(self) -> bool:
@@ -38,7 +42,8 @@ class Rule:
 
     def holds(self, value: Any) -> Any:
         """Tell whether a number meets the rule; for an array, each of them."""
-        return _OPERATORS[self.operator](value, self.bound)
+        slack = _ROUNDING * abs(self.bound) * (-1 if self.operator in (">=", "<") else 1)
+        return _OPERATORS[self.operator](value, self.bound + slack)
 
 
 def parse_metric(text: str) -> tuple[str, str | None]:
@@ -60,13 +65,14 @@ def parse_rule(text: str) -> Rule:
             "'roc_auc.low>=0.85', in quotes so that the shell leaves > and < alone."
         )
     metric = str(parse_name(found["metric"]))
-    return Rule(text.strip(), found["model"], metric, found["label"], found["part"], found["operator"], bound)
+    model, label, part, operator, by, group = found.group("model", "label", "part", "operator", "by", "group")
+    return Rule(text.strip(), model, metric, label, part, operator, bound, by, group)
 
 
 def parse_target(text: str) -> Rule:
     """Read a rule that a threshold is to meet."""
     rule = parse_rule(text)
-    if rule.metric not in TARGET_METRICS or rule.part or rule.model or not 0 <= rule.bound <= 1:
+    if rule.metric not in TARGET_METRICS or rule.part or rule.model or rule.by or not 0 <= rule.bound <= 1:
         raise InputError(
             f"{option('target')} {quoted(text)}: a target bounds one of {', '.join(TARGET_METRICS)} "
             "by a number from 0 to 1, such as 'recall>=0.9'."

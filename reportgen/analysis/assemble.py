@@ -8,9 +8,11 @@ from reportgen.analysis import chart_data
 from reportgen.analysis.baselines import trivial_values
 from reportgen.analysis.champion import challenges, check_champion
 from reportgen.analysis.comparisons import compare
+from reportgen.analysis.decision_curves import decision_curves
 from reportgen.analysis.design import find_design
 from reportgen.analysis.estimates import all_estimates, amount, group_sizes
 from reportgen.analysis.findings import Evidence, find
+from reportgen.analysis.gaps import gaps
 from reportgen.analysis.passes import Analysis, run_passes
 from reportgen.analysis.thresholds import explored_labels, threshold_grids
 from reportgen.analysis.verdict import decide
@@ -71,7 +73,10 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
         models=list(analysis.models),
         rows=facts[0].rows,
         verdict=verdict,
-        findings=find(Evidence(analysis, design, comparisons, enclosures, verdict), dataset.notes),
+        findings=find(
+            Evidence(analysis, design, comparisons, enclosures, verdict, bool(options.threshold or options.tune_on)),
+            dataset.notes,
+        ),
         estimates=all_estimates(analysis),
         comparisons=comparisons,
         enclosures=enclosures,
@@ -87,6 +92,9 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
             setup.report_on,
             options.champion or None,
             options.margin,
+            options.requested,
+            options.tune_on,
+            options.prevalence,
         ),
         provenance=replace(provenance, test_set=_test_set(analysis)),
         model_facts=facts,
@@ -100,6 +108,8 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
         histograms=list(chart_data.histograms(analysis)),
         mistakes=_mistakes(analysis),
         challenges=trials,
+        gaps=list(gaps(analysis)),
+        decision_curves=list(decision_curves(analysis)),
         sketches=[sketch for model in analysis.sketched.values() for sketch in model.sketches],
         ranks=[Rank(*rank) for rank in design.mean_ranks.items()],
         omnibus=design.omnibus,

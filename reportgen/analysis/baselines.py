@@ -14,7 +14,7 @@ from reportgen.analysis.scope import ScopeMetrics
 from reportgen.analysis.summary import Plan
 from reportgen.core.arrays import Array
 from reportgen.core.counts import without_slopes
-from reportgen.core.declarations import ScoreMetric
+from reportgen.core.declarations import FittedMetric, ScoreMetric
 from reportgen.core.metrics import call
 
 
@@ -46,6 +46,9 @@ def _from_scores(plan: Plan, shares: Array, rows: float) -> dict[Key, float]:
     """Give every row the class shares as its probabilities, and rank the rows at random."""
     means = plan.row_means.items()
     values = {Key(metric): mean.baseline(plan.setup.task, shares) for metric, mean in means if mean.baseline}
+    for name, fitted in plan.declared(FittedMetric):
+        if fitted.baseline:
+            values[Key(str(name))] = float(call(fitted.baseline, name, float(shares[plan.setup.positive or 0])))
     for name, declaration in plan.declared(ScoreMetric):
         if declaration.baseline and shares.any():
             by_class = [call(declaration.baseline, name, share, rows) for share in shares.tolist()]

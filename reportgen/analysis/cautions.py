@@ -33,7 +33,9 @@ def _few_rows(analysis: Analysis) -> Iterator[Finding]:
         yield warning("small_sample", kind="classes", rows=rows, **named_classes(analysis, few))
     if setup.clustered and setup.clusters < _FEW_ROWS:
         yield warning("small_sample", kind="clusters", clusters=setup.clusters)
-    if (effective := float(summary.total.effective)) < min(summary.total.rows / 2, _ENOUGH_WEIGHTED_ROWS):
+    # Weights that only restate the prevalence leave each class all its rows.
+    effective = float(summary.support.effective.sum() if setup.prevalence else summary.total.effective)
+    if effective < min(summary.total.rows / 2, _ENOUGH_WEIGHTED_ROWS):
         yield warning("small_sample", kind="weights", rows=round(effective), count=round(summary.total.rows))
 
 

@@ -142,7 +142,7 @@ def calibrations(analysis: Analysis) -> Iterator[Calibration]:
             bins.append(
                 CalibrationBin(amount(metrics.per_run(mass)), float(sums.claimed[at]) / mass, observed, low, high)
             )
-        yield Calibration(model, bins)
+        yield Calibration(model, bins, sums.ece_by_chance * metrics.dependence.copies**0.5)
 
 
 def score_range(ranking: Ranking) -> tuple[float, float]:

@@ -148,11 +148,14 @@ def count_measures(
             variances = [scatter(slope)]
         corrected = _jackknife(plan, name, counts, slope, scatter) if has_small_class else None
         is_capped = plan.setup.weighted and declaration.trials is not None and not name.average
+        unseen = (slope**2).sum(axis=0) * (declaration.padding(cells) if declaration.padding else 0.0)
         for at in labels if per_class else [0]:
             drawn = draws[name][:, at] if name in draws else None
             most = trials[at] if is_capped else math.inf
             basis = intervals.Basis(values[at], variances[at], trials[at], low, high, draws=drawn, most_trials=most)
-            measures[Key(text, at if per_class else None)] = Measure(basis, method, declaration.undefined, corrected)
+            measures[Key(text, at if per_class else None)] = Measure(
+                basis, method, declaration.undefined, corrected, float(unseen[at])
+            )
     # Pairs of classes have no place for a row without an answer, and would flatter the model by leaving it out.
     has_pairs = confusion and plan.setup.task == "multiclass" and not confusion.unanswered.any()
     if confusion and has_pairs and is_wanted(Name("precision", average="ovo")):

@@ -90,7 +90,7 @@ def all_estimates(analysis: Analysis) -> list[Estimate]:
             groups, by = analysis.groups(model, grouping), grouping.column
             for at, group in groups.items():
                 estimates += _of_scope(analysis, group, by, grouping.names[at])
-            if groups and grouping.kind not in ("slice", "split"):
+            if groups and grouping.kind not in ("slice", "split", "time"):
                 is_seeds = grouping.kind == "seed"
                 means = as_group(analysis.plan, overall, analysis.primary) if is_seeds else analysis.means[by][model]
                 estimates += _of_scope(analysis, means, by, across="mean")

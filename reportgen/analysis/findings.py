@@ -7,8 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analysis.baselines import beats_baseline, trivial_values
+from reportgen.analysis.breaks import breaks
 from reportgen.analysis.cautions import MOST_NAMES, cautions, named_classes
 from reportgen.analysis.design import Design
+from reportgen.analysis.gaps import unequal_errors
 from reportgen.analysis.measure import Key
 from reportgen.analysis.passes import Analysis
 from reportgen.analysis.primary import RARE
@@ -27,6 +29,8 @@ _CLASS_GAP = 0.1
 _GAP_THAT_MATTERS = 0.005
 _LEAST_GAP = 0.001
 _MOST_FLAGS = 200
+_FEW_FLAGGED = 0.1
+_POOR_RATIO = 1.5  # of the risk that is claimed to that which is seen
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Evidence:
     comparisons: list[Comparison]
     enclosures: list[Enclosure]
     verdict: Verdict
+    thresholds_given: bool
 
 
 def _inverted(evidence: Evidence) -> Iterator[Finding]:
@@ -149,6 +154,17 @@ def _undefined_in_groups(evidence: Evidence) -> Iterator[Finding]:
             yield note("undefined_metric", kind="groups", metrics=list(metrics), count=len(names), **where)
 
 
+def _flags_too_little(evidence: Evidence) -> Iterator[Finding]:
+    """Report a threshold that flags far fewer rows than there are positives. F1 then says little of the model."""
+    setup = evidence.analysis.setup
+    for model in setup.models if setup.positive is not None and not evidence.thresholds_given else ():
+        metrics = evidence.analysis.models[model.name]
+        tp, fp, positives = (metrics.value(Key(name)) for name in ("tp", "fp", "support"))
+        if model.threshold is not None and tp + fp < _FEW_FLAGGED * positives:
+            counts: dict[str, Argument] = {"count": round(tp + fp), "rows": round(positives)}
+            yield warning("flags_too_little", model=model.name, threshold=model.threshold, **counts)
+
+
 def _leads_by_enough(a: ScopeMetrics, b: ScopeMetrics, key: Key) -> bool:
     """Tell whether a's lead matters. Near a perfect score, a tenth of what is left does."""
     left = 1 - b.value(key) if key.direction > 0 else b.value(key)
@@ -159,8 +175,8 @@ def _disagreement(evidence: Evidence) -> Iterator[Finding]:
     """Report the strongest case of another headline metric picking another model."""
     analysis, leader = evidence.analysis, evidence.verdict.leader
     primary, models, task = analysis.primary, evidence.design.judged, analysis.setup.task
-    cases = []
-    for key in (Key(headline(task, base)) for base in ("f1", "roc_auc", "average_precision")):
+    cases, bases = [], ("f1", "roc_auc", "average_precision")[any(_flags_too_little(evidence)) :]
+    for key in (Key(headline(task, base)) for base in bases):
         best = leaders(models, key)
         if leader is None or not best:
             continue
@@ -212,6 +228,14 @@ def _miscalibrated(evidence: Evidence) -> Iterator[Finding]:
         bins = metrics.summary.reliability
         if bins and bins.ece > max(_POOR_ECE, 2 * bins.ece_by_chance * math.sqrt(metrics.dependence.copies)):
             yield note("miscalibrated", model=model, value=bins.ece)
+        elif bins and (positive := evidence.analysis.setup.positive) is not None:
+            # Rare risks can be several times too high, and ECE still small.
+            mass = bins.mass.sum()
+            claimed, observed = float(bins.claimed.sum() / mass), float(bins.hits.sum() / mass)
+            low, high = sorted((claimed, observed))
+            variance = high * metrics.design_effect(positive) / metrics.summary.total.effective
+            if high >= _POOR_RATIO * low and high - low > 3 * math.sqrt(variance):
+                yield note("miscalibrated", kind="level", model=model, claimed=claimed, observed=observed)
 
 
 def _approximate(evidence: Evidence) -> Iterator[Finding]:
@@ -223,7 +247,9 @@ def _approximate(evidence: Evidence) -> Iterator[Finding]:
 
 _GRAVEST_FIRST = (
     _only_mistakes, _inverted, _no_better_than_baseline, _unpaired, _only_predicted,
-    lambda evidence: training_findings(evidence.analysis), lambda evidence: weak_slices(evidence.analysis),
+    lambda evidence: breaks(evidence.analysis), _flags_too_little,
+    lambda evidence: training_findings(evidence.analysis),
+    lambda evidence: unequal_errors(evidence.analysis), lambda evidence: weak_slices(evidence.analysis),
     _weak_class, _disagreement, _imbalanced, _undefined, _undefined_in_groups,
     lambda evidence: cautions(evidence.analysis, evidence.design), _seeds_differ, _miscalibrated, _approximate,
 )  # fmt: skip

@@ -13,7 +13,7 @@ import numpy as np
 from reportgen.analysis.measure import Key
 from reportgen.analysis.scope import ScopeMetrics
 from reportgen.analysis.score_influence import ScoreInfluence
-from reportgen.analysis.summary import BLOCK_ROWS, Plan, block_slices, group_batches, row_values
+from reportgen.analysis.summary import BLOCK_ROWS, Plan, block_slices, group_batches, row_data, row_values
 from reportgen.catalogue import parse_name
 from reportgen.core.arrays import Array, add_by_key, in_parallel, ratio, tally, total
 from reportgen.core.counts import average_influence, class_influence
@@ -85,10 +85,12 @@ class Influence:
         self.keys, scope = dict.fromkeys(keys), metrics.scope
         self.heavy_tailed = {key for key in keys if has_heavy_tails(plan, metrics, key)}
         self._plan, self._model = plan, plan.model(scope.model)
-        self._slopes, self._means = metrics.slopes, metrics.summary.means
+        self._slopes, self._means, self._fits = metrics.slopes, metrics.summary.means, metrics.fits
         with_pairs = with_pairs and plan.setup.task == "multiclass" and scope.by is None
         pair_weights = np.nan_to_num(ratio(1, metrics.summary.support.mass), posinf=0.0) if with_pairs else None
-        of_scores = [key for key in keys if key.metric not in self._slopes and key.metric not in self._means]
+        of_scores = [
+            key for key in keys if not any(key.metric in each for each in (self._slopes, self._means, self._fits))
+        ]
         self._scores = ScoreInfluence(metrics.sweeps, dict.fromkeys(map(self._with_label, of_scores)), pair_weights)
 
     def _with_label(self, key: Key) -> Key:
@@ -108,6 +110,8 @@ class Influence:
             if key not in self.keys:
                 return np.zeros(batch.size)
             key = self._with_label(key)
+            if (fit := self._fits.get(key.metric)) and fit.influence:
+                return fit.influence(row_data(self._plan, self._model, batch))
             if key.metric in self._means:
                 return self._means[key.metric].influence(values()[key.metric])
             if key.metric not in self._slopes:

@@ -55,6 +55,7 @@ class Measure:
     method: Method | None
     reason: Reason = "no_variation"
     jackknife: Jackknife | None = None
+    unseen: float = 0.0  # variance that no row shows: that of a table's padding
 
     @classmethod
     def without_interval(cls, value: float, reason: Reason = "no_variation") -> "Measure":
@@ -82,7 +83,9 @@ class Measure:
         basis = self.basis
         value = min(basis.high, max(basis.low, basis.value + shift)) if shift else basis.value
         trials, negatives = map(dependence.trials, (basis.trials, basis.negatives))
-        interval = self.method(basis._replace(value=value, variance=variance, trials=trials, negatives=negatives))
+        interval = self.method(
+            basis._replace(value=value, variance=variance + self.unseen, trials=trials, negatives=negatives)
+        )
         return interval._replace(df=dependence.df)
 
     def interval(self, variance: float, dependence: Dependence) -> Interval:

@@ -81,7 +81,7 @@ class PairTests:
             # Models that move in step on this sample are not known to everywhere: claim no correlation.
             return Outcome("mover", self._mover(a, b, 0.0))
         is_of_counts = parse_name(key.metric).metric.need == "predictions" and key.metric not in a.summary.means
-        if is_of_counts and key.metric != "accuracy":
+        if (is_of_counts and key.metric != "accuracy") or key.metric in a.fits:
             correlation = 0.0 if is_zero(var_a) or is_zero(var_b) else covariance / math.sqrt(var_a * var_b)
             return Outcome("mover", self._mover(a, b, correlation))
         test: Test = "delong" if key.metric == "roc_auc" and is_plain else "influence"

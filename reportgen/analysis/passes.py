@@ -11,7 +11,8 @@ from reportgen.analysis.group_means import GroupMeans, over_groups
 from reportgen.analysis.influence import Influence, InfluenceSums, Paired, sum_influences
 from reportgen.analysis.measure import Dependence, Key, Measure
 from reportgen.analysis.pairing import Covariances, pair_up
-from reportgen.analysis.primary import choose_primary, compared_keys, gated_keys
+from reportgen.analysis.planning import keys_of, make_plan
+from reportgen.analysis.primary import check_present, choose_primary, compared_keys
 from reportgen.analysis.scope import ScopeMetrics, measure_scope
 from reportgen.analysis.score_influence import HAND_TILL
 from reportgen.analysis.sketches import Sketched, Sketcher, plan_samples
@@ -22,6 +23,7 @@ from reportgen.dataset.batch import Dataset, Grouping, Piece, Scope, Setup
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.results.records import Why
+from reportgen.rules import parse_metric, parse_rule
 from reportgen.runners import Runner
 
 _MOST_CLUSTER_SUMS = 200_000_000  # 1.6 GB
@@ -148,9 +150,7 @@ def _add_passes(a: _SecondPass, b: _SecondPass) -> _SecondPass:
 
 def run_passes(dataset: Dataset, options: Options, runner: Runner) -> Analysis:
     """Summarise the rows, compute the metrics, and then sum the rows' influences and sketch them."""
-    setup = dataset.setup
-    metrics = tuple(name for name in options.metrics if name.metric.need != "answers" or setup.checks_answers)
-    plan = Plan(setup, metrics, options.zero_division == "skip", dataset.streamed)
+    setup, plan = dataset.setup, make_plan(dataset, options)
     pieces = list(enumerate(dataset.pieces))
     summaries = runner.fold("Counting", partial(summarise_piece, plan), pieces, partial(merge_pieces, plan))
 
@@ -158,14 +158,16 @@ def run_passes(dataset: Dataset, options: Options, runner: Runner) -> Analysis:
     order = [model.name for model in setup.models]
     overall = sorted((scope for scope in summaries if scope.by is None), key=lambda scope: order.index(scope.model))
     scopes = {scope: measure_scope(plan, scope, summaries[scope]) for scope in overall}
-    primary, why = choose_primary(plan, options.primary, list(scopes.values()))
+    primary, why = choose_primary(plan, options.primary_metric, list(scopes.values()))
+    for text in options.metric:
+        check_present(plan, "metric", parse_metric(text), list(scopes.values()))
     scopes |= {scope: measure_scope(plan, scope, summary, primary) for scope, summary in summaries.items() if scope.by}
 
     compared = compared_keys(plan, primary)
     wanted = {
         paired: found for paired in pair_up(scopes.values()) if (found := _influences(plan, paired, scopes, compared))
     }
-    asked = [primary, *gated_keys(plan, options.gate)]
+    asked = [primary, *plan.requested, *keys_of(setup, ((r.metric, r.label) for r in map(parse_rule, options.gate)))]
     samplings = plan_samples(plan, map(scopes.__getitem__, overall), asked)
     work = partial(_second_pass, setup, wanted, samplings)
     sums, scans = runner.fold("Estimating uncertainty", work, pieces, _add_passes) if wanted or samplings else ({}, {})

@@ -91,7 +91,9 @@ def _joined(parts: list[Batch]) -> Batch:
         return None if arrays[0] is None else np.concatenate(arrays, axis=-1)
 
     truth = np.concatenate([part.truth for part in parts], axis=-1)
-    return Batch(truth, joined("pred"), joined("scores"), joined("probability"), weight=joined("weight"))
+    return Batch(
+        truth, joined("pred"), joined("scores"), joined("probability"), weight=joined("weight"), value=joined("value")
+    )
 
 
 @dataclass(frozen=True)

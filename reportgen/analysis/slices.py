@@ -3,14 +3,21 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from reportgen.analysis.measure import Key
 from reportgen.analysis.passes import Analysis
 from reportgen.analysis.scope import ScopeMetrics
-from reportgen.catalogue import parse_name
+from reportgen.core.arrays import ratio
 from reportgen.core.differences import holm, mover, wald
 from reportgen.core.intervals import is_zero
 from reportgen.results.records import Finding, warning
 
+_MEASURES = {
+    "binary": ("roc_auc", "balanced_accuracy", "recall", "fpr"),
+    "multiclass": ("accuracy", "balanced_accuracy"),
+    "multilabel": ("roc_auc_macro", "recall_macro", "specificity_macro"),
+}
 _MOST_REPORTED = 10
 _LEAST_GAP = 0.01  # With millions of rows, gaps too small to matter are significant.
 _MOST_CORRELATION = 0.9  # Near 1, MOVER is swayed by the intervals' lopsidedness alone.
@@ -24,30 +31,47 @@ def _p_value(analysis: Analysis, key: Key, part: ScopeMetrics, whole: ScopeMetri
     """
     of_part, of_whole = part.intervals[key], whole.intervals[key]
     share = part.summary.total.mass / whole.summary.total.mass
-    correlation = 0.0 if is_zero(of_whole.variance) else share * math.sqrt(of_part.variance / of_whole.variance)
+    # Where the classes count equally, each has its own share. The least is on the safe side.
+    by_class = ratio(part.summary.support.mass, whole.summary.support.mass)[part.summary.support.mass > 0]
+    overlap = share if key.metric == "accuracy" else float(by_class.min(initial=share))
+    correlation = 0.0 if is_zero(of_whole.variance) else overlap * math.sqrt(of_part.variance / of_whole.variance)
     lopsided = mover(of_part, of_whole, min(correlation, _MOST_CORRELATION), analysis.confidence, of_part.df)
-    variance = max(of_part.variance * (1 - 2 * share) + of_whole.variance, of_whole.variance * (1 / share - 1))
+    variance = max(of_part.variance * (1 - 2 * overlap) + of_whole.variance, of_whole.variance * (1 / share - 1))
     if is_zero(variance):
         return 1.0
-    return max(lopsided.p, wald(lopsided.difference, variance, analysis.confidence, of_part.df).p)
+    by_mix = _p_given_class_mix(analysis, part, whole) if key.metric == "accuracy" else 0.0
+    return max(lopsided.p, wald(lopsided.difference, variance, analysis.confidence, of_part.df).p, by_mix)
 
 
 def _is_comparable(key: Key, part: ScopeMetrics, whole: ScopeMetrics) -> bool:
     """Tell whether both have the metric. An average over classes drops when a slice merely lacks some."""
     in_part, in_whole = (metrics.summary.support.mass > 0 for metrics in (part, whole))
-    same_classes = parse_name(key.metric).average is None or bool((in_part == in_whole).all())
-    return key in part.intervals and key in whole.intervals and same_classes
+    is_average, has_all = key.metric.endswith(("_macro", "balanced_accuracy")), bool((in_part == in_whole).all())
+    if key.metric in ("recall", "fpr") and has_all:
+        return False  # A slice can be worse on one and better on the other, which `gaps.py` reports.
+    return key in part.intervals and key in whole.intervals and (has_all or not is_average)
+
+
+def _p_given_class_mix(analysis: Analysis, part: ScopeMetrics, whole: ScopeMetrics) -> float:
+    """Test a slice's accuracy against what its mix of classes would get at the overall recalls."""
+    support, interval = part.summary.support.mass, part.intervals[Key("accuracy")]
+    recalls = np.nan_to_num([whole.value(Key("recall", label)) for label in range(len(support))])
+    expected = float(np.average(recalls, weights=support))
+    variance = max(interval.variance, expected * (1 - expected) / part.summary.total.effective)
+    if expected - interval.value < _LEAST_GAP or is_zero(variance):
+        return 1.0
+    return wald(interval.value - expected, variance, analysis.confidence, interval.df).p
 
 
 def weak_slices(analysis: Analysis) -> Iterator[Finding]:
-    """Test the primary metric and accuracy, with Holm's correction over every slice, metric and model."""
+    """Test measures that base rates do not move, with Holm's correction over every slice, metric and model."""
     tests = [
         (model, grouping.column, grouping.names[at], key, part, whole)
         for grouping in analysis.setup.groupings
         if grouping.kind == "slice"
         for model, whole in analysis.models.items()
         for at, part in analysis.groups(model, grouping).items()
-        for key in dict.fromkeys([analysis.primary, Key("accuracy")])
+        for key in map(Key, _MEASURES[analysis.setup.task])
         if _is_comparable(key, part, whole)
     ]
     adjusted = holm([_p_value(analysis, *test[3:]) for test in tests])

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from reportgen.analysis.examples import Wrong, most_confident, most_confident_mistakes
+from reportgen.analysis.measure import Key
 from reportgen.catalogue import Name
 from reportgen.core import ranking, row_means
 from reportgen.core.arrays import Array, add_by_key, in_parallel, tally, total
@@ -37,6 +38,8 @@ class Plan:
     metrics: tuple[Name, ...]
     skip_undefined: bool
     streamed: bool
+    requested: tuple[Key, ...] = ()  # to headline and compare
+    for_groups: frozenset[Key] = frozenset()  # besides the usual ones
 
     @property
     def betas(self) -> list[float]:
@@ -106,6 +109,7 @@ class Summary:
     fingerprint: tuple[bytes, ...] = ()  # equal for models that were judged on the same rows
     first_truths: tuple[int | list[bool], ...] = ()
     pieces: tuple[tuple[int, int], ...] = ()  # each piece's number and size, unless the rows are counted ones
+    worth: ranking.Ranking | None = None  # the positive class's scores, with each row weighed by its value
 
     @property
     def class_counts(self) -> ClassCounts | None:
@@ -142,12 +146,19 @@ def merge(a: Summary, b: Summary) -> Summary:
         a.fingerprint + b.fingerprint,
         (a.first_truths + b.first_truths)[:_FIRST_ROWS],
         a.pieces + b.pieces,
+        a.worth and b.worth and ranking.merge((a.worth, b.worth)),
     )
+
+
+def row_data(plan: Plan, model: Model, batch: Batch) -> row_means.RowData:
+    """Show a batch as the metrics see it."""
+    outputs = batch.pred, batch.scores, model.scored, model.probabilities
+    return row_means.RowData(plan.setup.task, batch.truth, *outputs, batch.value, plan.setup.positive)
 
 
 def row_values(plan: Plan, model: Model, batch: Batch) -> dict[str, Array]:
     """Return each row's value for the metrics that are means over rows."""
-    rows = row_means.RowData(plan.setup.task, batch.truth, batch.pred, batch.scores, model.scored, model.probabilities)
+    rows = row_data(plan, model, batch)
     return {metric: values for metric, mean in plan.row_means.items() if (values := mean.values(rows)) is not None}
 
 
@@ -201,7 +212,7 @@ def summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
     """Count and rank some rows."""
     model = plan.model(scope.model)
     counted = in_parallel(lambda rows: _count(plan, model, batch.take(rows)), block_slices(batch.size), batch.size)
-    rankings = {}
+    rankings, worth = {}, None
     if (scores := batch.scores) is not None:
 
         def rank_class(at: int) -> ranking.Ranking:
@@ -209,7 +220,11 @@ def summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
             return ranking.bounded(exact, plan.most_entries(scope)) if plan.streamed else exact
 
         rankings = dict(zip(model.scored, in_parallel(rank_class, range(len(scores)), scores.size), strict=True))
-    return replace(reduce(merge, counted), rankings=rankings)
+        if batch.value is not None and plan.setup.positive is not None:
+            mass = batch.value if batch.mass is None else batch.value * batch.mass
+            worth = ranking.rank(scores[0], batch.is_class(plan.setup.positive), mass, mass)
+            worth = ranking.bounded(worth, plan.most_entries(scope)) if plan.streamed else worth
+    return replace(reduce(merge, counted), rankings=rankings, worth=worth)
 
 
 def group_batches(run: Scope, batch: Batch) -> Iterator[tuple[Scope, Batch]]:
@@ -257,5 +272,6 @@ def merge_pieces(plan: Plan, a: dict[Scope, Summary], b: dict[Scope, Summary]) -
         if plan.streamed and both.rankings:
             most = plan.most_entries(scope)
             both = replace(both, rankings={c: ranking.bounded(r, most) for c, r in both.rankings.items()})
+            both = replace(both, worth=both.worth and ranking.bounded(both.worth, most))
         merged[scope] = both
     return merged

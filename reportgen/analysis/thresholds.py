@@ -32,13 +32,13 @@ _LEAST_CLASSES = 5
 
 
 class _Goal(NamedTuple):
-    kind: Literal["best_f", "youden", "break_even", "target", "cost"]
+    kind: Literal["best_f", "youden", "break_even", "target", "safe", "cost"]
     rule: str
     merit: Merit
     value: Merit  # what is shown of it
 
 
-def _goals(options: Options, label: str) -> Iterator[_Goal]:
+def _goals(options: Options, label: str, ranking: Ranking, effect: float) -> Iterator[_Goal]:
     for name in (str(name) for name in options.metrics if name.base == "f"):
         yield _Goal("best_f", name, methodcaller("metric", name), methodcaller("metric", name))
     yield _Goal("youden", "", thresholds.youden, thresholds.youden)
@@ -47,6 +47,8 @@ def _goals(options: Options, label: str) -> Iterator[_Goal]:
         if rule.label in (None, label):
             merit = thresholds.meeting_target(rule.metric, rule.holds)
             yield _Goal("target", rule.text, merit, methodcaller("metric", rule.metric))
+            merit = thresholds.safely_meeting(rule.metric, rule.holds, ranking, effect)
+            yield _Goal("safe", rule.text, merit, methodcaller("metric", rule.metric))
     if costs := options.costs:
         yield _Goal("cost", "", lambda at: -at.cost(*costs), methodcaller("cost", *costs))
 
@@ -74,13 +76,7 @@ def _operating_points(
     metrics: ScopeMetrics, sweep: Sweep, goals: list[_Goal], repeats: list[list[Ranking]]
 ) -> Iterator[OperatingPoint]:
     model = metrics.scope.model
-    pooled = Candidates(
-        np.append(sweep.score, np.inf),
-        np.append(sweep.tp, 0.0),
-        np.append(sweep.fp, 0.0),
-        sweep.positives,
-        sweep.negatives,
-    )
+    pooled = thresholds.candidates_of(sweep)
     fitted = thresholds.cross_fitted(repeats, [goal.merit for goal in goals]) if repeats else [None] * len(goals)
     for goal, held_out in zip(goals, fitted, strict=True):
         at = thresholds.best(pooled, goal.merit)
@@ -128,8 +124,10 @@ def threshold_grids(
         every = {model: metrics.sweeps.by_class.get(label) for model, metrics in analysis.models.items()}
         sweeps = {model: swept for model, swept in every.items() if swept and swept.positives and swept.negatives}
         in_use = [model.threshold for model in setup.models if model.threshold is not None]
-        points, goals = list[OperatingPoint](), list(_goals(options, setup.classes[label]))
+        points = list[OperatingPoint]()
         for model, swept in sweeps.items():
+            effect = analysis.models[model].design_effect(label)
+            goals = list(_goals(options, setup.classes[label], swept.ranking, effect))
             points += _operating_points(analysis.models[model], swept, goals, _folds_by_repeat(analysis, model, label))
         own = [drawn[model, setup.classes[label]] for model in sweeps]
         stops, is_complete = choose_stops([swept.ranking for swept in sweeps.values()], own, len(explored))

@@ -9,7 +9,20 @@ from reportgen.read.table import Table
 
 FoundBy = Literal["given", "name", "values", "position"]
 # The options that each name one column, which says whose a row is or what it counts for.
-ROW_OPTIONS = ("id", "model", "fold", "repeat", "dataset", "seed", "split", "count", "weight", "cluster")
+ROW_OPTIONS = (
+    "id",
+    "model",
+    "fold",
+    "repeat",
+    "dataset",
+    "seed",
+    "split",
+    "count",
+    "weight",
+    "cluster",
+    "value",
+    "time",
+)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ _ROUNDING = 0.02
 def _thousands(sample: Sample, model: ModelColumns) -> dict[str, str]:
     """Decide once for each column of amounts, so that all parts of a table are read alike."""
     lone_score = model.scores.column if model.scores and model.scores.kind == "score" else None
-    columns = (lone_score, model.column("weight"), model.column("count"), *model.slices.values())
+    columns = (lone_score, model.column("weight"), model.column("count"), model.column("value"), *model.slices.values())
     return {
         column: thousands_marks(
             sample.series(column),
@@ -58,7 +58,7 @@ def _as_probabilities(sample: Sample, model: ModelColumns, options: Options) -> 
             sample.notes.append(assumed("sigmoid", files=[sample.table.name]))
         return replace(field, to_probability="softmax" if are_rivals else "sigmoid")
     # A threshold that was given is in the file's own units.
-    if options.threshold is not None or not values.min() < 0 or values.max() > 0:
+    if options.threshold or not values.min() < 0 or values.max() > 0:
         return field
     if _add_up_to_one(np.exp(values)) if are_rivals else re.search("logp", plain(field.column)):
         sample.notes.append(assumed("log_probabilities", files=[sample.table.name]))

@@ -11,6 +11,7 @@ from typing import Any
 from reportgen.catalogue import Reason, Task
 from reportgen.core.arrays import Array
 from reportgen.core.counts import Cells
+from reportgen.core.fitted import Fit
 from reportgen.core.intervals import Method
 from reportgen.core.rank_influence import Slots
 
@@ -40,6 +41,7 @@ class CountMetric:
     trials: Callable[[Cells], Any] | None = None  # what a ratio is over; stands in for n when the variance is 0
     one_sided: bool = False  # Always answering yes, or always no, is perfect at it, which makes no useful baseline.
     multilabel: RowMean | None = None  # for one that is summed over classes, which needs one label a row
+    padding: Callable[[Cells], Array] | None = None  # is added to each cell of a table, to keep a ratio finite
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,15 @@ class ScoreMetric:
 
 
 @dataclass(frozen=True)
+class FittedMetric:
+    """Any other function of the confusion matrix, or of a binary task's scores. The second pass finds its variance."""
+
+    fit: Callable[..., Fit | None]  # from a `Sample`; None where the data cannot give it
+    interval: Method
+    baseline: Callable[..., float] | None = None  # from the share of positives
+
+
+@dataclass(frozen=True)
 class CalibrationMetric:
     """A function of the reliability bins. It has no interval."""
 
@@ -65,4 +76,4 @@ class CalibrationMetric:
     interval: None = None
 
 
-Declaration = RowMean | CountMetric | ScoreMetric | CalibrationMetric
+Declaration = RowMean | CountMetric | ScoreMetric | FittedMetric | CalibrationMetric

@@ -158,6 +158,17 @@ def delong(basis: Basis) -> Interval:
     return Interval(value, basis.variance, "delong_newcombe", bounds)
 
 
+def normal(basis: Basis) -> Interval:
+    """Make the plain normal interval, within the metric's range."""
+    value, error = basis.value, math.sqrt(basis.variance)
+    return Interval(
+        value,
+        basis.variance,
+        "normal",
+        lambda z: (max(basis.low, value - z * error), min(basis.high, value + z * error)),
+    )
+
+
 def log_scale(basis: Basis) -> Interval:
     """Make a normal interval on the log scale, for a skewed value from 0 up, such as a mean loss."""
     value, variance = basis.value, basis.variance

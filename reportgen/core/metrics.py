@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from reportgen.catalogue import METRICS, Name, Reason, Task
-from reportgen.core import jackknife
-from reportgen.core.arrays import Array
+from reportgen.core import calibration_line, curve_parts, jackknife
+from reportgen.core.arrays import Array, dot
 from reportgen.core.averages import mean_over_classes
 from reportgen.core.counts import Cells
-from reportgen.core.declarations import CalibrationMetric, CountMetric, Declaration, RowMean, ScoreMetric
-from reportgen.core.intervals import delong, log_scale, logit, logit_by_positives, posterior, wilson
+from reportgen.core.declarations import CalibrationMetric, CountMetric, Declaration, FittedMetric, RowMean, ScoreMetric
+from reportgen.core.dual import Dual
+from reportgen.core.fitted import UNDEFINED, Fit, Sample
+from reportgen.core.intervals import delong, log_scale, logit, logit_by_positives, normal, posterior, wilson
 from reportgen.core.rank_influence import average_precision_influence, roc_auc_influence
 from reportgen.core.row_means import RowData
 
@@ -112,6 +114,38 @@ def _chance_average_precision(share: float, rows: float) -> float:
     return (positives - 1 + (1 - share) * harmonic) / (rows - 1)
 
 
+def _half_if_empty(cells: Cells) -> Array:
+    """Give 0.5 to each cell of a table that has an empty one, unless a whole class is absent."""
+    has_empty = np.logical_or.reduce([cell.value == 0 for cell in cells])
+    return np.asarray(0.5 * (has_empty & (cells.true.value > 0) & ((cells.fp + cells.tn).value > 0)))
+
+
+def _likelihood_ratio(of_positives: Callable[[Cells], Any], of_negatives: Callable[[Cells], Any]) -> CountMetric:
+    def formula(cells: Cells) -> Any:
+        return (of_positives(cells) / cells.true) / (of_negatives(cells) / (cells.fp + cells.tn))
+
+    return CountMetric(formula, log_scale, "no_variation", one_sided=True, padding=_half_if_empty)
+
+
+def _quadratic_kappa(sample: Sample) -> Fit | None:
+    """Fit 1 - (the mean squared distance between the grades) / (that of independent ones)."""
+    if (cells := sample.confusion) is None or cells.unanswered.any():
+        return None if cells is None else UNDEFINED
+    shares = cells.mass / (mass := float(cells.mass.sum()))
+    true, said = (dot(shares, grades) for grades in (cells.truth, cells.pred))
+    of_true, of_said = dot(shares, (cells.truth - true) ** 2), dot(shares, (cells.pred - said) ** 2)
+    seen, chance = dot(shares, (cells.truth - cells.pred) ** 2), of_true + of_said + (true - said) ** 2
+    if chance < 1e-20:
+        return UNDEFINED
+
+    def influence(rows: RowData) -> Array:
+        truth, pred = (np.asarray(grades, float) for grades in (rows.truth, rows.pred))
+        on_chance = (truth - said) ** 2 + of_said + (pred - true) ** 2 + of_true - 2 * chance
+        return np.asarray((seen * on_chance / chance - ((truth - pred) ** 2 - seen)) / chance / mass)
+
+    return Fit(max(-1.0, 1 - seen / chance), influence, sample.rows)
+
+
 DECLARATIONS: dict[str, Declaration] = {
     "tp": CountMetric(lambda c: c.tp, None),
     "fp": CountMetric(lambda c: c.fp, None),
@@ -148,6 +182,22 @@ DECLARATIONS: dict[str, Declaration] = {
     "log_loss": RowMean(_log_loss, log_scale, _entropy, worst=lambda task: -math.log(_EPSILON)),
     "brier": RowMean(_brier, log_scale, _brier_of_shares, worst=lambda task: 2.0 if task == "multiclass" else 1.0),
     "ece": CalibrationMetric(lambda bins: bins.ece),
+    "alert_rate": _proportion(lambda c: c.predicted, lambda c: c.true + c.fp + c.tn, "no_positives", one_sided=True),
+    "prevalence": RowMean(lambda rows: rows.truth == rows.positive, wilson, None),
+    "mean_score": RowMean(lambda rows: None if rows.scores is None else rows.scores[0], normal, None),
+    "lr_plus": _likelihood_ratio(lambda c: c.tp, lambda c: c.fp),
+    "lr_minus": _likelihood_ratio(lambda c: c.fn, lambda c: c.tn),
+    "kappa_quadratic": FittedMetric(_quadratic_kappa, wilson, lambda share: 0.0),
+    "roc_auc@fpr": FittedMetric(curve_parts.partial_auc, logit, lambda share, limit: 0.5),
+    "recall@fpr": FittedMetric(curve_parts.recall_at_fpr, wilson, lambda share, limit: limit),
+    "recall@precision": FittedMetric(curve_parts.recall_at_precision, wilson, lambda share, least: share >= least),
+    "precision@top": FittedMetric(curve_parts.precision_at_top, wilson, lambda share, top: share),
+    "recall@top": FittedMetric(curve_parts.recall_at_top, wilson, lambda share, top: top),
+    "value@top": FittedMetric(curve_parts.value_at_top, wilson, lambda share, top: top),
+    "calibration_slope": FittedMetric(calibration_line.slope, normal),
+    "calibration_intercept": FittedMetric(calibration_line.intercept, normal),
+    "calibration_slope_error": FittedMetric(calibration_line.distance(calibration_line.slope, 1), normal),
+    "calibration_intercept_error": FittedMetric(calibration_line.distance(calibration_line.intercept, 0), normal),
 }
 
 
@@ -160,6 +210,8 @@ def value_of(name: Name, cells: Cells) -> Any:
     """Compute a count metric. 0/0 gives NaN."""
     declaration = DECLARATIONS[name.base]
     assert isinstance(declaration, CountMetric)
+    if declaration.padding:
+        cells = Cells(*(Dual(cell.value + declaration.padding(cells), cell.slope) for cell in cells))
     with np.errstate(divide="ignore", invalid="ignore"):
         return call(declaration.formula, name, cells)
 

@@ -65,6 +65,8 @@ class RowData:
     scores: Array | None  # (S, n)
     scored: tuple[int, ...]  # the class of each of those
     probabilities: bool
+    value: Array | None = None  # what each row is worth
+    positive: int | None = None
 
     @cached_property
     def has_scored_class(self) -> Array:

@@ -7,11 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.catalogue import parse_name
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import Array, ratio
 from reportgen.core.bins import snap
 from reportgen.core.counts import Cells
+from reportgen.core.distributions import binomial_tail, first_true
 from reportgen.core.metrics import value_of
 from reportgen.core.ranking import Ranking
+from reportgen.core.sweep import Sweep
+
+_SAFE_LEVEL, _SAFE_Z = 0.05, 1.6449
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,41 @@ def meeting_target(name: str, holds: Callable[[Array], Array]) -> Merit:
     """Rate the thresholds that meet a target by what the target trades against."""
     traded = "specificity" if name in ("recall", "npv") else "recall"
     return lambda candidates: np.where(holds(candidates.metric(name)), candidates.metric(traded), np.nan)
+
+
+def safely_meeting(name: str, holds: Callable[[Array], Array], ranking: Ranking, effect: float = 1.0) -> Merit:
+    """Rate the thresholds whose one-sided 95% bound meets a target. `effect` is how much dependence inflates variances.
+
+    The bound is Clopper and Pearson's for a rate within one class, and Wilson's for precision and NPV.
+    """
+    ratios = (
+        side.total / float(side.squares_from(np.array(0))) / effect for side in (ranking.positives, ranking.negatives)
+    )
+    of_positive, of_negative = ratios  # effective rows to a unit of mass
+    traded, is_floor = "specificity" if name in ("recall", "npv") else "recall", bool(holds(np.array(np.inf)))
+
+    def by_wilson(at: Candidates) -> Array:
+        counts = (at.tp, at.fp) if name == "precision" else (at.positives - at.tp, at.negatives - at.fp)
+        share, pull = at.metric(name), ratio(_SAFE_Z**2, counts[0] * of_positive + counts[1] * of_negative)
+        with np.errstate(invalid="ignore"):
+            half = np.sqrt((share * (1 - share)).clip(0) * pull + pull**2 / 4)
+            return holds((share + pull / 2 + (-half if is_floor else half)) / (1 + pull))
+
+    def exactly(at: Candidates) -> Array:
+        rows = at.positives * of_positive if name == "recall" else at.negatives * of_negative
+        rate = at.metric(name) if is_floor else 1 - at.metric(name)  # so that more is better
+        bound = first_true(lambda share: share >= 1 or bool(holds(np.array(share if is_floor else 1 - share))))
+        needed = first_true(lambda share: share >= 1 or binomial_tail(share * rows, rows, bound) <= _SAFE_LEVEL)
+        return np.asarray((rate >= needed - 1e-12) & (binomial_tail(rows, rows, bound) <= _SAFE_LEVEL))
+
+    is_safe = by_wilson if name in ("precision", "npv") else exactly
+    return lambda at: np.where(is_safe(at), at.metric(traded), np.nan)
+
+
+def candidates_of(sweep: Sweep) -> Candidates:
+    """List the thresholds that can be best: each positive's score, and flagging nothing."""
+    tp, fp = np.append(sweep.tp, 0.0), np.append(sweep.fp, 0.0)
+    return Candidates(np.append(sweep.score, np.inf), tp, fp, sweep.positives, sweep.negatives)
 
 
 def best(candidates: Candidates, merit: Merit, allowed: Array | None = None) -> int | None:

@@ -1,4 +1,4 @@
-"""A numeric slice column, cut at its quartiles."""
+"""A numeric column, cut at its quantiles."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from reportgen.read.table import Request, Segment
 from reportgen.runners import Runner
 
 BLANK = "(blank)"
-_MOST_VALUES = 10  # So few numbers are slices themselves.
+_FEW = 64
 _STREAMED_VALUES = 200_000
 
 
@@ -25,11 +25,14 @@ class Bands:
     """Ranges of numbers, each up to and including an edge."""
 
     edges: tuple[float, ...]
+    is_exact: bool = False  # Each band is of one number, its edge.
 
     @property
     def names(self) -> list[str]:
         """Name the bands, and last the rows without a number."""
         edges = [repr(edge).removesuffix(".0") for edge in self.edges]
+        if self.is_exact:
+            return [*edges, BLANK, BLANK]
         return [f"≤ {edges[0]}", *(f"({low}, {high}]" for low, high in pairwise(edges)), f"> {edges[-1]}", BLANK]
 
     def labels(self, values: Array) -> Labels:
@@ -38,17 +41,28 @@ class Bands:
         return Labels(codes.astype(np.uint8), self.names)
 
 
+def _some(values: Array, step: int) -> Array:
+    """Take every `step`th value; and each distinct one, if they are few."""
+    distinct = np.unique(values) if step > 1 else values[:0]
+    return np.concatenate([values[::step], distinct[:: 1 + len(distinct) // _FEW]])
+
+
 def _numbers(column: str, missing: frozenset[str], thousands: str, step: int, part: Segment) -> list[Array | None]:
     """Return, as a list of one, every `step`th number of a part; None if a cell holds text."""
     values, unread = parse_numbers(part.read(Request((column,))).frame.to_series(), missing, thousands)
-    return [None if len(unread) else values[np.isfinite(values)][::step].copy()]
+    return [None if len(unread) else _some(values[np.isfinite(values)], step)]
 
 
-def find_bands(tables: Sequence[ModelColumns], name: str, streamed: bool, runner: Runner) -> Bands | None:
-    """Cut a slice at the first table's quartiles, so that all models share its bands. Return None for text."""
-    found: list[Array] = []
-    for model in tables:
-        table, column, missing = model.table, model.slices[name], model.spelling.missing
+def find_bands(
+    tables: Sequence[ModelColumns], columns: Sequence[str], streamed: bool, runner: Runner, count: int, most_exact: int
+) -> Bands | None:
+    """Cut a column at the first table's quantiles, so that all models share its `count` bands. Return None for text.
+
+    Up to `most_exact` distinct numbers are a band each.
+    """
+    found: list[list[Array]] = []
+    for model, column in zip(tables, columns, strict=True):
+        table, missing = model.table, model.spelling.missing
         thousands = model.thousands.get(column, "")
         if len(parse_numbers(table.sample.frame.get_column(column), missing, thousands)[1]):
             return None
@@ -56,13 +70,13 @@ def find_bands(tables: Sequence[ModelColumns], name: str, streamed: bool, runner
         parts = runner.fold("Reading", partial(_numbers, column, missing, thousands, step), table.parts(), add)
         if any(part is None for part in parts):
             return None
-        found = found or parts
-    values = np.concatenate(found)
-    if len(np.unique(values)) <= _MOST_VALUES:
-        return None
-    quartiles = np.quantile(values, (0.25, 0.5, 0.75), method="lower").tolist()
+        found.append(parts)
+    distinct = np.unique(np.concatenate([part for parts in found for part in parts]))
+    if len(distinct) <= most_exact:
+        return Bands(tuple(distinct.tolist()), is_exact=True)
+    quantiles = np.quantile(np.concatenate(found[0]), np.arange(1, count) / count, method="lower").tolist()
     for digits in range(3, 18):  # Short edges make readable names.
-        edges = sorted({edge if edge.is_integer() else float(f"{edge:.{digits}g}") for edge in quartiles})
-        if len(edges) == len(set(quartiles)):
+        edges = sorted({edge if edge.is_integer() else float(f"{edge:.{digits}g}") for edge in quantiles})
+        if len(edges) == len(set(quantiles)):
             break
     return Bands(tuple(edges))

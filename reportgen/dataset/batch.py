@@ -38,6 +38,7 @@ class Batch:
     groups: Mapping[str, Array] = field(default_factory=dict)  # codes into Grouping.names
     shown: Callable[[Array], list[tuple[str, ...]]] | None = None  # the --show cells of given rows
     row_numbers: range | Array = range(0)  # each row's position in its table, from 1 below the header
+    value: Array | None = None  # what each row is worth
 
     @property
     def size(self) -> int:
@@ -66,7 +67,8 @@ class Batch:
         """Select rows, for counting only: groups, shown cells and row numbers stay behind."""
         others = (self.pred, self.scores, self.probability, self.count, self.weight, self.cluster, self.ids)
         pred, scores, probability, count, weight, cluster, ids = (None if a is None else a[..., rows] for a in others)
-        return Batch(self.truth[..., rows], pred, scores, probability, count, weight, cluster, ids)
+        value = None if self.value is None else self.value[rows]
+        return Batch(self.truth[..., rows], pred, scores, probability, count, weight, cluster, ids, value=value)
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,8 @@ class Setup:
     training: frozenset[str] = frozenset()  # the splits that the models were trained on
     checks_answers: bool = False  # the predictions were held against a list of classes
     has_unanswered: bool = False
+    is_ordered: bool = False  # The classes are grades.
+    prevalence: float | None = None  # that the rows have been weighed to
 
     @property
     def clustered(self) -> bool:

@@ -10,11 +10,13 @@ from reportgen.columns.detect import Detection
 from reportgen.columns.model_columns import Run
 from reportgen.core.arrays import add_by_key
 from reportgen.dataset.answers import valid_answers
-from reportgen.dataset.bands import find_bands
+from reportgen.dataset.bands import Bands, find_bands
 from reportgen.dataset.batch import Batch, Dataset, Piece, Scope
 from reportgen.dataset.cells import CellRules, Part
 from reportgen.dataset.classes import has_ignore_index, missing_words
 from reportgen.dataset.encode import Encoder
+from reportgen.dataset.operating import at_prevalence, tuned_thresholds
+from reportgen.dataset.periods import TIME, Periods, find_periods
 from reportgen.dataset.pieces import Window, aligned, cut_into_parts, read_parts, read_windows
 from reportgen.dataset.profile import Profile, check_limits, profile_of
 from reportgen.dataset.remarks import Remarks
@@ -24,6 +26,8 @@ from reportgen.dataset.setup import make_encoder
 from reportgen.options import Options
 from reportgen.results.records import Finding, assumed, note
 from reportgen.runners import Progress, Runner
+
+_MOST_NUMBERS = 10  # So few are slices themselves.
 
 
 @dataclass(frozen=True)
@@ -79,13 +83,32 @@ def _merge_notes(notes: Iterable[Finding]) -> list[Finding]:
     return list(merged.values())
 
 
+def _encoded(
+    first_pass: _FirstPass, pieces: list[list[Part]], rules: CellRules, options: Options, streamed: bool, runner: Runner
+) -> Dataset:
+    encoder, assumptions = make_encoder(list(first_pass.profiles.values()), rules, options, streamed)
+    if streamed:
+        loaders: list[Piece] = [
+            partial(_encode_piece, windows, rules, encoder) for windows in aligned(pieces, first_pass.sizes)
+        ]
+    else:
+        runs = in_one_order(first_pass.rows) if encoder.pairs_by_id else first_pass.rows
+        batches = {encoder.scope(run): encoder.encode(rows, is_whole=True) for run, rows in runs.items()}
+        loaders = [lambda: batches]
+    dataset = Dataset(encoder.setup, loaders, streamed, [], assumptions)
+    return dataset if options.prevalence is None else at_prevalence(dataset, options.prevalence, runner)
+
+
 def build_dataset(detections: Sequence[Detection], options: Options, runner: Runner, streamed: bool) -> Dataset:
     """Read the tables' models into a `Dataset`."""
     tables, notes = [found.models for found in detections], [each for found in detections for each in found.notes]
-    first, bands = tables[0][0], {}
+    first, bands = tables[0][0], dict[str, Bands | Periods]()
+    if timed := [models[0] for models in tables if "time" in models[0].others]:
+        bands[TIME] = find_periods(timed, streamed, runner)
     for name, column in first.slices.items():
         sliced = [models[0] for models in tables if name in models[0].slices]
-        if cut := find_bands(sliced, name, streamed, runner):
+        cut = find_bands(sliced, [model.slices[name] for model in sliced], streamed, runner, 4, _MOST_NUMBERS)
+        if cut and not cut.is_exact:
             bands[name] = cut
             notes.append(assumed("bands", column=name if first.is_from_python else column))
 
@@ -109,16 +132,13 @@ def build_dataset(detections: Sequence[Detection], options: Options, runner: Run
         first_pass = _first_pass(pieces, rules, streamed, runner)
     notes += words_as_classes + first_pass.remarks.findings()
 
-    encoder, assumptions = make_encoder(list(first_pass.profiles.values()), rules, options, streamed)
-    if streamed:
-        loaders: list[Piece] = [
-            partial(_encode_piece, windows, rules, encoder) for windows in aligned(pieces, first_pass.sizes)
-        ]
-    else:
-        runs = in_one_order(first_pass.rows) if encoder.pairs_by_id else first_pass.rows
-        batches = {encoder.scope(run): encoder.encode(rows, is_whole=True) for run, rows in runs.items()}
-        loaders = [lambda: batches]
     sources = [found.source for found in detections]
     if unused := list(dict.fromkeys(column for source in sources for column in source.unused)):
         notes.append(note("unused_columns", columns=unused))
-    return Dataset(encoder.setup, loaders, streamed, sources, _merge_notes(notes + assumptions))
+    dataset = _encoded(first_pass, pieces, rules, options, streamed, runner)
+    if options.tune_on is not None:
+        chosen, tuning = tuned_thresholds(dataset, options, runner)
+        thresholds = (*options.threshold, *(f"{model}={cut!r}" for model, cut in chosen.items()))
+        dataset = _encoded(first_pass, pieces, rules, replace(options, threshold=thresholds), streamed, runner)
+        notes += tuning
+    return replace(dataset, sources=sources, notes=_merge_notes(notes + dataset.notes))

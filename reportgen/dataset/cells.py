@@ -15,6 +15,7 @@ from reportgen.core.hashing import hash_texts
 from reportgen.core.probabilities import TO_PROBABILITY
 from reportgen.dataset.answers import read_answers
 from reportgen.dataset.bands import BLANK, Bands
+from reportgen.dataset.periods import TIME, Periods
 from reportgen.dataset.remarks import Remarks
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
 from reportgen.errors import option, quoted, repeated_option
@@ -31,7 +32,7 @@ class CellRules:
     """What holds for the cells of every table."""
 
     drop_missing: bool
-    bands: Mapping[str, Bands]  # by slice
+    bands: Mapping[str, Bands | Periods]  # by slice
     missing_labels: frozenset[str] = frozenset()  # words such as NA, once they are known to be no classes
     has_ignore_index: bool = False
     classes: tuple[str, ...] = ()  # the valid answers, if they are listed
@@ -162,7 +163,7 @@ class _CellReader:
         return Labels(sets.values.argmax(axis=0), sets.names)
 
     def amounts(self, role: str) -> Array | None:
-        """Read the counts or the weights."""
+        """Read the counts, the weights or the values."""
         if (column := self._model.column(role)) is None:
             return None
         values = self._number(column)
@@ -170,7 +171,7 @@ class _CellReader:
             is_odd = values > np.floor(values)
             rule = f"a count is a whole number, not negative; for shares use {option('weight')}"
         else:
-            is_odd, rule = (values > 0) & (values < LEAST_WEIGHT), "a weight is not negative"
+            is_odd, rule = (values > 0) & (values < LEAST_WEIGHT), f"a {role} is not negative"
         if len(odd := np.flatnonzero((values < 0) | (values > LARGEST_AMOUNT) | is_odd)):
             problem = f"{values[odd[0]]:g} cannot be used: {rule} (and from 1e-30 to 1e15, or 0)."
             raise self._chunk.error(odd[0], column, problem)
@@ -194,6 +195,13 @@ class _CellReader:
         levels = (self._note_spellings(self._labels(column, spelling, most, what), column) for column in columns)
         return reduce(partial(_nested, mark="/"), levels)
 
+    def _periods(self, column: str, periods: Bands | Periods) -> Labels:
+        if isinstance(periods, Bands):
+            return periods.labels(self._number(column))
+        labels = periods.labels(self._chunk.frame.get_column(column))
+        self._note_gaps(labels.missing(), column)
+        return labels
+
     def groups(self) -> dict[GroupKey, Labels]:
         """Read the folds, the data sets and the slices. A gap in a slice column is one more slice."""
         model, groups = self._model, {}
@@ -202,8 +210,10 @@ class _CellReader:
             groups[GroupKey("fold")] = reduce(_nested, levels)
         if datasets := self.names("dataset"):
             groups[GroupKey("dataset")] = datasets
+        if (time := model.column("time")) is not None:
+            groups[GroupKey("time", TIME)] = self._periods(time, self._rules.bands[TIME])
         for name, column in model.slices.items():
-            if bands := self._rules.bands.get(name):
+            if isinstance(bands := self._rules.bands.get(name), Bands):
                 groups[GroupKey("slice", name)] = bands.labels(self._numbers(column))
             else:
                 spelling = Spelling(dict.fromkeys(["", *self._missing], BLANK))
@@ -250,7 +260,7 @@ def read_part(part: Part, rules: CellRules) -> tuple[list[Rows], Remarks]:
     count, weight = read.amounts("count"), read.amounts("weight")
     cluster, ids = read.hashes("cluster"), read.hashes("id")
     shown = pl.DataFrame({str(at): chunk.frame.get_column(column) for at, column in enumerate(first.shown)})
-    shared = (count, weight, cluster, ids, shown if first.shown else None, read.groups())
+    shared = (count, weight, cluster, ids, shown if first.shown else None, read.groups(), read.amounts("value"))
     whose = read.names("model", MOST_MODELS, "models"), read.names("seed"), read.names("split")
 
     # A row that weighs nothing is deleted, so that it adds no class and no point to a curve.

@@ -157,4 +157,5 @@ class Encoder:
             self._groups(rows),
             None if rows.shown is None else partial(_shown_cells, rows.shown),
             rows.numbers,
+            rows.value,
         )

@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.dataset.bands import Bands
 from reportgen.dataset.batch import Grouping
+from reportgen.dataset.periods import Periods
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey
 from reportgen.errors import InputError, listed, option, quoted, suggestion
@@ -57,7 +58,7 @@ def _values(profiles: Sequence[Profile], report_on: str | None) -> dict[GroupKey
 
 
 def find_groupings(
-    profiles: Sequence[Profile], bands: Mapping[str, Bands], report_on: str | None
+    profiles: Sequence[Profile], bands: Mapping[str, Bands | Periods], report_on: str | None
 ) -> dict[GroupKey, Grouping]:
     """List the groups of each grouping. It is named after its column in the first table that has one."""
     groupings: dict[GroupKey, Grouping] = {}

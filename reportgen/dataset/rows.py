@@ -38,6 +38,7 @@ class Rows:
     ids: Array | None  # hashes
     shown: pl.DataFrame | None
     groups: Mapping[GroupKey, Labels]
+    value: Array | None = None
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -95,7 +96,7 @@ def concatenate(parts: Sequence[Rows]) -> Rows:
 
 def _by_id(rows: Rows, ids: Array) -> Array:
     """Return the order that sorts the rows by id, and rows of one id by their fold and data set."""
-    groups = [labels for key, labels in rows.groups.items() if key.kind != "slice"]
+    groups = [labels for key, labels in rows.groups.items() if key.kind not in ("slice", "time")]
     ranks = [np.argsort(np.argsort([name or "" for name in labels.names]))[labels.codes] for labels in groups]
     return np.lexsort([*ranks, ids])
 

@@ -132,7 +132,7 @@ def lone_scoring(profile: Profile, of: str | None, classes: Classes, positive: s
         scoring = Scoring("confidence", (positive,) if positive else (), True, scale=100.0 if scores.high > 1 else 1.0)
         if not (options.score_of or field.is_confidence):
             scoring = scoring.with_note(assumed("confidence", ["--score-of", PREDICTED], models=models))
-        return _with_predictions(scoring, profile, options.threshold)
+        return _with_predictions(scoring, profile, options.threshold_of(profile.model.name))
     if positive is None or (is_against_rest and of not in (None, positive)):
         return _unusable_score(profile, classes, options)
     predicted = list(map(classes.of, profile.by_pred))
@@ -150,7 +150,7 @@ def lone_scoring(profile: Profile, of: str | None, classes: Classes, positive: s
         scoring = scoring.with_note(assumed("score_unrelated", risky=True, models=models, column=field.column))
     if scoring.kind == "complement":
         scoring = scoring.with_note(assumed("turned", models=models, label=of, positive=positive))
-    return _with_predictions(scoring, profile, options.threshold)
+    return _with_predictions(scoring, profile, options.threshold_of(profile.model.name))
 
 
 def _with_doubt(scoring: Scoring, profile: Profile, changes_curves: bool) -> Scoring:
@@ -171,7 +171,9 @@ def class_scoring(profile: Profile, classes: Classes, task: str, positive: str |
     assert profile.scores is not None
     if task == "multilabel":
         scoring = Scoring("as_given", scored, profile.scores.within_unit)
-        return _with_predictions(_with_doubt(scoring, profile, False), profile, options.threshold)
+        return _with_predictions(
+            _with_doubt(scoring, profile, False), profile, options.threshold_of(profile.model.name)
+        )
     if profile.pred is None and not profile.sums_to_one and not set(map(classes.of, profile.truth)) <= set(scored):
         problem = f"only {listed(scored)} have a score, so no prediction can be made."
         raise profile.error(f"{problem} Give each class one, or {option('pred')}.")
@@ -182,4 +184,4 @@ def class_scoring(profile: Profile, classes: Classes, task: str, positive: str |
         scoring = Scoring("margin", scored).with_note(assumed("margin", models=[profile.model.name], positive=positive))
     if set(map(classes.of, profile.truth)) <= set(scored):
         scoring = _with_doubt(scoring, profile, scoring.kind != "margin")
-    return _with_predictions(scoring, profile, options.threshold, by_argmax=True)
+    return _with_predictions(scoring, profile, options.threshold_of(profile.model.name), by_argmax=True)

@@ -1,5 +1,6 @@
 """Decides the task, the classes, the models and the groups, from the profiles of all rows."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
@@ -13,11 +14,12 @@ from reportgen.dataset.cells import CellRules
 from reportgen.dataset.classes import Classes, find_classes
 from reportgen.dataset.encode import Encoder
 from reportgen.dataset.groups import choose_split, count_clusters, find_groupings
+from reportgen.dataset.periods import Periods
 from reportgen.dataset.positive import BY_GUESS, BY_RARITY, choose_positive, with_both_classes
 from reportgen.dataset.profile import MOST_KEPT_HASHES, Profile, check_limit
 from reportgen.dataset.rows import GroupKey
 from reportgen.dataset.scores import PREDICTED, Scoring, class_scoring, lone_score_of, lone_scoring
-from reportgen.errors import InputError, listed, option, quoted
+from reportgen.errors import InputError, listed, option, quoted, suggestion
 from reportgen.options import Options
 from reportgen.read.limits import MOST_CLASSES, MOST_GROUP_CURVES
 from reportgen.read.vocabulary import split_of
@@ -89,12 +91,19 @@ def _model(columns: ModelColumns, scoring: Scoring, codes: Mapping[str, int], po
     return Model(columns.name, scored, scoring.probabilities, scoring.threshold, count_table)
 
 
+def _is_ordered(columns: ModelColumns, names: Sequence[str], rules: CellRules) -> bool:
+    """Tell whether the classes' order means something: it was given, or they are rising numbers."""
+    numbers = [float(name) for name in names if re.fullmatch(r"-?\d+(\.\d+)?", name)]
+    is_given = bool(rules.classes) or columns.truth.column in columns.orders
+    return is_given or len(names) == 2 or (len(numbers) == len(names) and numbers == sorted(numbers))
+
+
 def _by_model(runs: Sequence[Profile]) -> list[Profile]:
     names = dict.fromkeys(run.model.name for run in runs)
     return [reduce(Profile.__add__, (run for run in runs if run.model.name == name)) for name in names]
 
 
-def _study(runs: Sequence[Profile], bands: Mapping[str, Bands], options: Options, streamed: bool) -> _Study:
+def _study(runs: Sequence[Profile], bands: Mapping[str, Bands | Periods], options: Options, streamed: bool) -> _Study:
     report_on, notes = choose_split(runs, options.report_on), []
     groupings = find_groupings(runs, bands, report_on)
     if report_on and options.report_on is None and GroupKey("split") in groupings:
@@ -124,7 +133,7 @@ def make_encoder(
 
     scorings = dict.fromkeys((profile.model.name for profile in profiles), Scoring())
     for name, profile in zip(scorings, profiles, strict=True):
-        if profile.scores and options.threshold is not None and task == "multiclass":
+        if profile.scores and options.threshold and task == "multiclass":
             remedy = f"Add {option('task', 'binary')} {option('positive')} CLASS, or leave it out."
             raise profile.error(f"{option('threshold')} cuts one class's score. {remedy}")
         if name in lone:
@@ -132,7 +141,11 @@ def make_encoder(
         elif profile.scores:
             scorings[name] = class_scoring(profile, classes, task, positive, options)
         notes += scorings[name].notes
-    if options.threshold is not None and all(scoring.kind == "none" for scoring in scorings.values()):
+    scored = [name for name, scoring in scorings.items() if scoring.kind != "none"]
+    if unknown := [name for name in options.thresholds if name is not None and name not in scored]:
+        problem = f"{option('threshold')}: no model {quoted(unknown[0])} has scores."
+        raise InputError(f"{problem} {suggestion(unknown[0], scored)}")
+    if options.threshold and all(scoring.kind == "none" for scoring in scorings.values()):
         remedy = f"Give {option('score')}, or leave it out."
         raise InputError(f"{option('threshold')} cuts scores, and there are none. {remedy}")
 
@@ -154,6 +167,7 @@ def make_encoder(
         task, tuple(names), index, models, groupings, weighted, study.clusters, study.copies,
         positive_guessed=clue == BY_RARITY, report_on=study.report_on, training=training,
         checks_answers=bool(rules.classes) and task != "multilabel", has_unanswered=bool(unanswered),
+        is_ordered=_is_ordered(profiles[0].model, names, rules),
     )  # fmt: skip
     columns = {profile.model.name: profile.model.score_classes for profile in profiles}
     # Ids that no two seeds share only number the file's rows.

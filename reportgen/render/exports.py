@@ -78,7 +78,9 @@ def junit(results: Results) -> bytes:
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite", {"name": "reportgen", **counts, "errors": "0"})
     for gate in results.gates:
-        case = ElementTree.SubElement(suite, "testcase", classname=clean(gate.model), name=clean(gate.rule))
+        case = ElementTree.SubElement(
+            suite, "testcase", classname=clean(gate.model), name=clean(" ".join(filter(None, [gate.rule, gate.group])))
+        )
         if not gate.passed:
             value = "undefined" if gate.value is None else repr(gate.value)
             since = f", against {clean(gate.baseline)}" if gate.baseline else ""

@@ -16,7 +16,7 @@ _EVIDENCE = {
     "comparison": ("metrics_disagree", "near_perfect", "unpaired"),
     "matrix": ("class_only_predicted", "no_valid_answer", "only_mistakes"),
     "classes": ("weak_class", "imbalanced", "undefined_metric", "small_sample", "no_better_than_baseline"),
-    "curves": ("scores_look_inverted", "scores_not_probabilities"),
+    "curves": ("flags_too_little", "scores_look_inverted", "scores_not_probabilities"),
     "calibration": ("miscalibrated", "certain_probabilities"),
     "groups": ("train_test_gap", "judged_on_training_rows", "few_seeds", "seeds_differ"),
 }
@@ -32,6 +32,10 @@ class FindingText(NamedTuple):
     section: str = "method"  # where its evidence is
     label: str | None = None  # the class that it is about
     cases: tuple[str, ...] = ()  # where a finding holds several times: the text, a line for each
+
+
+def _risk(share: float) -> str:
+    return numbers.percent(share, 1 if share >= 0.01 else 3)
 
 
 def _format_argument(view: View, finding: Finding, name: str, value: Argument) -> str:
@@ -51,15 +55,22 @@ def _format_argument(view: View, finding: Finding, name: str, value: Argument) -
             return view.metric(value, None if label is None else str(label))
         if name == "axis":
             return say(f"axis.{value}")
-        if name in ("label", "positive", "group", "column", "by", "sheet", "separator"):
+        if name in ("label", "positive", "group", "other_group", "column", "by", "sheet", "separator"):
             return view.quote(value)
         if name == "options" and finding.args.get("kind") != "columns":
             return clean(value)  # They are to be pasted.
         return view.short(value, 300 if name == "options" else 60)
     if value is None or name in ("count", "rows", "before", "errors", "clusters"):
         return numbers.amount(value)
-    formats = {"share": numbers.percent, "threshold": numbers.exact, "p": view.p_value, "bound": "{:.1e}".format}
-    return formats.get(name, view.number)(value)  # type: ignore[operator,no-any-return]
+    formats = {
+        "share": numbers.percent,
+        "claimed": _risk,
+        "observed": _risk,
+        "threshold": numbers.exact,
+        "p": view.p_value,
+        "bound": "{:.1e}".format,
+    }
+    return formats.get(name, view.number)(value)
 
 
 def _evidence(view: View, finding: Finding) -> tuple[str, str | None]:

@@ -30,6 +30,7 @@ def gate_table(view: View) -> Table:
         outcome = Cell(say("gates.pass" if gate.passed else "gates.fail"), strong=not gate.passed)
         outcome = Cell(say("gates.skipped")) if gate.skipped else outcome
         rule = Cell(gate.rule, say("gates.against", name=view.quote(gate.baseline)) if gate.baseline else "")
+        rule = rule._replace(note=view.short(gate.group)) if gate.group and "=*}" in gate.rule else rule
         rows.append([rule, view.model_cell(gate.model), _value(view, gate), outcome])
     failed, skipped = sum(not gate.passed for gate in gates), sum(gate.skipped for gate in gates)
     checked = len(gates) - skipped

@@ -30,7 +30,9 @@ def headline_metrics(view: View) -> list[MetricKey]:
     answers = ["answer_rate"] if any(matrix.unanswered for matrix in view.results.matrices) else []
     names = [*of_labels, "accuracy", *answers, *of_scores, "hamming_loss", "mcc", "kappa"]
     metrics = [(name, None) for name in names if any(view.judged(model, name) for model in view.ranked)]
-    return list(dict.fromkeys([view.primary, *metrics]))[:_MOST_HEADLINES]
+    asked = [key for key in view.results.settings.metrics if any(view.judged(model, *key) for model in view.ranked)]
+    first = list(dict.fromkeys([view.primary, *asked]))
+    return list(dict.fromkeys([*first, *metrics]))[: max(_MOST_HEADLINES, len(first))]
 
 
 def leading_models(view: View, most: int | None) -> list[str]:
@@ -62,6 +64,8 @@ def _predictions_caption(view: View) -> str:
             sentences.append(say(f"{key}_of", **names))
         elif threshold is not None or (view.results.curves and view.results.task != "multiclass"):
             sentences.append(say(key, **names))
+    if view.results.settings.tune_on:
+        sentences.append(say("summary.tuned", group=view.quote(view.results.settings.tune_on)))
     low, high = (numbers.amount(end(each.rows for each in view.results.model_facts)) for end in (min, max))
     return say.join(
         say("summary.rows", count=low) if low == high else say("summary.rows_differ", low=low, high=high), *sentences
@@ -78,6 +82,8 @@ def headline_table(view: View, most: int | None = None) -> Table:
     table = view.metric_table(view.ranked, metrics, caption, judged=True)
     rows = [row for model, row in zip(view.ranked, table.rows, strict=True) if model in leading_models(view, most)]
     table = replace(table, rows=rows, remark=say.showing("table.best_models", len(rows), len(view.ranked)))
+    if view.is_binary and ("recall", None) in metrics:
+        table.head[1 + metrics.index(("recall", None))] = say("summary.sensitivity")
     baselines = [baseline_of(view, metric) for metric in metrics]
     if any(value is not None for value in baselines):
         table.foot.append([Cell(say("summary.baseline")), *(Cell(view.number(value)) for value in baselines)])
@@ -94,8 +100,10 @@ def facts_line(view: View) -> str:
         parts.append(say("page.split", group=view.quote(results.settings.report_on)))
     if results.positive is not None:
         parts.append(say("page.positive", label=view.quote(results.positive)))
+    if results.settings.prevalence:
+        parts.append(say("page.prevalence", share=f"{100 * results.settings.prevalence:.6g}%"))
     for groups in results.groups:
-        if groups.kind not in ("slice", "split"):
+        if groups.kind not in ("slice", "split", "time"):
             parts.append(say(f"page.{groups.kind}", count=len(groups.names)))
     if view.has_rivals:
         parts.append(say("page.models", count=len(results.models)))

@@ -79,7 +79,9 @@ class Language:
     def metric(self, name: str, label: str | None = None) -> str:
         """Name a metric as it reads inside a sentence."""
         parsed = parse_name(name)
-        text = self(f"metric.{parsed.base}", parameter=parsed.parameter_text)
+        text = self(
+            f"metric.{parsed.base}", parameter=parsed.parameter_text, percent=f"{100 * (parsed.parameter or 0):.6g}%"
+        )
         text = self(f"average.{parsed.average}", metric=text) if parsed.average else text
         return text if label is None else self("metric.of_class", metric=text, label=self.quote(label))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reportgen.render import numbers
-from reportgen.render.sections.groups import groups_within
+from reportgen.render.sections.groups import gap_table, groups_within
 from reportgen.render.sections.operating_points import point_table
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
@@ -15,7 +15,7 @@ _MOST_MODELS = 4
 
 
 def _operating_points(view: View) -> Table | None:
-    kinds, rows = ("target", "cost"), list[list[Cell]]()
+    kinds, rows = ("target", "safe", "cost"), list[list[Cell]]()
     grids = [grid for grid in view.results.threshold_grids if any(point.kind in kinds for point in grid.points)]
     if not grids:
         return None
@@ -43,6 +43,8 @@ def requested_tables(view: View) -> Iterator[tuple[str, Table]]:
     if table := _operating_points(view):
         yield view.say("threshold.points"), table
     for groups in view.results.groups:
-        if groups.kind in ("slice", "dataset"):
+        if groups.kind in ("slice", "dataset", "time"):
             title = view.say("groups.metric_by", metric=view.heading(*view.primary), column=view.quote(groups.by))
             yield title, _by_group(view, groups)
+            if gaps := gap_table(view, groups, view.ranked[:_MOST_MODELS]):
+                yield view.say("groups.gaps"), gaps

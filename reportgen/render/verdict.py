@@ -10,7 +10,7 @@ from reportgen.render.headlines import averaged_over
 from reportgen.render.lone_model import describe_lone_model
 from reportgen.render.view import View
 from reportgen.results.lookup import deciding_comparison
-from reportgen.results.records import Challenge
+from reportgen.results.records import Challenge, Finding
 
 _SMALL_GAP = 0.05
 
@@ -92,13 +92,32 @@ def _against_champion(view: View, challenge: Challenge, champion: str, metric: s
 def is_settled(view: View) -> bool:
     """Tell whether the headline gives an answer."""
     verdict = view.results.verdict
+    if _changes_over_time(view):
+        return False
     if not view.has_rivals and view.is_binary and view.estimates.value(view.ranked[0], "recall") == 0:
         return False  # It may rank well, but the headline says that it finds nothing.
     return verdict.decision != "unsure" if verdict.decision else verdict.decided
 
 
+def _changes_over_time(view: View) -> list[Finding]:
+    """List the models' breaks in time, the best model's first."""
+    found = (f for f in view.results.findings if (f.code, f.level) == ("changed_over_time", "warning"))
+    return sorted(
+        (f for f in found if f.args.get("model") in view.ranked), key=lambda f: view.ranked.index(str(f.args["model"]))
+    )
+
+
 def describe_verdict(view: View) -> VerdictText:
-    """Put the verdict into words."""
+    """Put the verdict into words. If a model changed over time, that matters more than the size of a lead."""
+    text = _over_all_rows(view)
+    if not (changes := _changes_over_time(view)):
+        return text
+    names = {key: view.short(str(changes[0].args.get(key))) for key in ("model", "period")}
+    overall = view.say("verdict.whole_time", text=text.headline)
+    return VerdictText(view.say("verdict.changed", **names), overall, text.why)
+
+
+def _over_all_rows(view: View) -> VerdictText:
     verdict, metric = view.results.verdict, view.metric(*view.primary)
     why = view.say(f"why.{verdict.why}", metric=metric)
     if verdict.leader is None:

@@ -204,8 +204,9 @@ class View:
     def best_in_bold(self, estimates: Sequence[Estimate | None], metric: str) -> list[Cell]:
         """Show rival estimates of one metric."""
         values = {estimate.value for estimate in estimates if estimate and estimate.value is not None}
-        pick = max if parse_name(metric).metric.higher_is_better else min
-        best = self.number(pick(values)) if len(set(map(self.number, values))) > 1 else None
+        entry = parse_name(metric).metric
+        pick = max if entry.higher_is_better else min
+        best = self.number(pick(values)) if entry.has_direction and len(set(map(self.number, values))) > 1 else None
         return [self.cell(each, each is not None and self.number(each.value) == best) for each in estimates]
 
     def metric_table(

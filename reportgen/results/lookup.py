@@ -63,7 +63,11 @@ def why_absent(metric: str, label: str | None, task: str, classes: Iterable[str]
     if label is None and name.metric.per_class and not name.average and task != "binary":
         average = f" or {metric}_macro" if name.metric.averages else ""
         return f"In a {task} task, name a class, as in {metric}[{classes[0]}]{average}."
+    if name.metric.binary_only and task != "binary":
+        remedy = f"To judge one class against the rest, give {option('task', 'binary')} and {option('positive')}."
+        return f"{metric} is for a binary task. {remedy}"
     remedy = {
+        "truth": "",
         "predictions": f"It needs predicted labels, or scores and {option('threshold')}.",
         "answers": f"It needs one predicted label a row, and {option('classes')}.",
         "scores": "It needs scores.",
@@ -71,8 +75,10 @@ def why_absent(metric: str, label: str | None, task: str, classes: Iterable[str]
     }[name.metric.need]
     if name.base == "f" and name.parameter != 1:
         remedy = f"Evaluate with {option('beta')} {name.parameter:g}, on data that has predictions."
-    elif name.parameter not in (None, 1):
-        remedy += f" Evaluate with it named in {option('primary')} or {option('gate')}."
+    elif name.base == "value@top":
+        remedy += f" Give {option('value')}, and name it in {option('metric')}."
+    elif name.metric.on_request or name.parameter not in (None, 1):
+        remedy += f" Evaluate with it named in {option('metric')}."
     return f"This {task} evaluation has no {metric}. {remedy}"
 
 

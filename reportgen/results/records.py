@@ -16,7 +16,7 @@ Argument = str | int | float | bool | list[str] | None
 Test = Literal[
     "delong", "mcnemar", "mover", "influence", "corrected_t", "unpaired", "seeds", "wilcoxon", "each_dataset", "tango"
 ]
-GroupKind = Literal["fold", "dataset", "slice", "seed", "split"]
+GroupKind = Literal["fold", "dataset", "slice", "seed", "split", "time"]
 Why = Literal["chosen", "rare_positives", "balanced", "binary_labels", "many_classes", "stray_classes", "fallback"]
 Decision = Literal["promote", "keep", "unsure"]
 
@@ -218,7 +218,7 @@ class OperatingPoint(Record, frozen=True):
     """A threshold tuned on the evaluation data. Without `tuned`, no threshold meets the target."""
 
     model: str
-    kind: Literal["best_f", "youden", "break_even", "target", "cost"]
+    kind: Literal["best_f", "youden", "break_even", "target", "safe", "cost"]
     rule: str  # the F-score's name or the target
     threshold: float | None = None  # null with `tuned` means flagging nothing
     tp: Amount = 0
@@ -264,6 +264,30 @@ class Calibration(Record, frozen=True):
 
     model: str
     bins: list[CalibrationBin]
+    ece_by_chance: float | None = None  # of perfectly calibrated probabilities, on this many rows
+
+
+class DecisionCurve(Record, frozen=True):
+    """The net benefit of acting where the probability is at least each threshold."""
+
+    model: str
+    prevalence: Share
+    thresholds: list[Annotated[float, Meta(ge=0, lt=1)]]
+    benefit: list[float]
+    margin: list[float]  # half the width of its interval
+
+
+class Gap(Record, frozen=True):
+    """A rate in the highest group of a column, less that in the lowest."""
+
+    model: str
+    by: str
+    metric: str
+    difference: float
+    low: float
+    high: float
+    highest: str
+    lowest: str
 
 
 class Histogram(Record, frozen=True):
@@ -350,6 +374,7 @@ class Gate(Record, frozen=True):
     before: float | None = None  # the baseline's value, where the rule is on a change
     baseline: str | None = None  # its name
     skipped: bool = False  # there is no earlier run yet
+    group: str | None = None
 
 
 class Source(Record, frozen=True):
@@ -376,6 +401,9 @@ class Settings(Record, frozen=True):
     report_on: str | None = None  # the split that the report is of
     champion: str | None = None
     margin: float | None = None
+    metrics: list[tuple[str, str | None]] = []  # that were asked for, with their classes
+    tune_on: str | None = None
+    prevalence: Share | None = None
 
 
 class Provenance(Record, frozen=True):
@@ -431,6 +459,8 @@ class Results(Record, frozen=True):
     ranks: list[Rank] = []
     omnibus: Omnibus | None = None
     critical_difference: float | None = None  # in mean rank, by Nemenyi's test
+    gaps: list[Gap] = []
+    decision_curves: list[DecisionCurve] = []
     series: str | None = None
     since: Earlier | None = None
     changes: list[Change] = []

@@ -78,6 +78,7 @@ def _shape_faults(results: Results) -> Iterator[str]:
         *(("curves", [c.band.fpr, c.band.low, c.band.high]) for c in results.curves if c.band),
         *(("threshold_grids", [g.thresholds, c.tp, c.fp]) for g in results.threshold_grids for c in g.counts),
         *(("histograms", [h.edges[1:], h.positives, h.negatives]) for h in results.histograms),
+        *(("decision_curves", [c.thresholds, c.benefit, c.margin]) for c in results.decision_curves),
         *(("groups", [g.names, g.rows]) for g in results.groups),
         *(("mistakes", [results.settings.show, m.shown]) for m in results.mistakes),
     ]

@@ -51,6 +51,7 @@ class Store:
         self.facts: dict[str, Any] = {}
         self.hidden: list[int] = []  # the models that charts leave out at first
         self.styles: Rows = []
+        self.neutral = {"m": -1, "color": "#777777", "dash": [1, 0], "shape": palette.style(0).shape}  # of no model
         for at, name in enumerate(names):
             light, _, dash, shape = palette.style(at)
             color = light if printed else f"var(--m{at})"

@@ -14,6 +14,7 @@ from reportgen.render.charts.parts import (
     data,
     diagonal,
     dots,
+    guide,
     inline,
     lines,
     readable,
@@ -111,7 +112,8 @@ def _ranks(context: Context) -> Kind:
     return Kind([whole_range, stems, bars, readable(dots(models, 70))], (("value", "ranking.mean_rank", "small"),))
 
 
-def _history(context: Context) -> Kind:
+def _in_order() -> tuple[Any, list[Any]]:
+    """Draw values with their intervals along a numbered axis. Return the points, and the layers."""
     labels = {"labelExpr": f"{BY_NAME} || ''", "labelOverlap": True, "labelLimit": 0, "labelSeparation": 8}
     ticks = alt.Axis(tickMinStep=1, tickCount=6, grid=False, **labels)  # type: ignore[arg-type]
     x = alt.X("order:Q", title=None, axis=ticks, scale=alt.Scale(nice=False, zero=False, padding=24))
@@ -119,12 +121,34 @@ def _history(context: Context) -> Kind:
     points = shown_models("runs").encode(x=x, y=y)
     bars = shown_models("runs").mark_rule(opacity=0.45, strokeWidth=1.5)
     bars = bars.encode(x=x, y=alt.Y("low:Q", title=None), y2="high:Q", color=COLOR)
-    ring = {"filled": False, "size": 260, "strokeWidth": 2.2, "color": "var(--bad)"}
-    rings = points.mark_point(**ring).encode(
-        opacity=alt.when("datum.trouble").then(alt.value(1)).otherwise(alt.value(0))
-    )
+    return points, [bars, lines(points), readable(dots(points, 40))]
+
+
+def _history(context: Context) -> Kind:
+    points, layers = _in_order()
+    in_trouble = alt.when("datum.trouble").then(alt.value(1)).otherwise(alt.value(0))
+    rings = points.mark_point(filled=False, size=260, strokeWidth=2.2, color="var(--bad)").encode(opacity=in_trouble)
     tips = ("run", "site.run", "text"), ("since", "site.since", "text"), ("gates", "gates.title", "text"), *_INTERVAL
-    return Kind([bars, lines(points), rings, readable(dots(points, 40))], tips)
+    return Kind([*layers, rings], tips)
+
+
+def _over_time(context: Context) -> Kind:
+    return Kind(_in_order()[1], (("period", "chart.period", "text"), *_INTERVAL))
+
+
+def _decision(context: Context) -> Kind:
+    """Draw net benefit. Far below treating none it is of no interest, and is cut off."""
+    x = alt.X(
+        "order:Q", title=context.say("chart.risk"), scale=alt.Scale(nice=False), axis=alt.Axis(format="~%", tickCount=6)
+    )
+    scale = alt.Scale(domainRaw=alt.ExprRef("[data('range')[0].low, data('range')[0].high]"), nice=False)
+    y = alt.Y("value:Q", title=context.say("chart.benefit"), scale=scale, axis=alt.Axis(tickCount=5))
+    points = shown_models("lines").transform_flatten(["order", "value", "margin"])
+    points = points.transform_calculate(low="datum.value - datum.margin", high="datum.value + datum.margin")
+    treat_all = guide(context, data("all").transform_flatten(["order", "value"]), clip=True).encode(x=x, y=y)
+    treat_none = data("range").mark_rule(color=context.ink, opacity=0.7).encode(y=alt.datum(0))
+    tips = ("order", "chart.risk", "percent"), ("value", "chart.benefit", "value"), *_INTERVAL[1:]
+    return Kind([treat_all, treat_none, readable(lines(points.encode(x=x, y=y), clip=True))], tips)
 
 
 _KINDS = {
@@ -141,6 +165,8 @@ _KINDS = {
     "groups": _groups,
     "ranks": _ranks,
     "history": _history,
+    "over_time": _over_time,
+    "decision": _decision,
 }
 
 

@@ -15,7 +15,7 @@ from reportgen.render.language import language
 
 KINDS = (
     *("pr", "roc", "roc_log", "gain", "lift", "f_beta", "reliability", "histogram"),
-    *("leaders", "forest", "groups", "ranks", "history"),
+    *("leaders", "forest", "groups", "ranks", "history", "over_time", "decision"),
 )
 
 
@@ -59,7 +59,7 @@ def svg_address(figure: Figure, store: Store, lang: str, width: int, fonts: str)
     data = {}
     for name, key in figure.data.items():
         rows = store.data.get(key.replace("{}", figure.variant), [])
-        data[name] = [row | store.styles[row["m"]] if "m" in row else row for row in rows]
+        data[name] = [row | store.styles[row["m"]] if row.get("m", -1) >= 0 else row for row in rows]
     spec |= {"width": width, "height": figure.height, "datasets": spec.get("datasets", {}) | data}
     spec["config"]["font"] = fonts
     for param in spec["params"]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from reportgen.render import numbers
 from reportgen.render.charts.figure import Choice, Figure, Rows, Words
 from reportgen.render.findings import describe_findings
-from reportgen.render.sections import curves
+from reportgen.render.sections import curves, decision_curve
 from reportgen.render.view import Values, View
 from reportgen.results.records import Curve, Histogram
 
@@ -112,11 +112,21 @@ def build(view: View) -> Values | None:
     losses = view.available(["ece", "brier", "log_loss"])
     shown = every[: _PRINTED_MODELS if view.printed else None]
     fewer = view.say.showing("table.best_models", len(shown), len(every))
-    caption = view.say.join(view.say("calibration.losses"), *describe_findings(view, "certain_probabilities"), fewer)
+    chance = next((each.ece_by_chance for each in view.results.calibrations if each.model in shown[:1]), None)
+    by_chance = (
+        view.say("calibration.by_chance", model=view.short(shown[0]), value=view.number(chance)) if chance else ""
+    )
+    settings = view.results.settings
+    is_asked_for = bool(settings.prevalence or any(name.startswith("calibration") for name, _ in settings.metrics))
+    caption = view.say.join(
+        view.say("calibration.losses"), by_chance, *describe_findings(view, "certain_probabilities"), fewer
+    )
     return {
         "models": models or curves.scored_models(view),
         "figures": list(filter(None, [_reliability(view), _histogram(view, histograms) if histograms else None])),
         "model_choices": list(map(view.model_cell, models)),
         "losses": view.metric_table(shown, losses, caption),
+        "decision": decision_curve.figure(view) if is_asked_for or not view.printed else None,
+        "is_asked_for": is_asked_for,
         "gains": _gains(view, classes) if classes else [],
     }

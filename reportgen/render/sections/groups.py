@@ -1,8 +1,9 @@
-"""Folds, data sets, seeds, splits and slices."""
+"""Folds, data sets, seeds, splits, slices and periods."""
 
 from reportgen.render import numbers
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.headlines import headline_metrics
+from reportgen.render.sections import over_time
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import MetricKey, Values, View
 from reportgen.results.records import Groups
@@ -16,6 +17,8 @@ def groups_within(view: View, groups: Groups, most: int) -> tuple[list[str], str
     """Pick the groups to show, and remark on the rest: folds in order if all fit, else the leader's weakest."""
     if groups.kind != "slice" and len(groups.names) <= most:
         return groups.names, ""
+    if groups.kind == "time":
+        return groups.names[-most:], view.say("groups.latest", shown=most, count=len(groups.names))
     sign = 1 if view.higher_is_better else -1
 
     def strength(group: str) -> tuple[bool, float]:
@@ -77,8 +80,39 @@ def _group_table(view: View, groups: Groups, models: list[str], metrics: list[Me
         for model in models
         if any(estimates := [view.estimates.get(model, *metric, groups.by, name) for metric in metrics])
     ]
-    head = [view.short(groups.by), *view.say.each("table.model", "table.rows"), *view.headings(metrics)]
+    headings = (view.say("groups.positives") if m == ("support", None) else view.heading(*m) for m in metrics)
+    head = [view.short(groups.by), *view.say.each("table.model", "table.rows"), *headings]
     return view.fit_model_column(Table(head, rows, labels=2, sortable=True, remark=remark), 1)
+
+
+def gap_table(view: View, groups: Groups, models: list[str]) -> Table | None:
+    """Tabulate how far apart each rate lies between the groups."""
+    rows = [
+        [
+            view.model_cell(model),
+            Cell(view.heading(gap.metric)),
+            view.name_cell(gap.highest),
+            view.name_cell(gap.lowest),
+            Cell(view.number(gap.difference), strong=gap.low > 0),
+            Cell(numbers.interval(gap.low, gap.high, view.digits)),
+        ]
+        for model in models
+        for gap in view.results.gaps
+        if (gap.model, gap.by) == (model, groups.by)
+    ]
+    keys = "table.model", "table.metric", "groups.highest", "groups.lowest", "groups.gap", "table.interval"
+    table = Table(view.say.each(*keys, level=view.level), rows, view.say("groups.gap_key"), labels=4)
+    return view.fit_model_column(table, 0) if rows else None
+
+
+def _metrics(view: View, groups: Groups) -> list[MetricKey]:
+    """Choose a table's metrics. Slices and periods of a binary task show the rates that groups are compared on."""
+    usual = headline_metrics(view)[:5]
+    if not view.is_binary or groups.kind not in ("slice", "time"):
+        return usual
+    present = {(each.metric, each.label) for each in view.results.estimates if each.by == groups.by}
+    wanted = [("support", None), view.primary, *((name, None) for name in ("alert_rate", "recall", "fpr")), *usual]
+    return [metric for metric in dict.fromkeys(wanted) if metric in present][:6]
 
 
 def _average_table(view: View, groups: Groups, models: list[str], metrics: list[MetricKey]) -> Table:
@@ -104,16 +138,19 @@ def _average_table(view: View, groups: Groups, models: list[str], metrics: list[
 def build(view: View) -> Values | None:
     """Build the section, with a block for each grouping column."""
     blocks = []
-    metrics = headline_metrics(view)[:5]
     for at, groups in enumerate(view.results.groups):
         every = view.best_first({estimate.model for estimate in view.results.estimates if estimate.by == groups.by})
         if models := every[: 3 if view.printed else None]:
-            charted = models[:6]
+            charted, metrics, is_time = models[:6], _metrics(view, groups), groups.kind == "time"
             block = {
                 "title": view.say(f"groups.{groups.kind}", column=view.quote(groups.by)),
                 "models": charted,
-                "figure": _figure(view, groups, charted, f"groups{at}"),
-                "across": None if groups.kind in ("slice", "split") else _average_table(view, groups, models, metrics),
+                "figure": None if is_time else _figure(view, groups, charted, f"groups{at}"),
+                "over_time": over_time.figures(view, groups, charted) if is_time else [],
+                "gaps": gap_table(view, groups, charted),
+                "across": None
+                if groups.kind in ("slice", "split", "time")
+                else _average_table(view, groups, models, metrics),
                 "each": _group_table(view, groups, models, metrics),
                 "remark": view.say.showing("groups.best_models", len(charted), len(every)),
                 "is_asked_for": groups.kind in ("slice", "split"),

@@ -12,7 +12,16 @@ from reportgen.results.records import Source
 _MOST_SOURCES = 30
 _MOST_ARRAYS = 3  # They have no checksum to check, and are all alike.
 _MOST_UNUSED = 100
-_INTERVALS = ("wilson", "dirichlet", "delong_logit", "delong_newcombe", "influence_logit", "influence_log")
+_INTERVALS = (
+    "wilson",
+    "dirichlet",
+    "delong_logit",
+    "delong_newcombe",
+    "influence_logit",
+    "influence_log",
+    "two_arms",
+    "normal",
+)
 _TESTS = (
     "mcnemar",
     "delong",
@@ -53,6 +62,8 @@ def _formulas(view: View) -> list[list[str]]:
     if "precision" in bases:
         keys.append(f"zero_{results.settings.zero_division}")
     keys += ["intervals", *(key for key in _INTERVALS + _TESTS if key in used)]
+    if results.settings.prevalence:
+        keys.append("prevalence")
     if results.settings.weighted:
         keys.append("weighted")
     if results.settings.clustered:

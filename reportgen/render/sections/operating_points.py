@@ -17,7 +17,11 @@ def _point_row(view: View, point: OperatingPoint) -> list[Cell]:
     rule = point.rule.upper() if point.kind == "best_f" else point.rule
     start = [Cell(say(f"threshold.goal_{point.kind}", rule=rule)), view.model_cell(point.model)]
     if point.tuned is None:
-        return [*start, Cell(numbers.DASH, reason=say("threshold.unreachable")), *[Cell("")] * 4]
+        return [
+            *start,
+            Cell(numbers.DASH, reason=say("threshold.unsafe" if point.kind == "safe" else "threshold.unreachable")),
+            *[Cell("")] * 4,
+        ]
     cut = Cell(say("threshold.nothing"))
     if point.threshold is not None:
         threshold = rounded_down(point.threshold, point.places)
@@ -36,13 +40,17 @@ def point_table(view: View, grid: ThresholdGrid, kinds: Collection[str] = ()) ->
     if view.printed:
         points = [point for point in points if point.kind != "best_f" or point.rule == "f1"]
     goals = list(dict.fromkeys((point.kind, point.rule) for point in points))
-    points.sort(key=lambda p: (p.kind not in ("target", "cost"), goals.index((p.kind, p.rule)), models.index(p.model)))
+    points.sort(
+        key=lambda p: (p.kind not in ("target", "safe", "cost"), goals.index((p.kind, p.rule)), models.index(p.model))
+    )
     head = say.each("threshold.goal", "table.model", "threshold.threshold")
     head += [view.heading("precision"), view.heading("recall"), say("threshold.tuned"), say("threshold.cross_fitted")]
     has_folds, costs = any(point.cross_fitted for point in grid.points), view.results.settings.costs
     caption = say.join(
         say("threshold.costs", fp=f"{costs[0]:g}", fn=f"{costs[1]:g}") if costs else "",
         say("threshold.optimistic"),
+        say("threshold.safe") if any(point.kind == "safe" for point in points) else "",
+        say("threshold.not_in_use") if view.results.settings.tune_on else "",
         say("threshold.cross_fitted_caption") if has_folds else "",
     )
     remark = say.showing("table.best_models", len(models), len(every))

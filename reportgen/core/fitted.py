@@ -1,0 +1,36 @@
+"""What a fitted metric works from, and what it gives."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from reportgen.core.arrays import Array
+from reportgen.core.counts import Confusion
+from reportgen.core.intervals import Method
+from reportgen.core.ranking import Ranking
+from reportgen.core.row_means import RowData
+from reportgen.core.sweep import Sweep
+
+
+class Sample(NamedTuple):
+    """What one model's rows add up to. Only a binary task has a sweep."""
+
+    confusion: Confusion | None
+    sweep: Sweep | None
+    probabilities: bool
+    worth: Ranking | None  # the same scores, with each row weighed by its value
+    positives: float  # Kish's effective numbers of rows
+    negatives: float
+    rows: float
+
+
+class Fit(NamedTuple):
+    """A value, and how a row moves it."""
+
+    value: float
+    influence: Callable[[RowData], Array] | None = None
+    trials: float = math.nan  # the rows that it rests on
+    interval: Method | None = None  # where the declaration's needs more than the variance
+
+
+UNDEFINED = Fit(math.nan)

@@ -1,0 +1,135 @@
+"""The data as the model will meet it: at another prevalence, and at a threshold that was chosen on other rows."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from operator import methodcaller
+
+import numpy as np
+
+from reportgen.core import ranking, thresholds
+from reportgen.core.arrays import Array, add_by_key, tally
+from reportgen.core.sweep import sweep
+from reportgen.dataset.batch import Batch, Dataset, Piece, Scope
+from reportgen.errors import InputError, option, quoted, suggestion
+from reportgen.options import Options
+from reportgen.read.spelling import loose
+from reportgen.results.records import Argument, Finding, assumed
+from reportgen.rules import parse_target
+from reportgen.runners import Runner
+
+_STREAM_ENTRIES = 1 << 17
+
+
+def _check_binary(dataset: Dataset, name: str) -> int:
+    if dataset.setup.positive is None:
+        remedy = f"To judge one class against the rest, give {option('task', 'binary')} and {option('positive')}."
+        raise InputError(f"{option(name)} is for a binary task, and this one is {dataset.setup.task}. {remedy}")
+    return dataset.setup.positive
+
+
+def _class_masses(piece: Piece) -> dict[Scope, Array]:
+    return {run: tally(batch.truth, batch.mass, 2) for run, batch in piece().items()}
+
+
+def _reweighted(piece: Piece, factors: Mapping[Scope, Array]) -> dict[Scope, Batch]:
+    return {
+        run: replace(batch, weight=factors[run].take(batch.truth) * (1.0 if batch.weight is None else batch.weight))
+        for run, batch in piece().items()
+    }
+
+
+def at_prevalence(dataset: Dataset, prevalence: float, runner: Runner) -> Dataset:
+    """Weigh each run's classes so that this share is positive. The total stays."""
+    shares = np.array(
+        [1 - prevalence, prevalence] if _check_binary(dataset, "prevalence") else [prevalence, 1 - prevalence]
+    )
+    masses = runner.fold("Counting", _class_masses, dataset.pieces, add_by_key)
+    if lacking := next((run for run, mass in masses.items() if not mass.all()), None):
+        problem = f"needs examples of both classes, and {quoted(lacking.model)} has a split or a run with one only."
+        raise InputError(f"{option('prevalence')} {problem} Leave it out, or add examples.")
+    factors = {run: shares * mass.sum() / mass for run, mass in masses.items()}
+    pieces = [partial(_reweighted, piece, factors) for piece in dataset.pieces]
+    return replace(dataset, setup=replace(dataset.setup, weighted=True, prevalence=prevalence), pieces=pieces)
+
+
+def _joined(streamed: bool, *both: ranking.Ranking) -> ranking.Ranking:
+    return ranking.bounded(ranking.merge(both), _STREAM_ENTRIES) if streamed else ranking.merge(both)
+
+
+def _rank_split(split: tuple[str, int], positive: int, streamed: bool, piece: Piece) -> dict[Scope, ranking.Ranking]:
+    found = {}
+    for run, batch in piece().items():
+        if (run.by, run.group) == split and batch.scores is not None:
+            found[run] = _joined(
+                streamed, ranking.rank(batch.scores[0], batch.truth == positive, batch.mass, batch.squares)
+            )
+    return found
+
+
+def _split(dataset: Dataset, wanted: str) -> tuple[str, int]:
+    splits = dataset.setup.grouping("split")
+    if splits is None:
+        raise InputError(f"{option('tune_on')} picks a split, and there is no second one. Give {option('split')}.")
+    found = [name for name in splits.names if name == wanted] or [n for n in splits.names if loose(n) == loose(wanted)]
+    if len(found) != 1:
+        raise InputError(f"{option('tune_on')} {quoted(wanted)} is not a split. {suggestion(wanted, splits.names)}")
+    if found[0] == dataset.setup.report_on:
+        problem = (
+            f"{option('tune_on')} {quoted(wanted)} is the split that is reported on, which would flatter the model."
+        )
+        raise InputError(f"{problem} Tune on another, or give {option('report_on')}.")
+    return splits.column, splits.names.index(found[0])
+
+
+def _merit(options: Options) -> tuple[str, thresholds.Merit]:
+    """Return what thresholds are chosen by. Of several targets, all must be met."""
+    if merits := [thresholds.meeting_target(rule.metric, rule.holds) for rule in map(parse_target, options.target)]:
+        return "target", lambda at: np.where(np.isnan(sum(merit(at) for merit in merits)), np.nan, merits[0](at))
+    if costs := options.costs:
+        return "cost", lambda at: -at.cost(*costs)
+    return "f1", methodcaller("metric", "f1")
+
+
+def _safe_threshold(ranked: ranking.Ranking, runs: int, options: Options) -> float | None:
+    rule, at = parse_target(options.target[0]), thresholds.candidates_of(sweep(ranked))
+    index = thresholds.best(at, thresholds.safely_meeting(rule.metric, rule.holds, ranked, runs))
+    return None if index is None or math.isinf(at.threshold[index]) else float(at.threshold[index])
+
+
+def tuned_thresholds(dataset: Dataset, options: Options, runner: Runner) -> tuple[dict[str, float], list[Finding]]:
+    """Choose on one split a threshold for each model that has scores, and none given. A model's seeds share one."""
+    positive, split = _check_binary(dataset, "tune_on"), _split(dataset, options.tune_on or "")
+    models = [model.name for model in dataset.setup.models if model.scored and options.threshold_of(model.name) is None]
+    if not models:
+        raise InputError(f"{option('tune_on')} needs a model that has scores, and no {option('threshold')}.")
+    if named := [
+        text for text in options.target if parse_target(text).label not in (None, dataset.setup.classes[positive])
+    ]:
+        raise InputError(f"{option('target')} {quoted(named[0])} is not of the positive class. Leave out the class.")
+    work, join = partial(_rank_split, split, positive, dataset.streamed), partial(_joined, dataset.streamed)
+    rankings = runner.fold("Tuning", work, dataset.pieces, partial(add_by_key, add=join))
+    (kind, merit), group = (
+        _merit(options),
+        (dataset.setup.grouping("split") or dataset.setup.groupings[0]).names[split[1]],
+    )
+    chosen, notes = {}, []
+    for model in models:
+        runs = [ranked for run, ranked in rankings.items() if run.model == model]
+        place = f"{option('tune_on')} {quoted(group)}: for {quoted(model)},"
+        if not runs or not ((ranked := ranking.merge(runs)).positives.total and ranked.negatives.total):
+            raise InputError(f"{place} this split does not have both classes. Add rows, or give {option('threshold')}.")
+        at = thresholds.candidates_of(sweep(ranked))
+        if (index := thresholds.best(at, merit)) is None or math.isinf(at.threshold[index]):
+            problem = "no threshold meets the target" if kind == "target" else "it is cheapest to flag nothing"
+            raise InputError(f"{place} {problem}. Ask for less, or give {option('threshold')}.")
+        chosen[model] = float(at.threshold[index])
+        about: dict[str, Argument] = {"model": model, "group": group, "threshold": chosen[model]}
+        notes.append(assumed(f"tuned_{kind}", rule=" & ".join(options.target), **about))  # type: ignore[arg-type]
+        if len(options.target) == 1 and not dataset.setup.clustered:
+            safe = _safe_threshold(ranked, len(runs), options)
+            notes.append(
+                assumed("no_safe" if safe is None else "safe", model=model, group=group, threshold=safe or 0.0)
+            )
+    return chosen, notes

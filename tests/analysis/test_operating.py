@@ -1,0 +1,121 @@
+"""Thresholds as they are used, another prevalence, and the decision curve."""
+
+import numpy as np
+import pytest
+from helpers import assumed, binary, codes, multiclass, scores_for, value
+from scipy import stats
+from sklearn import metrics as sk
+
+from reportgen import InputError, evaluate
+
+TRUTH, OLD = binary(0, rows=1200)
+SCORES = {"old": OLD, "new": scores_for(TRUTH, 1, 2) ** 3}
+SPLIT = np.array(["valid", "test"])[np.arange(1200) % 2]
+IS_VALID, WEIGHT = SPLIT == "valid", np.random.default_rng(0).uniform(0.5, 2, 1200)
+
+
+@pytest.mark.parametrize(
+    ("options", "merit"),
+    [
+        ([], lambda tp, fp, fn: 2 * tp / (2 * tp + fp + fn)),
+        (["--cost-fn", 4], lambda tp, fp, fn: -fp - 4 * fn),
+        (["--target", "recall>=0.9", "--cost-fn", 4], lambda tp, fp, fn: -fp if tp / (tp + fn) >= 0.9 else -np.inf),
+        (["--stream"], lambda tp, fp, fn: 2 * tp / (2 * tp + fp + fn)),
+    ],
+)
+def test_a_tuned_threshold_is_frozen_and_used(options, merit, write, metrics):
+    data = write({"split": SPLIT, "y_true": TRUTH, "w": WEIGHT, "site": np.arange(1200) % 3, **SCORES})
+    more = "--score", "old", "--score", "new", "--weight", "w", "--slice", "site", "--tune-on", "valid"
+    content = metrics(data, *more, *options)
+    for facts, (model, scores) in zip(content["model_facts"], SCORES.items(), strict=True):
+        y, w, cuts = TRUTH[IS_VALID], WEIGHT[IS_VALID], np.sort(scores[IS_VALID & (TRUTH == 1)])[::-1]
+        flags = scores[IS_VALID] >= cuts[:, None]
+        cut = cuts[np.argmax([merit(w @ (f * y), w @ (f * (1 - y)), w @ (~f * y)) for f in flags])]
+        assert facts["threshold"] == cut
+        for rows, where in ((~IS_VALID, {}), (np.arange(1200) % 6 == 1, {"by": "site", "group": "1"})):
+            expected = sk.f1_score(TRUTH[rows], scores[rows] >= cut, sample_weight=WEIGHT[rows])
+            assert value(content, "f1", model=model, **where) == pytest.approx(expected)
+
+
+def test_a_threshold_for_each_model():
+    for given in ({"old": 0.3, "new": 0.1}, ["0.3", "new=0.1"]):
+        report = evaluate(TRUTH, y_score=SCORES, threshold=given)
+        for model, cut in (("old", 0.3), ("new", 0.1)):
+            assert report.value("recall", model) == pytest.approx(sk.recall_score(TRUTH, SCORES[model] >= cut))
+    content = evaluate(TRUTH, y_score=SCORES, split=SPLIT, tune_on="valid", threshold={"old": 0.3}).to_dict()
+    assert [facts["threshold"] == 0.3 for facts in content["model_facts"]] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"threshold": {"nwe": 0.2}}, "no model 'nwe'"),
+        ({"threshold": "old=high"}, "finite number"),
+        ({"tune_on": "valid"}, "no second one"),
+        ({"tune_on": "test", "split": SPLIT}, "reported on"),
+        ({"tune_on": "dev", "split": SPLIT}, "not a split"),
+        ({"tune_on": "valid", "split": SPLIT, "threshold": 0.4}, "MODEL=X"),
+        ({"tune_on": "valid", "split": SPLIT, "target": ["recall>=0.99", "precision>=0.99"]}, "no threshold meets"),
+        ({"prevalence": 2}, "above 0 and under 1"),
+    ],
+)
+def test_refusals(options, words):
+    with pytest.raises(InputError, match=words):
+        evaluate(TRUTH, y_score=SCORES, **options)
+
+
+@pytest.mark.parametrize("positives", [28, 29, 150])
+def test_the_safe_threshold(positives):
+    truth = (np.arange(400) < positives).astype(int)
+    scores = scores_for(truth, 0)
+    (grid,) = evaluate(truth, y_score=scores, target="recall>=0.9").to_dict()["threshold_grids"]
+    (safe,) = [point for point in grid["points"] if point["kind"] == "safe"]
+    enough = [tp for tp in range(positives + 1) if stats.binom.sf(tp - 1, positives, 0.9) <= 0.05]
+    assert safe.get("threshold") == (np.sort(scores[:positives])[-enough[0]] if enough else None)
+    assert "safe" in assumed(evaluate(TRUTH, y_score=OLD, split=SPLIT, tune_on="valid", target="fpr<=0.1").to_dict())
+
+
+def test_a_default_threshold_that_flags_almost_nothing_is_said():
+    scores = {"a": OLD * 0.53, "b": SCORES["new"] * 0.4}
+    content = evaluate(TRUTH, y_score=scores).to_dict()
+    assert "flags_too_little" in codes(content)
+    assert "metrics_disagree" not in codes(content)
+    assert "flags_too_little" not in codes(evaluate(TRUTH, y_score=SCORES).to_dict())
+
+
+def test_another_prevalence_follows_bayes(write, metrics):
+    plain, restated = (evaluate(TRUTH, y_score=OLD, weight=WEIGHT, prevalence=share) for share in (None, 0.02))
+    recall, fpr = plain.value("recall"), plain.value("fpr")
+    assert restated.value("precision") == pytest.approx(0.02 * recall / (0.02 * recall + 0.98 * fpr))
+    assert restated.value("roc_auc") == pytest.approx(plain.value("roc_auc"))
+    assert "restated for 2% positives" in repr(restated)
+    streamed = metrics(
+        write({"y_true": TRUTH, "y_score": OLD, "w": WEIGHT}), "--weight", "w", "--prevalence", 0.02, "--stream"
+    )
+    assert value(streamed, "precision") == pytest.approx(restated.value("precision"))
+    truth, scores = multiclass(0)
+    with pytest.raises(InputError, match="for a binary task"):
+        evaluate(truth, y_score=scores, prevalence=0.1)
+
+
+def test_net_benefit():
+    (curve,) = evaluate(TRUTH, y_score=OLD).to_dict()["decision_curves"]
+    for risk, benefit, margin in zip(curve["thresholds"], curve["benefit"], curve["margin"], strict=True):
+        gains = (risk <= OLD) * (TRUTH - (1 - TRUTH) * risk / (1 - risk))
+        assert (benefit, margin) == pytest.approx((gains.mean(), 1.959964 * stats.sem(gains, ddof=0)), rel=1e-4)
+
+
+@pytest.mark.parametrize(("factor", "is_raised"), [(1, False), (4, True)])
+def test_overstated_rare_risks(factor, is_raised):
+    random = np.random.default_rng(0)
+    risk = random.beta(1, 99, 20_000)
+    content = evaluate(random.random(20_000) < risk, y_score=factor * risk).to_dict()
+    assert value(content, "ece") < 0.05
+    assert ("miscalibrated" in codes(content)) == is_raised
+
+
+def test_a_bound_that_is_just_met_holds_under_weights():
+    truth, pred = [1] * 80 + [0] * 134, [1] * 76 + [0] * 138
+    for share in np.arange(1, 12) / 37:
+        gates = evaluate(truth, pred, prevalence=share, gate=["recall>=0.95", "recall>0.95"]).to_dict()["gates"]
+        assert [gate["passed"] for gate in gates] == [True, False]
