@@ -43,6 +43,20 @@ def breast_cancer():
     save(pd.concat(parts), "breast_cancer.csv")
 
 
+def screening():
+    """Two models on a validation and a test split. The one in use sees two features, and its rival all thirty."""
+    data = load_breast_cancer(as_frame=True)
+    train, rest = train_test_split(data.frame, train_size=0.25, stratify=data.target, random_state=0)
+    valid, _ = train_test_split(rest, train_size=0.5, stratify=rest.target, random_state=0)
+    table = pd.DataFrame({"split": "test", "y_true": 1 - rest.target})
+    table.loc[valid.index, "split"] = "valid"
+    for name, features in {"live": ["mean radius", "mean texture"], "candidate": data.feature_names}.items():
+        model = make_pipeline(StandardScaler(), LogisticRegression()).fit(train[features], 1 - train.target)
+        table[name] = model.predict_proba(rest[features])[:, 1]
+    table = table.sort_index().melt(["split", "y_true"], var_name="model", value_name="y_prob")
+    save(table, "screening.csv")
+
+
 def digits():
     """Ten classes with a probability each, the same result as a bare matrix, and a rare class."""
     features, truth = load_digits(return_X_y=True)
@@ -100,5 +114,6 @@ def digit_pairs():
 
 if __name__ == "__main__":
     breast_cancer()
+    screening()
     digits()
     digit_pairs()
