@@ -61,7 +61,7 @@ def plan_samples(plan: Plan, runs: Iterable[ScopeMetrics], asked: list[Key]) -> 
 def _keys(plan: Plan, run: ScopeMetrics, asked: list[Key]) -> list[Key]:
     """List the metrics that were asked for, the headline ones, and each class's as far as there is room."""
     size = len(plan.setup.classes)
-    of_classes = ["f1", "precision", "recall"][: 3 if size <= _FEW_CLASSES else 1]
+    of_classes = ["f1", "precision", "recall"][: 3 if size <= _FEW_CLASSES and plan.setup.task != "binary" else 1]
     has_room = size <= MOST_CLASSES and size * len(plan.setup.models) <= _MOST_OF_CLASSES
     keys = [*asked, *map(Key, headline_names(plan.setup.task))]
     keys += [Key(metric, label) for metric in of_classes for label in range(size) if has_room]

@@ -53,7 +53,7 @@ def choose_stops(rankings: Sequence[Ranking], curves: Sequence[Curve], classes: 
     """Return one class's stops, and whether every score is among them. `classes` share the room."""
     stops, copies = [stop for ranking in rankings for stop in _round_stops(ranking)], len(rankings) * classes
     if (scores := _every_score(rankings, _ALL_SCORES // copies)) is not None:
-        return stops + scores.tolist(), True
+        return [stop for stop in stops if stop == round(stop, 1)] + scores.tolist(), True
     if 3 * _STEPS * len(rankings) * copies <= _FINE_STOPS:
         stops += [stop for pair in zip(rankings, curves, strict=True) for stop in _fine_stops(*pair)]
     return stops, False

@@ -96,7 +96,8 @@ class Canvas:
         sentences = language(self._lang).sentences
         return {
             "specs": {kind: vega.skeleton(kind, self._lang, printed=False) for kind in kinds if with_specs},
-            "figures": list(map(vars, self._figures)),
+            # A figure that follows a choice has its words in the store.
+            "figures": [vars(figure) | ({"words": []} if figure.follows else {}) for figure in self._figures],
             "styles": self._store.styles,
             "hidden": self._store.hidden,
             "data": self._store.data,

@@ -67,7 +67,7 @@ def build(view: View) -> Values | None:
     if curves is None or not curves.values:
         return None
     models = view.best_first(curves.values)
-    lines = [store.row(m, order=curves.betas, value=[round(f, 6) for f in curves.values[m]]) for m in models]
+    lines = [store.row(m, order=curves.betas, value=[round(f, 5) for f in curves.values[m]]) for m in models]
     changes = [{"order": beta} for beta, _ in curves.leaders]
     data = {"lines": store.add("f_lines", lines), "changes": store.add("f_changes", changes)}
     title = view.say("f_beta.binary" if view.is_binary else "f_beta.macro", label=view.quote(view.weakest_class))
