@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -29,9 +29,12 @@ _REMARKS = [
     re.compile(rf"(?i)(?P<what>\w+(?: \w+)?)\s*(?:[(（]|\b(?:in|on) (?:the )?){_SIDE}(?!\s*[:=：]| are)"),
     re.compile(rf"(?i){_SIDE}\s*(?:[:=：为是]|are|is|->)\s*(?P<what>\w+(?: \w+)?)"),
 ]
+_MOST_ROWS_PER_HEAD = 10
+_MEASUREMENT = re.compile(r"0\.\d{3}")
 _OTHER_AXIS: dict[str | None, str | None] = {"truth": "pred", "pred": "truth", None: None}
 
 
+@lru_cache(1 << 14)
 def count_in(cell: str) -> str | None:
     """Return the number in a cell such as `40`, `TP = 40` or `40 (80%)`; None if it has none."""
     if found := _REMARKED.fullmatch(cell):
@@ -95,6 +98,8 @@ def _block(grid: Grid, head: int, labels: int) -> _Block | None:
         if not follows or twin in twins.values() or (twin is None and not is_class_or_total):
             break
         rows.append(at)
+        if len(rows) > _MOST_ROWS_PER_HEAD * len(heads):
+            return None  # rows of examples; without this, each would be followed to the end of the file
         if twin is not None:
             twins[at] = twin
     classes = {at for at in twins if not _is_margin(_cell(grid, at, labels))}
@@ -195,6 +200,8 @@ def named_matrices(grid: Grid, place: Place) -> Iterator[tuple[Found, int]]:
     """Yield each matrix, with the number of rows that it takes up."""
     taken: set[tuple[int, int]] = set()
     for head, row in enumerate(grid):
+        if sum(bool(_MEASUREMENT.match(cell)) for cell in row) > 1:
+            continue  # scores, and no classes
         known = frozenset[str]().union(*map(_keys, row))
         below = [other for other in grid[head + 1 : head + 6] if any(other)]
         columns = {at for other in below for at, cell in enumerate(other) if cell and _keys(cell) & known}

@@ -6,6 +6,8 @@ import pytest
 from helpers import assumed, value
 from test_nothing_skipped import workbook
 
+from reportgen.read import grid_matrices
+
 STATED = [
     "\t预测为正\t预测为负\n实际为正\t40\t10\n实际为负\t5\t45\n",
     "真实\\预测，正例，反例\n正例，40，10\n反例，5，45\n",
@@ -144,3 +146,14 @@ TRUTH, PRED = [row["target"] for row in ROWS], [row["output"]["answer"] for row 
 def test_rows_in_other_wrappings(content, write, metrics):
     read = metrics(write(content if isinstance(content, str) else json.dumps(content), "log.txt"))
     assert (read["rows"], value(read, "accuracy")) == (8, 0.75)
+
+
+def test_rows_of_examples_are_not_each_tried_as_a_matrix_to_the_end(write, metrics, monkeypatch):
+    looked_at, cell = [], grid_matrices._cell
+    monkeypatch.setattr(grid_matrices, "_cell", lambda *place: looked_at.append(1) or cell(*place))
+    rows = range(600)
+    columns = {"file": [f"{at}.png" for at in rows], "site": "AB" * 300, "day": [at % 7 for at in rows]}
+    assert (
+        metrics(write(columns | {"y_true": [at % 3 for at in rows], "y_pred": [at % 2 for at in rows]}))["rows"] == 600
+    )
+    assert len(looked_at) < 600 * 1000
