@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from PIL import Image
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -86,6 +88,30 @@ def digits():
     save(pd.DataFrame({"y_true": (test_truth == 8).astype(int), **scores}), "disagree.csv")
 
 
+def pictures():
+    """Two versions of a model on pictures of digits, of which some were smudged and a few mislabelled on purpose."""
+    features, truth = load_digits(return_X_y=True)
+    train, test, train_truth, test_truth = train_test_split(
+        features, truth, train_size=0.6, stratify=truth, random_state=0
+    )
+    random = np.random.default_rng(0)
+    scanner, images = random.choice(["A", "B", "C", "D"], len(test)), test.reshape(-1, 8, 8)
+    images[scanner == "C", 5:7] *= 0.25  # Its lower part is faint.
+    labels = np.where(
+        random.random(len(test)) < 0.02, (test_truth + random.integers(1, 10, len(test))) % 10, test_truth
+    )
+    folder = HERE / "pictures"
+    (folder / "png").mkdir(parents=True, exist_ok=True)
+    table = pd.DataFrame({"image": [f"png/{at + 1:03}.png" for at in range(len(test))], "scanner": scanner})
+    table = table.assign(weekday=random.integers(1, 6, len(test)), y_true=labels)
+    for name, image in zip(table["image"], images, strict=True):
+        Image.fromarray((255 - image * 255 / 16).astype(np.uint8)).save(folder / name, optimize=True)
+    models = {"old": LogisticRegression(C=0.002, max_iter=500), "new": RandomForestClassifier(200, random_state=0)}
+    for name, model in models.items():
+        scores = model.fit(train, train_truth).predict_proba(images.reshape(-1, 64))
+        save(table.join(pd.DataFrame(scores.round(3)).add_prefix("prob_")), f"pictures/{name}.csv")
+
+
 def digit_pairs():
     """Eight small data sets, three models and three seeds. Twelve training images leave errors to look at."""
     features, digit = load_digits(return_X_y=True)
@@ -116,4 +142,5 @@ if __name__ == "__main__":
     breast_cancer()
     screening()
     digits()
+    pictures()
     digit_pairs()
