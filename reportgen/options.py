@@ -52,7 +52,10 @@ class Options:
     cluster: str | None = _option(COLUMNS, "COL", "Rows that depend on each other, such as one patient's.")
     value: str | None = _option(COLUMNS, "COL", "What each row is worth, such as an amount.")
     time: str | None = _option(COLUMNS, "COL", "Dates, or ordered numbers.")
-    show: tuple[str, ...] = _option(COLUMNS, "COL", "List confident mistakes with this column. Repeatable.", ())
+    show: tuple[str, ...] = _option(
+        COLUMNS, "COL", "Show the rows behind the errors, with this column. Repeatable.", ()
+    )
+    images: str | None = _option(COLUMNS, "COL", "Show the pictures at these paths, relative to the data file.")
 
     classes: tuple[str, ...] = _option(
         READING, "NAME", "The classes, in order. Repeatable. Any other prediction is no valid answer.", ()
@@ -81,6 +84,7 @@ class Options:
     metric: tuple[str, ...] = _option(ANALYSIS, "NAME", "Also compute and headline this metric. Repeatable.", ())
     tune_on: str | None = _option(ANALYSIS, "VALUE", "Choose each model's threshold on this split.")
     prevalence: float | None = _option(ANALYSIS, "P", "Restate a binary task for this share of positives.")
+    discover: bool = _option(ANALYSIS, None, "Search the other columns for weak spots.", False)
     champion: str | None = _option(ANALYSIS, "MODEL", "The model in use: should another replace it?")
     margin: float | None = _option(ANALYSIS, "X", "The loss against the champion that does not matter; default 0.")
     confidence: float = _option(ANALYSIS, "LEVEL", "The level of intervals and tests; default 0.95.", 0.95)

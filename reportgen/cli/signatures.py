@@ -13,7 +13,8 @@ from reportgen.errors import flag
 from reportgen.options import FIELDS, OUTPUT, Options, checked, read_config
 
 _OF_THE_SITE = ("to", "remote", "prefix")  # A baseline may be on it.
-_CAN_BE_SWITCHED_OFF = ("pdf", "open", "stream", "drop_missing", "softmax")  # for when a config file switches them on
+# for when a config file switches them on
+_CAN_BE_SWITCHED_OFF = ("pdf", "open", "stream", "drop_missing", "softmax", "discover")
 _CONFIG_HELP = "Options in TOML; default reportgen.toml, then pyproject.toml."
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from reportgen.columns import predictions
 from reportgen.columns.counted import count_table
 from reportgen.columns.design import is_example_id
+from reportgen.columns.features import find_features, usage_hint
 from reportgen.columns.groups import find_groups, given_groups
 from reportgen.columns.label_sets import is_one_hot, split_into_sets
 from reportgen.columns.labels import given_labels, spelling_for
@@ -128,7 +129,7 @@ def check_roles(models: list[ModelColumns]) -> None:
     table, taken = models[0].table, dict[str, str]()
     for role, field in roles_of(models):
         for column in field.columns:
-            if column in table.repeated and role != "show":
+            if column in table.repeated and role not in ("show", "images"):
                 raise table.error(f"the header has {quoted(column)} more than once. Rename or delete one of them.")
             if role in _EXCLUSIVE and taken.setdefault(column, role) != role:
                 raise table.error(f"{quoted(column)} is given as both {option(taken[column])} and {option(role)}.")
@@ -157,6 +158,7 @@ def _example_table(name: str, sample: Sample, options: Options, company: Company
     shown = tuple(locate(table, wanted, "show") for wanted in dict.fromkeys(options.show))
     is_numbered = ids is not None and is_inferred and sample.role(ids.column) == "row_number"
     shared = ModelColumns(name, table, sample.spelling, truth, None, None, others, slices, shown, one_hot, is_numbered)
+    shared = replace(shared, images=locate(table, options.images, "images") if options.images else None)
     models = _by_model(shared, preds, scores)
     check_roles(models)
     models = with_scales(sample, models, options)
@@ -189,11 +191,26 @@ def account_for(sample: Sample, models: list[ModelColumns], more_roles: Mapping[
     for role, field in roles_of(models):
         if field.column in known:
             roles.setdefault(role, []).extend(field.columns)
+    if models[0].features:
+        roles["discover"] = [feature.column for feature in models[0].features]
     used = set().union(*roles.values())
     unused = [sample.name(column) for column in sample.table.columns if column not in used]
     unused += sample.table.unread
     names = {role: list(map(sample.name, columns)) for role, columns in roles.items()}
     return Source(sample.table.name, sample.table.sha256, models[0].table.details, names, unused)
+
+
+def _with_features(sample: Sample, models: list[ModelColumns], options: Options) -> list[ModelColumns]:
+    """Find the columns to search; or say which options could use them."""
+    roles = roles_of(models)
+    taken = {column for role, field in roles if role not in ("show", "slice") for column in field.columns}
+    columns = [column for column in sample.table.columns if column not in taken]
+    if options.discover:
+        features = find_features(sample, {sample.name(column): column for column in columns})
+        return [replace(model, features=features) for model in models]
+    if not (options.show or options.images or "count" in models[0].others):
+        sample.notes += usage_hint(sample, (column for column in columns if column not in models[0].slices.values()))
+    return models
 
 
 def detect(
@@ -209,7 +226,7 @@ def detect(
     if counted := count_table(name, sample, options):
         models, more_roles = [counted[0]], counted[1]
     else:
-        models, more_roles = _example_table(name, sample, options, company), {}
+        models, more_roles = _with_features(sample, _example_table(name, sample, options, company), options), {}
     others = dict(models[0].others)
     if _has_idle_model_column(models[0], company.has_rivals):
         del others["model"]

@@ -69,7 +69,7 @@ def _looks_like_output(sample: Sample, column: str, models: list[ModelColumns]) 
 
 def other_outputs(sample: Sample, models: list[ModelColumns]) -> list[Finding]:
     """Warn of unused columns that look like a model's output."""
-    taken = {*models[0].slices.values(), *models[0].shown}
+    taken = {*models[0].slices.values(), *models[0].shown, models[0].images}
     free = [c for c in sample.free(in_truth_file=False) if c not in taken and not sample.is_index(c)]
     free.sort(key=lambda column: not any(map(role_of, words_of(column))))
     if found := [column for column in free[:_MOST_LOOKED_AT] if _looks_like_output(sample, column, models)]:

@@ -58,6 +58,14 @@ class Field:
         return self.kind in ("set", "flags")
 
 
+class Feature(NamedTuple):
+    """A column that is searched for weak spots."""
+
+    name: str
+    column: str
+    kind: Literal["number", "category", "text"]
+
+
 class Run(NamedTuple):
     """One model's rows of one seed and one split."""
 
@@ -86,6 +94,8 @@ class ModelColumns:
     ids_number_examples: bool = False  # as caret's do, so that no fold can have one twice
     thousands: Mapping[str, str] = field(default_factory=dict)  # by column, the marks that separate thousands
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by column, of an ordered categorical
+    images: str | None = None
+    features: tuple[Feature, ...] = ()
     column_name: str | None = None  # where the table has columns for several models
     model_value: str | None = None
     seed_value: str | None = None
@@ -125,4 +135,5 @@ def roles_of(models: list[ModelColumns]) -> list[tuple[str, Field]]:
         roles.append(("score" if scores.pattern is None else "class_scores", scores))
     roles += first.others.items()
     roles += [("slice", Field("label", (column,), "given")) for column in first.slices.values()]
-    return roles + [("show", Field("label", (column,), "given")) for column in first.shown]
+    roles += [("show", Field("label", (column,), "given")) for column in first.shown]
+    return roles + ([("images", Field("label", (first.images,), "given"))] if first.images else [])

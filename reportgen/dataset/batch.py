@@ -6,9 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from reportgen.catalogue import Task
+from reportgen.columns.model_columns import Feature
 from reportgen.core.arrays import Array
+from reportgen.core.hashing import mix
+from reportgen.read.table import as_array
 from reportgen.results.records import Finding, GroupKind, Source
 
 FOLDS_OF_SETS = "\x1f"  # Stands for a column whose code is data set x number of folds + fold.
@@ -36,9 +40,11 @@ class Batch:
     cluster: Array | None = None
     ids: Array | None = None  # hashes
     groups: Mapping[str, Array] = field(default_factory=dict)  # codes into Grouping.names
-    shown: Callable[[Array], list[tuple[str, ...]]] | None = None  # the --show cells of given rows
+    shown: pl.DataFrame | None = None  # the --show columns
     row_numbers: range | Array = range(0)  # each row's position in its table, from 1 below the header
     value: Array | None = None  # what each row is worth
+    pictures: pl.DataFrame | None = None  # folder and path
+    features: pl.DataFrame | None = None  # the columns to search, by name
 
     @property
     def size(self) -> int:
@@ -59,12 +65,26 @@ class Batch:
             return self.count
         return np.multiply(self.mass, self.weight)
 
+    @cached_property
+    def is_wrong(self) -> Array:
+        """Mark the rows whose prediction is not the truth. In a multilabel row, any wrong label counts."""
+        differs = self.truth != self.pred
+        return np.asarray(differs.any(axis=0) if differs.ndim == 2 else differs)
+
+    def hashes(self) -> Array:
+        """Hash each row's id, or else its number, so that a stream samples the same rows."""
+        return mix(as_array(self.row_numbers).astype(np.uint64) if self.ids is None else self.ids)
+
+    def lottery(self) -> Array:
+        """Give each row a number from 0 to 1 that is as good as random."""
+        return np.asarray(self.hashes() / 2.0**64)
+
     def is_class(self, label: int) -> Array:
         """Mark the rows that truly have this class."""
         return np.asarray(self.truth[label] if self.truth.ndim == 2 else self.truth == label)
 
     def take(self, rows: Array | slice) -> "Batch":
-        """Select rows, for counting only: groups, shown cells and row numbers stay behind."""
+        """Select rows, for counting only: groups, other cells and row numbers stay behind."""
         others = (self.pred, self.scores, self.probability, self.count, self.weight, self.cluster, self.ids)
         pred, scores, probability, count, weight, cluster, ids = (None if a is None else a[..., rows] for a in others)
         value = None if self.value is None else self.value[rows]
@@ -81,6 +101,7 @@ class Model:
     threshold: float | None = None  # set when the predictions were cut from scores
     # Counted rows have lost their identity, so they can be paired only with models of the same count table.
     count_table: str = ""
+    features: tuple[Feature, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -117,6 +138,10 @@ class Setup:
     def clustered(self) -> bool:
         """Tell whether rows come in clusters."""
         return self.clusters > 0
+
+    def model(self, name: str) -> Model:
+        """Find a model by its name."""
+        return next(model for model in self.models if model.name == name)
 
     def grouping(self, kind: GroupKind) -> Grouping | None:
         """Return the folds, the data sets, the seeds or the splits, if there are any."""

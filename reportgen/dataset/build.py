@@ -7,7 +7,7 @@ from functools import partial
 from msgspec import structs
 
 from reportgen.columns.detect import Detection
-from reportgen.columns.model_columns import Run
+from reportgen.columns.model_columns import ModelColumns, Run
 from reportgen.core.arrays import add_by_key
 from reportgen.dataset.answers import valid_answers
 from reportgen.dataset.bands import Bands, find_bands
@@ -23,6 +23,7 @@ from reportgen.dataset.remarks import Remarks
 from reportgen.dataset.rows import Rows, in_one_order
 from reportgen.dataset.same_examples import as_seeds, repeated_grouping
 from reportgen.dataset.setup import make_encoder
+from reportgen.errors import option
 from reportgen.options import Options
 from reportgen.results.records import Finding, assumed, note
 from reportgen.runners import Progress, Runner
@@ -99,9 +100,26 @@ def _encoded(
     return dataset if options.prevalence is None else at_prevalence(dataset, options.prevalence, runner)
 
 
+def _with_shared_features(tables: list[list[ModelColumns]]) -> list[list[ModelColumns]]:
+    """Keep the features that all of an input's files have, each of the kind that it has in the first."""
+    result = []
+    for models in tables:
+        siblings = [other[0].features for other in tables if other[0].input_name == models[0].input_name]
+        columns = [
+            {feature.name: feature.column for feature in features} for features in (models[0].features, *siblings)
+        ]
+        shared = [f._replace(column=columns[0][f.name]) for f in siblings[0] if all(f.name in each for each in columns)]
+        if shared and "count" in models[0].others:
+            problem = f"{option('discover')} needs a row for each example, and these rows are counts."
+            raise models[0].table.error(f"{problem} Give the examples, or name the columns with {option('slice')}.")
+        result.append([replace(model, features=tuple(shared)) for model in models])
+    return result
+
+
 def build_dataset(detections: Sequence[Detection], options: Options, runner: Runner, streamed: bool) -> Dataset:
     """Read the tables' models into a `Dataset`."""
     tables, notes = [found.models for found in detections], [each for found in detections for each in found.notes]
+    tables = _with_shared_features(tables) if options.discover else tables
     first, bands = tables[0][0], dict[str, Bands | Periods]()
     if timed := [models[0] for models in tables if "time" in models[0].others]:
         bands[TIME] = find_periods(timed, streamed, runner)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from reportgen.columns.model_columns import Field, ModelColumns
+from reportgen.columns.model_columns import Feature, Field, ModelColumns
 from reportgen.core.arrays import Array
 from reportgen.core.hashing import hash_texts
 from reportgen.core.probabilities import TO_PROBABILITY
@@ -19,9 +19,9 @@ from reportgen.dataset.periods import TIME, Periods
 from reportgen.dataset.remarks import Remarks
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
 from reportgen.errors import option, quoted, repeated_option
-from reportgen.read.labels import ByClass, Labels, as_ids, parse_labels, parse_sets
+from reportgen.read.labels import ByClass, Labels, as_ids, as_text, parse_labels, parse_sets
 from reportgen.read.limits import LARGEST_AMOUNT, LEAST_WEIGHT, LONGEST_NAME, MOST_CLASSES, MOST_GROUPS, MOST_MODELS
-from reportgen.read.numbers import read_numbers, read_vectors
+from reportgen.read.numbers import parse_numbers, read_numbers, read_vectors
 from reportgen.read.spelling import Spelling, canonical, loose, natural_order
 from reportgen.read.table import Chunk, Request, Segment
 from reportgen.read.vocabulary import IGNORE_INDEX
@@ -221,6 +221,26 @@ class _CellReader:
                 groups[GroupKey("slice", name)] = self._note_spellings(labels, column)
         return groups
 
+    def pictures(self) -> pl.DataFrame | None:
+        """Read the pictures' paths, with the folder that they start from."""
+        if self._model.images is None:
+            return None
+        paths = pl.DataFrame({"path": as_text(self._chunk.frame.get_column(self._model.images))})
+        return paths.select(pl.lit(str(self._model.table.folder)).alias("folder"), "path")
+
+    def _feature(self, feature: Feature) -> pl.Series:
+        cells = self._chunk.frame.get_column(feature.column)
+        if feature.kind == "number":
+            values = parse_numbers(cells, self._missing)[0]
+            return pl.Series(np.where(np.isfinite(values), values, np.nan), nan_to_null=True)
+        texts = as_text(cells)
+        return texts if feature.kind == "text" else texts.str.strip_chars().replace(["", *self._missing], None)
+
+    def features(self) -> pl.DataFrame | None:
+        """Read the columns to search. No cell is refused: one that holds no number counts as blank."""
+        features = self._model.features
+        return pl.DataFrame({feature.name: self._feature(feature) for feature in features}) if features else None
+
 
 def _nested(outer: Labels, inner: Labels, mark: str = REPEAT_MARK) -> Labels:
     pairs, codes = np.unique(outer.codes.astype(np.int64) * len(inner.names) + inner.codes, return_inverse=True)
@@ -261,6 +281,7 @@ def read_part(part: Part, rules: CellRules) -> tuple[list[Rows], Remarks]:
     cluster, ids = read.hashes("cluster"), read.hashes("id")
     shown = pl.DataFrame({str(at): chunk.frame.get_column(column) for at, column in enumerate(first.shown)})
     shared = (count, weight, cluster, ids, shown if first.shown else None, read.groups(), read.amounts("value"))
+    described = (read.pictures(), read.features())
     whose = read.names("model", MOST_MODELS, "models"), read.names("seed"), read.names("split")
 
     # A row that weighs nothing is deleted, so that it adds no class and no point to a curve.
@@ -277,6 +298,6 @@ def read_part(part: Part, rules: CellRules) -> tuple[list[Rows], Remarks]:
     for (value, seed, split), kept in _rows_by_run(whose, np.logical_and.reduce(masks) if masks else None).items():
         for model, pred, scores in zip(part.models, preds, all_scores, strict=True):
             run = replace(model, model_value=value, seed_value=seed or model.seed_value, split_value=split)
-            rows = Rows(run, chunk.numbers, truth, pred, scores, *shared)
+            rows = Rows(run, chunk.numbers, truth, pred, scores, *shared, *described)
             result.append(rows if kept is None or len(kept) == len(rows) else rows.take(kept))
     return [rows for rows in result if len(rows)], remarks

@@ -2,19 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
-import polars as pl
 
 from reportgen.columns.model_columns import Run
 from reportgen.core.arrays import Array
 from reportgen.dataset.batch import FOLDS_OF_SETS, Batch, Grouping, Scope, Setup
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
 from reportgen.dataset.scores import Scoring
-from reportgen.read.labels import ByClass, Labels, as_text, code_type
-
-_LONGEST_SHOWN = 500
+from reportgen.read.labels import ByClass, Labels, code_type
 
 
 def _recode(labels: Labels, codes: list[int], size: int) -> Array:
@@ -53,11 +49,6 @@ def _probability_of(pred: Array, scores: Array, codes: Array, size: int) -> Arra
     position = np.full(size + 1, -1)
     position[codes] = np.arange(len(codes))
     return np.where(position[pred] >= 0, scores[position[pred], np.arange(len(pred))], 0.0)
-
-
-def _shown_cells(frame: pl.DataFrame, rows: Array) -> list[tuple[str, ...]]:
-    columns = [[(cell or "")[:_LONGEST_SHOWN] for cell in as_text(series)] for series in frame[rows]]
-    return list(zip(*columns, strict=True))
 
 
 @dataclass(frozen=True)
@@ -155,7 +146,9 @@ class Encoder:
             cluster if self.setup.clustered else None,
             rows.ids if self.pairs_by_id else None,
             self._groups(rows),
-            None if rows.shown is None else partial(_shown_cells, rows.shown),
+            rows.shown,
             rows.numbers,
             rows.value,
+            rows.pictures,
+            rows.features,
         )

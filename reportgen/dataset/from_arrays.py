@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.columns.detect import Detection, account_for, check_roles
+from reportgen.columns.features import find_features
 from reportgen.columns.label_sets import is_one_hot, split_into_sets
 from reportgen.columns.labels import flags_field, given_spelling, label_field, spelling_for
 from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns
@@ -28,7 +29,7 @@ from reportgen.read.values import from_array, from_values
 from reportgen.results.records import Finding, assumed
 from reportgen.runners import Runner
 
-ARRAY_OPTIONS = (*ROW_OPTIONS, "slice", "show")
+ARRAY_OPTIONS = (*ROW_OPTIONS, "slice", "show", "images", "discover")
 
 
 def _series(values: Any, argument: str) -> pl.Series:
@@ -53,7 +54,7 @@ def _series(values: Any, argument: str) -> pl.Series:
 
 
 def named_arrays(values: Any, argument: str) -> dict[str, Any]:
-    """Split the `slice` or the `show` argument into its arrays, by name."""
+    """Split `slice`, `show` or `discover` into its arrays, by name."""
     if hasattr(values, "columns"):
         return {str(column): values[column] for column in values.columns}
     if isinstance(values, Mapping):
@@ -102,6 +103,9 @@ def _model_columns(
     given = [role for role in ROW_OPTIONS if arguments.get(role) is not None]
     others = {role: Field("label", (columns.add(role, arguments[role]),), "given") for role in given}
     slices, shown = (columns.add_each(key, named_arrays(arguments.get(key), key)) for key in ("slice", "show"))
+    images = None if arguments.get("images") is None else columns.add("images", arguments["images"])
+    searched = arguments.get("discover")
+    searched = columns.add_each("discover", {} if isinstance(searched, bool) else named_arrays(searched, "discover"))
     place = "evaluate()" if name == "model" else f"evaluate(), model {name!r}"
     table = replace(table_of(place, "arrays", columns.series, counted_place(place, "index", 0)), classes=classes)
     if not table.rows or truth is None:
@@ -125,7 +129,9 @@ def _model_columns(
         score = class_scores_field(sample, scores, "", "given")
     model = ModelColumns(name, table, spelling, labels[0], labels[1] if pred else None, score, others, slices)
     one_hot = is_one_hot(sample, labels, options.task)
-    model = replace(model, shown=tuple(shown.values()), one_hot=one_hot)
+    model = replace(model, shown=tuple(shown.values()), one_hot=one_hot, images=images)
+    if options.discover:
+        model = replace(model, features=find_features(sample, slices | shown | searched))
     check_roles([model])
     return Detection(with_scales(sample, [model], options), account_for(sample, [model], {}), sample.notes)
 

@@ -34,6 +34,9 @@ def _request(models: list[ModelColumns]) -> Request:
     columns = tuple(dict.fromkeys(column for _, field in roles for column in field.columns))
     texts = {c for role, field in roles if role not in ("score", "class_scores", "weight") for c in field.columns}
     texts |= {column for column, marks in models[0].thousands.items() if "." in marks}
+    features = models[0].features
+    texts |= {feature.column for feature in features if feature.kind != "number"}
+    columns = tuple(dict.fromkeys([*columns, *(feature.column for feature in features)]))
     filled = (sample.get_column(column).drop_nulls() for column in columns if column not in texts)
     numeric = [s.name for s in filled if s.dtype == pl.String and not s.cast(pl.Float64, strict=False).has_nulls()]
     outputs = [field for role, field in roles if role in ("truth", "pred", "score", "class_scores")]

@@ -39,6 +39,8 @@ class Rows:
     shown: pl.DataFrame | None
     groups: Mapping[GroupKey, Labels]
     value: Array | None = None
+    pictures: pl.DataFrame | None = None
+    features: pl.DataFrame | None = None
 
     def __len__(self) -> int:
         return len(self.numbers)

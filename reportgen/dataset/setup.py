@@ -88,7 +88,7 @@ def _model(columns: ModelColumns, scoring: Scoring, codes: Mapping[str, int], po
     if "count" in columns.others:
         is_side_by_side = columns.column_name is not None and columns.model_value is None
         count_table = columns.table.name if is_side_by_side else columns.name
-    return Model(columns.name, scored, scoring.probabilities, scoring.threshold, count_table)
+    return Model(columns.name, scored, scoring.probabilities, scoring.threshold, count_table, columns.features)
 
 
 def _is_ordered(columns: ModelColumns, names: Sequence[str], rules: CellRules) -> bool:

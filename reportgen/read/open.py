@@ -177,4 +177,5 @@ def open_table(location: str, options: Options, cleanup: ExitStack) -> Table:
         raise InputError(f"{name}: {problem}") from None
     if not (table.rows and table.columns and table.sample.frame.height):
         raise table.error("there are no rows of data. It should hold a row for each example.")
-    return table
+    is_stream = location == STDIN or Path(location).is_fifo()
+    return table if is_stream else replace(table, folder=(path if path.is_dir() else path.parent).absolute())

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import Protocol, SupportsInt
 
 import numpy as np
@@ -137,6 +138,7 @@ class Table:
     row_bytes: float = 0.0
     sha256: str | None = None
     notes: tuple[Finding, ...] = ()  # what was assumed in reading it
+    folder: Path = Path()  # that the paths in its cells start from
 
     @property
     def rows(self) -> int:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -49,6 +50,9 @@ def from_array(array: Array, place: str) -> pl.Series:
     if array.ndim not in (1, 2) or 0 in array.shape[1:] or array.dtype.kind in "cV":
         found = f"{array.dtype} of shape {array.shape}"
         raise InputError(f"{place}: expected a value or a vector for each row, not {found}.")
+    if array.dtype.kind == "U" and array.ndim == 1:
+        with suppress(UnicodeError):  # Lone surrogates take the slow way.
+            return pl.Series(array.tolist(), dtype=pl.String)
     if array.dtype.kind not in "biuf":
         return from_values(array.tolist())
     is_odd_float = array.dtype.kind == "f" and array.dtype.itemsize not in (4, 8)

@@ -52,7 +52,14 @@ _ID_SUFFIX = re.compile(r".+(?:[\W_][iI][dD]|[a-z0-9]I[dD]|[^\x00-\x7f](?i:id))$
 _NOT_A_ROLE = re.compile(
     r"(?:is)?(?:in)?correct|errors?|wrong|match|hit|(?:test|final)scores?|.*正确|.*错误|top(?!1\D|1$)(?:\d+|n|k).*"
 )
+# Columns that were worked out from a model's answer: loss, val_ce_loss, is_correct, top2_margin.
+_OUTCOME = re.compile(
+    r"(?:is|was|sample|example|val|test|eval|train|log|ce|bce|abs|sq|squared|model|top\d|max|min)*"
+    r"(?:loss(?:es)?|nll|entropy|crossentropy|margin|residual|uncertainty|perplexity|brier|right|mistake|"
+    r"misclassified|accuracy|acc|agree(?:s|ment)?|suspectlabel|损失|熵)"
+)
 
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"  # scripts without spaces between words, for Polars' patterns
 TOTALS = frozenset(["all", "total", "totals", "sum", "grandtotal", "support", "合计", "总计", "总数"])
 SUMMARIES = TOTALS | {"mean", "average", "avg", "std", "sd", "overall", "accuracy", "平均", "平均值", "均值", "标准差"}
 MARGIN_RATES = frozenset(["classerror", "error", "rate", "precision", "recall", "accuracy", "查准率", "召回率"])
@@ -127,6 +134,17 @@ def role_of(column: str) -> str | None:
 def words_of(name: str) -> list[str]:
     """Split a name at punctuation, and where camel case starts a word."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]))
+
+
+def is_outcome(name: str) -> bool:
+    """Tell whether a column's name says that it holds the truth, a model's output, or how right that is."""
+    if role_of(name) in ("truth", "pred", "score", "tp", "fp", "fn", "tn") or _OUTCOME.fullmatch(plain(name)):
+        return True
+    words = [word.casefold() for word in words_of(name)]
+    is_output = any(
+        role_of(word) == "pred" or re.fullmatch("probs?|proba|logits?|(in)?correct", word) for word in words
+    )
+    return is_output or (role_of(name) == "other" and not plain(name).startswith(("top", "test", "final")))
 
 
 def axis_of(text: str) -> str | None:

@@ -18,6 +18,7 @@ Test = Literal[
 ]
 GroupKind = Literal["fold", "dataset", "slice", "seed", "split", "time"]
 Why = Literal["chosen", "rare_positives", "balanced", "binary_labels", "many_classes", "stray_classes", "fallback"]
+ListingKind = Literal["wrong", "cell", "class", "missed", "added", "suspect", "spot", "flip", "all_wrong"]
 Decision = Literal["promote", "keep", "unsure"]
 
 
@@ -318,6 +319,82 @@ class Mistake(Record, frozen=True):
     shown: list[str]
 
 
+class Example(Record, frozen=True):
+    """A row as one model answered it, with the cells that --show names."""
+
+    model: str
+    row: Index  # in its file, from 1 below the header
+    truth: list[str]
+    predicted: list[str]
+    shown: list[str]
+    confidence: float | None = None
+    suspect_label: bool = False
+    picture: Index | None = None  # its place in `pictures`
+
+
+class Listing(Record, frozen=True):
+    """How many of a model's rows are of one kind, and which of them the report holds, most confident first.
+
+    A cell has the rows of `class` that were taken for `predicted`. The others have wrong rows only: all; of a class, or
+    taken for it; that miss or add a label; with a suspect label; in a weak spot; that `rival` gets right; that no
+    model gets right.
+    """
+
+    model: str
+    kind: ListingKind
+    rows: Index
+    examples: list[Index]  # places in `examples`
+    label: str | None = field(name="class", default=None)
+    predicted: str | None = None
+    rival: str | None = None
+    spot: Index | None = None  # its place in `weak_spots`
+
+
+class Picture(Record, frozen=True):
+    """A thumbnail."""
+
+    format: Literal["png", "jpeg"]
+    data: bytes
+
+
+class Flip(Record, frozen=True):
+    """How two paired models' errors overlap."""
+
+    a: str
+    b: str
+    only_a_right: Amount
+    only_b_right: Amount
+    both_wrong: Amount
+
+
+class Condition(Record, frozen=True):
+    """A test of one cell. `= null` is a blank, and `has` is a word in lower case."""
+
+    column: str
+    op: Literal["=", "<=", ">", "has"]
+    value: str | int | float | None
+
+
+class WeakSpot(Record, frozen=True):
+    """Rows on which a model fails more. The rates are of all rows, and `p` of the half that was not searched."""
+
+    model: str
+    columns: list[str]
+    conditions: Annotated[list[Condition], Meta(min_length=1)]
+    rows: Index
+    error_rate: Share
+    rest_error_rate: Share
+    p: Share  # corrected for the number of candidates that were tried on that half
+    share_of_errors: Share
+
+
+class Search(Record, frozen=True):
+    """The columns that were searched for weak spots."""
+
+    columns: list[str]
+    outcomes: list[str] = []  # left out, since their values follow from the truth and the prediction
+
+
 class ModelFacts(Record, frozen=True):
     """A model's number of rows, and the threshold behind its predictions."""
 
@@ -391,7 +468,7 @@ class Settings(Record, frozen=True):
     """The options that the numbers depend on."""
 
     confidence: Annotated[float, Meta(gt=0, lt=1)]
-    betas: list[Annotated[float, Meta(gt=0)]]
+    betas: Annotated[list[Annotated[float, Meta(gt=0)]], Meta(min_length=1)]
     zero_division: Literal["0", "skip"]
     costs: tuple[float, float] | None = None  # of a false alarm and of a miss
     show: list[str] = []
@@ -465,3 +542,10 @@ class Results(Record, frozen=True):
     since: Earlier | None = None
     changes: list[Change] = []
     sketches: list[Sketch] = []
+    flips: list[Flip] = []
+    search: Search | None = None
+    weak_spots: list[WeakSpot] = []
+    examples: list[Example] = []
+    listings: list[Listing] = []
+    labels_checked: list[str] = []  # the models whose probabilities were used to find suspect labels
+    pictures: list[Picture] = []

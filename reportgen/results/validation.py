@@ -81,6 +81,7 @@ def _shape_faults(results: Results) -> Iterator[str]:
         *(("decision_curves", [c.thresholds, c.benefit, c.margin]) for c in results.decision_curves),
         *(("groups", [g.names, g.rows]) for g in results.groups),
         *(("mistakes", [results.settings.show, m.shown]) for m in results.mistakes),
+        *(("examples", [["", *results.settings.show], ["", *e.shown]]) for e in results.examples),
     ]
     if results.f_curves:
         parallel.append(("f_curves", [results.f_curves.betas, *results.f_curves.values.values()]))
@@ -95,7 +96,21 @@ def _shape_faults(results: Results) -> Iterator[str]:
         yield "a threshold grid starts past its end"
 
 
+def _example_faults(results: Results) -> Iterator[str]:
+    places: dict[str, list[int | None]] = {
+        "examples": [at for listing in results.listings for at in listing.examples],
+        "pictures": [example.picture for example in results.examples],
+        "weak_spots": [listing.spot for listing in results.listings],
+    }
+    for key, found in places.items():
+        if any(at is not None and at >= len(getattr(results, key)) for at in found):
+            yield f"an entry of `{key}` is missing"
+    named = [name for example in results.examples for name in (*example.truth, *example.predicted)]
+    if not {None, *results.classes}.issuperset([*named, *(listing.predicted for listing in results.listings)]):
+        yield "an example has a class that the report does not list"
+
+
 def first_fault(results: Results) -> str | None:
     """Describe the first inconsistency in a report, if it has one."""
-    checks = (_name_faults, _number_faults, _shape_faults)
+    checks = (_name_faults, _number_faults, _shape_faults, _example_faults)
     return next((fault for check in checks for fault in check(results)), None)
