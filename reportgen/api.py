@@ -16,7 +16,6 @@ from reportgen.options import COLUMNS, LOOK, OUTPUT, PUBLISHING, SCALE, Options,
 from reportgen.pipeline import evaluation
 from reportgen.results import storage
 from reportgen.results.lookup import Estimates, require
-from reportgen.results.records import Results
 from reportgen.rules import parse_metric
 from reportgen.runners import Runner
 
@@ -35,8 +34,8 @@ def _options(given: Mapping[str, Any]) -> tuple[Options, set[str]]:
 class Report:
     """The results of an evaluation. `evaluate`, `evaluate_files` and `load` make one."""
 
-    def __init__(self, results: Results, options: Options) -> None:
-        self._results, self._options = results, options
+    def __init__(self, evaluated: evaluation.Evaluation, options: Options) -> None:
+        (self._results, self._errors), self._options = evaluated, options
 
     @cached_property
     def _estimates(self) -> Estimates:
@@ -65,7 +64,7 @@ class Report:
         if misplaced := [name for name in values if panel(name) != LOOK]:
             raise InputError(f"save() changes only the presentation, and `{misplaced[0]}` is not part of it.")
         options = replace(Options(templates=self._options.templates, font=self._options.font, pdf=pdf), **values)
-        for remark in save_report(evaluation.finish(self._results, options), Path(folder), options):
+        for remark in save_report(evaluation.finish(self._results, options), self._errors, Path(folder), options):
             warnings.warn(remark, stacklevel=2)
         return Path(folder, PAGE)
 
@@ -99,7 +98,10 @@ def evaluate(
     chosen, given = _options(options | {"positive": positive, "classes": class_names(classes)})
     if misplaced := [name for name in given - {"score_of"} if panel(name) in (COLUMNS, SCALE)]:
         raise InputError(f"`{misplaced[0]}` is for files. Use evaluate_files(), or leave it out.")
-    chosen, runner = replace(chosen, show=tuple(named_arrays(arrays["show"], "show"))), Runner()
+    images, searched = None if arrays["images"] is None else "images", arrays["discover"]
+    discover = chosen.discover if searched is None else searched is not False
+    shown = tuple(named_arrays(arrays["show"], "show"))
+    chosen, runner = replace(chosen, show=shown, images=images, discover=discover), Runner()
     arrays |= {"y_true": y_true, "y_pred": y_pred, "y_score": y_score}
     return Report(evaluation.evaluate_dataset(from_arrays(arrays, chosen, runner), [], chosen, runner), chosen)
 
@@ -119,4 +121,4 @@ def evaluate_files(*inputs: _Path | Iterable[_Path] | Mapping[str, _Path], **opt
 
 def load(path: _Path) -> Report:
     """Open a saved report: its folder, or its `metrics.json`."""
-    return Report(storage.load(Path(path)), Options())
+    return Report(evaluation.load_saved(Path(path)), Options())

@@ -5,7 +5,7 @@ import secrets
 import signal
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -85,7 +85,7 @@ def _remove_abandoned(folder: Path) -> None:
                 path.unlink()
 
 
-def write_all(contents: Mapping[Path, bytes | None]) -> None:
+def write_all(contents: Mapping[Path, bytes | Iterable[bytes] | None]) -> None:
     """Write files, or for None delete them, in this order. Until every file is staged, none is touched."""
     staged: dict[Path, Path] = {}
     made: list[Path] = []
@@ -97,7 +97,7 @@ def write_all(contents: Mapping[Path, bytes | None]) -> None:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 staged[path] = path.with_name(f".{secrets.token_hex(6)}{STAGING_SUFFIX}")
                 with staged[path].open("xb") as stream:
-                    stream.write(content)
+                    stream.writelines([content] if isinstance(content, bytes) else content)
                     stream.flush()
                     os.fsync(stream.fileno())
         with _defer_signals():

@@ -10,25 +10,19 @@ from reportgen.analysis.champion import challenges, check_champion
 from reportgen.analysis.comparisons import compare
 from reportgen.analysis.decision_curves import decision_curves
 from reportgen.analysis.design import find_design
-from reportgen.analysis.estimates import all_estimates, amount, group_sizes
+from reportgen.analysis.estimates import all_estimates, group_sizes
+from reportgen.analysis.failures import WrongRowSink, with_failures
 from reportgen.analysis.findings import Evidence, find
+from reportgen.analysis.flips import flips
 from reportgen.analysis.gaps import gaps
 from reportgen.analysis.passes import Analysis, run_passes
 from reportgen.analysis.thresholds import explored_labels, threshold_grids
 from reportgen.analysis.verdict import decide
+from reportgen.core.arrays import amount
 from reportgen.dataset.batch import Dataset
 from reportgen.options import Options
-from reportgen.results.records import Baseline, Mistake, ModelFacts, Provenance, Rank, Results, Settings
+from reportgen.results.records import Baseline, ModelFacts, Provenance, Rank, Results, Settings
 from reportgen.runners import Runner
-
-
-def _mistakes(analysis: Analysis) -> list[Mistake]:
-    name = analysis.setup.classes.__getitem__
-    return [
-        Mistake(model, list(map(name, wrong.truth)), list(map(name, wrong.predicted)), wrong.score, list(wrong.shown))
-        for model, metrics in analysis.models.items()
-        for wrong in metrics.summary.mistakes
-    ]
 
 
 def _test_set(analysis: Analysis) -> str:
@@ -42,8 +36,8 @@ def _test_set(analysis: Analysis) -> str:
     return hashlib.sha256(ascii([support, first_labels]).encode()).hexdigest()[:16]
 
 
-def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: Runner) -> Results:
-    """Compute all that a report holds."""
+def analyse(dataset: Dataset, provenance: Provenance, options: Options, sink: WrongRowSink, runner: Runner) -> Results:
+    """Compute all that a report holds. With --show or --images, every wrong row is given to `sink`."""
     setup = dataset.setup
     check_champion(setup, options.champion)
     analysis = run_passes(dataset, options, runner)
@@ -64,7 +58,7 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
         ModelFacts(model.name, amount(metrics.rows), model.threshold, *analysis.sketched[model.name][:2])
         for model, metrics in zip(setup.models, analysis.models.values(), strict=True)
     ]
-    return Results(
+    results = Results(
         format="reportgen",
         version=1,
         task=setup.task,
@@ -106,7 +100,7 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
         threshold_grids=list(threshold_grids(analysis, options, explored, curves)),
         calibrations=list(chart_data.calibrations(analysis)),
         histograms=list(chart_data.histograms(analysis)),
-        mistakes=_mistakes(analysis),
+        flips=list(flips(analysis.both_wrong)),
         challenges=trials,
         gaps=list(gaps(analysis)),
         decision_curves=list(decision_curves(analysis)),
@@ -115,3 +109,4 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, runner: 
         omnibus=design.omnibus,
         critical_difference=design.critical_difference(options.confidence),
     )
+    return with_failures(results, dataset, analysis, options, sink, runner)

@@ -5,12 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from reportgen.analysis.estimates import amount, amounts
 from reportgen.analysis.passes import Analysis
 from reportgen.analysis.summary import Totals
 from reportgen.catalogue import Name
 from reportgen.core import calibration, curves
-from reportgen.core.arrays import Array, in_parallel
+from reportgen.core.arrays import Array, amount, amounts, in_parallel
 from reportgen.core.counts import Cells, Confusion
 from reportgen.core.distributions import critical_value
 from reportgen.core.enclosure import enclosure

@@ -12,21 +12,10 @@ from reportgen.analysis.measure import Key, Measure
 from reportgen.analysis.passes import Analysis
 from reportgen.analysis.scope import ScopeMetrics, as_group
 from reportgen.catalogue import Name, parse_name
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import Array, amount
 from reportgen.core.averages import harmonic_with_slopes
 from reportgen.core.intervals import Interval, is_zero
 from reportgen.results.records import Estimate, Groups
-
-
-def amount(value: float) -> int | float:
-    """Return a count as an integer, unless weights have made it fractional."""
-    return int(value) if value == int(value) and value < 2**53 else float(value)
-
-
-def amounts(values: Array) -> list[int | float]:
-    """Do the same for an array of counts."""
-    is_whole = bool((values == np.floor(values)).all() and (values < 2**53).all())
-    return (values.astype(np.int64) if is_whole else np.maximum(values, 0.0)).tolist()  # type: ignore[no-any-return]
 
 
 def _estimate(

@@ -84,7 +84,7 @@ class Influence:
     def __init__(self, plan: Plan, metrics: ScopeMetrics, keys: list[Key], with_pairs: bool = True) -> None:
         self.keys, scope = dict.fromkeys(keys), metrics.scope
         self.heavy_tailed = {key for key in keys if has_heavy_tails(plan, metrics, key)}
-        self._plan, self._model = plan, plan.model(scope.model)
+        self._plan, self._model = plan, plan.setup.model(scope.model)
         self._slopes, self._means, self._fits = metrics.slopes, metrics.summary.means, metrics.fits
         with_pairs = with_pairs and plan.setup.task == "multiclass" and scope.by is None
         pair_weights = np.nan_to_num(ratio(1, metrics.summary.support.mass), posinf=0.0) if with_pairs else None

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 
 from reportgen.analysis.averaging import average_runs
 from reportgen.analysis.buckets import Sampling, Scan, join, scan_piece
+from reportgen.analysis.flips import count_flips, paired_rivals
 from reportgen.analysis.group_means import GroupMeans, over_groups
 from reportgen.analysis.influence import Influence, InfluenceSums, Paired, sum_influences
 from reportgen.analysis.measure import Dependence, Key, Measure
@@ -18,7 +19,7 @@ from reportgen.analysis.score_influence import HAND_TILL
 from reportgen.analysis.sketches import Sketched, Sketcher, plan_samples
 from reportgen.analysis.summary import Plan, merge_pieces, summarise_piece
 from reportgen.catalogue import Name
-from reportgen.core.arrays import add_by_key
+from reportgen.core.arrays import Array, add_by_key
 from reportgen.dataset.batch import Dataset, Grouping, Piece, Scope, Setup
 from reportgen.errors import InputError
 from reportgen.options import Options
@@ -29,7 +30,7 @@ from reportgen.runners import Runner
 _MOST_CLUSTER_SUMS = 200_000_000  # 1.6 GB
 _FEW_CLASSES = 30
 
-_SecondPass = tuple[dict[Paired, InfluenceSums], dict[Scope, Scan]]
+_SecondPass = tuple[dict[Paired, InfluenceSums], dict[Scope, Scan], dict[Paired, Array]]
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Analysis:
     scopes: dict[Scope, ScopeMetrics]
     covariances: Covariances
     sketched: dict[str, Sketched]
+    both_wrong: dict[Paired, Array]  # for each pair of paired runs that have predictions
 
     @property
     def setup(self) -> Setup:
@@ -137,15 +139,19 @@ def _with_intervals(plan: Plan, metrics: ScopeMetrics, covariances: Covariances)
 
 
 def _second_pass(
-    setup: Setup, wanted: dict[Paired, list[Influence]], samplings: dict[Scope, Sampling], numbered: tuple[int, Piece]
+    setup: Setup,
+    wanted: dict[Paired, list[Influence]],
+    samplings: dict[Scope, Sampling],
+    rivals: list[Paired],
+    numbered: tuple[int, Piece],
 ) -> _SecondPass:
     number, piece = numbered
     batches = piece()
-    return sum_influences(wanted, batches), scan_piece(setup, samplings, number, batches)
+    return sum_influences(wanted, batches), scan_piece(setup, samplings, number, batches), count_flips(rivals, batches)
 
 
 def _add_passes(a: _SecondPass, b: _SecondPass) -> _SecondPass:
-    return add_by_key(a[0], b[0]), add_by_key(a[1], b[1], join)
+    return add_by_key(a[0], b[0]), add_by_key(a[1], b[1], join), add_by_key(a[2], b[2])
 
 
 def run_passes(dataset: Dataset, options: Options, runner: Runner) -> Analysis:
@@ -169,8 +175,13 @@ def run_passes(dataset: Dataset, options: Options, runner: Runner) -> Analysis:
     }
     asked = [primary, *plan.requested, *keys_of(setup, ((r.metric, r.label) for r in map(parse_rule, options.gate)))]
     samplings = plan_samples(plan, map(scopes.__getitem__, overall), asked)
-    work = partial(_second_pass, setup, wanted, samplings)
-    sums, scans = runner.fold("Estimating uncertainty", work, pieces, _add_passes) if wanted or samplings else ({}, {})
+    rivals = paired_rivals([scopes[scope] for scope in overall])
+    work = partial(_second_pass, setup, wanted, samplings, rivals)
+    sums, scans, both_wrong = (
+        runner.fold("Estimating uncertainty", work, pieces, _add_passes)
+        if wanted or samplings or rivals
+        else ({}, {}, {})
+    )
     covariances = Covariances(sums, setup.copies)
     runs = [_with_intervals(plan, metrics, covariances) for metrics in scopes.values()]
     scopes, sketcher = (
@@ -178,4 +189,4 @@ def run_passes(dataset: Dataset, options: Options, runner: Runner) -> Analysis:
         Sketcher(plan, asked, samplings, scans, covariances),
     )
     sketched = {model: sketcher.of_model(scopes[Scope(model)]) for model in order}
-    return Analysis(plan, options.confidence, primary, why, scopes, covariances, sketched)
+    return Analysis(plan, options.confidence, primary, why, scopes, covariances, sketched, both_wrong)

@@ -79,7 +79,7 @@ def _fits(plan: Plan, scope: Scope, summary: Summary, sweeps: Sweeps) -> dict[st
     sample = Sample(
         summary.counts if isinstance(summary.counts, Confusion) else None,
         sweeps.by_class.get(label) if plan.setup.task == "binary" else None,
-        plan.model(scope.model).probabilities,
+        plan.setup.model(scope.model).probabilities,
         summary.worth,
         float(rows[label]),
         float(rows.sum() - rows[label]),

@@ -8,7 +8,6 @@ from statistics import fmean
 
 import numpy as np
 
-from reportgen.analysis.examples import Wrong, most_confident
 from reportgen.analysis.measure import Dependence, Jackknife, Key, Measure
 from reportgen.analysis.pairing import Covariances
 from reportgen.analysis.scope import ScopeMetrics
@@ -77,16 +76,10 @@ def _mean_measure(measures: Sequence[Measure]) -> Measure:
     return replace(first, basis=basis, jackknife=jackknife)
 
 
-def _mistakes(runs: Runs) -> tuple[Wrong, ...]:
-    """Keep a mistake that several seeds make once, as the surest of them made it."""
-    every = sorted((wrong for run in runs for wrong in run.summary.mistakes), key=lambda wrong: wrong.confidence)
-    return most_confident({(wrong.truth, wrong.predicted, wrong.shown): wrong for wrong in every}.values())
-
-
 def over_seeds(plan: Plan, covariances: Covariances, runs: Runs) -> ScopeMetrics:
     """Average one scope's runs. A value that is undefined in a run is left out."""
     first, summary = runs[0], reduce(merge, (run.summary for run in runs))
-    summary = replace(summary, first_truths=first.summary.first_truths, mistakes=_mistakes(runs))
+    summary = replace(summary, first_truths=first.summary.first_truths)
     sweeps = make_sweeps(plan, summary, with_micro=True) if first.scope.by is None else first.sweeps
     dependence = Dependence(first.dependence.copies * len(runs), first.dependence.clusters)
     mean = ScopeMetrics(first.scope._replace(seed=None), summary, {}, {}, sweeps, dependence, seeds=tuple(runs))

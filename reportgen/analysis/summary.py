@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from reportgen.analysis.examples import Wrong, most_confident, most_confident_mistakes
 from reportgen.analysis.measure import Key
 from reportgen.catalogue import Name
 from reportgen.core import ranking, row_means
@@ -62,10 +61,6 @@ class Plan:
         """List the metrics of one kind, with their declarations."""
         return [(name, found) for name in self.metrics if isinstance(found := DECLARATIONS[name.base], kind)]
 
-    def model(self, name: str) -> Model:
-        """Find a model by its name."""
-        return next(model for model in self.setup.models if model.name == name)
-
     def may_pair(self, scope: Scope) -> bool:
         """Tell whether a test will need to know which other scopes have the same rows."""
         sets, has_seeds = self.setup.grouping("dataset"), self.setup.grouping("seed") is not None
@@ -105,7 +100,6 @@ class Summary:
     means: dict[str, row_means.Sums]
     reliability: Reliability | None
     rankings: dict[int, ranking.Ranking] = field(default_factory=dict)
-    mistakes: tuple[Wrong, ...] = ()
     fingerprint: tuple[bytes, ...] = ()  # equal for models that were judged on the same rows
     first_truths: tuple[int | list[bool], ...] = ()
     pieces: tuple[tuple[int, int], ...] = ()  # each piece's number and size, unless the rows are counted ones
@@ -142,7 +136,6 @@ def merge(a: Summary, b: Summary) -> Summary:
         add_by_key(a.means, b.means),
         added(a.reliability, b.reliability),
         add_by_key(a.rankings, b.rankings, lambda *both: ranking.merge(both)),
-        most_confident(a.mistakes + b.mistakes),
         a.fingerprint + b.fingerprint,
         (a.first_truths + b.first_truths)[:_FIRST_ROWS],
         a.pieces + b.pieces,
@@ -210,7 +203,7 @@ def block_slices(size: int, rows: int = BLOCK_ROWS) -> list[slice]:
 
 def summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
     """Count and rank some rows."""
-    model = plan.model(scope.model)
+    model = plan.setup.model(scope.model)
     counted = in_parallel(lambda rows: _count(plan, model, batch.take(rows)), block_slices(batch.size), batch.size)
     rankings, worth = {}, None
     if (scores := batch.scores) is not None:
@@ -240,7 +233,7 @@ def group_batches(run: Scope, batch: Batch) -> Iterator[tuple[Scope, Batch]]:
 def _fingerprint(plan: Plan, scope: Scope, batch: Batch, piece: int) -> tuple[bytes, ...]:
     if not plan.may_pair(scope):
         return ()
-    count_table = plan.model(scope.model).count_table
+    count_table = plan.setup.model(scope.model).count_table
     digest = hashlib.sha256(ascii([piece, count_table and (count_table, scope.seed)]).encode())
     for array in (batch.truth, batch.ids, batch.count, batch.weight, batch.cluster):
         digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
@@ -257,7 +250,6 @@ def summarise_piece(plan: Plan, numbered: tuple[int, Piece]) -> dict[Scope, Summ
             )
         summaries[run] = replace(
             summaries[run],
-            mistakes=most_confident_mistakes(plan.setup, plan.model(run.model), batch),
             first_truths=tuple(batch.truth[..., :_FIRST_ROWS].T.tolist()) if batch.count is None else (),
             pieces=((number, batch.size),) if batch.count is None else (),
         )

@@ -10,12 +10,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from reportgen.analysis.chart_data import score_range
-from reportgen.analysis.estimates import amount, amounts
 from reportgen.analysis.passes import Analysis
 from reportgen.analysis.scope import ScopeMetrics
 from reportgen.analysis.stops import choose_stops
 from reportgen.catalogue import Name
 from reportgen.core import thresholds
+from reportgen.core.arrays import amount, amounts
 from reportgen.core.bins import snap
 from reportgen.core.curves import safe_places
 from reportgen.core.ranking import Ranking

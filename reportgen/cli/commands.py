@@ -45,7 +45,7 @@ def _root(version: Annotated[bool, _VERSION] = False) -> None:
 
 def _evaluate(call: Call) -> Results:
     with terminal.progress_bar(call.options.quiet) as progress:
-        return evaluate_inputs(call.inputs, call.options, call.given, progress)
+        return evaluate_inputs(call.inputs, call.options, call.given, progress).results
 
 
 def _tell_assumptions(call: Call, results: Results) -> None:
@@ -53,7 +53,7 @@ def _tell_assumptions(call: Call, results: Results) -> None:
     from reportgen.render.view import View
 
     if not call.options.quiet and not any(map(is_saved, call.inputs)):
-        terminal.note(describe_findings(View(results), "assumed", "rows_dropped", "unused_columns"))
+        terminal.note(describe_findings(View(results), "assumed", "rows_dropped", "unused_columns", "could_show"))
 
 
 def _exit_by_gates(results: Results) -> None:
@@ -85,9 +85,9 @@ def build(call: Call) -> None:
     folder = Path(call.options.output or "report")
     saving.check_folder(folder, call.options, call.inputs)
     with terminal.progress_bar(call.options.quiet) as progress:
-        results = evaluate_inputs(call.inputs, call.options, call.given, progress)
+        results, errors = evaluate_inputs(call.inputs, call.options, call.given, progress)
         progress("Writing the report", 0, 0)
-        remarks = saving.save_report(results, folder, call.options)
+        remarks = saving.save_report(results, errors, folder, call.options)
     _finish(call, results, folder / saving.PAGE, remarks)
 
 
@@ -102,7 +102,7 @@ def pdf(call: Call) -> None:
     path = path / saving.PDF if path.is_dir() else path
     check_is_ours(path, PDF_MARK, "choose another file with -o")
     with terminal.progress_bar(call.options.quiet) as progress:
-        results = evaluate_inputs(call.inputs, call.options, call.given, progress)
+        results = evaluate_inputs(call.inputs, call.options, call.given, progress).results
         progress("Typesetting", 0, 0)
         remarks = saving.save_pdf(results, path, call.options)
     _finish(call, results, path, remarks)

@@ -57,3 +57,14 @@ def run_starts(ordered: Array) -> Array:
     is_start = np.ones(len(ordered), dtype=bool)
     np.not_equal(ordered[1:], ordered[:-1], out=is_start[1:])
     return np.flatnonzero(is_start)
+
+
+def amount(value: float) -> int | float:
+    """Return a count as an integer, unless weights have made it fractional."""
+    return int(value) if value == int(value) and value < 2**53 else float(value)
+
+
+def amounts(values: Array) -> list[int | float]:
+    """Do the same for an array of counts."""
+    is_whole = bool((values == np.floor(values)).all() and (values < 2**53).all())
+    return (values.astype(np.int64) if is_whole else np.maximum(values, 0.0)).tolist()  # type: ignore[no-any-return]

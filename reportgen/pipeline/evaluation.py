@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,8 +10,10 @@ from reportgen.changes import compared, without_changes
 from reportgen.errors import InputError, option
 from reportgen.gates import check_same_task, judge
 from reportgen.options import ANALYSIS, COLUMNS, READING, SECTIONS, Options, panel
+from reportgen.pipeline import wrong_rows
 from reportgen.pipeline.baseline import find_baseline
 from reportgen.pipeline.provenance import provenance, without_paths
+from reportgen.pipeline.wrong_rows import ErrorTable
 from reportgen.results import storage
 from reportgen.results.records import Presentation, Results, note, warning
 from reportgen.rules import parse_rule
@@ -22,6 +24,13 @@ if TYPE_CHECKING:
 
 _LONGEST_NOTES = 1 << 20
 _NEED_NO_DATA = ("gate", "baseline", "series")
+
+
+class Evaluation(NamedTuple):
+    """A report's results, and the table of wrong rows, which is empty unless rows were asked for."""
+
+    results: Results
+    errors: ErrorTable
 
 
 def _read_notes(location: str) -> str:
@@ -68,16 +77,24 @@ def finish(results: Results, options: Options) -> Results:
     return replace(results, gates=judge(results, options.gate, baseline)) if options.gate else results
 
 
-def evaluate_dataset(dataset: "Dataset", inputs: Sequence[str], options: Options, runner: Runner) -> Results:
+def evaluate_dataset(dataset: "Dataset", inputs: Sequence[str], options: Options, runner: Runner) -> Evaluation:
     """Analyse rows that have been read."""
     from reportgen.analysis.assemble import analyse
 
-    results = analyse(dataset, provenance(inputs, dataset.sources, options), options, runner)
-    return finish(replace(results, findings=list(map(without_paths, results.findings))), options)
+    errors = ErrorTable(list(dict.fromkeys([*options.show, *filter(None, [options.images])])))
+    results = analyse(dataset, provenance(inputs, dataset.sources, options), options, errors.add, runner)
+    return Evaluation(finish(replace(results, findings=list(map(without_paths, results.findings))), options), errors)
 
 
-def _reload(location: str, options: Options, given: Collection[str]) -> Results:
-    results = storage.load(Path(location))
+def load_saved(path: Path) -> Evaluation:
+    """Open a saved report, with the wrong rows that lie beside it."""
+    results = storage.load(path)
+    is_whole = results.listings and (path.is_dir() or path.name == storage.FILE_NAME)
+    return Evaluation(results, wrong_rows.load(path if path.is_dir() else path.parent) if is_whole else ErrorTable())
+
+
+def _reload(location: str, options: Options, given: Collection[str]) -> Evaluation:
+    results, errors = load_saved(Path(location))
     if options.positive is not None and options.positive == results.positive:
         results = replace(results, settings=replace(results.settings, positive_guessed=False))
         given = set(given) - {"positive"}
@@ -85,12 +102,12 @@ def _reload(location: str, options: Options, given: Collection[str]) -> Results:
         if panel(name) in (COLUMNS, READING, ANALYSIS) and name not in _NEED_NO_DATA:
             problem = f"{option(name)} needs the data, and {location} is a saved report."
             raise InputError(f"{problem} Give the data file instead.")
-    return finish(results, options)
+    return Evaluation(finish(results, options), errors)
 
 
 def evaluate_inputs(
     inputs: Sequence[str], options: Options, given: Collection[str], progress: Progress | None = None
-) -> Results:
+) -> Evaluation:
     """Evaluate files, or load a saved report.
 
     `given` names the options that were passed outright. A config file's do not apply to a saved report.

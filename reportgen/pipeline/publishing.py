@@ -29,11 +29,14 @@ def _load_addition(location: str, options: Options) -> Addition:
 
 
 def _rows_held(addition: Addition) -> list[str]:
-    if not addition.results.mistakes:
-        return []
-    count, columns = len(addition.results.mistakes), listed(addition.results.settings.show)
-    problem = f"This report holds rows of the data ({count:,}, with {columns}), and a site may be public."
-    return [f"{problem} To leave them out, build it without --show."]
+    results, held = addition.results, []
+    if rows := results.examples or results.mistakes:
+        cells = [listed(results.settings.show), "pictures" if results.pictures else ""]
+        held.append(f"rows of the data ({len(rows):,}, with {' and '.join(filter(None, cells)) or 'their classes'})")
+    if results.weak_spots:
+        held.append(f"values of {listed(dict.fromkeys(name for spot in results.weak_spots for name in spot.columns))}")
+    remedy = "To leave them out, build it without --show, --images and --discover."
+    return [f"This report holds {' and '.join(held)}, and a site may be public. {remedy}"] if held else []
 
 
 def publish_report(inputs: Sequence[str], options: Options, given: Collection[str]) -> tuple[list[str], list[str]]:

@@ -1,11 +1,14 @@
 """A report's files, written whole or not at all."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from reportgen import files
 from reportgen.errors import InputError
 from reportgen.options import Options
+from reportgen.pipeline import wrong_rows
+from reportgen.pipeline.wrong_rows import ErrorTable
 from reportgen.render import exports
 from reportgen.results import storage
 from reportgen.results.records import Results
@@ -30,12 +33,21 @@ def check_folder(folder: Path, options: Options, inputs: Iterable[str] = ()) -> 
         for path in (*inputs, options.notes, options.names, options.truth_file)
         if isinstance(path, str)
     }
-    for path in (folder / name for name in (*_MARKS, PDF) if name != storage.FILE_NAME):
-        if path.resolve() in read:
+    for path in (folder / name for name in (*_MARKS, PDF, wrong_rows.FILE_NAME) if name != storage.FILE_NAME):
+        if path.resolve() in read and (path.name != wrong_rows.FILE_NAME or files.is_ours(path, wrong_rows.MARK)):
             raise InputError(f"{path} is an input, and the report would replace it. Choose another folder with -o.")
 
 
-def save_report(results: Results, folder: Path, options: Options) -> list[str]:
+def _error_table(errors: ErrorTable, path: Path) -> tuple[dict[str, ErrorTable | None], list[str]]:
+    """Plan to write the wrong rows, or to delete an earlier report's. A file of the user's by that name stays."""
+    if files.is_ours(path, wrong_rows.MARK):
+        return {path.name: errors or None}, [] if errors else [f"Removed {path}, which was of the earlier report."]
+    if errors and os.path.lexists(path):
+        return {}, [f"The wrong rows were not written, since {path} is not reportgen's. Move it away, and build again."]
+    return {path.name: errors} if errors else {}, []
+
+
+def save_report(results: Results, errors: ErrorTable, folder: Path, options: Options) -> list[str]:
     """Write a report's files, and return warnings for the user."""
     from reportgen.render.page import render_page
 
@@ -43,7 +55,7 @@ def save_report(results: Results, folder: Path, options: Options) -> list[str]:
     data = storage.to_json(results)
     remarks = list[str]()
     earlier = folder / storage.FILE_NAME
-    contents: dict[str, bytes | None] = {}
+    contents: dict[str, bytes | ErrorTable | None] = {}
     # The PDF goes first: it is the file that a viewer may have locked, and it must never be older than the numbers.
     if options.pdf:
         from reportgen.render.pdf import render_pdf
@@ -53,14 +65,16 @@ def save_report(results: Results, folder: Path, options: Options) -> list[str]:
         contents[PDF] = None
         remarks.append(f"Removed {folder / PDF}, which was of the earlier report. Add --pdf for a new one.")
     table = exports.csv_text(results)
+    of_errors, warnings = _error_table(errors, folder / wrong_rows.FILE_NAME)
     contents |= {
+        **of_errors,
         PAGE: render_page(results, options),
         "metrics.csv": table.encode("utf-8" if table.isascii() else "utf-8-sig"),  # Excel needs the mark.
         "summary.md": exports.markdown(results).encode() + b"\n" + files.PAGE_MARK + b"\n",
         storage.FILE_NAME: data,
     }
     files.write_all({folder / name: content for name, content in contents.items()})
-    return remarks
+    return remarks + warnings
 
 
 def save_pdf(results: Results, path: Path, options: Options) -> list[str]:

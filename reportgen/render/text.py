@@ -7,6 +7,9 @@ from rich.cells import cell_len
 # Controls, direction overrides, surrogates and non-characters. Some of them abort vl-convert outright.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]")
 _MARKDOWN = re.compile(r"[\\`*<>|~&#$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[:]|(?<=\[)[\^!]|^[-+=]|(?<=\d)[.)](?= )")
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d+)?")
+# For Polars: the cells that `cell_for_spreadsheet` may change.
+NEEDS_ESCAPING = r"^\s*[-=+@]|[\p{Cc}&&[^\t\r\n]]"
 
 
 def _spell_out(match: re.Match[str]) -> str:
@@ -39,7 +42,20 @@ def for_markdown(text: str) -> str:
     return re.sub(r"(@|:(?=//)|www(?=\.))", r"\1&#8203;", escaped)
 
 
+def _is_formula(text: str) -> bool:
+    return text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+
+
 def for_spreadsheet(text: str) -> str:
     """Escape text for CSV. A leading apostrophe stops a cell from being run as a formula."""
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[-+]?\d+(\.\d+)?", text)
-    return f"'{clean(text)}" if is_formula else clean(text)
+    return f"'{clean(text)}" if _is_formula(text) else clean(text)
+
+
+def clean_lines(text: str) -> str:
+    """Spell out unsafe characters in prose, and keep its line breaks and tabs."""
+    return "".join(part if at % 2 else clean(part) for at, part in enumerate(re.split(r"([\t\r\n])", text)))
+
+
+def cell_for_spreadsheet(text: str) -> str:
+    """Escape prose for CSV, where it may have several lines."""
+    return ("'" if _is_formula(text) else "") + clean_lines(text)

@@ -1,0 +1,96 @@
+"""`errors.csv`: every wrong row. It is gathered in temporary files, since a stream's may not fit in memory."""
+
+import codecs
+import io
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO, TYPE_CHECKING, Any
+
+from reportgen.files import is_ours
+from reportgen.render.text import NEEDS_ESCAPING, cell_for_spreadsheet
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from reportgen.analysis.failures import WrongRows
+
+FILE_NAME = "errors.csv"
+COLUMNS = ("model", "row", "truth", "predicted", "confidence", "suspect_label")
+MARK = ",".join(COLUMNS).encode()
+_BLOCK_BYTES = 1 << 22
+
+
+def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: stream.read(_BLOCK_BYTES), b"")
+
+
+def _as_cells(series: "pl.Series") -> "pl.Series":
+    """Give a column as text that no spreadsheet runs."""
+    from reportgen.read.labels import as_text
+
+    texts = as_text(series).clone()
+    rows = texts.str.contains(NEEDS_ESCAPING).arg_true()
+    return texts.scatter(rows, list(map(cell_for_spreadsheet, texts.gather(rows)))) if len(rows) else texts
+
+
+class ErrorTable:
+    """The wrong rows as CSV, model by model."""
+
+    def __init__(self, shown: Sequence[str] = ()) -> None:
+        names = [f"{name} (shown)" if name in COLUMNS else name for name in shown]
+        self._names = [*COLUMNS, *map(cell_for_spreadsheet, names)]
+        self._parts: dict[str, IO[bytes]] = {}
+        self._is_ascii = True
+
+    def __bool__(self) -> bool:
+        return bool(self._parts)
+
+    def append(self, model: str, content: bytes) -> None:
+        """Add bytes to a model's part of the file."""
+        if model not in self._parts:
+            self._parts[model] = SpooledTemporaryFile(_BLOCK_BYTES)  # noqa: SIM115
+            weakref.finalize(self, self._parts[model].close)
+        self._parts[model].write(content)
+
+    def add(self, rows: "WrongRows") -> None:
+        """Add some of a model's wrong rows."""
+        import polars as pl
+
+        size = len(rows.numbers)
+        sure = pl.Series([None] * size, dtype=pl.Float64) if rows.confidence is None else pl.Series(rows.confidence)
+        model = pl.repeat(cell_for_spreadsheet(rows.model), size, dtype=pl.String, eager=True)
+        columns = [model, pl.Series(rows.numbers), *map(_as_cells, (rows.truth, rows.predicted))]
+        columns += [sure.round_sig_figs(12), pl.Series(rows.is_suspect), *map(_as_cells, rows.cells)]
+        # A picture column that is shown too has no name of its own, and is left out.
+        frame, text = pl.DataFrame(dict(zip(self._names, columns, strict=False))), io.BytesIO()
+        frame.write_csv(text, include_header=not self)
+        self._is_ascii &= text.getvalue().isascii()
+        self.append(rows.model, text.getvalue())
+
+    def __iter__(self) -> Iterator[bytes]:
+        """Yield the file in blocks."""
+        if not self._is_ascii:
+            yield codecs.BOM_UTF8  # Excel needs the mark.
+        for part in self._parts.values():
+            part.seek(0)
+            yield from _blocks(part)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _of_blocks, (list(self),)
+
+
+def _of_blocks(blocks: Iterable[bytes]) -> ErrorTable:
+    table = ErrorTable()
+    for block in blocks:
+        table.append("", block)
+    return table
+
+
+def load(folder: Path) -> ErrorTable:
+    """Take up the table in a report's folder. It is empty if there is none."""
+    if not is_ours(folder / FILE_NAME, MARK):
+        return ErrorTable()
+    with (folder / FILE_NAME).open("rb") as stream:
+        return _of_blocks(_blocks(stream))
