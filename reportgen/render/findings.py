@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 from reportgen.errors import InputError
 from reportgen.render import numbers
+from reportgen.render.spots import describe_spot
 from reportgen.render.text import clean
 from reportgen.render.view import View
 from reportgen.results.records import Argument, Finding
 
 MOST_SHOWN = 3  # on the first screen
 _MOST_COLUMNS = 12
-_SAID_ELSEWHERE = ("assumed", "certain_probabilities", "unused_columns")  # As notes, in the section they concern.
+_SAID_ELSEWHERE = ("assumed", "certain_probabilities", "unused_columns", "could_show")  # As notes, where they belong.
 _EVIDENCE = {
     "changes": ("baseline_differs",),
     "comparison": ("metrics_disagree", "near_perfect", "unpaired"),
@@ -18,6 +19,7 @@ _EVIDENCE = {
     "classes": ("weak_class", "imbalanced", "undefined_metric", "small_sample", "no_better_than_baseline"),
     "curves": ("flags_too_little", "scores_look_inverted", "scores_not_probabilities"),
     "calibration": ("miscalibrated", "certain_probabilities"),
+    "mistakes": ("weak_spot", "no_picture"),
     "groups": ("train_test_gap", "judged_on_training_rows", "few_seeds", "seeds_differ"),
 }
 
@@ -60,6 +62,8 @@ def _format_argument(view: View, finding: Finding, name: str, value: Argument) -
         if name == "options" and finding.args.get("kind") != "columns":
             return clean(value)  # They are to be pasted.
         return view.short(value, 300 if name == "options" else 60)
+    if name == "spot" and isinstance(value, int):
+        return describe_spot(view, view.results.weak_spots[value])
     if value is None or name in ("count", "rows", "before", "errors", "clusters"):
         return numbers.amount(value)
     formats = {
@@ -94,7 +98,7 @@ def describe_finding(view: View, finding: Finding) -> FindingText:
         )
         title, flags = view.say(f"finding.{finding.code}.title"), advice and view.say(advice, **values)
         return FindingText(finding.level, title, view.say(key, **values), flags, *_evidence(view, finding))
-    except (KeyError, InputError):  # from a later release, or an edited file
+    except (LookupError, InputError):  # from a later release, or an edited file
         details = ", ".join(f"{name}: {value}" for name, value in finding.args.items())
         return FindingText(finding.level, view.short(finding.code), view.short(details, 300))
 

@@ -29,6 +29,7 @@ _SCRIPTS = (
     "matrix",
     "threshold",
     "f_beta",
+    "examples",
     "page",
 )
 
@@ -96,8 +97,10 @@ class Canvas:
         sentences = language(self._lang).sentences
         return {
             "specs": {kind: vega.skeleton(kind, self._lang, printed=False) for kind in kinds if with_specs},
-            # A figure that follows a choice has its words in the store.
-            "figures": [vars(figure) | ({"words": []} if figure.follows else {}) for figure in self._figures],
+            # A figure that follows a choice has its words in the store, and every guide is in its caption.
+            "figures": [
+                vars(figure) | {"guide": ""} | ({"words": []} if figure.follows else {}) for figure in self._figures
+            ],
             "styles": self._store.styles,
             "hidden": self._store.hidden,
             "data": self._store.data,

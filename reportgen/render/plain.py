@@ -10,6 +10,7 @@ from reportgen.render.evidence import describe_evidence
 from reportgen.render.gates import gate_table
 from reportgen.render.requested import requested_tables
 from reportgen.render.sections.changes import describe_change
+from reportgen.render.spots import describe_search
 from reportgen.render.tables import Table
 from reportgen.render.text import clean
 from reportgen.render.view import View
@@ -69,6 +70,7 @@ def summary_text(results: Results, with_classes: bool = False) -> str:
     for title, asked in requested_tables(view):
         remarks = view.say.join(asked.caption, asked.remark, *(f"– {reason}" for reason in asked.reasons))
         blocks.append("\n".join(filter(None, [title, _table_text(asked), wrap(remarks)])))
+    blocks.append("" if results.weak_spots else wrap(describe_search(view)))
     if with_classes:
         from reportgen.render.sections import classes
 

@@ -16,6 +16,7 @@ class Cell(NamedTuple):
     bar: tuple[float, int] | None = None  # a share from 0 to 1, and whose it is
     label: int | None = None  # the class that the cell chooses
     threshold: float | None = None  # the threshold that it sets
+    rows: str = ""  # the list of examples that it opens
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ function startClasses() {
   }
   document.addEventListener("click", ({ target }) => {
     const name = target.closest("th[data-class], td[data-class]");
-    if (name) chooseClass(name.dataset.class, name);
+    if (name) chooseClass(name.dataset.class, name, rowsBeside(name, `class-${name.dataset.class}`));
   });
   watch(["class"], () => {
     all(".chosen").forEach((name) => name.classList.remove("chosen"));
@@ -108,6 +108,7 @@ startPictures();
 startMatrices();
 startExplorer();
 startBeta();
+startExamples();
 startPickers();
 if (facts.classes) startClasses();
 startContents();

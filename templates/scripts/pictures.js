@@ -79,7 +79,7 @@ async function chartPicture(chart) {
   ));
   const marker = isCurve(figure.kind) && say("script.marker", { threshold: exact(chosenThreshold()) });
   const band = figure.kind === "roc" && state.has("bands") && rowsOf(chart, "bands").length && document.getElementById("band-key").textContent;
-  const key = sentences(isCurve(figure.kind) ? "" : caption, figure.guide, marker, band);
+  const key = sentences(isCurve(figure.kind) ? "" : caption, chart.element.closest("figure").querySelector("figcaption").lastChild.data?.trim(), marker, band);
   return framed({ group, width: chart.width, height: figure.height }, title, legend, key);
 }
 

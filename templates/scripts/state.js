@@ -51,7 +51,7 @@ function readAddress() {
 
 const classPlaces = new Map(facts.classes?.map((name, at) => [name, at]));
 const chosenClass = () => classPlaces.get(state.get("class")) ?? facts.class;
-const chooseClass = (at, source) => choose({ class: facts.classes[at], average: null }, source);
+const chooseClass = (at, source, more = {}) => choose({ class: facts.classes[at], average: null, ...more }, source);
 
 function hiddenModels() {
   return state.has("hide") ? state.get("hide").split(",").filter(Boolean).map(Number) : payload.hidden;

@@ -75,9 +75,9 @@ def test_every_number_over_seeds_is_a_mean_of_the_runs():
     assert curve["values"]["a"][curve["betas"].index(1)] == pytest.approx(value(content, "f1", model="a"))
 
 
-def test_a_mistake_of_several_seeds_is_listed_once():
+def test_the_listed_mistakes_are_the_first_seed_s():
     mistakes = over_seeds(A, B, show={"row": np.tile(np.arange(240), 4)})["mistakes"]
-    confidence = np.where(TRUTH == 1, 0.5 - A, A - 0.5).max(axis=0)
+    confidence = np.where(TRUTH == 1, 0.5 - A, A - 0.5)[0]
     assert [int(each["shown"][0]) for each in mistakes if each["model"] == "a"] == np.argsort(-confidence)[:20].tolist()
 
 

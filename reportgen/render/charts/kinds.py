@@ -60,7 +60,8 @@ def _histogram(context: Context) -> Kind:
     percents = alt.Axis(tickCount=5, labelExpr="format(abs(datum.value), '.0%')")
     y = alt.Y("share:Q", title=context.say("chart.share"), axis=percents)
     color = alt.when("datum.share > 0").then(alt.value(POSITIVE)).otherwise(alt.value(NEGATIVE))
-    bars = data("bars").mark_rect().encode(x=x, x2="right:Q", y=y, y2=alt.datum(0), color=color)
+    bars = data("bars").transform_flatten(["left", "right", "share", "count"])
+    bars = bars.mark_rect().encode(x=x, x2="right:Q", y=y, y2=alt.datum(0), color=color)
     shared_range = data("range").mark_rule(strokeWidth=0).encode(y="share:Q")
     return Kind(
         [readable(bars), shared_range], (("left", "chart.from", "small"), ("right", "chart.to", "small"), _COUNT)

@@ -9,6 +9,7 @@ from reportgen.render.sections import (
     classes,
     comparison,
     curves,
+    examples,
     f_beta,
     groups,
     matrix,
@@ -57,6 +58,7 @@ def _scope(view: View, name: str) -> str:
 
 def build(view: View) -> list[Section]:
     """Build the sections that apply, and say why others are absent."""
+    examples.store(view)
     built = {name: builder(view) for name, builder in _BUILDERS.items() if view.shows(name)}
     absent = {name: view.say(f"{name}.absent") for name, content in built.items() if content is None}
     if view.results.task == "multilabel":

@@ -1,7 +1,6 @@
 """Whether probabilities mean what they say, how the scores are distributed, and gain and lift."""
 
 from bisect import bisect_left
-from itertools import pairwise
 
 from reportgen.render import numbers
 from reportgen.render.charts.figure import Choice, Figure, Rows, Words
@@ -37,12 +36,15 @@ def _reliability(view: View) -> Figure | None:
 def _bars(view: View, histogram: Histogram) -> Rows:
     sides = view.say.each("threshold.positive", "threshold.negative")
     sides = sides if view.is_binary else view.say.each("calibration.came_true", "calibration.did_not")
-    return [
-        {"left": left, "right": right, "share": round(sign * count / sum(counts), 5), "count": count, "name": side}
-        for sign, side, counts in zip((1, -1), sides, (histogram.positives, histogram.negatives), strict=True)
-        for (left, right), count in zip(pairwise(histogram.edges), counts, strict=True)
-        if count
-    ]
+    rows = []
+    for sign, side, counts in zip((1, -1), sides, (histogram.positives, histogram.negatives), strict=True):
+        filled = [at for at, count in enumerate(counts) if count]
+        left, right = ([histogram.edges[at + end] for at in filled] for end in (0, 1))
+        shares = [round(sign * counts[at] / sum(counts), 5) for at in filled]
+        rows.append(
+            {"name": side, "left": left, "right": right, "share": shares, "count": [counts[at] for at in filled]}
+        )
+    return rows
 
 
 def _spread_words(view: View, histogram: Histogram) -> Words:
@@ -66,7 +68,7 @@ def _histogram(view: View, histograms: list[Histogram]) -> Figure:
         variant, bars = str(view.index[histogram.model]), _bars(view, histogram)
         store.add(f"bars:{variant}", bars)
         store.describe("histogram", variant, _spread_words(view, histogram))
-        shares += [bar["share"] for bar in bars]
+        shares += [share for side in bars for share in side["share"]]
     data = {"bars": "bars:{}", "range": store.add("bar_range", [{"share": end(shares)} for end in (min, max)])}
     key = "calibration.spread_binary" if view.is_binary else "calibration.spread_other"
     variant, guide = str(view.index[histograms[0].model]), view.say(key, label=view.quote(view.weakest_class))

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from reportgen.render.evidence import describe_evidence
 from reportgen.render.sections import differences, ranking
 from reportgen.render.sections.differences import is_main_pair, pair_of, pair_order
+from reportgen.render.sections.flips import flip_table
 from reportgen.render.tables import Cell, Table
 from reportgen.render.verdict import describe_verdict
 from reportgen.render.view import Values, View
@@ -93,6 +94,7 @@ def build(view: View) -> Values | None:
     return differences.build(view) | {
         "evidence": view.say.join(describe_evidence(view), describe_verdict(view).why),
         "ranking": by_set,
+        "flips": None if view.results.listings and view.shows("mistakes") else flip_table(view),
         "enclosures": [_enclosure_sentence(view, enclosures[0]) for enclosures in pairs if view.is_binary][
             : 3 if view.printed else None
         ],
