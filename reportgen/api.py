@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from reportgen.errors import InputError, listed, options_as_keywords
+from reportgen.errors import InputError, listed, options_as_keywords, set_language
 from reportgen.options import COLUMNS, LOOK, OUTPUT, PUBLISHING, SCALE, Options, checked, panel, read_config
 from reportgen.pipeline import evaluation
 from reportgen.results import storage
@@ -28,6 +28,7 @@ def _options(given: Mapping[str, Any]) -> tuple[Options, set[str]]:
     if misplaced := [name for name in values if panel(name) in (OUTPUT, PUBLISHING)]:
         raise InputError(f"`{misplaced[0]}` is an option of the command only. To write the files, call report.save().")
     config = read_config(Path(given["config"])) if given.get("config") else {}
+    set_language((config | values).get("lang"))
     return Options(**config | values), set(values)
 
 

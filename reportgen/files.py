@@ -24,12 +24,6 @@ JSON_MARK = b'"format":"reportgen"'
 CSV_HEADER = "model,metric,class,by,group,across,value,se,low,high,method,reason"
 
 
-def shipped_folder(folder: str) -> Path:
-    """Find `templates` or `examples`: inside the package in a wheel, beside it in a checkout."""
-    package = Path(__file__).parent
-    return package / f"_{folder}" if (package / f"_{folder}").is_dir() else package.parent / folder
-
-
 def has_mark(content: bytes, mark: bytes) -> bool:
     """Look for a mark near either end of a file. Spaces do not count, since tools reformat."""
     return b"".join(mark.split()) in b"".join((content[:_END_BYTES] + content[-_END_BYTES:]).split())

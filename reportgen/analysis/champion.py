@@ -9,7 +9,7 @@ from reportgen.analysis.passes import Analysis
 from reportgen.core.differences import Difference
 from reportgen.core.distributions import critical_value
 from reportgen.dataset.batch import Setup
-from reportgen.errors import InputError, option, quoted, suggestion
+from reportgen.errors import InputError, option, quoted, suggestion, tr
 from reportgen.results.records import Challenge, Decision
 
 _USUAL_GAP = 0.01
@@ -21,9 +21,15 @@ def check_champion(setup: Setup, champion: str | None) -> None:
     """Refuse a champion that is no model, or that has no challenger."""
     models = [model.name for model in setup.models]
     if champion and champion not in models:
-        raise InputError(f"{option('champion')} {quoted(champion)} is not a model. {suggestion(champion, models)}")
+        raise InputError(
+            tr(
+                "{option:champion} {champion} is not a model. {choices}",
+                champion=quoted(champion),
+                choices=suggestion(champion, models),
+            )
+        )
     if champion and len(models) == 1:
-        raise InputError(f"{option('champion')} needs a challenger. Give a second model, or leave it out.")
+        raise InputError(tr("{option:champion} needs a challenger. Give a second model, or leave it out."))
 
 
 def _rows_needed(rows: float, test: Difference, confidence: float, gap: float) -> int:
@@ -54,6 +60,8 @@ def challenges(analysis: Analysis, design: Design, champion: str, margin: float)
             needed = _rows_needed(metrics.rows, test, confidence, gap)
         records.append(Challenge(model, decision, outcome.test, *test[:3], confidence, needed, gap))
     if not records:
-        problem = f"no other model can be tested against it on {key.metric}. Choose another {option('primary')}."
+        problem = tr(
+            "no other model can be tested against it on {metric}. Choose another {option:primary}.", metric=key.metric
+        )
         raise InputError(f"{option('champion')} {quoted(champion)}: {problem}")
     return sorted(records, key=lambda record: _BY_PREFERENCE.index(record.decision))

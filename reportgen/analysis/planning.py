@@ -6,7 +6,7 @@ from reportgen.analysis.measure import Key
 from reportgen.analysis.summary import Plan
 from reportgen.catalogue import Name, with_parameters
 from reportgen.dataset.batch import Dataset, Setup
-from reportgen.errors import InputError, repeated_option
+from reportgen.errors import InputError, repeated_option, tr
 from reportgen.options import Options
 from reportgen.rules import parse_rule
 
@@ -33,7 +33,12 @@ def make_plan(dataset: Dataset, options: Options) -> Plan:
     )
     if Name("kappa_quadratic") in metrics and setup.task == "multiclass" and not setup.is_ordered:
         example = repeated_option("classes", ["low", "middle", "high"])
-        raise InputError(f"kappa_quadratic needs the classes' order. Give them from the lowest up, as in {example}.")
+        raise InputError(
+            tr(
+                "kappa_quadratic needs the classes' order. Give them from the lowest up, as in {example}.",
+                example=example,
+            )
+        )
     requested = keys_of(setup, options.requested)
     gated = keys_of(setup, ((rule.metric, rule.label) for rule in map(parse_rule, options.gate) if rule.by))
     for_groups = frozenset([*requested, *gated, *map(Key, rates)])

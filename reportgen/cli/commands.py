@@ -10,12 +10,13 @@ import typer
 from reportgen.cli import terminal
 from reportgen.cli.signatures import Call, command, in_panels
 from reportgen.errors import InputError
-from reportgen.files import PDF_MARK, check_is_ours, shipped_folder
+from reportgen.files import PDF_MARK, check_is_ours
 from reportgen.options import ANALYSIS, COLUMNS, LOOK, PUBLISHING, READING, SCALE
 from reportgen.pipeline.evaluation import evaluate_inputs
 from reportgen.render.text import clean
 from reportgen.results.records import Results
 from reportgen.results.storage import is_saved
+from reportgen.shipped import shipped_folder
 from reportgen.version import __version__
 
 app = typer.Typer(

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from reportgen.errors import flag
+from reportgen.errors import flag, set_language
 from reportgen.options import FIELDS, OUTPUT, Options, checked, read_config
 
 _OF_THE_SITE = ("to", "remote", "prefix")  # A baseline may be on it.
@@ -63,6 +63,7 @@ def command(
             # Every command may be run beside one config file, so each takes only the keys that it has flags for.
             keys = {*flags, *(_OF_THE_SITE if "baseline" in flags else ())} - changes.keys()
             values = {key: value for key, value in from_file.items() if key in keys} | given
+            set_language(values.get("lang"))
             try:
                 run(Call(paths or [], Options(**values), given))
             except typer.Exit:

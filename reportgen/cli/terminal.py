@@ -5,30 +5,32 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from reportgen.errors import tr
 from reportgen.render.text import clean
 from reportgen.runners import Progress
 
 
 def _label(word: str, colour: int) -> str:
     is_coloured = sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
-    return f"\x1b[{colour}m{word}:\x1b[0m" if is_coloured else f"{word}:"
+    label = tr("{word}: ", word=word)
+    return f"\x1b[{colour}m{label}\x1b[0m" if is_coloured else label
 
 
 def error(message: str) -> None:
     """Print an error, which may have several lines."""
-    print(_label("Error", 31), "\n".join(map(clean, message.split("\n"))), file=sys.stderr)
+    print(_label(tr("Error"), 31), "\n".join(map(clean, message.split("\n"))), sep="", file=sys.stderr)
 
 
 def warn(remarks: Iterable[str]) -> None:
     """Print warnings."""
     for remark in remarks:
-        print(_label("Warning", 33), clean(remark), file=sys.stderr)
+        print(_label(tr("Warning"), 33), clean(remark), sep="", file=sys.stderr)
 
 
 def note(remarks: Iterable[str]) -> None:
     """Print notes."""
     for remark in remarks:
-        print(_label("Note", 2), clean(remark), file=sys.stderr)
+        print(_label(tr("Note"), 2), clean(remark), sep="", file=sys.stderr)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from reportgen.columns.groups import given_groups
 from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError, option, quoted
+from reportgen.errors import InputError, quoted, tr
 from reportgen.options import Options
 from reportgen.read.labels import as_text
 from reportgen.read.limits import LARGEST_AMOUNT
@@ -50,10 +50,10 @@ def read_counts(chunk: Chunk, columns: Sequence[str], gaps_are_zero: bool) -> Ar
     is_count = (values >= 0) & (values <= LARGEST_AMOUNT) & (values == np.floor(values)) & ~is_percentage
     if not is_count.all():
         at = int(unread[0] if len(unread) else is_count.argmin())
-        problem = f"{quoted(cells[at] or '')} is not a count."
+        problem = tr("{cells} is not a count.", cells=quoted(cells[at] or ""))
         if np.isfinite(values[at]):
-            problem += " Shares and percentages have lost the number of examples, which intervals need."
-        raise error(at, f"{problem} Give whole counts, 0 or more.")
+            problem += tr(" Shares and percentages have lost the number of examples, which intervals need.")
+        raise error(at, tr("{problem} Give whole counts, 0 or more.", problem=problem))
     return values.reshape(len(columns), -1).T
 
 
@@ -71,8 +71,11 @@ def _row_groups(sample: Sample, chunk: Chunk, options: Options) -> dict[str, Fie
     rest = texts or [c for c in sample.free() if sample.is_unique(c) and not sample.is_index(c)] or sample.unfamiliar()
     if rest and not is_told_apart:
         raise sample.table.error(
-            f"each row is a confusion matrix, but of what? Say what column {quoted(rest[0])} names, "
-            f"with {option('model')}, {option('fold')} or {option('dataset')}."
+            tr(
+                "each row is a confusion matrix, but of what? Say what column {rest} names, with {option:model}, "
+                "{option:fold} or {option:dataset}.",
+                rest=quoted(rest[0]),
+            )
         )
     return groups
 
@@ -93,8 +96,10 @@ def read_outcome_rows(sample: Sample, options: Options) -> Counts:
     sample.claim(columns)
     if (by_class := sample.named("weak_truth")) and len(sample.labels(by_class[0])) > 1:
         raise sample.table.error(
-            "these counts are for each class against the rest, which does not say what was confused with what. "
-            "Give the confusion matrix, or the rows."
+            tr(
+                "these counts are for each class against the rest, which does not say what was confused with what. "
+                "Give the confusion matrix, or the rows."
+            )
         )
     chunk = _without_summaries(sample, sample.table.read(Request(sample.table.columns)))
     groups, size = _row_groups(sample, chunk, options), chunk.frame.height

@@ -10,7 +10,7 @@ from reportgen.columns.count_tables import Counts, read_outcome_rows
 from reportgen.columns.matrix import read_matrix
 from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns
 from reportgen.columns.sample import Sample
-from reportgen.errors import listed, option
+from reportgen.errors import listed, option, tr
 from reportgen.options import Options
 from reportgen.read.matrix_tables import OUTCOMES
 from reportgen.read.table import join_chunks
@@ -39,7 +39,9 @@ def _several(sample: Sample, options: Options) -> Counts:
         len(each & classes[0]) * 2 <= len(each | classes[0]) for each in classes
     ):
         names = listed(title for title, _ in table.matrices)
-        raise table.error(f"the matrices {names} are of different classes. Choose one with {option('sheet')}.")
+        raise table.error(
+            tr("the matrices {names} are of different classes. Choose one with {option:sheet}.", names=names)
+        )
     role = "split" if all(map(split_of, parts)) else "model"
     role = "fold" if all(re.fullmatch(r"(?i)folds?\W*_?\d+", title) for title in parts) else role
     are_nameless = any(re.fullmatch(r"(?:matrix )?\d+", title) for title in parts)  # They may be one for each label.
@@ -64,13 +66,15 @@ def count_table(name: str, sample: Sample, options: Options) -> tuple[ModelColum
         return None
     counts = _several(sample, options) if table.matrices else _counts(sample, options)
     if counts is None and options.truth_in:
-        problem = "is for a confusion matrix, and this is none: its rows and columns name other things."
+        problem = tr("is for a confusion matrix, and this is none: its rows and columns name other things.")
         raise table.error(f"{option('truth_in')} {problem}")
     if counts is None:
         return None
     for role in ("slice", "show", *ROW_OPTIONS):
         if getattr(options, role) and role not in counts.groups:
-            raise table.error(f"{option(role)} needs a row for each example, and this is a table of counts.")
+            raise table.error(
+                tr("{flag} needs a row for each example, and this is a table of counts.", flag=option(role))
+            )
     cells = pl.DataFrame({"true class": counts.truth, "predicted class": counts.pred, "count of cell": counts.counts})
     truth, pred, count = (Field("label", (column,), "position", pattern="") for column in cells.columns)
     frame = cells.hstack([counts.rows.frame.get_column(field.column) for field in counts.groups.values()])

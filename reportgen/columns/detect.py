@@ -20,7 +20,7 @@ from reportgen.columns.scales import with_scales
 from reportgen.columns.scores import ScoreFinder
 from reportgen.columns.truth import check_is_no_matrix, check_is_not_regression, find_truth
 from reportgen.columns.truth_file import join_truth
-from reportgen.errors import InputError, flag, listed, option, quoted
+from reportgen.errors import InputError, flag, listed, option, quoted, tr
 from reportgen.options import Options
 from reportgen.read.labels import as_text
 from reportgen.read.spelling import Spelling, as_number
@@ -55,19 +55,24 @@ def _check_for_footer(sample: Sample) -> None:
     for row, cell in list(enumerate(as_text(end.frame.to_series())))[-3:]:
         is_word = plain(cell or "") in SUMMARIES and cell not in sample.spelling.renames.values()
         if is_word and (as_text(sample.series(first)) == cell).sum() <= 1 < len(sample.series(first)) // 10:
-            remedy = f"Delete the row; or, if it is a class, list it in {option('names')}."
-            raise end.error(row, first, f"{quoted(cell)} looks like a footer. {remedy}")
+            remedy = tr("Delete the row; or, if it is a class, list it in {option:names}.")
+            raise end.error(row, first, tr("{cell} looks like a footer. {remedy}", cell=quoted(cell), remedy=remedy))
 
 
 def _no_output(sample: Sample, truth: Field) -> InputError:
     numeric = list(filter(sample.has_fractions, sample.unfamiliar(in_truth_file=False)))
     numeric.sort(key=lambda column: not ranks_the_truth(sample, column, truth))
-    example = " such as " + " ".join(f"{option('score')} {quoted(c)}" for c in numeric[:3])
+    example = tr(" such as ") + " ".join(f"{option('score')} {quoted(c)}" for c in numeric[:3])
     example = example if numeric and len(sample.classes(truth.column)) == 2 else ""  # One score ranks no more.
     return sample.table.error(
-        f"the truth is in {listed(map(sample.name, truth.columns))}, but no column is plainly the model's output; "
-        f"there are {listed(sample.free(in_truth_file=False), 12) or 'no others'}. Name it with {option('pred')}; "
-        f"with {option('class_scores')} and a pattern like 'prob_{{class}}'; or with {option('score')}{example}."
+        tr(
+            "the truth is in {columns}, but no column is plainly the model's output; there are {free}. Name it "
+            "with {option:pred}; with {option:class_scores} and a pattern like 'prob_{{class}}'; or with "
+            "{option:score}{example}.",
+            columns=listed(map(sample.name, truth.columns)),
+            free=listed(sample.free(in_truth_file=False), 12) or tr("no others"),
+            example=example,
+        )
     )
 
 
@@ -119,7 +124,7 @@ def _by_model(shared: ModelColumns, preds: Mapping[str, Field], scores: Mapping[
         names = {key: field.column for key, field in preds.items()}
         scores = dict(zip(preds, scores.values(), strict=True))
     else:
-        problem = f"give as many {option('pred')} as {option('score')}, in the same order; or only one of the two."
+        problem = tr("give as many {option:pred} as {option:score}, in the same order; or only one of the two.")
         raise shared.table.error(problem)
     return [replace(shared, column_name=names[key], pred=preds.get(key), scores=scores.get(key)) for key in names]
 
@@ -130,12 +135,21 @@ def check_roles(models: list[ModelColumns]) -> None:
     for role, field in roles_of(models):
         for column in field.columns:
             if column in table.repeated and role not in ("show", "images"):
-                raise table.error(f"the header has {quoted(column)} more than once. Rename or delete one of them.")
+                raise table.error(
+                    tr("the header has {column} more than once. Rename or delete one of them.", column=quoted(column))
+                )
             if role in _EXCLUSIVE and taken.setdefault(column, role) != role:
-                raise table.error(f"{quoted(column)} is given as both {option(taken[column])} and {option(role)}.")
+                raise table.error(
+                    tr(
+                        "{column} is given as both {flag} and {other_flag}.",
+                        column=quoted(column),
+                        flag=option(taken[column]),
+                        other_flag=option(role),
+                    )
+                )
     if "repeat" in models[0].others and "fold" not in models[0].others:
-        remedy = f"Give {option('fold')}; or use {option('seed')} for runs on the same examples."
-        raise table.error(f"{option('repeat')} needs folds too. {remedy}")
+        remedy = tr("Give {option:fold}; or use {option:seed} for runs on the same examples.")
+        raise table.error(tr("{option:repeat} needs folds too. {remedy}", remedy=remedy))
 
 
 def _example_table(name: str, sample: Sample, options: Options, company: Company) -> list[ModelColumns]:

@@ -9,7 +9,7 @@ from reportgen.columns.model_columns import ROW_OPTIONS, Field
 from reportgen.columns.resemblance import LIKE_A_MODEL, agreement
 from reportgen.columns.sample import Sample, locate
 from reportgen.columns.stacking import with_stacking
-from reportgen.errors import flag, option, quoted
+from reportgen.errors import flag, quoted, tr
 from reportgen.options import Options
 from reportgen.read.labels import as_ids, as_text
 from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
@@ -53,8 +53,11 @@ def _check_is_model(sample: Sample, column: str) -> None:
         return
     if as_ids(sample.table.read(Request((column,))).frame.to_series()).unique_counts().n_unique() > 1:
         raise sample.table.error(
-            f"column {quoted(column)} could name the classifiers, or be a feature. "
-            f"Give {option('model')} {quoted(column)}; or {option('model', '')} to leave it aside."
+            tr(
+                "column {column} could name the classifiers, or be a feature. Give {option:model} {column}; or "
+                "{option:model=} to leave it aside.",
+                column=quoted(column),
+            )
         )
 
 
@@ -78,8 +81,11 @@ def _count_column(sample: Sample, unexplained: list[str], has_scores: bool) -> s
         return None
     if unexplained:
         raise sample.table.error(
-            f"column {quoted(candidates[0])} could say how many examples each row stands for. "
-            f"Give {option('count')} {quoted(candidates[0])}; or {option('count', '')} to take each row once."
+            tr(
+                "column {candidates} could say how many examples each row stands for. Give {option:count} "
+                "{candidates}; or {option:count=} to take each row once.",
+                candidates=quoted(candidates[0]),
+            )
         )
     return candidates[0]
 

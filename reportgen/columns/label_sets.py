@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
-from reportgen.errors import option, quoted, repeated_option
+from reportgen.errors import quoted, repeated_option, tr
 from reportgen.options import Options
 from reportgen.read.labels import list_items, parse_labels, parse_sets
 from reportgen.read.spelling import Spelling, as_number, loose, natural_order
@@ -44,8 +44,8 @@ def likely_separator(cells: Collection[str]) -> tuple[str | None, bool]:
 def one_or_several(cells: Collection[str], separator: str) -> str:
     """Word the refusal of cells that may be sets."""
     example = quoted(min(cell for cell in cells if separator in cell))
-    choices = f"{option('task', 'multiclass')} or {option('task', 'multilabel')}"
-    return f"{example} could be one label or several. Give {choices}."
+    choices = tr("{option:task=multiclass} or {option:task=multilabel}")
+    return tr("{example} could be one label or several. Give {choices}.", example=example, choices=choices)
 
 
 def _separator_of_sets(cells: Collection[str]) -> str:
@@ -66,8 +66,11 @@ def _check_for_sequences(sample: Sample, fields: list[Field]) -> None:
         sample.notes.append(assumed("lists_are_sets", ["--task", "multilabel"], risky=True))
         return
     raise sample.table.error(
-        "each list of predictions is as long as its truth, as batches and tag sequences are. Join them end to end, "
-        f"with one label a row. If each list is one example's set of labels, give {option('task', 'multilabel')}."
+        tr(
+            "each list of predictions is as long as its truth, as batches and tag sequences are. Join them end "
+            "to end, with one label a row. If each list is one example's set of labels, give "
+            "{option:task=multilabel}."
+        )
     )
 
 
@@ -91,7 +94,7 @@ def split_into_sets(sample: Sample, fields: list[Field], options: Options) -> li
         could_be_prose = 1 < len(truth) <= _MOST_FLAGS and not any(separator in label for label in truth)
         flags = repeated_option("classes", natural_order(truth)) if could_be_prose else ""
         if not is_proven:
-            answers = f" If it is no valid answer, give {flags}."
+            answers = tr(" If it is no valid answer, give {flags}.", flags=flags)
             raise sample.table.error(one_or_several(cells, separator) + (answers if could_be_prose else ""))
         if could_be_prose:
             sample.notes.append(assumed("sets_predicted", risky=True, separator=separator, options=flags))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from reportgen.columns.model_columns import Field, FoundBy
 from reportgen.columns.patterns import Family
 from reportgen.columns.sample import Sample, locate
-from reportgen.errors import listed, option
+from reportgen.errors import listed, option, tr
 from reportgen.options import Options
 from reportgen.read.labels import as_text, is_list
 from reportgen.read.names_file import read_names
@@ -74,7 +74,14 @@ def are_equivalent(sample: Sample, columns: Sequence[str]) -> bool:
 def one_of(sample: Sample, columns: Sequence[str], role: str, found_by: FoundBy) -> Field:
     """Claim the only candidate for the truth or the predictions; of equivalent ones, that with names."""
     if len(columns) > 1 and not are_equivalent(sample, columns):
-        what = "the truth" if role == "truth" else "the prediction"
+        what = tr("the truth") if role == "truth" else tr("the prediction")
         names = listed(map(sample.name, columns))
-        raise sample.table.error(f"the columns {names} could each be {what}. Choose with {option(role)}.")
+        raise sample.table.error(
+            tr(
+                "the columns {names} could each be {what}. Choose with {flag}.",
+                names=names,
+                what=what,
+                flag=option(role),
+            )
+        )
     return label_field(sample, max(columns, key=lambda column: is_text(sample, column)), found_by)

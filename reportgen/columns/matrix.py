@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.columns.count_tables import Counts, read_counts
 from reportgen.columns.sample import Sample
 from reportgen.core.arrays import Array
-from reportgen.errors import listed
+from reportgen.errors import listed, tr
 from reportgen.read.labels import as_text
 from reportgen.read.limits import MOST_CLASSES
 from reportgen.read.matrix_tables import CORNERS
@@ -89,15 +89,17 @@ def _without_margins(sample: Sample, matrix: _Matrix) -> tuple[list[int], list[i
     rows, total_row = _classes_and_total(matrix.row_names, matrix.column_names)
     columns, total_column = _classes_and_total(matrix.column_names, matrix.row_names)
     if not rows or not columns:
-        raise sample.table.error("the matrix has no classes. It needs a row and a column for each.")
+        raise sample.table.error(tr("the matrix has no classes. It needs a row and a column for each."))
     chunk, names = matrix.chunk.take(np.array(rows + total_row)), [matrix.columns[at] for at in columns + total_column]
     counts = read_counts(chunk, names, gaps_are_zero=True)
     rows_add_up, columns_add_up = counts[:, :-1].sum(axis=1) == counts[:, -1], counts[:-1].sum(axis=0) == counts[-1]
     if total_column and not rows_add_up[: len(rows)].all():
-        raise chunk.error(np.argmin(rows_add_up), names[-1], "this total is not the sum of its row. Mend the matrix.")
+        raise chunk.error(
+            np.argmin(rows_add_up), names[-1], tr("this total is not the sum of its row. Mend the matrix.")
+        )
     if total_row and not columns_add_up[: len(columns)].all():
         column = names[np.argmin(columns_add_up)]
-        raise chunk.error(len(rows), column, "this total is not the sum of its column. Mend the matrix.")
+        raise chunk.error(len(rows), column, tr("this total is not the sum of its column. Mend the matrix."))
     is_odd_one = matrix.column_names[columns[-1]] not in matrix.row_names and len(columns) > 2
     if not total_column and is_odd_one and rows_add_up.all():  # a total by another name
         columns, total_column = columns[:-1], columns[-1:]
@@ -133,7 +135,7 @@ def read_matrix(sample: Sample, truth_in: str | None) -> Counts | None:
     if matrix is None:
         return None
     if twice := sorted(table.repeated.intersection(matrix.columns)):
-        raise table.error(f"the matrix has the column {listed(twice)} twice. Give each class one.")
+        raise table.error(tr("the matrix has the column {twice} twice. Give each class one.", twice=listed(twice)))
     rows, columns, counts = _without_margins(sample, matrix)
     stated = _stated_axis(table, matrix.corner)
     axis = truth_in or stated or "rows"
@@ -145,7 +147,7 @@ def read_matrix(sample: Sample, truth_in: str | None) -> Counts | None:
         sample.notes.append(assumed("hundreds", risky=True, files=files))
     row, column = np.nonzero(counts)
     if not len(row):
-        raise table.error("every count is 0, so there is nothing to judge.")
+        raise table.error(tr("every count is 0, so there is nothing to judge."))
     down, across = [matrix.row_names[rows[at]] for at in row], [matrix.column_names[columns[at]] for at in column]
     truth, pred = (down, across) if axis == "rows" else (across, down)
     roles = {"count": [matrix.columns[at] for at in columns]}

@@ -7,7 +7,7 @@ from reportgen.columns.labels import are_equivalent, flags_field, holds_scores, 
 from reportgen.columns.model_columns import Field
 from reportgen.columns.resemblance import LIKE_A_MODEL, agreement, are_words, mostly_classes
 from reportgen.columns.sample import Sample
-from reportgen.errors import listed, option, quoted
+from reportgen.errors import listed, quoted, tr
 from reportgen.read.labels import is_list
 from reportgen.read.spelling import loose
 from reportgen.read.vocabulary import plain
@@ -120,8 +120,12 @@ def preds_behind_confidence(sample: Sample, truth: Field, scores: Field) -> dict
     found = [column for column in free if overlap(sample.classes(column), classes)]
     if found and truth.found_by == "name" and sample.role(truth.column) != "truth":
         raise sample.table.error(
-            f"{quoted(scores.column)} looks like confidence in a prediction, but which of "
-            f"{listed([*truth.columns, *found])} is that? Give {option('truth')} and {option('pred')}."
+            tr(
+                "{column} looks like confidence in a prediction, but which of {names} is that? Give {option:truth} "
+                "and {option:pred}.",
+                column=quoted(scores.column),
+                names=listed([*truth.columns, *found]),
+            )
         )
     return {"": one_of(sample, found, "pred", "values")} if found else {}
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen.columns.patterns import Family, Pattern, patterns
 from reportgen.core.arrays import Array
-from reportgen.errors import option, quoted, suggestion
+from reportgen.errors import option, quoted, suggestion, tr
 from reportgen.read.labels import as_text, is_list, parse_labels
 from reportgen.read.limits import MOST_CLASSES
 from reportgen.read.numbers import as_lists, parse_numbers
@@ -31,7 +31,14 @@ def locate(table: Table, wanted: str, role: str, names: Mapping[str, str] | None
         return (exact or alike)[0]
     if wanted.isdecimal() and len(wanted) < 7 and 1 <= int(wanted) <= len(names):
         return list(names)[int(wanted) - 1]
-    raise table.error(f"{option(role)} {quoted(wanted)} is not a column. {suggestion(wanted, names.values())}")
+    raise table.error(
+        tr(
+            "{flag} {wanted} is not a column. {choices}",
+            flag=option(role),
+            wanted=quoted(wanted),
+            choices=suggestion(wanted, names.values()),
+        )
+    )
 
 
 class Sample:
@@ -198,7 +205,14 @@ class Sample:
         found = {middle: column for column in columns if (middle := pattern.middle(self.name(column)))}
         if not found:
             choices = suggestion(wanted, self.table.columns)
-            raise self.table.error(f"no column fits {option(role)} {quoted(wanted)}. {choices}")
+            raise self.table.error(
+                tr(
+                    "no column fits {flag} {wanted}. {choices}",
+                    flag=option(role),
+                    wanted=quoted(wanted),
+                    choices=choices,
+                )
+            )
         return found
 
     def class_names(self, middles: Sequence[str] | Family) -> tuple[str, ...]:
@@ -211,5 +225,7 @@ class Sample:
         """Name the places of a vector: by the table's list of classes, or else 0, 1, 2..."""
         given = self.table.classes
         if given is not None and len(given) != width:
-            raise self.table.error(f"{len(given)} classes are named, but each row has {width} values.")
+            raise self.table.error(
+                tr("{count} classes are named, but each row has {width} values.", count=len(given), width=width)
+            )
         return tuple(map(self.spelling.name, given or map(str, range(width))))

@@ -9,7 +9,7 @@ import polars as pl
 from reportgen.columns.model_columns import Field, ModelColumns
 from reportgen.columns.sample import Sample
 from reportgen.core.arrays import Array
-from reportgen.errors import option
+from reportgen.errors import tr
 from reportgen.options import Options
 from reportgen.read.numbers import thousands_marks
 from reportgen.read.vocabulary import plain
@@ -53,7 +53,7 @@ def _as_probabilities(sample: Sample, model: ModelColumns, options: Options) -> 
     are_rivals = len(values) > 1 and (model.one_hot or not model.truth.holds_sets)
     if options.softmax:
         if _add_up_to_one(values):
-            raise sample.table.error(f"the scores are probabilities already. Leave out {option('softmax')}.")
+            raise sample.table.error(tr("the scores are probabilities already. Leave out {option:softmax}."))
         if not are_rivals:
             sample.notes.append(assumed("sigmoid", files=[sample.table.name]))
         return replace(field, to_probability="softmax" if are_rivals else "sigmoid")

@@ -11,7 +11,7 @@ from reportgen.columns.patterns import Family, Pattern, patterns
 from reportgen.columns.predictions import twin_of
 from reportgen.columns.resemblance import follows, ranks_the_truth
 from reportgen.columns.sample import Sample, locate
-from reportgen.errors import InputError, listed, option, quoted
+from reportgen.errors import InputError, listed, quoted, tr
 from reportgen.read.labels import is_list, parse_sets
 from reportgen.read.limits import MOST_MODELS
 from reportgen.read.spelling import Spelling, loose
@@ -33,7 +33,9 @@ def score_field(sample: Sample, column: str, found_by: FoundBy, classes: tuple[s
     if not is_list(sample.series(column)):
         return Field("score", (column,), found_by, classes)
     if (vectors := sample.vectors(column)) is None:
-        raise sample.table.error(f"column {quoted(column)} should hold lists of numbers, all of one length.")
+        raise sample.table.error(
+            tr("column {column} should hold lists of numbers, all of one length.", column=quoted(column))
+        )
     return Field("scores", (column,), found_by, sample.positions(vectors.shape[1]))
 
 
@@ -93,8 +95,11 @@ class ScoreFinder:
 
     def _models_or_classes(self, columns: Sequence[str]) -> InputError:
         return self._sample.table.error(
-            f"the columns {listed(columns)} could be models or classes. Give {option('score')} for each model, "
-            f"or {option('class_scores')} with a pattern such as 'score_{{class}}'."
+            tr(
+                "the columns {columns} could be models or classes. Give {option:score} for each model, or "
+                "{option:class_scores} with a pattern such as 'score_{{class}}'.",
+                columns=listed(columns),
+            )
         )
 
     def _move_together(self, columns: Sequence[str]) -> bool:
@@ -179,7 +184,9 @@ class ScoreFinder:
         named = [column for column in named if not re.search("conf|置信", plain(column))] or named
         named = [column for column in named if plain(column).startswith("y")] or named
         if len(named) > 1:
-            problem = f"the columns {listed(named)} could each be the score. Choose with {option('score')}."
+            problem = tr(
+                "the columns {named} could each be the score. Choose with {option:score}.", named=listed(named)
+            )
             raise sample.table.error(problem)
         return score_field(sample, named[0], "name") if named else None
 

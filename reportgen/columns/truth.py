@@ -8,7 +8,7 @@ from reportgen.columns.labels import are_equivalent, flags_field, label_field, o
 from reportgen.columns.model_columns import Field
 from reportgen.columns.patterns import patterns
 from reportgen.columns.sample import Sample
-from reportgen.errors import InputError, listed, names_remedy, option, quoted
+from reportgen.errors import InputError, listed, names_remedy, quoted, tr
 from reportgen.read.labels import as_ids
 from reportgen.read.spelling import is_fraction, loose
 from reportgen.read.vocabulary import plain, role_of, words_of
@@ -82,17 +82,25 @@ def _no_truth(sample: Sample) -> InputError:
     above = {plain(cell) for row in (table.columns, *table.titles) for name in row for cell in name.split()}
     if {"precision", "recall"} <= above:
         return table.error(
-            "this is a table of finished metrics, which has lost the counts behind them. Give a row for each example, "
-            "or the confusion matrix."
+            tr(
+                "this is a table of finished metrics, which has lost the counts behind them. Give a row for each "
+                "example, or the confusion matrix."
+            )
         )
     if len(table.columns) == 1 and not sample.truth_file:
         return table.error(
-            f"there is one column, {columns}. If it holds predictions, give the truth with {option('truth_file')}. "
-            f"If it is several, give {option('delimiter')}. A confusion matrix needs the same classes on both axes."
+            tr(
+                "there is one column, {columns}. If it holds predictions, give the truth with {option:truth_file}. "
+                "If it is several, give {option:delimiter}. A confusion matrix needs the same classes on both axes.",
+                columns=columns,
+            )
         )
     return table.error(
-        f"cannot tell which column holds the true labels; there are {columns}. Name it with {option('truth')}, "
-        f"and the model's output with {option('pred')} or {option('score')}; or give {option('truth_file')}."
+        tr(
+            "cannot tell which column holds the true labels; there are {columns}. Name it with {option:truth}, "
+            "and the model's output with {option:pred} or {option:score}; or give {option:truth_file}.",
+            columns=columns,
+        )
     )
 
 
@@ -104,8 +112,13 @@ def check_is_no_matrix(sample: Sample) -> None:
     are_counts = all(sample.is_numeric(c) and not sample.has_fractions(c) for c in others)
     if are_counts and sample.stacked(others).max(initial=0) > len(others):
         raise sample.table.error(
-            f"this looks like a confusion matrix, but its rows are {listed(sample.series(first))} and its columns "
-            f"{listed(others)}. Give both the same names, or {names_remedy()}."
+            tr(
+                "this looks like a confusion matrix, but its rows are {series} and its columns {others}. Give both "
+                "the same names, or {remedy}.",
+                series=listed(sample.series(first)),
+                others=listed(others),
+                remedy=names_remedy(),
+            )
         )
 
 
@@ -142,12 +155,18 @@ def check_is_not_regression(sample: Sample, truth: Field) -> None:
         return
     name, values, vectors = quoted(sample.name(truth.column)), sample.labels(truth.column), sample.vectors(truth.column)
     if vectors is not None and not ((vectors < 0) | (vectors > 1)).any():
-        raise sample.table.error(f"the truth column {name} holds soft labels. Give each row's likeliest class instead.")
+        raise sample.table.error(
+            tr("the truth column {name} holds soft labels. Give each row's likeliest class instead.", name=name)
+        )
     if len(values) > 20 or (len(values) > 3 and len(values) * 2 > len(sample.series(truth.column))):
         example = quoted(max(sorted(values), key=is_fraction))
-        rounding = "If they are soft labels, round them to 0 or 1. " if sample.within_unit(truth.column) else ""
+        rounding = tr("If they are soft labels, round them to 0 or 1. ") if sample.within_unit(truth.column) else ""
         raise sample.table.error(
-            f"the truth column {name} holds continuous numbers, such as {example}. "
-            f"That is regression data, and reportgen judges classifiers. {rounding}If the labels are in another "
-            f"column, give {option('truth')}."
+            tr(
+                "the truth column {name} holds continuous numbers, such as {example}. That is regression data, and "
+                "reportgen judges classifiers. {rounding}If the labels are in another column, give {option:truth}.",
+                name=name,
+                example=example,
+                rounding=rounding,
+            )
         )

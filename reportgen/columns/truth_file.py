@@ -7,7 +7,7 @@ import polars as pl
 
 from reportgen.columns.sample import locate
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError, listed, option, quoted
+from reportgen.errors import InputError, listed, quoted, tr
 from reportgen.read.labels import as_ids
 from reportgen.read.table import Chunk, Request, Table
 from reportgen.read.vocabulary import plain, role_of
@@ -24,7 +24,7 @@ def _all_rows(table: Table) -> Chunk:
 def _ids(chunk: Chunk, column: str) -> pl.Series:
     ids = as_ids(chunk.frame.get_column(column))
     if ids.has_nulls():
-        problem = "the id is missing, so the row cannot be joined. Fill it in, or delete the row."
+        problem = tr("the id is missing, so the row cannot be joined. Fill it in, or delete the row.")
         raise chunk.error(ids.is_null().arg_true()[0], column, problem)
     return ids
 
@@ -33,16 +33,26 @@ def _rows_by_id(preds: Chunk, truth: Chunk, columns: tuple[str, str], files: tup
     """Find the truth's row for each prediction. `columns` and `files` give the predictions' first."""
     wanted, held = _ids(preds, columns[0]), _ids(truth, columns[1])
     if len(twice := (~held.is_first_distinct()).arg_true()):
-        problem = f"the id {quoted(held[twice[0]])} is there twice. Give each example one truth."
+        problem = tr("the id {held} is there twice. Give each example one truth.", held=quoted(held[twice[0]]))
         raise truth.error(twice[0], columns[1], problem)
     positions = pl.DataFrame({"id": held}).with_row_index("row")
     rows = pl.DataFrame({"id": wanted}).join(positions, on="id", how="left", maintain_order="left")["row"]
     if len(unknown := rows.is_null().arg_true()):
-        problem = f"{files[1]} has no id {quoted(wanted[unknown[0]])} ({len(unknown):,} such rows)."
-        raise preds.error(unknown[0], columns[0], f"{problem} Are the files of one test set?")
+        problem = tr(
+            "{files} has no id {wanted} ({count:,} such rows).",
+            files=files[1],
+            wanted=quoted(wanted[unknown[0]]),
+            count=len(unknown),
+        )
+        raise preds.error(unknown[0], columns[0], tr("{problem} Are the files of one test set?", problem=problem))
     if len(unused := np.flatnonzero(np.bincount(rows.to_numpy(), minlength=len(held)) == 0)):
-        problem = f"{files[0]} has no row for the id {quoted(held[int(unused[0])])} ({len(unused):,} such ids)."
-        raise truth.error(unused[0], columns[1], f"{problem} Predict every example.")
+        problem = tr(
+            "{files} has no row for the id {held} ({count:,} such ids).",
+            files=files[0],
+            held=quoted(held[int(unused[0])]),
+            count=len(unused),
+        )
+        raise truth.error(unused[0], columns[1], tr("{problem} Predict every example.", problem=problem))
     return rows.to_numpy()
 
 
@@ -54,8 +64,11 @@ def _shared_keys(table: Table, preds: Chunk, truth: Chunk) -> list[str]:
         if theirs.n_unique() == len(theirs) and ours.sort().equals(theirs.sort()):
             if not ours.equals(theirs):
                 raise table.error(
-                    f"column {quoted(column)} has the truth file's values in another order. "
-                    f"Join by it with {option('id')} {quoted(column)}."
+                    tr(
+                        "column {column} has the truth file's values in another order. "
+                        "Join by it with {option:id} {column}.",
+                        column=quoted(column),
+                    )
                 )
             shared.append(column)
     return shared
@@ -69,8 +82,14 @@ def _id_columns(table: Table, truth_table: Table, truth: Chunk, wanted: str | No
         return max(pairs, key=lambda pair: as_ids(truth.frame.get_column(pair[1])).n_unique())
     if ours and theirs:
         raise InputError(
-            f"{table.name} has the ids {listed(ours)}, and {truth_table.name} has {listed(theirs)}. "
-            f"Give the id column the same name in both; or join by order with {option('id', '')}."
+            tr(
+                "{table} has the ids {ours}, and {truth_table} has {theirs}. Give the id column the same name in "
+                "both; or join by order with {option:id=}.",
+                table=table.name,
+                ours=listed(ours),
+                truth_table=truth_table.name,
+                theirs=listed(theirs),
+            )
         )
     return None
 
@@ -85,15 +104,25 @@ def join_truth(table: Table, truth_table: Table, wanted_id: str | None) -> tuple
             table = table.with_notes(assumed("joined_by_id", ["--id", ids[0]], files=[table.name], column=ids[0]))
     elif preds.frame.height != truth.frame.height:
         raise InputError(
-            f"{table.name} has {preds.frame.height:,} rows and {truth_table.name} has {truth.frame.height:,}, so they "
-            f"cannot be joined by order. Give both an id column, and name it with {option('id')}."
+            tr(
+                "{table} has {preds:,} rows and {truth_table} has {truth:,}, so they cannot be joined by order. "
+                "Give both an id column, and name it with {option:id}.",
+                table=table.name,
+                preds=preds.frame.height,
+                truth_table=truth_table.name,
+                truth=truth.frame.height,
+            )
         )
     else:
         keys = [] if wanted_id == "" else _shared_keys(table, preds, truth)
         table = table.with_notes(assumed("joined_by_order", files=[table.name]))
     added = {f"{c} (truth file)" if c in table.columns else c: c for c in truth_table.columns if c not in keys}
     if not added:
-        raise truth_table.error("there is no column beside the ids. It should hold the true labels.")
+        raise truth_table.error(tr("there is no column beside the ids. It should hold the true labels."))
     frame = preds.frame.hstack([truth.frame.get_column(name).alias(column) for column, name in added.items()])
-    joined = replace(preds, frame=frame, place=lambda row: f"{preds.place(row)} (with {truth.place(row)})")
+    joined = replace(
+        preds,
+        frame=frame,
+        place=lambda row: tr("{place} (with {other_place})", place=preds.place(row), other_place=truth.place(row)),
+    )
     return table.with_rows(joined), added

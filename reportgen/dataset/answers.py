@@ -8,7 +8,7 @@ import polars as pl
 
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.dataset.profile import Profile
-from reportgen.errors import listed, names_remedy
+from reportgen.errors import listed, names_remedy, tr
 from reportgen.options import Options
 from reportgen.read.labels import Labels, as_text, parse_labels
 from reportgen.read.spelling import Spelling, loose
@@ -74,7 +74,10 @@ def without_strays(profiles: list[Profile], classes: Sequence[str]) -> tuple[lis
         result.append(profile)
     if findings and not any(profile.pred for profile in result):
         raise profiles[0].error(
-            f"no prediction is one of the classes {listed(classes)}. If they are spelt another way, give "
-            f"{names_remedy()}."
+            tr(
+                "no prediction is one of the classes {classes}. If they are spelt another way, give {remedy}.",
+                classes=listed(classes),
+                remedy=names_remedy(),
+            )
         )
     return result, findings

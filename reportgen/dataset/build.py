@@ -23,7 +23,7 @@ from reportgen.dataset.remarks import Remarks
 from reportgen.dataset.rows import Rows, in_one_order
 from reportgen.dataset.same_examples import as_seeds, repeated_grouping
 from reportgen.dataset.setup import make_encoder
-from reportgen.errors import option
+from reportgen.errors import tr
 from reportgen.options import Options
 from reportgen.results.records import Finding, assumed, note
 from reportgen.runners import Progress, Runner
@@ -62,7 +62,7 @@ def _first_pass(pieces: list[list[Part]], rules: CellRules, streamed: bool, runn
     inputs = {part.models[0].input_name: part.models[0].table for part in pieces[0]}
     for name, table in inputs.items():
         if not any(profile.model.input_name == name for profile in result.profiles.values()):
-            raise table.error("no rows are left: each has a missing cell, or a count or weight of 0.")
+            raise table.error(tr("no rows are left: each has a missing cell, or a count or weight of 0."))
     ordered = sorted(result.profiles.items(), key=lambda item: list(inputs).index(item[1].model.input_name))
     return replace(result, profiles=dict(ordered))
 
@@ -110,8 +110,10 @@ def _with_shared_features(tables: list[list[ModelColumns]]) -> list[list[ModelCo
         ]
         shared = [f._replace(column=columns[0][f.name]) for f in siblings[0] if all(f.name in each for each in columns)]
         if shared and "count" in models[0].others:
-            problem = f"{option('discover')} needs a row for each example, and these rows are counts."
-            raise models[0].table.error(f"{problem} Give the examples, or name the columns with {option('slice')}.")
+            problem = tr("{option:discover} needs a row for each example, and these rows are counts.")
+            raise models[0].table.error(
+                tr("{problem} Give the examples, or name the columns with {option:slice}.", problem=problem)
+            )
         result.append([replace(model, features=tuple(shared)) for model in models])
     return result
 

@@ -18,7 +18,7 @@ from reportgen.dataset.bands import BLANK, Bands
 from reportgen.dataset.periods import TIME, Periods
 from reportgen.dataset.remarks import Remarks
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
-from reportgen.errors import option, quoted, repeated_option
+from reportgen.errors import quoted, repeated_option, tr
 from reportgen.read.labels import ByClass, Labels, as_ids, as_text, parse_labels, parse_sets
 from reportgen.read.limits import LARGEST_AMOUNT, LEAST_WEIGHT, LONGEST_NAME, MOST_CLASSES, MOST_GROUPS, MOST_MODELS
 from reportgen.read.numbers import parse_numbers, read_numbers, read_vectors
@@ -62,31 +62,38 @@ class _CellReader:
             row = int(is_missing.argmax())
             cell = self._chunk.frame.get_column(column)[row]
             held = "" if cell is None or isinstance(cell, pl.Series) or not str(cell).strip() else f" ({quoted(cell)})"
-            problem = f"the value is missing{held}. Fill it in, or leave such rows out with {option('drop_missing')}."
+            problem = tr(
+                "the value is missing{held}. Fill it in, or leave such rows out with {option:drop_missing}.", held=held
+            )
             if self._model.pred and column == self._model.pred.column and self._model.pred.kind == "label":
-                problem += f" To count it as a wrong answer, give {self._classes_option()}."
+                problem += tr(" To count it as a wrong answer, give {flags}.", flags=self._classes_option())
             elif self._rules.classes and self._model.scores and column in self._model.scores.columns:
-                problem += f" To keep every row and use no scores, give {option('score', '')}."
+                problem += tr(" To keep every row and use no scores, give {option:score=}.")
             if self._model.table.details["format"] == "xlsx" and is_missing.mean() > 0.4:
-                problem += " If cells are merged, unmerge and fill them."
+                problem += tr(" If cells are merged, unmerge and fill them.")
             raise self._chunk.error(row, column, problem)
         self.gaps = is_missing if self.gaps is None else self.gaps | is_missing
 
     def _classes_option(self) -> str:
         truth = parse_labels(self._chunk.frame.get_column(self._model.truth.column), self._model.spelling, 30)
         names = natural_order(truth.used()) if truth else []
-        return repeated_option("classes", names) if names[1:] else f"{option('classes')} for each class"
+        return repeated_option("classes", names) if names[1:] else tr("{option:classes} for each class")
 
     def _labels(self, column: str, spelling: Spelling, most: int, what: str) -> Labels:
         labels = parse_labels(self._chunk.frame.get_column(column), spelling, 2 * most)
         if labels is None:
             raise self._model.table.error(
-                f"column {quoted(column)} has more than {most:,} different values, which is the limit for {what}. "
-                "It looks like a column of ids or measurements: is it the right one?"
+                tr(
+                    "column {column} has more than {most:,} different values, which is the limit for {what}. It looks "
+                    "like a column of ids or measurements: is it the right one?",
+                    column=quoted(column),
+                    most=most,
+                    what=tr(what),
+                )
             )
         for code, name in enumerate(labels.names):
             if len(name or "") > LONGEST_NAME:
-                problem = f"a name has at most {LONGEST_NAME:,} characters."
+                problem = tr("a name has at most {longest_name:,} characters.", longest_name=LONGEST_NAME)
                 raise self._chunk.error(np.argmax(labels.codes == code), column, problem)
         self._note_gaps(labels.missing(), column)
         return labels
@@ -128,14 +135,14 @@ class _CellReader:
         if len(odd := np.argwhere((values != 0) & (values != 1) & ~np.isnan(values))):
             position, row = odd[0]
             column = field.columns[position % len(field.columns)]
-            raise self._chunk.error(row, column, "expected 0 or 1, as in the other rows.")
+            raise self._chunk.error(row, column, tr("expected 0 or 1, as in the other rows."))
         return ByClass(values == 1, field.classes)
 
     def _check_for_second_header(self, labels: Labels, column: str) -> None:
         """Refuse the header of a file that was joined on, which would pass for an example of a new class."""
         rows = np.flatnonzero(labels.codes == labels.names.index(column)).tolist() if column in labels.names else []
         if rows and all(str(cell).strip() == name for name, cell in self._chunk.frame.row(rows[0], named=True).items()):
-            problem = "the header comes again here. Delete the line, or give the files as a folder."
+            problem = tr("the header comes again here. Delete the line, or give the files as a folder.")
             raise self._chunk.error(rows[0], column, problem)
 
     def predictions(self, field: Field) -> Labels | ByClass:
@@ -158,7 +165,7 @@ class _CellReader:
             return sets
         is_odd = sets.values.sum(axis=0) != 1
         if len(odd := np.flatnonzero(is_odd if self.gaps is None else is_odd & ~self.gaps)):
-            problem = f"this row has no label or several. If that is meant, give {option('task', 'multilabel')}."
+            problem = tr("this row has no label or several. If that is meant, give {option:task=multilabel}.")
             raise self._chunk.error(odd[0], field.column, problem)
         return Labels(sets.values.argmax(axis=0), sets.names)
 
@@ -169,11 +176,13 @@ class _CellReader:
         values = self._number(column)
         if role == "count":
             is_odd = values > np.floor(values)
-            rule = f"a count is a whole number, not negative; for shares use {option('weight')}"
+            rule = tr("a count is a whole number, not negative; for shares use {option:weight}")
         else:
-            is_odd, rule = (values > 0) & (values < LEAST_WEIGHT), f"a {role} is not negative"
+            is_odd, rule = (values > 0) & (values < LEAST_WEIGHT), tr("a {role} is not negative", role=role)
         if len(odd := np.flatnonzero((values < 0) | (values > LARGEST_AMOUNT) | is_odd)):
-            problem = f"{values[odd[0]]:g} cannot be used: {rule} (and from 1e-30 to 1e15, or 0)."
+            problem = tr(
+                "{values:g} cannot be used: {rule} (and from 1e-30 to 1e15, or 0).", values=values[odd[0]], rule=rule
+            )
             raise self._chunk.error(odd[0], column, problem)
         return values
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from reportgen.columns.label_sets import likely_separator, one_or_several
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.score_classes import match_scores
-from reportgen.errors import InputError, listed, names_remedy, option, quoted, repeated_option, suggestion
+from reportgen.errors import InputError, listed, names_remedy, option, quoted, repeated_option, suggestion, tr
 from reportgen.read.spelling import (
     BOOLEANS,
     Spelling,
@@ -47,7 +47,14 @@ class Classes:
         alike = [name for name in self.names if loose(name) == loose(canonical(wanted))]
         if len(alike) != 1:
             choices = suggestion(wanted, self.names)
-            raise InputError(f"{option(role)} {quoted(wanted)} is not one of the classes. {choices}")
+            raise InputError(
+                tr(
+                    "{flag} {wanted} is not one of the classes. {choices}",
+                    flag=option(role),
+                    wanted=quoted(wanted),
+                    choices=choices,
+                )
+            )
         return alike[0]
 
 
@@ -152,8 +159,11 @@ def _as_listed(profiles: Sequence[Profile], classes: Classes, wanted: Sequence[s
         notes = [*notes, assumed("numbers_named", classes=list(wanted[:_FEW]), count=len(wanted))]
     if others := natural_order({renamed[name] for name in classes.names}.difference(wanted)):
         raise profiles[0].error(
-            f"the data has {listed(others)}, which {option('classes')} does not list. Give it for each class; or "
-            f"name what is no class with {option('missing')}, and add {option('drop_missing')}."
+            tr(
+                "the data has {others}, which {option:classes} does not list. Give it for each class; or name what "
+                "is no class with {option:missing}, and add {option:drop_missing}.",
+                others=listed(others),
+            )
         )
     aliases = {label: renamed.get(name, name) for label, name in classes.aliases.items()} | renamed
     scored = {model: [renamed[name] for name in names] for model, names in classes.scored.items()}
@@ -169,8 +179,11 @@ def _soft_labels(profile: Profile, task: str | None) -> Finding | None:
     if set(soft) & {*(profile.pred or ()), *profile.model.score_classes}:
         return assumed("soft_labels", ["--task", "multiclass"], risky=True, classes=soft[:_FEW])
     raise profile.error(
-        f"the truth has {listed(soft, 3)}, which looks like a soft label. Round such labels to 0 or 1, or delete their "
-        f"rows; or, if they are classes, give {option('task', 'multiclass')}."
+        tr(
+            "the truth has {soft}, which looks like a soft label. Round such labels to 0 or 1, or delete their "
+            "rows; or, if they are classes, give {option:task=multiclass}.",
+            soft=listed(soft, 3),
+        )
     )
 
 
@@ -178,28 +191,52 @@ def _check_labels(profile: Profile, aliases: Mapping[str, str], task: str | None
     """Refuse labels that look like something else."""
     truth, pred = ({aliases.get(label, label) for label in seen or ()} for seen in (profile.truth, profile.pred))
     if any(map(is_fraction, pred)) and not any(map(is_fraction, truth)):
-        problem = f"the predictions hold numbers such as {quoted(max(sorted(pred), key=is_fraction))}"
-        raise profile.error(f"{problem}, which look like scores. Give them as {option('score')}.")
+        problem = tr("the predictions hold numbers such as {pred}", pred=quoted(max(sorted(pred), key=is_fraction)))
+        raise profile.error(tr("{problem}, which look like scores. Give them as {option:score}.", problem=problem))
     for role, labels, others in (("truth", truth, pred), ("pred", pred, truth)):
         are_ids = len(labels) > max(50, 0.9 * profile.rows) and len(labels & others) * 2 < len(labels)
         if are_ids and not has_sets and profile.scores is None:
-            problem = f"nearly every row has a different label ({listed(natural_order(labels), 3)})."
-            answers = f" If they are a model's own words, give {_as_option(truth)}." if role == "pred" else ""
-            raise profile.error(f"{problem} These look like ids: check {option(role)}.{answers}")
-    both = f"the truth has {listed(natural_order(truth), 4)} and the predictions have {listed(natural_order(pred), 4)}"
+            problem = tr("nearly every row has a different label ({labels}).", labels=listed(natural_order(labels), 3))
+            answers = (
+                tr(" If they are a model's own words, give {flags}.", flags=_as_option(truth)) if role == "pred" else ""
+            )
+            raise profile.error(
+                tr(
+                    "{problem} These look like ids: check {flag}.{answers}",
+                    problem=problem,
+                    flag=option(role),
+                    answers=answers,
+                )
+            )
+    both = tr(
+        "the truth has {truth} and the predictions have {pred}",
+        truth=listed(natural_order(truth), 4),
+        pred=listed(natural_order(pred), 4),
+    )
     if pred and truth and not truth & pred and (len(truth | pred) > 2 or not are_opposites(truth | pred)):
         raise profile.error(
-            f"{both}: they share no label. Give {names_remedy()}; or check {option('truth')} and {option('pred')}."
+            tr(
+                "{both}: they share no label. Give {remedy}; or check {option:truth} and {option:pred}.",
+                both=both,
+                remedy=names_remedy(),
+            )
         )
     if task is not None or has_sets:
         return
     if profile.rows >= 10 * len(truth) and _are_two_codings(truth, pred):
         raise profile.error(
-            f"{both}, which look like two codings of the same classes. Recode one; or, if they do differ, "
-            f"give {option('task', 'multiclass')}."
+            tr(
+                "{both}, which look like two codings of the same classes. Recode one; or, if they do differ, give "
+                "{option:task=multiclass}.",
+                both=both,
+            )
         )
     if separator := likely_separator(truth | pred)[0]:
-        answers = "" if likely_separator(truth)[0] else f" If it is no valid answer, give {_as_option(truth)}."
+        answers = (
+            ""
+            if likely_separator(truth)[0]
+            else tr(" If it is no valid answer, give {flags}.", flags=_as_option(truth))
+        )
         raise profile.error(one_or_several(truth | pred, separator) + answers)
 
 

@@ -20,7 +20,7 @@ from reportgen.columns.truth import check_is_not_regression
 from reportgen.dataset.batch import Dataset
 from reportgen.dataset.build import build_dataset
 from reportgen.dataset.python_shapes import reshape
-from reportgen.errors import InputError
+from reportgen.errors import InputError, tr
 from reportgen.options import Options
 from reportgen.read.labels import as_text
 from reportgen.read.table import counted_place, table_of
@@ -49,7 +49,13 @@ def _series(values: Any, argument: str) -> pl.Series:
         return from_array(np.asarray(values), argument)
     if isinstance(values, str | bytes | Mapping | set | frozenset) or not hasattr(values, "__iter__"):
         found = type(values).__name__
-        raise InputError(f"{argument}: expected a value for each example, as a list or an array, not {found}.")
+        raise InputError(
+            tr(
+                "{argument}: expected a value for each example, as a list or an array, not {found}.",
+                argument=argument,
+                found=found,
+            )
+        )
     return from_values(list(values))
 
 
@@ -66,11 +72,11 @@ def _by_model(y_pred: Any, y_score: Any) -> dict[str, tuple[Any, Any]]:
     given = [output for output in (y_pred, y_score) if output is not None]
     dicts = [output for output in given if isinstance(output, Mapping)]
     if not given or not all(dicts):
-        raise InputError("Give y_pred, y_score or both.")
+        raise InputError(tr("Give y_pred, y_score or both."))
     if not dicts:
         return {"model": (y_pred, y_score)}
     if len(dicts) < len(given):
-        raise InputError("For several models, give y_pred and y_score both as dicts, by the model's name.")
+        raise InputError(tr("For several models, give y_pred and y_score both as dicts, by the model's name."))
     return {str(name): ((y_pred or {}).get(name), (y_score or {}).get(name)) for output in dicts for name in output}
 
 
@@ -109,9 +115,9 @@ def _model_columns(
     place = "evaluate()" if name == "model" else f"evaluate(), model {name!r}"
     table = replace(table_of(place, "arrays", columns.series, counted_place(place, "index", 0)), classes=classes)
     if not table.rows or truth is None:
-        raise table.error("y_true is empty.")
+        raise table.error(tr("y_true is empty."))
     if pred is None and scores is None:
-        raise table.error("give y_pred, y_score or both.")
+        raise table.error(tr("give y_pred, y_score or both."))
 
     spelling = spelling_for(table, [c for c in (truth, pred) if isinstance(c, str)], given_spelling(options))
     sample, labels, score = Sample(table, spelling), [], None
@@ -145,8 +151,18 @@ def _reordered_series(arguments: Mapping[str, Any]) -> list[Finding]:
         if not (hasattr(index, "equals") and hasattr(other, "equals")) or other.equals(index):
             continue
         if len(other) == len(index) and other.isin(index).all() and index.isin(other).all():
-            remedy = f"They are matched by position; to match them by index, give {argument}.loc[y_true.index]."
-            warnings.warn(f"y_true and {argument} have the same index in different orders. {remedy}", stacklevel=5)
+            remedy = tr(
+                "They are matched by position; to match them by index, give {argument}.loc[y_true.index].",
+                argument=argument,
+            )
+            warnings.warn(
+                tr(
+                    "y_true and {argument} have the same index in different orders. {remedy}",
+                    argument=argument,
+                    remedy=remedy,
+                ),
+                stacklevel=5,
+            )
             notes.append(assumed("index_order", risky=True, argument=argument))
     return notes
 

@@ -14,7 +14,7 @@ from reportgen.columns.sample import Sample
 from reportgen.dataset.batch import Dataset
 from reportgen.dataset.build import build_dataset
 from reportgen.dataset.memory import should_stream
-from reportgen.errors import InputError, listed, option, quoted
+from reportgen.errors import InputError, listed, quoted, tr
 from reportgen.options import Options
 from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
 from reportgen.read.open import STDIN, open_table
@@ -48,17 +48,25 @@ def _name_inputs(inputs: Sequence[str]) -> list[tuple[str, str]]:
         name, _, location = text.partition("=")
         given.append((name, location) if name and location and not os.path.lexists(text) else (None, text))
     if twice := [location for (_, location), times in Counter(given).items() if times > 1]:
-        raise InputError(f"{twice[0]} is given twice. Give each file once, or name them: a=FILE b=FILE.")
+        raise InputError(
+            tr("{twice} is given twice. Give each file once, or name them: a=FILE b=FILE.", twice=twice[0])
+        )
     if sum(location == STDIN for _, location in given) > 1:
-        raise InputError("stdin can be read only once. Save it to a file first.")
+        raise InputError(tr("stdin can be read only once. Save it to a file first."))
     names = _names_of_paths([location for name, location in given if name is None])
     if clash := {name for name, _ in given if name} & set(names.values()):
-        raise InputError(f"Two inputs would be called {listed(clash)}. Name each, as in old=FILE new=FILE.")
+        raise InputError(
+            tr("Two inputs would be called {clash}. Name each, as in old=FILE new=FILE.", clash=listed(clash))
+        )
     named = [((name or names[location]).encode(errors="replace").decode(), location) for name, location in given]
     files = Counter(name for name, _ in named)
     if len(files) > MOST_MODELS or max(files.values()) > MOST_GROUPS:
-        limit = f"The limit is {MOST_MODELS} models, and {MOST_GROUPS:,} folds of each."
-        raise InputError(f"{limit} Parts of one table go in a folder.")
+        limit = tr(
+            "The limit is {most_models} models, and {most_groups:,} folds of each.",
+            most_models=MOST_MODELS,
+            most_groups=MOST_GROUPS,
+        )
+        raise InputError(tr("{limit} Parts of one table go in a folder.", limit=limit))
     return named
 
 
@@ -78,8 +86,14 @@ def _number_siblings(files: list[Detection]) -> Iterator[Detection]:
     """Make folds of one model's files, unless their columns tell them apart or their names say that they are seeds."""
     first = files[0].models[0]
     if odd := next((found for found in files if _shape(found) != _shape(files[0])), None):
-        both = f"{odd.source.name} and {files[0].source.name}"
-        raise InputError(f"{both} are parts of {quoted(first.input_name)}, so they need the same columns.")
+        both = tr("{odd} and {files}", odd=odd.source.name, files=files[0].source.name)
+        raise InputError(
+            tr(
+                "{both} are parts of {input_name}, so they need the same columns.",
+                both=both,
+                input_name=quoted(first.input_name),
+            )
+        )
     if len(files) == 1 or len(set(places := list(map(_place_in_study, files)))) == len(files):
         yield from files
         return
@@ -101,8 +115,10 @@ def from_files(inputs: Sequence[str], options: Options, runner: Runner) -> Itera
     must_stream = options.stream or options.scheduler is not None
     if options.truth_file and must_stream:
         raise InputError(
-            f"{option('truth_file')} needs whole tables, so it cannot be streamed. Join the files first, or leave out "
-            f"{option('stream')}."
+            tr(
+                "{option:truth_file} needs whole tables, so it cannot be streamed. Join the files first, or leave "
+                "out {option:stream}."
+            )
         )
     runner.progress("Opening", 0, 0)
     with ExitStack() as cleanup:

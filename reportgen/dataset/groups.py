@@ -11,7 +11,7 @@ from reportgen.dataset.batch import Grouping
 from reportgen.dataset.periods import Periods
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey
-from reportgen.errors import InputError, listed, option, quoted, suggestion
+from reportgen.errors import InputError, listed, quoted, suggestion, tr
 from reportgen.read.spelling import in_order, loose, natural_order
 from reportgen.read.vocabulary import split_of
 
@@ -27,20 +27,33 @@ def choose_split(profiles: Sequence[Profile], wanted: str | None) -> str | None:
     """Return the split to report on: the one that is asked for, or else the test part."""
     names = natural_order({name for profile in profiles if (name := profile.model.split_value)})
     if wanted is not None and not names:
-        raise InputError(f"{option('report_on')} picks a split, and there is none. Give {option('split')}.")
+        raise InputError(tr("{option:report_on} picks a split, and there is none. Give {option:split}."))
     if wanted is not None:
         chosen = [wanted] if wanted in names else [name for name in names if loose(name) == loose(wanted)]
-        problem = f"{option('report_on')} {quoted(wanted)} is not a split. {suggestion(wanted, names)}"
+        problem = tr(
+            "{option:report_on} {wanted} is not a split. {choices}",
+            wanted=quoted(wanted),
+            choices=suggestion(wanted, names),
+        )
     else:
         tests = [name for name in names if split_of(name) == "test"]
         chosen = tests or [name for name in names if len(names) == 1 or name.casefold().startswith("test")]
-        problem = f"Which of the splits {listed(names)} is the test part? Give {option('report_on')} and its name."
+        problem = tr(
+            "Which of the splits {names} is the test part? Give {option:report_on} and its name.", names=listed(names)
+        )
     if names and len(chosen) != 1:
         raise InputError(problem)
     with_rows = {profile.model.name for profile in profiles if profile.model.split_value in (None, *chosen)}
     if lacking := next((profile for profile in profiles if profile.model.name not in with_rows), None):
-        remedy = f"Add them, or choose another split with {option('report_on')}."
-        raise lacking.error(f"{quoted(lacking.model.name)} has no rows of {quoted(chosen[0])}. {remedy}")
+        remedy = tr("Add them, or choose another split with {option:report_on}.")
+        raise lacking.error(
+            tr(
+                "{lacking} has no rows of {chosen}. {remedy}",
+                lacking=quoted(lacking.model.name),
+                chosen=quoted(chosen[0]),
+                remedy=remedy,
+            )
+        )
     return chosen[0] if names else None
 
 
@@ -87,8 +100,10 @@ def count_clusters(profiles: Sequence[Profile]) -> tuple[int, bool]:
     for profile in profiles:
         if profile.ids_in_folds and profile.ids_in_folds.repeats:
             raise profile.error(
-                "a fold has the same example more than once, as when several tuning settings are saved together. "
-                f"Name the column that tells them apart with {option('model')}, or keep the best setting's rows."
+                tr(
+                    "a fold has the same example more than once, as when several tuning settings are saved together. "
+                    "Name the column that tells them apart with {option:model}, or keep the best setting's rows."
+                )
             )
     ids_repeat = any(profile.ids and profile.ids.repeats for profile in profiles)
     by_id = profiles[0].clusters is None and ids_repeat
@@ -97,6 +112,6 @@ def count_clusters(profiles: Sequence[Profile]) -> tuple[int, bool]:
     if len(known) < len(hashes):
         return 0, False
     if min(map(len, known)) < 2:
-        problem = "All rows are in one cluster, so nothing can be said of their uncertainty."
-        raise InputError(f"{problem} Check {option('cluster')} and {option('id')}.")
+        problem = tr("All rows are in one cluster, so nothing can be said of their uncertainty.")
+        raise InputError(tr("{problem} Check {option:cluster} and {option:id}.", problem=problem))
     return len(np.unique(np.concatenate(known))), by_id

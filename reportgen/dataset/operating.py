@@ -12,7 +12,7 @@ from reportgen.core import ranking, thresholds
 from reportgen.core.arrays import Array, add_by_key, tally
 from reportgen.core.sweep import sweep
 from reportgen.dataset.batch import Batch, Dataset, Piece, Scope
-from reportgen.errors import InputError, option, quoted, suggestion
+from reportgen.errors import InputError, option, quoted, suggestion, tr
 from reportgen.options import Options
 from reportgen.read.spelling import loose
 from reportgen.results.records import Argument, Finding, assumed
@@ -24,8 +24,15 @@ _STREAM_ENTRIES = 1 << 17
 
 def _check_binary(dataset: Dataset, name: str) -> int:
     if dataset.setup.positive is None:
-        remedy = f"To judge one class against the rest, give {option('task', 'binary')} and {option('positive')}."
-        raise InputError(f"{option(name)} is for a binary task, and this one is {dataset.setup.task}. {remedy}")
+        remedy = tr("To judge one class against the rest, give {option:task=binary} and {option:positive}.")
+        raise InputError(
+            tr(
+                "{flag} is for a binary task, and this one is {task}. {remedy}",
+                flag=option(name),
+                task=dataset.setup.task,
+                remedy=remedy,
+            )
+        )
     return dataset.setup.positive
 
 
@@ -47,8 +54,11 @@ def at_prevalence(dataset: Dataset, prevalence: float, runner: Runner) -> Datase
     )
     masses = runner.fold("Counting", _class_masses, dataset.pieces, add_by_key)
     if lacking := next((run for run, mass in masses.items() if not mass.all()), None):
-        problem = f"needs examples of both classes, and {quoted(lacking.model)} has a split or a run with one only."
-        raise InputError(f"{option('prevalence')} {problem} Leave it out, or add examples.")
+        problem = tr(
+            "needs examples of both classes, and {lacking} has a split or a run with one only.",
+            lacking=quoted(lacking.model),
+        )
+        raise InputError(tr("{option:prevalence} {problem} Leave it out, or add examples.", problem=problem))
     factors = {run: shares * mass.sum() / mass for run, mass in masses.items()}
     pieces = [partial(_reweighted, piece, factors) for piece in dataset.pieces]
     return replace(dataset, setup=replace(dataset.setup, weighted=True, prevalence=prevalence), pieces=pieces)
@@ -71,15 +81,22 @@ def _rank_split(split: tuple[str, int], positive: int, streamed: bool, piece: Pi
 def _split(dataset: Dataset, wanted: str) -> tuple[str, int]:
     splits = dataset.setup.grouping("split")
     if splits is None:
-        raise InputError(f"{option('tune_on')} picks a split, and there is no second one. Give {option('split')}.")
+        raise InputError(tr("{option:tune_on} picks a split, and there is no second one. Give {option:split}."))
     found = [name for name in splits.names if name == wanted] or [n for n in splits.names if loose(n) == loose(wanted)]
     if len(found) != 1:
-        raise InputError(f"{option('tune_on')} {quoted(wanted)} is not a split. {suggestion(wanted, splits.names)}")
-    if found[0] == dataset.setup.report_on:
-        problem = (
-            f"{option('tune_on')} {quoted(wanted)} is the split that is reported on, which would flatter the model."
+        raise InputError(
+            tr(
+                "{option:tune_on} {wanted} is not a split. {choices}",
+                wanted=quoted(wanted),
+                choices=suggestion(wanted, splits.names),
+            )
         )
-        raise InputError(f"{problem} Tune on another, or give {option('report_on')}.")
+    if found[0] == dataset.setup.report_on:
+        problem = tr(
+            "{option:tune_on} {wanted} is the split that is reported on, which would flatter the model.",
+            wanted=quoted(wanted),
+        )
+        raise InputError(tr("{problem} Tune on another, or give {option:report_on}.", problem=problem))
     return splits.column, splits.names.index(found[0])
 
 
@@ -103,11 +120,13 @@ def tuned_thresholds(dataset: Dataset, options: Options, runner: Runner) -> tupl
     positive, split = _check_binary(dataset, "tune_on"), _split(dataset, options.tune_on or "")
     models = [model.name for model in dataset.setup.models if model.scored and options.threshold_of(model.name) is None]
     if not models:
-        raise InputError(f"{option('tune_on')} needs a model that has scores, and no {option('threshold')}.")
+        raise InputError(tr("{option:tune_on} needs a model that has scores, and no {option:threshold}."))
     if named := [
         text for text in options.target if parse_target(text).label not in (None, dataset.setup.classes[positive])
     ]:
-        raise InputError(f"{option('target')} {quoted(named[0])} is not of the positive class. Leave out the class.")
+        raise InputError(
+            tr("{option:target} {named} is not of the positive class. Leave out the class.", named=quoted(named[0]))
+        )
     work, join = partial(_rank_split, split, positive, dataset.streamed), partial(_joined, dataset.streamed)
     rankings = runner.fold("Tuning", work, dataset.pieces, partial(add_by_key, add=join))
     (kind, merit), group = (
@@ -117,13 +136,17 @@ def tuned_thresholds(dataset: Dataset, options: Options, runner: Runner) -> tupl
     chosen, notes = {}, []
     for model in models:
         runs = [ranked for run, ranked in rankings.items() if run.model == model]
-        place = f"{option('tune_on')} {quoted(group)}: for {quoted(model)},"
+        place = tr("{option:tune_on} {group}: for {model},", group=quoted(group), model=quoted(model))
         if not runs or not ((ranked := ranking.merge(runs)).positives.total and ranked.negatives.total):
-            raise InputError(f"{place} this split does not have both classes. Add rows, or give {option('threshold')}.")
+            raise InputError(
+                tr("{place} this split does not have both classes. Add rows, or give {option:threshold}.", place=place)
+            )
         at = thresholds.candidates_of(sweep(ranked))
         if (index := thresholds.best(at, merit)) is None or math.isinf(at.threshold[index]):
-            problem = "no threshold meets the target" if kind == "target" else "it is cheapest to flag nothing"
-            raise InputError(f"{place} {problem}. Ask for less, or give {option('threshold')}.")
+            problem = tr("no threshold meets the target") if kind == "target" else tr("it is cheapest to flag nothing")
+            raise InputError(
+                tr("{place} {problem}. Ask for less, or give {option:threshold}.", place=place, problem=problem)
+            )
         chosen[model] = float(at.threshold[index])
         about: dict[str, Argument] = {"model": model, "group": group, "threshold": chosen[model]}
         notes.append(assumed(f"tuned_{kind}", rule=" & ".join(options.target), **about))  # type: ignore[arg-type]

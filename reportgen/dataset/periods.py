@@ -10,7 +10,7 @@ import polars as pl
 
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.dataset.bands import Bands, find_bands
-from reportgen.errors import option, quoted
+from reportgen.errors import option, quoted, tr
 from reportgen.read.dates import day_orders, day_texts, parse_date
 from reportgen.read.labels import Labels
 from reportgen.read.table import Request, Segment
@@ -61,8 +61,15 @@ def find_periods(tables: Sequence[ModelColumns], streamed: bool, runner: Runner)
     table, place, orders = tables[0].table, f"{option('time')} {quoted(columns[0])}:", day_orders(texts)
     if len(orders) != 1:
         example = quoted(min(text for text in texts if parse_date(text, True) != parse_date(text, False)))
-        problem = "day cannot be told from month" if orders else "some have the day first, and others the month"
-        raise table.error(f"{place} in dates such as {example}, {problem}. Write them year first, as 2025-03-31.")
+        problem = tr("day cannot be told from month") if orders else tr("some have the day first, and others the month")
+        raise table.error(
+            tr(
+                "{place} in dates such as {example}, {problem}. Write them year first, as 2025-03-31.",
+                place=place,
+                example=example,
+                problem=problem,
+            )
+        )
     days = {text: parse_date(text, *orders) for text in texts}
     known = {text: day for text, day in days.items() if day}
     # 2025.1 is a number before it is a month.
@@ -70,11 +77,19 @@ def find_periods(tables: Sequence[ModelColumns], streamed: bool, runner: Runner)
         if days and (bands := find_bands(tables, columns, streamed, runner, _NUMBER_PERIODS, _MOST_PERIODS)):
             return bands
         odd = quoted(min(days.keys() - known.keys(), key=lambda text: (text[:1].isdigit(), text), default=""))
-        raise table.error(f"{place} {odd} is no date. Give dates such as 2025-03-31 throughout, or numbers.")
+        raise table.error(
+            tr("{place} {odd} is no date. Give dates such as 2025-03-31 throughout, or numbers.", place=place, odd=odd)
+        )
     most = min(_MOST_PERIODS, max(_FEWEST_PERIODS, table.rows // _LEAST_ROWS))
     namers = _NAMERS[2:] if all(day.day == 1 for day in known.values()) else _NAMERS
     namer = next((each for each in namers if len(set(map(each, known.values()))) <= most), namers[-1])
     names = sorted(set(map(namer, known.values())))
     if len(names) < 2:
-        raise table.error(f"{place} all rows are of one day, {names[0]}. For shorter periods, give ordered numbers.")
+        raise table.error(
+            tr(
+                "{place} all rows are of one day, {names}. For shorter periods, give ordered numbers.",
+                place=place,
+                names=names[0],
+            )
+        )
     return Periods(names, {text: names.index(namer(day)) for text, day in known.items()})

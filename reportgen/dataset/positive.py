@@ -7,7 +7,7 @@ from dataclasses import replace
 from reportgen.dataset.classes import Classes
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.scores import is_numbered_from_one, rises_with
-from reportgen.errors import listed, option, quoted
+from reportgen.errors import listed, quoted, tr
 from reportgen.options import Options
 from reportgen.read.spelling import natural_order
 from reportgen.read.vocabulary import OPPOSITES, POSITIVE_WORDS
@@ -60,8 +60,12 @@ def choose_positive(classes: Classes, profiles: Sequence[Profile], lone: Mapping
             return label, clue
     if unnamed:
         raise unnamed[0].error(
-            f"nothing says which class of {quoted(unnamed[0].model.truth.column)} the score is for: "
-            f"{listed(classes.names)}. Give {option('positive')} with the class that a high score points to."
+            tr(
+                "nothing says which class of {column} the score is for: {classes}. Give {option:positive} with the "
+                "class that a high score points to.",
+                column=quoted(unnamed[0].model.truth.column),
+                classes=listed(classes.names),
+            )
         )
     support = Counter[str]()
     for label, amount in profiles[0].truth.items():

@@ -11,7 +11,7 @@ from reportgen.columns.model_columns import ModelColumns, Run
 from reportgen.core.arrays import Array, add_by_key, run_starts
 from reportgen.dataset.rows import GroupKey, Rows
 from reportgen.dataset.same_examples import Traces, traces_of
-from reportgen.errors import InputError, listed, option, quoted
+from reportgen.errors import InputError, listed, option, quoted, tr
 from reportgen.read.labels import ByClass, Labels
 from reportgen.read.limits import MOST_CLASSES, MOST_GROUPS, MOST_MODELS, MOST_RUNS
 from reportgen.read.spelling import loose
@@ -183,17 +183,27 @@ def check_limit(what: str, names: Collection[str], most: int, remedy: str) -> No
     """Refuse more than `most` models, classes or groups."""
     if len(names) > most:
         examples = listed(sorted(names)[:4])
-        raise InputError(f"There are more than {most:,} {what}, which is the limit: {examples} and so on. {remedy}")
+        raise InputError(
+            tr(
+                "There are more than {most:,} {what}, which is the limit: {examples} and so on. {remedy}",
+                most=most,
+                what=what,
+                examples=examples,
+                remedy=remedy,
+            )
+        )
 
 
 def check_limits(profiles: Mapping[Run, Profile]) -> None:
     """Refuse too many models, classes or groups. A stream does so as it goes, before they fill the memory."""
     models, runs = {run.model for run in profiles}, ["/".join(filter(None, run)) for run in profiles]
-    check_limit("models", models, MOST_MODELS, f"Compare fewer at a time; or is {option('model')} the right column?")
-    check_limit("runs (models x seeds x splits)", runs, MOST_RUNS, f"Check {option('seed')} and {option('split')}.")
+    check_limit(
+        tr("models"), models, MOST_MODELS, tr("Compare fewer at a time; or is {option:model} the right column?")
+    )
+    check_limit(tr("runs (models x seeds x splits)"), runs, MOST_RUNS, tr("Check {option:seed} and {option:split}."))
     labels = set[str]().union(*(profile.labels for profile in profiles.values()))
-    check_limit("classes", labels, MOST_CLASSES, f"These look like ids: check {option('truth')} and {option('pred')}.")
+    check_limit(tr("classes"), labels, MOST_CLASSES, tr("These look like ids: check {option:truth} and {option:pred}."))
     for key in {key for profile in profiles.values() for key in profile.groups}:
         names = set[str]().union(*(profile.groups.get(key, ()) for profile in profiles.values()))
-        what = f"values of {quoted(key.name)}" if key.name else f"{key.kind}s"
-        check_limit(what, names, MOST_GROUPS, f"Give a coarser {option(key.kind)} column.")
+        what = tr("values of {key}", key=quoted(key.name)) if key.name else tr(f"{key.kind}s")
+        check_limit(what, names, MOST_GROUPS, tr("Give a coarser {flag} column.", flag=option(key.kind)))

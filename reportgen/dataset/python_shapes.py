@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from reportgen.errors import InputError, listed, quoted
+from reportgen.errors import InputError, listed, quoted, tr
 from reportgen.read.spelling import as_number, canonical, natural_order
 from reportgen.read.vocabulary import are_opposites
 from reportgen.results.records import Finding, assumed
@@ -63,7 +63,13 @@ def _check_names_meet(labels: list[str], truth: Any, has_names: bool) -> None:
     are_words = all(as_number(label.removeprefix("LABEL_")) is None for label in labels)
     if is_numbered and are_words and not has_names and not are_opposites(labels):
         example = dict(enumerate(labels[:2]))
-        raise InputError(f"y_true has numbers, and the scores are for {listed(labels)}. Give `names`, as in {example}.")
+        raise InputError(
+            tr(
+                "y_true has numbers, and the scores are for {labels}. Give `names`, as in {example}.",
+                labels=listed(labels),
+                example=example,
+            )
+        )
 
 
 def _from_records(arguments: _Arguments, classes: Sequence[str], has_names: bool) -> Reshaped | None:
@@ -76,7 +82,9 @@ def _from_records(arguments: _Arguments, classes: Sequence[str], has_names: bool
         scored = [found for row in rows if (found := _score_by_label(row))]
         if len(scored) < len(rows):
             odd = quoted(next(row for row in rows if not _score_by_label(row)))
-            raise InputError(f"{key}: cannot read {odd}. Give labels, or dicts with 'label' and 'score'.")
+            raise InputError(
+                tr("{key}: cannot read {odd}. Give labels, or dicts with 'label' and 'score'.", key=key, odd=odd)
+            )
         labels = natural_order({label for row in scored for label in row})
         labels = list(classes) if set(classes) == set(labels) else labels
         others = arguments | {key: None}
@@ -85,7 +93,9 @@ def _from_records(arguments: _Arguments, classes: Sequence[str], has_names: bool
             scores = pl.DataFrame({label: [float(row[label]) for row in scored] for label in labels})
             return Reshaped(others | {"y_score": scores if others["y_score"] is None else others["y_score"]}, [])
         if _sequences(arguments["y_true"]) is not None or isinstance(next(iter(arguments["y_true"])), set | frozenset):
-            raise InputError(f"{key}: sets of labels need a score for every label. Call the pipeline with top_k=None.")
+            raise InputError(
+                tr("{key}: sets of labels need a score for every label. Call the pipeline with top_k=None.", key=key)
+            )
         best = [max(row, key=row.__getitem__) for row in scored]
         tops = {"y_pred": best, "y_score": [row[label] for row, label in zip(scored, best, strict=True)]}
         given = {name: others[name] for name in tops if others[name] is not None}
@@ -116,7 +126,9 @@ def _by_label(arguments: _Arguments) -> _Arguments:
     if truth.shape != (len(scores[0]), len(scores)) or any(each.shape[1] > 2 for each in scores):
         return arguments
     if any(each.shape[1] == 1 for each in scores):
-        raise InputError("y_score: a label has one column, as it never varied in training. Give (examples, labels).")
+        raise InputError(
+            tr("y_score: a label has one column, as it never varied in training. Give (examples, labels).")
+        )
     return arguments | {"y_score": np.stack([each[:, 1] for each in scores], axis=1)}
 
 
@@ -135,8 +147,12 @@ def _are_batches(truth: Any, arguments: _Arguments) -> bool:
         return pred is None or any(len(set(np.ravel(row).tolist())) < len(row) for row in chain(truth, pred))
     if _is_list_of_arrays(truth) and sizes[0] >= len(truth):
         raise InputError(
-            f"y_true is {len(truth)} arrays of {sizes[0]} zeros and ones. If they are batches, join them with "
-            "numpy.concatenate. If each is one example's labels, give `task='multilabel'`."
+            tr(
+                "y_true is {count} arrays of {sizes} zeros and ones. If they are batches, join them with "
+                "numpy.concatenate. If each is one example's labels, give `task='multilabel'`.",
+                count=len(truth),
+                sizes=sizes[0],
+            )
         )
     return False
 

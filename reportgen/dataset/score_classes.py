@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.dataset.profile import Profile
-from reportgen.errors import listed, names_remedy, option, quoted
+from reportgen.errors import listed, names_remedy, option, quoted, tr
 from reportgen.read.spelling import as_number, natural_order
 from reportgen.read.vocabulary import POSITIVE_WORDS, are_opposites
 from reportgen.results.records import Finding, assumed
@@ -51,10 +51,16 @@ def _numbered_columns(profile: Profile, labels: set[str], aliases: Mapping[str, 
     agree = _predictions_agree(profile, order, aliases)
     if agree or (agree is None and (is_usual or profile.model.is_from_python)):
         return ScoreClasses(order, note=_by_position(profile, order))
-    remedy = f"Give {option('names')} FILE, with one class a line in the order of the scores."
+    remedy = tr("Give {option:names} FILE, with one class a line in the order of the scores.")
     if profile.model.is_from_python:
-        remedy = "Give `classes` in the order of the columns."
-    raise profile.error(f"the scores do not say which of the classes {listed(order)} each is for. {remedy}")
+        remedy = tr("Give `classes` in the order of the columns.")
+    raise profile.error(
+        tr(
+            "the scores do not say which of the classes {order} each is for. {remedy}",
+            order=listed(order),
+            remedy=remedy,
+        )
+    )
 
 
 def _numbered_labels(profile: Profile, names: list[str], first: int, aliases: Mapping[str, str]) -> ScoreClasses:
@@ -64,8 +70,8 @@ def _numbered_labels(profile: Profile, names: list[str], first: int, aliases: Ma
     numbered = dict(zip(_numbers(len(names), first), order, strict=True))
     agree = _predictions_agree(profile, names, {**aliases, **numbered})
     if agree is False:
-        problem = f"the predictions do not fit the score columns {listed(names)} taken in order."
-        raise profile.error(f"{problem} Give {option('names')}.")
+        problem = tr("the predictions do not fit the score columns {names} taken in order.", names=listed(names))
+        raise profile.error(tr("{problem} Give {option:names}.", problem=problem))
     if order != names:
         return ScoreClasses(names, numbered, assumed("by_meaning", classes=order))
     is_doubtful = agree is None and names != sorted(names)  # Tools number classes in sorted order.
@@ -79,12 +85,18 @@ def match_scores(profile: Profile, aliases: Mapping[str, str]) -> ScoreClasses:
     truth, labels = ({aliases.get(label, label) for label in seen} for seen in (profile.truth, profile.labels))
     if len(set(names)) < len(names):
         twice = quoted(Counter(names).most_common(1)[0][0])
-        raise profile.error(f"two score columns are for the class {twice}. Keep one.")
+        raise profile.error(tr("two score columns are for the class {twice}. Keep one.", twice=twice))
     if truth <= set(names):
         is_named_by_option = model.spelling.renames or (model.table.classes and not model.is_from_python)
         if is_vector and is_named_by_option and _predictions_agree(profile, names, aliases) is False:
-            problem = f"the predictions do not fit the scores in the order {listed(names)}."
-            raise profile.error(f"{problem} Check {option('names' if model.spelling.renames else 'classes')}.")
+            problem = tr("the predictions do not fit the scores in the order {names}.", names=listed(names))
+            raise profile.error(
+                tr(
+                    "{problem} Check {flag}.",
+                    problem=problem,
+                    flag=option("names" if model.spelling.renames else "classes"),
+                )
+            )
         return ScoreClasses(names)
     if written == _numbers(len(names)) and len(labels) == len(names):
         return _numbered_columns(profile, labels, aliases)
@@ -95,7 +107,12 @@ def match_scores(profile: Profile, aliases: Mapping[str, str]) -> ScoreClasses:
         unscored = natural_order(truth - set(names))[:10]
         return ScoreClasses(names, note=assumed("unscored", risky=True, models=[model.name], classes=unscored))
     raise profile.error(
-        f"the {len(names)} scores are for {listed(names)}, but the truth has {listed(natural_order(truth))}. "
-        f"Say which is which with {names_remedy()}. If they are models, give "
-        f"{option('score')} for each."
+        tr(
+            "the {count} scores are for {names}, but the truth has {truth}. Say which is which with {remedy}. "
+            "If they are models, give {option:score} for each.",
+            count=len(names),
+            names=listed(names),
+            truth=listed(natural_order(truth)),
+            remedy=names_remedy(),
+        )
     )

@@ -5,7 +5,7 @@ from typing import Literal
 
 from reportgen.dataset.classes import Classes
 from reportgen.dataset.profile import Profile
-from reportgen.errors import listed, option, quoted
+from reportgen.errors import listed, option, quoted, tr
 from reportgen.options import Options
 from reportgen.results.records import Finding, assumed, note, warning
 
@@ -68,7 +68,7 @@ def lone_score_of(profile: Profile, classes: Classes, given: str | None) -> str 
     field, scores = profile.model.scores, profile.scores
     assert field is not None and scores is not None
     if given == PREDICTED and (profile.pred is None or scores.low < 0 or scores.high > 100):
-        problem = "needs predicted labels, and scores from 0 to 1 (or to 100)."
+        problem = tr("needs predicted labels, and scores from 0 to 1 (or to 100).")
         raise profile.error(f"{option('score_of', PREDICTED)} {problem}")
     if given:
         return PREDICTED if given == PREDICTED else classes.named(given, "score_of")
@@ -76,8 +76,12 @@ def lone_score_of(profile: Profile, classes: Classes, given: str | None) -> str 
         return PREDICTED
     if field.kind == "score" and field.classes:
         if classes.of(field.classes[0]) not in classes.names:
-            problem = f"which of the classes {listed(classes.names)} is column {quoted(field.column)} for?"
-            raise profile.error(f"{problem} Give {option('score_of')}.")
+            problem = tr(
+                "which of the classes {classes} is column {column} for?",
+                classes=listed(classes.names),
+                column=quoted(field.column),
+            )
+            raise profile.error(tr("{problem} Give {option:score_of}.", problem=problem))
         return classes.of(field.classes[0])
     return PREDICTED if _is_confidence(profile, max(2, len(classes.names))) else None
 
@@ -113,13 +117,19 @@ def _unusable_score(profile: Profile, classes: Classes, options: Options) -> Sco
         )
     if len(classes.names) > 20 and profile.pred is None:
         raise profile.error(
-            f"the truth has {len(classes.names):,} different values beside one score. That looks like "
-            f"regression data, or ids: check {option('truth')}."
+            tr(
+                "the truth has {count:,} different values beside one score. That looks like regression data, or "
+                "ids: check {option:truth}.",
+                count=len(classes.names),
+            )
         )
     raise profile.error(
-        f"one score cannot rank the classes {listed(classes.names)}. Give a score for each ({option('class_scores')}), "
-        f"or {option('score_of', PREDICTED)}, or judge one against the rest with {option('task', 'binary')} "
-        f"{option('positive')} CLASS."
+        tr(
+            "one score cannot rank the classes {classes}. Give a score for each ({option:class_scores}), or "
+            "{flag}, or judge one against the rest with {option:task=binary} {option:positive} CLASS.",
+            classes=listed(classes.names),
+            flag=option("score_of", PREDICTED),
+        )
     )
 
 
@@ -138,8 +148,12 @@ def lone_scoring(profile: Profile, of: str | None, classes: Classes, positive: s
     predicted = list(map(classes.of, profile.by_pred))
     if of is None and scores.within_unit and scores.low >= 0.5 and len(predicted) == 1 and predicted != [positive]:
         raise profile.error(
-            f"every row is predicted negative with a score of 0.5 or more. Give {option('score_of', PREDICTED)} if "
-            f"that is the confidence in the prediction, else {option('score_of')} {quoted(positive)}."
+            tr(
+                "every row is predicted negative with a score of 0.5 or more. Give {flag} if that is the "
+                "confidence in the prediction, else {option:score_of} {positive}.",
+                flag=option("score_of", PREDICTED),
+                positive=quoted(positive),
+            )
         )
     overlap, fewest = _overlap(profile), min((side.rows for side in profile.by_pred.values()), default=0)
     if of is None and overlap is not None and not is_against_rest:
@@ -175,10 +189,16 @@ def class_scoring(profile: Profile, classes: Classes, task: str, positive: str |
             _with_doubt(scoring, profile, False), profile, options.threshold_of(profile.model.name)
         )
     if profile.pred is None and not profile.sums_to_one and not set(map(classes.of, profile.truth)) <= set(scored):
-        problem = f"only {listed(scored)} have a score, so no prediction can be made."
-        raise profile.error(f"{problem} Give each class one, or {option('pred')}.")
+        problem = tr("only {scored} have a score, so no prediction can be made.", scored=listed(scored))
+        raise profile.error(tr("{problem} Give each class one, or {option:pred}.", problem=problem))
     if positive is not None and positive not in scored:
-        raise profile.error(f"there is no score for the positive class {quoted(positive)}, only for {listed(scored)}.")
+        raise profile.error(
+            tr(
+                "there is no score for the positive class {positive}, only for {scored}.",
+                positive=quoted(positive),
+                scored=listed(scored),
+            )
+        )
     scoring = Scoring("as_given", scored, profile.sums_to_one)
     if positive is not None and len(scored) == 2 and not profile.sums_to_one:
         scoring = Scoring("margin", scored).with_note(assumed("margin", models=[profile.model.name], positive=positive))

@@ -19,7 +19,7 @@ from reportgen.dataset.positive import BY_GUESS, BY_RARITY, choose_positive, wit
 from reportgen.dataset.profile import MOST_KEPT_HASHES, Profile, check_limit
 from reportgen.dataset.rows import GroupKey
 from reportgen.dataset.scores import PREDICTED, Scoring, class_scoring, lone_score_of, lone_scoring
-from reportgen.errors import InputError, listed, option, quoted, suggestion
+from reportgen.errors import InputError, listed, quoted, suggestion, tr
 from reportgen.options import Options
 from reportgen.read.limits import MOST_CLASSES, MOST_GROUP_CURVES
 from reportgen.read.vocabulary import split_of
@@ -43,21 +43,24 @@ class _Study(NamedTuple):
 def _classes_and_task(profiles: Sequence[Profile], wanted: Sequence[str], options: Options) -> tuple[Classes, Task]:
     kinds = {profile.model.truth.holds_sets and not profile.model.one_hot for profile in profiles}
     if len(kinds) > 1:
-        problem = "Some files have one label a row and others have sets of labels."
-        raise InputError(f"{problem} Give {option('task', 'multilabel')}.")
+        problem = tr("Some files have one label a row and others have sets of labels.")
+        raise InputError(tr("{problem} Give {option:task=multilabel}.", problem=problem))
     has_sets = kinds.pop()
     classes = find_classes(profiles, wanted, options.task, has_sets)
-    check_limit("classes", classes.names, MOST_CLASSES, "Check the score columns.")
+    check_limit(tr("classes"), classes.names, MOST_CLASSES, tr("Check the score columns."))
     if not classes.names:
-        raise profiles[0].error(f"no row has any label. Check {option('truth')}.")
+        raise profiles[0].error(tr("no row has any label. Check {option:truth}."))
     if has_sets:
         return classes, "multilabel"
     if options.task == "multilabel":
-        raise InputError(f"{option('task', 'multilabel')} needs sets of labels, or a 0/1 column for each label.")
+        raise InputError(tr("{option:task=multilabel} needs sets of labels, or a 0/1 column for each label."))
     if options.task == "binary" and len(classes.names) > 2 and not options.positive:
         raise InputError(
-            f"{option('task', 'binary')}: there are the classes {listed(classes.names)}. Give {option('positive')}, "
-            "to judge one against the rest."
+            tr(
+                "{option:task=binary}: there are the classes {classes}. Give {option:positive}, to judge one "
+                "against the rest.",
+                classes=listed(classes.names),
+            )
         )
     classes = with_both_classes(classes, options)
     return classes, options.task or ("binary" if len(classes.names) == 2 else "multiclass")
@@ -67,16 +70,23 @@ def _lone_scores(profiles: Sequence[Profile], classes: Classes, task: Task, opti
     """Say, for each model that has only one score, what that score is for."""
     lone = [profile for profile in profiles if profile.scores and profile.model.name not in classes.scored]
     if lone and task == "multilabel":
-        remedy = f"a score for each label ({option('class_scores')}), or none ({option('score', '')})."
-        raise lone[0].error(f"a multilabel task needs {remedy}")
+        remedy = tr("a score for each label ({option:class_scores}), or none ({option:score=}).")
+        raise lone[0].error(tr("a multilabel task needs {remedy}", remedy=remedy))
     return {profile.model.name: lone_score_of(profile, classes, options.score_of) for profile in lone}
 
 
 def _given_positive(classes: Classes, task: Task, options: Options) -> str | None:
     positive = classes.named(options.positive, "positive") if options.positive else None
     if positive is not None and task != "binary":
-        remedy = f" To judge it against the rest, add {option('task', 'binary')}." if task == "multiclass" else ""
-        raise InputError(f"{option('positive')} {quoted(positive)}: a {task} task has no positive class.{remedy}")
+        remedy = tr(" To judge it against the rest, add {option:task=binary}.") if task == "multiclass" else ""
+        raise InputError(
+            tr(
+                "{option:positive} {positive}: a {task} task has no positive class.{remedy}",
+                positive=quoted(positive),
+                task=task,
+                remedy=remedy,
+            )
+        )
     return positive
 
 
@@ -134,8 +144,8 @@ def make_encoder(
     scorings = dict.fromkeys((profile.model.name for profile in profiles), Scoring())
     for name, profile in zip(scorings, profiles, strict=True):
         if profile.scores and options.threshold and task == "multiclass":
-            remedy = f"Add {option('task', 'binary')} {option('positive')} CLASS, or leave it out."
-            raise profile.error(f"{option('threshold')} cuts one class's score. {remedy}")
+            remedy = tr("Add {option:task=binary} {option:positive} CLASS, or leave it out.")
+            raise profile.error(tr("{option:threshold} cuts one class's score. {remedy}", remedy=remedy))
         if name in lone:
             scorings[name] = lone_scoring(profile, lone[name], classes, positive, options)
         elif profile.scores:
@@ -143,11 +153,11 @@ def make_encoder(
         notes += scorings[name].notes
     scored = [name for name, scoring in scorings.items() if scoring.kind != "none"]
     if unknown := [name for name in options.thresholds if name is not None and name not in scored]:
-        problem = f"{option('threshold')}: no model {quoted(unknown[0])} has scores."
+        problem = tr("{option:threshold}: no model {unknown} has scores.", unknown=quoted(unknown[0]))
         raise InputError(f"{problem} {suggestion(unknown[0], scored)}")
     if options.threshold and all(scoring.kind == "none" for scoring in scorings.values()):
-        remedy = f"Give {option('score')}, or leave it out."
-        raise InputError(f"{option('threshold')} cuts scores, and there are none. {remedy}")
+        remedy = tr("Give {option:score}, or leave it out.")
+        raise InputError(tr("{option:threshold} cuts scores, and there are none. {remedy}", remedy=remedy))
 
     names, codes = classes.names, {name: at for at, name in enumerate(classes.names)}
     if positive is not None and len(names) > 2:
@@ -159,8 +169,11 @@ def make_encoder(
     study = _study(runs, rules.bands, options, streamed)
     groupings = tuple(study.groupings.values())
     if sum(len(g.names) for g in groupings) * sum(len(m.scored) for m in models) > MOST_GROUP_CURVES:
-        problem = f"Groups x score columns is over {MOST_GROUP_CURVES:,}, which is the limit."
-        raise InputError(f"{problem} Use fewer slices or models.")
+        problem = tr(
+            "Groups x score columns is over {most_group_curves:,}, which is the limit.",
+            most_group_curves=MOST_GROUP_CURVES,
+        )
+        raise InputError(tr("{problem} Use fewer slices or models.", problem=problem))
     training = frozenset(split for run in runs if (split := run.model.split_value) and split_of(split) == "train")
     weighted = any("weight" in profile.model.others for profile in profiles)
     setup = Setup(

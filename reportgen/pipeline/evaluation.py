@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from reportgen.changes import compared, without_changes
-from reportgen.errors import InputError, option
+from reportgen.errors import InputError, option, tr
 from reportgen.gates import check_same_task, judge
 from reportgen.options import ANALYSIS, COLUMNS, READING, SECTIONS, Options, panel
 from reportgen.pipeline import wrong_rows
@@ -37,12 +37,14 @@ def _read_notes(location: str) -> str:
     place = f"{option('notes')} {location}"
     try:
         if Path(location).stat().st_size > _LONGEST_NOTES:
-            raise InputError(f"{place}: the file is over 1 MB, which is the limit. Shorten it.")
+            raise InputError(tr("{place}: the file is over 1 MB, which is the limit. Shorten it.", place=place))
         return Path(location).read_text(encoding="utf-8-sig")
     except OSError as error:
-        raise InputError(f"{place}: {error.strerror}. Give a Markdown file.") from None
+        raise InputError(
+            tr("{place}: {strerror}. Give a Markdown file.", place=place, strerror=error.strerror)
+        ) from None
     except UnicodeDecodeError:
-        raise InputError(f"{place}: the text is not UTF-8. Save it as UTF-8.") from None
+        raise InputError(tr("{place}: the text is not UTF-8. Save it as UTF-8.", place=place)) from None
 
 
 def _presentation(options: Options, saved: Presentation) -> Presentation:
@@ -100,8 +102,10 @@ def _reload(location: str, options: Options, given: Collection[str]) -> Evaluati
         given = set(given) - {"positive"}
     for name in given:
         if panel(name) in (COLUMNS, READING, ANALYSIS) and name not in _NEED_NO_DATA:
-            problem = f"{option(name)} needs the data, and {location} is a saved report."
-            raise InputError(f"{problem} Give the data file instead.")
+            problem = tr(
+                "{flag} needs the data, and {location} is a saved report.", flag=option(name), location=location
+            )
+            raise InputError(tr("{problem} Give the data file instead.", problem=problem))
     return Evaluation(finish(results, options), errors)
 
 
@@ -113,11 +117,11 @@ def evaluate_inputs(
     `given` names the options that were passed outright. A config file's do not apply to a saved report.
     """
     if not inputs:
-        raise InputError("Give a file to read.")
+        raise InputError(tr("Give a file to read."))
     if saved := next(filter(storage.is_saved, inputs), None):
         if len(inputs) > 1:
-            problem = f"{saved} is a saved report, which holds no rows to compare."
-            raise InputError(f"{problem} Give it alone, or as {option('baseline')}.")
+            problem = tr("{saved} is a saved report, which holds no rows to compare.", saved=saved)
+            raise InputError(tr("{problem} Give it alone, or as {option:baseline}.", problem=problem))
         return _reload(saved, options, given)
     from reportgen.dataset.from_files import from_files
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from reportgen import files
-from reportgen.errors import InputError
+from reportgen.errors import InputError, tr
 from reportgen.options import Options
 from reportgen.pipeline import wrong_rows
 from reportgen.pipeline.wrong_rows import ErrorTable
@@ -25,7 +25,9 @@ _MARKS = {
 def check_folder(folder: Path, options: Options, inputs: Iterable[str] = ()) -> None:
     """Refuse a folder where a report would destroy something. Call it before the long work too, to fail at once."""
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, and a report is a folder. Choose another place with -o.")
+        raise InputError(
+            tr("{folder} is a file, and a report is a folder. Choose another place with -o.", folder=folder)
+        )
     for name, mark in (_MARKS | ({PDF: files.PDF_MARK} if options.pdf else {})).items():
         files.check_is_ours(folder / name, mark, "choose another folder with -o")
     read = {
@@ -35,15 +37,24 @@ def check_folder(folder: Path, options: Options, inputs: Iterable[str] = ()) -> 
     }
     for path in (folder / name for name in (*_MARKS, PDF, wrong_rows.FILE_NAME) if name != storage.FILE_NAME):
         if path.resolve() in read and (path.name != wrong_rows.FILE_NAME or files.is_ours(path, wrong_rows.MARK)):
-            raise InputError(f"{path} is an input, and the report would replace it. Choose another folder with -o.")
+            raise InputError(
+                tr("{path} is an input, and the report would replace it. Choose another folder with -o.", path=path)
+            )
 
 
 def _error_table(errors: ErrorTable, path: Path) -> tuple[dict[str, ErrorTable | None], list[str]]:
     """Plan to write the wrong rows, or to delete an earlier report's. A file of the user's by that name stays."""
     if files.is_ours(path, wrong_rows.MARK):
-        return {path.name: errors or None}, [] if errors else [f"Removed {path}, which was of the earlier report."]
+        return {path.name: errors or None}, [] if errors else [
+            tr("Removed {path}, which was of the earlier report.", path=path)
+        ]
     if errors and os.path.lexists(path):
-        return {}, [f"The wrong rows were not written, since {path} is not reportgen's. Move it away, and build again."]
+        return {}, [
+            tr(
+                "The wrong rows were not written, since {path} is not reportgen's. Move it away, and build again.",
+                path=path,
+            )
+        ]
     return {path.name: errors} if errors else {}, []
 
 
@@ -63,7 +74,9 @@ def save_report(results: Results, errors: ErrorTable, folder: Path, options: Opt
         contents[PDF], remarks = render_pdf(results, options)
     elif files.is_ours(folder / PDF, files.PDF_MARK) and not (earlier.is_file() and earlier.read_bytes() == data):
         contents[PDF] = None
-        remarks.append(f"Removed {folder / PDF}, which was of the earlier report. Add --pdf for a new one.")
+        remarks.append(
+            tr("Removed {folder}, which was of the earlier report. Add --pdf for a new one.", folder=folder / PDF)
+        )
     table = exports.csv_text(results)
     of_errors, warnings = _error_table(errors, folder / wrong_rows.FILE_NAME)
     contents |= {

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import charset_normalizer
 
-from reportgen.errors import InputError, option, quoted
+from reportgen.errors import InputError, option, quoted, tr
 
 BLOCK_BYTES = 4 << 20
 _SAMPLE_BYTES = 1 << 16
@@ -50,8 +50,16 @@ def _undecodable(path: Path, name: str, encoding: str) -> InputError:
     line = 1
     with suppress(UnicodeError), path.open(encoding=encoding, errors="replace") as text:
         line = next((at for at, content in enumerate(text, 1) if "\ufffd" in content), 1)
-    remedy = f"Give the right {option('encoding')}, such as big5 or cp1251, or mend the line."
-    return InputError(f"{name}, line {line}: the text is not valid {encoding}. {remedy}")
+    remedy = tr("Give the right {option:encoding}, such as big5 or cp1251, or mend the line.")
+    return InputError(
+        tr(
+            "{name}, line {line}: the text is not valid {encoding}. {remedy}",
+            name=name,
+            line=line,
+            encoding=encoding,
+            remedy=remedy,
+        )
+    )
 
 
 def _encoding(path: Path, name: str, given: str | None, start: int) -> str:
@@ -59,7 +67,7 @@ def _encoding(path: Path, name: str, given: str | None, start: int) -> str:
         try:
             b"a".decode(given, "ignore")  # Also refuses codecs that are not for text.
         except (LookupError, ValueError):
-            problem = f"{quoted(given)} is not known. Try utf-8, gb18030 or cp1252."
+            problem = tr("{given} is not known. Try utf-8, gb18030 or cp1252.", given=quoted(given))
             raise InputError(f"{option('encoding')} {problem}") from None
         return codecs.lookup(given).name.removesuffix("-sig")
     sample = _whole_lines(path, start)
@@ -73,7 +81,9 @@ def _encoding(path: Path, name: str, given: str | None, start: int) -> str:
     if best is None or (best.encoding != "utf_8" and best.chaos > 1):
         raise _undecodable(path, name, "utf-8")
     if str(best).count("\0", 0, 4096) > 8:
-        raise InputError(f"{name}: this is not text, nor a format that reportgen reads. Save it as CSV or Parquet.")
+        raise InputError(
+            tr("{name}: this is not text, nor a format that reportgen reads. Save it as CSV or Parquet.", name=name)
+        )
     return codecs.lookup(best.encoding).name
 
 

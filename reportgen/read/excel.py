@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from reportgen.errors import InputError, listed, option, quoted, suggestion
+from reportgen.errors import InputError, listed, quoted, suggestion, tr
 from reportgen.options import Options
 from reportgen.read.decoding import BLOCK_BYTES
 from reportgen.read.header import Header, find_header
@@ -35,8 +35,14 @@ def check_extent(archive: zipfile.ZipFile, name: str) -> None:
                 rows = max([rows, *map(int, set(re.findall(rb' r="[A-Z]*(\d{1,12})"', block)))])
         if rows * columns > MOST_SHEET_CELLS:
             raise InputError(
-                f"{name}: a sheet spans {rows:,} rows and {columns:,} columns; the limit is {MOST_SHEET_CELLS:,} "
-                "cells. Delete stray cells, or save the sheet as CSV."
+                tr(
+                    "{name}: a sheet spans {rows:,} rows and {columns:,} columns; the limit is {most_sheet_cells:,} "
+                    "cells. Delete stray cells, or save the sheet as CSV.",
+                    name=name,
+                    rows=rows,
+                    columns=columns,
+                    most_sheet_cells=MOST_SHEET_CELLS,
+                )
             )
 
 
@@ -92,18 +98,29 @@ def _choose_sheet(book: Any, name: str, wanted: str | None) -> str:
     if wanted is not None:
         by_number = {str(at): sheet for at, sheet in enumerate(sheets, 1)}
         if wanted not in sheets and wanted not in by_number:
-            raise InputError(f"{name}: there is no sheet {quoted(wanted)}. {suggestion(wanted, sheets)}")
+            raise InputError(
+                tr(
+                    "{name}: there is no sheet {wanted}. {choices}",
+                    name=name,
+                    wanted=quoted(wanted),
+                    choices=suggestion(wanted, sheets),
+                )
+            )
         return wanted if wanted in sheets else by_number[wanted]
     roles = {sheet: head[1].roles for sheet in sheets if (head := _head(book, sheet))}
     likely = [sheet for sheet, found in roles.items() if found >= 2] or list(roles) or sheets[:1]
     if len(likely) != 1:
-        problem = f"the sheets {listed(likely)} could each be the data. Choose one with {option('sheet')}."
+        problem = tr(
+            "the sheets {likely} could each be the data. Choose one with {option:sheet}.", likely=listed(likely)
+        )
         raise InputError(f"{name}: {problem}")
     return likely[0]
 
 
 def _matrices(name: str, sheet: str, rows: list[list[str]]) -> Table | None:
-    return matrices_in_grid(name, "xlsx", rows, counted_place(f"{name}, sheet {quoted(sheet)}", "row"), None)
+    return matrices_in_grid(
+        name, "xlsx", rows, counted_place(tr("{name}, sheet {sheet}", name=name, sheet=quoted(sheet)), "row"), None
+    )
 
 
 def read_workbook(path: Path, name: str, options: Options) -> Table:
@@ -119,15 +136,19 @@ def read_workbook(path: Path, name: str, options: Options) -> Table:
         raise
     except BaseException as error:  # A panic in the Rust parser is no Exception.
         reason = str(error).partition("\n")[0][:200]
-        raise InputError(f"{name}: cannot read this workbook ({reason}). Save it again, or as CSV.") from None
+        raise InputError(
+            tr("{name}: cannot read this workbook ({reason}). Save it again, or as CSV.", name=name, reason=reason)
+        ) from None
     if head is None:
-        raise InputError(f"{name}: sheet {quoted(sheet)} is empty. Choose another with {option('sheet')}.")
+        raise InputError(
+            tr("{name}: sheet {sheet} is empty. Choose another with {option:sheet}.", name=name, sheet=quoted(sheet))
+        )
     rows, header = head
     names = [cell or "" for cell in frame.row(header.start)] if header.names else [""] * frame.width
     columns, repeated = column_names(names)
     frame.columns = list(columns)
     start = header.start + bool(header.names)
-    place = counted_place(f"{name}, sheet {quoted(sheet)}", "row", start + 1)
+    place = counted_place(tr("{name}, sheet {sheet}", name=name, sheet=quoted(sheet)), "row", start + 1)
     segment = InMemory(Chunk(frame[start:], place, range(1, frame.height - start + 1)), has_blank_rows=True)
     titles = tuple(tuple(row) for row in rows[: header.start] if any(row))
     table = Table(name, columns, (segment,), {"format": "xlsx", "sheet": sheet}, bool(header.names), repeated, titles)

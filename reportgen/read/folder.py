@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError, listed, tr
 from reportgen.read.spelling import natural_order
 from reportgen.read.table import Chunk, Request, Segment, Table
 from reportgen.results.records import assumed
@@ -45,7 +45,9 @@ def _entries(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
         if path.name.startswith((".", "_", "~$")) or path.stem.casefold() == "readme":
             continue
         if not path.exists() or path.resolve() in above:
-            raise InputError(f"{path}: this link leads nowhere, or round in a circle. Mend it, or remove it.")
+            raise InputError(
+                tr("{path}: this link leads nowhere, or round in a circle. Mend it, or remove it.", path=path)
+            )
         if path.is_dir() and "=" in path.name:
             yield from _entries(path, (*above, folder.resolve()))
         else:
@@ -57,7 +59,9 @@ def _is_part(path: Path) -> bool:
         return False
     # A worker that had no rows leaves an empty text file. A file of any other kind is never empty.
     if not path.stat().st_size and path.suffix.lower() in _BINARY_SUFFIXES:
-        raise InputError(f"{path}: this part is empty, so it was not written whole. Write it again, or remove it.")
+        raise InputError(
+            tr("{path}: this part is empty, so it was not written whole. Write it again, or remove it.", path=path)
+        )
     return bool(path.stat().st_size)
 
 
@@ -70,7 +74,7 @@ def read_folder(folder: Path, name: str, read_file: Callable[[Path, str], Table]
     for file in natural_order(filter(entries.get, entries)):
         part = read_file(folder / file, f"{name.rstrip('/')}/{file}")
         if part.matrices:
-            raise part.error("a file of several matrices cannot be a part of a folder. Give it by its own name.")
+            raise part.error(tr("a file of several matrices cannot be a part of a folder. Give it by its own name."))
         pairs = (unquote(level).partition("=") for level in file.split("/")[:-1])
         constants = {key: value for key, _, value in pairs if key and key not in part.columns}
         segments += [_PartFile(segment, rows, constants, part.columns[0]) for segment in part.segments if len(segment)]
@@ -78,12 +82,17 @@ def read_folder(folder: Path, name: str, read_file: Callable[[Path, str], Table]
         parts.append(replace(part, columns=(*part.columns, *constants)))
         if set(parts[-1].columns) != set(parts[0].columns):
             raise InputError(
-                f"{part.name} has the columns {listed(parts[-1].columns)}, but {parts[0].name} has "
-                f"{listed(parts[0].columns)}. A folder is read as one table: move other files out, or name the files "
-                "one by one."
+                tr(
+                    "{part} has the columns {columns}, but {parts} has {other_columns}. A folder is read as one table: "
+                    "move other files out, or name the files one by one.",
+                    part=part.name,
+                    columns=listed(parts[-1].columns),
+                    parts=parts[0].name,
+                    other_columns=listed(parts[0].columns),
+                )
             )
     if not parts:
-        raise InputError(f"{name}: the folder holds no data files and no saved report. Give a file.")
+        raise InputError(tr("{name}: the folder holds no data files and no saved report. Give a file.", name=name))
     return replace(
         parts[0],
         name=name,

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.errors import InputError, listed, option, quoted, suggestion
+from reportgen.errors import InputError, listed, quoted, suggestion, tr
 from reportgen.options import Options
 from reportgen.read.json_matrices import json_matrices, shared_start
 from reportgen.read.limits import DEEPEST_JSON, MOST_COLUMNS, MOST_SHEET_CELLS
@@ -31,7 +31,13 @@ def _check_depth(data: bytes, name: str) -> None:
     brackets = np.frombuffer(_STRING.sub(b"", data).translate(None, _NOT_BRACKETS), np.uint8)
     steps = np.where((brackets == ord("[")) | (brackets == ord("{")), np.int8(1), np.int8(-1))
     if len(steps) and np.cumsum(steps, dtype=np.int32).max() > DEEPEST_JSON:
-        raise InputError(f"{name}: the JSON is nested more than {DEEPEST_JSON} deep, which is the limit. Flatten it.")
+        raise InputError(
+            tr(
+                "{name}: the JSON is nested more than {deepest_json} deep, which is the limit. Flatten it.",
+                name=name,
+                deepest_json=DEEPEST_JSON,
+            )
+        )
 
 
 def _parse(text: str, name: str, line: int) -> Any:
@@ -39,7 +45,14 @@ def _parse(text: str, name: str, line: int) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         at, reason = line + getattr(error, "lineno", 1) - 1, getattr(error, "msg", error)
-        raise InputError(f"{name}, line {at}: not valid JSON ({reason}). Mend it, or export the file again.") from None
+        raise InputError(
+            tr(
+                "{name}, line {at}: not valid JSON ({reason}). Mend it, or export the file again.",
+                name=name,
+                at=at,
+                reason=reason,
+            )
+        ) from None
 
 
 def _is_ranking(value: Any) -> bool:
@@ -76,12 +89,20 @@ def _from_columns(name: str, columns: dict[Any, list[Any]], place: Place) -> Tab
 def _from_rows(name: str, rows: list[Any], place: Place) -> Table:
     for at, row in enumerate(rows):
         if isinstance(row, dict) != isinstance(rows[0], dict):
-            raise InputError(f"{place(at)}: records and bare values are mixed. Make every row an object.")
+            raise InputError(
+                tr("{place}: records and bare values are mixed. Make every row an object.", place=place(at))
+            )
     if rows and isinstance(rows[0], dict):
         records = [dict(_flatten(row)) for row in rows]
         keys = dict.fromkeys(key for record in records for key in record)
         if len(keys) > MOST_COLUMNS or len(keys) * len(rows) > max(MOST_SHEET_CELLS, 4 * sum(map(len, records))):
-            raise InputError(f"{name}: the records have {len(keys):,} different keys. Give each the same keys.")
+            raise InputError(
+                tr(
+                    "{name}: the records have {count:,} different keys. Give each the same keys.",
+                    name=name,
+                    count=len(keys),
+                )
+            )
         return _from_columns(name, {key: [record.get(key) for record in records] for key in keys}, place)
     is_grid = all(isinstance(row, list) and len(row) == len(rows[0]) > 1 for row in rows)
     columns = zip(*rows, strict=True) if is_grid else [rows]
@@ -132,7 +153,12 @@ def _from_nested_records(name: str, lists: dict[str, list[Any]], wanted: str | N
     chosen = [path for path in lists if _has_labels(keys[path])] or [max(lists, key=lambda path: len(lists[path]))]
     if wanted is not None and wanted not in lists:
         raise InputError(
-            f"{name}: {option('sheet')} {quoted(wanted)} is no list of records. {suggestion(wanted, lists)}"
+            tr(
+                "{name}: {option:sheet} {wanted} is no list of records. {choices}",
+                name=name,
+                wanted=quoted(wanted),
+                choices=suggestion(wanted, lists),
+            )
         )
     longest = max(chosen, key=lambda path: len(lists[path]))
     chosen = [wanted] if wanted else [path for path in chosen if keys[path] == keys[longest]]
@@ -143,7 +169,11 @@ def _from_nested_records(name: str, lists: dict[str, list[Any]], wanted: str | N
         column = "split" if all(map(split_of, titles)) else "model"
         if column in keys[longest] or not all(isinstance(row, dict) for row in rows):
             raise InputError(
-                f"{name}: the lists {listed(chosen)} could each be the data. Choose with {option('sheet')}."
+                tr(
+                    "{name}: the lists {chosen} could each be the data. Choose with {option:sheet}.",
+                    name=name,
+                    chosen=listed(chosen),
+                )
             )
         rows = [{column: title} | row for title, path in zip(titles, chosen, strict=True) for row in lists[path]]
     table = _from_rows(name, rows, counted_place(name, "record"))
@@ -155,7 +185,7 @@ def _from_object(name: str, content: dict[str, Any], options: Options) -> Table:
     place, data = counted_place(name, "record"), content.get("data")
     if isinstance(names := content.get("columns"), list) and isinstance(data, list):
         if not all(isinstance(row, list) and len(row) == len(names) for row in data):
-            raise InputError(f"{name}: each row of `data` needs a value for each of `columns`.")
+            raise InputError(tr("{name}: each row of `data` needs a value for each of `columns`.", name=name))
         return _from_rows(name, [dict(zip(map(str, names), row, strict=True)) for row in data], place)
     lists = dict(_lists(content))
     records = {path: rows for path, rows in lists.items() if _is_records(rows)}
@@ -203,7 +233,9 @@ def read_json(path: Path, name: str, options: Options) -> Table:
     if len(lines) > 1 and lines[0][1].rstrip()[-1] in "}]" and lines[1][1].lstrip()[0] in "{[":
         rows = [_parse(line, name, at) for at, line in lines]
         numbers = [at for at, _ in lines]
-        return _from_list(name, rows, lambda row: f"{name}, line {numbers[row]}", options)
+        return _from_list(
+            name, rows, lambda row: tr("{name}, line {numbers}", name=name, numbers=numbers[row]), options
+        )
     content = _parse(text, name, 1)
     if isinstance(content, dict):
         return _from_object(name, content, options)

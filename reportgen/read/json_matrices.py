@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
+from reportgen.errors import tr
 from reportgen.read.grid_matrices import axis_in_prose
 from reportgen.read.matrix_tables import OUTCOMES, Found
 from reportgen.read.table import counted_place
@@ -54,7 +55,7 @@ def _stated(record: dict[str, Any]) -> str | None:
 def _walk(
     name: str, value: Any, path: _Path, lists: list[list[Any]], stated: str | None
 ) -> Iterator[tuple[_Path, Found]]:
-    place = f"{name}, key {'.'.join(path)}" if path else name
+    place = tr("{name}, key {key}", name=name, key=".".join(path)) if path else name
     if found := _square(value, lists, stated, place):
         yield path, found
     elif isinstance(value, list) and len(value) <= _MOST_ITEMS:

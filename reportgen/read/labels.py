@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError, option, quoted
+from reportgen.errors import InputError, quoted, tr
 from reportgen.read.limits import MOST_CLASSES, MOST_LABEL_CELLS
 from reportgen.read.spelling import Spelling
 from reportgen.read.table import Chunk
@@ -150,20 +150,28 @@ def parse_sets(chunk: Chunk, column: str, separator: str | None, spelling: Spell
         if isinstance(series.dtype, pl.List | pl.Array):
             series, separator = series.cast(pl.List(pl.String)).list.join(_JOINER), _JOINER
     except pl.exceptions.PolarsError:
-        raise chunk.error(0, column, "expected a flat list of labels in each cell.") from None
+        raise chunk.error(0, column, tr("expected a flat list of labels in each cell.")) from None
     cells = _distinct_cells(series)
     assert cells is not None
     if errors := CELL_ERRORS.intersection(cells.names):
         row = np.argmax(cells.codes == cells.names.index(min(errors)))
-        raise chunk.error(row, column, f"the cell holds {quoted(min(errors))}, and no labels. Mend it.")
+        raise chunk.error(
+            row, column, tr("the cell holds {errors}, and no labels. Mend it.", errors=quoted(min(errors)))
+        )
     sets = [_set_items(cell, separator) if cell else [] for cell in cells.names]
     label_of = {item: spelling.label(item) for item in set().union(*sets)}
     names = sorted(set(filter(None, label_of.values())))
     if len(names) > MOST_CLASSES or len(names) * len(series) > MOST_LABEL_CELLS:
         raise InputError(
-            f"{chunk.place(0)}: column {quoted(column)} has {len(names):,} different labels; the limit is "
-            f"{MOST_CLASSES:,}, and {MOST_LABEL_CELLS:,} rows x labels without {option('stream')}. "
-            "Is it the right column?"
+            tr(
+                "{place}: column {column} has {count:,} different labels; the limit is {most_classes:,}, and "
+                "{most_label_cells:,} rows x labels without {option:stream}. Is it the right column?",
+                place=chunk.place(0),
+                column=quoted(column),
+                count=len(names),
+                most_classes=MOST_CLASSES,
+                most_label_cells=MOST_LABEL_CELLS,
+            )
         )
     position = {name: at for at, name in enumerate(names)}
     members = np.zeros((len(names), len(sets)), dtype=bool)

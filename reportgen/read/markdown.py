@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, tr
 from reportgen.read.table import Table, column_names, counted_place, table_of
 
 _RULE = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?)?\s*")
@@ -31,12 +31,25 @@ def read_markdown(name: str, lines: list[str]) -> Table:
     """Read the one table of a Markdown file."""
     first, *others = rules(lines)
     if others:
-        raise InputError(f"{name}, line {others[0]}: a second table starts here. Keep one table in the file.")
+        raise InputError(
+            tr(
+                "{name}, line {others}: a second table starts here. Keep one table in the file.",
+                name=name,
+                others=others[0],
+            )
+        )
     end = next((at for at in range(first + 1, len(lines)) if "|" not in lines[at]), len(lines))
     (names, _), rows = column_names(_cells(lines[first - 1])), list(map(_cells, lines[first + 1 : end]))
     place = counted_place(name, "line", first + 2)
     for at, row in enumerate(rows):
         if len(row) != len(names):
-            raise InputError(f"{place(at)}: this row has {len(row)} cells where {len(names)} are expected. Mend it.")
+            raise InputError(
+                tr(
+                    "{place}: this row has {count} cells where {other_count} are expected. Mend it.",
+                    place=place(at),
+                    count=len(row),
+                    other_count=len(names),
+                )
+            )
     columns = {column: pl.Series([row[at] or None for row in rows], dtype=pl.String) for at, column in enumerate(names)}
     return table_of(name, "markdown", columns, place)

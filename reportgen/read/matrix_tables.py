@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from reportgen.errors import InputError, option, quoted, suggestion
+from reportgen.errors import InputError, quoted, suggestion, tr
 from reportgen.read.table import Place, Table, table_of, unnamed
 from reportgen.results.records import assumed
 
@@ -57,7 +57,14 @@ def as_table(name: str, kind: str, found: list[Found], wanted: str | None, has_m
     if wanted is not None and len(tables) > 1:
         chosen = dict(zip(map(str, range(1, len(titles) + 1)), titles, strict=True)) | {t: t for t in titles}
         if wanted not in chosen:
-            raise InputError(f"{name}: {option('sheet')} {quoted(wanted)} is no matrix. {suggestion(wanted, titles)}")
+            raise InputError(
+                tr(
+                    "{name}: {option:sheet} {wanted} is no matrix. {choices}",
+                    name=name,
+                    wanted=quoted(wanted),
+                    choices=suggestion(wanted, titles),
+                )
+            )
         tables = {chosen[wanted]: tables[chosen[wanted]]}
     table = replace(next(iter(tables.values())), matrices=tuple(tables.items()) if len(tables) > 1 else ())
     return table.with_notes(assumed("around_matrix", files=[name])) if has_more else table

@@ -4,7 +4,7 @@ import json
 from contextlib import ExitStack
 from pathlib import Path
 
-from reportgen.errors import InputError, option, quoted
+from reportgen.errors import InputError, option, quoted, tr
 from reportgen.read.decoding import as_utf8
 from reportgen.read.limits import LONGEST_LINE
 from reportgen.read.spelling import canonical
@@ -35,7 +35,13 @@ def _from_lines(text: str, path: Path) -> list[tuple[str, str]]:
         if rows and all(len(row) == 2 for row in rows):
             return [(old, new) for old, new in rows[plain(rows[0][0]) in _HEADERS :]]
     if blank := next((at for at, line in enumerate(lines, 1) if not line.strip()), None):
-        raise InputError(f"{path}, line {blank}: the line is blank, so the numbering is unclear. Give a name a line.")
+        raise InputError(
+            tr(
+                "{path}, line {blank}: the line is blank, so the numbering is unclear. Give a name a line.",
+                path=path,
+                blank=blank,
+            )
+        )
     numbered = [line.strip().partition(" ") for line in lines]
     if all(number.isdecimal() and name for number, _, name in numbered):
         return [(number, name) for number, _, name in numbered]
@@ -45,7 +51,12 @@ def _from_lines(text: str, path: Path) -> list[tuple[str, str]]:
 def _pairs(location: str) -> list[tuple[str, str]]:
     path = Path(location)
     if not path.is_file() or path.stat().st_size > LONGEST_LINE:
-        raise InputError(f"{option('names')} {location}: there is no such file, or it is over 16 MB. Check the path.")
+        raise InputError(
+            tr(
+                "{option:names} {location}: there is no such file, or it is over 16 MB. Check the path.",
+                location=location,
+            )
+        )
     with ExitStack() as cleanup:
         text = as_utf8(path, location, None, cleanup)[0].read_bytes().decode("utf-8-sig")
     return _from_json(text) or _from_lines(text, path)
@@ -57,7 +68,9 @@ def read_names(given: str | dict[str, str]) -> dict[str, str]:
     renames: dict[str, str] = {}
     for old, new in _pairs(given) if isinstance(given, str) else given.items():
         if not new.strip() or renames.setdefault(canonical(old), canonical(new)) != canonical(new):
-            raise InputError(f"{location}: {quoted(old)} needs exactly one new name. Mend its line.")
+            raise InputError(
+                tr("{location}: {old} needs exactly one new name. Mend its line.", location=location, old=quoted(old))
+            )
     if "0" in renames:
         return {f"LABEL_{old}": new for old, new in renames.items() if old.isdecimal()} | renames
     return renames

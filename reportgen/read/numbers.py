@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError, option, quoted
+from reportgen.errors import InputError, quoted, tr
 from reportgen.read.labels import as_text
 from reportgen.read.limits import LARGEST_NUMBER
 from reportgen.read.table import Chunk
@@ -75,11 +75,18 @@ def thousands_marks(series: pl.Series, place: Callable[[int, str], InputError], 
         has_fixed_decimals = mark == "," and delimiter == "semicolon" and not cells.str.contains(r"^\d+$").any()
         if verdict is None and not has_fixed_decimals:
             row = cells.str.contains(mark, literal=True).arg_true()[0]
-            readings = f"{cells[row].replace(mark, '')} or {float(cells[row].replace(',', '.')):g}"
-            remedy = "Write the numbers without thousands separators" + (
-                "." if whole else ", and with a decimal point."
+            readings = tr(
+                "{number} or {other_number:g}",
+                number=cells[row].replace(mark, ""),
+                other_number=float(cells[row].replace(",", ".")),
             )
-            raise place(row, f"{quoted(cells[row])} could be {readings}. {remedy}")
+            remedy = tr("Write the numbers without thousands separators") + (
+                "." if whole else tr(", and with a decimal point.")
+            )
+            raise place(
+                row,
+                tr("{cells} could be {readings}. {remedy}", cells=quoted(cells[row]), readings=readings, remedy=remedy),
+            )
         marks += mark if verdict else ""
     return marks
 
@@ -109,11 +116,19 @@ def _parse_or_refuse(
     """Parse `width` cells for each row of the chunk."""
     values, unread = parse_numbers(cells, missing, thousands)
     if len(unread):
-        remedy = f"Mend it, or name it with {option('missing')} and add {option('drop_missing')}."
-        raise chunk.error(unread[0] // width, cells.name, f"{quoted(cells[int(unread[0])])} is not a number. {remedy}")
+        remedy = tr("Mend it, or name it with {option:missing} and add {option:drop_missing}.")
+        raise chunk.error(
+            unread[0] // width,
+            cells.name,
+            tr("{cells} is not a number. {remedy}", cells=quoted(cells[int(unread[0])]), remedy=remedy),
+        )
     if len(values) and (np.fmin.reduce(values) <= -LARGEST_NUMBER or np.fmax.reduce(values) >= LARGEST_NUMBER):
         at = np.argmax(np.abs(values) >= LARGEST_NUMBER)
-        raise chunk.error(at // width, cells.name, f"{values[at]} is too large. Clip infinite values to finite ones.")
+        raise chunk.error(
+            at // width,
+            cells.name,
+            tr("{values} is too large. Clip infinite values to finite ones.", values=values[at]),
+        )
     return values
 
 
@@ -147,7 +162,11 @@ def read_vectors(chunk: Chunk, column: str, width: int, missing: Collection[str]
     sizes = lists.list.len().fill_null(0).to_numpy()
     for row in np.flatnonzero((sizes != width) & (sizes > 0)):
         if sizes[row] > 1 or str(lists[int(row)][0]).casefold() not in MISSING_WORDS:
-            raise chunk.error(row, column, f"the list has {sizes[row]} values, and others have {width}. Mend it.")
+            raise chunk.error(
+                row,
+                column,
+                tr("the list has {sizes} values, and others have {width}. Mend it.", sizes=sizes[row], width=width),
+            )
     rows = np.flatnonzero(sizes == width)
     result = np.full((width, len(sizes)), np.nan)
     if len(rows):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError
+from reportgen.errors import InputError, tr
 from reportgen.read.limits import MOST_COLUMNS
 from reportgen.read.table import Table, counted_place, table_of
 from reportgen.read.values import from_array
@@ -20,9 +20,11 @@ def _load(path: Path, name: str) -> Array | dict[str, Array]:
             return loaded if isinstance(loaded, np.ndarray) else {key: np.asarray(loaded[key]) for key in loaded.files}
     except Exception as error:  # A damaged file raises a dozen kinds, from zipfile, zlib, tokenize and numpy.
         if "allow_pickle" in str(error):
-            problem = "it holds pickled objects, which are never loaded. Save labels as array.astype(str)."
+            problem = tr("it holds pickled objects, which are never loaded. Save labels as array.astype(str).")
             raise InputError(f"{name}: {problem}") from None
-        raise InputError(f"{name}: cannot read this numpy file ({error}). Is it whole? Save it again.") from None
+        raise InputError(
+            tr("{name}: cannot read this numpy file ({error}). Is it whole? Save it again.", name=name, error=error)
+        ) from None
 
 
 def read_numpy(path: Path, name: str) -> Table:

@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, tr
 from reportgen.options import Options
 from reportgen.read.decoding import BLOCK_BYTES, as_utf8, blocks, scratch_file
 from reportgen.read.excel import check_extent, read_workbook
@@ -57,8 +57,12 @@ def _copy(stream: Any, cleanup: ExitStack) -> Path:
 def _check_inflation(path: Path, name: str, inflated: int) -> None:
     if inflated > MOST_INFLATED and inflated > MOST_INFLATION * path.stat().st_size:
         raise InputError(
-            f"{name}: the archive inflates past 1 GB and {MOST_INFLATION} times its size, which is the limit. "
-            "If that is right, unpack it and give the plain file."
+            tr(
+                "{name}: the archive inflates past 1 GB and {most_inflation} times its size, which is the limit. "
+                "If that is right, unpack it and give the plain file.",
+                name=name,
+                most_inflation=MOST_INFLATION,
+            )
         )
 
 
@@ -68,7 +72,9 @@ def _gunzip(path: Path, name: str, cleanup: ExitStack) -> Path:
             while stream.read(BLOCK_BYTES):  # It is inflated once without writing, so that a refusal costs no disk.
                 _check_inflation(path, name, stream.tell())
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(f"{name}: the gzip archive is damaged ({error}). Copy or compress it again.") from None
+            raise InputError(
+                tr("{name}: the gzip archive is damaged ({error}). Copy or compress it again.", name=name, error=error)
+            ) from None
         stream.seek(0)
         return _copy(stream, cleanup)
 
@@ -82,12 +88,16 @@ def _read_zip(path: Path, name: str, options: Options) -> Table:
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
-        raise InputError(f"{name}: the file is damaged or cut short ({error}). Save it again.") from None
+        raise InputError(
+            tr("{name}: the file is damaged or cut short ({error}). Save it again.", name=name, error=error)
+        ) from None
     if "xl/workbook.xml" in members:
         return read_workbook(path, name, options)
     if members and all(member.endswith(".npy") for member in members):
         return read_numpy(path, name)
-    raise InputError(f"{name}: this zip archive is neither xlsx nor npz. Unpack it, or save the data as CSV.")
+    raise InputError(
+        tr("{name}: this zip archive is neither xlsx nor npz. Unpack it, or save the data as CSV.", name=name)
+    )
 
 
 def _is_printout(path: Path) -> bool:
@@ -99,11 +109,13 @@ def _read_content(path: Path, name: str, options: Options, cleanup: ExitStack) -
     start = _start(path)
     for signature, kind in _NOT_READ.items():
         if start.startswith(signature):
-            problem = f"this is {kind}, which reportgen does not read. Save the data as CSV or Parquet."
+            problem = tr(
+                "this is {kind}, which reportgen does not read. Save the data as CSV or Parquet.", kind=tr(kind)
+            )
             raise InputError(f"{name}: {problem}")
     for pattern, kind in _NOT_THE_DATA.items():
         if re.match(pattern, start):
-            raise InputError(f"{name}: this is {kind}.")
+            raise InputError(tr("{name}: this is {kind}.", name=name, kind=tr(kind)))
     if start.startswith(b"PAR1"):
         return read_parquet(path, name)
     if start.startswith(b"\x93NUMPY"):
@@ -141,7 +153,9 @@ def _unchanged(path: Path, name: str) -> Iterator[None]:
         yield
     finally:
         if _version(path) != before:
-            raise InputError(f"{name}: the file changed while it was read. Wait until it is written, or give a copy.")
+            raise InputError(
+                tr("{name}: the file changed while it was read. Wait until it is written, or give a copy.", name=name)
+            )
 
 
 def _read_file(path: Path, name: str, options: Options, cleanup: ExitStack) -> Table:
@@ -171,11 +185,13 @@ def open_table(location: str, options: Options, cleanup: ExitStack) -> Table:
         elif path.is_file():
             table = _read_file(path, name, options, cleanup)
         else:
-            raise InputError(f"{name}: there is no such file or folder. Check the path.")
+            raise InputError(tr("{name}: there is no such file or folder. Check the path.", name=name))
     except PermissionError as error:
-        problem = f"cannot read it ({error.strerror}). Check its permissions, and close it elsewhere."
+        problem = tr(
+            "cannot read it ({strerror}). Check its permissions, and close it elsewhere.", strerror=error.strerror
+        )
         raise InputError(f"{name}: {problem}") from None
     if not (table.rows and table.columns and table.sample.frame.height):
-        raise table.error("there are no rows of data. It should hold a row for each example.")
+        raise table.error(tr("there are no rows of data. It should hold a row for each example."))
     is_stream = location == STDIN or Path(location).is_fifo()
     return table if is_stream else replace(table, folder=(path if path.is_dir() else path.parent).absolute())

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, tr
 from reportgen.read.table import Chunk, Request, Segment, Table, column_names, counted_place
 
 _Address = tuple[int, str | None]  # a column's position, and a field of it if it is a struct
@@ -20,7 +20,13 @@ def _scan(path: Path, name: str) -> Iterator[pl.LazyFrame]:
         yield pl.scan_parquet(path, glob=False, hive_partitioning=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
         reason = str(error).partition("\n")[0][:200]
-        raise InputError(f"{name}: cannot read this Parquet file ({reason}). Is it whole? Export it again.") from None
+        raise InputError(
+            tr(
+                "{name}: cannot read this Parquet file ({reason}). Is it whole? Export it again.",
+                name=name,
+                reason=reason,
+            )
+        ) from None
 
 
 @dataclass(frozen=True)

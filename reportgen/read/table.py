@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -14,7 +15,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError, quoted
+from reportgen.errors import InputError, quoted, tr
 from reportgen.read.vocabulary import UNCOMPUTED
 from reportgen.results.records import Finding
 
@@ -61,8 +62,15 @@ class Chunk:
     def error(self, row: SupportsInt, column: str, problem: str) -> InputError:
         """Make the error for one cell."""
         if UNCOMPUTED in problem:
-            problem = "the formula has no stored result. Open the workbook in a spreadsheet, and save it."
-        return InputError(f"{self.place(int(row))}, column {quoted(column)}: {problem}")
+            problem = tr("the formula has no stored result. Open the workbook in a spreadsheet, and save it.")
+        return InputError(
+            tr(
+                "{place}, column {column}: {problem}",
+                place=self.place(int(row)),
+                column=quoted(column),
+                problem=problem,
+            )
+        )
 
     def take(self, rows: Array) -> "Chunk":
         """Select rows by position."""
@@ -81,7 +89,9 @@ def join_chunks(chunks: Sequence[Chunk]) -> Chunk:
     try:
         frame = pl.concat([chunk.frame for chunk in chunks], how="vertical_relaxed")
     except pl.exceptions.PolarsError as error:
-        raise InputError(f"{places[0](0)}: the parts hold different kinds of values ({error}).") from None
+        raise InputError(
+            tr("{places}: the parts hold different kinds of values ({error}).", places=places[0](0), error=error)
+        ) from None
     return Chunk(frame, place, join_numbers([chunk.numbers for chunk in chunks]))
 
 
@@ -185,8 +195,9 @@ class Table:
 
     def read(self, request: Request) -> Chunk:
         """Read all rows."""
+        context = copy_context()  # It holds the language of messages, and threads do not inherit it.
         with ThreadPoolExecutor(2) as pool:
-            return join_chunks(list(pool.map(lambda part: part.read(request), self.parts())))
+            return join_chunks(list(pool.map(lambda part: context.copy().run(part.read, request), self.parts())))
 
     def with_rows(self, chunk: Chunk) -> "Table":
         """Return this table with other rows and columns, which were made from it."""
@@ -198,12 +209,12 @@ class Table:
 
     def error(self, problem: str) -> InputError:
         """Make the error for the table as a whole."""
-        return InputError(f"{self.name}: {problem}")
+        return InputError(tr("{name}: {problem}", name=self.name, problem=problem))
 
 
 def counted_place(name: str, unit: str, first: int = 1) -> Place:
     """Return the `Place` of rows that are simply counted, as in "data.json, record 7"."""
-    return lambda row: f"{name}, {unit} {first + row}"
+    return lambda row: tr(f"{{name}}, {unit} {{number}}", name=name, number=first + row)
 
 
 def unnamed(position: int) -> str:
@@ -228,8 +239,16 @@ def table_of(name: str, kind: str, columns: Mapping[str, pl.Series] | Sequence[p
     """Make a table of columns that are in memory. A list of them has no header."""
     named = columns if isinstance(columns, Mapping) else {unnamed(at): series for at, series in enumerate(columns)}
     if len({len(series) for series in named.values()}) > 1:
-        lengths = ", ".join(f"{column} has {len(series):,}" for column, series in list(named.items())[:8])
-        raise InputError(f"{name}: the columns differ in length: {lengths}. Each needs a value for every row.")
+        lengths = ", ".join(
+            tr("{column} has {count:,}", column=column, count=len(series)) for column, series in list(named.items())[:8]
+        )
+        raise InputError(
+            tr(
+                "{name}: the columns differ in length: {lengths}. Each needs a value for every row.",
+                name=name,
+                lengths=lengths,
+            )
+        )
     names, repeated = column_names(named)
     frame = pl.DataFrame([series.alias(column) for column, series in zip(names, named.values(), strict=True)])
     segment = InMemory(Chunk(frame, place, range(1, frame.height + 1)))

@@ -11,7 +11,7 @@ import clevercsv
 import numpy as np
 
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError
+from reportgen.errors import InputError, tr
 from reportgen.options import Options
 from reportgen.read.decoding import blocks, scratch_file
 from reportgen.read.header import Header, find_header
@@ -33,7 +33,13 @@ _WHOLE_CELLS = re.compile(r'(?m)(?<![^\t;,| \n])(?:"[^"]*")+|\[[^\[\]\n]*\]|^0,\
 
 
 def _too_long(name: str, line: int) -> InputError:
-    return InputError(f"{name}, line {line}: the line is longer than 16 MB, which is the limit. Is this a table?")
+    return InputError(
+        tr(
+            "{name}, line {line}: the line is longer than 16 MB, which is the limit. Is this a table?",
+            name=name,
+            line=line,
+        )
+    )
 
 
 def _head(path: Path, name: str) -> tuple[int, list[bytes]]:
@@ -167,11 +173,17 @@ def read_text(path: Path, name: str, options: Options) -> Table:
     if delimiter == " ":
         lines[0] = lines[0].removeprefix("# ")  # numpy.savetxt's header
     elif any(line.count(delimiter) > MOST_COLUMNS for line in lines):
-        raise InputError(f"{name}: a line has more than {MOST_COLUMNS:,} columns, which is the limit.")
+        raise InputError(
+            tr(
+                "{name}: a line has more than {most_columns:,} columns, which is the limit.",
+                name=name,
+                most_columns=MOST_COLUMNS,
+            )
+        )
     parsed = list(records(lines, delimiter))
     first_rows = [cells for _, cells in parsed]
     if not any(map(any, first_rows)):
-        raise InputError(f"{name}: the file is empty. It should hold a row for each example.")
+        raise InputError(tr("{name}: the file is empty. It should hold a row for each example.", name=name))
 
     details = {"format": "text", "delimiter": _NAMES.get(delimiter, delimiter)}
     whole = [] if options.names_columns else _short_text(path)

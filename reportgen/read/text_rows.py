@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError
+from reportgen.errors import InputError, tr
 from reportgen.read.limits import LONGEST_LINE
 from reportgen.read.table import BLOCK_ROWS, Chunk, Request, Segment
 
@@ -111,7 +111,7 @@ class TextRows(Segment):
         return self._read_with_polars(data, request) or self._read_with_csv(data.decode(errors="replace"), request)
 
     def _place(self, lines_down: int) -> str:
-        return f"{self.name}, line {self.lines[0] + lines_down}"
+        return tr("{name}, line {lines}", name=self.name, lines=self.lines[0] + lines_down)
 
     def _read_with_polars(self, data: bytes, request: Request) -> Chunk | None:
         lines = _regular_lines(data, self.delimiter, len(self.columns), request.keep_blank)
@@ -143,8 +143,11 @@ class TextRows(Segment):
             if self.delimiter == "\t" and all(len(cells) in (0, len(self.columns)) for _, cells in unquoted):
                 return unquoted
             raise InputError(
-                f"{self._place(parsed[-1][0] if parsed else 0)}: a quote opens a cell and does not close it. "
-                'Close it, and write a quote inside a cell as "".'
+                tr(
+                    "{place}: a quote opens a cell and does not close it. Close it, and write a quote inside a cell as "
+                    '"".',
+                    place=self._place(parsed[-1][0] if parsed else 0),
+                )
             ) from None
         return parsed
 
@@ -154,10 +157,20 @@ class TextRows(Segment):
         for number, (end, cells) in enumerate(self._records(text), self.numbers.start):
             if any(cells) or (request.keep_blank and max(1, len(cells)) == width):
                 if max(1, len(cells)) < width or any(cells[width:]):
-                    hint = "Quote cells that hold the delimiter." if len(cells) > width else "Is the file cut short?"
+                    hint = (
+                        tr("Quote cells that hold the delimiter.")
+                        if len(cells) > width
+                        else tr("Is the file cut short?")
+                    )
                     raise InputError(
-                        f"{self._place(start)}: this row has {len(cells)} cells where {width} are expected. "
-                        f"Mend or delete the row. {hint}"
+                        tr(
+                            "{place}: this row has {count} cells where {width} are expected. "
+                            "Mend or delete the row. {hint}",
+                            place=self._place(start),
+                            count=len(cells),
+                            width=width,
+                            hint=hint,
+                        )
                     )
                 rows.append(cells or [""])
                 lines.append(start)

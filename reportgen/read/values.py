@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError
+from reportgen.errors import InputError, tr
 
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
@@ -48,8 +48,10 @@ def from_array(array: Array, place: str) -> pl.Series:
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim not in (1, 2) or 0 in array.shape[1:] or array.dtype.kind in "cV":
-        found = f"{array.dtype} of shape {array.shape}"
-        raise InputError(f"{place}: expected a value or a vector for each row, not {found}.")
+        found = tr("{dtype} of shape {shape}", dtype=array.dtype, shape=array.shape)
+        raise InputError(
+            tr("{place}: expected a value or a vector for each row, not {found}.", place=place, found=found)
+        )
     if array.dtype.kind == "U" and array.ndim == 1:
         with suppress(UnicodeError):  # Lone surrogates take the slow way.
             return pl.Series(array.tolist(), dtype=pl.String)

@@ -8,8 +8,8 @@ from string import Formatter
 from typing import Any
 
 from reportgen.catalogue import parse_name
-from reportgen.files import shipped_folder
 from reportgen.render.text import short
+from reportgen.shipped import shipped_folder
 
 _WIDE = re.compile("[\u3000-\u303f\u3400-\u9fff\uff00-\uffef“”]")
 

@@ -12,11 +12,11 @@ import jinja2
 from markupsafe import Markup
 
 from reportgen.errors import InputError, flag, listed
-from reportgen.files import shipped_folder
 from reportgen.options import FIELDS
 from reportgen.render import palette
 from reportgen.render.cache import load_or_make
 from reportgen.render.text import clean, short
+from reportgen.shipped import shipped_folder
 from reportgen.version import __version__
 
 _FLAG = re.compile(rf"(?<![\w-])({'|'.join(map(flag, FIELDS))})(?![\w-])", re.ASCII)

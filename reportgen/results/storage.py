@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError, listed, tr
 from reportgen.results.records import FORMAT_VERSION, Results
 from reportgen.results.validation import first_fault
 
@@ -24,8 +24,13 @@ def readable_format(data: bytes, newest: int, place: str) -> object:
     envelope = msgspec.json.decode(data, type=_Envelope)
     if str(envelope.format).startswith("reportgen") and isinstance(envelope.version, int) and envelope.version > newest:
         raise InputError(
-            f"{place}: this has format version {envelope.version}, and this reportgen reads up to version {newest}. "
-            "Upgrade reportgen."
+            tr(
+                "{place}: this has format version {version}, and this reportgen reads up to version {newest}. "
+                "Upgrade reportgen.",
+                place=place,
+                version=envelope.version,
+                newest=newest,
+            )
         )
     return envelope.format
 
@@ -44,16 +49,22 @@ def to_json(results: Results) -> bytes:
 
 def from_json(data: bytes, place: str) -> Results:
     """Decode and check a report. `place` names it in errors."""
-    remedy = "Restore the file, or build the report again from its data."
+    remedy = tr("Restore the file, or build the report again from its data.")
     try:
         data = data.decode(json.detect_encoding(data)).encode()  # PowerShell's > writes UTF-16.
         if readable_format(data, FORMAT_VERSION, place) != "reportgen":
-            raise InputError(f"{place}: this is not a reportgen report. Give a folder that `build` wrote.")
+            raise InputError(
+                tr("{place}: this is not a reportgen report. Give a folder that `build` wrote.", place=place)
+            )
         results = msgspec.json.decode(data, type=Results)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{place}: the saved report is damaged: {error}. {remedy}") from None
+        raise InputError(
+            tr("{place}: the saved report is damaged: {error}. {remedy}", place=place, error=error, remedy=remedy)
+        ) from None
     if fault := first_fault(results):
-        raise InputError(f"{place}: the saved report is damaged: {fault}. {remedy}")
+        raise InputError(
+            tr("{place}: the saved report is damaged: {fault}. {remedy}", place=place, fault=fault, remedy=remedy)
+        )
     return results
 
 
@@ -76,11 +87,20 @@ def load(path: Path) -> Results:
     file = path / FILE_NAME if path.is_dir() else path
     if not file.exists() and (path / "runs").is_dir():
         runs = listed(sorted(run.name for run in (path / "runs").iterdir()))
-        raise InputError(f"{path} is a site, with the runs {runs}. Give one of them, as {path / 'runs' / 'NAME'}.")
+        raise InputError(
+            tr(
+                "{path} is a site, with the runs {runs}. Give one of them, as {other_path}.",
+                path=path,
+                runs=runs,
+                other_path=path / "runs" / "NAME",
+            )
+        )
     try:
         data = file.read_bytes()
     except OSError as error:
-        raise InputError(f"{file}: {error.strerror}. Give a folder that `reportgen build` wrote.") from None
+        raise InputError(
+            tr("{file}: {strerror}. Give a folder that `reportgen build` wrote.", file=file, strerror=error.strerror)
+        ) from None
     return from_json(data, str(file))
 
 

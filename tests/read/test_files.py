@@ -21,7 +21,7 @@ EXPECTED = sk.accuracy_score(TRUTH, FRAME.y_pred), sk.roc_auc_score(TRUTH, SCORE
 
 
 def with_title_and_notes(path):
-    with pd.ExcelWriter(path) as writer:
+    with pd.ExcelWriter(path, engine="openpyxl") as writer:
         pd.DataFrame({"About": ["Exported on Monday"]}).to_excel(writer, sheet_name="notes")
         FRAME.to_excel(writer, sheet_name="data", startrow=3, startcol=1, index=False)
         writer.sheets["data"]["B1"] = "Churn model"
@@ -225,7 +225,7 @@ def test_pickled_arrays_are_never_loaded(refusal):
 
 
 def test_sheets(refusal, metrics):
-    with pd.ExcelWriter("book.xlsx") as writer:
+    with pd.ExcelWriter("book.xlsx", engine="openpyxl") as writer:
         FRAME.to_excel(writer, sheet_name="train")
         FRAME.astype(object).assign(y_score=[*SCORE[:-1], "late text"]).to_excel(writer, sheet_name="test", startrow=2)
     assert "--sheet" in refusal("book.xlsx")

@@ -1,7 +1,9 @@
 """The locales, rounding, and names that try to be more than text."""
 
+import ast
 import csv
 import re
+import tomllib
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -94,3 +96,39 @@ def test_hostile_names_stay_text_in_every_output(visit, run, pango):
     assert HOSTILE[0] in {case.get("classname") for case in ElementTree.parse("junit.xml").iter("testcase")}
     assert run("publish", "report", "--to", "site").code == 0
     assert b"<img" not in Path("site/index.html").read_bytes()
+
+
+def test_every_message_is_translated_with_the_same_fields():
+    chinese = tomllib.loads((ROOT / "templates/locales/messages/zh.toml").read_text(encoding="utf-8"))
+    trees = [ast.parse(path.read_text(encoding="utf-8")) for path in (ROOT / "reportgen").rglob("*.py")]
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    calls = [node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "tr"]
+    assert {call.args[0].value for call in calls if isinstance(call.args[0], ast.Constant)} - set(chinese) == set()
+    in_source = {node.value for node in nodes if isinstance(node, ast.Constant)}
+    assert [key for key in set(chinese) - in_source if " " in key and not key.endswith("{number}")] == []
+    for english, text in chinese.items():
+        assert set(re.findall(r"{[^{}]+}", english)) == set(re.findall(r"{[^{}]+}", text)), english
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("y_true,y_prob\n1,0.5\n0,0.4\n1,0.2\n0,0.1\n1,高\n", "data.csv 第 6 行，列 'y_prob'：'高' 不是数字。"),
+        ("y_true,y_pred\n猫,狗\n狗,\n猫,猫\n", "data.csv 第 3 行，列 'y_pred'：缺少取值。请补上，或用 --drop-missing"),
+        ("y_true,y_pred\n猫,狗\n猫,猫\n狗,狗\n狗,狗,狗\n", "第 5 行：这一行有 3 个单元格"),
+        ("甲,乙,丙\n1.5,2.5,3.5\n2.5,1.1,0.2\n", "无法判断哪一列是真实标签"),
+        ("", "文件是空的"),
+        (b"%PDF-1.7", "这是 PDF 文件"),
+    ],
+)
+def test_refusals_are_in_the_report_s_language(write, refusal, content, said):
+    chinese = refusal(write(content), "--lang", "zh")
+    assert chinese.startswith("错误：") and said in chinese
+    assert not re.search(r"[a-z]+ [a-z]+ [a-z]+", chinese)
+    assert refusal("data.csv").startswith("Error: data.csv")
+
+
+def test_python_s_refusals_follow_the_language_of_the_call():
+    for lang, said in (("zh", "各列长度不同"), (None, "the columns differ in length")):
+        with pytest.raises(reportgen.InputError, match=said):
+            reportgen.evaluate([0, 1], [0], lang=lang)

@@ -7,11 +7,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from reportgen.files import shipped_folder
 from reportgen.render import palette
 from reportgen.render.cache import load_or_make
 from reportgen.render.charts.figure import Figure, Store
 from reportgen.render.language import language
+from reportgen.shipped import shipped_folder
 
 KINDS = (
     *("pr", "roc", "roc_log", "gain", "lift", "f_beta", "reliability", "histogram"),
