@@ -19,7 +19,7 @@ COLUMNS, READING, ANALYSIS, LOOK, SCALE = "Columns", "Reading", "Analysis", "Pre
 OUTPUT, PUBLISHING = "Output", "Publishing"
 SECTIONS = (
     "summary", "changes", "comparison", "matrix", "classes", "f_beta", "curves", "calibration", "groups", "mistakes",
-    "method",
+    "working", "method",
 )  # fmt: skip
 BRANCH_MARK = "branch:"
 _DELIMITER = re.compile(r"[\x01-\t !#-/:-@\[-`{-~]|\\t|tab|comma|semicolon|bar|spaces?|none")
@@ -104,6 +104,7 @@ class Options:
     title: str | None = _option(LOOK, "TEXT", "The report's title.")
     notes: str | None = _option(LOOK, "FILE", "Markdown to show after the summary.")
     sections: tuple[str, ...] = _option(LOOK, "NAME", "Only these sections, such as summary. Repeatable.", ())
+    explain: bool | None = _option(LOOK, None, "Show the working: each formula with your own counts.")
     templates: str | None = _option(LOOK, "DIR", "Templates that replace ours by name, and custom.css.")
     font: str | None = _option(LOOK, "FILE", "A font for the PDF.")
     paper: Literal["a4", "letter"] | None = _option(LOOK, "a4|letter", "The PDF's paper size.")
@@ -117,6 +118,8 @@ class Options:
     format: Literal["table", "json", "csv", "markdown"] = _option(
         OUTPUT, "FORMAT", "table (the default), json, csv or markdown.", "table"
     )
+    chart: str | None = _option(OUTPUT, "NAME", "The chart to export, such as roc or 'roc[cat]'.")
+    table: str | None = _option(OUTPUT, "NAME", "The table to export, such as summary.")
     junit: str | None = _option(OUTPUT, "FILE", "Also write the outcome as JUnit XML.")
     quiet: bool = _option(OUTPUT, None, "Print no notes and no progress.", False)
     debug: bool = _option(OUTPUT, None, "Show tracebacks.", False)
@@ -235,7 +238,7 @@ def is_path(name: str) -> bool:
 
 def _convert(name: str, value: Any, place: str) -> Any:
     declared = FIELDS[name]
-    takes_text = "float" not in str(declared.type) and declared.type is not bool
+    takes_text = "float" not in str(declared.type) and "bool" not in str(declared.type)
 
     def plain(item: Any) -> Any:
         if as_builtin := getattr(item, "tolist", None) or getattr(item, "to_list", None):  # numpy, pandas, Polars

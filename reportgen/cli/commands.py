@@ -125,6 +125,25 @@ def metrics(call: Call) -> None:
     _exit_by_gates(results)
 
 
+@command(
+    app,
+    ["chart", "table", "output", *_EVALUATING, "lang"],
+    _INPUTS,
+    output={"value": "FILE", "help": "The file. Its suffix picks the format: svg, pdf, png; tex, md, csv, xlsx."},
+)
+def export(call: Call) -> None:
+    """Write one chart or one table, for a paper. With neither, list their names."""
+    from reportgen.pipeline import exporting
+
+    path = exporting.export_path(call.options, call.inputs)
+    with terminal.progress_bar(call.options.quiet) as progress:
+        evaluated = evaluate_inputs(call.inputs, call.options, call.given, progress)
+    if path:
+        exporting.save_export(evaluated, path, call.options)
+    _tell_assumptions(call, evaluated.results)
+    print(clean(str(path)) if path else exporting.names_text(evaluated))
+
+
 @command(app, [*in_panels(COLUMNS, READING, SCALE), "lang"], _INPUTS)
 def inspect(call: Call) -> None:
     """Show how the input is read and why, with the options that would pin that reading."""

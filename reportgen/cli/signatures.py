@@ -14,7 +14,7 @@ from reportgen.options import FIELDS, OUTPUT, Options, checked, read_config
 
 _OF_THE_SITE = ("to", "remote", "prefix")  # A baseline may be on it.
 # for when a config file switches them on
-_CAN_BE_SWITCHED_OFF = ("pdf", "open", "stream", "drop_missing", "softmax", "discover")
+_CAN_BE_SWITCHED_OFF = ("pdf", "open", "stream", "drop_missing", "softmax", "discover", "explain")
 _CONFIG_HELP = "Options in TOML; default reportgen.toml, then pyproject.toml."
 
 
@@ -40,7 +40,7 @@ def _flag(name: str, changes: dict[str, str]) -> inspect.Parameter:
     option = FIELDS[name]
     about = dict(option.metadata) | changes
     kind: Any = float if "float" in str(option.type) else str
-    if option.type is bool:
+    if "bool" in str(option.type):
         kind = bool
     names = [f"{flag(name)}/--no-{flag(name)[2:]}" if name in _CAN_BE_SWITCHED_OFF else flag(name)]
     names += {"output": ["-o"], "quiet": ["-q"]}.get(name, [])

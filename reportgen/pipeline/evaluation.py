@@ -52,7 +52,8 @@ def _presentation(options: Options, saved: Presentation) -> Presentation:
     notes = _read_notes(options.notes) if options.notes else saved.notes
     sections = [name for name in SECTIONS if name in options.sections] if options.sections else saved.sections
     sections = [] if "all" in options.sections else sections
-    return Presentation(options.lang or saved.lang, options.paper or saved.paper, title, notes, sections)
+    explain = saved.explain if options.explain is None else options.explain
+    return Presentation(options.lang or saved.lang, options.paper or saved.paper, title, notes, sections, explain)
 
 
 def _with_changes(results: Results, location: str, options: Options) -> tuple[Results, Results | None]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING, Any
 
+from reportgen.errors import InputError, option
 from reportgen.files import is_ours
 from reportgen.render.text import NEEDS_ESCAPING, cell_for_spreadsheet
 
@@ -76,6 +77,21 @@ class ErrorTable:
         for part in self._parts.values():
             part.seek(0)
             yield from _blocks(part)
+
+    def required(self) -> "ErrorTable":
+        """Return the table, or say what would bring it."""
+        if not self:
+            raise InputError(f"This report has no table 'errors'. Evaluate the data with {option('show')}.")
+        return self
+
+    def frame(self) -> "pl.DataFrame":
+        """Read the table back, without the marks that keep a spreadsheet from running a cell."""
+        import polars as pl
+
+        frame = pl.read_csv(b"".join(self.required()), infer_schema=False)
+        frame = frame.select(pl.all().str.replace(r"^'(\s*[-=+@])", "${1}"))
+        typed = pl.col("row").cast(pl.Int64), pl.col("confidence").cast(pl.Float64), pl.col("suspect_label") == "true"
+        return frame.with_columns(typed)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _of_blocks, (list(self),)

@@ -36,7 +36,8 @@ def _markdown_cell(cell: Cell) -> str:
     return f"{text} {for_markdown(cell.note)}".strip()
 
 
-def _markdown_table(table: Table) -> str:
+def markdown_table(table: Table) -> str:
+    """Return a table in GitHub's Markdown."""
     rule = [":--" if at < table.labels else "--:" for at in range(len(table.head))]
     rows = [map(for_markdown, table.head), rule, *(map(_markdown_cell, row) for row in table.rows + table.foot)]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
@@ -52,7 +53,7 @@ def markdown(results: Results) -> str:
     blocks = [
         f"## {for_markdown(view.title)}",
         f"**{for_markdown(headline)}** {for_markdown(support)}",
-        _markdown_table(table),
+        markdown_table(table),
         for_markdown(f"{headlines.facts_line(view)} · {table.caption}"),
         for_markdown(say.join(describe_evidence(view), why)),
     ]
@@ -60,9 +61,9 @@ def markdown(results: Results) -> str:
         blocks.insert(1, f"**{for_markdown(change[0])}** {for_markdown(change[1])}")
     for title, asked in requested_tables(view):
         remarks = say.join(asked.caption, asked.remark, *(f"– {reason}" for reason in asked.reasons))
-        blocks += filter(None, [f"### {for_markdown(title)}", _markdown_table(asked), for_markdown(remarks)])
+        blocks += filter(None, [f"### {for_markdown(title)}", markdown_table(asked), for_markdown(remarks)])
     if gates.rows:
-        blocks += [f"### {say('gates.title')}", for_markdown(gates.caption), _markdown_table(gates)]
+        blocks += [f"### {say('gates.title')}", for_markdown(gates.caption), markdown_table(gates)]
     lines = [
         "- " + say("join.titled", title=f"**{for_markdown(finding.title)}**", text=for_markdown(finding.text))
         for finding in findings.concerns(view)

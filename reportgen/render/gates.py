@@ -38,4 +38,6 @@ def gate_table(view: View) -> Table:
         say("gates.failed" if failed else "gates.passed", failed=failed, count=checked) if checked else "",
         say("gates.first", count=skipped) if skipped else "",
     )
-    return Table(say.each("gates.rule", "table.model", "table.value", "gates.outcome"), rows, caption, labels=2)
+    return Table(
+        say.each("gates.rule", "table.model", "table.value", "gates.outcome"), rows, caption, labels=2, records=gates
+    )

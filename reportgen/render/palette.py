@@ -39,3 +39,10 @@ def style(index: int) -> Style:
     """Return the style of the model at an index."""
     light, dark = _COLOURS[index % len(_COLOURS)]
     return Style(light, dark, _DASHES[index % len(_DASHES)], _SHAPES[index % len(_SHAPES)])
+
+
+def shade(name: str, steps: int) -> dict[str, str | float]:
+    """Return the colour of a matrix's cell, such as hit3 or miss8, as the style sheets have it."""
+    if name == "none":
+        return {"fill": "#f5f6f8", "opacity": 1.0}
+    return {"fill": "#70a9d8" if name.startswith("hit") else "#ec8738", "opacity": int(name[-1]) / steps}

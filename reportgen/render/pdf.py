@@ -22,17 +22,6 @@ from reportgen.render.templating import Templates
 from reportgen.render.view import Published, View
 from reportgen.results.records import Results
 
-# SVG text ignores `lang`, and gets Japanese letter forms unless a Chinese font is named.
-_FONTS = (
-    "Helvetica Neue",
-    "Arial",
-    "Liberation Sans",
-    "Noto Sans",
-    "Noto Sans CJK SC",
-    "Source Han Sans SC",
-    "PingFang SC",
-    "Microsoft YaHei",
-)
 _NO_PANGO = """A PDF needs the Pango library, which did not load ({error}). Install it:
   Debian, Ubuntu:  sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
   Fedora:          sudo dnf install pango
@@ -112,9 +101,9 @@ def render_pdf(results: Results, options: Options, published: Published | None =
     weasyprint = load_weasyprint()
     view = View(results, printed=True)
     with _register_font(options.font) as font, _watch_glyphs() as glyphs:
-        fonts = ", ".join([*([font[0]] if font else []), *_FONTS, "sans-serif"])
+        fonts = ", ".join([*([font[0]] if font else []), *vega.FONTS, "sans-serif"])
         draw = partial(vega.svg_address, store=view.store, lang=view.say.code, fonts=fonts)
-        values = report_values(view, published) | {"draw": draw, "font": font, "fonts": _FONTS}
+        values = report_values(view, published) | {"draw": draw, "font": font, "fonts": vega.FONTS}
         html = Templates(options.templates).render("print.html", **values)
         fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
         identifier = PDF_ID + hashlib.sha256(html.encode()).hexdigest()[:16].encode()

@@ -1,6 +1,9 @@
 """Weak spots in words."""
 
+from msgspec.structs import asdict
+
 from reportgen.render import numbers
+from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.results.records import Condition, WeakSpot
 
@@ -34,6 +37,19 @@ def describe_spot(view: View, spot: WeakSpot) -> str:
     """Put a spot in one line, with its model if there are several."""
     text = view.say("join.titled", title=spot_name(view, spot), text=spot_numbers(view, spot))
     return view.say("spots.of_model", model=view.short(spot.model), text=text) if view.has_rivals else text
+
+
+def spot_table(view: View) -> Table:
+    """Tabulate the weak spots."""
+    rows, records = [], []
+    for spot in view.results.weak_spots:
+        shares = map(numbers.percent, (spot.error_rate, spot.rest_error_rate, spot.share_of_errors))
+        rows.append([view.model_cell(spot.model), *map(Cell, (spot_name(view, spot), f"{spot.rows:,}", *shares))])
+        records.append({"model": spot.model, "spot": spot_name(view, spot)} | asdict(spot))
+    head = view.say.each(
+        "table.model", "spots.where", "table.rows", "spots.wrong", "spots.elsewhere", "spots.of_errors"
+    )
+    return view.fit_model_column(Table(head, rows, labels=2, records=records), 0)
 
 
 def describe_search(view: View) -> str:

@@ -1,7 +1,10 @@
 """Tables as plain data. One template lays them out on the page and in print; Markdown and the terminal share them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
+
+from reportgen.results.records import Estimate
 
 
 class Cell(NamedTuple):
@@ -17,6 +20,8 @@ class Cell(NamedTuple):
     label: int | None = None  # the class that the cell chooses
     threshold: float | None = None  # the threshold that it sets
     rows: str = ""  # the list of examples that it opens
+    estimate: Estimate | None = None  # behind the text
+    fields: tuple[tuple[str, object], ...] = ()  # what it adds to its row's tidy record, such as the class
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class Table:
     grouped: bool = False  # runs of rows share their first cell, which is shown once
     spans: list[tuple[str, int]] = field(default_factory=list)  # headings over several columns each
     head_models: list[int | None] = field(default_factory=list)  # the model of each column, if any
+    records: Sequence[object] = ()  # the tidy rows, where the cells hold no estimates
+    is_transposed: bool = False  # It has a row for each metric.
 
     @property
     def reasons(self) -> list[str]:

@@ -31,8 +31,9 @@ class Published(NamedTuple):
 class View:
     """The results in one language, for the screen or for print."""
 
-    def __init__(self, results: Results, printed: bool = False) -> None:
-        self.results, self.printed = results, printed
+    def __init__(self, results: Results, printed: bool = False, whole: bool = False) -> None:
+        """`whole` is for a table or a chart that is taken alone: nothing is left out, and means have their SD."""
+        self.results, self.printed, self.whole = results, printed, whole
         self.say = language(results.presentation.lang)
         self.title = results.presentation.title or self.say("page.title")
         self.estimates = Estimates(results.estimates)
@@ -40,7 +41,7 @@ class View:
         groups = (name for each in results.groups for name in each.names)
         self.short = Names([*results.classes, *results.models, *groups])
         self.class_index = {label: at for at, label in enumerate(results.classes)}
-        self.store = Store([self.short(model, 40) for model in results.models], printed, self.index)
+        self.store = Store([self.short(model, 40) for model in results.models], printed or whole, self.index)
         self.level = numbers.level(results.settings.confidence)
         self.is_binary = results.task == "binary"
         self.has_rivals = len(results.models) > 1
@@ -120,7 +121,7 @@ class View:
     def classes_within(self, model: str, most: int) -> list[str]:
         """List all classes in order if they are few, else the model's weakest."""
         classes = self.results.classes
-        if len(classes) <= min(most, MANY_CLASSES):
+        if len(classes) <= min(most, MANY_CLASSES) or self.whole:
             return classes
         return list(dict.fromkeys([self.weakest_class, *self.weakest_first(model)]))[:most]
 
@@ -177,25 +178,28 @@ class View:
         if estimate is None:
             return Cell("")
         if estimate.value is None:
-            return Cell(numbers.DASH, reason=self.say(f"reason.{estimate.reason or 'no_variation'}"))
+            return Cell(numbers.DASH, reason=self.say(f"reason.{estimate.reason or 'no_variation'}"), estimate=estimate)
         if parse_name(estimate.metric).metric.is_count:
-            return Cell(numbers.amount(estimate.value))
+            return Cell(numbers.amount(estimate.value), estimate=estimate)
         has_interval = interval and estimate.low is not None
         note = numbers.interval(estimate.low, estimate.high, self.digits) if has_interval else ""
-        return Cell(self.number(estimate.value), note, strong)
+        if self.whole and estimate.sd is not None:
+            note = f"± {estimate.sd:.{self.digits}f}"
+        return Cell(self.number(estimate.value), note, strong, estimate=estimate)
 
     def model_cell(self, model: str) -> Cell:
         """Show a model's name and mark."""
-        return self.name_cell(model)._replace(model=self.index[model])
+        return self.name_cell(model)._replace(model=self.index[model], fields=(("model", model),))
 
     def name_cell(self, name: str, most: int = 60) -> Cell:
         """Show a name. If it is cut short, the whole of it can still be read and searched for."""
-        text = self.short(name, most)
+        text = name if self.whole else self.short(name, most)
         return Cell(text, hint="" if text == name else name)
 
     def class_cell(self, label: str) -> Cell:
         """Show a class's name, which chooses it when pressed."""
-        return self.name_cell(label)._replace(label=None if self.is_binary else self.class_index[label])
+        place = None if self.is_binary else self.class_index[label]
+        return self.name_cell(label)._replace(label=place, fields=(("class", label),))
 
     def best_cells(self, models: list[str], metric: str, label: str | None = None) -> list[Cell]:
         """Show the models' values of one metric, with the best in bold."""

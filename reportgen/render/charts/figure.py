@@ -30,6 +30,8 @@ class Figure:
     variant: str = ""
     follows: str = ""  # "class", "model" or "metric": the choice that picks its variant
     has_legend: bool = False
+    subject: str = ""  # the column or the model that tells it from others of its kind
+    width: int = 0  # where the data sets it
 
 
 class Choice(NamedTuple):

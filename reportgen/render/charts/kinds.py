@@ -152,7 +152,20 @@ def _decision(context: Context) -> Kind:
     return Kind([treat_all, treat_none, readable(lines(points.encode(x=x, y=y), clip=True))], tips)
 
 
+def _matrix(context: Context) -> Kind:
+    """Draw a heat map. The page and the PDF set it as a table instead."""
+    names = {"labelExpr": BY_NAME, "labelLimit": 0, "ticks": False, "domain": False, "labelPadding": 6}
+    slant = alt.ExprRef("length(join(names, '')) > max(28, 4 * length(names)) ? -45 : 0")
+    across = alt.Axis(orient="top", labelAngle=slant, **names)  # type: ignore[arg-type]
+    x = alt.X("column:O", title=context.say("matrix.predicted"), axis=across)
+    squares = data("squares").encode(x=x, y=alt.Y("row:O", title=context.say("matrix.truth"), axis=names))
+    fill, opacity = alt.Fill("fill:N", scale=None), alt.FillOpacity("opacity:Q", scale=None)
+    shades = squares.mark_rect(stroke="white", strokeWidth=2).encode(fill=fill, fillOpacity=opacity)
+    return Kind([shades, squares.mark_text(fontSize=11, color=context.ink).encode(text="text:N")], (_COUNT,))
+
+
 _KINDS = {
+    "matrix": _matrix,
     "pr": curves.pr,
     "roc": curves.roc,
     "roc_log": curves.roc_log,

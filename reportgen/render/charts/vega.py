@@ -13,6 +13,9 @@ from reportgen.render.charts.figure import Figure, Store
 from reportgen.render.language import language
 from reportgen.shipped import shipped_folder
 
+# SVG text ignores `lang`, and gets Japanese letter forms unless a Chinese font is named.
+CHINESE_FONTS = ("Noto Sans CJK SC", "Source Han Sans SC", "PingFang SC", "Microsoft YaHei")
+FONTS = ("Helvetica Neue", "Arial", "Liberation Sans", "Noto Sans", *CHINESE_FONTS)
 KINDS = (
     *("pr", "roc", "roc_log", "gain", "lift", "f_beta", "reliability", "histogram"),
     *("leaders", "forest", "groups", "ranks", "history", "over_time", "decision"),
@@ -51,18 +54,25 @@ def script() -> str:
     return f"/*!\n{notice}*/\n(() => {{\n{bundle}\n}})();\n"
 
 
-def svg_address(figure: Figure, store: Store, lang: str, width: int, fonts: str) -> str:
-    """Draw a figure for print, as a data URL."""
-    import vl_convert
-
+def filled(figure: Figure, store: Store, lang: str) -> dict[str, Any]:
+    """Return a figure's specification for print, with its data."""
     spec = skeleton(figure.kind, lang, printed=True)
     data = {}
     for name, key in figure.data.items():
         rows = store.data.get(key.replace("{}", figure.variant), [])
         data[name] = [row | store.styles[row["m"]] if row.get("m", -1) >= 0 else row for row in rows]
-    spec |= {"width": width, "height": figure.height, "datasets": spec.get("datasets", {}) | data}
-    spec["config"]["font"] = fonts
+    spec["datasets"] = spec.get("datasets", {}) | data
     for param in spec["params"]:
         param["value"] = {"names": figure.names, "hidden": store.hidden}.get(param["name"], param["value"])
+    return spec
+
+
+def svg_address(figure: Figure, store: Store, lang: str, width: int, fonts: str) -> str:
+    """Draw a figure for print, as a data URL."""
+    import vl_convert
+
+    spec = filled(figure, store, lang)
+    spec |= {"width": width, "height": figure.height}
+    spec["config"]["font"] = fonts
     svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
     return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()

@@ -50,6 +50,7 @@ def describe_change(view: View) -> tuple[str, str]:
 
 def _table(view: View, changes: list[Change], real: list[Change], by_class: bool) -> Table:
     say, rows, most = view.say, [], _MOST_PRINTED if view.printed and by_class else _MOST_ROWS
+    most = len(changes) if view.whole else most
     for change in changes[:most]:
         name = view.class_cell(change.label or "") if by_class else Cell(view.heading(change.metric, change.label))
         ends = (Cell(view.number(round(change.before + by, 12))) for by in (0, change.difference))
@@ -59,8 +60,13 @@ def _table(view: View, changes: list[Change], real: list[Change], by_class: bool
         rows[-1] += [Cell(f"[{low}, {high}]"), test]
     head = say.each("table.model", "table.class" if by_class else "table.metric", "changes.before", "changes.now")
     head += [say("changes.change"), say("table.interval", level=view.level), "p"]
-    table = Table(head, rows, labels=2, remark=say.showing("table.first_rows", most, len(changes)))
+    table = Table(head, rows, labels=2, remark=say.showing("table.first_rows", most, len(changes)), records=changes)
     return view.fit_model_column(table, 0)
+
+
+def every_change(view: View) -> Table:
+    """Tabulate all changes, overall and by class."""
+    return _table(view, view.results.changes, [], False)
 
 
 def _figure(view: View, changes: list[Change], real: list[Change]) -> Figure:

@@ -32,7 +32,11 @@ def class_table(view: View, model: str, wanted: Sequence[str] = _MAIN, intervals
     metrics = [metric for metric in wanted if any(view.estimates.get(model, metric, label) for label in probe)]
 
     def cells(suffix: str, label: str | None) -> list[Cell]:
-        return [view.cell(view.estimates.get(model, metric + suffix, label), interval=intervals) for metric in metrics]
+        found = [view.cell(view.estimates.get(model, metric + suffix, label), interval=intervals) for metric in metrics]
+        if not (view.whole and view.has_rivals):
+            return found
+        rivals = (view.best_cells(view.ranked, metric + suffix, label)[view.ranked.index(model)] for metric in metrics)
+        return [cell._replace(strong=best.strong) for cell, best in zip(found, rivals, strict=True)]
 
     rows = [[view.class_cell(label), *cells("", label)] for label in labels]
     averages = [[Cell(view.say(f"classes.{average}")), *cells(f"_{average}", None)] for average in AVERAGES]
@@ -66,14 +70,14 @@ def overall_table(view: View, elsewhere: Container[str] = ()) -> Table:
         models = view.ranked[:_MOST_COLUMNS]
         remark = say.showing("table.best_columns", len(models), len(view.ranked))
         rows = [row[: 1 + len(models)] for row in rows]
-        return Table([say("table.metric"), *map(view.short, models)], rows, remark=remark)
+        return Table([say("table.metric"), *map(view.short, models)], rows, remark=remark, is_transposed=True)
     rows = [
         [name, view.model_cell(model), cell._replace(note=""), Cell(cell.note)]
         for name, *cells in rows
         for model, cell in zip(view.ranked, cells, strict=True)
     ]
     head = say.each("table.metric", "table.model", "table.value", "table.interval", level=view.level)
-    return view.fit_model_column(Table(head, rows, labels=2, sortable=view.has_rivals), 1)
+    return view.fit_model_column(Table(head, rows, labels=2, sortable=view.has_rivals, is_transposed=True), 1)
 
 
 def _main_table(view: View) -> Table:

@@ -86,7 +86,7 @@ def choices(view: View) -> list[Choice]:
     result, points = list[Choice](), 0
     for label in filter(curves.__contains__, ordered):
         points += sum(len(curve.tp) + 16 for curve in curves[label])
-        if len(result) < 2 or (not view.printed and (points <= _MOST_POINTS or label in explored)):
+        if len(result) < 2 or (not view.printed and (points <= _MOST_POINTS or label in explored or view.whole)):
             variant = MICRO if label is None else str(view.class_index[label])
             if f"curves:{variant}" not in view.store.data:
                 _store(view, variant, curves[label])

@@ -174,12 +174,12 @@ def _all_pairs(view: View, tests: list[Comparison], is_complete: bool) -> Table:
     is_pooled = any(id(test) not in deciding for test in tests)
     remarks = [say("comparison.pooled_beside") if is_pooled else "", "" if is_complete else say("comparison.some")]
     if len(view.ranked) > 2:
-        return Table(head, rows, say.join(say("comparison.tests"), *remarks), labels=3, grouped=True)
+        return Table(head, rows, say.join(say("comparison.tests"), *remarks), labels=3, grouped=True, records=tests)
     # A lone pair needs no name, and only one p-value.
     caption = say.join(
         say("comparison.tests_two", a=view.short(view.ranked[0]), b=view.short(view.ranked[1])), *remarks
     )
-    return Table(head[1:-1], [row[1:-1] for row in rows], caption, labels=2, grouped=True)
+    return Table(head[1:-1], [row[1:-1] for row in rows], caption, labels=2, grouped=True, records=tests)
 
 
 def _sorted(view: View) -> list[Comparison]:
@@ -187,6 +187,11 @@ def _sorted(view: View) -> list[Comparison]:
     tests = view.results.comparisons
     metrics = list(dict.fromkeys((test.metric, test.label) for test in tests))
     return sorted(tests, key=lambda t: (pair_order(view, t), metrics.index((t.metric, t.label)), -precedence(t)))
+
+
+def every_test(view: View) -> Table | None:
+    """Tabulate all tests of all pairs."""
+    return _all_pairs(view, _sorted(view), True) if view.results.comparisons else None
 
 
 def build(view: View) -> Values:

@@ -27,4 +27,8 @@ def flip_table(view: View) -> Table | None:
     head = say.each("table.model", "flips.against", "flips.fixed", "flips.broken", "flips.both")
     caption = say.join(say("flips.key"), say("flips.seeds") if view.groups("seed") else "")
     remark = say.showing("table.first_rows", len(shown), len(rows))
-    return Table(head, shown, caption, labels=2, remark=remark, grouped=not champion) if rows else None
+    return (
+        Table(head, shown, caption, labels=2, remark=remark, grouped=not champion, records=view.results.flips)
+        if rows
+        else None
+    )

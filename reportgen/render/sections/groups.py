@@ -1,5 +1,7 @@
 """Folds, data sets, seeds, splits, slices and periods."""
 
+from dataclasses import replace
+
 from reportgen.render import numbers
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.headlines import headline_metrics
@@ -68,20 +70,28 @@ def _figure(view: View, groups: Groups, models: list[str], key: str) -> Figure |
     guide = view.say.join(view.say("groups.bars", level=view.level), view.say(f"groups.line_{line}"), remark)
     height = 36 + len(names) * (12 + 8 * len(models))
     words, labels = Words(title, _spread(view, groups, models[0])), [view.short(name, 24) for name in names]
-    return Figure("groups", data, words, guide, labels, height, has_legend=True)
+    return Figure("groups", data, words, guide, labels, height, has_legend=True, subject=groups.by)
 
 
 def _group_table(view: View, groups: Groups, models: list[str], metrics: list[MetricKey]) -> Table:
-    names, remark = groups_within(view, groups, max(4, (_MOST_PRINTED if view.printed else _MOST_ROWS) // len(models)))
-    sizes = dict(zip(groups.names, map(numbers.amount, groups.rows), strict=True))
+    most = len(groups.names) if view.whole else max(4, (_MOST_PRINTED if view.printed else _MOST_ROWS) // len(models))
+    names, remark = groups_within(view, groups, most)
+    sizes = {
+        name: Cell(numbers.amount(rows), fields=(("rows", rows),))
+        for name, rows in zip(groups.names, groups.rows, strict=True)
+    }
     rows = [
-        [view.name_cell(name), view.model_cell(model), Cell(sizes[name]), *map(view.cell, estimates)]
+        [view.name_cell(name), view.model_cell(model), sizes[name], *map(view.cell, estimates)]
         for name in names
         for model in models
         if any(estimates := [view.estimates.get(model, *metric, groups.by, name) for metric in metrics])
     ]
     headings = (view.say("groups.positives") if m == ("support", None) else view.heading(*m) for m in metrics)
-    head = [view.short(groups.by), *view.say.each("table.model", "table.rows"), *headings]
+    head = [
+        view.say("export.group") if view.whole else view.short(groups.by),
+        *view.say.each("table.model", "table.rows"),
+        *headings,
+    ]
     return view.fit_model_column(Table(head, rows, labels=2, sortable=True, remark=remark), 1)
 
 
@@ -102,6 +112,7 @@ def gap_table(view: View, groups: Groups, models: list[str]) -> Table | None:
     ]
     keys = "table.model", "table.metric", "groups.highest", "groups.lowest", "groups.gap", "table.interval"
     table = Table(view.say.each(*keys, level=view.level), rows, view.say("groups.gap_key"), labels=4)
+    table = replace(table, records=[gap for gap in view.results.gaps if gap.by == groups.by and gap.model in models])
     return view.fit_model_column(table, 0) if rows else None
 
 
@@ -113,6 +124,11 @@ def _metrics(view: View, groups: Groups) -> list[MetricKey]:
     present = {(each.metric, each.label) for each in view.results.estimates if each.by == groups.by}
     wanted = [("support", None), view.primary, *((name, None) for name in ("alert_rate", "recall", "fpr")), *usual]
     return [metric for metric in dict.fromkeys(wanted) if metric in present][:6]
+
+
+def whole_table(view: View, groups: Groups) -> Table:
+    """Tabulate every model in each group."""
+    return _group_table(view, groups, view.ranked, _metrics(view, groups))
 
 
 def _average_table(view: View, groups: Groups, models: list[str], metrics: list[MetricKey]) -> Table:

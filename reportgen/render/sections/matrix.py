@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from reportgen.errors import InputError
 from reportgen.render import numbers
+from reportgen.render.charts.figure import Figure, Words
+from reportgen.render.palette import shade
 from reportgen.render.tables import Cell, Pane, Table
 from reportgen.render.view import MANY_CLASSES, Values, View
 from reportgen.results.records import Matrix
@@ -17,6 +20,7 @@ _SMALL = 6
 _NEIGHBOURS = 6
 _MOST_CELLS = 40_000  # that the page keeps, to show any class's confusions
 _TOP_CONFUSIONS = 5
+_MOST_TABULATED = 2000
 
 
 class Square(NamedTuple):
@@ -154,6 +158,52 @@ def _confusions(view: View, matrix: Matrix, across: dict[int, float]) -> Table |
         rows.append([*names, Cell(numbers.amount(count)), Cell(numbers.percent(count / across[truth]))])
     head = view.say.each("matrix.truth", "matrix.predicted", "table.rows", "matrix.of_class")
     return Table(head, rows, view.say("matrix.confusions"), labels=2) if rows and len(classes) > 3 else None
+
+
+def count_table(view: View, model: str) -> Table | None:
+    """Tabulate a model's whole matrix."""
+    matrix, classes = next((m for m in view.results.matrices if m.model == model), None), view.results.classes
+    if matrix is None:
+        return None
+    if len(classes) > _MOST_TABULATED:
+        remedy = "metrics.json has its filled cells, under `matrices`."
+        raise InputError(f"A matrix of over {_MOST_TABULATED:,} classes is too large for a table. {remedy}")
+    counts = [[0.0] * len(classes) for _ in classes]
+    for truth, pred, count in matrix.cells:
+        counts[truth][pred] = count
+    names = [*classes, view.say("matrix.unanswered")] if matrix.unanswered else classes
+    keys = [f"{name} (predicted)" if name in ("model", "truth") else name for name in names]
+    rows, records = [], []
+    for at, label in enumerate(classes):
+        row = [count or 0 for count in (*counts[at], *matrix.unanswered[at : at + 1])]
+        rows.append([view.name_cell(label), *(Cell(numbers.amount(count)) for count in row)])
+        records.append({"model": model, "truth": label} | dict(zip(keys, row, strict=True)))
+    return Table([view.say("matrix.truth"), *names], rows, records=records)
+
+
+def figures(view: View) -> list[Figure]:
+    """Draw each model's heat map as a chart, for use outside the page."""
+    result = []
+    for matrix in sorted(view.results.matrices, key=lambda each: view.ranked.index(each.model)):
+        heat_map = _heat_map(view, matrix)
+        lines = heat_map["lines"]
+        squares = [
+            {"row": row, "column": column, "text": square.text, "count": square.amount, **shade(square.shade, _SHADES)}
+            for row, line in enumerate(lines)
+            for column, square in enumerate(line.squares)
+        ]
+        names = [view.short(line.name.text, 24) for line in lines]
+        names += [view.say("matrix.unanswered")] if matrix.unanswered else []
+        title = view.say("matrix.title")
+        title = view.say("join.titled", title=title, text=view.short(matrix.model)) if view.has_rivals else title
+        side = max(200 // len(lines), 12 + 7 * max(len(square["text"]) for square in squares))
+        data = {"squares": view.store.add(f"squares:{matrix.model}", squares)}
+        words = Words(
+            view.say.join(title, heat_map["remark"] and view.say("export.excerpt", count=len(view.results.classes))), ""
+        )
+        size = {"height": side * len(lines), "width": side * len(names)}
+        result.append(Figure("matrix", data, words, names=names, subject=matrix.model, **size))  # type: ignore[arg-type]
+    return result
 
 
 def build(view: View) -> Values | None:

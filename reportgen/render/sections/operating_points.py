@@ -1,12 +1,15 @@
 """Tables of thresholds: the best for each criterion, and for print, those that reach some levels of recall."""
 
 from collections.abc import Collection
+from dataclasses import replace
+
+from msgspec.structs import asdict
 
 from reportgen.render import numbers
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.results.lookup import rounded_down
-from reportgen.results.records import Curve, OperatingPoint, ThresholdGrid
+from reportgen.results.records import Curve, OperatingPoint, Rates, ThresholdGrid
 
 _PRINTED_MODELS = 3
 _RECALLS = (0.25, 0.5, 0.8, 0.9, 0.95, 0.99)
@@ -32,6 +35,17 @@ def _point_row(view: View, point: OperatingPoint) -> list[Cell]:
     return [*start, cut, *map(Cell, (*rates, *map(format_value, values)))]
 
 
+def _record(grid: ThresholdGrid, point: OperatingPoint) -> dict[str, object]:
+    tuned = asdict(point.tuned or Rates(None, None, None))
+    names = {"model": point.model, "class": grid.label, "criterion": point.kind, "rule": point.rule}
+    return {
+        **names,
+        "threshold": point.threshold,
+        **tuned,
+        "cross_fitted": point.cross_fitted and point.cross_fitted.value,
+    }
+
+
 def point_table(view: View, grid: ThresholdGrid, kinds: Collection[str] = ()) -> Table:
     """Tabulate the operating points of some kinds, those that were asked for first. Print has only one F-score."""
     say, every = view.say, view.best_first({counts.model for counts in grid.counts})
@@ -55,6 +69,7 @@ def point_table(view: View, grid: ThresholdGrid, kinds: Collection[str] = ()) ->
     )
     remark = say.showing("table.best_models", len(models), len(every))
     table = Table(head, [_point_row(view, point) for point in points], caption, labels=2, remark=remark)
+    table = replace(table, records=[_record(grid, point) for point in points])
     return view.fit_model_column(table if has_folds else table.without_column(len(head) - 1), 1)
 
 

@@ -27,7 +27,14 @@ def _figure(view: View, groups: Groups, models: list[str], metric: MetricKey) ->
     words = Words(title, view.say(key, model=view.short(low.model), **ends))
     data, names = {"runs": view.store.add(f"time:{metric[0]}", rows)}, [view.short(name, 24) for name in groups.names]
     return Figure(
-        "over_time", data, words, view.say("groups.bars", level=view.level), names, 200, has_legend=not is_of_data
+        "over_time",
+        data,
+        words,
+        view.say("groups.bars", level=view.level),
+        names,
+        200,
+        has_legend=not is_of_data,
+        subject=metric[0],
     )
 
 
