@@ -22,41 +22,13 @@ from reportgen.dataset.build import build_dataset
 from reportgen.dataset.python_shapes import reshape
 from reportgen.errors import InputError, tr
 from reportgen.options import Options
-from reportgen.read.labels import as_text
 from reportgen.read.table import counted_place, table_of
 from reportgen.read.tensors import without_tensors
-from reportgen.read.values import from_array, from_values
+from reportgen.read.values import as_series
 from reportgen.results.records import Finding, assumed
 from reportgen.runners import Runner
 
 ARRAY_OPTIONS = (*ROW_OPTIONS, "slice", "show", "images", "discover")
-
-
-def _series(values: Any, argument: str) -> pl.Series:
-    if isinstance(values, pl.Series):
-        return values
-    if getattr(getattr(values, "dtype", None), "ordered", False):  # pandas
-        categorical = getattr(values, "array", values)
-        order = as_text(from_values(categorical.categories.tolist()))
-        return order.cast(pl.Enum(order.unique(maintain_order=True))).gather(
-            pl.Series(categorical.codes).replace(-1, None)
-        )
-    if hasattr(values, "toarray"):  # a SciPy sparse matrix
-        values = values.toarray()
-    if isinstance(values, np.ma.MaskedArray):
-        values = values.tolist()
-    if hasattr(values, "__array__"):
-        return from_array(np.asarray(values), argument)
-    if isinstance(values, str | bytes | Mapping | set | frozenset) or not hasattr(values, "__iter__"):
-        found = type(values).__name__
-        raise InputError(
-            tr(
-                "{argument}: expected a value for each example, as a list or an array, not {found}.",
-                argument=argument,
-                found=found,
-            )
-        )
-    return from_values(list(values))
 
 
 def named_arrays(values: Any, argument: str) -> dict[str, Any]:
@@ -87,7 +59,7 @@ class _Columns:
         self.series: dict[str, pl.Series] = {}
 
     def add(self, argument: str, values: Any) -> str:
-        self.series[argument] = _series(values, argument)
+        self.series[argument] = as_series(values, argument)
         return argument
 
     def add_each(self, argument: str, arrays: Mapping[str, Any]) -> dict[str, str]:
@@ -177,7 +149,7 @@ def _plain(values: Any) -> Any:
 
 def class_names(classes: Any) -> list[str] | None:
     """Read the `classes` argument."""
-    return None if classes is None else list(map(str, _series(_plain(classes), "classes")))
+    return None if classes is None else list(map(str, as_series(_plain(classes), "classes")))
 
 
 def from_arrays(arguments: Mapping[str, Any], options: Options, runner: Runner) -> Dataset:

@@ -18,6 +18,7 @@ from reportgen.errors import InputError, listed, quoted, tr
 from reportgen.options import Options
 from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
 from reportgen.read.open import STDIN, open_table
+from reportgen.read.table import Table
 from reportgen.results.records import Source, assumed
 from reportgen.runners import Runner
 
@@ -107,6 +108,14 @@ def _number_siblings(files: list[Detection]) -> Iterator[Detection]:
 def _number_files(detections: list[Detection]) -> Iterator[Detection]:
     for name in dict.fromkeys(found.models[0].input_name for found in detections):
         yield from _number_siblings([found for found in detections if found.models[0].input_name == name])
+
+
+def from_table(table: Table, options: Options, runner: Runner) -> Dataset:
+    """Detect and read a table that is in memory."""
+    with ExitStack() as cleanup:
+        truth = open_table(options.truth_file, replace(options, sheet=None), cleanup) if options.truth_file else None
+        found = detect("model", table, truth, given_spelling(options), options, Company(False, False))
+        return build_dataset([found], options, runner, streamed=False)
 
 
 @contextmanager

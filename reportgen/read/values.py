@@ -1,7 +1,7 @@
 """Python values and numpy arrays as Polars columns."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -11,6 +11,7 @@ import polars as pl
 
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError, tr
+from reportgen.read.labels import as_text
 
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 
@@ -59,3 +60,31 @@ def from_array(array: Array, place: str) -> pl.Series:
         return from_values(array.tolist())
     is_odd_float = array.dtype.kind == "f" and array.dtype.itemsize not in (4, 8)
     return pl.Series(np.ascontiguousarray(array, np.float64 if is_odd_float else array.dtype.newbyteorder("=")))
+
+
+def as_series(values: Any, argument: str) -> pl.Series:
+    """Make a column of a list, an array, or a pandas or Polars column. An ordered categorical keeps its order."""
+    if isinstance(values, pl.Series):
+        return values
+    if getattr(getattr(values, "dtype", None), "ordered", False):  # pandas
+        categorical = getattr(values, "array", values)
+        order = as_text(from_values(categorical.categories.tolist()))
+        return order.cast(pl.Enum(order.unique(maintain_order=True))).gather(
+            pl.Series(categorical.codes).replace(-1, None)
+        )
+    if hasattr(values, "toarray"):  # a SciPy sparse matrix
+        values = values.toarray()
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.tolist()
+    if hasattr(values, "__array__"):
+        return from_array(np.asarray(values), argument)
+    if isinstance(values, str | bytes | Mapping | set | frozenset) or not hasattr(values, "__iter__"):
+        found = type(values).__name__
+        raise InputError(
+            tr(
+                "{argument}: expected a value for each example, as a list or an array, not {found}.",
+                argument=argument,
+                found=found,
+            )
+        )
+    return from_values(list(values))
