@@ -17,6 +17,7 @@ from reportgen.core.intervals import wilson_bounds
 from reportgen.core.metrics import value_of
 from reportgen.core.ranking import Ranking, Side
 from reportgen.core.sweep import Sweep
+from reportgen.results.lookup import MOST_WORKED_ROWS
 from reportgen.results.records import (
     Band,
     Calibration,
@@ -88,6 +89,8 @@ def drawn_curves(analysis: Analysis, explored: Collection[int]) -> list[Curve]:
     def drawn(task: tuple[str, int | None, Sweep]) -> Curve:
         model, label, sweep = task
         points = curves.thinned(curves.vertices(sweep), label is None or label in explored)
+        if analysis.models[model].rows <= MOST_WORKED_ROWS:
+            points = curves.every_score(sweep.ranking)
         per_run = analysis.models[model].per_run
         return Curve(
             model,

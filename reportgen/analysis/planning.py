@@ -26,6 +26,7 @@ def make_plan(dataset: Dataset, options: Options) -> Plan:
     """Plan the passes. The slices and periods of a binary task get their rates."""
     setup, is_binary = dataset.setup, dataset.setup.task == "binary"
     rates = [name for grouping in setup.groupings if is_binary for name in _OF_GROUPS.get(grouping.kind, ())]
+    rates += ["tp", "fp", "fn"] if options.explain and is_binary else []
     metrics = tuple(
         name
         for name in with_parameters([*options.metrics, *map(Name, rates)])

@@ -50,6 +50,12 @@ def vertices(sweep: Sweep) -> Vertices:
     )
 
 
+def every_score(ranking: Ranking) -> Vertices:
+    """List each distinct score, also those at which the curves run straight."""
+    scores = np.union1d(ranking.positives.scores, ranking.negatives.scores)[::-1]
+    return Vertices(scores, ranking.positives.at_least(scores), ranking.negatives.at_least(scores))
+
+
 def _axes(points: Vertices) -> tuple[Array, Array, Array]:
     return points.fp / (points.fp[-1] or 1), points.tp / points.tp[-1], points.tp / (points.tp + points.fp)
 

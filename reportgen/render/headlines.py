@@ -35,6 +35,15 @@ def headline_metrics(view: View) -> list[MetricKey]:
     return list(dict.fromkeys([*first, *metrics]))[: max(_MOST_HEADLINES, len(first))]
 
 
+def _with_textbook_f1(view: View, metrics: list[MetricKey]) -> list[MetricKey]:
+    """Set the F1 of macro P and R beside macro F1, for readers who were taught that one."""
+    usual, other = ("f1_macro", None), ("f1_macro_harmonic", None)
+    is_wanted = view.say.code == "zh" or view.results.presentation.explain
+    if not (is_wanted and usual in metrics and other not in metrics and view.judged(view.ranked[0], *other)):
+        return metrics
+    return [*metrics[: metrics.index(usual) + 1], other, *metrics[metrics.index(usual) + 1 :]]
+
+
 def leading_models(view: View, most: int | None) -> list[str]:
     """List the best models, and the champion wherever it stands."""
     return view.best_first([*view.ranked[:most], view.results.settings.champion or view.ranked[0]])
@@ -42,6 +51,8 @@ def leading_models(view: View, most: int | None) -> list[str]:
 
 def _intervals_caption(view: View) -> str:
     say = view.say
+    if view.whole and averaged_over(view):
+        return say("summary.mean_sd", over=averaged_over(view))
     if groups := view.averaged_over:
         few = say("summary.few_sets") if groups.kind == "dataset" and len(groups.names) < LEAST_SETS_TO_RANK else ""
         return say.join(say("summary.group_means", over=averaged_over(view), level=view.level), few)
@@ -75,9 +86,13 @@ def _predictions_caption(view: View) -> str:
 def headline_table(view: View, most: int | None = None) -> Table:
     """Build the summary's table, of the best `most` models, with baselines at its foot."""
     say = view.say
-    metrics = headline_metrics(view)
+    metrics = _with_textbook_f1(view, headline_metrics(view))
+    has_both = {("f1_macro", None), ("f1_macro_harmonic", None)} <= set(metrics)
     caption = say.join(
-        _predictions_caption(view), _intervals_caption(view), say("summary.bold") if view.has_rivals else ""
+        _predictions_caption(view),
+        _intervals_caption(view),
+        say("summary.bold") if view.has_rivals else "",
+        say("summary.two_f1") if has_both else "",
     )
     table = view.metric_table(view.ranked, metrics, caption, judged=True)
     rows = [row for model, row in zip(view.ranked, table.rows, strict=True) if model in leading_models(view, most)]

@@ -30,6 +30,7 @@ _SCRIPTS = (
     "threshold",
     "f_beta",
     "examples",
+    "copy",
     "page",
 )
 
@@ -76,6 +77,12 @@ def frame(templates: Templates, assets: Assets | None) -> Values:
     return {"policy": policy, "inline_script": Markup(inline), "assets": assets}
 
 
+def _for_script(figure: Figure) -> Values:
+    """Leave out what the page has elsewhere: the guide in its caption, and a choice's words in the store."""
+    values = {key: value for key, value in vars(figure).items() if key not in ("guide", "subject", "width")}
+    return values | ({"words": []} if figure.follows else {})
+
+
 class Canvas:
     """The figures that the templates place on a page."""
 
@@ -97,10 +104,7 @@ class Canvas:
         sentences = language(self._lang).sentences
         return {
             "specs": {kind: vega.skeleton(kind, self._lang, printed=False) for kind in kinds if with_specs},
-            # A figure that follows a choice has its words in the store, and every guide is in its caption.
-            "figures": [
-                vars(figure) | {"guide": ""} | ({"words": []} if figure.follows else {}) for figure in self._figures
-            ],
+            "figures": [_for_script(figure) for figure in self._figures],
             "styles": self._store.styles,
             "hidden": self._store.hidden,
             "data": self._store.data,

@@ -7,6 +7,7 @@ from reportgen.errors import InputError, option, quoted, suggestion
 from reportgen.results.records import Comparison, Estimate, Results
 
 LEAST_SETS_TO_RANK = 6  # With fewer data sets, no outcome of the signed-rank test has p under 0.05.
+MOST_WORKED_ROWS = 40  # A curve of so few rows keeps every score, for --explain.
 _MOST_PLACES = 15  # that a float holds
 
 

@@ -501,6 +501,7 @@ class Presentation(Record, frozen=True):
     title: str | None = None
     notes: str | None = None  # Markdown
     sections: list[str] = []  # only these; none means all
+    explain: bool = False
 
 
 class Results(Record, frozen=True):

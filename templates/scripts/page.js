@@ -103,6 +103,7 @@ startTheme();
 startNeighbours();
 readAddress();
 startTables();
+startCopying();
 startCharts();
 startPictures();
 startMatrices();

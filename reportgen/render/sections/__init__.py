@@ -16,6 +16,7 @@ from reportgen.render.sections import (
     method,
     mistakes,
     summary,
+    working,
 )
 from reportgen.render.view import Values, View
 
@@ -31,6 +32,7 @@ _BUILDERS = {
     "calibration": calibration.build,
     "groups": groups.build,
     "mistakes": mistakes.build,
+    "working": working.build,
     "method": method.build,
 }
 

@@ -4,6 +4,7 @@ import shlex
 
 from reportgen.catalogue import parse_name
 from reportgen.render import findings
+from reportgen.render.paragraph import methods_paragraph
 from reportgen.render.text import short
 from reportgen.render.verdict import describe_verdict
 from reportgen.render.view import Values, View
@@ -94,6 +95,8 @@ def build(view: View) -> Values:
         command += ["--lang", view.say.code]
     for section in view.results.presentation.sections:
         command += ["--sections", section]
+    if view.results.presentation.explain:
+        command.append("--explain")
     if view.printed:
         command.append("--pdf")
     most = _MOST_SOURCES if any(source.sha256 for source in provenance.sources) else _MOST_ARRAYS
@@ -107,6 +110,7 @@ def build(view: View) -> Values:
         "sources": [(source, describe_source(view, source)) for source in provenance.sources[:most]],
         "more_sources": view.say("summary.more_alike", count=more) if more > 0 else "",
         "assumptions": said,
+        "paragraph": methods_paragraph(view),
         "formulas": _formulas(view),
         "made": _made(view),
         "command": shlex.join(command) if provenance.command else "",

@@ -1,0 +1,63 @@
+"""Formulas with numbers in them, which the templates typeset without any library."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from reportgen.render import numbers
+
+_MOST_TERMS = 12
+_DIGITS = 4
+
+
+class Fraction(NamedTuple):
+    """One expression over another."""
+
+    top: "Expression"
+    bottom: "Expression"
+
+
+Expression = str | Fraction | list["Expression"]
+
+
+class Step(NamedTuple):
+    """A symbol, the expressions that it equals, and its value in the report."""
+
+    symbol: str
+    expressions: list[Expression]
+    value: float | None
+    remark: str = ""
+
+    @property
+    def result(self) -> str:
+        """Give the value, after the sign that it deserves."""
+        if self.value is None:
+            return ""
+        return f"{'=' if abs(round(self.value, _DIGITS) - self.value) < 1e-12 else '≈'} {decimal(self.value)}"
+
+
+def decimal(value: float) -> str:
+    """Format a rate with a digit to spare, so that a sum of rounded ones still comes out."""
+    return f"{value:.{_DIGITS}f}".rstrip("0").rstrip(".")
+
+
+def count(value: float) -> str:
+    """Format a count. A weighted one keeps enough digits to be calculated with."""
+    return numbers.amount(value) if value == int(value) else f"{value:.6g}"
+
+
+def total(terms: Iterable[Expression], most: int | None = _MOST_TERMS) -> Expression:
+    """Join terms by plus signs. Of more than `most`, the middle ones are dots."""
+    terms = list(terms)
+    shown = terms if most is None or len(terms) <= most else [*terms[: most - 2], "⋯", terms[-1]]
+    return [part for term in shown for part in (" + ", term)][1:]
+
+
+def mean(values: Iterable[float]) -> Expression:
+    """Write out a mean of rates."""
+    values = list(values)
+    return Fraction(total(map(decimal, values)), str(len(values)))
+
+
+def share(part: float, *others: float) -> Fraction:
+    """Write out a / (a + b + ...)."""
+    return Fraction(count(part), total(map(count, (part, *others))))
