@@ -45,7 +45,7 @@ def test_latex_compiles_with_hostile_names(hostile, export, run):
     names = run("export", hostile).out.partition("--table")[2].split()[4:]
     inputs = "".join(rf"\input{{{export(hostile, 'table', name, f'{name}.tex')}}}\clearpage" for name in names)
     export(hostile, "chart", "roc", "roc.pdf")
-    body = rf"\begin{{document}}{inputs}\includegraphics{{roc.pdf}}\end{{document}}"
+    body = rf"\begin{{document}}{inputs}\includegraphics[width=8cm]{{roc.pdf}}\end{{document}}"
     Path("paper.tex").write_text(r"\documentclass{article}\usepackage{booktabs,graphicx}" + body, encoding="utf-8")
     done = subprocess.run(
         [pdflatex, "-halt-on-error", "-interaction=nonstopmode", "paper.tex"], capture_output=True, check=False

@@ -155,8 +155,9 @@ def _decision(context: Context) -> Kind:
 def _matrix(context: Context) -> Kind:
     """Draw a heat map. The page and the PDF set it as a table instead."""
     names = {"labelExpr": BY_NAME, "labelLimit": 0, "ticks": False, "domain": False, "labelPadding": 6}
-    slant = alt.ExprRef("length(join(names, '')) > max(28, 4 * length(names)) ? -45 : 0")
-    across = alt.Axis(orient="top", labelAngle=slant, **names)  # type: ignore[arg-type]
+    is_crowded = "length(join(names, '')) > max(28, 4 * length(names))"
+    slant = {"labelAngle": f"{is_crowded} ? -45 : 0", "labelAlign": f"{is_crowded} ? 'left' : 'center'"}
+    across = alt.Axis(orient="top", **{key: alt.ExprRef(value) for key, value in slant.items()}, **names)  # type: ignore[arg-type]
     x = alt.X("column:O", title=context.say("matrix.predicted"), axis=across)
     squares = data("squares").encode(x=x, y=alt.Y("row:O", title=context.say("matrix.truth"), axis=names))
     fill, opacity = alt.Fill("fill:N", scale=None), alt.FillOpacity("opacity:Q", scale=None)

@@ -35,8 +35,12 @@ def class_table(view: View, model: str, wanted: Sequence[str] = _MAIN, intervals
         found = [view.cell(view.estimates.get(model, metric + suffix, label), interval=intervals) for metric in metrics]
         if not (view.whole and view.has_rivals):
             return found
-        rivals = (view.best_cells(view.ranked, metric + suffix, label)[view.ranked.index(model)] for metric in metrics)
-        return [cell._replace(strong=best.strong) for cell, best in zip(found, rivals, strict=True)]
+        at, names = view.ranked.index(model), (metric + suffix for metric in metrics)
+        best = (
+            bool(cell.text) and view.best_cells(view.ranked, name, label)[at].strong
+            for name, cell in zip(names, found, strict=True)
+        )
+        return [cell._replace(strong=is_best) for cell, is_best in zip(found, best, strict=True)]
 
     rows = [[view.class_cell(label), *cells("", label)] for label in labels]
     averages = [[Cell(view.say(f"classes.{average}")), *cells(f"_{average}", None)] for average in AVERAGES]
