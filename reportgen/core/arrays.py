@@ -14,6 +14,7 @@ _Result = TypeVar("_Result")
 
 _WORTH_THREADS = 200_000
 _THREADS = 4
+_BLOCK = 1 << 17
 
 
 def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item], size: int) -> list[_Result]:
@@ -22,6 +23,15 @@ def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item], size: 
         return [work(item) for item in items]
     with ThreadPoolExecutor(_THREADS) as pool:
         return list(pool.map(work, items))
+
+
+def at_once(first: Callable[[], _Item], second: Callable[[], _Result], size: int) -> tuple[_Item, _Result]:
+    """Do two things side by side, when `size` array elements make it pay."""
+    if size < _WORTH_THREADS:
+        return first(), second()
+    with ThreadPoolExecutor(1) as pool:
+        later = pool.submit(second)
+        return first(), later.result()
 
 
 def add_by_key(
@@ -48,7 +58,14 @@ def total(values: Array, mass: Array | None) -> float:
 
 
 def tally(codes: Array, mass: Array | None, size: int) -> Array:
-    """Sum the rows' mass by code."""
+    """Sum the rows' mass by code, for codes under `size`."""
+    if mass is None and size == 2 and codes.dtype.itemsize == 1:  # ten times as fast
+        return np.array([len(codes) - (ones := np.count_nonzero(codes)), ones], np.float64)
+    if mass is None and len(codes) > 2 * _BLOCK > 16 * size:  # bincount first widens the codes, best within the cache
+        parts = in_parallel(
+            lambda at: tally(codes[at : at + _BLOCK], None, size), range(0, len(codes), _BLOCK), len(codes)
+        )
+        return np.asarray(np.sum(parts, axis=0))
     return np.bincount(codes, mass, minlength=size).astype(np.float64, copy=False)
 
 

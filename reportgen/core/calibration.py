@@ -42,9 +42,14 @@ class Reliability:
 
 def reliability(probability: Array, came_true: Array, mass: Array | None, squares: Array | None) -> Reliability:
     """Sum probabilities and outcomes by bin."""
-    bins = np.ceil(probability * BINS).astype(np.intp)
-    np.clip(bins - 1, 0, BINS - 1, out=bins)
-    by_outcome = tally(bins + BINS * came_true, mass, 2 * BINS).reshape(2, BINS)
+    scaled = probability * BINS
+    bins = np.clip(np.ceil(scaled, out=scaled).astype(np.int8) - np.int8(1), 0, BINS - 1)
+    cells = (bins + np.int8(BINS) * came_true.astype(np.int8)).astype(np.intp)
+    by_outcome = tally(cells, mass, 2 * BINS).reshape(2, BINS)
     in_bin = by_outcome.sum(axis=0)
-    claimed = tally(bins, probability if mass is None else probability * mass, BINS)
-    return Reliability(in_bin, in_bin if squares is mass else tally(bins, squares, BINS), claimed, by_outcome[1])
+
+    def by_bin(amount: Array | None) -> Array:
+        return np.asarray(tally(cells, amount, 2 * BINS).reshape(2, BINS).sum(axis=0))
+
+    claimed = by_bin(probability if mass is None else probability * mass)
+    return Reliability(in_bin, in_bin if squares is mass else by_bin(squares), claimed, by_outcome[1])

@@ -136,6 +136,10 @@ def _gather(size: int, cell: Array, mass: Array | None, squares: Array | None) -
 
 def count_confusion(truth: Array, pred: Array, size: int, mass: Array | None, squares: Array | None) -> Confusion:
     """Count the confusion matrix of `size` classes."""
+    if size == 2 and mass is None:  # Counting bytes is several times faster than bincount.
+        small = truth.astype(np.uint8) * np.uint8(3) + pred.astype(np.uint8, copy=False)
+        counts = np.array([np.count_nonzero(small == cell) for cell in range(6)], np.float64)
+        return Confusion(2, np.flatnonzero(counts), counts[counts > 0], counts[counts > 0])
     cell = np.multiply(truth, size + 1, dtype=np.int64)
     cell += pred
     return _gather(size, cell, mass, squares)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from reportgen.core.arrays import Array, run_starts
+from reportgen.core.arrays import Array, at_once, run_starts
 from reportgen.core.curves import Vertices
 
 
@@ -53,7 +53,8 @@ def enclosure(a: Vertices, b: Vertices, whole_counts: bool, most: int = 4) -> Ou
     path_a, path_b = _path(a, whole), _path(b, whole)
     flagged = np.concatenate([path_a[0], path_b[0]]).astype(np.float64)
     order = np.argsort(flagged, kind="stable")
-    flagged, lead = flagged[order], np.concatenate([_lead(path_a, path_b), -_lead(path_b, path_a)])[order]
+    ahead, behind = at_once(lambda: _lead(path_a, path_b), lambda: _lead(path_b, path_a), len(flagged))
+    flagged, lead = flagged.take(order), np.concatenate([ahead, -behind]).take(order)
     apart = np.flatnonzero(lead)
     if not len(apart):
         return Outcome("identical", 0, [])

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from statistics import NormalDist
 from typing import NamedTuple
 
-import numpy as np
-
 from reportgen.core.arrays import Array
 from reportgen.core.distributions import critical_value, first_true
 
@@ -22,7 +20,7 @@ class Basis(NamedTuple):
     low: float = 0.0  # the metric's range
     high: float = 1.0
     negatives: float = math.nan
-    draws: Array | None = None  # from the posterior, where there is one
+    draws: Array | None = None  # from the posterior, where there is one; ascending
     most_trials: float = math.inf  # Under heavy weights, a sample's variance can claim too many.
 
 
@@ -91,7 +89,7 @@ def posterior(basis: Basis) -> Interval:
     """Take quantiles of posterior draws, widened to hold the estimate. Without draws, make Wilson's interval."""
     if basis.draws is None:
         return wilson(basis)
-    ordered = np.sort(basis.draws)
+    ordered = basis.draws
     reach = 2.75  # Too few draws lie beyond this z, so the bounds go on in a straight line.
 
     def quantile(z: float) -> float:

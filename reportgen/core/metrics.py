@@ -79,7 +79,8 @@ def _top_k(k: int) -> RowMean:
 def _log_loss(rows: RowData) -> Array | None:
     if rows.scores is None or not rows.probabilities:
         return None
-    losses = -np.log(np.clip(rows.score_of_truth, _EPSILON, 1 - _EPSILON))
+    losses = np.clip(rows.score_of_truth, _EPSILON, 1 - _EPSILON)
+    np.negative(np.log(losses, out=losses), out=losses)
     return np.asarray(losses.mean(axis=0) if rows.task == "multilabel" else losses.ravel())
 
 
@@ -95,7 +96,8 @@ def _brier(rows: RowData) -> Array | None:
         return None
     if rows.task == "multiclass":
         return np.asarray(np.einsum("ij,ij->j", rows.scores, rows.scores) - 2 * rows.score_of_truth + 1).clip(0)
-    errors = np.square(rows.has_scored_class - rows.scores)
+    errors = rows.has_scored_class - rows.scores
+    errors *= errors
     return np.asarray(errors[0] if len(errors) == 1 else errors.mean(axis=0))
 
 

@@ -13,8 +13,6 @@ from reportgen.core.arrays import Array, dot
 from reportgen.core.bins import snap
 from reportgen.core.sweep import Sweep
 
-_FITS_IN_CACHE = 1 << 12
-
 
 class Slots(NamedTuple):
     """A value for each slot."""
@@ -81,17 +79,7 @@ def variance(influence: Slots, squares: Slots) -> float:
 
 def find_slots(sweep: Sweep, scores: Array, is_positive: Array) -> Array:
     """Find each row's index into `Slots.table`."""
-    scores = snap(scores, sweep.ranking.level)
-    if len(sweep.score) > _FITS_IN_CACHE:
-        # In a large table, searches in ascending order miss the cache so much less that the sort pays.
-        order, slot = np.argsort(scores), np.empty(len(scores), np.intp)
-        slot[order] = _slots(sweep, scores.take(order), is_positive.take(order))
-        return slot
-    return _slots(sweep, scores, is_positive)
-
-
-def _slots(sweep: Sweep, scores: Array, is_positive: Array) -> Array:
-    steps, slot = len(sweep.score), np.searchsorted(sweep.score, scores)
-    on_a_step = np.flatnonzero(sweep.score.take(slot, mode="clip") == scores)
+    slot, is_tied = sweep.index.find(snap(scores, sweep.ranking.level))
+    steps, on_a_step = len(sweep.score), np.flatnonzero(is_tied)
     slot[on_a_step] += steps + 1 + steps * is_positive[on_a_step]
     return slot

@@ -11,10 +11,15 @@ import numpy as np
 
 from reportgen.core.arrays import Array, in_parallel, run_starts
 from reportgen.core.bins import COARSEST, snap
+from reportgen.core.searching import sorted_with_order
+
+_WORTH_HALVING = 1 << 21
 
 
 def _from_here_on(amount: Array) -> Array:
-    return np.concatenate([np.cumsum(amount[::-1])[::-1], [0.0]])
+    sums = np.zeros(len(amount) + 1)
+    np.cumsum(amount[::-1], out=sums[-2::-1])
+    return sums
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,11 @@ class Side:
     def _mass_from(self) -> Array | None:
         return None if self.mass is None else _from_here_on(self.mass)
 
+    @cached_property
+    def _squares_from(self) -> Array:
+        assert self.squares is not None
+        return _from_here_on(self.squares)
+
     def mass_from(self, index: Array) -> Array:
         """Sum the mass at each index and after it."""
         if self._mass_from is None:
@@ -39,7 +49,7 @@ class Side:
         """Sum the squared weights at each index and after it."""
         if self.squares is None or self.squares is self.mass:
             return self.mass_from(index)
-        return _from_here_on(self.squares)[index]
+        return self._squares_from[index]
 
     def at_least(self, thresholds: Array) -> Array:
         """Sum the mass that scores at least each threshold."""
@@ -80,9 +90,37 @@ def _sorted_side(scores: Array, mass: Array | None, squares: Array | None, in_ru
     if mass is None or squares is None:
         scores.sort()
         return Side(scores)
-    order = np.argsort(scores, kind="stable" if in_runs else None)  # The stable sort merges runs.
-    ordered_mass = mass[order]
-    return Side(scores[order], ordered_mass, ordered_mass if squares is mass else squares[order])
+    if in_runs:
+        order = np.argsort(scores, kind="stable")  # The stable sort merges runs.
+        scores = scores.take(order)
+    else:
+        scores, order = sorted_with_order(scores)
+    ordered_mass = mass.take(order)
+    return Side(scores, ordered_mass, ordered_mass if squares is mass else squares.take(order))
+
+
+def _weighted_side(scores: Array, chosen: Array, mass: Array, squares: Array) -> Side:
+    """Sort the chosen rows. Very many are first parted at about their median, so that two threads can share them."""
+
+    def part(marks: Array) -> Side:
+        rows = np.flatnonzero(marks)
+        own = mass.take(rows)
+        if squares is mass or are_squares:
+            side = _sorted_side(scores.take(rows), own, own)
+            return Side(side.scores, side.mass, side.mass if squares is mass else np.square(side.mass))  # type: ignore[arg-type]
+        return _sorted_side(scores.take(rows), own, squares.take(rows))
+
+    are_squares = squares is not mass and np.array_equal(squares, np.square(mass))  # which saves sorting them
+    if np.count_nonzero(chosen) < _WORTH_HALVING:
+        return part(chosen)
+    is_low = scores <= np.median(scores[::1000])
+    low, high = in_parallel(part, (chosen & is_low, chosen & ~is_low), len(scores))
+    joined = np.concatenate([low.mass, high.mass])
+    return Side(
+        np.concatenate([low.scores, high.scores]),
+        joined,
+        joined if squares is mass else np.concatenate([low.squares, high.squares]),
+    )
 
 
 def rank(scores: Array, is_positive: Array, mass: Array | None = None, squares: Array | None = None) -> Ranking:
@@ -91,8 +129,7 @@ def rank(scores: Array, is_positive: Array, mass: Array | None = None, squares: 
     def side(chosen: Array) -> Side:
         if mass is None or squares is None:
             return _sorted_side(np.compress(chosen, scores), None, None)
-        chosen_mass = mass[chosen]
-        return _sorted_side(scores[chosen], chosen_mass, chosen_mass if squares is mass else squares[chosen])
+        return _weighted_side(scores, chosen, mass, squares)
 
     positives, negatives = in_parallel(side, (is_positive, ~is_positive), len(scores))
     return Ranking(positives, negatives)

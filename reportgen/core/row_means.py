@@ -89,7 +89,8 @@ class RowData:
         """Return the score of the true class, 0 if it has none; for yes-or-no labels, that of each true answer."""
         assert self.scores is not None
         if self.task != "multiclass":
-            return np.asarray(np.abs(~self.has_scored_class - self.scores))
+            scores = ~self.has_scored_class - self.scores
+            return np.asarray(np.abs(scores, out=scores))
         return np.where(self._true_column >= 0, self.scores[self._true_column, np.arange(len(self.truth))], 0.0)
 
     @cached_property

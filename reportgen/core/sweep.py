@@ -12,6 +12,7 @@ import numpy as np
 
 from reportgen.core.arrays import Array, dot, in_parallel, run_starts
 from reportgen.core.ranking import Ranking
+from reportgen.core.searching import SortedIndex
 
 _BLOCK = 1 << 16
 
@@ -53,6 +54,11 @@ class Sweep:
     def negatives(self) -> float:
         """Count the negatives."""
         return self.ranking.negatives.total
+
+    @cached_property
+    def index(self) -> SortedIndex:
+        """Return what finds a score's place."""
+        return SortedIndex(self.score)
 
     @cached_property
     def hits(self) -> Array:

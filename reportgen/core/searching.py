@@ -1,0 +1,65 @@
+"""Searching and ordering large arrays, faster than numpy's searchsorted and argsort do."""
+
+import numpy as np
+
+from reportgen.core.arrays import Array
+
+_CELLS_PER_VALUE = 2
+_STEPS = 4  # along a cell, before a binary search takes over
+_WORTH_PACKING = 1 << 14
+
+
+class SortedIndex:
+    """Finds places among distinct ascending values. A table over even cells of their range leads close to each."""
+
+    def __init__(self, ordered: Array) -> None:
+        self._low, self._last = float(ordered[0]), _CELLS_PER_VALUE * len(ordered)
+        self._scale = min(1e150, self._last / (float(ordered[-1]) - self._low or 1.0))
+        self._padded = np.append(
+            ordered, ordered.dtype.type(np.iinfo(ordered.dtype).max if ordered.dtype.kind == "u" else np.inf)
+        )
+        sizes = np.bincount(self._cells(ordered), minlength=self._last + 1)
+        self._starts = (np.cumsum(sizes) - sizes).astype(np.int32 if len(ordered) < 2**31 else np.intp)
+
+    def _cells(self, values: Array) -> Array:
+        cells = np.subtract(values, self._low, dtype=np.float64)
+        cells *= self._scale
+        return np.asarray(np.clip(cells, 0, self._last, out=cells).astype(np.intp))
+
+    def find(self, values: Array) -> tuple[Array, Array]:
+        """Count the entries below each value, and tell whether the next one equals it."""
+        places = self._starts.take(self._cells(values)).astype(np.intp)
+        found = self._padded.take(places)
+        rows = np.flatnonzero(found < values)
+        for _ in range(_STEPS):
+            onward = places.take(rows) + 1
+            places[rows], found[rows] = onward, (entries := self._padded.take(onward))
+            rows = rows[entries < values.take(rows)]
+        rows = rows[np.argsort(values.take(rows))]  # In ascending order, the searches miss the cache far less.
+        places[rows] = np.searchsorted(self._padded, values.take(rows))
+        found[rows] = self._padded.take(places.take(rows))
+        return places, found == values
+
+
+def sorted_with_order(values: Array) -> tuple[Array, Array]:
+    """Return floats in ascending order, and where each came from.
+
+    Each position is packed under its value's leading bits, so that one vectorised sort does nearly all the work.
+    """
+    if len(values) < _WORTH_PACKING:
+        order = np.argsort(values)
+        return values.take(order), order
+    keys = np.add(values, 0.0, dtype=np.float64).view(np.int64)  # Adding 0 turns -0.0 into 0.0.
+    if keys.min() < 0:
+        keys ^= (keys >> 63) & np.iinfo(np.int64).max
+    positions = (1 << len(values).bit_length()) - 1
+    keys &= ~positions
+    keys |= np.arange(len(values))
+    keys.sort()
+    order = np.bitwise_and(keys, positions, out=keys)
+    ordered = values.take(order)
+    if (ordered[1:] < ordered[:-1]).any():  # Values with the same leading bits are still in their first order.
+        mended = np.argsort(ordered, kind="stable")
+        moved = np.flatnonzero(mended != np.arange(len(values)))
+        order[moved], ordered[moved] = order.take(mended.take(moved)), ordered.take(mended.take(moved))
+    return ordered, order
