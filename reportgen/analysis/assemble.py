@@ -1,6 +1,7 @@
 """Puts the parts of the analysis together as one `Results`."""
 
 import hashlib
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -18,7 +19,7 @@ from reportgen.analysis.gaps import gaps
 from reportgen.analysis.passes import Analysis, run_passes
 from reportgen.analysis.thresholds import explored_labels, threshold_grids
 from reportgen.analysis.verdict import decide
-from reportgen.core.arrays import amount
+from reportgen.core.arrays import amount, at_once
 from reportgen.dataset.batch import Dataset
 from reportgen.options import Options
 from reportgen.results.records import Baseline, ModelFacts, Provenance, Rank, Results, Settings
@@ -51,9 +52,12 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, sink: Wr
     trivial = trivial_values(analysis, analysis.models[shown])
     if design.by:
         trivial |= trivial_values(analysis, design.judged[shown])
-    enclosures = chart_data.enclosures(analysis, verdict.leader)
     explored = explored_labels(analysis, options)
-    curves = chart_data.drawn_curves(analysis, explored)
+    enclosures, curves = at_once(
+        partial(chart_data.enclosures, analysis, verdict.leader),
+        partial(chart_data.drawn_curves, analysis, explored),
+        int(analysis.models[shown].rows),
+    )
     facts = [
         ModelFacts(model.name, amount(metrics.rows), model.threshold, *analysis.sketched[model.name][:2])
         for model, metrics in zip(setup.models, analysis.models.values(), strict=True)

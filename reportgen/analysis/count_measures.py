@@ -28,6 +28,11 @@ _PRECISION_AND_RECALL = Name("precision"), Name("recall")
 _SMALL_CLASS = 100  # rows; above, the jackknife changes nothing that shows
 
 
+@cache
+def _averages_of(name: Name) -> tuple[Name, ...]:
+    return tuple(name._replace(average=kind) for kind in name.metric.averages)
+
+
 def count_values(
     plan: Plan, cells: Cells, is_wanted: Callable[[Name], bool]
 ) -> Iterator[tuple[Name, CountMetric, Dual]]:
@@ -40,7 +45,7 @@ def count_values(
     for name, declaration in plan.declared(CountMetric):
         if (name.metric.per_class or plan.setup.task != "multilabel") and is_wanted(name):
             yield name, declaration, value_of(name, cells)
-        for averaged in filter(is_wanted, (name._replace(average=kind) for kind in name.metric.averages)):
+        for averaged in filter(is_wanted, _averages_of(name)):
             if averaged.average in ("macro", "micro", "weighted"):
                 yield averaged, declaration, average(name, averaged.average)
             elif averaged.average == "macro_harmonic":
@@ -113,9 +118,12 @@ def _over_pairs(plan: Plan, confusion: Confusion) -> Iterator[tuple[str, float]]
 
 
 def count_measures(
-    plan: Plan, summary: Summary, labels: list[int], is_wanted: Callable[[Name], bool]
+    plan: Plan, summary: Summary, labels: list[int], is_wanted: Callable[[Name], bool], precision: type = float
 ) -> tuple[dict[Key, Measure], dict[str, Array]]:
-    """Return the measures, per-class ones for `labels` only; and each metric's slopes, for the second pass."""
+    """Return the measures, per-class ones for `labels` only; and each metric's slopes, for the second pass.
+
+    `precision` is that in which posterior draws are kept.
+    """
     counts = summary.class_counts
     if counts is None:
         return {Key("support", at): Measure.without_interval(float(summary.support.mass[at])) for at in labels}, {}
@@ -150,7 +158,7 @@ def count_measures(
         is_capped = plan.setup.weighted and declaration.trials is not None and not name.average
         unseen = (slope**2).sum(axis=0) * (declaration.padding(cells) if declaration.padding else 0.0)
         for at in labels if per_class else [0]:
-            drawn = draws[name][:, at] if name in draws else None
+            drawn: Array | None = np.sort(draws[name][:, at].astype(precision)) if name in draws else None
             most = trials[at] if is_capped else math.inf
             basis = intervals.Basis(values[at], variances[at], trials[at], low, high, draws=drawn, most_trials=most)
             measures[Key(text, at if per_class else None)] = Measure(

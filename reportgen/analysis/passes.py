@@ -14,12 +14,12 @@ from reportgen.analysis.measure import Dependence, Key, Measure
 from reportgen.analysis.pairing import Covariances, pair_up
 from reportgen.analysis.planning import keys_of, make_plan
 from reportgen.analysis.primary import check_present, choose_primary, compared_keys
-from reportgen.analysis.scope import ScopeMetrics, measure_scope
+from reportgen.analysis.scope import KnownCounts, ScopeMetrics, measure_scope
 from reportgen.analysis.score_influence import HAND_TILL
 from reportgen.analysis.sketches import Sketched, Sketcher, plan_samples
-from reportgen.analysis.summary import Plan, merge_pieces, summarise_piece
+from reportgen.analysis.summary import Plan, Summary, merge_pieces, summarise_piece
 from reportgen.catalogue import Name
-from reportgen.core.arrays import Array, add_by_key
+from reportgen.core.arrays import Array, add_by_key, in_parallel
 from reportgen.dataset.batch import Dataset, Grouping, Piece, Scope, Setup
 from reportgen.errors import InputError
 from reportgen.options import Options
@@ -138,6 +138,14 @@ def _with_intervals(plan: Plan, metrics: ScopeMetrics, covariances: Covariances)
     return replace(metrics, dependence=dependence, intervals=intervals)
 
 
+def _measured(
+    plan: Plan, summaries: dict[Scope, Summary], wanted: list[Scope], primary: Key | None
+) -> dict[Scope, ScopeMetrics]:
+    known, size = KnownCounts(), int(min((summaries[scope].total.rows for scope in wanted), default=0))
+    measured = in_parallel(lambda scope: measure_scope(plan, scope, summaries[scope], primary, known), wanted, size)
+    return dict(zip(wanted, measured, strict=True))
+
+
 def _second_pass(
     setup: Setup,
     wanted: dict[Paired, list[Influence]],
@@ -163,11 +171,11 @@ def run_passes(dataset: Dataset, options: Options, runner: Runner) -> Analysis:
     runner.progress("Computing metrics", 0, 0)
     order = [model.name for model in setup.models]
     overall = sorted((scope for scope in summaries if scope.by is None), key=lambda scope: order.index(scope.model))
-    scopes = {scope: measure_scope(plan, scope, summaries[scope]) for scope in overall}
+    scopes = _measured(plan, summaries, overall, None)
     primary, why = choose_primary(plan, options.primary_metric, list(scopes.values()))
     for text in options.metric:
         check_present(plan, "metric", parse_metric(text), list(scopes.values()))
-    scopes |= {scope: measure_scope(plan, scope, summary, primary) for scope, summary in summaries.items() if scope.by}
+    scopes |= _measured(plan, summaries, [scope for scope in summaries if scope.by], primary)
 
     compared = compared_keys(plan, primary)
     wanted = {

@@ -2,7 +2,10 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
+
+import numpy as np
 
 from reportgen.analysis.count_measures import count_measures
 from reportgen.analysis.measure import Dependence, Key, Measure
@@ -16,6 +19,8 @@ from reportgen.core.fitted import Fit, Sample
 from reportgen.core.intervals import Basis, Interval
 from reportgen.core.metrics import call
 from reportgen.dataset.batch import Scope
+
+KnownCounts = dict[object, tuple[dict[Key, Measure], dict[str, Array]]]
 
 
 @dataclass(frozen=True)
@@ -98,15 +103,18 @@ def _fitted_measures(plan: Plan, fits: dict[str, Fit]) -> dict[Key, Measure]:
 
 
 def _is_for_groups(plan: Plan, key: Key) -> bool:
-    """Tell whether a metric sums up a model. Giving groups all of them would make the report many times larger."""
+    return key in plan.for_groups or _sums_up_a_model(key, plan.setup.task)
+
+
+@lru_cache(1 << 10)
+def _sums_up_a_model(key: Key, task: str) -> bool:
+    """Tell whether groups get a metric unasked. Giving them all would make the report many times larger."""
     name = parse_name(key.metric)
-    if key in plan.for_groups:
-        return True
     if key.label is not None or not name.metric.per_group:
         return False
     if name.average is None:
         return True
-    return name.base != "specificity" and (name.average == "macro" or plan.setup.task != "binary")
+    return name.base != "specificity" and (name.average == "macro" or task != "binary")
 
 
 def as_group(plan: Plan, metrics: ScopeMetrics, primary: Key) -> ScopeMetrics:
@@ -115,8 +123,10 @@ def as_group(plan: Plan, metrics: ScopeMetrics, primary: Key) -> ScopeMetrics:
     return replace(metrics, measures=kept)
 
 
-def measure_scope(plan: Plan, scope: Scope, summary: Summary, primary: Key | None = None) -> ScopeMetrics:
-    """Compute every metric. With `primary`, the rows are a group's."""
+def measure_scope(
+    plan: Plan, scope: Scope, summary: Summary, primary: Key | None = None, known: KnownCounts | None = None
+) -> ScopeMetrics:
+    """Compute every metric. With `primary`, the rows are a group's, and `known` has the matrices met so far."""
     overall, positive = primary is None, plan.setup.positive
     labels, asked = list(range(len(plan.setup.classes))), [*filter(None, [primary]), *plan.for_groups]
     if primary is not None:
@@ -126,8 +136,17 @@ def measure_scope(plan: Plan, scope: Scope, summary: Summary, primary: Key | Non
     def is_wanted(name: Name) -> bool:
         return overall or any(str(name) == key.metric for key in asked) or _is_for_groups(plan, Key(str(name)))
 
-    measures, slopes = count_measures(plan, summary, labels, is_wanted)
-    measures |= score_measures(plan, summary, sweeps, labels, overall) | _mean_measures(plan, summary)
+    # Small groups often have the same matrix, and its measures take most of the time and the memory.
+    counts, known = summary.counts, {} if known is None else known
+    key = (
+        (counts.cell.tobytes(), counts.mass.tobytes(), counts.squares.tobytes())
+        if isinstance(counts, Confusion)
+        else scope
+    )
+    if key not in known:
+        known[key] = count_measures(plan, summary, labels, is_wanted, float if overall else np.float32)
+    measures, slopes = known[key]
+    measures = measures | score_measures(plan, summary, sweeps, labels, overall) | _mean_measures(plan, summary)
     fits = _fits(plan, scope, summary, sweeps)
     measures |= _fitted_measures(plan, fits)
     if positive is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,17 @@ from reportgen.core.rank_influence import find_slots, outranked_by
 from reportgen.dataset.batch import Batch
 
 HAND_TILL = Key("roc_auc_ovo")
+
+
+class _Stacked(NamedTuple):
+    """Some metrics' influences, as (slots, metrics)."""
+
+    keys: list[Key]
+    values: Array
+
+    @classmethod
+    def of(cls, tables: dict[Key, Array]) -> "_Stacked":
+        return cls(list(tables), np.stack(list(tables.values()), axis=1))
 
 
 class ScoreInfluence:
@@ -38,6 +50,14 @@ class ScoreInfluence:
                 positive=0 * placements.positive
             ).table()
 
+        # Side by side, all of a slot's values come with one miss of the cache.
+        self._own = {label: _Stacked.of(tables) for label, tables in self._tables.items()}
+        self._averaged = {
+            label: np.stack([tables.get(key, 0 * next(iter(tables.values()))) for key in self._averages], axis=1)
+            for label, tables in self._shares.items()
+        }
+        del self._tables, self._shares
+
     def _add_average(self, key: Key, name: Name, table_of: Callable[[int], Array]) -> None:
         sweeps = self._sweeps
         defined, (_, weighted, support) = sweeps.defined(name), sweeps.averages(name)
@@ -55,36 +75,37 @@ class ScoreInfluence:
 
     def per_class(self, batch: Batch, label: int) -> dict[Key, Array]:
         """Return the rows' influences on one class's metrics."""
-        slots = self._slots(batch, label, label)
-        return {key: table.take(slots) for key, table in self._tables[label].items()}
+        keys, table = self._own[label]
+        return dict(zip(keys, table.take(self._slots(batch, label, label), axis=0).T, strict=True))
 
-    def _sum_shares(self, batch: Batch, labels: list[int]) -> dict[Key, Array]:
+    def _sum_shares(self, batch: Batch, labels: list[int]) -> Array:
         assert batch.scores is not None
-        sums, at_bottom = {key: np.zeros(batch.size) for key in self._averages}, dict.fromkeys(self._averages, 0.0)
+        sums, at_bottom = np.zeros((batch.size, len(self._averages))), np.zeros(len(self._averages))
         for label in labels:
-            swept, scores = self._sweeps.of(label), batch.scores[self._columns[label]]
+            swept, scores, table = self._sweeps.of(label), batch.scores[self._columns[label]], self._averaged[label]
             # With many classes most rows score below every positive, and those all share the first slot.
             rows = np.flatnonzero(scores >= swept.score[0])
+            if 3 * len(rows) > batch.size:
+                sums += table.take(self._slots(batch, label, label), axis=0)
+                continue
             slots = find_slots(swept, scores.take(rows), batch.is_class(label).take(rows))
-            for key, table in self._shares[label].items():
-                at_bottom[key] += table[0]
-                np.add.at(sums[key], rows, (table - table[0]).take(slots))
-        return {key: sums[key] + at_bottom[key] for key in sums}
+            sums[rows] = sums.take(rows, axis=0) + (table.take(slots, axis=0) - table[0])
+            at_bottom += table[0]
+        return np.asarray(sums + at_bottom)
 
     def averages(self, batch: Batch) -> tuple[dict[Key, Array], float]:
         """Return the rows' influences on the averages, and their part of the sum of pairwise AUCs."""
-        influences, pair_sum, labels = {}, 0.0, list(self._shares)
+        influences, pair_sum, labels = {}, 0.0, list(self._averaged)
         if labels:
             halves = labels[0::2], labels[1::2]
             first, second = in_parallel(partial(self._sum_shares, batch), halves, batch.size * len(labels))
-            influences = {key: first[key] + second[key] for key in first}
+            influences = dict(zip(self._averages, (first + second).T, strict=True))
             if self._pair_weights is not None:
                 placed = influences.pop(HAND_TILL)
                 pair_sum = dot(placed if batch.mass is None else placed * batch.mass, self._pair_weights[batch.truth])
-        if micro := self._tables.get(None):
-            influences |= {key: np.zeros(batch.size) for key in micro}
+        if micro := self._own.get(None):
+            sums = np.zeros((batch.size, len(micro.keys)))
             for label in self._columns:
-                slots = self._slots(batch, label, None)
-                for key, table in micro.items():
-                    influences[key] += table.take(slots)
+                sums += micro.values.take(self._slots(batch, label, None), axis=0)
+            influences |= dict(zip(micro.keys, sums.T, strict=True))
         return influences, pair_sum

@@ -35,12 +35,14 @@ def _p_value(analysis: Analysis, key: Key, part: ScopeMetrics, whole: ScopeMetri
     by_class = ratio(part.summary.support.mass, whole.summary.support.mass)[part.summary.support.mass > 0]
     overlap = share if key.metric == "accuracy" else float(by_class.min(initial=share))
     correlation = 0.0 if is_zero(of_whole.variance) else overlap * math.sqrt(of_part.variance / of_whole.variance)
-    lopsided = mover(of_part, of_whole, min(correlation, _MOST_CORRELATION), analysis.confidence, of_part.df)
     variance = max(of_part.variance * (1 - 2 * overlap) + of_whole.variance, of_whole.variance * (1 / share - 1))
     if is_zero(variance):
         return 1.0
     by_mix = _p_given_class_mix(analysis, part, whole) if key.metric == "accuracy" else 0.0
-    return max(lopsided.p, wald(lopsided.difference, variance, analysis.confidence, of_part.df).p, by_mix)
+    p = max(wald(of_part.value - of_whole.value, variance, analysis.confidence, of_part.df).p, by_mix)
+    if p >= 1 - analysis.confidence:
+        return p  # MOVER is slow, and could only raise it.
+    return max(p, mover(of_part, of_whole, min(correlation, _MOST_CORRELATION), analysis.confidence, of_part.df).p)
 
 
 def _is_comparable(key: Key, part: ScopeMetrics, whole: ScopeMetrics) -> bool:

@@ -4,8 +4,7 @@ import hashlib
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
-from itertools import chain
+from functools import lru_cache, partial, reduce
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -13,10 +12,10 @@ import numpy as np
 from reportgen.analysis.measure import Key
 from reportgen.catalogue import Name
 from reportgen.core import ranking, row_means
-from reportgen.core.arrays import Array, add_by_key, in_parallel, tally, total
+from reportgen.core.arrays import Array, add_by_key, at_once, in_parallel, tally, total
 from reportgen.core.calibration import Reliability, reliability
 from reportgen.core.counts import FP, ClassCounts, Confusion, count_confusion, count_labels
-from reportgen.core.declarations import CountMetric, RowMean
+from reportgen.core.declarations import CalibrationMetric, CountMetric, RowMean
 from reportgen.core.metrics import DECLARATIONS, call, over_rows
 from reportgen.dataset.batch import FOLDS_OF_SETS, Batch, Model, Piece, Scope, Setup
 from reportgen.results.lookup import LEAST_SETS_TO_RANK
@@ -27,6 +26,23 @@ BLOCK_ROWS = 1 << 17  # Small enough for a block's temporaries to stay in cache.
 _STREAM_ENTRIES = 1 << 19
 _LEAST_ENTRIES = 1 << 12
 _FIRST_ROWS = 256
+_FEW_GROUPS = 16  # Comparing the codes with each is then faster than sorting them.
+
+
+def _declared(metrics: tuple[Name, ...], kind: type[_Kind]) -> list[tuple[Name, _Kind]]:
+    return [(name, found) for name in metrics if isinstance(found := DECLARATIONS[name.base], kind)]
+
+
+@lru_cache(8)
+def _row_means(metrics: tuple[Name, ...], task: str, skip_undefined: bool) -> dict[str, RowMean]:
+    means = {}
+    for name, count in _declared(metrics, CountMetric) if task == "multilabel" else ():
+        if count.multilabel:
+            means[str(name)] = count.multilabel
+        if "samples" in name.metric.averages:
+            means[name.averaged("samples")] = over_rows(name, skip_undefined)
+    declared = _declared(metrics, RowMean)
+    return means | {str(name): replace(mean, values=partial(call, mean.values, name)) for name, mean in declared}
 
 
 @dataclass(frozen=True)
@@ -46,20 +62,20 @@ class Plan:
         return [name.parameter for name in self.metrics if name.base == "f" and name.parameter]
 
     @property
+    def groups_need_bins(self) -> bool:
+        """Tell whether a metric of the reliability bins was asked for by group."""
+        return any(
+            Key(str(name)) in self.for_groups or name.metric.per_group for name, _ in self.declared(CalibrationMetric)
+        )
+
+    @property
     def row_means(self) -> dict[str, RowMean]:
         """Return the metrics that are means over rows in this task."""
-        means = {}
-        for name, count in self.declared(CountMetric) if self.setup.task == "multilabel" else ():
-            if count.multilabel:
-                means[str(name)] = count.multilabel
-            if "samples" in name.metric.averages:
-                means[name.averaged("samples")] = over_rows(name, self.skip_undefined)
-        declared = self.declared(RowMean)
-        return means | {str(name): replace(mean, values=partial(call, mean.values, name)) for name, mean in declared}
+        return _row_means(self.metrics, self.setup.task, self.skip_undefined)
 
     def declared(self, kind: type[_Kind]) -> list[tuple[Name, _Kind]]:
         """List the metrics of one kind, with their declarations."""
-        return [(name, found) for name in self.metrics if isinstance(found := DECLARATIONS[name.base], kind)]
+        return _declared(self.metrics, kind)
 
     def may_pair(self, scope: Scope) -> bool:
         """Tell whether a test will need to know which other scopes have the same rows."""
@@ -168,7 +184,7 @@ def _reliability(setup: Setup, model: Model, batch: Batch) -> Reliability | None
     return reduce(Reliability.__add__, bins)
 
 
-def _count(plan: Plan, model: Model, batch: Batch) -> Summary:
+def _count(plan: Plan, model: Model, batch: Batch, with_bins: bool) -> Summary:
     size = len(plan.setup.classes)
 
     def totals(measure: Any) -> Totals:
@@ -192,7 +208,7 @@ def _count(plan: Plan, model: Model, batch: Batch) -> Summary:
         support,
         counts,
         {name: row_means.sums(each, batch.mass, batch.squares) for name, each in values.items()},
-        _reliability(plan.setup, model, batch),
+        _reliability(plan.setup, model, batch) if with_bins else None,
     )
 
 
@@ -201,33 +217,44 @@ def block_slices(size: int, rows: int = BLOCK_ROWS) -> list[slice]:
     return [slice(start, start + rows) for start in range(0, size, rows)]
 
 
+def _ranked(plan: Plan, scope: Scope, batch: Batch) -> tuple[dict[int, ranking.Ranking], ranking.Ranking | None]:
+    """Rank each class's scores; and the positive class's by the rows' worth, if they have one."""
+    if (scores := batch.scores) is None:
+        return {}, None
+    scored, worth = plan.setup.model(scope.model).scored, None
+
+    def rank(at: int, label: int, mass: Array | None, squares: Array | None) -> ranking.Ranking:
+        exact = ranking.rank(scores[at], batch.is_class(label), mass, squares)
+        return ranking.bounded(exact, plan.most_entries(scope)) if plan.streamed else exact
+
+    ranked = in_parallel(lambda each: rank(*each, batch.mass, batch.squares), enumerate(scored), scores.size)
+    if batch.value is not None and plan.setup.positive is not None:
+        mass = batch.value if batch.mass is None else batch.value * batch.mass
+        worth = rank(0, plan.setup.positive, mass, mass)
+    return dict(zip(scored, ranked, strict=True)), worth
+
+
 def summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
     """Count and rank some rows."""
-    model = plan.setup.model(scope.model)
-    counted = in_parallel(lambda rows: _count(plan, model, batch.take(rows)), block_slices(batch.size), batch.size)
-    rankings, worth = {}, None
-    if (scores := batch.scores) is not None:
+    model, with_bins = plan.setup.model(scope.model), scope.by is None or plan.groups_need_bins
 
-        def rank_class(at: int) -> ranking.Ranking:
-            exact = ranking.rank(scores[at], batch.is_class(model.scored[at]), batch.mass, batch.squares)
-            return ranking.bounded(exact, plan.most_entries(scope)) if plan.streamed else exact
+    def count() -> list[Summary]:
+        blocks = block_slices(batch.size)
+        return in_parallel(lambda rows: _count(plan, model, batch.take(rows), with_bins), blocks, batch.size)
 
-        rankings = dict(zip(model.scored, in_parallel(rank_class, range(len(scores)), scores.size), strict=True))
-        if batch.value is not None and plan.setup.positive is not None:
-            mass = batch.value if batch.mass is None else batch.value * batch.mass
-            worth = ranking.rank(scores[0], batch.is_class(plan.setup.positive), mass, mass)
-            worth = ranking.bounded(worth, plan.most_entries(scope)) if plan.streamed else worth
-    return replace(reduce(merge, counted), rankings=rankings, worth=worth)
+    counted, ranked = at_once(count, lambda: _ranked(plan, scope, batch), batch.size)
+    return replace(reduce(merge, counted), rankings=ranked[0], worth=ranked[1])
 
 
-def group_batches(run: Scope, batch: Batch) -> Iterator[tuple[Scope, Batch]]:
-    """Split a run's batch by each of its groupings."""
+def group_rows(run: Scope, batch: Batch) -> Iterator[list[tuple[Scope, Array]]]:
+    """Yield for each of a run's groupings its groups, with their rows."""
     for column, codes in batch.groups.items():
-        order = np.argsort(codes, kind="stable")
-        sizes = np.bincount(codes)
-        for group, end in enumerate(np.cumsum(sizes).tolist()):
-            if sizes[group]:
-                yield run._replace(by=column, group=group), batch.take(order[end - sizes[group] : end])
+        sizes = tally(codes, None, int(codes.max()) + 1).astype(int)
+        if len(sizes) <= _FEW_GROUPS:
+            rows = in_parallel(lambda group, codes=codes: np.flatnonzero(codes == group), range(len(sizes)), len(codes))  # type: ignore[misc]
+        else:
+            rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(sizes)[:-1])
+        yield [(run._replace(by=column, group=group), each) for group, each in enumerate(rows) if len(each)]
 
 
 def _fingerprint(plan: Plan, scope: Scope, batch: Batch, piece: int) -> tuple[bytes, ...]:
@@ -242,12 +269,19 @@ def _fingerprint(plan: Plan, scope: Scope, batch: Batch, piece: int) -> tuple[by
 
 def summarise_piece(plan: Plan, numbered: tuple[int, Piece]) -> dict[Scope, Summary]:
     """Run the first pass over one piece of the data."""
-    (number, piece), summaries = numbered, {}
+    (number, piece), summaries = numbered, dict[Scope, Summary]()
+
+    def of_scope(scope: Scope, batch: Batch) -> tuple[Scope, Summary]:
+        summary, fingerprint = at_once(
+            partial(summarise, plan, scope, batch), partial(_fingerprint, plan, scope, batch, number), batch.size
+        )
+        return scope, replace(summary, fingerprint=fingerprint)
+
     for run, batch in piece().items():
-        for scope, rows in chain([(run, batch)], group_batches(run, batch)):
-            summaries[scope] = replace(
-                summarise(plan, scope, rows), fingerprint=_fingerprint(plan, scope, rows, number)
-            )
+        summaries.update([of_scope(run, batch)])
+        for groups in group_rows(run, batch):
+            work = partial(lambda batch, group: of_scope(group[0], batch.take(group[1])), batch)
+            summaries.update(in_parallel(work, groups, batch.size // len(groups) * 10))
         summaries[run] = replace(
             summaries[run],
             first_truths=tuple(batch.truth[..., :_FIRST_ROWS].T.tolist()) if batch.count is None else (),

@@ -12,7 +12,7 @@ from reportgen.columns.model_columns import ModelColumns
 from reportgen.core.arrays import Array
 from reportgen.read.labels import Labels
 from reportgen.read.numbers import parse_numbers
-from reportgen.read.table import Request, Segment
+from reportgen.read.table import Request, Segment, Table
 from reportgen.runners import Runner
 
 BLANK = "(blank)"
@@ -45,6 +45,14 @@ def _some(values: Array, step: int) -> Array:
     """Take every `step`th value; and each distinct one, if they are few."""
     distinct = np.unique(values) if step > 1 else values[:0]
     return np.concatenate([values[::step], distinct[:: 1 + len(distinct) // _FEW]])
+
+
+def are_few_codes(table: Table, column: str, most: int) -> bool:
+    """Tell at a glance whether a column in memory has whole numbers, of a range too narrow to be cut."""
+    if not (table.is_in_memory and table.sample.frame.schema[column].is_integer()):
+        return False
+    cells = table.read(Request((column,))).frame.to_series()
+    return bool((cells.max() or 0) - (cells.min() or 0) < most)  # type: ignore[operator]
 
 
 def _numbers(column: str, missing: frozenset[str], thousands: str, step: int, part: Segment) -> list[Array | None]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -85,10 +85,19 @@ class Batch:
 
     def take(self, rows: Array | slice) -> "Batch":
         """Select rows, for counting only: groups, other cells and row numbers stay behind."""
-        others = (self.pred, self.scores, self.probability, self.count, self.weight, self.cluster, self.ids)
-        pred, scores, probability, count, weight, cluster, ids = (None if a is None else a[..., rows] for a in others)
-        value = None if self.value is None else self.value[rows]
-        return Batch(self.truth[..., rows], pred, scores, probability, count, weight, cluster, ids, value=value)
+
+        def taken(array: Array | None) -> Any:
+            if array is None or isinstance(rows, slice):
+                return None if array is None else array[..., rows]
+            return array.take(rows, axis=-1)
+
+        scores = taken(self.scores)
+        is_score = (
+            scores is not None and self.probability is not None and np.may_share_memory(self.probability, self.scores)
+        )
+        probability = scores[0] if is_score else taken(self.probability)
+        count, weight, cluster, ids, value = map(taken, (self.count, self.weight, self.cluster, self.ids, self.value))
+        return Batch(taken(self.truth), taken(self.pred), scores, probability, count, weight, cluster, ids, value=value)
 
 
 @dataclass(frozen=True)

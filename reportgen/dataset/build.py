@@ -10,7 +10,7 @@ from reportgen.columns.detect import Detection
 from reportgen.columns.model_columns import ModelColumns, Run
 from reportgen.core.arrays import add_by_key
 from reportgen.dataset.answers import valid_answers
-from reportgen.dataset.bands import Bands, find_bands
+from reportgen.dataset.bands import Bands, are_few_codes, find_bands
 from reportgen.dataset.batch import Batch, Dataset, Piece, Scope
 from reportgen.dataset.cells import CellRules, Part
 from reportgen.dataset.classes import has_ignore_index, missing_words
@@ -127,6 +127,8 @@ def build_dataset(detections: Sequence[Detection], options: Options, runner: Run
         bands[TIME] = find_periods(timed, streamed, runner)
     for name, column in first.slices.items():
         sliced = [models[0] for models in tables if name in models[0].slices]
+        if all(are_few_codes(model.table, model.slices[name], _MOST_NUMBERS) for model in sliced):
+            continue
         cut = find_bands(sliced, [model.slices[name] for model in sliced], streamed, runner, 4, _MOST_NUMBERS)
         if cut and not cut.is_exact:
             bands[name] = cut

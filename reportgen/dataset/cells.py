@@ -190,11 +190,16 @@ class _CellReader:
         """Read the ids or the clusters."""
         if (column := self._model.column(role)) is None:
             return None
-        ids = as_ids(self._chunk.frame.get_column(column))
+        cells = self._chunk.frame.get_column(column)
+        if cells.dtype.is_integer() and not (cells.has_nulls() or self._missing):
+            low, high = int(cells.min()), int(cells.max())  # type: ignore[arg-type]
+            if high - low < len(cells) // 2 and abs(high) < 2**62:  # Each number is then hashed once.
+                hashes = _hashed(pl.int_range(low, high + 1, eager=True).cast(pl.String))
+                return np.asarray(hashes.take(cells.cast(pl.Int64).to_numpy() - low))
+        ids = as_ids(cells)
         if self._model.others[role].found_by == "given":
             self._note_gaps((ids.is_null() | ids.is_in(list(self._missing))).fill_null(True).to_numpy(), column)
-        ids = ids.fill_null("")
-        return hash_texts(ids.str.join("").cast(pl.Binary).item(), ids.str.len_bytes().to_numpy())
+        return _hashed(ids.fill_null(""))
 
     def names(self, role: str, most: int = MOST_GROUPS, what: str = "groups") -> Labels | None:
         """Read the name of each row's model, fold, repeat, data set, seed or split."""
@@ -249,6 +254,10 @@ class _CellReader:
         """Read the columns to search. No cell is refused: one that holds no number counts as blank."""
         features = self._model.features
         return pl.DataFrame({feature.name: self._feature(feature) for feature in features}) if features else None
+
+
+def _hashed(ids: pl.Series) -> Array:
+    return hash_texts(ids.str.join("").cast(pl.Binary).item(), ids.str.len_bytes().to_numpy())
 
 
 def _nested(outer: Labels, inner: Labels, mark: str = REPEAT_MARK) -> Labels:

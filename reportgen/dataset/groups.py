@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.dataset.bands import Bands
 from reportgen.dataset.batch import Grouping
 from reportgen.dataset.periods import Periods
-from reportgen.dataset.profile import Profile
+from reportgen.dataset.profile import Distinct, Profile
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey
 from reportgen.errors import InputError, listed, quoted, suggestion, tr
 from reportgen.read.spelling import in_order, loose, natural_order
@@ -114,4 +114,4 @@ def count_clusters(profiles: Sequence[Profile]) -> tuple[int, bool]:
     if min(map(len, known)) < 2:
         problem = tr("All rows are in one cluster, so nothing can be said of their uncertainty.")
         raise InputError(tr("{problem} Check {option:cluster} and {option:id}.", problem=problem))
-    return len(np.unique(np.concatenate(known))), by_id
+    return len(Distinct.of(np.concatenate(known)).hashes), by_id

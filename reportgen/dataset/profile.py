@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.columns.model_columns import ModelColumns, Run
+from reportgen.core import arrays
 from reportgen.core.arrays import Array, add_by_key, run_starts
 from reportgen.dataset.rows import GroupKey, Rows
 from reportgen.dataset.same_examples import Traces, traces_of
@@ -120,8 +121,8 @@ def _add_tallies(a: Counter[str], b: Counter[str]) -> Counter[str]:
 def _tally(labels: Labels | ByClass, count: Array | None = None) -> Counter[str]:
     if isinstance(labels, ByClass):
         amounts = np.count_nonzero(labels.values, axis=1).tolist()
-    elif len(labels.names) == 2 and count is None:
-        amounts = [len(labels.codes) - (ones := int(np.count_nonzero(labels.codes))), ones]  # faster than bincount
+    elif count is None:
+        amounts = arrays.tally(labels.codes, None, len(labels.names)).astype(int).tolist()
     else:
         amounts = np.bincount(labels.codes, count, len(labels.names)).tolist()
     tally: Counter[str] = Counter()
