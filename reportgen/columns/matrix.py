@@ -35,7 +35,7 @@ def _is_margin(name: str) -> bool:
 def _bare_matrix(sample: Sample) -> _Matrix | None:
     """Read a square without names on its rows."""
     table, columns = sample.table, list(sample.table.columns)
-    if len(columns) < 2 or not all(map(sample.is_numeric, columns)):
+    if not 2 <= len(columns) <= table.rows or not all(map(sample.is_numeric, columns)):
         return None
     if table.has_header and any(sample.role(column) in ("truth", "weak_truth", "pred", "score") for column in columns):
         return None

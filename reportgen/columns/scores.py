@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -229,6 +230,8 @@ class ScoreFinder:
     def _by_values(self, has_preds: bool) -> Field | None:
         """Take what is left over as scores, if there is no header or nothing else could be the model's output."""
         sample, is_bare = self._sample, not self._sample.table.has_header
+        if has_preds and not is_bare:
+            return None
         unfamiliar = sample.unfamiliar(in_truth_file=False)
         rest = list(filter(sample.has_fractions, unfamiliar))
         if len(rest) == 1:
@@ -242,7 +245,8 @@ class ScoreFinder:
 
     def _by_behaviour(self) -> dict[str, Field]:
         """Take columns of any name as models' scores, if they rank the truth and are most of the fractions."""
-        fractions = list(filter(self._sample.has_fractions, self._sample.unfamiliar(in_truth_file=False)))
+        every = filter(self._sample.has_fractions, self._sample.unfamiliar(in_truth_file=False))
+        fractions = list(islice(every, 2 * MOST_MODELS + 1))
         if not 1 < len(fractions) <= 2 * MOST_MODELS:
             return {}
         found = [column for column in fractions if ranks_the_truth(self._sample, column, self._labels[0])]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from reportgen.errors import InputError, listed, quoted, suggestion, tr
@@ -14,6 +15,7 @@ from reportgen.options import Options
 from reportgen.read.decoding import BLOCK_BYTES
 from reportgen.read.header import Header, find_header
 from reportgen.read.limits import MOST_SHEET_CELLS
+from reportgen.read.sparse_sheets import Squeeze, column_number, is_sparse
 from reportgen.read.table import Chunk, InMemory, Table, column_names, counted_place
 from reportgen.read.text_matrices import matrices_in_grid
 from reportgen.read.vocabulary import UNCOMPUTED
@@ -24,14 +26,16 @@ _SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 _FORMULA = re.compile(rb"<c\b([^>]*)><f\b(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v\s*/>|<v>([^<]*)</v>)?</c>")
 
 
-def check_extent(archive: zipfile.ZipFile, name: str) -> None:
-    """Refuse a sheet with a cell in the far corner, which would exhaust memory: the parser holds a full grid."""
+def check_extent(archive: zipfile.ZipFile, name: str) -> bool:
+    """Refuse a sheet whose grid is past the limit. Return whether one is large and nearly empty."""
+    has_sparse = False
     for member in filter(_SHEET.fullmatch, archive.namelist()):
-        columns = rows = 0
+        columns = rows = cells = 0
         with archive.open(member) as stream:
             while block := stream.read(BLOCK_BYTES):
                 for letters in set(re.findall(rb' r="([A-Z]{1,6})\d', block)):
-                    columns = max(columns, sum((c - 64) * 26**at for at, c in enumerate(reversed(letters))))
+                    columns = max(columns, column_number(letters))
+                cells += block.count(b' r="')
                 rows = max([rows, *map(int, set(re.findall(rb' r="[A-Z]*(\d{1,12})"', block)))])
         if rows * columns > MOST_SHEET_CELLS:
             raise InputError(
@@ -44,6 +48,8 @@ def check_extent(archive: zipfile.ZipFile, name: str) -> None:
                     most_sheet_cells=MOST_SHEET_CELLS,
                 )
             )
+        has_sparse |= is_sparse(rows, columns, cells)
+    return has_sparse
 
 
 def _faults_as_text(sheet: bytes, is_stale: bool) -> bytes:
@@ -59,19 +65,20 @@ def _faults_as_text(sheet: bytes, is_stale: bool) -> bytes:
     return re.sub(rb'(<c\b[^>]*) t="e"', rb'\1 t="str"', _FORMULA.sub(checked, sheet))
 
 
-def _workbook_bytes(path: Path) -> bytes:
+def _workbook_bytes(path: Path, has_sparse: bool) -> tuple[bytes, Squeeze]:
     with zipfile.ZipFile(path) as archive:
-        sheets = filter(_SHEET.fullmatch, archive.namelist())
+        sheets = list(filter(_SHEET.fullmatch, archive.namelist()))
+        squeeze = Squeeze.of(list(map(archive.read, sheets))) if has_sparse else Squeeze({}, {})
         doubtful = {name for name in sheets if re.search(rb'<f[ >/]| t="e"', archive.read(name))}
-        if not doubtful:
-            return path.read_bytes()
+        if not (doubtful or has_sparse):
+            return path.read_bytes(), squeeze
         # Libraries that write formulas store 0 as each result, and ask the spreadsheet to compute them on opening.
         is_stale = bool(re.search(rb'fullCalcOnLoad="(?:1|true)"', archive.read("xl/workbook.xml")))
         with zipfile.ZipFile(content := io.BytesIO(), "w") as copy:
             for name in dict.fromkeys(archive.namelist()):
-                member = archive.read(name)
+                member = squeeze.applied(archive.read(name)) if has_sparse and name in sheets else archive.read(name)
                 copy.writestr(name, _faults_as_text(member, is_stale) if name in doubtful else member)
-    return content.getvalue()
+    return content.getvalue(), squeeze
 
 
 def _cells(book: Any, sheet: str, rows: int | None = None) -> pl.DataFrame:
@@ -123,13 +130,23 @@ def _matrices(name: str, sheet: str, rows: list[list[str]]) -> Table | None:
     )
 
 
-def read_workbook(path: Path, name: str, options: Options) -> Table:
+def _without_strays(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    """Cut off cells that lie below the table, past an empty row, and under no column's name."""
+    if not (named := [at for at, name in enumerate(names) if name]):
+        return frame
+    is_in_table = frame.select(pl.any_horizontal(pl.nth(named).is_not_null())).to_numpy()
+    end = int(np.flatnonzero(is_in_table)[-1]) + 1
+    return frame[:end] if end < frame.height and not any(frame.row(end)) else frame
+
+
+def read_workbook(path: Path, name: str, options: Options, has_sparse: bool) -> Table:
     """Read a whole sheet: the one that is wanted, or else the one that holds data."""
     import fastexcel
 
     wanted = options.sheet
     try:
-        book = fastexcel.read_excel(_workbook_bytes(path))
+        content, squeeze = _workbook_bytes(path, has_sparse)
+        book = fastexcel.read_excel(content)
         sheet = _choose_sheet(book, name, wanted)
         head, frame = _head(book, sheet), _cells(book, sheet)
     except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
@@ -145,11 +162,12 @@ def read_workbook(path: Path, name: str, options: Options) -> Table:
         )
     rows, header = head
     names = [cell or "" for cell in frame.row(header.start)] if header.names else [""] * frame.width
-    columns, repeated = column_names(names)
+    (columns, repeated), frame = column_names(names), _without_strays(frame, names)
     frame.columns = list(columns)
     start = header.start + bool(header.names)
-    place = counted_place(tr("{name}, sheet {sheet}", name=name, sheet=quoted(sheet)), "row", start + 1)
-    segment = InMemory(Chunk(frame[start:], place, range(1, frame.height - start + 1)), has_blank_rows=True)
+    real = squeeze.real_rows(np.arange(start, frame.height + 1))  # the header's last row, and then the data's
+    of_row = counted_place(tr("{name}, sheet {sheet}", name=name, sheet=quoted(sheet)), "row", 0)
+    segment = InMemory(Chunk(frame[start:], lambda row: of_row(real[1 + row]), real[1:] - real[0]), has_blank_rows=True)
     titles = tuple(tuple(row) for row in rows[: header.start] if any(row))
     table = Table(name, columns, (segment,), {"format": "xlsx", "sheet": sheet}, bool(header.names), repeated, titles)
     if frame.height < _HEAD_ROWS and not options.names_columns:

@@ -6,7 +6,9 @@ The standard library parses them: it takes Python's NaN, and mixed types are the
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,8 @@ import numpy as np
 
 from reportgen.errors import InputError, listed, quoted, suggestion, tr
 from reportgen.options import Options
+from reportgen.read import json_lines
+from reportgen.read.json_lines import Lines, line_place
 from reportgen.read.json_matrices import json_matrices, shared_start
 from reportgen.read.limits import DEEPEST_JSON, MOST_COLUMNS, MOST_SHEET_CELLS
 from reportgen.read.matrix_tables import as_table
@@ -24,6 +28,7 @@ from reportgen.read.vocabulary import class_list, role_of, split_of, words_of
 from reportgen.results.records import assumed
 
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
+_NESTED = frozenset([dict, list])
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
@@ -93,7 +98,7 @@ def _from_rows(name: str, rows: list[Any], place: Place) -> Table:
                 tr("{place}: records and bare values are mixed. Make every row an object.", place=place(at))
             )
     if rows and isinstance(rows[0], dict):
-        records = [dict(_flatten(row)) for row in rows]
+        records = [row if _NESTED.isdisjoint(map(type, row.values())) else dict(_flatten(row)) for row in rows]
         keys = dict.fromkeys(key for record in records for key in record)
         if len(keys) > MOST_COLUMNS or len(keys) * len(rows) > max(MOST_SHEET_CELLS, 4 * sum(map(len, records))):
             raise InputError(
@@ -222,20 +227,39 @@ def _is_cube(rows: list[Any]) -> bool:
     return bool(rows) and isinstance(rows[0], list) and bool(rows[0]) and isinstance(rows[0][0], list)
 
 
-def read_json(path: Path, name: str, options: Options) -> Table:
-    """Read a whole UTF-8 file of JSON or JSON Lines."""
+def _are_lines(lines: Lines) -> bool:
+    return len(lines) > 1 and lines[0][1].rstrip()[-1] in "}]" and lines[1][1].lstrip()[0] in "{["
+
+
+def _parse_lines(lines: Lines, name: str) -> tuple[list[Any], Place]:
+    return [_parse(line, name, at) for at, line in lines], line_place(name, [at for at, _ in lines])
+
+
+def _batch_table(name: str, lines: Lines) -> Table:
+    _check_depth("\n".join(line for _, line in lines).encode(), name)
+    return _from_rows(name, *_parse_lines(lines, name))
+
+
+def _is_long_log(path: Path) -> bool:
+    """Tell whether a file is JSON Lines of several batches."""
+    with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as stream:
+        start = [(0, line) for line in stream.read(json_lines.BATCH_BYTES).split("\n", 20) if line.strip()]
+    is_printed_matrix = bool(start) and start[0][1].lstrip().startswith("[[")
+    return path.stat().st_size > 2 * json_lines.BATCH_BYTES and _are_lines(start) and not is_printed_matrix
+
+
+def read_json(path: Path, name: str, options: Options, cleanup: ExitStack) -> Table:
+    """Read a UTF-8 file of JSON, whole; or of JSON Lines, in batches if it is long."""
+    if _is_long_log(path):
+        return json_lines.read_in_batches(path, name, partial(_batch_table, name), cleanup)
     data = path.read_bytes()
     _check_depth(data, name)
     text = data.decode("utf-8-sig", errors="replace")
     if re.fullmatch(r"\s*\[\[[\d\s\[\]]+\]\]\s*", text):  # a matrix as numpy prints it
         text = re.sub(r"(?<=[\d\]])\s+(?=[\d\[])", ",", text)
     lines = [(at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if len(lines) > 1 and lines[0][1].rstrip()[-1] in "}]" and lines[1][1].lstrip()[0] in "{[":
-        rows = [_parse(line, name, at) for at, line in lines]
-        numbers = [at for at, _ in lines]
-        return _from_list(
-            name, rows, lambda row: tr("{name}, line {numbers}", name=name, numbers=numbers[row]), options
-        )
+    if _are_lines(lines):
+        return _from_list(name, *_parse_lines(lines, name), options)
     content = _parse(text, name, 1)
     if isinstance(content, dict):
         return _from_object(name, content, options)

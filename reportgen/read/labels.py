@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import Array, tally
 from reportgen.errors import InputError, quoted, tr
 from reportgen.read.limits import MOST_CLASSES, MOST_LABEL_CELLS
 from reportgen.read.spelling import Spelling
@@ -35,7 +35,11 @@ class Labels:
 
     def used(self) -> set[str]:
         """Return the labels that some row has."""
-        return {name for at in np.flatnonzero(np.bincount(self.codes)).tolist() if (name := self.names[at]) is not None}
+        return {
+            name
+            for at in np.flatnonzero(tally(self.codes, None, len(self.names))).tolist()
+            if (name := self.names[at]) is not None
+        }
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ def is_list(series: pl.Series) -> bool:
         return True
     if series.dtype != pl.String:
         return False
+    if len(series) and re.fullmatch(r"[-+.\w]+", series[0] or ""):
+        return False  # A look at one cell is far quicker than any call on the column.
     filled = series.str.strip_chars().replace("", None).drop_nulls()
     return len(filled) > 0 and bool(filled.head(1).str.contains(_LIST).all() and filled.str.contains(_LIST).all())
 

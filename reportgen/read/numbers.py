@@ -100,12 +100,16 @@ def parse_numbers(series: pl.Series, missing: Collection[str], thousands: str = 
         values = cells.cast(pl.Float64, strict=False)
         if "." in thousands or values.null_count() > cells.null_count():
             values = _parse_formatted(cells, thousands)
-        unread = np.flatnonzero((values.is_null() & cells.is_not_null()).to_numpy())
-        words = cells[unread].str.strip_chars()
-        is_missing = words.str.to_lowercase().is_in(["", *MISSING_WORDS]) | words.is_in([*missing, *CELL_ERRORS])
-        unread = unread[~is_missing.to_numpy()]
+        unread = np.empty(0, np.intp)
+        if values.has_nulls():
+            unread = np.flatnonzero((values.is_null() & cells.is_not_null()).to_numpy())
+            words = cells[unread].str.strip_chars()
+            is_word = words.str.to_lowercase().is_in(["", *MISSING_WORDS])
+            unread = unread[~(is_word | words.is_in([*missing, *CELL_ERRORS])).to_numpy()]
     result = values.to_numpy()
-    if codes := pl.Series(list(missing), dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls().to_list():
+    if missing and (
+        codes := pl.Series(list(missing), dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls().to_list()
+    ):
         result = np.where(np.isin(result, codes), np.nan, result)
     return result, unread
 

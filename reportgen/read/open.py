@@ -84,7 +84,7 @@ def _read_zip(path: Path, name: str, options: Options) -> Table:
         with zipfile.ZipFile(path) as archive:
             members = archive.namelist()
             _check_inflation(path, name, sum(member.file_size for member in archive.infolist()))
-            check_extent(archive, name)
+            is_sparse = check_extent(archive, name)
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
@@ -92,7 +92,7 @@ def _read_zip(path: Path, name: str, options: Options) -> Table:
             tr("{name}: the file is damaged or cut short ({error}). Save it again.", name=name, error=error)
         ) from None
     if "xl/workbook.xml" in members:
-        return read_workbook(path, name, options)
+        return read_workbook(path, name, options, is_sparse)
     if members and all(member.endswith(".npy") for member in members):
         return read_numpy(path, name)
     raise InputError(
@@ -127,7 +127,7 @@ def _read_content(path: Path, name: str, options: Options, cleanup: ExitStack) -
         _JSON_START.match(_start(path)) and not _is_printout(path)
     )
     if is_json:
-        table = read_json(path, name, options)
+        table = read_json(path, name, options, cleanup)
     else:
         table = read_text(path if options.delimiter else with_narrow_commas(path, name, cleanup), name, options)
     if not options.encoding and not encoding.startswith("utf"):

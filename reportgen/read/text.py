@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import clevercsv
 import numpy as np
 
 from reportgen.core.arrays import Array
@@ -71,6 +70,8 @@ def _possible_delimiters(lines: list[str]) -> list[str]:
 
 def _sniff(lines: list[str]) -> str:
     """Ask CleverCSV for the delimiter of the first lines, without their padding."""
+    import clevercsv
+
     text = _WHOLE_CELLS.sub("0", "".join(lines).replace("\0", "")).split("\n")[:60]
     lines = [re.sub(r" *([\t;,| ]) *", r"\1", line[:2000].strip(" ")) for line in text if line.strip()]
     dialect = clevercsv.Sniffer().sniff("\n".join(lines), _possible_delimiters(lines))

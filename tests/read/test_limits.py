@@ -1,6 +1,7 @@
 """Each limit gets a clear refusal, within a cap on time and memory."""
 
 import gzip
+import json
 import subprocess
 import time
 from pathlib import Path
@@ -8,7 +9,9 @@ from pathlib import Path
 import openpyxl
 import psutil
 import pytest
-from helpers import COMMAND
+from helpers import COMMAND, binary, numbers
+
+from reportgen.read import excel, json_lines
 
 MOST_SECONDS, MOST_BYTES = 60, 700e6
 
@@ -83,3 +86,33 @@ def test_limit(case):
     message = process.communicate()[1]
     assert process.returncode == 2, message
     assert words in message
+
+
+def test_long_json_lines_are_read_in_batches_and_as_a_stream(write, metrics, refusal, monkeypatch):
+    truth, score = binary(0, 1500)
+    rows = [
+        {"y_true": int(t), "out": {"score": s}} | ({"late": "x"} if at > 900 else {})
+        for at, (t, s) in enumerate(zip(truth, score, strict=True))
+    ]
+    lines = [json.dumps(row) + "\n" * (1 + (at == 5)) for at, row in enumerate(rows)]
+    options = write("".join(lines), "log.jsonl"), "--score", "out.score", "--slice", "late"
+    whole = numbers(metrics(*options))
+    monkeypatch.setattr(json_lines, "BATCH_BYTES", 9000)
+    for more in ([], ["--stream"]):
+        assert numbers(metrics(*options, *more)) == pytest.approx(whole)
+    lines[1200] = '{"y_true": 1, "out": {"score": "high"}}\n'
+    assert "log.jsonl, line 1202, column 'out.score'" in refusal(write("".join(lines), "log.jsonl"), *options[1:])
+
+
+def test_a_stray_cell_far_down_a_sheet(metrics, refusal, monkeypatch):
+    grids, cells = [], excel._cells
+    monkeypatch.setattr(excel, "_cells", lambda *given: grids.append(cells(*given)) or grids[-1])
+    book = openpyxl.Workbook()
+    for row in (["y_true", "y_pred"], ["a", "a"], ["b", "a"], ["b", "b"]):
+        book.active.append(row)
+    book.active["AV1000000"] = "stray"
+    book.save("data.xlsx")
+    assert metrics("data.xlsx")["rows"] == 3 and max(map(len, grids)) < 100
+    book.active["A900000"] = "a"
+    book.save("data.xlsx")
+    assert "row 900000, column 'y_pred'" in refusal("data.xlsx")
