@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import warnings
 from pathlib import Path
 
 import pytest
@@ -36,7 +37,9 @@ def test_the_examples_run(page, checkout, run, write, pango):
     names, ran = {}, 0
     for language, text in blocks(page):
         if language == "python":
-            exec(text, names)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Removed report|已删除")  # the PDF of the page's earlier example
+                exec(text, names)
             ran += 1
         commands = [
             shlex.split(line, comments=True)[1:]

@@ -29,13 +29,14 @@ def install_and_run(requirement):
     subprocess.run([*PIP, "install", *offline, "--target", target, requirement], check=True)
     environment = os.environ | {"PYTHONPATH": str(target)}
     settings = {"env": environment, "check": True, "capture_output": True, "encoding": "utf-8"}
-    script = "from reportgen import files; print(files.shipped_folder('templates'))"
+    script = "from reportgen import shipped; print(shipped.shipped_folder('templates'))"
     found = subprocess.run([sys.executable, "-c", script], **settings)
     assert Path(found.stdout.strip()).is_relative_to(target)
     command = shutil.which("reportgen", path=target / "bin")
     assert "cannot be told apart" in subprocess.run([command, "demo"], **settings).stdout
     subprocess.run([command, "publish", "report", "--to", "site"], **settings)
     assert (target / "reportgen/py.typed").is_file()
+    assert "Wolberg" in (target / "reportgen/_examples/CREDITS.md").read_text(encoding="utf-8")
 
 
 def test_a_wheel_built_from_the_sdist(source):

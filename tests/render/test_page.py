@@ -54,8 +54,8 @@ def test_nothing_overflows_on_a_phone(three_models, visit):
         reportgen.evaluate_files(EXAMPLES / "digits.csv", lang="zh"),
         reportgen.evaluate(truth, y_score={"a" * 80: scores, "b": scores**2}),
     ]
-    for report in reports:
-        page = visit(report.save(), viewport=PHONE)
+    for at, report in enumerate(reports):
+        page = visit(report.save(str(at)), viewport=PHONE)
         draw_all(page)
         assert page.evaluate("document.documentElement.scrollWidth") == 375
 
