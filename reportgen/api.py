@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from reportgen.errors import InputError, options_as_keywords, set_language
+from reportgen.forks import check_not_forked
 from reportgen.options import COLUMNS, FIELDS, OUTPUT, PUBLISHING, SCALE, Options, checked, panel, read_config
 from reportgen.pipeline import evaluation
 from reportgen.report import Report
@@ -29,6 +30,7 @@ def _named(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 def _options(given: Mapping[str, Any]) -> tuple[Options, set[str]]:
     """Return the options, and the names of those that were given. A config file is read only if `config` names one."""
+    check_not_forked()
     values = checked({name: value for name, value in given.items() if name != "config"})
     if misplaced := [name for name in values if panel(name) in (OUTPUT, PUBLISHING)]:
         raise InputError(f"`{misplaced[0]}` is an option of the command only. To write the files, call report.save().")

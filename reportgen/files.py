@@ -1,12 +1,14 @@
 """Writing files so that nothing is lost: all are staged, then moved into place, and only over ours."""
 
+import errno
 import os
 import secrets
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from reportgen.errors import EnvironmentProblem, InputError
@@ -39,8 +41,44 @@ def is_ours(path: Path, mark: bytes) -> bool:
         return has_mark(head + stream.read(), mark)
 
 
+def check_no_loop(path: Path, remedy: str) -> None:
+    """Refuse a path with a link that leads round in a circle."""
+    try:
+        path.stat()
+    except OSError as error:
+        if error.errno == errno.ELOOP:
+            raise InputError(f"{path}: a link on this path leads round in a circle. Mend it, or {remedy}.") from None
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other runs from writing to a folder. It is made if it is missing, and removed again if it stays empty."""
+    made = [each for each in (folder, *folder.parents) if not each.exists()]
+    with ExitStack() as stack:
+        stack.callback(_remove_empty, made)
+        with suppress(OSError):  # Writing then says what is wrong; or this file system has no locks.
+            folder.mkdir(parents=True, exist_ok=True)
+            if sys.platform == "win32":
+                from filelock import FileLock
+
+                stack.enter_context(FileLock(folder / ".reportgen-writing"))
+            else:
+                import fcntl
+
+                stack.callback(os.close, handle := os.open(folder, os.O_RDONLY))
+                fcntl.flock(handle, fcntl.LOCK_EX)  # On the folder itself, which leaves no file behind.
+        yield
+
+
+def _remove_empty(folders: Iterable[Path]) -> None:
+    for folder in folders:
+        with suppress(OSError):
+            folder.rmdir()
+
+
 def check_is_ours(path: Path, mark: bytes, remedy: str) -> None:
     """Refuse a path that holds what we did not write."""
+    check_no_loop(path, remedy)
     if os.path.lexists(path) and not is_ours(path, mark):
         raise InputError(f"{path} is there already, and reportgen did not write it. Move it away, or {remedy}.")
 
@@ -110,8 +148,6 @@ def write_all(contents: Mapping[Path, bytes | Iterable[bytes] | None]) -> None:
         for leftover in staged.values():
             with suppress(OSError):
                 leftover.unlink()
-        for folder in reversed(made):
-            with suppress(OSError):
-                folder.rmdir()  # only if it stayed empty
+        _remove_empty(reversed(made))
     for folder in {path.parent for path in staged}:
         _remove_abandoned(folder)

@@ -1,6 +1,5 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is quick."""
 
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -32,7 +31,7 @@ _REPORTING = [*_EVALUATING, *in_panels(LOOK)]
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print(f"reportgen {__version__}")
+        terminal.write(f"reportgen {__version__}")
         raise typer.Exit
 
 
@@ -67,9 +66,9 @@ def _finish(call: Call, results: Results, path: Path, remarks: list[str]) -> Non
 
     _tell_assumptions(call, results)
     terminal.warn(remarks)
-    print(f"{plain.summary_text(results)}\n\n{clean(str(path))}")
+    terminal.write(f"{plain.summary_text(results)}\n\n{clean(str(path))}")
     if call.options.pdf and path.suffix != ".pdf":
-        print(clean(str(path.with_name("report.pdf"))))
+        terminal.write(clean(str(path.with_name("report.pdf"))))
     if call.options.open:
         import webbrowser
 
@@ -118,10 +117,10 @@ def metrics(call: Call) -> None:
     results = _evaluate(call)
     _tell_assumptions(call, results)
     if call.options.format == "table":
-        print(plain.summary_text(results, with_classes=True))
+        terminal.write(plain.summary_text(results, with_classes=True))
     else:
         write = {"csv": exports.csv_text, "markdown": exports.markdown}.get(call.options.format)
-        sys.stdout.buffer.write(write(results).encode() if write else to_json(results))
+        terminal.write(write(results).encode() if write else to_json(results))
     _exit_by_gates(results)
 
 
@@ -141,7 +140,7 @@ def export(call: Call) -> None:
     if path:
         exporting.save_export(evaluated, path, call.options)
     _tell_assumptions(call, evaluated.results)
-    print(clean(str(path)) if path else exporting.names_text(evaluated))
+    terminal.write(clean(str(path)) if path else exporting.names_text(evaluated))
 
 
 @command(app, [*in_panels(COLUMNS, READING, SCALE), "lang"], _INPUTS)
@@ -149,7 +148,7 @@ def inspect(call: Call) -> None:
     """Show how the input is read and why, with the options that would pin that reading."""
     from reportgen.cli.inspection import inspection_text
 
-    print(inspection_text(_evaluate(call), call.inputs, call.options))
+    terminal.write(inspection_text(_evaluate(call), call.inputs, call.options))
 
 
 @command(app, ["junit", *_EVALUATING, "lang"], _INPUTS)
@@ -168,7 +167,7 @@ def check(call: Call) -> None:
     terminal.warn(describe_findings(view, "baseline_differs", "no_baseline"))
     if call.options.junit:
         saving.save_junit(results, Path(call.options.junit))
-    print("\n\n".join(filter(None, [plain.change_text(view), plain.gates_text(view)])))
+    terminal.write("\n\n".join(filter(None, [plain.change_text(view), plain.gates_text(view)])))
     _exit_by_gates(results)
 
 
@@ -189,7 +188,7 @@ def publish(call: Call) -> None:
         options = replace(options, to=call.given.get("to"), branch=call.given.get("branch"))
     lines, remarks = publish_report(call.inputs, options, call.given)
     terminal.warn(remarks)
-    print("\n".join(map(clean, lines)))
+    terminal.write("\n".join(map(clean, lines)))
 
 
 @command(app, ["output", "pdf", "open", "lang"], None)
@@ -201,4 +200,5 @@ def demo(call: Call) -> None:
     options = replace(
         call.options, positive="malignant", slice=("symmetry",), show=("id",), target=("recall>=0.98",), title=title
     )
+    options = replace(options, notes=str(shipped_folder("templates") / f"demo-{options.lang or 'en'}.md"))
     build(Call([str(shipped_folder("examples") / "breast_cancer.csv")], options, call.given))

@@ -3,8 +3,10 @@
 import gc
 import io
 import os
+import signal
 import sys
 from contextvars import copy_context
+from pathlib import Path
 
 from reportgen.cli import terminal
 from reportgen.cli.commands import app
@@ -26,27 +28,43 @@ def _explain(error: BaseException) -> tuple[str, int]:
     return tr("Unexpected {name}: {error}\n{plea}", name=type(error).__name__, error=error, plea=plea), BAD_ENVIRONMENT
 
 
-def main() -> None:
-    """Run the command line. The language that it chooses does not outlast it."""
-    copy_context().run(_run)
+class _Terminated(SystemExit):
+    """Raised by SIGTERM, so that temporary copies are removed on the way out."""
+
+
+def _terminate(number: int, _: object) -> None:
+    raise _Terminated
+
+
+def _prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:  # closed, as by >&-
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            # A pipe on Windows would get the ANSI code page, which lacks β and most Chinese.
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def _run() -> None:
-    gc.set_threshold(100_000)  # Imports make many objects and little garbage.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A pipe on Windows would get the ANSI code page, which lacks β and most Chinese.
-            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
-        try:
-            app(prog_name="reportgen")
-        finally:
-            sys.stdout.flush()
+        app(prog_name="reportgen", windows_expand_args=False)  # It would take r[1].csv and f1[cat] for patterns.
     except (SystemExit, KeyboardInterrupt):
         raise
-    except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except BaseException as error:  # A panic in a Rust library is no Exception.
         message, code = _explain(error)
         terminal.error(message)
         sys.exit(code)
+
+
+def main() -> None:
+    """Run the command line."""
+    gc.set_threshold(100_000)  # Imports make many objects and little garbage.
+    _prepare_streams()
+    before = signal.signal(signal.SIGTERM, _terminate)
+    try:
+        copy_context().run(_run)  # The language that it chooses does not outlast it.
+    except _Terminated:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
+    finally:
+        signal.signal(signal.SIGTERM, before)

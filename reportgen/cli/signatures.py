@@ -1,6 +1,9 @@
 """Gives each command its flags, from the one list in `options`."""
 
+import glob
 import inspect
+import os
+import sys
 import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -25,6 +28,12 @@ class Call:
     inputs: list[str]
     options: Options
     given: dict[str, Any]  # the flags, without what the config file adds
+
+
+def expanded(inputs: list[str]) -> list[str]:
+    """Expand patterns, as Windows' shells do not. A path that exists is taken as it is."""
+    paths = map(os.path.expanduser, inputs)
+    return [each for path in paths for each in ([path] if os.path.lexists(path) else sorted(glob.glob(path)) or [path])]  # noqa: PTH207
 
 
 def in_panels(*panels: str) -> list[str]:
@@ -65,7 +74,7 @@ def command(
             values = {key: value for key, value in from_file.items() if key in keys} | given
             set_language(values.get("lang"))
             try:
-                run(Call(paths or [], Options(**values), given))
+                run(Call(expanded(paths or []) if sys.platform == "win32" else paths or [], Options(**values), given))
             except typer.Exit:
                 raise
             except BaseException:

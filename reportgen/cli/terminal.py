@@ -1,13 +1,27 @@
 """What the command prints. Results go to stdout; progress, notes and errors go to stderr."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 from reportgen.errors import tr
 from reportgen.render.text import clean
 from reportgen.runners import Progress
+
+
+def write(content: str | bytes, stream: TextIO | None = None) -> None:
+    """Write to stdout. A reader that has gone, as `head` does, must not change the exit code."""
+    stream = stream or sys.stdout
+    try:
+        stream.write(content + "\n") if isinstance(content, str) else stream.buffer.write(content)
+        stream.flush()
+    except OSError as failure:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or the flush at exit would fail again
+        if failure.errno not in (errno.EPIPE, errno.EINVAL, errno.EBADF):  # Windows says EINVAL.
+            raise
 
 
 def _label(word: str, colour: int) -> str:
@@ -18,19 +32,19 @@ def _label(word: str, colour: int) -> str:
 
 def error(message: str) -> None:
     """Print an error, which may have several lines."""
-    print(_label(tr("Error"), 31), "\n".join(map(clean, message.split("\n"))), sep="", file=sys.stderr)
+    write(_label(tr("Error"), 31) + "\n".join(map(clean, message.split("\n"))), sys.stderr)
 
 
 def warn(remarks: Iterable[str]) -> None:
     """Print warnings."""
     for remark in remarks:
-        print(_label(tr("Warning"), 33), clean(remark), sep="", file=sys.stderr)
+        write(_label(tr("Warning"), 33) + clean(remark), sys.stderr)
 
 
 def note(remarks: Iterable[str]) -> None:
     """Print notes."""
     for remark in remarks:
-        print(_label(tr("Note"), 2), clean(remark), sep="", file=sys.stderr)
+        write(_label(tr("Note"), 2) + clean(remark), sys.stderr)
 
 
 @contextmanager

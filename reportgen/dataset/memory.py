@@ -11,18 +11,36 @@ _BYTES_PER_ROW = 40
 _BYTES_PER_SCORE = 25
 _SWEEP_BYTES_PER_ROW = {"score": 120, "scores": 550}
 _SURELY_FITS = 100 << 20
-_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+# For each version of cgroups: its folder; the files of the limit and of the use; and the cache, which can be freed.
+_CGROUPS = {
+    "": ("sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"),
+    "memory": ("sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+}
+
+
+def _left_in(folder: Path, limit: str, usage: str, cache: str) -> int:
+    most, used, details = (folder.joinpath(name).read_text(encoding="ascii") for name in (limit, usage, "memory.stat"))
+    return int(most) - int(used) + int(dict(line.split() for line in details.splitlines()).get(cache, 0))
+
+
+def cgroup_headroom(root: Path = Path("/")) -> list[int]:
+    """List what is left under the limit of this process's cgroup, and of each one above it."""
+    found = []
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text(encoding="utf-8").splitlines():
+            _, controllers, own = line.split(":", 2)
+            for mount, *names in (_CGROUPS[name] for name in controllers.split(",") if name in _CGROUPS):
+                for level in (group := Path(own.lstrip("/")), *group.parents):
+                    with suppress(OSError, ValueError):  # There is no such level in a container, or no limit.
+                        found.append(_left_in(root / mount / level, *names))
+    return found
 
 
 def available_bytes() -> int:
-    """Return the free memory, or the container's limit if that is less."""
+    """Return the free memory, or what the container has left if that is less."""
     import psutil
 
-    limits = [psutil.virtual_memory().available]
-    for file in _CGROUP_LIMITS:
-        with suppress(OSError, ValueError):
-            limits.append(int(Path(file).read_text(encoding="ascii")))
-    return int(min(limits))
+    return min([int(psutil.virtual_memory().available), *cgroup_headroom()])
 
 
 def _needed_bytes(models: list[ModelColumns]) -> int:

@@ -1,4 +1,4 @@
-"""What a report records of its making. It never holds an absolute path."""
+"""What a report records of its making. A path from outside the working folder is cut to its name."""
 
 import os
 import time
@@ -20,14 +20,18 @@ def _now() -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(None if epoch is None else int(epoch)))
 
 
+def _leads_outside(path: Path) -> bool:
+    return bool(path.anchor) or ".." in path.parts
+
+
 def _shorten(location: str) -> str:
     path = Path(location)
-    return (path.name if path.is_absolute() else location).encode(errors="replace").decode()
+    return (path.name if _leads_outside(path) else location).encode(errors="replace").decode()
 
 
 def _input_word(text: str) -> str:
     name, mark, location = text.partition("=")
-    return f"{name}={_shorten(location)}" if mark and not Path(text).is_absolute() else _shorten(text)
+    return f"{name}={_shorten(location)}" if mark and not _leads_outside(Path(name)) else _shorten(text)
 
 
 def option_words(options: Options, panels: Sequence[str], shorten: bool = True) -> list[str]:
@@ -55,7 +59,7 @@ def provenance(inputs: Sequence[str], sources: Sequence[Source], options: Option
 
 
 def without_paths(finding: Finding) -> Finding:
-    """Cut the absolute paths in a finding down to their files' names."""
+    """Cut the outside paths in a finding down to their files' names."""
     if isinstance(files := finding.args.get("files"), list):
         return replace(finding, args=finding.args | {"files": list(map(_shorten, files))})
     return finding

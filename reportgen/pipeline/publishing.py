@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from reportgen.errors import InputError, listed
-from reportgen.files import PDF_MARK, is_ours
+from reportgen.files import PDF_MARK, check_no_loop, is_ours
 from reportgen.options import Options
 from reportgen.pipeline.saving import PDF
 from reportgen.results import storage
@@ -53,6 +53,7 @@ def publish_report(inputs: Sequence[str], options: Options, given: Collection[st
     elif len(inputs) > 1 or not (inputs or options.rebuild):
         raise InputError("Give one report to publish: the folder that `reportgen build` wrote.")
     root = Path(options.to or ".", *manifest.prefix_levels(options.prefix))
+    check_no_loop(root, "choose another folder with --to")
     addition = _load_addition(inputs[0], options) if inputs else None
     edit = Edit(addition, options.lang if options.rebuild and "lang" in given else None)
     if options.branch is None:

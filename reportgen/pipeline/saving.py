@@ -63,30 +63,34 @@ def save_report(results: Results, errors: ErrorTable, folder: Path, options: Opt
     from reportgen.render.page import render_page
 
     check_folder(folder, options)
-    data = storage.to_json(results)
-    remarks = list[str]()
-    earlier = folder / storage.FILE_NAME
+    data, table = storage.to_json(results), exports.csv_text(results)
     contents: dict[str, bytes | ErrorTable | None] = {}
-    # The PDF goes first: it is the file that a viewer may have locked, and it must never be older than the numbers.
+    pdf, remarks = None, list[str]()
     if options.pdf:
         from reportgen.render.pdf import render_pdf
 
-        contents[PDF], remarks = render_pdf(results, options)
-    elif files.is_ours(folder / PDF, files.PDF_MARK) and not (earlier.is_file() and earlier.read_bytes() == data):
-        contents[PDF] = None
-        remarks.append(
-            tr("Removed {folder}, which was of the earlier report. Add --pdf for a new one.", folder=folder / PDF)
-        )
-    table = exports.csv_text(results)
-    of_errors, warnings = _error_table(errors, folder / wrong_rows.FILE_NAME)
-    contents |= {
-        **of_errors,
-        PAGE: render_page(results, options),
-        "metrics.csv": table.encode("utf-8" if table.isascii() else "utf-8-sig"),  # Excel needs the mark.
-        "summary.md": exports.markdown(results).encode() + b"\n" + files.PAGE_MARK + b"\n",
-        storage.FILE_NAME: data,
-    }
-    files.write_all({folder / name: content for name, content in contents.items()})
+        pdf, remarks = render_pdf(results, options)
+    page, summary = render_page(results, options), exports.markdown(results).encode()
+
+    with files.locked(folder):  # What is left of an earlier report depends on which build came last.
+        earlier = folder / storage.FILE_NAME
+        # The PDF goes first: it is the file that a viewer may have locked, and must never be older than the numbers.
+        if pdf:
+            contents[PDF] = pdf
+        elif files.is_ours(folder / PDF, files.PDF_MARK) and not (earlier.is_file() and earlier.read_bytes() == data):
+            contents[PDF] = None
+            remarks.append(
+                tr("Removed {folder}, which was of the earlier report. Add --pdf for a new one.", folder=folder / PDF)
+            )
+        of_errors, warnings = _error_table(errors, folder / wrong_rows.FILE_NAME)
+        contents |= {
+            **of_errors,
+            PAGE: page,
+            "metrics.csv": table.encode("utf-8" if table.isascii() else "utf-8-sig"),  # Excel needs the mark.
+            "summary.md": summary + b"\n" + files.PAGE_MARK + b"\n",
+            storage.FILE_NAME: data,
+        }
+        files.write_all({folder / name: content for name, content in contents.items()})
     return remarks + warnings
 
 

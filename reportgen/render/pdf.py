@@ -6,9 +6,10 @@ import io
 import logging
 import re
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -35,10 +36,15 @@ _FONT_REMEDY = (
 )
 
 
+# stdout, WeasyPrint's log and Pango's fonts are each one for the whole process.
+_ONE_AT_A_TIME = threading.RLock()
+
+
+@cache
 def load_weasyprint() -> Any:
     """Import WeasyPrint, or say how to install Pango."""
     try:
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):  # It prints other advice.
+        with _ONE_AT_A_TIME, redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):  # It prints other advice.
             import weasyprint
     except (OSError, ImportError) as error:
         raise EnvironmentProblem(_NO_PANGO.format(error=str(error).partition(":")[0])) from error
@@ -100,7 +106,7 @@ def render_pdf(results: Results, options: Options, published: Published | None =
     """Return the PDF, and warnings for the user."""
     weasyprint = load_weasyprint()
     view = View(results, printed=True)
-    with _register_font(options.font) as font, _watch_glyphs() as glyphs:
+    with _ONE_AT_A_TIME, _register_font(options.font) as font, _watch_glyphs() as glyphs:
         fonts = ", ".join([*([font[0]] if font else []), *vega.FONTS, "sans-serif"])
         draw = partial(vega.svg_address, store=view.store, lang=view.say.code, fonts=fonts)
         values = report_values(view, published) | {"draw": draw, "font": font, "fonts": vega.FONTS}
