@@ -1,4 +1,4 @@
-"""What users stored with a release opens whole in every later one. The files in v1 are never changed."""
+"""What users stored with a release opens whole in every later one. The stored files are never changed."""
 
 import json
 import shutil
@@ -13,7 +13,8 @@ from reportgen.results.storage import schema
 
 V1 = Path(__file__).parent / "v1"
 SCHEMA = json.loads((ROOT / "docs/metrics.schema.json").read_bytes())
-STORED = sorted(V1.rglob("metrics.json"))
+LATER = V1.with_name("release-1.1")
+STORED = [*sorted(V1.rglob("metrics.json")), *sorted(LATER.rglob("metrics.json"))]
 
 
 def test_the_published_schema_is_current():
@@ -70,3 +71,16 @@ def test_a_version_1_config_gives_its_report(metrics):
     for key in ("classes", "positive", "models", "rows", "settings", "groups"):
         assert now[key] == stored[key]
     assert [gate["value"] for gate in now["gates"]] == pytest.approx([gate["value"] for gate in stored["gates"]])
+
+
+def test_release_1_1_s_site_takes_another_run_and_its_config_pairs_with_it(run, metrics):
+    site = Path(shutil.copytree(LATER / "site", "site"))
+    before, stored = snapshot(site / "runs"), json.loads((LATER / "report/metrics.json").read_bytes())
+    assert run("publish", LATER / "report", "--to", site, "--name", "later", "--series", "other").code == 0
+    assert before.items() <= snapshot(site / "runs").items()
+    now = metrics(LATER / "data.csv", "--config", LATER / "reportgen.toml", "--baseline", site)
+    assert [now[key] for key in ("settings", "groups", "flips")] == [
+        stored[key] for key in ("settings", "groups", "flips")
+    ]
+    assert {(round(change["difference"], 9), change["paired"]) for change in now["changes"]} == {(0, True)}
+    assert run("publish", "--rebuild", "--to", site).code == 0
