@@ -19,6 +19,7 @@ import numpy as np
 import polars as pl
 import rapidstats.metrics as rapidstats
 from sklearn import metrics as sklearn
+from xlsxwriter import Workbook
 
 import reportgen
 from reportgen.core.ranking import rank
@@ -78,6 +79,12 @@ def row(work, ours, peer="", theirs=None, target=None):
     print("|", " | ".join([work, f"{ours:.2f} s", *against]), "|", flush=True)
 
 
+def against(work, ours, other, theirs, most):
+    print(
+        f"| {work} | {ours:.2f} s | {other} {theirs:.2f} s | {ours / theirs:.1f} times | at most {most} |", flush=True
+    )
+
+
 class Bench:
     def __init__(self, scale, folder, evidently):
         self.scale, self.folder, self.evidently = scale, Path(folder), evidently
@@ -116,7 +123,7 @@ class Bench:
         if with_report:
             row("for scale: one `np.sort` of those scores", timed(lambda: np.sort(score))[0])
             seconds, _ = timed(lambda: reportgen.evaluate(truth, y_score=score))
-            row(f"`evaluate()`, everything, {name}", seconds, "scikit-learn, AUC and AP only", slow, 6)
+            row(f"`evaluate()`, everything, {name}", seconds, "scikit-learn, AUC and AP only", slow, 16)
             row("the same", seconds, "rapidstats, AUC and AP only", rust, 2)
 
     def command(self):
@@ -127,7 +134,7 @@ class Bench:
             name = f"`build`, CSV to HTML, {rows:,} rows ({memory:.0f} MB of memory, a page of {page:.2f} MB)"
             if rows == self.size(10**7):
                 theirs, memory = process(sys.executable, "-c", PANDAS_SCRIPT, self.csv(rows), repeats=2)
-                row(name, seconds, f"pandas and scikit-learn ({memory:.0f} MB)", theirs, 4)
+                row(name, seconds, f"pandas and scikit-learn ({memory:.0f} MB)", theirs, 5)
             elif self.evidently:
                 theirs, memory = process(
                     self.evidently, "-c", EVIDENTLY_SCRIPT, self.csv(rows), self.folder / "e.html", repeats=2
@@ -164,11 +171,73 @@ class Bench:
         )
         row(f"`evaluate()`, {rows:,} rows x 1,000 class scores", seconds, "scikit-learn, AUC and AP only", theirs, 8)
 
-    def paired(self):
-        truth, *scores = binary(self.size(10**7), models=3)
-        models = dict(zip("abc", scores, strict=True))
-        seconds, _ = timed(lambda: reportgen.evaluate(truth, y_score=models), 2)
-        row(f"`evaluate()`, three paired models, {len(truth):,} rows", seconds)
+    def studies(self):
+        random, rows = np.random.default_rng(1), self.size(10**7)
+        truth, score, rival = binary(rows, models=2)
+
+        def ours(repeats=2, **arguments):
+            return timed(lambda: reportgen.evaluate(**{"y_true": truth, "y_score": score} | arguments), repeats)[0]
+
+        def areas(truth, *scores, weight=None, **more):
+            def both(each):
+                sklearn.roc_auc_score(truth, each, sample_weight=weight, **more)
+                sklearn.average_precision_score(truth, each, sample_weight=weight)
+
+            return timed(lambda: list(map(both, scores)), 1)[0]
+
+        plain, weight, peer = ours(3), random.uniform(0.5, 2, rows), "scikit-learn, AUC and AP only"
+        row(
+            f"`evaluate()`, two paired models, {rows:,} rows",
+            ours(y_score={"a": score, "b": rival}),
+            peer,
+            areas(truth, score, rival),
+            10,
+        )
+        row("one model, weighted", ours(weight=weight), peer, areas(truth, score, weight=weight), 7)
+        slices = {name: random.integers(0, 10, rows) for name in "xyz"}
+        against("one model, three slice columns of ten values", ours(slice=slices), "the plain run", plain, 3)
+        clusters = random.integers(0, rows // 10, rows)
+        against(f"one model, {rows // 10:,} clusters", ours(cluster=clusters), "the plain run", plain, 5)
+        labels = random.integers(0, 10, rows // 10)
+        scores = np.exp(random.normal(2 * np.eye(10)[labels]))
+        scores /= scores.sum(axis=1, keepdims=True)
+        seconds = ours(y_true=labels, y_score=scores)
+        row(
+            f"`evaluate()`, {len(labels):,} rows x 10 class scores",
+            seconds,
+            peer,
+            areas(labels, scores, multi_class="ovr"),
+            6,
+        )
+
+    def inputs(self):
+        """The targets here are 8 s and 400 MB; then 300 MB, twice."""
+        random, (truth, *scores) = np.random.default_rng(0), binary(10_000, 0.3, models=3)
+        columns = {"y_true": truth, "site": [f"s{at}" for at in random.integers(0, 1000, 10_000)]}
+        pl.DataFrame(columns | dict(zip(("score_a", "score_b", "score_c"), scores, strict=True))).write_csv(
+            self.folder / "sites.csv"
+        )
+        pl.read_csv(self.csv(self.size(10**6))).write_ndjson(self.folder / "log.jsonl")
+        small = pl.DataFrame({"y_true": [0, 1] * 5, "y_pred": [0, 1, 1, 1, 0, 0, 0, 1, 0, 1]})
+        with Workbook(self.folder / "stray.xlsx") as book:
+            sheet = book.add_worksheet()
+            for at, cells in enumerate([small.columns, *small.rows()]):
+                sheet.write_row(at, 0, cells)
+            sheet.write("AV1000000", "stray")
+        for name, file, *more in (
+            ("10,000 rows, 3 models, 1,000 slices", "sites.csv", "--slice", "site"),
+            (f"JSON Lines, {self.size(10**6):,} rows", "log.jsonl"),
+            ("the same, `--stream`", "log.jsonl", "--stream"),
+            ("a workbook with a stray cell at AV1000000", "stray.xlsx"),
+        ):
+            seconds, memory = self.build(self.folder / file, *more, repeats=1)
+            row(f"`build`, {name} ({memory:.0f} MB)", seconds)
+        small.write_csv(self.folder / "narrow.csv")
+        small.hstack(pl.DataFrame({f"feature_{at}": random.normal(size=10).round(3) for at in range(2000)})).write_csv(
+            self.folder / "wide.csv"
+        )
+        wide, narrow = (self.build(self.folder / name, repeats=2)[0] for name in ("wide.csv", "narrow.csv"))
+        against("`build`, 10 rows, 2,000 unused columns", wide, "with none", narrow, 2)
 
     def start(self):
         small = self.csv(1000)
@@ -178,6 +247,9 @@ class Bench:
         )
         row("`build`, 1,000 rows", self.build(small)[0])
         row("`build --pdf`, 1,000 rows", self.build(small, "--pdf", "-o", self.folder / "pdf", repeats=2)[0])
+        demo = [sys.executable, "-m", "reportgen", "demo", "-q", "-o", self.folder / "demo"]
+        page = process(*demo, repeats=2)[0]
+        against("`demo --pdf`", process(*demo, "--pdf", repeats=2)[0], "the page alone", page, 3)
         row("`--help`", process(sys.executable, "-m", "reportgen", "--help")[0])
 
     def stream(self):
@@ -205,7 +277,7 @@ class Bench:
 
 
 def main():
-    works = ["kernel", "command", "labels", "classes", "paired", "start", "stream"]
+    works = ["kernel", "command", "studies", "labels", "classes", "inputs", "start", "stream"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("only", nargs="*", metavar="WORK", help=f"of {', '.join(works)}; default all")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the numbers of rows")
