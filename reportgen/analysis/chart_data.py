@@ -88,7 +88,7 @@ def drawn_curves(analysis: Analysis, explored: Collection[int]) -> list[Curve]:
 
     def drawn(task: tuple[str, int | None, Sweep]) -> Curve:
         model, label, sweep = task
-        points = curves.thinned(curves.vertices(sweep), label is None or label in explored)
+        points = curves.thinned(curves.vertices(sweep, curves.visible_steps(sweep)), label is None or label in explored)
         if analysis.models[model].rows <= MOST_WORKED_ROWS:
             points = curves.every_score(sweep.ranking)
         per_run = analysis.models[model].per_run
@@ -120,11 +120,10 @@ def enclosures(analysis: Analysis, leader: str | None) -> list[Enclosure]:
         pairs = [pair for pair in pairs if leader in pair]
     records = []
     for label, name in enumerate(setup.classes if pairs else ()):
-        paths = {
-            model: curves.vertices(by_class[label])
-            for model, by_class in sweeps.items()
-            if label in by_class and by_class[label].positives and by_class[label].negatives
-        }
+        every = {model: by_class.get(label) for model, by_class in sweeps.items()}
+        found = {model: swept for model, swept in every.items() if swept and swept.positives and swept.negatives}
+        size = sum(len(swept.score) for swept in found.values())
+        paths = dict(zip(found, in_parallel(curves.vertices, found.values(), size), strict=True))
         for a, b in (pair for pair in pairs if pair[0] in paths and pair[1] in paths):
             verdict, crossings, stretches = enclosure(paths[a], paths[b], not setup.weighted)
             leads = [Lead(a if part.a_leads else b, part.recall, part.fpr, part.area) for part in stretches]

@@ -15,7 +15,7 @@ from reportgen.analysis.scope import ScopeMetrics
 from reportgen.analysis.stops import choose_stops
 from reportgen.catalogue import Name
 from reportgen.core import thresholds
-from reportgen.core.arrays import amount, amounts
+from reportgen.core.arrays import amount, amounts, in_parallel
 from reportgen.core.bins import snap
 from reportgen.core.curves import safe_places
 from reportgen.core.ranking import Ranking
@@ -78,8 +78,8 @@ def _operating_points(
     model = metrics.scope.model
     pooled = thresholds.candidates_of(sweep)
     fitted = thresholds.cross_fitted(repeats, [goal.merit for goal in goals]) if repeats else [None] * len(goals)
-    for goal, held_out in zip(goals, fitted, strict=True):
-        at = thresholds.best(pooled, goal.merit)
+    chosen = in_parallel(lambda goal: thresholds.best(pooled, goal.merit), goals, len(pooled.tp))
+    for goal, at, held_out in zip(goals, chosen, fitted, strict=True):
         if at is None:
             yield OperatingPoint(model, goal.kind, goal.rule)
             continue

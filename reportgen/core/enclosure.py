@@ -29,20 +29,22 @@ class Outcome(NamedTuple):
     stretches: list[Stretch]
 
 
-def _path(points: Vertices, whole: bool) -> tuple[Array, Array]:
-    flagged, tp = np.concatenate([[0.0], points.tp + points.fp]), np.concatenate([[0.0], points.tp])
-    return (flagged.astype(np.int64), tp.astype(np.int64)) if whole else (flagged, tp)
+def _path(points: Vertices) -> tuple[Array, Array]:
+    return np.concatenate([[0.0], points.tp + points.fp]), np.concatenate([[0.0], points.tp])
 
 
-def _lead(path: tuple[Array, Array], other: tuple[Array, Array]) -> Array:
-    """Subtract the other's TP at each of the path's vertices. For whole counts the sign is found in integers."""
-    flagged, tp = path
-    after = np.clip(np.searchsorted(other[0], flagged), 1, len(other[0]) - 1)
-    start, found = other[0][after - 1], other[1][after - 1]
-    width = other[0][after] - start
-    lead = ((tp - found) * width - (other[1][after] - found) * (flagged - start)) / np.where(width > 0, width, 1)
-    if flagged.dtype.kind == "f":
-        lead[np.abs(lead) < 1e-11 * flagged[-1]] = 0.0
+def _lead(path: tuple[Array, Array], other: tuple[Array, Array], whole: bool) -> Array:
+    """Subtract the other's TP at each of the path's vertices. For whole counts a close lead is found in integers."""
+    lead = path[1] - np.interp(path[0], *other)
+    close = np.flatnonzero(np.abs(lead) < 1e-11 * path[0][-1])
+    lead[close] = 0.0
+    if whole:
+        after = np.clip(np.searchsorted(other[0], path[0][close]), 1, len(other[0]) - 1)
+        (flagged, tp), (start, found), (end, found_by_end) = (
+            np.array([x[at], y[at]], np.int64) for (x, y), at in ((path, close), (other, after - 1), (other, after))
+        )
+        width = end - start
+        lead[close] = ((tp - found) * width - (found_by_end - found) * (flagged - start)) / np.maximum(width, 1)
     return np.asarray(lead)
 
 
@@ -50,10 +52,10 @@ def enclosure(a: Vertices, b: Vertices, whole_counts: bool, most: int = 4) -> Ou
     """Compare two curves. Of crossing ones, give the `most` stretches that span the most recall, in order."""
     positives, negatives = float(a.tp[-1]), float(a.fp[-1])
     whole = whole_counts and positives + negatives < 2**31
-    path_a, path_b = _path(a, whole), _path(b, whole)
-    flagged = np.concatenate([path_a[0], path_b[0]]).astype(np.float64)
+    path_a, path_b = _path(a), _path(b)
+    flagged = np.concatenate([path_a[0], path_b[0]])
+    ahead, behind = at_once(lambda: _lead(path_a, path_b, whole), lambda: _lead(path_b, path_a, whole), len(flagged))
     order = np.argsort(flagged, kind="stable")
-    ahead, behind = at_once(lambda: _lead(path_a, path_b), lambda: _lead(path_b, path_a), len(flagged))
     flagged, lead = flagged.take(order), np.concatenate([ahead, -behind]).take(order)
     apart = np.flatnonzero(lead)
     if not len(apart):
@@ -68,8 +70,8 @@ def enclosure(a: Vertices, b: Vertices, whole_counts: bool, most: int = 4) -> Ou
         return np.asarray(flagged[inside] + share * (flagged[outside] - flagged[inside]))
 
     ends = np.stack([meeting(first, first - 1), meeting(last, last + 1)], axis=1)
-    strips = np.abs(lead) * (np.diff(flagged, prepend=0.0) + np.diff(flagged, append=flagged[-1])) / 2
-    areas = np.add.reduceat(strips, first) / (positives * negatives)
+    strips = np.abs(lead[1:-1]) * (flagged[2:] - flagged[:-2])  # The curves meet at both ends.
+    areas = np.add.reduceat(strips, first - 1) / (2 * positives * negatives)
     a_leads = lead[first] > 0
     spans = np.diff(np.interp(ends, *path_a))[:, 0]
     # The widest of each model comes first, so that both are always mentioned.

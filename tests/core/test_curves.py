@@ -10,6 +10,9 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from reportgen import evaluate
+from reportgen.core import curves
+from reportgen.core.ranking import rank
+from reportgen.core.sweep import sweep
 from reportgen.results.lookup import rounded_down
 
 
@@ -29,6 +32,25 @@ def test_a_drawn_curve_is_few_real_points_near_the_whole(share):
     x, y = np.r_[0, curve["fp"]] / curve["negatives"], np.r_[0, curve["tp"]] / curve["positives"]
     # Along x + y both curves are functions, and a gap across it bounds their distance.
     assert np.abs(np.interp(fpr + tpr, x + y, y - x) - (tpr - fpr)).max() / 2**0.5 <= 0.002 * 2**0.5
+
+
+@pytest.mark.parametrize(("decimals", "weighted"), [(17, False), (5, True)])
+def test_a_long_sweep_is_strided_only_where_the_curves_hardly_move(decimals, weighted):
+    truth, score = binary(0, rows=1_500_000, share=0.5)
+    score = stats.norm.ppf(score).round(decimals) + np.where(score > 0.5, 1, 0)
+    weight = np.random.default_rng(0).lognormal(size=len(truth)) if weighted else None
+    swept = sweep(rank(score, truth == 1, weight))
+    kept = curves.vertices(swept, curves.visible_steps(swept))
+    fpr, tpr, thresholds = (
+        each[1:] for each in sk.roc_curve(truth, score, sample_weight=weight, drop_intermediate=False)
+    )
+    tp, fp, at = tpr * swept.positives, fpr * swept.negatives, np.searchsorted(-thresholds, -kept.threshold)
+    assert len(at) < len(curves.vertices(swept).tp) * 0.9 and at[-1] == len(tp) - 1
+    assert np.allclose([kept.tp, kept.fp], [tp[at], fp[at]], rtol=1e-9)
+    of_positives = np.flatnonzero(np.diff(tp, prepend=0))
+    nearest = at[np.searchsorted(at, of_positives)]
+    for axis in (fpr, tpr, tp / (tp + fp)):
+        assert np.abs(axis[nearest] - axis[of_positives]).max() <= 1e-4
 
 
 def drawn(truth, score, **options):
