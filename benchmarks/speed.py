@@ -122,7 +122,7 @@ class Bench:
         row("the same", seconds, "rapidstats", rust, targets[1])
         if with_report:
             row("for scale: one `np.sort` of those scores", timed(lambda: np.sort(score))[0])
-            seconds, _ = timed(lambda: reportgen.evaluate(truth, y_score=score))
+            seconds, _ = timed(lambda: reportgen.evaluate(truth, y_score=score), 5)
             row(f"`evaluate()`, everything, {name}", seconds, "scikit-learn, AUC and AP only", slow, 16)
             row("the same", seconds, "rapidstats, AUC and AP only", rust, 2)
 
@@ -175,8 +175,8 @@ class Bench:
         random, rows = np.random.default_rng(1), self.size(10**7)
         truth, score, rival = binary(rows, models=2)
 
-        def ours(repeats=2, **arguments):
-            return timed(lambda: reportgen.evaluate(**{"y_true": truth, "y_score": score} | arguments), repeats)[0]
+        def ours(**arguments):
+            return timed(lambda: reportgen.evaluate(**{"y_true": truth, "y_score": score} | arguments), 5)[0]
 
         def areas(truth, *scores, weight=None, **more):
             def both(each):
@@ -185,7 +185,7 @@ class Bench:
 
             return timed(lambda: list(map(both, scores)), 1)[0]
 
-        plain, weight, peer = ours(3), random.uniform(0.5, 2, rows), "scikit-learn, AUC and AP only"
+        plain, weight, peer = ours(), random.uniform(0.5, 2, rows), "scikit-learn, AUC and AP only"
         row(
             f"`evaluate()`, two paired models, {rows:,} rows",
             ours(y_score={"a": score, "b": rival}),

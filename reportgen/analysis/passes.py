@@ -109,7 +109,8 @@ def _influences(plan: Plan, paired: Paired, scopes: dict[Scope, ScopeMetrics], c
         )
     if not any(wanted):
         return []
-    return [Influence(plan, scopes[scope], keys) for scope, keys in zip(paired, wanted, strict=True)]
+    size = int(scopes[paired[0]].rows)
+    return in_parallel(lambda at: Influence(plan, scopes[paired[at]], wanted[at]), range(len(paired)), size)
 
 
 def _with_hand_till(metrics: ScopeMetrics, pair_sum: float) -> ScopeMetrics:

@@ -1,6 +1,7 @@
 """Each row's influence on the score metrics, looked up in finished sweeps."""
 
-from collections.abc import Callable, Collection
+from collections import defaultdict
+from collections.abc import Collection
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -9,22 +10,43 @@ import numpy as np
 from reportgen.analysis.measure import Key
 from reportgen.analysis.score_measures import Sweeps
 from reportgen.catalogue import Name, parse_name
-from reportgen.core.arrays import Array, dot, in_parallel
-from reportgen.core.rank_influence import find_slots, outranked_by
+from reportgen.core.arrays import Array, at_once, dot, in_parallel
+from reportgen.core.rank_influence import Slots, find_slots, outranked_by
 from reportgen.dataset.batch import Batch
 
 HAND_TILL = Key("roc_auc_ovo")
 
 
 class _Stacked(NamedTuple):
-    """Some metrics' influences, as (slots, metrics)."""
+    """Some metrics' influences, as (slots, metrics). Side by side, a slot's values come with one miss of the cache."""
 
     keys: list[Key]
     values: Array
 
-    @classmethod
-    def of(cls, tables: dict[Key, Array]) -> "_Stacked":
-        return cls(list(tables), np.stack(list(tables.values()), axis=1))
+
+class _Share(NamedTuple):
+    """How a class's influences on a metric enter an average."""
+
+    name: Name
+    factor: float
+    of_positives: float  # A positive also moves the weights of a weighted average.
+
+
+def _side_by_side(columns: list[Slots]) -> Array:
+    table = np.empty((sum(map(len, columns[0])), len(columns)))
+    for at, slots in enumerate(columns):
+        np.concatenate(slots, out=table[:, at])
+    return table
+
+
+def _shares(sweeps: Sweeps, name: Name) -> dict[int, _Share]:
+    defined, (_, weighted, support), plain = sweeps.defined(name), sweeps.averages(name), name._replace(average=None)
+    if name.average == "macro":
+        return {label: _Share(plain, 1 / len(defined), 0.0) for label in defined}
+    return {
+        label: _Share(plain, sweeps.of(label).positives / support, (value - weighted) / support)
+        for label, value in defined.items()
+    }
 
 
 class ScoreInfluence:
@@ -34,40 +56,40 @@ class ScoreInfluence:
         """`pair_weights`, 1/support by class, asks for the sum that Hand and Till's AUC needs."""
         self._sweeps, self._pair_weights = sweeps, pair_weights
         self._columns = {label: at for at, label in enumerate(sweeps.by_class)}
-        self._tables: dict[int | None, dict[Key, Array]] = {}  # by class, and None for the micro average
-        self._shares: dict[int, dict[Key, Array]] = {}  # each class's share of the other averages
-        self._averages = [] if pair_weights is None else [HAND_TILL]
-        table = cache(lambda name, label: sweeps.influence(name, label).table())
+        own, shares = defaultdict[int | None, list[Key]](list), dict[Key, dict[int, _Share]]()
         for key in keys:
-            name = parse_name(key.metric)
-            if name.average in (None, "micro"):
-                self._tables.setdefault(key.label, {})[key] = table(name, key.label)
+            if (name := parse_name(key.metric)).average in (None, "micro"):
+                own[key.label].append(key)  # The micro average has no label.
             else:
-                self._add_average(key, name, partial(table, name._replace(average=None)))
-        for label in [] if pair_weights is None else sweeps.defined(Name("roc_auc")):
-            placements = outranked_by(sweeps.of(label))
-            self._shares.setdefault(label, {})[HAND_TILL] = placements._replace(
-                positive=0 * placements.positive
-            ).table()
+                shares[key] = _shares(sweeps, name)
+        placed = {} if pair_weights is None else sweeps.defined(Name("roc_auc"))
+        self._averages = [*shares, *([] if pair_weights is None else [HAND_TILL])]
 
-        # Side by side, all of a slot's values come with one miss of the cache.
-        self._own = {label: _Stacked.of(tables) for label, tables in self._tables.items()}
-        self._averaged = {
-            label: np.stack([tables.get(key, 0 * next(iter(tables.values()))) for key in self._averages], axis=1)
-            for label, tables in self._shares.items()
-        }
-        del self._tables, self._shares
+        def own_table(label: int | None) -> _Stacked:
+            names = [parse_name(key.metric) for key in own[label]]
+            return _Stacked(own[label], _side_by_side([sweeps.influence(name, label) for name in names]))
 
-    def _add_average(self, key: Key, name: Name, table_of: Callable[[int], Array]) -> None:
-        sweeps = self._sweeps
-        defined, (_, weighted, support) = sweeps.defined(name), sweeps.averages(name)
-        self._averages.append(key)
-        for label, value in defined.items():
-            swept = sweeps.of(label)
-            table = table_of(label) * (1 / len(defined) if name.average == "macro" else swept.positives / support)
-            if name.average == "weighted":
-                table[-len(swept.score) :] += (value - weighted) / support  # A positive also moves the weights.
-            self._shares.setdefault(label, {})[key] = table
+        labels = sorted({*placed, *(label for each in shares.values() for label in each)})
+        tables, averaged = at_once(
+            lambda: list(map(own_table, own)),
+            lambda: [self._shared(c, [each.get(c) for each in shares.values()], c in placed) for c in labels],
+            sum(len(swept.score) for swept in sweeps.by_class.values()),
+        )
+        self._own, self._averaged = dict(zip(own, tables, strict=True)), dict(zip(labels, averaged, strict=True))
+
+    def _shared(self, label: int, shares: list[_Share | None], is_placed: bool) -> Array:
+        """Make the table of one class's part in each average."""
+        swept, influence = self._sweeps.of(label), cache(partial(self._sweeps.influence, label=label))
+        steps = len(swept.score)
+        table = np.zeros((len(self._averages), 3 * steps + 1))
+        for row, share in zip(table, shares, strict=False):
+            if share:
+                np.concatenate(influence(share.name), out=row)
+                row *= share.factor
+                row[-steps:] += share.of_positives
+        if is_placed:
+            np.concatenate(outranked_by(swept)[:2], out=table[-1, :-steps])
+        return np.ascontiguousarray(table.T)
 
     def _slots(self, batch: Batch, label: int, sweep_of: int | None) -> Array:
         assert batch.scores is not None

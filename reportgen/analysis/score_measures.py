@@ -9,7 +9,7 @@ from reportgen.analysis.measure import Jackknife, Key, Measure
 from reportgen.analysis.summary import Plan, Summary
 from reportgen.catalogue import Name, Reason
 from reportgen.core import intervals, rank_influence, ranking
-from reportgen.core.arrays import dot, in_parallel, ratio
+from reportgen.core.arrays import at_once, dot, in_parallel, ratio
 from reportgen.core.declarations import ScoreMetric
 from reportgen.core.metrics import DECLARATIONS, call
 from reportgen.core.rank_influence import Slots
@@ -87,11 +87,14 @@ class Sweeps:
 def make_sweeps(plan: Plan, summary: Summary, with_micro: bool) -> Sweeps:
     """Sweep the threshold through each class's ranking."""
     rankings, rows = summary.rankings, summary.support.rows.tolist()
-    micro = None
-    if with_micro and plan.setup.task != "binary" and 1 < len(rankings) <= _MOST_CLASSES_FOR_MICRO:
-        micro = sweep(ranking.merge(list(rankings.values())))
+    has_micro = with_micro and plan.setup.task != "binary" and 1 < len(rankings) <= _MOST_CLASSES_FOR_MICRO
+    by_class, micro = at_once(
+        lambda: {label: sweep(ranked) for label, ranked in rankings.items()},
+        lambda: sweep(ranking.merge(list(rankings.values()))) if has_micro else None,
+        sum(len(ranked.negatives.scores) for ranked in rankings.values()),
+    )
     class_rows = {} if plan.setup.clustered else {c: (rows[c], summary.total.rows - rows[c]) for c in rankings}
-    return Sweeps({label: sweep(ranked) for label, ranked in rankings.items()}, micro, class_rows, plan.setup.weighted)
+    return Sweeps(by_class, micro, class_rows, plan.setup.weighted)
 
 
 def _class_measures(names: list[Name], summary: Summary, sweeps: Sweeps, label: int) -> dict[Key, Measure]:

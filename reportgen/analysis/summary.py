@@ -227,7 +227,8 @@ def _ranked(plan: Plan, scope: Scope, batch: Batch) -> tuple[dict[int, ranking.R
         exact = ranking.rank(scores[at], batch.is_class(label), mass, squares)
         return ranking.bounded(exact, plan.most_entries(scope)) if plan.streamed else exact
 
-    ranked = in_parallel(lambda each: rank(*each, batch.mass, batch.squares), enumerate(scored), scores.size)
+    squares = None if batch.count is None else batch.squares
+    ranked = in_parallel(lambda each: rank(*each, batch.mass, squares), enumerate(scored), scores.size)
     if batch.value is not None and plan.setup.positive is not None:
         mass = batch.value if batch.mass is None else batch.value * batch.mass
         worth = rank(0, plan.setup.positive, mass, mass)

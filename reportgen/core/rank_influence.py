@@ -21,10 +21,6 @@ class Slots(NamedTuple):
     tied: Array
     positive: Array
 
-    def table(self) -> Array:
-        """Join the parts into one array, to be indexed with `find_slots`."""
-        return np.concatenate(self)
-
 
 def outranked_by(sweep: Sweep) -> Slots:
     """Return the placements: the share of positives above a negative, and of negatives below a positive."""
@@ -78,7 +74,7 @@ def variance(influence: Slots, squares: Slots) -> float:
 
 
 def find_slots(sweep: Sweep, scores: Array, is_positive: Array) -> Array:
-    """Find each row's index into `Slots.table`."""
+    """Find each row's slot, as an index into the three parts of `Slots` joined."""
     slot, is_tied = sweep.index.find(snap(scores, sweep.ranking.level))
     steps, on_a_step = len(sweep.score), np.flatnonzero(is_tied)
     slot[on_a_step] += steps + 1 + steps * is_positive[on_a_step]

@@ -4,7 +4,7 @@ Two plain sorts are several times faster than one argsort, because numpy vectori
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -99,35 +99,44 @@ def _sorted_side(scores: Array, mass: Array | None, squares: Array | None, in_ru
     return Side(scores, ordered_mass, ordered_mass if squares is mass else squares.take(order))
 
 
-def _weighted_side(scores: Array, chosen: Array, mass: Array, squares: Array) -> Side:
-    """Sort the chosen rows. Very many are first parted at about their median, so that two threads can share them."""
+def _in_a_row(sides: Sequence[Side]) -> Side:
+    """Put sides' entries one after another."""
+    scores = np.concatenate([side.scores for side in sides])
+    if all(side.mass is None for side in sides):
+        return Side(scores)
+    mass = np.concatenate([np.ones(len(s.scores)) if s.mass is None else s.mass for s in sides])
+    if all(side.squares is side.mass for side in sides):
+        return Side(scores, mass, mass)
+    return Side(
+        scores, mass, np.concatenate([np.ones(len(s.scores)) if s.squares is None else s.squares for s in sides])
+    )
+
+
+def _weighted_side(scores: Array, chosen: Array, mass: Array, squares: Array | None) -> Side:
+    """Sort the chosen rows. `squares` is None where they are those of the mass, which saves sorting them.
+
+    Very many rows are first parted at about their median, so that two threads can share them.
+    """
 
     def part(marks: Array) -> Side:
         rows = np.flatnonzero(marks)
         own = mass.take(rows)
-        if squares is mass or are_squares:
-            side = _sorted_side(scores.take(rows), own, own)
-            return Side(side.scores, side.mass, side.mass if squares is mass else np.square(side.mass))  # type: ignore[arg-type]
-        return _sorted_side(scores.take(rows), own, squares.take(rows))
+        return _sorted_side(scores.take(rows), own, own if squares is None or squares is mass else squares.take(rows))
 
-    are_squares = squares is not mass and np.array_equal(squares, np.square(mass))  # which saves sorting them
     if np.count_nonzero(chosen) < _WORTH_HALVING:
-        return part(chosen)
-    is_low = scores <= np.median(scores[::1000])
-    low, high = in_parallel(part, (chosen & is_low, chosen & ~is_low), len(scores))
-    joined = np.concatenate([low.mass, high.mass])
-    return Side(
-        np.concatenate([low.scores, high.scores]),
-        joined,
-        joined if squares is mass else np.concatenate([low.squares, high.squares]),
-    )
+        side = part(chosen)
+    else:
+        is_low = scores <= np.median(scores[::1000])
+        side = _in_a_row(in_parallel(part, (chosen & is_low, chosen & ~is_low), len(scores)))
+    assert side.mass is not None
+    return replace(side, squares=np.square(side.mass)) if squares is None else side
 
 
 def rank(scores: Array, is_positive: Array, mass: Array | None = None, squares: Array | None = None) -> Ranking:
-    """Split and sort the scores of one class."""
+    """Split and sort the scores of one class. `squares` are by default those of the mass."""
 
     def side(chosen: Array) -> Side:
-        if mass is None or squares is None:
+        if mass is None:
             return _sorted_side(np.compress(chosen, scores), None, None)
         return _weighted_side(scores, chosen, mass, squares)
 
@@ -136,14 +145,8 @@ def rank(scores: Array, is_positive: Array, mass: Array | None = None, squares: 
 
 
 def _joined(sides: Sequence[Side]) -> Side:
-    scores = np.concatenate([side.scores for side in sides])
-    if all(side.mass is None for side in sides):
-        return _sorted_side(scores, None, None)
-    mass = np.concatenate([np.ones(len(s.scores)) if s.mass is None else s.mass for s in sides])
-    squares = mass
-    if any(side.squares is not side.mass for side in sides):
-        squares = np.concatenate([np.ones(len(s.scores)) if s.squares is None else s.squares for s in sides])
-    return _sorted_side(scores, mass, squares, in_runs=True)
+    joined = _in_a_row(sides)
+    return _sorted_side(joined.scores, joined.mass, joined.squares, in_runs=True)
 
 
 def merge(rankings: Sequence[Ranking]) -> Ranking:

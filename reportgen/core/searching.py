@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import Array, run_starts
 
 _CELLS_PER_VALUE = 2
 _STEPS = 4  # along a cell, before a binary search takes over
@@ -41,6 +41,15 @@ class SortedIndex:
         return places, found == values
 
 
+def _runs_round(keys: Array, low_bits: int, places: Array) -> Array:
+    """List the places of the ascending keys that differ only in their low bits from one at these ascending places."""
+    leading = keys.take(places) & ~low_bits
+    leading = leading[run_starts(leading)]
+    starts = np.searchsorted(keys, leading)
+    sizes = np.searchsorted(keys, leading | low_bits, "right") - starts
+    return np.asarray(np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes))
+
+
 def sorted_with_order(values: Array) -> tuple[Array, Array]:
     """Return floats in ascending order, and where each came from.
 
@@ -56,10 +65,10 @@ def sorted_with_order(values: Array) -> tuple[Array, Array]:
     keys &= ~positions
     keys |= np.arange(len(values))
     keys.sort()
-    order = np.bitwise_and(keys, positions, out=keys)
+    order = keys & positions
     ordered = values.take(order)
-    if (ordered[1:] < ordered[:-1]).any():  # Values with the same leading bits are still in their first order.
-        mended = np.argsort(ordered, kind="stable")
-        moved = np.flatnonzero(mended != np.arange(len(values)))
-        order[moved], ordered[moved] = order.take(mended.take(moved)), ordered.take(mended.take(moved))
+    if len(falls := np.flatnonzero(ordered[1:] < ordered[:-1])):  # Values with equal leading bits are as they came.
+        rows = _runs_round(keys, positions, falls)
+        mended = rows.take(np.argsort(ordered.take(rows), kind="stable"))
+        order[rows], ordered[rows] = order.take(mended), ordered.take(mended)
     return ordered, order

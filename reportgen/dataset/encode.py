@@ -40,7 +40,7 @@ def _argmax(scores: Array) -> Array:
     """Find each row's highest score, the first of equals. Going class by class is several times faster than numpy."""
     best, top = np.zeros(scores.shape[1], code_type(len(scores))), scores[0].copy()
     for at in range(1, len(scores)):
-        best[scores[at] > top] = at
+        np.maximum(best, (scores[at] > top) * best.dtype.type(at), out=best)
         np.maximum(top, scores[at], out=top)
     return best
 
