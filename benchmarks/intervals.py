@@ -10,6 +10,7 @@ import argparse
 import math
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import islice
 from multiprocessing import get_context
 from statistics import NormalDist
@@ -102,8 +103,8 @@ def false_promotions(rows, trials):
     return 100 * np.mean([content["verdict"]["decision"] == "promote" for content in contents])
 
 
-def false_slices(rows, trials):
-    contents = evaluated("usual", rows, (2.5,), trials, slice=np.arange(rows) % 4)
+def false_slices(rows, trials, slices=4):
+    contents = evaluated("usual", rows, (2.5,), trials, slice=[f"s{at % slices}" for at in range(rows)])
     return 100 * np.mean([any(each["code"] == "weak_slice" for each in c["findings"]) for c in contents])
 
 
@@ -151,6 +152,7 @@ def main():
             checks = {
                 "A challenger at the margin is promoted": false_promotions,
                 "One of four random slices is called weak": false_slices,
+                "One of twenty": partial(false_slices, slices=20),
             }
             jobs = {name: [pool.submit(check, rows, trials) for rows in (200, 2000)] for name, check in checks.items()}
             table(

@@ -10,7 +10,8 @@ from reportgen.analysis.passes import Analysis
 from reportgen.analysis.scope import ScopeMetrics
 from reportgen.core.arrays import ratio
 from reportgen.core.differences import holm, mover, wald
-from reportgen.core.intervals import is_zero
+from reportgen.core.distributions import binomial_tail
+from reportgen.core.intervals import SPARSE_CLASS, is_zero
 from reportgen.results.records import Finding, warning
 
 _MEASURES = {
@@ -39,10 +40,24 @@ def _p_value(analysis: Analysis, key: Key, part: ScopeMetrics, whole: ScopeMetri
     if is_zero(variance):
         return 1.0
     by_mix = _p_given_class_mix(analysis, part, whole) if key.metric == "accuracy" else 0.0
-    p = max(wald(of_part.value - of_whole.value, variance, analysis.confidence, of_part.df).p, by_mix)
+    by_wald = wald(of_part.value - of_whole.value, variance, analysis.confidence, of_part.df).p
+    p = max(by_wald, by_mix, _p_of_few(key, part, whole))
     if p >= 1 - analysis.confidence:
         return p  # MOVER is slow, and could only raise it.
     return max(p, mover(of_part, of_whole, min(correlation, _MOST_CORRELATION), analysis.confidence, of_part.df).p)
+
+
+def _p_of_few(key: Key, part: ScopeMetrics, whole: ScopeMetrics) -> float:
+    """Test a value that rests on few examples as a proportion of them. Return 0 where there are many.
+
+    The correction for many slices reaches far into the tail, where a normal curve is much too thin.
+    """
+    basis = part.measures[key].basis
+    trials = max(1.0, float(np.fmin(basis.trials, basis.negatives)) / part.dependence.copies)
+    if trials >= SPARSE_CLASS:
+        return 0.0
+    errors, expected = (1 - value if key.direction > 0 else value for value in (basis.value, whole.value(key)))
+    return min(1.0, 2 * binomial_tail(errors * trials, trials, expected))
 
 
 def _is_comparable(key: Key, part: ScopeMetrics, whole: ScopeMetrics) -> bool:

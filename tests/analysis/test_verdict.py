@@ -89,6 +89,16 @@ def test_only_a_really_weak_slice_is_reported():
     assert [each["args"]["group"] for each in findings if each["code"] == "weak_slice"] == ["s3"]
 
 
+def test_a_few_unlucky_examples_do_not_make_a_slice_weak():
+    def is_weak(positives):
+        truth = np.r_[TRUTH, [1] * positives, [0] * 12]
+        scores = np.r_[GOOD, [0.01] * positives, [0.3] * 12]
+        site = ["large"] * len(TRUTH) + ["small"] * (positives + 12)
+        return "weak_slice" in codes(evaluate(truth, y_score=scores, slice=site).to_dict())
+
+    assert (is_weak(1), is_weak(8)) == (False, True)
+
+
 def test_models_are_paired_by_id_in_any_order(write, metrics):
     order, other = np.random.default_rng(0).permutation(1500), scores_for(TRUTH, 1)
     expected = evaluate(TRUTH, y_score={"a": GOOD, "b": other}).to_dict()["comparisons"]
