@@ -16,6 +16,15 @@ _LEAST_GAP = 0.05  # With millions of rows, gaps too small to matter are signifi
 _LEAST_GAP_IF_DOUBLE = 0.005  # in the rate of errors
 
 
+class _Widest(NamedTuple):
+    """The bounds of the largest gap, and the two groups that are most surely apart."""
+
+    low: float
+    high: float
+    higher: int
+    lower: int
+
+
 class _Rates(NamedTuple):
     """One model's rate in each group of a column."""
 
@@ -29,13 +38,17 @@ class _Rates(NamedTuple):
     def values(self) -> Array:
         return np.array([interval.value for interval in self.intervals])
 
-    def ends(self, level: float) -> tuple[Array, Array]:
-        """Return Newcombe's bounds for each group less each other, with Bonferroni's correction over the pairs."""
-        values, pairs = self.values, len(self.groups) * (len(self.groups) - 1) / 2
+    def widest(self, level: float) -> _Widest:
+        """Bound each group less each other as Newcombe does, with Bonferroni's correction, and keep the extremes."""
+        pairs = len(self.groups) * (len(self.groups) - 1) / 2
+        values = self.values
         below, above = np.abs(np.array([each.ends(1 - level / pairs) for each in self.intervals]).T - values)
-        differences, arms = values[:, None] - values, np.hypot(below[:, None], above)
+        differences, arms = values[:, None] - values, np.sqrt(below[:, None] ** 2 + above**2)
         np.fill_diagonal(differences, -np.inf)
-        return differences - arms, differences + arms.T
+        high = float((differences + arms.T).max())
+        differences -= arms
+        higher, lower = divmod(int(differences.argmax()), len(values))
+        return _Widest(float(differences[higher, lower]), high, higher, lower)
 
 
 def _rates(analysis: Analysis) -> Iterator[_Rates]:
@@ -53,8 +66,8 @@ def _rates(analysis: Analysis) -> Iterator[_Rates]:
 def gaps(analysis: Analysis) -> Iterator[Gap]:
     """Give the highest group's rate less the lowest's. The interval allows for the bare gap's upward bias."""
     for rates in _rates(analysis):
-        (low, high), values = rates.ends(1 - analysis.confidence), rates.values
-        ends = max(0.0, float(low.max())), min(1.0, float(high.max()))
+        widest, values = rates.widest(1 - analysis.confidence), rates.values
+        ends = max(0.0, widest.low), min(1.0, widest.high)
         highest, lowest = rates.groups[values.argmax()], rates.groups[values.argmin()]
         yield Gap(rates.model, rates.by, rates.metric, float(np.ptp(values)), *ends, highest, lowest)
 
@@ -63,12 +76,11 @@ def unequal_errors(analysis: Analysis) -> Iterator[Finding]:
     """Report gaps in recall or FPR that matter, and are more than chance allowing for all that were looked at."""
     tests = [rates for rates in _rates(analysis) if rates.metric != "alert_rate"]
     for rates in tests:
-        low, _ = rates.ends((1 - analysis.confidence) / len(tests))
-        high_at, low_at = np.unravel_index(low.argmax(), low.shape)
-        worse, better = (high_at, low_at) if rates.metric == "fpr" else (low_at, high_at)
+        low, _, higher, lower = rates.widest((1 - analysis.confidence) / len(tests))
+        worse, better = (higher, lower) if rates.metric == "fpr" else (lower, higher)
         errors = rates.values if rates.metric == "fpr" else 1 - rates.values
         least = _LEAST_GAP_IF_DOUBLE if errors[worse] >= 2 * errors[better] else _LEAST_GAP
-        if low.max() > 0 and errors[worse] - errors[better] >= least:
+        if low > 0 and errors[worse] - errors[better] >= least:
             yield warning(
                 "unequal_errors",
                 model=rates.model, by=rates.by, metric=rates.metric, group=rates.groups[worse],

@@ -44,7 +44,7 @@ class Jackknife(NamedTuple):
     inflation: float = 1.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class Measure:
     """A value, which is NaN when undefined for `reason`.
 

@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from reportgen.analysis.averaging import average_runs
 from reportgen.analysis.buckets import Sampling, Scan, join, scan_piece
@@ -20,6 +21,7 @@ from reportgen.analysis.sketches import Sketched, Sketcher, plan_samples
 from reportgen.analysis.summary import Plan, Summary, merge_pieces, summarise_piece
 from reportgen.catalogue import Name
 from reportgen.core.arrays import Array, add_by_key, in_parallel
+from reportgen.core.intervals import Interval
 from reportgen.dataset.batch import Dataset, Grouping, Piece, Scope, Setup
 from reportgen.errors import InputError
 from reportgen.options import Options
@@ -120,7 +122,12 @@ def _with_hand_till(metrics: ScopeMetrics, pair_sum: float) -> ScopeMetrics:
     return replace(metrics, measures=metrics.measures | {HAND_TILL: Measure.without_interval(value)})
 
 
-def _with_intervals(plan: Plan, metrics: ScopeMetrics, covariances: Covariances) -> ScopeMetrics:
+def _with_intervals(
+    plan: Plan,
+    metrics: ScopeMetrics,
+    covariances: Covariances,
+    interval_of: Callable[[Measure, float, Dependence], Interval],
+) -> ScopeMetrics:
     sums, at = covariances.sums(metrics) or (None, 0)
     dependence = Dependence(plan.setup.copies, len(sums.clusters) if sums and sums.clusters is not None else None)
     if sums and metrics.scope.by is None and plan.setup.task == "multiclass" and metrics.sweeps.by_class:
@@ -132,7 +139,7 @@ def _with_intervals(plan: Plan, metrics: ScopeMetrics, covariances: Covariances)
         return measure.basis.variance * dependence.copies
 
     intervals = {
-        key: measure.interval(variance(key, measure), dependence)
+        key: interval_of(measure, variance(key, measure), dependence)
         for key, measure in metrics.measures.items()
         if measure.has_interval and dependence.df >= 1
     }
@@ -192,7 +199,8 @@ def run_passes(dataset: Dataset, options: Options, runner: Runner) -> Analysis:
         else ({}, {}, {})
     )
     covariances = Covariances(sums, setup.copies)
-    runs = [_with_intervals(plan, metrics, covariances) for metrics in scopes.values()]
+    interval_of = cache(Measure.interval)  # Groups with the same matrix share their measures.
+    runs = [_with_intervals(plan, metrics, covariances, interval_of) for metrics in scopes.values()]
     scopes, sketcher = (
         average_runs(plan, primary, runs, covariances),
         Sketcher(plan, asked, samplings, scans, covariances),
