@@ -1,6 +1,5 @@
 """The PDF: the page's sections, with vector charts, typeset by WeasyPrint."""
 
-import base64
 import hashlib
 import io
 import logging
@@ -12,7 +11,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.files import PDF_ID
@@ -81,9 +80,28 @@ def _watch_glyphs() -> Iterator[_MissingGlyphs]:
         logger.propagate = propagates
 
 
+class _Font(NamedTuple):
+    family: str
+    address: str
+    content: bytes
+
+
+def _fetcher(font: _Font | None) -> Any:
+    """Allow only data URLs, and the user's font. As a data URL, a Chinese font takes seconds to parse."""
+    urls = load_weasyprint().urls
+
+    class Fetcher(urls.URLFetcher):  # type: ignore[name-defined, misc]
+        def fetch(self, url: str, headers: Any = None) -> Any:
+            if font and url == font.address:
+                return urls.URLFetcherResponse(url, font.content)
+            return super().fetch(url, headers)
+
+    return Fetcher(allowed_protocols={"data"})
+
+
 @contextmanager
-def _register_font(location: str | None) -> Iterator[tuple[str, str] | None]:
-    """Yield a font's family and address. vl-convert is told of it too, to measure labels."""
+def _register_font(location: str | None) -> Iterator[_Font | None]:
+    """Read the user's font. vl-convert is told of it too, to measure labels."""
     if location is None:
         yield None
         return
@@ -99,7 +117,7 @@ def _register_font(location: str | None) -> Iterator[tuple[str, str] | None]:
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         shutil.copy(location, folder)
         vl_convert.register_font_directory(folder)
-        yield family, "data:font/ttf;base64," + base64.b64encode(content).decode()
+        yield _Font(family, f"font:{hashlib.sha256(content).hexdigest()}", content)
 
 
 def render_pdf(results: Results, options: Options, published: Published | None = None) -> tuple[bytes, list[str]]:
@@ -107,13 +125,12 @@ def render_pdf(results: Results, options: Options, published: Published | None =
     weasyprint = load_weasyprint()
     view = View(results, printed=True)
     with _ONE_AT_A_TIME, _register_font(options.font) as font, _watch_glyphs() as glyphs:
-        fonts = ", ".join([*([font[0]] if font else []), *vega.FONTS, "sans-serif"])
+        fonts = ", ".join([*([font.family] if font else []), *vega.FONTS, "sans-serif"])
         draw = partial(vega.svg_address, store=view.store, lang=view.say.code, fonts=fonts)
         values = report_values(view, published) | {"draw": draw, "font": font, "fonts": vega.FONTS}
         html = Templates(options.templates).render("print.html", **values)
-        fetcher = weasyprint.urls.URLFetcher(allowed_protocols={"data"})
         identifier = PDF_ID + hashlib.sha256(html.encode()).hexdigest()[:16].encode()
-        document = weasyprint.HTML(string=html, url_fetcher=fetcher)
+        document = weasyprint.HTML(string=html, url_fetcher=_fetcher(font))
         content = document.write_pdf(font_config=weasyprint.text.fonts.FontConfiguration(), pdf_identifier=identifier)
     missing = "".join(glyphs.found)
     if view.say.code == "zh" and set(view.say("summary.title")) <= set(missing):
