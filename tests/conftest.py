@@ -19,6 +19,12 @@ class Outcome(NamedTuple):
     err: str
 
 
+def pytest_configure():
+    """Set up the workers, and the commands that they start."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of a hundred commands compiles the package again.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # The workers already keep every core busy.
+
+
 @pytest.fixture(scope="session", autouse=True)
 def separate_cache(tmp_path_factory):
     """Use a cache that the workers share, apart from the user's."""

@@ -106,16 +106,15 @@ LOCALES = {
 }
 
 
-@pytest.mark.parametrize("locale", [*LOCALES, "xlsx"])
 @pytest.mark.parametrize("example", sorted(path.name for path in EXAMPLES.glob("*.csv")))
-def test_examples_saved_in_other_locales(example, locale, metrics):
-    frame = pd.read_csv(EXAMPLES / example, engine="python")
-    frame = frame.rename(
-        columns={"truth": "真实标签", "y_true": "真实标签", "y_pred": "预测标签"} if locale == "chinese" else {}
-    )
-    name = example.replace("csv", "xlsx") if locale == "xlsx" else example
-    frame.to_excel(name, index=False) if locale == "xlsx" else frame.to_csv(name, index=False, **LOCALES[locale])
-    assert numbers(metrics(name)) == numbers(metrics(EXAMPLES / example))
+def test_examples_saved_in_other_locales(example, metrics):
+    frame, expected = pd.read_csv(EXAMPLES / example, engine="python"), numbers(metrics(EXAMPLES / example))
+    for locale, settings in LOCALES.items():
+        names = {"truth": "真实标签", "y_true": "真实标签", "y_pred": "预测标签"} if locale == "chinese" else {}
+        frame.rename(columns=names).to_csv(example, index=False, **settings)
+        assert numbers(metrics(example)) == expected, locale
+    frame.to_excel(book := example.replace("csv", "xlsx"), index=False)
+    assert numbers(metrics(book)) == expected
 
 
 LABELS = {
