@@ -1,10 +1,12 @@
 import json
 import os
 import sys
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import typer.main
 from helpers import EXAMPLES, csv_text, lacking, program
 
 import reportgen
@@ -23,6 +25,8 @@ def pytest_configure():
     """Set up the workers, and the commands that they start."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of a hundred commands compiles the package again.
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # The workers already keep every core busy.
+    os.environ["COLUMNS"] = "80"  # The summary is wrapped to the terminal.
+    typer.main.get_command = cache(typer.main.get_command)  # Or each of thousands of runs builds every flag again.
 
 
 @pytest.fixture(scope="session", autouse=True)
