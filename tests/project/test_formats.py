@@ -21,12 +21,12 @@ def test_the_published_schema_is_current():
     jsonschema.Draft202012Validator.check_schema(SCHEMA)
 
     def unordered(node):
-        """Sort every list, since msgspec's versions list alternatives in different orders."""
+        """Sort lists and split texts, since msgspec's versions order alternatives and indent docstrings differently."""
         if isinstance(node, dict):
             return {key: unordered(child) for key, child in node.items()}
         if isinstance(node, list):
             return sorted(map(unordered, node), key=lambda child: json.dumps(child, sort_keys=True))
-        return node
+        return node.split() if isinstance(node, str) else node
 
     assert unordered(json.loads(json.dumps(schema()))) == unordered(SCHEMA)
 
