@@ -92,6 +92,7 @@ class Batch:
             return array.take(rows, axis=-1)
 
         scores = taken(self.scores)
+        # In a binary task the probability is the score itself, and need not be gathered twice.
         is_score = (
             scores is not None and self.probability is not None and np.may_share_memory(self.probability, self.scores)
         )

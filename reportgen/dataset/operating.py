@@ -78,7 +78,8 @@ def _rank_split(split: tuple[str, int], positive: int, streamed: bool, piece: Pi
     return found
 
 
-def _split(dataset: Dataset, wanted: str) -> tuple[str, int]:
+def _split(dataset: Dataset, wanted: str) -> tuple[str, tuple[str, int]]:
+    """Find a split, and return its name, and its column and number."""
     splits = dataset.setup.grouping("split")
     if splits is None:
         raise InputError(tr("{option:tune_on} picks a split, and there is no second one. Give {option:split}."))
@@ -97,7 +98,7 @@ def _split(dataset: Dataset, wanted: str) -> tuple[str, int]:
             wanted=quoted(wanted),
         )
         raise InputError(tr("{problem} Tune on another, or give {option:report_on}.", problem=problem))
-    return splits.column, splits.names.index(found[0])
+    return found[0], (splits.column, splits.names.index(found[0]))
 
 
 def _merit(options: Options) -> tuple[str, thresholds.Merit]:
@@ -117,7 +118,8 @@ def _safe_threshold(ranked: ranking.Ranking, runs: int, options: Options) -> flo
 
 def tuned_thresholds(dataset: Dataset, options: Options, runner: Runner) -> tuple[dict[str, float], list[Finding]]:
     """Choose on one split a threshold for each model that has scores, and none given. A model's seeds share one."""
-    positive, split = _check_binary(dataset, "tune_on"), _split(dataset, options.tune_on or "")
+    positive = _check_binary(dataset, "tune_on")
+    group, split = _split(dataset, options.tune_on or "")
     models = [model.name for model in dataset.setup.models if model.scored and options.threshold_of(model.name) is None]
     if not models:
         raise InputError(tr("{option:tune_on} needs a model that has scores, and no {option:threshold}."))
@@ -129,10 +131,7 @@ def tuned_thresholds(dataset: Dataset, options: Options, runner: Runner) -> tupl
         )
     work, join = partial(_rank_split, split, positive, dataset.streamed), partial(_joined, dataset.streamed)
     rankings = runner.fold("Tuning", work, dataset.pieces, partial(add_by_key, add=join))
-    (kind, merit), group = (
-        _merit(options),
-        (dataset.setup.grouping("split") or dataset.setup.groupings[0]).names[split[1]],
-    )
+    kind, merit = _merit(options)
     chosen, notes = {}, []
     for model in models:
         runs = [ranked for run, ranked in rankings.items() if run.model == model]
@@ -151,8 +150,8 @@ def tuned_thresholds(dataset: Dataset, options: Options, runner: Runner) -> tupl
         about: dict[str, Argument] = {"model": model, "group": group, "threshold": chosen[model]}
         notes.append(assumed(f"tuned_{kind}", rule=" & ".join(options.target), **about))  # type: ignore[arg-type]
         if len(options.target) == 1 and not dataset.setup.clustered:
-            safe = _safe_threshold(ranked, len(runs), options)
-            notes.append(
-                assumed("no_safe" if safe is None else "safe", model=model, group=group, threshold=safe or 0.0)
-            )
+            if (safe := _safe_threshold(ranked, len(runs), options)) is None:
+                notes.append(assumed("no_safe", model=model, group=group))
+            else:
+                notes.append(assumed("safe", model=model, group=group, threshold=safe))
     return chosen, notes
