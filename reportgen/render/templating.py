@@ -32,6 +32,11 @@ def _with_flags(sentence: str) -> Markup:
     return Markup("").join(Markup("<code>%s</code>") % part if at % 2 else part for at, part in enumerate(parts))
 
 
+def _unbroken(sentence: str) -> str:
+    """Keep a p-value on one line."""
+    return re.sub(r"(?<![A-Za-z])p ([=<]) (?=\d)", "p\u00a0\\1\u00a0", sentence)
+
+
 def _check_folder(folder: Path) -> None:
     ours = shipped_folder("templates")
     if not folder.is_dir():
@@ -70,7 +75,7 @@ class Templates:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        self._environment.filters |= {"short": short, "with_flags": _with_flags}
+        self._environment.filters |= {"short": short, "with_flags": _with_flags, "unbroken": _unbroken}
         self._environment.globals |= {"style": palette.style, "source": self.source}
         self._environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
 

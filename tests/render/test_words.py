@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from browsing import draw_all
-from helpers import ROOT, multiclass
+from helpers import EXAMPLES, ROOT, multiclass
 from markdown_it import MarkdownIt
 from pypdf import PdfReader
 
@@ -132,3 +132,17 @@ def test_python_s_refusals_follow_the_language_of_the_call():
     for lang, said in (("zh", "各列长度不同"), (None, "the columns differ in length")):
         with pytest.raises(reportgen.InputError, match=said):
             reportgen.evaluate([0, 1], [0], lang=lang)
+
+
+def test_bands_of_a_number_keep_their_order(run):
+    out = run("build", EXAMPLES / "breast_cancer.csv", "--slice", "symmetry").out
+    assert re.findall(r"(?m)^([≤(>]) ?(0\.\d+)", out) == [
+        ("≤", "0.162"),
+        ("(", "0.162"),
+        ("(", "0.179"),
+        (">", "0.196"),
+    ]
+
+
+def test_a_p_value_stays_on_one_line(three_models):
+    assert "p\u00a0=\u00a00.868" in three_models.save("report").read_text(encoding="utf-8")

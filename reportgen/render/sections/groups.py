@@ -16,8 +16,9 @@ _MOST_PRINTED = 40
 
 
 def groups_within(view: View, groups: Groups, most: int) -> tuple[list[str], str]:
-    """Pick the groups to show, and remark on the rest: folds in order if all fit, else the leader's weakest."""
-    if groups.kind != "slice" and len(groups.names) <= most:
+    """Pick the groups to show, and remark on the rest: in order if they have one and fit, else the weakest."""
+    has_order = groups.kind != "slice" or any(name.startswith("≤ ") for name in groups.names[:1])  # bands of a number
+    if has_order and len(groups.names) <= most:
         return groups.names, ""
     if groups.kind == "time":
         return groups.names[-most:], view.say("groups.latest", shown=most, count=len(groups.names))
