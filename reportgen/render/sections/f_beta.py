@@ -74,7 +74,9 @@ def build(view: View) -> Values | None:
     words = Words(title, _caption(view, curves, models))
     main, rest = _tables(view, models)
     return {
-        "figure": Figure("f_beta", data, words, view.say("f_beta.guide"), height=240, has_legend=True),
+        "figure": Figure(
+            "f_beta", data, words, view.say("f_beta.guide"), height=175 if view.printed else 240, has_legend=True
+        ),
         "models": models,
         "table": main,
         "rest": rest,
