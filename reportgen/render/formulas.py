@@ -37,7 +37,8 @@ class Step(NamedTuple):
 
 def decimal(value: float) -> str:
     """Format a rate with a digit to spare, so that a sum of rounded ones still comes out."""
-    return f"{value:.{_DIGITS}f}".rstrip("0").rstrip(".")
+    nudged = value * (1 + 1e-14)  # A half goes up, as by hand; Python would round it to even.
+    return f"{nudged:.{_DIGITS}f}".rstrip("0").rstrip(".")
 
 
 def count(value: float) -> str:

@@ -115,6 +115,11 @@ def test_curves_row_by_row(ties):
     assert rows[:, 5:].sum(axis=0) == pytest.approx(areas, abs=1e-3)
 
 
+def test_a_half_is_rounded_up_as_by_hand():
+    page = reportgen.evaluate_files(EXAMPLES / "homework.csv", explain=True).save().read_text(encoding="utf-8")
+    assert "≈ 0.7813" in page  # F2 is 25/32, or 0.78125.
+
+
 def test_several_matrices():
     tp, fn, fp, _ = np.array(matrices := [[[40, 10], [5, 45]], [[30, 20], [2, 48]], [[4, 6], [9, 41]]]).reshape(3, 4).T
     results = checked(reportgen.evaluate_matrix(matrices, ["yes", "no"], explain=True))
