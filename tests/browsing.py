@@ -14,6 +14,21 @@ def draw_all(page):
         chart.locator("svg").wait_for()
 
 
+def lines(element, word):
+    """How many lines a word inside this element takes."""
+    return element.evaluate(
+        """(element, word) => {
+            const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT), range = new Range();
+            while (walker.nextNode() && !walker.currentNode.data.includes(word));
+            const start = walker.currentNode.data.indexOf(word);
+            range.setStart(walker.currentNode, start);
+            range.setEnd(walker.currentNode, start + word.length);
+            return range.getClientRects().length;
+        }""",
+        word,
+    )
+
+
 def spot(chart, across, up):
     """The place on the screen at these shares of a chart's plotting area."""
     chart.scroll_into_view_if_needed()

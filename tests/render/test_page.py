@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import draw_all, drawn
+from browsing import draw_all, drawn, lines
 from helpers import EXAMPLES, multiclass, multilabel
 from playwright.sync_api import expect
 
@@ -70,6 +70,15 @@ def test_names_stay_in_view_and_text_is_readable_on_a_phone(three_models, visit)
         "each => each.map(element => parseFloat(getComputedStyle(element).fontSize))"
     )
     assert min(sizes) >= 11.5
+    assert lines(page.locator("#classes tbody th", has_text="malignant").first, "malignant") == 1
+
+
+def test_no_line_ends_inside_a_flag(visit):
+    report = reportgen.evaluate_files(EXAMPLES / "breast_cancer.csv", primary="f1")
+    command = visit(report.save()).locator("pre")
+    for width in range(20, 64):
+        command.evaluate(f"pre => pre.style.width = '{width}ch'")
+        assert lines(command, "--primary") == 1
 
 
 def test_long_names_that_differ_in_the_middle_stay_distinct_and_searchable(visit):
