@@ -258,6 +258,8 @@ def read_json(path: Path, name: str, options: Options, cleanup: ExitStack) -> Ta
     if re.fullmatch(r"\s*\[\[[\d\s\[\]]+\]\]\s*", text):  # a matrix as numpy prints it
         text = re.sub(r"(?<=[\d\]])\s+(?=[\d\[])", ",", text)
     lines = [(at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not lines:
+        raise InputError(tr("{name}: the file is empty. It should hold a row for each example.", name=name))
     if _are_lines(lines):
         return _from_list(name, *_parse_lines(lines, name), options)
     content = _parse(text, name, 1)

@@ -240,3 +240,8 @@ def test_models_are_named_by_their_files(write, metrics):
     write(csv_text(FRAME[:40].to_dict("list")), "b/out.csv")
     folded = metrics("m=a/out.csv", "m=b/out.csv")
     assert (folded["models"], folded["rows"], folded["groups"][0]["names"]) == (["m"], 100, ["1", "2"])
+
+
+@pytest.mark.parametrize("name", ["data.json", "data.jsonl"])
+def test_an_empty_json_file_is_called_empty(name, refusal, write):
+    assert "the file is empty" in refusal(write("\n", name))
