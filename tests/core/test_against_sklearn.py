@@ -154,7 +154,7 @@ def test_calibration_matches_sklearn():
     from sklearn.calibration import calibration_curve
 
     truth, score = binary(4, rows=2000)
-    observed, claimed = calibration_curve(truth, score, n_bins=10)
+    observed, claimed = calibration_curve(truth, score, n_bins=10, strategy="uniform")
     report = evaluate(truth, y_score=score)
     bins = report.to_dict()["calibrations"][0]["bins"]
     assert [[found["observed"], found["claimed"]] for found in bins] == pytest.approx(np.c_[observed, claimed])

@@ -5,7 +5,6 @@ import pytest
 from helpers import binary, comparison, estimate, multiclass, scores_for, value
 from scipy import optimize, special
 from sklearn import metrics as sk
-from sklearn.linear_model import LogisticRegression
 
 from reportgen import InputError, evaluate
 from reportgen.catalogue import METRICS, parse_name
@@ -32,11 +31,9 @@ def logit(scores):
 
 
 def slope(truth, scores, weight, _):
-    return (
-        LogisticRegression(C=1e12, tol=1e-13, solver="newton-cholesky")
-        .fit(logit(scores)[:, None], truth, weight)
-        .coef_[0, 0]
-    )
+    design = np.column_stack([np.ones(len(scores)), logit(scores)])
+    fit = optimize.root(lambda line: (weight * (truth - special.expit(design @ line))) @ design, [0, 0], tol=1e-13)
+    return fit.x[1]
 
 
 def intercept(truth, scores, weight, _):
