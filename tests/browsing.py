@@ -9,9 +9,18 @@ def drawn(page, selector):
 
 def draw_all(page):
     page.locator("details").evaluate_all("each => each.forEach(details => details.open = true)")
-    for chart in page.locator(".chart").all():
-        chart.scroll_into_view_if_needed()
-        chart.locator("svg").wait_for()
+    # One call, because Playwright's own scrolling and polling cost as much as the drawing.
+    missing = page.locator(".chart").evaluate_all(
+        """async (charts) => {
+            const isDrawn = (chart) => chart.querySelector("svg"), deadline = Date.now() + 60000;
+            for (const chart of charts) {
+                if (!isDrawn(chart)) chart.scrollIntoView({ behavior: "instant" });
+                while (!isDrawn(chart) && Date.now() < deadline) await new Promise(requestAnimationFrame);
+            }
+            return charts.filter((chart) => !isDrawn(chart)).map((chart) => chart.className);
+        }"""
+    )
+    assert missing == []
 
 
 def lines(element, word):

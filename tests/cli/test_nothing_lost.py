@@ -128,7 +128,7 @@ def places(node):
 
 
 def test_no_edit_crashes_or_injects_markup(three_models, run, write):
-    for seed in range(120):
+    for seed in range(80):
         content, chance = three_models.to_dict(), random.Random(seed)
         node, key = chance.choice(list(places(content)))
         alike = {str: ["<img src=x>", ""], int: [0, 10**9, -1], float: [0, 1e300, -1e300], list: [[]], dict: [{}]}

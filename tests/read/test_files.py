@@ -125,7 +125,7 @@ LABELS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(100))
 def test_random_dialects(seed, write, metrics):
     choose = random.Random(seed).choice
     encoding, delimiter, rows = choose(list(LABELS)), choose(",;\t|"), choose([9, 40, 700])

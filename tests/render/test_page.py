@@ -38,11 +38,13 @@ def test_dark_mode_is_remembered(cancer):
     expect(cancer.locator("body")).to_have_css("background-color", "rgb(21, 24, 28)")
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_no_serious_accessibility_violation(scheme, three_models, visit):
-    page = visit(three_models.save(), color_scheme=scheme, bypass_csp=True)
+def test_no_serious_accessibility_violation(three_models, visit):
+    page = visit(three_models.save(), color_scheme="light", bypass_csp=True)
     draw_all(page)
     violations = Axe().run(page).response["violations"]
+    page.emulate_media(color_scheme="dark")
+    colours = {"runOnly": ["color-contrast", "link-in-text-block"], "resultTypes": ["violations"]}
+    violations += Axe().run(page, options=colours).response["violations"]
     serious = [rule for rule in violations if rule["impact"] in ("serious", "critical")]
     assert [(rule["id"], rule["nodes"][0]["html"]) for rule in serious] == []
 
