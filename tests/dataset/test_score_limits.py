@@ -1,6 +1,5 @@
 """Scores at a limit: on the threshold, or adding up to nearly 1."""
 
-import numpy as np
 import pytest
 from helpers import codes, multiclass, multilabel, value
 from sklearn import metrics as sk
