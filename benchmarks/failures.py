@@ -84,7 +84,8 @@ def spots(trials):
                 is_first = (rows & truly).sum() >= 0.5 * (rows | truly).sum()
             first, others = first + is_first, others + (len(found) > is_first)
         print(
-            f"| {design} | {f'{first / trials:.1%}' if design in planted else ''} | {others / trials:.1%} |", flush=True
+            f"| {design} | {f'{first / trials:.1%}' if design in planted else ''} | {others / trials:.1%} |",
+            flush=True,
         )
 
 
@@ -118,7 +119,7 @@ def labels(trials):
                 ours = suspects(given, scores)
                 marks = (ours, find_label_issues(given, scores, n_jobs=1))
                 results.append(
-                    [2 * (m & flipped).sum() / (m.sum() + flipped.sum()) if flipped.any() else m.mean() for m in marks]
+                    [2 * (m & flipped).sum() / (m.sum() + flipped.sum()) if flipped.any() else m.mean() for m in marks],
                 )
             cells = (
                 f"{value:.1%} flagged" if flips == "none" else f"F1 {value:.3f}" for value in np.mean(results, axis=0)

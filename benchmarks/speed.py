@@ -81,7 +81,8 @@ def row(work, ours, peer="", theirs=None, target=None):
 
 def against(work, ours, other, theirs, most):
     print(
-        f"| {work} | {ours:.2f} s | {other} {theirs:.2f} s | {ours / theirs:.1f} times | at most {most} |", flush=True
+        f"| {work} | {ours:.2f} s | {other} {theirs:.2f} s | {ours / theirs:.1f} times | at most {most} |",
+        flush=True,
     )
 
 
@@ -114,7 +115,8 @@ class Bench:
 
         seconds, areas = timed(ours)
         slow, expected = timed(
-            lambda: (sklearn.roc_auc_score(truth, score), sklearn.average_precision_score(truth, score)), 2
+            lambda: (sklearn.roc_auc_score(truth, score), sklearn.average_precision_score(truth, score)),
+            2,
         )
         rust, _ = timed(lambda: (rapidstats.roc_auc(truth, score), rapidstats.average_precision(truth, score)), 2)
         np.testing.assert_allclose(areas, expected, atol=1e-9)
@@ -137,7 +139,12 @@ class Bench:
                 row(name, seconds, f"pandas and scikit-learn ({memory:.0f} MB)", theirs, 5)
             elif self.evidently:
                 theirs, memory = process(
-                    self.evidently, "-c", EVIDENTLY_SCRIPT, self.csv(rows), self.folder / "e.html", repeats=2
+                    self.evidently,
+                    "-c",
+                    EVIDENTLY_SCRIPT,
+                    self.csv(rows),
+                    self.folder / "e.html",
+                    repeats=2,
                 )
                 row(name, seconds, f"Evidently ({memory:.0f} MB)", theirs, 8)
             else:
@@ -167,7 +174,9 @@ class Bench:
             1,
         )
         np.testing.assert_allclose(
-            [report.value("roc_auc_macro"), report.value("average_precision_macro")], expected, atol=1e-9
+            [report.value("roc_auc_macro"), report.value("average_precision_macro")],
+            expected,
+            atol=1e-9,
         )
         row(f"`evaluate()`, {rows:,} rows x 1,000 class scores", seconds, "scikit-learn, AUC and AP only", theirs, 8)
 
@@ -215,7 +224,7 @@ class Bench:
         random, (truth, *scores) = np.random.default_rng(0), binary(10_000, 0.3, models=3)
         columns = {"y_true": truth, "site": [f"s{at}" for at in random.integers(0, 1000, 10_000)]}
         pl.DataFrame(columns | dict(zip(("score_a", "score_b", "score_c"), scores, strict=True))).write_csv(
-            self.folder / "sites.csv"
+            self.folder / "sites.csv",
         )
         pl.read_csv(self.csv(self.size(10**6))).write_ndjson(self.folder / "log.jsonl")
         small = pl.DataFrame({"y_true": [0, 1] * 5, "y_pred": [0, 1, 1, 1, 0, 0, 0, 1, 0, 1]})
@@ -234,7 +243,7 @@ class Bench:
             row(f"`build`, {name} ({memory:.0f} MB)", seconds)
         small.write_csv(self.folder / "narrow.csv")
         small.hstack(pl.DataFrame({f"feature_{at}": random.normal(size=10).round(3) for at in range(2000)})).write_csv(
-            self.folder / "wide.csv"
+            self.folder / "wide.csv",
         )
         wide, narrow = (self.build(self.folder / name, repeats=2)[0] for name in ("wide.csv", "narrow.csv"))
         against("`build`, 10 rows, 2,000 unused columns", wide, "with none", narrow, 2)

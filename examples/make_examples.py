@@ -63,7 +63,11 @@ def digits():
     """Ten classes with a probability each, the same result as a bare matrix, and a rare class."""
     features, truth = load_digits(return_X_y=True)
     train, test, train_truth, test_truth = train_test_split(
-        features, truth, test_size=0.5, stratify=truth, random_state=0
+        features,
+        truth,
+        test_size=0.5,
+        stratify=truth,
+        random_state=0,
     )
     model = make_pipeline(StandardScaler(), LogisticRegression(C=0.01)).fit(train, train_truth)
     table = pd.DataFrame(model.predict_proba(test)).add_prefix("prob_")
@@ -92,13 +96,19 @@ def pictures():
     """Two versions of a model on pictures of digits, of which some were smudged and a few mislabelled on purpose."""
     features, truth = load_digits(return_X_y=True)
     train, test, train_truth, test_truth = train_test_split(
-        features, truth, train_size=0.6, stratify=truth, random_state=0
+        features,
+        truth,
+        train_size=0.6,
+        stratify=truth,
+        random_state=0,
     )
     random = np.random.default_rng(0)
     scanner, images = random.choice(["A", "B", "C", "D"], len(test)), test.reshape(-1, 8, 8)
     images[scanner == "C", 5:7] *= 0.25  # Its lower part is faint.
     labels = np.where(
-        random.random(len(test)) < 0.02, (test_truth + random.integers(1, 10, len(test))) % 10, test_truth
+        random.random(len(test)) < 0.02,
+        (test_truth + random.integers(1, 10, len(test))) % 10,
+        test_truth,
     )
     folder = HERE / "pictures"
     (folder / "png").mkdir(parents=True, exist_ok=True)
@@ -120,7 +130,12 @@ def digit_pairs():
         pair = (digit == first) | (digit == second)
         truth = (digit[pair] == second).astype(int)
         train, test, train_truth, test_truth = train_test_split(
-            features[pair] / 16, truth, train_size=12, test_size=80, stratify=truth, random_state=0
+            features[pair] / 16,
+            truth,
+            train_size=12,
+            test_size=80,
+            stratify=truth,
+            random_state=0,
         )
         for seed in (1, 2, 3):
             models = {
@@ -133,7 +148,7 @@ def digit_pairs():
                 for name, own in models.items()
             }
             parts.append(
-                pd.DataFrame({"dataset": f"{first} or {second}", "seed": seed, "y_true": test_truth, **scores})
+                pd.DataFrame({"dataset": f"{first} or {second}", "seed": seed, "y_true": test_truth, **scores}),
             )
     save(pd.concat(parts), "digit_pairs.csv")
 

@@ -11,7 +11,13 @@ from reportgen.errors import InputError, quoted, suggestion
 
 Task = Literal["binary", "multiclass", "multilabel"]
 Reason = Literal[
-    "never_predicted", "always_predicted", "no_positives", "no_negatives", "no_variation", "no_groups", "no_answers"
+    "never_predicted",
+    "always_predicted",
+    "no_positives",
+    "no_negatives",
+    "no_variation",
+    "no_groups",
+    "no_answers",
 ]
 
 _AVERAGES = ("macro", "micro", "weighted")

@@ -127,7 +127,8 @@ def compared(results: Results, earlier: Results, name: str) -> Results:
     findings, is_same = without_changes(results).findings, same_examples(results, earlier)
     if results.positive != earlier.positive and results.positive and earlier.positive:
         findings.insert(
-            0, warning("baseline_differs", kind="positive", label=results.positive, positive=earlier.positive)
+            0,
+            warning("baseline_differs", kind="positive", label=results.positive, positive=earlier.positive),
         )
     if not is_same:
         findings.insert(0, warning("baseline_differs", rows=results.rows, before=earlier.rows))

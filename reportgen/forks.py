@@ -14,7 +14,8 @@ def _polars_answers() -> bool:
     import polars as pl
 
     work = threading.Thread(
-        target=lambda: pl.DataFrame({"x": ["a", "b"]}).lazy().unique().sort("x").collect(), daemon=True
+        target=lambda: pl.DataFrame({"x": ["a", "b"]}).lazy().unique().sort("x").collect(),
+        daemon=True,
     )
     work.start()
     work.join(_PATIENCE)
@@ -30,6 +31,6 @@ def check_not_forked() -> None:
     if _used_in or (may_be_forked and not _polars_answers()):
         raise EnvironmentProblem(
             "reportgen cannot run in a process that was forked after Polars was used, since Polars would hang. "
-            "Start the pool with spawn, as in multiprocessing.get_context('spawn').Pool()."
+            "Start the pool with spawn, as in multiprocessing.get_context('spawn').Pool().",
         )
     _used_in.append(os.getpid())

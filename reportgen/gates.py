@@ -73,7 +73,7 @@ def _gates(results: Results, estimates: Estimates, baseline: Results | None, rul
     if results.settings.positive_guessed and depends_on_positive(results, rule.metric, rule.label):
         raise InputError(
             f"It depends on the positive class, and {quoted(results.positive)} was only guessed as the rarer one. "
-            f"Give {option('positive')}."
+            f"Give {option('positive')}.",
         )
     estimate, end = require(results, estimates, model, rule.metric, rule.label), (rule.part or "").rpartition(".")[2]
     if end in ("low", "high") and estimate.value is not None and estimate.low is None:

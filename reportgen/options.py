@@ -18,9 +18,19 @@ from reportgen.rules import parse_metric, parse_rule, parse_target
 COLUMNS, READING, ANALYSIS, LOOK, SCALE = "Columns", "Reading", "Analysis", "Presentation", "Large data"
 OUTPUT, PUBLISHING = "Output", "Publishing"
 SECTIONS = (
-    "summary", "changes", "comparison", "matrix", "classes", "f_beta", "curves", "calibration", "groups", "mistakes",
-    "working", "method",
-)  # fmt: skip
+    "summary",
+    "changes",
+    "comparison",
+    "matrix",
+    "classes",
+    "f_beta",
+    "curves",
+    "calibration",
+    "groups",
+    "mistakes",
+    "working",
+    "method",
+)
 BRANCH_MARK = "branch:"
 _DELIMITER = re.compile(r"[\x01-\t !#-/:-@\[-`{-~]|\\t|tab|comma|semicolon|bar|spaces?|none")
 
@@ -53,25 +63,38 @@ class Options:
     value: str | None = _option(COLUMNS, "COL", "What each row is worth, such as an amount.")
     time: str | None = _option(COLUMNS, "COL", "Dates, or ordered numbers.")
     show: tuple[str, ...] = _option(
-        COLUMNS, "COL", "Show the rows behind the errors, with this column. Repeatable.", ()
+        COLUMNS,
+        "COL",
+        "Show the rows behind the errors, with this column. Repeatable.",
+        (),
     )
     images: str | None = _option(COLUMNS, "COL", "Show the pictures at these paths, relative to the data file.")
 
     classes: tuple[str, ...] = _option(
-        READING, "NAME", "The classes, in order. Repeatable. Any other prediction is no valid answer.", ()
+        READING,
+        "NAME",
+        "The classes, in order. Repeatable. Any other prediction is no valid answer.",
+        (),
     )
     softmax: bool = _option(READING, None, "The scores are logits: turn them into probabilities.", False)
     task: Task | None = _option(READING, "TASK", "binary, multiclass or multilabel.")
     positive: str | None = _option(READING, "CLASS", "The positive class.")
     threshold: tuple[str, ...] = _option(
-        READING, "X", "Predict positive where the score is at least X. MODEL=X is for one model. Repeatable.", ()
+        READING,
+        "X",
+        "Predict positive where the score is at least X. MODEL=X is for one model. Repeatable.",
+        (),
     )
     truth_in: Literal["rows", "columns"] | None = _option(
-        READING, "AXIS", "Where a confusion matrix has the truth: rows or columns."
+        READING,
+        "AXIS",
+        "Where a confusion matrix has the truth: rows or columns.",
     )
     report_on: str | None = _option(READING, "VALUE", "The split to report on; by default the test part.")
     names: str | dict[str, str] | None = _option(
-        READING, "FILE", "Class names: one a line, or two columns, from and to."
+        READING,
+        "FILE",
+        "Class names: one a line, or two columns, from and to.",
     )
     missing: tuple[str, ...] = _option(READING, "TEXT", "Another spelling of a missing cell. Repeatable.", ())
     drop_missing: bool = _option(READING, None, "Drop rows with a missing cell, and say how many.", False)
@@ -89,14 +112,19 @@ class Options:
     margin: float | None = _option(ANALYSIS, "X", "The loss against the champion that does not matter; default 0.")
     confidence: float = _option(ANALYSIS, "LEVEL", "The level of intervals and tests; default 0.95.", 0.95)
     zero_division: Literal["0", "skip"] = _option(
-        ANALYSIS, "0|skip", "What an undefined value counts as in an average over classes.", "0"
+        ANALYSIS,
+        "0|skip",
+        "What an undefined value counts as in an average over classes.",
+        "0",
     )
     target: tuple[str, ...] = _option(ANALYSIS, "RULE", "An operating point, such as 'recall>=0.9'.", ())
     cost_fp: float | None = _option(ANALYSIS, "X", "The cost of a false alarm.")
     cost_fn: float | None = _option(ANALYSIS, "X", "The cost of a miss.")
     gate: tuple[str, ...] = _option(ANALYSIS, "RULE", "A rule to meet, such as 'f1>=0.8'. Repeatable.", ())
     baseline: str | None = _option(
-        ANALYSIS, "PATH", "A saved report, a site, or branch:NAME, to show the change since."
+        ANALYSIS,
+        "PATH",
+        "A saved report, a site, or branch:NAME, to show the change since.",
     )
     series: str | None = _option(ANALYSIS, "NAME", "The history that a run belongs to on a site.")
 
@@ -116,7 +144,10 @@ class Options:
     pdf: bool = _option(OUTPUT, None, "Also write report.pdf.", False)
     open: bool = _option(OUTPUT, None, "Open the report in a browser.", False)
     format: Literal["table", "json", "csv", "markdown"] = _option(
-        OUTPUT, "FORMAT", "table (the default), json, csv or markdown.", "table"
+        OUTPUT,
+        "FORMAT",
+        "table (the default), json, csv or markdown.",
+        "table",
     )
     chart: str | None = _option(OUTPUT, "NAME", "The chart to export, such as roc or 'roc[cat]'.")
     table: str | None = _option(OUTPUT, "NAME", "The table to export, such as summary.")
@@ -141,7 +172,7 @@ class Options:
             raise InputError(f"{option('beta')} must be above 0: give a number from 0.001 to 1000, such as 2.")
         if self.thresholds.get(None) is not None and self.tune_on:
             raise InputError(
-                f"{option('tune_on')} chooses the thresholds. Fix one model's as MODEL=X, or leave one out."
+                f"{option('tune_on')} chooses the thresholds. Fix one model's as MODEL=X, or leave one out.",
             )
         if self.prevalence is not None and not 1e-9 <= self.prevalence <= 1 - 1e-9:
             raise InputError(f"{option('prevalence')} must be a share above 0 and under 1, such as 0.02.")
@@ -149,7 +180,7 @@ class Options:
             raise InputError(f"{option('cost_fp')} and {option('cost_fn')} must be from 0 to 1e15, and not both 0.")
         if self.margin is not None and not (self.champion and 0 <= self.margin < 1):
             raise InputError(
-                f"{option('margin')} needs {option('champion')}, and a number from 0 to under 1, such as 0.01."
+                f"{option('margin')} needs {option('champion')}, and a number from 0 to under 1, such as 0.01.",
             )
         if self.class_scores is not None and self.class_scores.count("{class}") != 1:
             raise InputError(f"{option('class_scores')} needs '{{class}}' once, such as 'prob_{{class}}'.")
@@ -158,11 +189,11 @@ class Options:
             raise InputError(f"{option('delimiter')} {quoted(self.delimiter)}: {remedy}")
         if len(self.classes) == 1 or len(set(self.classes)) < len(self.classes):
             raise InputError(
-                f"Give two classes or more, once each, as in {repeated_option('classes', ['cat', 'dog'])}."
+                f"Give two classes or more, once each, as in {repeated_option('classes', ['cat', 'dog'])}.",
             )
         if unknown := [name for name in self.sections if name not in (*SECTIONS, "all")]:
             raise InputError(
-                f"{option('sections')} {quoted(unknown[0])} is no section. {suggestion(unknown[0], SECTIONS)}"
+                f"{option('sections')} {quoted(unknown[0])} is no section. {suggestion(unknown[0], SECTIONS)}",
             )
         for rule in self.target:
             parse_target(rule)

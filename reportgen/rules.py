@@ -62,7 +62,7 @@ def parse_rule(text: str) -> Rule:
     if not found or not math.isfinite(bound):
         raise InputError(
             f"Cannot read the rule {quoted(text)}. Write it like 'recall>=0.9', 'recall[fraud]>=0.9' or "
-            "'roc_auc.low>=0.85', in quotes so that the shell leaves > and < alone."
+            "'roc_auc.low>=0.85', in quotes so that the shell leaves > and < alone.",
         )
     metric = str(parse_name(found["metric"]))
     model, label, part, operator, by, group = found.group("model", "label", "part", "operator", "by", "group")
@@ -75,6 +75,6 @@ def parse_target(text: str) -> Rule:
     if rule.metric not in TARGET_METRICS or rule.part or rule.model or rule.by or not 0 <= rule.bound <= 1:
         raise InputError(
             f"{option('target')} {quoted(text)}: a target bounds one of {', '.join(TARGET_METRICS)} "
-            "by a number from 0 to 1, such as 'recall>=0.9'."
+            "by a number from 0 to 1, such as 'recall>=0.9'.",
         )
     return rule

@@ -105,19 +105,19 @@ def open_runner(scheduler: str | None, progress: Progress | None) -> Iterator[Ru
         import distributed
     except ImportError as error:
         raise EnvironmentProblem(
-            f"{option('scheduler')} needs Dask. Install the extra from reportgen's folder: pip install '.[dask]'"
+            f"{option('scheduler')} needs Dask. Install the extra from reportgen's folder: pip install '.[dask]'",
         ) from error
     try:
         client: Any = distributed.Client(scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise EnvironmentProblem(
-            f"No Dask scheduler answers at {scheduler}: {error}. Start one with `dask scheduler`."
+            f"No Dask scheduler answers at {scheduler}: {error}. Start one with `dask scheduler`.",
         ) from error
     with client:
         try:
             client.wait_for_workers(1, timeout=30)
         except TimeoutError as error:
             raise EnvironmentProblem(
-                f"The scheduler at {scheduler} has no workers. Start one with `dask worker {scheduler}`."
+                f"The scheduler at {scheduler} has no workers. Start one with `dask worker {scheduler}`.",
             ) from error
         yield _ClusterRunner(client, progress)

@@ -36,7 +36,10 @@ def _sets_over_folds(setup: Setup, scopes: Mapping[Scope, ScopeMetrics]) -> Scop
 
 
 def average_runs(
-    plan: Plan, primary: Key, runs: list[ScopeMetrics], covariances: Covariances
+    plan: Plan,
+    primary: Key,
+    runs: list[ScopeMetrics],
+    covariances: Covariances,
 ) -> dict[Scope, ScopeMetrics]:
     """Return the metrics of every model and group, by scopes that name no seed."""
     by_scope = defaultdict(list)

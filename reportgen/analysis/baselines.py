@@ -68,7 +68,9 @@ def trivial_values(analysis: Analysis, metrics: ScopeMetrics, primary_only: bool
     shares = np.minimum(metrics.summary.support.mass / total.mass, 1.0)
     names = {analysis.primary.metric} if primary_only else {key.metric for key in metrics.intervals}
     values = _from_counts(plan, shares, names) | _from_scores(
-        plan, shares, float(total.effective) / metrics.dependence.copies
+        plan,
+        shares,
+        float(total.effective) / metrics.dependence.copies,
     )
     if plan.setup.positive is not None:
         values |= {Key(key.metric): value for key, value in values.items() if key.label == plan.setup.positive}

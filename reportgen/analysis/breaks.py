@@ -57,7 +57,7 @@ def _matters(analysis: Analysis, model: str, key: Key, found: _Break) -> bool:
     whole = analysis.models[model]
     if key == _MEAN_SCORE:
         return high - low >= _LEAST_SHIFT * math.sqrt(
-            whole.measures[key].basis.variance * whole.summary.total.effective
+            whole.measures[key].basis.variance * whole.summary.total.effective,
         )
     return (
         high >= _LEAST_RATIO * low if not parse_name(key.metric).metric.has_direction else high - low >= _LEAST_CHANGE
@@ -79,7 +79,13 @@ def breaks(analysis: Analysis) -> Iterator[Finding]:
             kind = "since" if found.last is None else "once" if found.last == found.first else "during"
             yield (note if key == _PREVALENCE else warning)(
                 "changed_over_time",
-                kind=f"data_{kind}" if key == _PREVALENCE else kind, model=model, by=grouping.column,
-                metric=key.metric, label=analysis.label(key), value=found.inside, against=found.outside,
-                period=grouping.names[found.first], until=grouping.names[-1 if found.last is None else found.last],
-            )  # fmt: skip
+                kind=f"data_{kind}" if key == _PREVALENCE else kind,
+                model=model,
+                by=grouping.column,
+                metric=key.metric,
+                label=analysis.label(key),
+                value=found.inside,
+                against=found.outside,
+                period=grouping.names[found.first],
+                until=grouping.names[-1 if found.last is None else found.last],
+            )

@@ -136,7 +136,10 @@ def _scan(setup: Setup, sampling: Sampling, batch: Batch, start: int) -> Scan:
 
 
 def scan_piece(
-    setup: Setup, samplings: Mapping[Scope, Sampling], number: int, batches: Mapping[Scope, Batch]
+    setup: Setup,
+    samplings: Mapping[Scope, Sampling],
+    number: int,
+    batches: Mapping[Scope, Batch],
 ) -> dict[Scope, Scan]:
     """Run the pass over one piece of the data."""
     return {

@@ -26,7 +26,7 @@ def check_champion(setup: Setup, champion: str | None) -> None:
                 "{option:champion} {champion} is not a model. {choices}",
                 champion=quoted(champion),
                 choices=suggestion(champion, models),
-            )
+            ),
         )
     if champion and len(models) == 1:
         raise InputError(tr("{option:champion} needs a challenger. Give a second model, or leave it out."))
@@ -61,7 +61,8 @@ def challenges(analysis: Analysis, design: Design, champion: str, margin: float)
         records.append(Challenge(model, decision, outcome.test, *test[:3], confidence, needed, gap))
     if not records:
         problem = tr(
-            "no other model can be tested against it on {metric}. Choose another {option:primary}.", metric=key.metric
+            "no other model can be tested against it on {metric}. Choose another {option:primary}.",
+            metric=key.metric,
         )
         raise InputError(f"{option('champion')} {quoted(champion)}: {problem}")
     return sorted(records, key=lambda record: _BY_PREFERENCE.index(record.decision))

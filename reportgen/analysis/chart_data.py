@@ -59,7 +59,8 @@ def f_curves(analysis: Analysis) -> FCurves | None:
         runs = [counts.mass for run in metrics.runs if (counts := run.summary.class_counts) and counts.mass[:3].any()]
         if runs:
             values[model] = np.mean(
-                [_f_scores(counts, betas, analysis.setup.positive) for counts in runs], axis=0
+                [_f_scores(counts, betas, analysis.setup.positive) for counts in runs],
+                axis=0,
             ).tolist()
     if not values:
         return None
@@ -141,7 +142,7 @@ def calibrations(analysis: Analysis) -> Iterator[Calibration]:
             mass, observed = float(sums.mass[at]), float(sums.hits[at] / sums.mass[at])
             low, high = wilson_bounds(observed, metrics.dependence.trials(float(sums.effective_rows[at])), critical)
             bins.append(
-                CalibrationBin(amount(metrics.per_run(mass)), float(sums.claimed[at]) / mass, observed, low, high)
+                CalibrationBin(amount(metrics.per_run(mass)), float(sums.claimed[at]) / mass, observed, low, high),
             )
         yield Calibration(model, bins, sums.ece_by_chance * metrics.dependence.copies**0.5)
 

@@ -34,7 +34,9 @@ def _averages_of(name: Name) -> tuple[Name, ...]:
 
 
 def count_values(
-    plan: Plan, cells: Cells, is_wanted: Callable[[Name], bool]
+    plan: Plan,
+    cells: Cells,
+    is_wanted: Callable[[Name], bool],
 ) -> Iterator[tuple[Name, CountMetric, Dual]]:
     """Compute the count metrics that are wanted, and their averages over classes."""
 
@@ -97,13 +99,18 @@ def _left_out(plan: Plan, name: Name, counts: ClassCounts) -> Dual | None:
 
 
 def _jackknife(
-    plan: Plan, name: Name, counts: ClassCounts, slope: Array, scatter: Callable[[Array], float]
+    plan: Plan,
+    name: Name,
+    counts: ClassCounts,
+    slope: Array,
+    scatter: Callable[[Array], float],
 ) -> Jackknife | None:
     if (left_out := _left_out(plan, name, counts)) is None:
         return None
     falls, plain = np.nan_to_num(left_out.slope), scatter(slope)
     return Jackknife(
-        -float((counts.mass * falls).sum()), 1.0 if intervals.is_zero(plain) else max(1.0, scatter(falls) / plain)
+        -float((counts.mass * falls).sum()),
+        1.0 if intervals.is_zero(plain) else max(1.0, scatter(falls) / plain),
     )
 
 
@@ -118,7 +125,11 @@ def _over_pairs(plan: Plan, confusion: Confusion) -> Iterator[tuple[str, float]]
 
 
 def count_measures(
-    plan: Plan, summary: Summary, labels: list[int], is_wanted: Callable[[Name], bool], precision: type = float
+    plan: Plan,
+    summary: Summary,
+    labels: list[int],
+    is_wanted: Callable[[Name], bool],
+    precision: type = float,
 ) -> tuple[dict[Key, Measure], dict[str, Array]]:
     """Return the measures, per-class ones for `labels` only; and each metric's slopes, for the second pass.
 
@@ -132,7 +143,9 @@ def count_measures(
     cells, squares = with_slopes(counts.mass), without_slopes(counts.squares)
     results = list(count_values(plan, cells, is_wanted))
     draws = _draws(
-        plan, counts.mass, {name for name, declared, _ in results if _method(name, declared) is intervals.posterior}
+        plan,
+        counts.mass,
+        {name for name, declared, _ in results if _method(name, declared) is intervals.posterior},
     )
     support = summary.support.effective[(cells.true + cells.fp).value > 0]
     has_small_class = plan.setup.task != "binary" and bool((support < _SMALL_CLASS * plan.setup.copies).any())
@@ -162,7 +175,11 @@ def count_measures(
             most = trials[at] if is_capped else math.inf
             basis = intervals.Basis(values[at], variances[at], trials[at], low, high, draws=drawn, most_trials=most)
             measures[Key(text, at if per_class else None)] = Measure(
-                basis, method, declaration.undefined, corrected, float(unseen[at])
+                basis,
+                method,
+                declaration.undefined,
+                corrected,
+                float(unseen[at]),
             )
     # Pairs of classes have no place for a row without an answer, and would flatter the model by leaving it out.
     has_pairs = confusion and plan.setup.task == "multiclass" and not confusion.unanswered.any()

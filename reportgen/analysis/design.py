@@ -79,7 +79,9 @@ def find_design(analysis: Analysis) -> Design:
         shared = shared_groups(key, *rivals)
         if len(shared) > 1 and grouping.kind == "dataset":
             return Design(
-                means, grouping.column, _ranks(key, {m: means[m] for m in competing}, shared) if others else {}
+                means,
+                grouping.column,
+                _ranks(key, {m: means[m] for m in competing}, shared) if others else {},
             )
         if len(shared) > 1 and all(have_same_folds(first, other) for other in others):
             return Design(means, grouping.column)

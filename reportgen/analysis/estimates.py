@@ -19,14 +19,19 @@ from reportgen.results.records import Estimate, Groups
 
 
 def _estimate(
-    analysis: Analysis, blank: Estimate, measure: Measure, interval: Interval | None, sd: float | None
+    analysis: Analysis,
+    blank: Estimate,
+    measure: Measure,
+    interval: Interval | None,
+    sd: float | None,
 ) -> Estimate:
     """Fill in the numbers of an estimate."""
     if math.isnan(measure.value):
         return replace(blank, reason=measure.reason)
     if interval is None:
         return replace(
-            blank, value=amount(measure.value) if parse_name(blank.metric).metric.is_count else measure.value
+            blank,
+            value=amount(measure.value) if parse_name(blank.metric).metric.is_count else measure.value,
         )
     low, high = interval.ends(analysis.confidence)
     error = 0.0 if is_zero(interval.variance) else math.sqrt(interval.variance)

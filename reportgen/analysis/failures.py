@@ -55,7 +55,13 @@ def _wrong_rows(results: Results, model: str, batch: Batch, sure: Array | None, 
     assert batch.pred is not None
     truth, predicted = (_names(tuple(results.classes), labels[..., rows]) for labels in (batch.truth, batch.pred))
     return WrongRows(
-        model, numbers[rows], truth, predicted, None if sure is None else sure[rows], is_suspect[rows], cells
+        model,
+        numbers[rows],
+        truth,
+        predicted,
+        None if sure is None else sure[rows],
+        is_suspect[rows],
+        cells,
     )
 
 
@@ -112,12 +118,19 @@ def _with_examples(
     found = gather(setup, sorted(collectors.values(), key=lambda each: each.model.name != results.verdict.leader))
     checked = [run.model for run in first if run in noises]
     return replace(
-        results, labels_checked=checked, **found._asdict() | {"findings": [*results.findings, *found.findings]}
+        results,
+        labels_checked=checked,
+        **found._asdict() | {"findings": [*results.findings, *found.findings]},
     )
 
 
 def with_failures(
-    results: Results, dataset: Dataset, analysis: Analysis, options: Options, sink: WrongRowSink, runner: Runner
+    results: Results,
+    dataset: Dataset,
+    analysis: Analysis,
+    options: Options,
+    sink: WrongRowSink,
+    runner: Runner,
 ) -> Results:
     """Add what --discover, --show and --images ask for. Of a model's seeds, the first is looked at."""
     runs = (metrics.runs[0] for metrics in analysis.models.values())

@@ -60,8 +60,12 @@ def _no_better_than_baseline(evidence: Evidence) -> Iterator[Finding]:
             value, baseline = metrics.value(key), trivial_values(analysis, metrics, primary_only=True)[key]
             yield warning(
                 "no_better_than_baseline",
-                model=model, metric=key.metric, label=analysis.label(key), value=value, baseline=baseline,
-            )  # fmt: skip
+                model=model,
+                metric=key.metric,
+                label=analysis.label(key),
+                value=value,
+                baseline=baseline,
+            )
 
 
 def _unpaired(evidence: Evidence) -> Iterator[Finding]:
@@ -135,7 +139,11 @@ def _undefined(evidence: Evidence) -> Iterator[Finding]:
         sweeps = metrics.sweeps
         if labels := sorted(sweeps.by_class.keys() - sweeps.defined(Name("roc_auc")).keys()):
             yield note(
-                "undefined_metric", kind="one_sided", model=model, metric="roc_auc", **named_classes(analysis, labels)
+                "undefined_metric",
+                kind="one_sided",
+                model=model,
+                metric="roc_auc",
+                **named_classes(analysis, labels),
             )
 
 
@@ -196,11 +204,16 @@ def _disagreement(evidence: Evidence) -> Iterator[Finding]:
     yield (warning if is_real else note)(
         "metrics_disagree",
         kind="cross" if cross else "plain",
-        model=leader, metric=primary.metric, label=analysis.label(primary),
-        value=models[leader].value(primary), against=models[other].value(primary),
-        other=other, other_metric=key.metric,
-        other_value=models[other].value(key), other_against=models[leader].value(key),
-    )  # fmt: skip
+        model=leader,
+        metric=primary.metric,
+        label=analysis.label(primary),
+        value=models[leader].value(primary),
+        against=models[other].value(primary),
+        other=other,
+        other_metric=key.metric,
+        other_value=models[other].value(key),
+        other_against=models[leader].value(key),
+    )
 
 
 def _weak_class(evidence: Evidence) -> Iterator[Finding]:
@@ -246,13 +259,26 @@ def _approximate(evidence: Evidence) -> Iterator[Finding]:
 
 
 _GRAVEST_FIRST = (
-    _only_mistakes, _inverted, _no_better_than_baseline, _unpaired, _only_predicted,
-    lambda evidence: breaks(evidence.analysis), _flags_too_little,
+    _only_mistakes,
+    _inverted,
+    _no_better_than_baseline,
+    _unpaired,
+    _only_predicted,
+    lambda evidence: breaks(evidence.analysis),
+    _flags_too_little,
     lambda evidence: training_findings(evidence.analysis),
-    lambda evidence: unequal_errors(evidence.analysis), lambda evidence: weak_slices(evidence.analysis),
-    _weak_class, _disagreement, _imbalanced, _undefined, _undefined_in_groups,
-    lambda evidence: cautions(evidence.analysis, evidence.design), _seeds_differ, _miscalibrated, _approximate,
-)  # fmt: skip
+    lambda evidence: unequal_errors(evidence.analysis),
+    lambda evidence: weak_slices(evidence.analysis),
+    _weak_class,
+    _disagreement,
+    _imbalanced,
+    _undefined,
+    _undefined_in_groups,
+    lambda evidence: cautions(evidence.analysis, evidence.design),
+    _seeds_differ,
+    _miscalibrated,
+    _approximate,
+)
 
 
 def _precedence(finding: Finding) -> tuple[bool, bool]:

@@ -83,6 +83,11 @@ def unequal_errors(analysis: Analysis) -> Iterator[Finding]:
         if low > 0 and errors[worse] - errors[better] >= least:
             yield warning(
                 "unequal_errors",
-                model=rates.model, by=rates.by, metric=rates.metric, group=rates.groups[worse],
-                other_group=rates.groups[better], value=float(rates.values[worse]), against=float(rates.values[better]),
-            )  # fmt: skip
+                model=rates.model,
+                by=rates.by,
+                metric=rates.metric,
+                group=rates.groups[worse],
+                other_group=rates.groups[better],
+                value=float(rates.values[worse]),
+                against=float(rates.values[better]),
+            )

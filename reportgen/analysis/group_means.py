@@ -71,9 +71,17 @@ class GroupMeans(ScopeMetrics):
 def over_groups(pooled: ScopeMetrics, grouping: Grouping, groups: Mapping[int, ScopeMetrics]) -> GroupMeans:
     """Average the groups' values. One that is undefined is left out."""
     means = GroupMeans(
-        pooled.scope, pooled.summary, {}, {}, pooled.sweeps, pooled.dependence, seeds=pooled.seeds,
-        grouping=grouping, groups=groups, pooled=pooled,
-    )  # fmt: skip
+        pooled.scope,
+        pooled.summary,
+        {},
+        {},
+        pooled.sweeps,
+        pooled.dependence,
+        seeds=pooled.seeds,
+        grouping=grouping,
+        groups=groups,
+        pooled=pooled,
+    )
     for key in next(iter(groups.values())).measures:
         defined = [at for at, group in groups.items() if not math.isnan(group.value(key))]
         if not defined:

@@ -42,7 +42,10 @@ class InfluenceSums:
         pair_sums = self.pair_sums + other.pair_sums
         if self.clusters is None or other.clusters is None:
             return InfluenceSums(
-                add_by_key(self.sums, other.sums), None, pair_sums, add_by_key(self.fourths, other.fourths)
+                add_by_key(self.sums, other.sums),
+                None,
+                pair_sums,
+                add_by_key(self.fourths, other.fourths),
             )
         if self.clusters is other.clusters:
             return InfluenceSums(add_by_key(self.sums, other.sums), self.clusters, pair_sums, {})
@@ -160,7 +163,11 @@ class _Clusters(NamedTuple):
 
 
 def _sum_block(
-    scopes: list[Influence], batches: list[Batch], keys: list[Key], clusters: _Clusters | None, block: slice
+    scopes: list[Influence],
+    batches: list[Batch],
+    keys: list[Key],
+    clusters: _Clusters | None,
+    block: slice,
 ) -> InfluenceSums:
     batches = [batch.take(block) for batch in batches]
     rows, sums, fourths = batches[0], dict[Key, Array](), {}
@@ -180,7 +187,10 @@ def _sum_block(
 
 
 def _sum_by_cell(
-    scopes: list[Influence], batches: list[Batch], keys: list[Key], clusters: _Clusters | None
+    scopes: list[Influence],
+    batches: list[Batch],
+    keys: list[Key],
+    clusters: _Clusters | None,
 ) -> dict[Key, Array]:
     """Sum count metrics' influences over the cells of the models' joint matrix. Return none if it has too many."""
     rows, labels = batches[0], [batches[0].truth, *(batch.pred for batch in batches if batch.pred is not None)]
@@ -202,7 +212,7 @@ def _sum_by_cell(
     def summed(key: Key) -> Array:
         each = np.array([scope.on_counts(key, truth, pred) for scope, pred in zip(scopes, preds, strict=True)])
         return np.asarray(
-            np.einsum("ac,cn->an", each, table) if clusters else np.einsum("ac,bc,c->ab", each, each, table[:, 0])
+            np.einsum("ac,cn->an", each, table) if clusters else np.einsum("ac,bc,c->ab", each, each, table[:, 0]),
         )
 
     return dict(zip(keys, in_parallel(summed, keys, table.size), strict=True))
@@ -223,7 +233,9 @@ def _sum_rows(scopes: list[Influence], batches: list[Batch]) -> InfluenceSums:
     # Each block has a sum for every cluster, so it must be larger than those.
     blocks = block_slices(size, max(BLOCK_ROWS, len(clusters.names) if clusters else 0))
     parts = in_parallel(
-        lambda some: reduce(InfluenceSums.__add__, map(work, some)), filter(None, (blocks[::2], blocks[1::2])), size
+        lambda some: reduce(InfluenceSums.__add__, map(work, some)),
+        filter(None, (blocks[::2], blocks[1::2])),
+        size,
     )
     total_sums = reduce(InfluenceSums.__add__, parts)
     sums = total_sums.sums | by_cell
@@ -232,7 +244,8 @@ def _sum_rows(scopes: list[Influence], batches: list[Batch]) -> InfluenceSums:
 
 
 def sum_influences(
-    wanted: Mapping[Paired, list[Influence]], runs: Mapping[Scope, Batch]
+    wanted: Mapping[Paired, list[Influence]],
+    runs: Mapping[Scope, Batch],
 ) -> dict[Paired, InfluenceSums]:
     """Run the second pass over one piece of the data."""
     batches, sums = dict(runs), dict[Paired, InfluenceSums]()

@@ -84,7 +84,7 @@ class Measure:
         value = min(basis.high, max(basis.low, basis.value + shift)) if shift else basis.value
         trials, negatives = map(dependence.trials, (basis.trials, basis.negatives))
         interval = self.method(
-            basis._replace(value=value, variance=variance + self.unseen, trials=trials, negatives=negatives)
+            basis._replace(value=value, variance=variance + self.unseen, trials=trials, negatives=negatives),
         )
         return interval._replace(df=dependence.df)
 

@@ -107,7 +107,7 @@ def _influences(plan: Plan, paired: Paired, scopes: dict[Scope, ScopeMetrics], c
     if plan.setup.clusters * sum(map(len, wanted)) > _MOST_CLUSTER_SUMS:
         raise InputError(
             f"{plan.setup.clusters:,} clusters are too many for this number of classes and models "
-            f"(the limit is {_MOST_CLUSTER_SUMS:,} clusters x metrics). Use coarser clusters, or fewer models."
+            f"(the limit is {_MOST_CLUSTER_SUMS:,} clusters x metrics). Use coarser clusters, or fewer models.",
         )
     if not any(wanted):
         return []
@@ -147,7 +147,10 @@ def _with_intervals(
 
 
 def _measured(
-    plan: Plan, summaries: dict[Scope, Summary], wanted: list[Scope], primary: Key | None
+    plan: Plan,
+    summaries: dict[Scope, Summary],
+    wanted: list[Scope],
+    primary: Key | None,
 ) -> dict[Scope, ScopeMetrics]:
     known, size = KnownCounts(), int(min((summaries[scope].total.rows for scope in wanted), default=0))
     measured = in_parallel(lambda scope: measure_scope(plan, scope, summaries[scope], primary, known), wanted, size)

@@ -38,7 +38,7 @@ def make_plan(dataset: Dataset, options: Options) -> Plan:
             tr(
                 "kappa_quadratic needs the classes' order. Give them from the lowest up, as in {example}.",
                 example=example,
-            )
+            ),
         )
     requested = keys_of(setup, options.requested)
     gated = keys_of(setup, ((rule.metric, rule.label) for rule in map(parse_rule, options.gate) if rule.by))

@@ -34,7 +34,9 @@ def _given(plan: Plan, wanted: tuple[str, str | None], models: Sequence[ScopeMet
 
 
 def choose_primary(
-    plan: Plan, wanted: tuple[str, str | None] | None, models: Sequence[ScopeMetrics]
+    plan: Plan,
+    wanted: tuple[str, str | None] | None,
+    models: Sequence[ScopeMetrics],
 ) -> tuple[Key, Why]:
     """Return the metric that was asked for, or else the usual one that the most models have; and the reason."""
     if wanted is not None:
@@ -58,6 +60,6 @@ def compared_keys(plan: Plan, primary: Key) -> list[Key]:
     bases = [*map(f_name, plan.betas), "roc_auc", "average_precision"]
     return list(
         dict.fromkeys(
-            [primary, *plan.requested, Key("accuracy"), *(Key(headline(plan.setup.task, base)) for base in bases)]
-        )
+            [primary, *plan.requested, Key("accuracy"), *(Key(headline(plan.setup.task, base)) for base in bases)],
+        ),
     )

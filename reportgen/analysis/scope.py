@@ -124,7 +124,11 @@ def as_group(plan: Plan, metrics: ScopeMetrics, primary: Key) -> ScopeMetrics:
 
 
 def measure_scope(
-    plan: Plan, scope: Scope, summary: Summary, primary: Key | None = None, known: KnownCounts | None = None
+    plan: Plan,
+    scope: Scope,
+    summary: Summary,
+    primary: Key | None = None,
+    known: KnownCounts | None = None,
 ) -> ScopeMetrics:
     """Compute every metric. With `primary`, the rows are a group's, and `known` has the matrices met so far."""
     overall, positive = primary is None, plan.setup.positive

@@ -129,7 +129,11 @@ def _biases(name: Name, sweeps: Sweeps) -> dict[str, Jackknife]:
 
 
 def score_measures(
-    plan: Plan, summary: Summary, sweeps: Sweeps, labels: list[int], overall: bool
+    plan: Plan,
+    summary: Summary,
+    sweeps: Sweeps,
+    labels: list[int],
+    overall: bool,
 ) -> dict[Key, Measure]:
     """Return the measures of `labels`, and the averages over all classes. Groups skip those without an interval."""
     names = [name for name, declaration in plan.declared(ScoreMetric) if overall or declaration.interval]

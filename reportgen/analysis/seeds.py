@@ -31,7 +31,7 @@ def scatter(values: Sequence[float] | Array) -> Variance:
 def _on_one_test_set(key: Key, models: Sequence[Runs], matrix: Array) -> Variance:
     """Add to the test set's variance what each model's seeds scatter by beyond the noise of the rows."""
     weights = np.concatenate(
-        [np.full(len(runs), sign / len(runs)) for runs, sign in zip(models, (1, -1), strict=False)]
+        [np.full(len(runs), sign / len(runs)) for runs, sign in zip(models, (1, -1), strict=False)],
     )
     of_rows = max(0.0, float(np.einsum("a,ab,b->", weights, matrix, weights)))
     parts, total, start = [Variance(of_rows, models[0][0].dependence.df)], of_rows, 0
@@ -69,7 +69,9 @@ def seed_variance(covariances: Covariances, key: Key, *scopes: ScopeMetrics) -> 
 def _mean_measure(measures: Sequence[Measure]) -> Measure:
     first, values = measures[0], [measure.value for measure in measures]
     basis = first.basis._replace(
-        value=min(max(values), max(min(values), fmean(values))), draws=None, most_trials=math.inf
+        value=min(max(values), max(min(values), fmean(values))),
+        draws=None,
+        most_trials=math.inf,
     )
     corrections = [measure.jackknife or Jackknife(0.0) for measure in measures]
     jackknife = Jackknife(*map(fmean, zip(*corrections, strict=True))) if any(m.jackknife for m in measures) else None

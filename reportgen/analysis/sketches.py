@@ -92,7 +92,12 @@ def _joined(parts: list[Batch]) -> Batch:
 
     truth = np.concatenate([part.truth for part in parts], axis=-1)
     return Batch(
-        truth, joined("pred"), joined("scores"), joined("probability"), weight=joined("weight"), value=joined("value")
+        truth,
+        joined("pred"),
+        joined("scores"),
+        joined("probability"),
+        weight=joined("weight"),
+        value=joined("value"),
     )
 
 

@@ -98,9 +98,16 @@ def weak_slices(analysis: Analysis) -> Iterator[Finding]:
         if gap >= _LEAST_GAP and p < 1 - analysis.confidence:
             finding = warning(
                 "weak_slice",
-                model=model, by=by, group=group, metric=key.metric, label=analysis.label(key),
-                value=part.value(key), overall=whole.value(key), rows=round(part.rows), p=p,
-            )  # fmt: skip
+                model=model,
+                by=by,
+                group=group,
+                metric=key.metric,
+                label=analysis.label(key),
+                value=part.value(key),
+                overall=whole.value(key),
+                rows=round(part.rows),
+                p=p,
+            )
             weak.setdefault((model, by, group), (gap, finding))
     for _, finding in sorted(weak.values(), key=lambda entry: -entry[0])[:_MOST_REPORTED]:
         yield finding

@@ -26,6 +26,10 @@ def training_findings(analysis: Analysis) -> Iterator[Finding]:
             if key.direction * gap.difference >= _LARGE_GAP and gap.p < 1 - analysis.confidence:
                 yield warning(
                     "train_test_gap",
-                    model=model, metric=key.metric, label=analysis.label(key), value=of_train.value,
-                    against=of_test.value, group=report_on,
-                )  # fmt: skip
+                    model=model,
+                    metric=key.metric,
+                    label=analysis.label(key),
+                    value=of_train.value,
+                    against=of_test.value,
+                    group=report_on,
+                )

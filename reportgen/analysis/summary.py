@@ -274,7 +274,9 @@ def summarise_piece(plan: Plan, numbered: tuple[int, Piece]) -> dict[Scope, Summ
 
     def of_scope(scope: Scope, batch: Batch) -> tuple[Scope, Summary]:
         summary, fingerprint = at_once(
-            partial(summarise, plan, scope, batch), partial(_fingerprint, plan, scope, batch, number), batch.size
+            partial(summarise, plan, scope, batch),
+            partial(_fingerprint, plan, scope, batch, number),
+            batch.size,
         )
         return scope, replace(summary, fingerprint=fingerprint)
 

@@ -51,7 +51,10 @@ def fit_noise(dataset: Dataset, rows: Mapping[Scope, float], runner: Runner) -> 
         return {}
     fitted = {}
     for run, parts in runner.fold(
-        "Checking labels", partial(_sample, setup, shares), dataset.pieces, add_by_key
+        "Checking labels",
+        partial(_sample, setup, shares),
+        dataset.pieces,
+        add_by_key,
     ).items():
         probabilities, labels = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
         if len(probabilities) > 1 and (labels >= 0).any():

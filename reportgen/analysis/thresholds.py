@@ -73,7 +73,10 @@ def _per_run(metrics: ScopeMetrics, at: Candidates) -> Candidates:
 
 
 def _operating_points(
-    metrics: ScopeMetrics, sweep: Sweep, goals: list[_Goal], repeats: list[list[Ranking]]
+    metrics: ScopeMetrics,
+    sweep: Sweep,
+    goals: list[_Goal],
+    repeats: list[list[Ranking]],
 ) -> Iterator[OperatingPoint]:
     model = metrics.scope.model
     pooled = thresholds.candidates_of(sweep)
@@ -86,7 +89,10 @@ def _operating_points(
         point = _per_run(
             metrics,
             replace(
-                pooled, threshold=pooled.threshold[at : at + 1], tp=pooled.tp[at : at + 1], fp=pooled.fp[at : at + 1]
+                pooled,
+                threshold=pooled.threshold[at : at + 1],
+                tp=pooled.tp[at : at + 1],
+                fp=pooled.fp[at : at + 1],
             ),
         )
         cut = None if math.isinf(point.threshold[0]) else float(point.threshold[0])
@@ -115,7 +121,10 @@ def explored_labels(analysis: Analysis, options: Options) -> list[int]:
 
 
 def threshold_grids(
-    analysis: Analysis, options: Options, explored: list[int], curves: list[Curve]
+    analysis: Analysis,
+    options: Options,
+    explored: list[int],
+    curves: list[Curve],
 ) -> Iterator[ThresholdGrid]:
     """Count what the slider's stops flag, and find the operating points, for each explored class."""
     setup = analysis.setup

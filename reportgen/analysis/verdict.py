@@ -68,7 +68,12 @@ def decide(analysis: Analysis, design: Design, comparisons: list[Comparison]) ->
     leader = ranked[0]
     if len(design.judged) == 1:
         return Verdict(
-            key.metric, why, leader, bool(beats_baseline(analysis, design.judged[leader])), label=label, by=design.by
+            key.metric,
+            why,
+            leader,
+            bool(beats_baseline(analysis, design.judged[leader])),
+            label=label,
+            by=design.by,
         )
     of_primary = [c for c in comparisons if (c.metric, c.label) == (key.metric, label)]
     tests = {other: deciding_comparison(of_primary, leader, other) for other in design.judged if other != leader}

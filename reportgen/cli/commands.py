@@ -92,7 +92,10 @@ def build(call: Call) -> None:
 
 
 @command(
-    app, ["output", "open", *_REPORTING], _INPUTS, output={"value": "FILE", "help": "The PDF; default 'report.pdf'."}
+    app,
+    ["output", "open", *_REPORTING],
+    _INPUTS,
+    output={"value": "FILE", "help": "The PDF; default 'report.pdf'."},
 )
 def pdf(call: Call) -> None:
     """Write the PDF alone."""
@@ -198,7 +201,12 @@ def demo(call: Call) -> None:
 
     title = language(call.options.lang or "en")("page.demo")
     options = replace(
-        call.options, positive="malignant", slice=("symmetry",), show=("id",), target=("recall>=0.98",), title=title
+        call.options,
+        positive="malignant",
+        slice=("symmetry",),
+        show=("id",),
+        target=("recall>=0.98",),
+        title=title,
     )
     options = replace(options, notes=str(shipped_folder("templates") / f"demo-{options.lang or 'en'}.md"))
     build(Call([str(shipped_folder("examples") / "breast_cancer.csv")], options, call.given))

@@ -60,7 +60,10 @@ def _flag(name: str, changes: dict[str, str]) -> inspect.Parameter:
 
 
 def command(
-    app: typer.Typer, names: Iterable[str], inputs: tuple[str, str] | None, **changes: dict[str, str]
+    app: typer.Typer,
+    names: Iterable[str],
+    inputs: tuple[str, str] | None,
+    **changes: dict[str, str],
 ) -> Callable[[Callable[[Call], None]], Callable[[Call], None]]:
     """Register a command with these options. `inputs` is its argument's name and help; `changes` reword options."""
 

@@ -75,7 +75,7 @@ def _row_groups(sample: Sample, chunk: Chunk, options: Options) -> dict[str, Fie
                 "each row is a confusion matrix, but of what? Say what column {rest} names, with {option:model}, "
                 "{option:fold} or {option:dataset}.",
                 rest=quoted(rest[0]),
-            )
+            ),
         )
     return groups
 
@@ -98,8 +98,8 @@ def read_outcome_rows(sample: Sample, options: Options) -> Counts:
         raise sample.table.error(
             tr(
                 "these counts are for each class against the rest, which does not say what was confused with what. "
-                "Give the confusion matrix, or the rows."
-            )
+                "Give the confusion matrix, or the rows.",
+            ),
         )
     chunk = _without_summaries(sample, sample.table.read(Request(sample.table.columns)))
     groups, size = _row_groups(sample, chunk, options), chunk.frame.height

@@ -40,13 +40,13 @@ def _several(sample: Sample, options: Options) -> Counts:
     ):
         names = listed(title for title, _ in table.matrices)
         raise table.error(
-            tr("the matrices {names} are of different classes. Choose one with {option:sheet}.", names=names)
+            tr("the matrices {names} are of different classes. Choose one with {option:sheet}.", names=names),
         )
     role = "split" if all(map(split_of, parts)) else "model"
     role = "fold" if all(re.fullmatch(r"(?i)folds?\W*_?\d+", title) for title in parts) else role
     are_nameless = any(re.fullmatch(r"(?:matrix )?\d+", title) for title in parts)  # They may be one for each label.
     sample.notes.append(
-        assumed(f"matrices_{role}", risky=are_nameless, files=[table.name], entries=list(parts), count=len(parts))
+        assumed(f"matrices_{role}", risky=are_nameless, files=[table.name], entries=list(parts), count=len(parts)),
     )
     chunks = [replace(p.rows, frame=pl.DataFrame({role: [title] * len(p.truth)})) for title, p in parts.items()]
     return Counts(
@@ -73,7 +73,7 @@ def count_table(name: str, sample: Sample, options: Options) -> tuple[ModelColum
     for role in ("slice", "show", *ROW_OPTIONS):
         if getattr(options, role) and role not in counts.groups:
             raise table.error(
-                tr("{flag} needs a row for each example, and this is a table of counts.", flag=option(role))
+                tr("{flag} needs a row for each example, and this is a table of counts.", flag=option(role)),
             )
     cells = pl.DataFrame({"true class": counts.truth, "predicted class": counts.pred, "count of cell": counts.counts})
     truth, pred, count = (Field("label", (column,), "position", pattern="") for column in cells.columns)

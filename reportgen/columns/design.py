@@ -26,7 +26,11 @@ def _columns(groups: Mapping[str, Field], *roles: str) -> list[str]:
 
 
 def find_design(
-    sample: Sample, options: Options, known: Mapping[str, Field], candidates: list[str], keep_constant: bool
+    sample: Sample,
+    options: Options,
+    known: Mapping[str, Field],
+    candidates: list[str],
+    keep_constant: bool,
 ) -> dict[str, Field]:
     """Claim the split, the data set and the seed among `candidates`, beside the `known` groups.
 

@@ -72,7 +72,7 @@ def _no_output(sample: Sample, truth: Field) -> InputError:
             columns=listed(map(sample.name, truth.columns)),
             free=listed(sample.free(in_truth_file=False), 12) or tr("no others"),
             example=example,
-        )
+        ),
     )
 
 
@@ -136,7 +136,7 @@ def check_roles(models: list[ModelColumns]) -> None:
         for column in field.columns:
             if column in table.repeated and role not in ("show", "images"):
                 raise table.error(
-                    tr("the header has {column} more than once. Rename or delete one of them.", column=quoted(column))
+                    tr("the header has {column} more than once. Rename or delete one of them.", column=quoted(column)),
                 )
             if role in _EXCLUSIVE and taken.setdefault(column, role) != role:
                 raise table.error(
@@ -145,7 +145,7 @@ def check_roles(models: list[ModelColumns]) -> None:
                         column=quoted(column),
                         flag=option(taken[column]),
                         other_flag=option(role),
-                    )
+                    ),
                 )
     if "repeat" in models[0].others and "fold" not in models[0].others:
         remedy = tr("Give {option:fold}; or use {option:seed} for runs on the same examples.")
@@ -228,7 +228,12 @@ def _with_features(sample: Sample, models: list[ModelColumns], options: Options)
 
 
 def detect(
-    name: str, table: Table, truth_file: Table | None, spelling: Spelling, options: Options, company: Company
+    name: str,
+    table: Table,
+    truth_file: Table | None,
+    spelling: Spelling,
+    options: Options,
+    company: Company,
 ) -> Detection:
     """Find the models in the table of the input called `name`."""
     labels = [column for column in table.columns if role_of(column) in ("truth", "pred")]

@@ -57,7 +57,7 @@ def _check_is_model(sample: Sample, column: str) -> None:
                 "column {column} could name the classifiers, or be a feature. Give {option:model} {column}; or "
                 "{option:model=} to leave it aside.",
                 column=quoted(column),
-            )
+            ),
         )
 
 
@@ -85,7 +85,7 @@ def _count_column(sample: Sample, unexplained: list[str], has_scores: bool) -> s
                 "column {candidates} could say how many examples each row stands for. Give {option:count} "
                 "{candidates}; or {option:count=} to take each row once.",
                 candidates=quoted(candidates[0]),
-            )
+            ),
         )
     return candidates[0]
 

@@ -69,8 +69,8 @@ def _check_for_sequences(sample: Sample, fields: list[Field]) -> None:
         tr(
             "each list of predictions is as long as its truth, as batches and tag sequences are. Join them end "
             "to end, with one label a row. If each list is one example's set of labels, give "
-            "{option:task=multilabel}."
-        )
+            "{option:task=multilabel}.",
+        ),
     )
 
 

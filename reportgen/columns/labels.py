@@ -82,6 +82,6 @@ def one_of(sample: Sample, columns: Sequence[str], role: str, found_by: FoundBy)
                 names=names,
                 what=what,
                 flag=option(role),
-            )
+            ),
         )
     return label_field(sample, max(columns, key=lambda column: is_text(sample, column)), found_by)

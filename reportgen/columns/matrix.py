@@ -95,7 +95,9 @@ def _without_margins(sample: Sample, matrix: _Matrix) -> tuple[list[int], list[i
     rows_add_up, columns_add_up = counts[:, :-1].sum(axis=1) == counts[:, -1], counts[:-1].sum(axis=0) == counts[-1]
     if total_column and not rows_add_up[: len(rows)].all():
         raise chunk.error(
-            np.argmin(rows_add_up), names[-1], tr("this total is not the sum of its row. Mend the matrix.")
+            np.argmin(rows_add_up),
+            names[-1],
+            tr("this total is not the sum of its row. Mend the matrix."),
         )
     if total_row and not columns_add_up[: len(columns)].all():
         column = names[np.argmin(columns_add_up)]

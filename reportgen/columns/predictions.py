@@ -125,7 +125,7 @@ def preds_behind_confidence(sample: Sample, truth: Field, scores: Field) -> dict
                 "and {option:pred}.",
                 column=quoted(scores.column),
                 names=listed([*truth.columns, *found]),
-            )
+            ),
         )
     return {"": one_of(sample, found, "pred", "values")} if found else {}
 

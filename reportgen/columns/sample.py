@@ -37,7 +37,7 @@ def locate(table: Table, wanted: str, role: str, names: Mapping[str, str] | None
             flag=option(role),
             wanted=quoted(wanted),
             choices=suggestion(wanted, names.values()),
-        )
+        ),
     )
 
 
@@ -211,7 +211,7 @@ class Sample:
                     flag=option(role),
                     wanted=quoted(wanted),
                     choices=choices,
-                )
+                ),
             )
         return found
 
@@ -226,6 +226,6 @@ class Sample:
         given = self.table.classes
         if given is not None and len(given) != width:
             raise self.table.error(
-                tr("{count} classes are named, but each row has {width} values.", count=len(given), width=width)
+                tr("{count} classes are named, but each row has {width} values.", count=len(given), width=width),
             )
         return tuple(map(self.spelling.name, given or map(str, range(width))))

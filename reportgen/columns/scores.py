@@ -35,7 +35,7 @@ def score_field(sample: Sample, column: str, found_by: FoundBy, classes: tuple[s
         return Field("score", (column,), found_by, classes)
     if (vectors := sample.vectors(column)) is None:
         raise sample.table.error(
-            tr("column {column} should hold lists of numbers, all of one length.", column=quoted(column))
+            tr("column {column} should hold lists of numbers, all of one length.", column=quoted(column)),
         )
     return Field("scores", (column,), found_by, sample.positions(vectors.shape[1]))
 
@@ -100,7 +100,7 @@ class ScoreFinder:
                 "the columns {columns} could be models or classes. Give {option:score} for each model, or "
                 "{option:class_scores} with a pattern such as 'score_{{class}}'.",
                 columns=listed(columns),
-            )
+            ),
         )
 
     def _move_together(self, columns: Sequence[str]) -> bool:
@@ -186,7 +186,8 @@ class ScoreFinder:
         named = [column for column in named if plain(column).startswith("y")] or named
         if len(named) > 1:
             problem = tr(
-                "the columns {named} could each be the score. Choose with {option:score}.", named=listed(named)
+                "the columns {named} could each be the score. Choose with {option:score}.",
+                named=listed(named),
             )
             raise sample.table.error(problem)
         return score_field(sample, named[0], "name") if named else None

@@ -73,7 +73,10 @@ def _is_laid_out(sample: Sample, column: str, values: int) -> bool:
 
 
 def _proofs(
-    sample: Sample, truth: str, groups: Mapping[str, Field], free: list[str]
+    sample: Sample,
+    truth: str,
+    groups: Mapping[str, Field],
+    free: list[str],
 ) -> Iterator[tuple[str | None, Sequence[str]]]:
     """Yield each column that could name the examples, or None for their order, with the stacking that it proves."""
     table, rows = sample.table, sample.table.sample.frame.height
@@ -99,7 +102,11 @@ def _proofs(
 
 
 def with_stacking(
-    sample: Sample, options: Options, truth: Field, groups: Mapping[str, Field], slices: Collection[str]
+    sample: Sample,
+    options: Options,
+    truth: Field,
+    groups: Mapping[str, Field],
+    slices: Collection[str],
 ) -> dict[str, Field]:
     """Return the groups, with the columns that stack the rows as the model, or as the seed if so named."""
     result = dict(groups)

@@ -84,8 +84,8 @@ def _no_truth(sample: Sample) -> InputError:
         return table.error(
             tr(
                 "this is a table of finished metrics, which has lost the counts behind them. Give a row for each "
-                "example, or the confusion matrix."
-            )
+                "example, or the confusion matrix.",
+            ),
         )
     if len(table.columns) == 1 and not sample.truth_file:
         return table.error(
@@ -93,14 +93,14 @@ def _no_truth(sample: Sample) -> InputError:
                 "there is one column, {columns}. If it holds predictions, give the truth with {option:truth_file}. "
                 "If it is several, give {option:delimiter}. A confusion matrix needs the same classes on both axes.",
                 columns=columns,
-            )
+            ),
         )
     return table.error(
         tr(
             "cannot tell which column holds the true labels; there are {columns}. Name it with {option:truth}, "
             "and the model's output with {option:pred} or {option:score}; or give {option:truth_file}.",
             columns=columns,
-        )
+        ),
     )
 
 
@@ -118,7 +118,7 @@ def check_is_no_matrix(sample: Sample) -> None:
                 series=listed(sample.series(first)),
                 others=listed(others),
                 remedy=names_remedy(),
-            )
+            ),
         )
 
 
@@ -156,7 +156,7 @@ def check_is_not_regression(sample: Sample, truth: Field) -> None:
     name, values, vectors = quoted(sample.name(truth.column)), sample.labels(truth.column), sample.vectors(truth.column)
     if vectors is not None and not ((vectors < 0) | (vectors > 1)).any():
         raise sample.table.error(
-            tr("the truth column {name} holds soft labels. Give each row's likeliest class instead.", name=name)
+            tr("the truth column {name} holds soft labels. Give each row's likeliest class instead.", name=name),
         )
     if len(values) > 20 or (len(values) > 3 and len(values) * 2 > len(sample.series(truth.column))):
         example = quoted(max(sorted(values), key=is_fraction))
@@ -168,5 +168,5 @@ def check_is_not_regression(sample: Sample, truth: Field) -> None:
                 name=name,
                 example=example,
                 rounding=rounding,
-            )
+            ),
         )

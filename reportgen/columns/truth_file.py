@@ -68,7 +68,7 @@ def _shared_keys(table: Table, preds: Chunk, truth: Chunk) -> list[str]:
                         "column {column} has the truth file's values in another order. "
                         "Join by it with {option:id} {column}.",
                         column=quoted(column),
-                    )
+                    ),
                 )
             shared.append(column)
     return shared
@@ -89,7 +89,7 @@ def _id_columns(table: Table, truth_table: Table, truth: Chunk, wanted: str | No
                 ours=listed(ours),
                 truth_table=truth_table.name,
                 theirs=listed(theirs),
-            )
+            ),
         )
     return None
 
@@ -111,7 +111,7 @@ def join_truth(table: Table, truth_table: Table, wanted_id: str | None) -> tuple
                 preds=preds.frame.height,
                 truth_table=truth_table.name,
                 truth=truth.frame.height,
-            )
+            ),
         )
     else:
         keys = [] if wanted_id == "" else _shared_keys(table, preds, truth)

@@ -35,7 +35,9 @@ def at_once(first: Callable[[], _Item], second: Callable[[], _Result], size: int
 
 
 def add_by_key(
-    a: dict[_Item, _Result], b: dict[_Item, _Result], add: Callable[[Any, Any], _Result] = operator.add
+    a: dict[_Item, _Result],
+    b: dict[_Item, _Result],
+    add: Callable[[Any, Any], _Result] = operator.add,
 ) -> dict[_Item, _Result]:
     """Merge two dicts, adding the values of the keys that both have."""
     return a | b | {key: add(value, b[key]) for key, value in a.items() if key in b}
@@ -63,7 +65,9 @@ def tally(codes: Array, mass: Array | None, size: int) -> Array:
         return np.array([len(codes) - (ones := np.count_nonzero(codes)), ones], np.float64)
     if mass is None and len(codes) > 2 * _BLOCK > 16 * size:  # bincount first widens the codes, best within the cache
         parts = in_parallel(
-            lambda at: tally(codes[at : at + _BLOCK], None, size), range(0, len(codes), _BLOCK), len(codes)
+            lambda at: tally(codes[at : at + _BLOCK], None, size),
+            range(0, len(codes), _BLOCK),
+            len(codes),
         )
         return np.asarray(np.sum(parts, axis=0))
     return np.bincount(codes, mass, minlength=size).astype(np.float64, copy=False)

@@ -123,7 +123,7 @@ def _off_chord(x: Array, y: Array, kept: Array, rows: Array, segment: Array) -> 
     run, rise, start = np.diff(x[kept]), np.diff(y[kept]), kept[segment]
     length = np.hypot(run, rise) + 1e-300
     return np.asarray(
-        np.abs(run[segment] * (y[rows] - y[start]) - rise[segment] * (x[rows] - x[start])) / length[segment]
+        np.abs(run[segment] * (y[rows] - y[start]) - rise[segment] * (x[rows] - x[start])) / length[segment],
     )
 
 

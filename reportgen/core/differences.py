@@ -69,7 +69,10 @@ def tango(only_a: int, only_b: int, rows: float, confidence: float) -> Differenc
         return first_true(lambda d: abs(difference + sign * d) >= 1 or score(difference + sign * d) > critical)
 
     return Difference(
-        difference, max(-1.0, difference - reach(-1)), min(1.0, difference + reach(1)), two_sided_p(score(0.0))
+        difference,
+        max(-1.0, difference - reach(-1)),
+        min(1.0, difference + reach(1)),
+        two_sided_p(score(0.0)),
     )
 
 

@@ -23,7 +23,10 @@ _EPSILON = float(np.finfo(np.float64).eps)
 
 
 def _proportion(
-    part: Callable[[Cells], Any], whole: Callable[[Cells], Any], undefined: Reason, **more: Any
+    part: Callable[[Cells], Any],
+    whole: Callable[[Cells], Any],
+    undefined: Reason,
+    **more: Any,
 ) -> CountMetric:
     return CountMetric(lambda cells: part(cells) / whole(cells), wilson, undefined, trials=whole, **more)
 
@@ -161,7 +164,10 @@ DECLARATIONS: dict[str, Declaration] = {
     "npv": _proportion(lambda c: c.tn, lambda c: c.tn + c.fn, "always_predicted", one_sided=True),
     "f": CountMetric(_f_score, posterior, "no_positives", trials=lambda c: c.true + c.fp),
     "accuracy": _proportion(
-        lambda c: c.tp.sum(), lambda c: c.true.sum(), "no_positives", multilabel=RowMean(_exact_match, wilson, None)
+        lambda c: c.tp.sum(),
+        lambda c: c.true.sum(),
+        "no_positives",
+        multilabel=RowMean(_exact_match, wilson, None),
     ),
     "balanced_accuracy": CountMetric(_balanced_accuracy, posterior, "no_positives"),
     "mcc": CountMetric(_mcc, posterior),
@@ -238,7 +244,7 @@ def check_declarations() -> None:
         raise TypeError(f"{sorted(unmatched)} must be both in the catalogue and in DECLARATIONS.")
     for base, declaration in DECLARATIONS.items():
         if declaration.interval in (wilson, posterior, logit, logit_by_positives, delong) and math.isinf(
-            METRICS[base].high
+            METRICS[base].high,
         ):
             raise TypeError(f"{base} has no upper bound, so it needs an interval that has none, such as log_scale.")
 

@@ -108,7 +108,9 @@ def _in_a_row(sides: Sequence[Side]) -> Side:
     if all(side.squares is side.mass for side in sides):
         return Side(scores, mass, mass)
     return Side(
-        scores, mass, np.concatenate([np.ones(len(s.scores)) if s.squares is None else s.squares for s in sides])
+        scores,
+        mass,
+        np.concatenate([np.ones(len(s.scores)) if s.squares is None else s.squares for s in sides]),
     )
 
 

@@ -75,7 +75,7 @@ class RowData:
         return np.asarray(
             self.truth[scored]
             if self.task == "multilabel"
-            else self.truth == np.array(scored, self.truth.dtype)[:, None]
+            else self.truth == np.array(scored, self.truth.dtype)[:, None],
         )
 
     @cached_property

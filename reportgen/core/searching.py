@@ -16,7 +16,8 @@ class SortedIndex:
         self._low, self._last = float(ordered[0]), _CELLS_PER_VALUE * len(ordered)
         self._scale = min(1e150, self._last / (float(ordered[-1]) - self._low or 1.0))
         self._padded = np.append(
-            ordered, ordered.dtype.type(np.iinfo(ordered.dtype).max if ordered.dtype.kind == "u" else np.inf)
+            ordered,
+            ordered.dtype.type(np.iinfo(ordered.dtype).max if ordered.dtype.kind == "u" else np.inf),
         )
         sizes = np.bincount(self._cells(ordered), minlength=self._last + 1)
         self._starts = (np.cumsum(sizes) - sizes).astype(np.int32 if len(ordered) < 2**31 else np.intp)

@@ -108,7 +108,11 @@ def candidates_at(ranking: Ranking, thresholds: Array) -> Candidates:
     """Count the rows that these thresholds flag."""
     positives, negatives = ranking.positives, ranking.negatives
     return Candidates(
-        thresholds, positives.at_least(thresholds), negatives.at_least(thresholds), positives.total, negatives.total
+        thresholds,
+        positives.at_least(thresholds),
+        negatives.at_least(thresholds),
+        positives.total,
+        negatives.total,
     )
 
 
@@ -130,7 +134,11 @@ def cross_fitted(repeats: Sequence[Sequence[Ranking]], merits: Sequence[Merit]) 
         for fold in folds:
             held = candidates_at(fold, thresholds)
             rest = Candidates(
-                thresholds, tp - held.tp, fp - held.fp, positives - held.positives, negatives - held.negatives
+                thresholds,
+                tp - held.tp,
+                fp - held.fp,
+                positives - held.positives,
+                negatives - held.negatives,
             )
             seen_by_rest = np.append(-np.diff(rest.tp) > 1e-12 * positives, True)
             for row, merit in enumerate(merits):

@@ -78,6 +78,6 @@ def without_strays(profiles: list[Profile], classes: Sequence[str]) -> tuple[lis
                 "no prediction is one of the classes {classes}. If they are spelt another way, give {remedy}.",
                 classes=listed(classes),
                 remedy=names_remedy(),
-            )
+            ),
         )
     return result, findings

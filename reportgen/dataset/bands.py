@@ -62,7 +62,12 @@ def _numbers(column: str, missing: frozenset[str], thousands: str, step: int, pa
 
 
 def find_bands(
-    tables: Sequence[ModelColumns], columns: Sequence[str], streamed: bool, runner: Runner, count: int, most_exact: int
+    tables: Sequence[ModelColumns],
+    columns: Sequence[str],
+    streamed: bool,
+    runner: Runner,
+    count: int,
+    most_exact: int,
 ) -> Bands | None:
     """Cut a column at the first table's quantiles, so that all models share its `count` bands. Return None for text.
 

@@ -85,7 +85,12 @@ def _merge_notes(notes: Iterable[Finding]) -> list[Finding]:
 
 
 def _encoded(
-    first_pass: _FirstPass, pieces: list[list[Part]], rules: CellRules, options: Options, streamed: bool, runner: Runner
+    first_pass: _FirstPass,
+    pieces: list[list[Part]],
+    rules: CellRules,
+    options: Options,
+    streamed: bool,
+    runner: Runner,
 ) -> Dataset:
     encoder, assumptions = make_encoder(list(first_pass.profiles.values()), rules, options, streamed)
     if streamed:
@@ -112,7 +117,7 @@ def _with_shared_features(tables: list[list[ModelColumns]]) -> list[list[ModelCo
         if shared and "count" in models[0].others:
             problem = tr("{option:discover} needs a row for each example, and these rows are counts.")
             raise models[0].table.error(
-                tr("{problem} Give the examples, or name the columns with {option:slice}.", problem=problem)
+                tr("{problem} Give the examples, or name the columns with {option:slice}.", problem=problem),
             )
         result.append([replace(model, features=tuple(shared)) for model in models])
     return result

@@ -63,7 +63,8 @@ class _CellReader:
             cell = self._chunk.frame.get_column(column)[row]
             held = "" if cell is None or isinstance(cell, pl.Series) or not str(cell).strip() else f" ({quoted(cell)})"
             problem = tr(
-                "the value is missing{held}. Fill it in, or leave such rows out with {option:drop_missing}.", held=held
+                "the value is missing{held}. Fill it in, or leave such rows out with {option:drop_missing}.",
+                held=held,
             )
             if self._model.pred and column == self._model.pred.column and self._model.pred.kind == "label":
                 problem += tr(" To count it as a wrong answer, give {flags}.", flags=self._classes_option())
@@ -89,7 +90,7 @@ class _CellReader:
                     column=quoted(column),
                     most=most,
                     what=tr(what),
-                )
+                ),
             )
         for code, name in enumerate(labels.names):
             if len(name or "") > LONGEST_NAME:
@@ -181,7 +182,9 @@ class _CellReader:
             is_odd, rule = (values > 0) & (values < LEAST_WEIGHT), tr("a {role} is not negative", role=role)
         if len(odd := np.flatnonzero((values < 0) | (values > LARGEST_AMOUNT) | is_odd)):
             problem = tr(
-                "{values:g} cannot be used: {rule} (and from 1e-30 to 1e15, or 0).", values=values[odd[0]], rule=rule
+                "{values:g} cannot be used: {rule} (and from 1e-30 to 1e15, or 0).",
+                values=values[odd[0]],
+                rule=rule,
             )
             raise self._chunk.error(odd[0], column, problem)
         return values

@@ -53,7 +53,7 @@ class Classes:
                     flag=option(role),
                     wanted=quoted(wanted),
                     choices=choices,
-                )
+                ),
             )
         return alike[0]
 
@@ -163,7 +163,7 @@ def _as_listed(profiles: Sequence[Profile], classes: Classes, wanted: Sequence[s
                 "the data has {others}, which {option:classes} does not list. Give it for each class; or name what "
                 "is no class with {option:missing}, and add {option:drop_missing}.",
                 others=listed(others),
-            )
+            ),
         )
     aliases = {label: renamed.get(name, name) for label, name in classes.aliases.items()} | renamed
     scored = {model: [renamed[name] for name in names] for model, names in classes.scored.items()}
@@ -183,7 +183,7 @@ def _soft_labels(profile: Profile, task: str | None) -> Finding | None:
             "the truth has {soft}, which looks like a soft label. Round such labels to 0 or 1, or delete their "
             "rows; or, if they are classes, give {option:task=multiclass}.",
             soft=listed(soft, 3),
-        )
+        ),
     )
 
 
@@ -206,7 +206,7 @@ def _check_labels(profile: Profile, aliases: Mapping[str, str], task: str | None
                     problem=problem,
                     flag=option(role),
                     answers=answers,
-                )
+                ),
             )
     both = tr(
         "the truth has {truth} and the predictions have {pred}",
@@ -219,7 +219,7 @@ def _check_labels(profile: Profile, aliases: Mapping[str, str], task: str | None
                 "{both}: they share no label. Give {remedy}; or check {option:truth} and {option:pred}.",
                 both=both,
                 remedy=names_remedy(),
-            )
+            ),
         )
     if task is not None or has_sets:
         return
@@ -229,7 +229,7 @@ def _check_labels(profile: Profile, aliases: Mapping[str, str], task: str | None
                 "{both}, which look like two codings of the same classes. Recode one; or, if they do differ, give "
                 "{option:task=multiclass}.",
                 both=both,
-            )
+            ),
         )
     if separator := likely_separator(truth | pred)[0]:
         answers = (

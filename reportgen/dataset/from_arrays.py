@@ -73,7 +73,10 @@ class _Columns:
 
 
 def _model_columns(
-    name: str, arguments: Mapping[str, Any], classes: tuple[str, ...] | None, options: Options
+    name: str,
+    arguments: Mapping[str, Any],
+    classes: tuple[str, ...] | None,
+    options: Options,
 ) -> Detection:
     """Lay one model's arguments out as a table."""
     columns = _Columns()
@@ -167,7 +170,8 @@ def from_arrays(arguments: Mapping[str, Any], options: Options, runner: Runner) 
             model = replace(model, scores=replace(model.scores, is_confidence=True))
         if classes:
             model = replace(
-                model, orders={**model.orders, model.truth.column: tuple(map(model.spelling.name, classes))}
+                model,
+                orders={**model.orders, model.truth.column: tuple(map(model.spelling.name, classes))},
             )
         detections.append(Detection([model], found.source, found.notes + shaped.notes + _reordered_series(given)))
     return build_dataset(detections, options, runner, streamed=False)

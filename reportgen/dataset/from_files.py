@@ -50,14 +50,14 @@ def _name_inputs(inputs: Sequence[str]) -> list[tuple[str, str]]:
         given.append((name, location) if name and location and not os.path.lexists(text) else (None, text))
     if twice := [location for (_, location), times in Counter(given).items() if times > 1]:
         raise InputError(
-            tr("{twice} is given twice. Give each file once, or name them: a=FILE b=FILE.", twice=twice[0])
+            tr("{twice} is given twice. Give each file once, or name them: a=FILE b=FILE.", twice=twice[0]),
         )
     if sum(location == STDIN for _, location in given) > 1:
         raise InputError(tr("stdin can be read only once. Save it to a file first."))
     names = _names_of_paths([location for name, location in given if name is None])
     if clash := {name for name, _ in given if name} & set(names.values()):
         raise InputError(
-            tr("Two inputs would be called {clash}. Name each, as in old=FILE new=FILE.", clash=listed(clash))
+            tr("Two inputs would be called {clash}. Name each, as in old=FILE new=FILE.", clash=listed(clash)),
         )
     named = [((name or names[location]).encode(errors="replace").decode(), location) for name, location in given]
     files = Counter(name for name, _ in named)
@@ -93,7 +93,7 @@ def _number_siblings(files: list[Detection]) -> Iterator[Detection]:
                 "{both} are parts of {input_name}, so they need the same columns.",
                 both=both,
                 input_name=quoted(first.input_name),
-            )
+            ),
         )
     if len(files) == 1 or len(set(places := list(map(_place_in_study, files)))) == len(files):
         yield from files
@@ -126,8 +126,8 @@ def from_files(inputs: Sequence[str], options: Options, runner: Runner) -> Itera
         raise InputError(
             tr(
                 "{option:truth_file} needs whole tables, so it cannot be streamed. Join the files first, or leave "
-                "out {option:stream}."
-            )
+                "out {option:stream}.",
+            ),
         )
     runner.progress("Opening", 0, 0)
     with ExitStack() as cleanup:

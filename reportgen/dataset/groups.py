@@ -39,7 +39,8 @@ def choose_split(profiles: Sequence[Profile], wanted: str | None) -> str | None:
         tests = [name for name in names if split_of(name) == "test"]
         chosen = tests or [name for name in names if len(names) == 1 or name.casefold().startswith("test")]
         problem = tr(
-            "Which of the splits {names} is the test part? Give {option:report_on} and its name.", names=listed(names)
+            "Which of the splits {names} is the test part? Give {option:report_on} and its name.",
+            names=listed(names),
         )
     if names and len(chosen) != 1:
         raise InputError(problem)
@@ -52,7 +53,7 @@ def choose_split(profiles: Sequence[Profile], wanted: str | None) -> str | None:
                 lacking=quoted(lacking.model.name),
                 chosen=quoted(chosen[0]),
                 remedy=remedy,
-            )
+            ),
         )
     return chosen[0] if names else None
 
@@ -71,7 +72,9 @@ def _values(profiles: Sequence[Profile], report_on: str | None) -> dict[GroupKey
 
 
 def find_groupings(
-    profiles: Sequence[Profile], bands: Mapping[str, Bands | Periods], report_on: str | None
+    profiles: Sequence[Profile],
+    bands: Mapping[str, Bands | Periods],
+    report_on: str | None,
 ) -> dict[GroupKey, Grouping]:
     """List the groups of each grouping. It is named after its column in the first table that has one."""
     groupings: dict[GroupKey, Grouping] = {}
@@ -102,8 +105,8 @@ def count_clusters(profiles: Sequence[Profile]) -> tuple[int, bool]:
             raise profile.error(
                 tr(
                     "a fold has the same example more than once, as when several tuning settings are saved together. "
-                    "Name the column that tells them apart with {option:model}, or keep the best setting's rows."
-                )
+                    "Name the column that tells them apart with {option:model}, or keep the best setting's rows.",
+                ),
             )
     ids_repeat = any(profile.ids and profile.ids.repeats for profile in profiles)
     by_id = profiles[0].clusters is None and ids_repeat

@@ -31,7 +31,7 @@ def _check_binary(dataset: Dataset, name: str) -> int:
                 flag=option(name),
                 task=dataset.setup.task,
                 remedy=remedy,
-            )
+            ),
         )
     return dataset.setup.positive
 
@@ -50,7 +50,7 @@ def _reweighted(piece: Piece, factors: Mapping[Scope, Array]) -> dict[Scope, Bat
 def at_prevalence(dataset: Dataset, prevalence: float, runner: Runner) -> Dataset:
     """Weigh each run's classes so that this share is positive. The total stays."""
     shares = np.array(
-        [1 - prevalence, prevalence] if _check_binary(dataset, "prevalence") else [prevalence, 1 - prevalence]
+        [1 - prevalence, prevalence] if _check_binary(dataset, "prevalence") else [prevalence, 1 - prevalence],
     )
     masses = runner.fold("Counting", _class_masses, dataset.pieces, add_by_key)
     if lacking := next((run for run, mass in masses.items() if not mass.all()), None):
@@ -73,7 +73,8 @@ def _rank_split(split: tuple[str, int], positive: int, streamed: bool, piece: Pi
     for run, batch in piece().items():
         if (run.by, run.group) == split and batch.scores is not None:
             found[run] = _joined(
-                streamed, ranking.rank(batch.scores[0], batch.truth == positive, batch.mass, batch.squares)
+                streamed,
+                ranking.rank(batch.scores[0], batch.truth == positive, batch.mass, batch.squares),
             )
     return found
 
@@ -90,7 +91,7 @@ def _split(dataset: Dataset, wanted: str) -> tuple[str, tuple[str, int]]:
                 "{option:tune_on} {wanted} is not a split. {choices}",
                 wanted=quoted(wanted),
                 choices=suggestion(wanted, splits.names),
-            )
+            ),
         )
     if found[0] == dataset.setup.report_on:
         problem = tr(
@@ -127,7 +128,7 @@ def tuned_thresholds(dataset: Dataset, options: Options, runner: Runner) -> tupl
         text for text in options.target if parse_target(text).label not in (None, dataset.setup.classes[positive])
     ]:
         raise InputError(
-            tr("{option:target} {named} is not of the positive class. Leave out the class.", named=quoted(named[0]))
+            tr("{option:target} {named} is not of the positive class. Leave out the class.", named=quoted(named[0])),
         )
     work, join = partial(_rank_split, split, positive, dataset.streamed), partial(_joined, dataset.streamed)
     rankings = runner.fold("Tuning", work, dataset.pieces, partial(add_by_key, add=join))
@@ -138,13 +139,13 @@ def tuned_thresholds(dataset: Dataset, options: Options, runner: Runner) -> tupl
         place = tr("{option:tune_on} {group}: for {model},", group=quoted(group), model=quoted(model))
         if not runs or not ((ranked := ranking.merge(runs)).positives.total and ranked.negatives.total):
             raise InputError(
-                tr("{place} this split does not have both classes. Add rows, or give {option:threshold}.", place=place)
+                tr("{place} this split does not have both classes. Add rows, or give {option:threshold}.", place=place),
             )
         at = thresholds.candidates_of(sweep(ranked))
         if (index := thresholds.best(at, merit)) is None or math.isinf(at.threshold[index]):
             problem = tr("no threshold meets the target") if kind == "target" else tr("it is cheapest to flag nothing")
             raise InputError(
-                tr("{place} {problem}. Ask for less, or give {option:threshold}.", place=place, problem=problem)
+                tr("{place} {problem}. Ask for less, or give {option:threshold}.", place=place, problem=problem),
             )
         chosen[model] = float(at.threshold[index])
         about: dict[str, Argument] = {"model": model, "group": group, "threshold": chosen[model]}

@@ -68,7 +68,7 @@ def find_periods(tables: Sequence[ModelColumns], streamed: bool, runner: Runner)
                 place=place,
                 example=example,
                 problem=problem,
-            )
+            ),
         )
     days = {text: parse_date(text, *orders) for text in texts}
     known = {text: day for text, day in days.items() if day}
@@ -78,7 +78,7 @@ def find_periods(tables: Sequence[ModelColumns], streamed: bool, runner: Runner)
             return bands
         odd = quoted(min(days.keys() - known.keys(), key=lambda text: (text[:1].isdigit(), text), default=""))
         raise table.error(
-            tr("{place} {odd} is no date. Give dates such as 2025-03-31 throughout, or numbers.", place=place, odd=odd)
+            tr("{place} {odd} is no date. Give dates such as 2025-03-31 throughout, or numbers.", place=place, odd=odd),
         )
     most = min(_MOST_PERIODS, max(_FEWEST_PERIODS, table.rows // _LEAST_ROWS))
     namers = _NAMERS[2:] if all(day.day == 1 for day in known.values()) else _NAMERS
@@ -90,6 +90,6 @@ def find_periods(tables: Sequence[ModelColumns], streamed: bool, runner: Runner)
                 "{place} all rows are of one day, {names}. For shorter periods, give ordered numbers.",
                 place=place,
                 names=names[0],
-            )
+            ),
         )
     return Periods(names, {text: names.index(namer(day)) for text, day in known.items()})

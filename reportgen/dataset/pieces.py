@@ -59,7 +59,9 @@ def cut_into_parts(tables: Sequence[list[ModelColumns]], streamed: bool) -> list
 
 
 def read_parts(
-    parts: list[Part], rules: CellRules, progress: Progress | None = None
+    parts: list[Part],
+    rules: CellRules,
+    progress: Progress | None = None,
 ) -> tuple[dict[Run, Rows], Remarks]:
     """Return each run's rows, and what was left out or merged."""
     by_run, remarks, context = defaultdict(list), Remarks(), copy_context()

@@ -65,7 +65,7 @@ def choose_positive(classes: Classes, profiles: Sequence[Profile], lone: Mapping
                 "class that a high score points to.",
                 column=quoted(unnamed[0].model.truth.column),
                 classes=listed(classes.names),
-            )
+            ),
         )
     support = Counter[str]()
     for label, amount in profiles[0].truth.items():

@@ -191,7 +191,7 @@ def check_limit(what: str, names: Collection[str], most: int, remedy: str) -> No
                 what=what,
                 examples=examples,
                 remedy=remedy,
-            )
+            ),
         )
 
 
@@ -199,7 +199,10 @@ def check_limits(profiles: Mapping[Run, Profile]) -> None:
     """Refuse too many models, classes or groups. A stream does so as it goes, before they fill the memory."""
     models, runs = {run.model for run in profiles}, ["/".join(filter(None, run)) for run in profiles]
     check_limit(
-        tr("models"), models, MOST_MODELS, tr("Compare fewer at a time; or is {option:model} the right column?")
+        tr("models"),
+        models,
+        MOST_MODELS,
+        tr("Compare fewer at a time; or is {option:model} the right column?"),
     )
     check_limit(tr("runs (models x seeds x splits)"), runs, MOST_RUNS, tr("Check {option:seed} and {option:split}."))
     labels = set[str]().union(*(profile.labels for profile in profiles.values()))

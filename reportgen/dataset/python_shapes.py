@@ -68,7 +68,7 @@ def _check_names_meet(labels: list[str], truth: Any, has_names: bool) -> None:
                 "y_true has numbers, and the scores are for {labels}. Give `names`, as in {example}.",
                 labels=listed(labels),
                 example=example,
-            )
+            ),
         )
 
 
@@ -83,7 +83,7 @@ def _from_records(arguments: _Arguments, classes: Sequence[str], has_names: bool
         if len(scored) < len(rows):
             odd = quoted(next(row for row in rows if not _score_by_label(row)))
             raise InputError(
-                tr("{key}: cannot read {odd}. Give labels, or dicts with 'label' and 'score'.", key=key, odd=odd)
+                tr("{key}: cannot read {odd}. Give labels, or dicts with 'label' and 'score'.", key=key, odd=odd),
             )
         labels = natural_order({label for row in scored for label in row})
         labels = list(classes) if set(classes) == set(labels) else labels
@@ -94,7 +94,7 @@ def _from_records(arguments: _Arguments, classes: Sequence[str], has_names: bool
             return Reshaped(others | {"y_score": scores if others["y_score"] is None else others["y_score"]}, [])
         if _sequences(arguments["y_true"]) is not None or isinstance(next(iter(arguments["y_true"])), set | frozenset):
             raise InputError(
-                tr("{key}: sets of labels need a score for every label. Call the pipeline with top_k=None.", key=key)
+                tr("{key}: sets of labels need a score for every label. Call the pipeline with top_k=None.", key=key),
             )
         best = [max(row, key=row.__getitem__) for row in scored]
         tops = {"y_pred": best, "y_score": [row[label] for row, label in zip(scored, best, strict=True)]}
@@ -127,7 +127,7 @@ def _by_label(arguments: _Arguments) -> _Arguments:
         return arguments
     if any(each.shape[1] == 1 for each in scores):
         raise InputError(
-            tr("y_score: a label has one column, as it never varied in training. Give (examples, labels).")
+            tr("y_score: a label has one column, as it never varied in training. Give (examples, labels)."),
         )
     return arguments | {"y_score": np.stack([each[:, 1] for each in scores], axis=1)}
 
@@ -152,7 +152,7 @@ def _are_batches(truth: Any, arguments: _Arguments) -> bool:
                 "numpy.concatenate. If each is one example's labels, give `task='multilabel'`.",
                 count=len(truth),
                 sizes=sizes[0],
-            )
+            ),
         )
     return False
 

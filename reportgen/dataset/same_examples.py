@@ -53,7 +53,9 @@ def _trace(rows: Rows, members: Array, within: list[Labels]) -> Trace:
 
     def truths(positions: Array) -> Array:
         return reduce(
-            lambda total, labels: 31 * total + _hashes(labels, positions), within, _hashes(rows.truth, positions)
+            lambda total, labels: 31 * total + _hashes(labels, positions),
+            within,
+            _hashes(rows.truth, positions),
         )
 
     examples = None
@@ -124,7 +126,7 @@ def as_seeds(found: Detection, kind: GroupKind) -> Detection:
     """Make seeds of a table's folds or data sets; or of the table itself, if it is one of a model's files."""
     if kind == "fold" and found.models[0].fold_value is not None:
         return found._replace(
-            models=[replace(model, seed_value=model.fold_value, fold_value=None) for model in found.models]
+            models=[replace(model, seed_value=model.fold_value, fold_value=None) for model in found.models],
         )
     models = [replace(model, others=_renamed(model.others, kind)) for model in found.models]
     source = structs.replace(found.source, roles=_renamed(found.source.roles, kind))

@@ -59,7 +59,7 @@ def _numbered_columns(profile: Profile, labels: set[str], aliases: Mapping[str, 
             "the scores do not say which of the classes {order} each is for. {remedy}",
             order=listed(order),
             remedy=remedy,
-        )
+        ),
     )
 
 
@@ -95,7 +95,7 @@ def match_scores(profile: Profile, aliases: Mapping[str, str]) -> ScoreClasses:
                     "{problem} Check {flag}.",
                     problem=problem,
                     flag=option("names" if model.spelling.renames else "classes"),
-                )
+                ),
             )
         return ScoreClasses(names)
     if written == _numbers(len(names)) and len(labels) == len(names):
@@ -114,5 +114,5 @@ def match_scores(profile: Profile, aliases: Mapping[str, str]) -> ScoreClasses:
             names=listed(names),
             truth=listed(natural_order(truth)),
             remedy=names_remedy(),
-        )
+        ),
     )

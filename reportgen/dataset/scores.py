@@ -113,7 +113,7 @@ def _unusable_score(profile: Profile, classes: Classes, options: Options) -> Sco
     assert field is not None
     if profile.pred is not None and field.found_by != "given" and not options.score_of:
         return Scoring(
-            notes=(assumed("score_unused", ["--score", ""], models=[profile.model.name], column=field.column),)
+            notes=(assumed("score_unused", ["--score", ""], models=[profile.model.name], column=field.column),),
         )
     if len(classes.names) > 20 and profile.pred is None:
         raise profile.error(
@@ -121,7 +121,7 @@ def _unusable_score(profile: Profile, classes: Classes, options: Options) -> Sco
                 "the truth has {count:,} different values beside one score. That looks like regression data, or "
                 "ids: check {option:truth}.",
                 count=len(classes.names),
-            )
+            ),
         )
     raise profile.error(
         tr(
@@ -129,7 +129,7 @@ def _unusable_score(profile: Profile, classes: Classes, options: Options) -> Sco
             "{flag}, or judge one against the rest with {option:task=binary} {option:positive} CLASS.",
             classes=listed(classes.names),
             flag=option("score_of", PREDICTED),
-        )
+        ),
     )
 
 
@@ -153,7 +153,7 @@ def lone_scoring(profile: Profile, of: str | None, classes: Classes, positive: s
                 "confidence in the prediction, else {option:score_of} {positive}.",
                 flag=option("score_of", PREDICTED),
                 positive=quoted(positive),
-            )
+            ),
         )
     overlap, fewest = _overlap(profile), min((side.rows for side in profile.by_pred.values()), default=0)
     if of is None and overlap is not None and not is_against_rest:
@@ -186,7 +186,9 @@ def class_scoring(profile: Profile, classes: Classes, task: str, positive: str |
     if task == "multilabel":
         scoring = Scoring("as_given", scored, profile.scores.within_unit)
         return _with_predictions(
-            _with_doubt(scoring, profile, False), profile, options.threshold_of(profile.model.name)
+            _with_doubt(scoring, profile, False),
+            profile,
+            options.threshold_of(profile.model.name),
         )
     if profile.pred is None and not profile.sums_to_one and not set(map(classes.of, profile.truth)) <= set(scored):
         problem = tr("only {scored} have a score, so no prediction can be made.", scored=listed(scored))
@@ -197,7 +199,7 @@ def class_scoring(profile: Profile, classes: Classes, task: str, positive: str |
                 "there is no score for the positive class {positive}, only for {scored}.",
                 positive=quoted(positive),
                 scored=listed(scored),
-            )
+            ),
         )
     scoring = Scoring("as_given", scored, profile.sums_to_one)
     if positive is not None and len(scored) == 2 and not profile.sums_to_one:

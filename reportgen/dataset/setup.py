@@ -60,7 +60,7 @@ def _classes_and_task(profiles: Sequence[Profile], wanted: Sequence[str], option
                 "{option:task=binary}: there are the classes {classes}. Give {option:positive}, to judge one "
                 "against the rest.",
                 classes=listed(classes.names),
-            )
+            ),
         )
     classes = with_both_classes(classes, options)
     return classes, options.task or ("binary" if len(classes.names) == 2 else "multiclass")
@@ -85,7 +85,7 @@ def _given_positive(classes: Classes, task: Task, options: Options) -> str | Non
                 positive=quoted(positive),
                 task=task,
                 remedy=remedy,
-            )
+            ),
         )
     return positive
 
@@ -130,7 +130,10 @@ def _study(runs: Sequence[Profile], bands: Mapping[str, Bands | Periods], option
 
 
 def make_encoder(
-    runs: Sequence[Profile], rules: CellRules, options: Options, streamed: bool
+    runs: Sequence[Profile],
+    rules: CellRules,
+    options: Options,
+    streamed: bool,
 ) -> tuple[Encoder, list[Finding]]:
     """Return what turns these runs' rows into batches, and what was assumed on the way."""
     profiles, unanswered = without_strays(_by_model(runs), rules.classes)
@@ -177,15 +180,32 @@ def make_encoder(
     training = frozenset(split for run in runs if (split := run.model.split_value) and split_of(split) == "train")
     weighted = any("weight" in profile.model.others for profile in profiles)
     setup = Setup(
-        task, tuple(names), index, models, groupings, weighted, study.clusters, study.copies,
-        positive_guessed=clue == BY_RARITY, report_on=study.report_on, training=training,
-        checks_answers=bool(rules.classes) and task != "multilabel", has_unanswered=bool(unanswered),
+        task,
+        tuple(names),
+        index,
+        models,
+        groupings,
+        weighted,
+        study.clusters,
+        study.copies,
+        positive_guessed=clue == BY_RARITY,
+        report_on=study.report_on,
+        training=training,
+        checks_answers=bool(rules.classes) and task != "multilabel",
+        has_unanswered=bool(unanswered),
         is_ordered=_is_ordered(profiles[0].model, names, rules),
-    )  # fmt: skip
+    )
     columns = {profile.model.name: profile.model.score_classes for profile in profiles}
     # Ids that no two seeds share only number the file's rows.
     pairs_by_id = all(profile.ids and (profile.ids.repeats or not setup.grouping("seed")) for profile in profiles)
     encoder = Encoder(
-        setup, codes, scorings, columns, study.groupings, study.ids_are_clusters, pairs_by_id, study.cluster_buckets
+        setup,
+        codes,
+        scorings,
+        columns,
+        study.groupings,
+        study.ids_are_clusters,
+        pairs_by_id,
+        study.cluster_buckets,
     )
     return encoder, notes + study.notes

@@ -41,7 +41,7 @@ def _read_notes(location: str) -> str:
         return Path(location).read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(
-            tr("{place}: {strerror}. Give a Markdown file.", place=place, strerror=error.strerror)
+            tr("{place}: {strerror}. Give a Markdown file.", place=place, strerror=error.strerror),
         ) from None
     except UnicodeDecodeError:
         raise InputError(tr("{place}: the text is not UTF-8. Save it as UTF-8.", place=place)) from None
@@ -104,14 +104,19 @@ def _reload(location: str, options: Options, given: Collection[str]) -> Evaluati
     for name in given:
         if panel(name) in (COLUMNS, READING, ANALYSIS) and name not in _NEED_NO_DATA:
             problem = tr(
-                "{flag} needs the data, and {location} is a saved report.", flag=option(name), location=location
+                "{flag} needs the data, and {location} is a saved report.",
+                flag=option(name),
+                location=location,
             )
             raise InputError(tr("{problem} Give the data file instead.", problem=problem))
     return Evaluation(finish(results, options), errors)
 
 
 def evaluate_inputs(
-    inputs: Sequence[str], options: Options, given: Collection[str], progress: Progress | None = None
+    inputs: Sequence[str],
+    options: Options,
+    given: Collection[str],
+    progress: Progress | None = None,
 ) -> Evaluation:
     """Evaluate files, or load a saved report.
 

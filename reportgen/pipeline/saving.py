@@ -26,7 +26,7 @@ def check_folder(folder: Path, options: Options, inputs: Iterable[str] = ()) -> 
     """Refuse a folder where a report would destroy something. Call it before the long work too, to fail at once."""
     if folder.exists() and not folder.is_dir():
         raise InputError(
-            tr("{folder} is a file, and a report is a folder. Choose another place with -o.", folder=folder)
+            tr("{folder} is a file, and a report is a folder. Choose another place with -o.", folder=folder),
         )
     for name, mark in (_MARKS | ({PDF: files.PDF_MARK} if options.pdf else {})).items():
         files.check_is_ours(folder / name, mark, "choose another folder with -o")
@@ -38,7 +38,7 @@ def check_folder(folder: Path, options: Options, inputs: Iterable[str] = ()) -> 
     for path in (folder / name for name in (*_MARKS, PDF, wrong_rows.FILE_NAME) if name != storage.FILE_NAME):
         if path.resolve() in read and (path.name != wrong_rows.FILE_NAME or files.is_ours(path, wrong_rows.MARK)):
             raise InputError(
-                tr("{path} is an input, and the report would replace it. Choose another folder with -o.", path=path)
+                tr("{path} is an input, and the report would replace it. Choose another folder with -o.", path=path),
             )
 
 
@@ -46,14 +46,14 @@ def _error_table(errors: ErrorTable, path: Path) -> tuple[dict[str, ErrorTable |
     """Plan to write the wrong rows, or to delete an earlier report's. A file of the user's by that name stays."""
     if files.is_ours(path, wrong_rows.MARK):
         return {path.name: errors or None}, [] if errors else [
-            tr("Removed {path}, which was of the earlier report.", path=path)
+            tr("Removed {path}, which was of the earlier report.", path=path),
         ]
     if errors and os.path.lexists(path):
         return {}, [
             tr(
                 "The wrong rows were not written, since {path} is not reportgen's. Move it away, and build again.",
                 path=path,
-            )
+            ),
         ]
     return {path.name: errors} if errors else {}, []
 
@@ -80,7 +80,7 @@ def save_report(results: Results, errors: ErrorTable, folder: Path, options: Opt
         elif files.is_ours(folder / PDF, files.PDF_MARK) and not (earlier.is_file() and earlier.read_bytes() == data):
             contents[PDF] = None
             remarks.append(
-                tr("Removed {folder}, which was of the earlier report. Add --pdf for a new one.", folder=folder / PDF)
+                tr("Removed {folder}, which was of the earlier report. Add --pdf for a new one.", folder=folder / PDF),
             )
         of_errors, warnings = _error_table(errors, folder / wrong_rows.FILE_NAME)
         contents |= {

@@ -49,7 +49,9 @@ def parse_date(text: str, is_day_first: bool) -> date | None:
     year = int(parts[0])
     try:
         return date(
-            year + (0 if len(parts[0]) == 4 else 1900 if year > 68 else 2000), int(parts[1]), int(parts[2] or 1)
+            year + (0 if len(parts[0]) == 4 else 1900 if year > 68 else 2000),
+            int(parts[1]),
+            int(parts[2] or 1),
         )
     except ValueError:
         return None

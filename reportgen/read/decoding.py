@@ -58,7 +58,7 @@ def _undecodable(path: Path, name: str, encoding: str) -> InputError:
             line=line,
             encoding=encoding,
             remedy=remedy,
-        )
+        ),
     )
 
 
@@ -72,7 +72,11 @@ def _encoding(path: Path, name: str, given: str | None, start: int) -> str:
         return codecs.lookup(given).name.removesuffix("-sig")
     sample = _whole_lines(path, start)
     readings = charset_normalizer.from_bytes(
-        sample, cp_isolation=_LIKELY, threshold=100.0, language_threshold=0.5, preemptive_behaviour=False
+        sample,
+        cp_isolation=_LIKELY,
+        threshold=100.0,
+        language_threshold=0.5,
+        preemptive_behaviour=False,
     )
     # A few labels repeated do not look like prose, so valid UTF-8 can be ranked low: α and kötü as Chinese.
     best = next((text for text in readings if text.encoding == "utf_8" and "\0" not in str(text)), readings.best())
@@ -82,7 +86,7 @@ def _encoding(path: Path, name: str, given: str | None, start: int) -> str:
         raise _undecodable(path, name, "utf-8")
     if str(best).count("\0", 0, 4096) > 8:
         raise InputError(
-            tr("{name}: this is not text, nor a format that reportgen reads. Save it as CSV or Parquet.", name=name)
+            tr("{name}: this is not text, nor a format that reportgen reads. Save it as CSV or Parquet.", name=name),
         )
     return codecs.lookup(best.encoding).name
 

@@ -46,7 +46,7 @@ def check_extent(archive: zipfile.ZipFile, name: str) -> bool:
                     rows=rows,
                     columns=columns,
                     most_sheet_cells=MOST_SHEET_CELLS,
-                )
+                ),
             )
         has_sparse |= is_sparse(rows, columns, cells)
     return has_sparse
@@ -111,14 +111,15 @@ def _choose_sheet(book: Any, name: str, wanted: str | None) -> str:
                     name=name,
                     wanted=quoted(wanted),
                     choices=suggestion(wanted, sheets),
-                )
+                ),
             )
         return wanted if wanted in sheets else by_number[wanted]
     roles = {sheet: head[1].roles for sheet in sheets if (head := _head(book, sheet))}
     likely = [sheet for sheet, found in roles.items() if found >= 2] or list(roles) or sheets[:1]
     if len(likely) != 1:
         problem = tr(
-            "the sheets {likely} could each be the data. Choose one with {option:sheet}.", likely=listed(likely)
+            "the sheets {likely} could each be the data. Choose one with {option:sheet}.",
+            likely=listed(likely),
         )
         raise InputError(f"{name}: {problem}")
     return likely[0]
@@ -126,7 +127,11 @@ def _choose_sheet(book: Any, name: str, wanted: str | None) -> str:
 
 def _matrices(name: str, sheet: str, rows: list[list[str]]) -> Table | None:
     return matrices_in_grid(
-        name, "xlsx", rows, counted_place(tr("{name}, sheet {sheet}", name=name, sheet=quoted(sheet)), "row"), None
+        name,
+        "xlsx",
+        rows,
+        counted_place(tr("{name}, sheet {sheet}", name=name, sheet=quoted(sheet)), "row"),
+        None,
     )
 
 
@@ -154,11 +159,11 @@ def read_workbook(path: Path, name: str, options: Options, has_sparse: bool) -> 
     except BaseException as error:  # A panic in the Rust parser is no Exception.
         reason = str(error).partition("\n")[0][:200]
         raise InputError(
-            tr("{name}: cannot read this workbook ({reason}). Save it again, or as CSV.", name=name, reason=reason)
+            tr("{name}: cannot read this workbook ({reason}). Save it again, or as CSV.", name=name, reason=reason),
         ) from None
     if head is None:
         raise InputError(
-            tr("{name}: sheet {sheet} is empty. Choose another with {option:sheet}.", name=name, sheet=quoted(sheet))
+            tr("{name}: sheet {sheet} is empty. Choose another with {option:sheet}.", name=name, sheet=quoted(sheet)),
         )
     rows, header = head
     names = [cell or "" for cell in frame.row(header.start)] if header.names else [""] * frame.width

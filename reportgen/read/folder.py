@@ -46,7 +46,7 @@ def _entries(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
             continue
         if not path.exists() or path.resolve() in above:
             raise InputError(
-                tr("{path}: this link leads nowhere, or round in a circle. Mend it, or remove it.", path=path)
+                tr("{path}: this link leads nowhere, or round in a circle. Mend it, or remove it.", path=path),
             )
         if path.is_dir() and "=" in path.name:
             yield from _entries(path, (*above, folder.resolve()))
@@ -60,7 +60,7 @@ def _is_part(path: Path) -> bool:
     # A worker that had no rows leaves an empty text file. A file of any other kind is never empty.
     if not path.stat().st_size and path.suffix.lower() in _BINARY_SUFFIXES:
         raise InputError(
-            tr("{path}: this part is empty, so it was not written whole. Write it again, or remove it.", path=path)
+            tr("{path}: this part is empty, so it was not written whole. Write it again, or remove it.", path=path),
         )
     return bool(path.stat().st_size)
 
@@ -89,7 +89,7 @@ def read_folder(folder: Path, name: str, read_file: Callable[[Path, str], Table]
                     columns=listed(parts[-1].columns),
                     parts=parts[0].name,
                     other_columns=listed(parts[0].columns),
-                )
+                ),
             )
     if not parts:
         raise InputError(tr("{name}: the folder holds no data files and no saved report. Give a file.", name=name))

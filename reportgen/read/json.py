@@ -41,7 +41,7 @@ def _check_depth(data: bytes, name: str) -> None:
                 "{name}: the JSON is nested more than {deepest_json} deep, which is the limit. Flatten it.",
                 name=name,
                 deepest_json=DEEPEST_JSON,
-            )
+            ),
         )
 
 
@@ -56,7 +56,7 @@ def _parse(text: str, name: str, line: int) -> Any:
                 name=name,
                 at=at,
                 reason=reason,
-            )
+            ),
         ) from None
 
 
@@ -95,7 +95,7 @@ def _from_rows(name: str, rows: list[Any], place: Place) -> Table:
     for at, row in enumerate(rows):
         if isinstance(row, dict) != isinstance(rows[0], dict):
             raise InputError(
-                tr("{place}: records and bare values are mixed. Make every row an object.", place=place(at))
+                tr("{place}: records and bare values are mixed. Make every row an object.", place=place(at)),
             )
     if rows and isinstance(rows[0], dict):
         records = [row if _NESTED.isdisjoint(map(type, row.values())) else dict(_flatten(row)) for row in rows]
@@ -106,7 +106,7 @@ def _from_rows(name: str, rows: list[Any], place: Place) -> Table:
                     "{name}: the records have {count:,} different keys. Give each the same keys.",
                     name=name,
                     count=len(keys),
-                )
+                ),
             )
         return _from_columns(name, {key: [record.get(key) for record in records] for key in keys}, place)
     is_grid = all(isinstance(row, list) and len(row) == len(rows[0]) > 1 for row in rows)
@@ -163,7 +163,7 @@ def _from_nested_records(name: str, lists: dict[str, list[Any]], wanted: str | N
                 name=name,
                 wanted=quoted(wanted),
                 choices=suggestion(wanted, lists),
-            )
+            ),
         )
     longest = max(chosen, key=lambda path: len(lists[path]))
     chosen = [wanted] if wanted else [path for path in chosen if keys[path] == keys[longest]]
@@ -178,7 +178,7 @@ def _from_nested_records(name: str, lists: dict[str, list[Any]], wanted: str | N
                     "{name}: the lists {chosen} could each be the data. Choose with {option:sheet}.",
                     name=name,
                     chosen=listed(chosen),
-                )
+                ),
             )
         rows = [{column: title} | row for title, path in zip(titles, chosen, strict=True) for row in lists[path]]
     table = _from_rows(name, rows, counted_place(name, "record"))

@@ -53,7 +53,11 @@ def _stated(record: dict[str, Any]) -> str | None:
 
 
 def _walk(
-    name: str, value: Any, path: _Path, lists: list[list[Any]], stated: str | None
+    name: str,
+    value: Any,
+    path: _Path,
+    lists: list[list[Any]],
+    stated: str | None,
 ) -> Iterator[tuple[_Path, Found]]:
     place = tr("{name}, key {key}", name=name, key=".".join(path)) if path else name
     if found := _square(value, lists, stated, place):

@@ -162,7 +162,9 @@ def parse_sets(chunk: Chunk, column: str, separator: str | None, spelling: Spell
     if errors := CELL_ERRORS.intersection(cells.names):
         row = np.argmax(cells.codes == cells.names.index(min(errors)))
         raise chunk.error(
-            row, column, tr("the cell holds {errors}, and no labels. Mend it.", errors=quoted(min(errors)))
+            row,
+            column,
+            tr("the cell holds {errors}, and no labels. Mend it.", errors=quoted(min(errors))),
         )
     sets = [_set_items(cell, separator) if cell else [] for cell in cells.names]
     label_of = {item: spelling.label(item) for item in set().union(*sets)}
@@ -177,7 +179,7 @@ def parse_sets(chunk: Chunk, column: str, separator: str | None, spelling: Spell
                 count=len(names),
                 most_classes=MOST_CLASSES,
                 most_label_cells=MOST_LABEL_CELLS,
-            )
+            ),
         )
     position = {name: at for at, name in enumerate(names)}
     members = np.zeros((len(names), len(sets)), dtype=bool)

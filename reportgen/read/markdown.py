@@ -36,7 +36,7 @@ def read_markdown(name: str, lines: list[str]) -> Table:
                 "{name}, line {others}: a second table starts here. Keep one table in the file.",
                 name=name,
                 others=others[0],
-            )
+            ),
         )
     end = next((at for at in range(first + 1, len(lines)) if "|" not in lines[at]), len(lines))
     (names, _), rows = column_names(_cells(lines[first - 1])), list(map(_cells, lines[first + 1 : end]))
@@ -49,7 +49,7 @@ def read_markdown(name: str, lines: list[str]) -> Table:
                     place=place(at),
                     count=len(row),
                     other_count=len(names),
-                )
+                ),
             )
     columns = {column: pl.Series([row[at] or None for row in rows], dtype=pl.String) for at, column in enumerate(names)}
     return table_of(name, "markdown", columns, place)

@@ -63,7 +63,7 @@ def as_table(name: str, kind: str, found: list[Found], wanted: str | None, has_m
                     name=name,
                     wanted=quoted(wanted),
                     choices=suggestion(wanted, titles),
-                )
+                ),
             )
         tables = {chosen[wanted]: tables[chosen[wanted]]}
     table = replace(next(iter(tables.values())), matrices=tuple(tables.items()) if len(tables) > 1 else ())

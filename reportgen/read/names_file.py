@@ -40,7 +40,7 @@ def _from_lines(text: str, path: Path) -> list[tuple[str, str]]:
                 "{path}, line {blank}: the line is blank, so the numbering is unclear. Give a name a line.",
                 path=path,
                 blank=blank,
-            )
+            ),
         )
     numbered = [line.strip().partition(" ") for line in lines]
     if all(number.isdecimal() and name for number, _, name in numbered):
@@ -55,7 +55,7 @@ def _pairs(location: str) -> list[tuple[str, str]]:
             tr(
                 "{option:names} {location}: there is no such file, or it is over 16 MB. Check the path.",
                 location=location,
-            )
+            ),
         )
     with ExitStack() as cleanup:
         text = as_utf8(path, location, None, cleanup)[0].read_bytes().decode("utf-8-sig")
@@ -69,7 +69,7 @@ def read_names(given: str | dict[str, str]) -> dict[str, str]:
     for old, new in _pairs(given) if isinstance(given, str) else given.items():
         if not new.strip() or renames.setdefault(canonical(old), canonical(new)) != canonical(new):
             raise InputError(
-                tr("{location}: {old} needs exactly one new name. Mend its line.", location=location, old=quoted(old))
+                tr("{location}: {old} needs exactly one new name. Mend its line.", location=location, old=quoted(old)),
             )
     if "0" in renames:
         return {f"LABEL_{old}": new for old, new in renames.items() if old.isdecimal()} | renames

@@ -115,7 +115,11 @@ def parse_numbers(series: pl.Series, missing: Collection[str], thousands: str = 
 
 
 def _parse_or_refuse(
-    chunk: Chunk, cells: pl.Series, missing: Collection[str], width: int, thousands: str = ""
+    chunk: Chunk,
+    cells: pl.Series,
+    missing: Collection[str],
+    width: int,
+    thousands: str = "",
 ) -> Array:
     """Parse `width` cells for each row of the chunk."""
     values, unread = parse_numbers(cells, missing, thousands)

@@ -23,7 +23,7 @@ def _load(path: Path, name: str) -> Array | dict[str, Array]:
             problem = tr("it holds pickled objects, which are never loaded. Save labels as array.astype(str).")
             raise InputError(f"{name}: {problem}") from None
         raise InputError(
-            tr("{name}: cannot read this numpy file ({error}). Is it whole? Save it again.", name=name, error=error)
+            tr("{name}: cannot read this numpy file ({error}). Is it whole? Save it again.", name=name, error=error),
         ) from None
 
 

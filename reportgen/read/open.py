@@ -29,11 +29,19 @@ from reportgen.results.records import assumed
 
 STDIN = "-"
 _NOT_READ = {
-    b"\x80\x02": "a pickle", b"\x80\x03": "a pickle", b"\x80\x04": "a pickle", b"\x80\x05": "a pickle",
-    b"%PDF": "a PDF", b"\x89PNG": "a picture", b"\x89HDF": "an HDF5 file", b"ARROW1": "an Arrow file",
-    b"BZh9": "a bzip2 archive", b"\xfd7zXZ": "an xz archive", b"\x28\xb5\x2f\xfd": "a zstd archive",
+    b"\x80\x02": "a pickle",
+    b"\x80\x03": "a pickle",
+    b"\x80\x04": "a pickle",
+    b"\x80\x05": "a pickle",
+    b"%PDF": "a PDF",
+    b"\x89PNG": "a picture",
+    b"\x89HDF": "an HDF5 file",
+    b"ARROW1": "an Arrow file",
+    b"BZh9": "a bzip2 archive",
+    b"\xfd7zXZ": "an xz archive",
+    b"\x28\xb5\x2f\xfd": "a zstd archive",
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
-}  # fmt: skip
+}
 _NOT_THE_DATA = {
     rb"version https://git-lfs": "a Git LFS pointer, not the data. Fetch the data with `git lfs pull`",
     rb"[./]*(?:\.git)?/annex/objects/": "a git-annex pointer, not the data. Fetch the data with `git annex get`",
@@ -62,7 +70,7 @@ def _check_inflation(path: Path, name: str, inflated: int) -> None:
                 "If that is right, unpack it and give the plain file.",
                 name=name,
                 most_inflation=MOST_INFLATION,
-            )
+            ),
         )
 
 
@@ -73,7 +81,7 @@ def _gunzip(path: Path, name: str, cleanup: ExitStack) -> Path:
                 _check_inflation(path, name, stream.tell())
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InputError(
-                tr("{name}: the gzip archive is damaged ({error}). Copy or compress it again.", name=name, error=error)
+                tr("{name}: the gzip archive is damaged ({error}). Copy or compress it again.", name=name, error=error),
             ) from None
         stream.seek(0)
         return _copy(stream, cleanup)
@@ -89,14 +97,14 @@ def _read_zip(path: Path, name: str, options: Options) -> Table:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
         raise InputError(
-            tr("{name}: the file is damaged or cut short ({error}). Save it again.", name=name, error=error)
+            tr("{name}: the file is damaged or cut short ({error}). Save it again.", name=name, error=error),
         ) from None
     if "xl/workbook.xml" in members:
         return read_workbook(path, name, options, is_sparse)
     if members and all(member.endswith(".npy") for member in members):
         return read_numpy(path, name)
     raise InputError(
-        tr("{name}: this zip archive is neither xlsx nor npz. Unpack it, or save the data as CSV.", name=name)
+        tr("{name}: this zip archive is neither xlsx nor npz. Unpack it, or save the data as CSV.", name=name),
     )
 
 
@@ -110,7 +118,8 @@ def _read_content(path: Path, name: str, options: Options, cleanup: ExitStack) -
     for signature, kind in _NOT_READ.items():
         if start.startswith(signature):
             problem = tr(
-                "this is {kind}, which reportgen does not read. Save the data as CSV or Parquet.", kind=tr(kind)
+                "this is {kind}, which reportgen does not read. Save the data as CSV or Parquet.",
+                kind=tr(kind),
             )
             raise InputError(f"{name}: {problem}")
     for pattern, kind in _NOT_THE_DATA.items():
@@ -154,7 +163,7 @@ def _unchanged(path: Path, name: str) -> Iterator[None]:
     finally:
         if _version(path) != before:
             raise InputError(
-                tr("{name}: the file changed while it was read. Wait until it is written, or give a copy.", name=name)
+                tr("{name}: the file changed while it was read. Wait until it is written, or give a copy.", name=name),
             )
 
 
@@ -188,7 +197,8 @@ def open_table(location: str, options: Options, cleanup: ExitStack) -> Table:
             raise InputError(tr("{name}: there is no such file or folder. Check the path.", name=name))
     except PermissionError as error:
         problem = tr(
-            "cannot read it ({strerror}). Check its permissions, and close it elsewhere.", strerror=error.strerror
+            "cannot read it ({strerror}). Check its permissions, and close it elsewhere.",
+            strerror=error.strerror,
         )
         raise InputError(f"{name}: {problem}") from None
     if not (table.rows and table.columns and table.sample.frame.height):

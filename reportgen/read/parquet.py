@@ -25,7 +25,7 @@ def _scan(path: Path, name: str) -> Iterator[pl.LazyFrame]:
                 "{name}: cannot read this Parquet file ({reason}). Is it whole? Export it again.",
                 name=name,
                 reason=reason,
-            )
+            ),
         ) from None
 
 

@@ -69,7 +69,7 @@ class Chunk:
                 place=self.place(int(row)),
                 column=quoted(column),
                 problem=problem,
-            )
+            ),
         )
 
     def take(self, rows: Array) -> "Chunk":
@@ -90,7 +90,7 @@ def join_chunks(chunks: Sequence[Chunk]) -> Chunk:
         frame = pl.concat([chunk.frame for chunk in chunks], how="vertical_relaxed")
     except pl.exceptions.PolarsError as error:
         raise InputError(
-            tr("{places}: the parts hold different kinds of values ({error}).", places=places[0](0), error=error)
+            tr("{places}: the parts hold different kinds of values ({error}).", places=places[0](0), error=error),
         ) from None
     return Chunk(frame, place, join_numbers([chunk.numbers for chunk in chunks]))
 
@@ -247,7 +247,7 @@ def table_of(name: str, kind: str, columns: Mapping[str, pl.Series] | Sequence[p
                 "{name}: the columns differ in length: {lengths}. Each needs a value for every row.",
                 name=name,
                 lengths=lengths,
-            )
+            ),
         )
     names, repeated = column_names(named)
     frame = pl.DataFrame([series.alias(column) for column, series in zip(names, named.values(), strict=True)])

@@ -37,7 +37,7 @@ def _too_long(name: str, line: int) -> InputError:
             "{name}, line {line}: the line is longer than 16 MB, which is the limit. Is this a table?",
             name=name,
             line=line,
-        )
+        ),
     )
 
 
@@ -179,7 +179,7 @@ def read_text(path: Path, name: str, options: Options) -> Table:
                 "{name}: a line has more than {most_columns:,} columns, which is the limit.",
                 name=name,
                 most_columns=MOST_COLUMNS,
-            )
+            ),
         )
     parsed = list(records(lines, delimiter))
     first_rows = [cells for _, cells in parsed]

@@ -147,7 +147,7 @@ class TextRows(Segment):
                     "{place}: a quote opens a cell and does not close it. Close it, and write a quote inside a cell as "
                     '"".',
                     place=self._place(parsed[-1][0] if parsed else 0),
-                )
+                ),
             ) from None
         return parsed
 
@@ -170,7 +170,7 @@ class TextRows(Segment):
                             count=len(cells),
                             width=width,
                             hint=hint,
-                        )
+                        ),
                     )
                 rows.append(cells or [""])
                 lines.append(start)

@@ -51,7 +51,7 @@ def from_array(array: Array, place: str) -> pl.Series:
     if array.ndim not in (1, 2) or 0 in array.shape[1:] or array.dtype.kind in "cV":
         found = tr("{dtype} of shape {shape}", dtype=array.dtype, shape=array.shape)
         raise InputError(
-            tr("{place}: expected a value or a vector for each row, not {found}.", place=place, found=found)
+            tr("{place}: expected a value or a vector for each row, not {found}.", place=place, found=found),
         )
     if array.dtype.kind == "U" and array.ndim == 1:
         with suppress(UnicodeError):  # Lone surrogates take the slow way.
@@ -70,7 +70,7 @@ def as_series(values: Any, argument: str) -> pl.Series:
         categorical = getattr(values, "array", values)
         order = as_text(from_values(categorical.categories.tolist()))
         return order.cast(pl.Enum(order.unique(maintain_order=True))).gather(
-            pl.Series(categorical.codes).replace(-1, None)
+            pl.Series(categorical.codes).replace(-1, None),
         )
     if hasattr(values, "toarray"):  # a SciPy sparse matrix
         values = values.toarray()
@@ -85,6 +85,6 @@ def as_series(values: Any, argument: str) -> pl.Series:
                 "{argument}: expected a value for each example, as a list or an array, not {found}.",
                 argument=argument,
                 found=found,
-            )
+            ),
         )
     return from_values(list(values))

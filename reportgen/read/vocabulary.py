@@ -50,13 +50,13 @@ _NAMES = {
 }
 _ID_SUFFIX = re.compile(r".+(?:[\W_][iI][dD]|[a-z0-9]I[dD]|[^\x00-\x7f](?i:id))$")
 _NOT_A_ROLE = re.compile(
-    r"(?:is)?(?:in)?correct|errors?|wrong|match|hit|(?:test|final)scores?|.*正确|.*错误|top(?!1\D|1$)(?:\d+|n|k).*"
+    r"(?:is)?(?:in)?correct|errors?|wrong|match|hit|(?:test|final)scores?|.*正确|.*错误|top(?!1\D|1$)(?:\d+|n|k).*",
 )
 # Columns that were worked out from a model's answer: loss, val_ce_loss, is_correct, top2_margin.
 _OUTCOME = re.compile(
     r"(?:is|was|sample|example|val|test|eval|train|log|ce|bce|abs|sq|squared|model|top\d|max|min)*"
     r"(?:loss(?:es)?|nll|entropy|crossentropy|margin|residual|uncertainty|perplexity|brier|right|mistake|"
-    r"misclassified|accuracy|acc|agree(?:s|ment)?|suspectlabel|损失|熵)"
+    r"misclassified|accuracy|acc|agree(?:s|ment)?|suspectlabel|损失|熵)",
 )
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"  # scripts without spaces between words, for Polars' patterns
@@ -99,7 +99,7 @@ def _side_words(role: str) -> str:
 _BY_NAME = {name: role for role, names in _NAMES.items() for name in names.split()}
 _PATTERNS = {
     role: re.compile(
-        f"{_any_of(_side_words(role))}{{0,3}}{_any_of(words)}{_any_of(f'{_side_words(role)} {words}')}{{0,3}}"
+        f"{_any_of(_side_words(role))}{{0,3}}{_any_of(words)}{_any_of(f'{_side_words(role)} {words}')}{{0,3}}",
     )
     for role, words in _WORDS.items()
 }
@@ -151,7 +151,8 @@ def axis_of(text: str) -> str | None:
     """Return "truth" or "pred", if a heading over or beside a confusion matrix names one of them."""
     roles = (_AXES.get(plain(word)) or role_of(word) for word in (text, *reversed(words_of(text))))
     return next(
-        ("pred" if role == "pred" else "truth" for role in roles if role in ("truth", "weak_truth", "pred")), None
+        ("pred" if role == "pred" else "truth" for role in roles if role in ("truth", "weak_truth", "pred")),
+        None,
     )
 
 
@@ -168,7 +169,8 @@ def without_axis(name: str) -> tuple[str, str | None]:
 def split_of(value: str) -> str | None:
     """Return "train", "valid" or "test", if a value of a split column is a word for one of them."""
     return next(
-        (part for part, word in _SPLITS.items() if re.fullmatch(f"(?:{word})(?:set|data|集)?", plain(value))), None
+        (part for part, word in _SPLITS.items() if re.fullmatch(f"(?:{word})(?:set|data|集)?", plain(value))),
+        None,
     )
 
 
@@ -192,5 +194,6 @@ def says_probability(name: str) -> bool:
 def class_list(lengths: Mapping[str, int]) -> str | None:
     """Find, among named arrays of these lengths, the short one that lists the classes."""
     return next(
-        (key for key, size in lengths.items() if plain(key) in CLASS_LISTS and size < max(lengths.values())), None
+        (key for key, size in lengths.items() if plain(key) in CLASS_LISTS and size < max(lengths.values())),
+        None,
     )

@@ -78,7 +78,13 @@ def scores_sentence(view: View, model: str, rival: str, metric: str) -> str:
     value, against = (view.number(view.judged_value(name)) for name in (model, rival))
     key = "verdict.mean_scores" if (over := averaged_over(view)) else "verdict.scores"
     return view.say(
-        key, over=over, metric=metric, model=view.short(model), rival=view.short(rival), value=value, against=against
+        key,
+        over=over,
+        metric=metric,
+        model=view.short(model),
+        rival=view.short(rival),
+        value=value,
+        against=against,
     )
 
 
@@ -89,7 +95,7 @@ def _leader_and_rival(view: View, leader: str, rival: str) -> str:
     if ranks and len(view.ranked) > 2:
         value, against = (f"{ranks.get(model, math.nan):.2f}" for model in (leader, rival))
         sentences.append(
-            say("verdict.ranks", value=value, against=against, model=view.short(leader), rival=view.short(rival))
+            say("verdict.ranks", value=value, against=against, model=view.short(leader), rival=view.short(rival)),
         )
     elif verdict.wins and (sets := view.groups("dataset")) and not (deciding and deciding.sets and verdict.decided):
         wins = verdict.wins.get(leader, 0)

@@ -80,7 +80,10 @@ def junit(results: Results) -> bytes:
     suite = ElementTree.SubElement(root, "testsuite", {"name": "reportgen", **counts, "errors": "0"})
     for gate in results.gates:
         case = ElementTree.SubElement(
-            suite, "testcase", classname=clean(gate.model), name=clean(" ".join(filter(None, [gate.rule, gate.group])))
+            suite,
+            "testcase",
+            classname=clean(gate.model),
+            name=clean(" ".join(filter(None, [gate.rule, gate.group]))),
         )
         if not gate.passed:
             value = "undefined" if gate.value is None else repr(gate.value)

@@ -94,7 +94,8 @@ def describe_finding(view: View, finding: Finding) -> FindingText:
         values = {name: _format_argument(view, finding, name, value) for name, value in finding.args.items()}
         key = f"finding.{finding.code}.{finding.args.get('kind') or 'text'}"
         advice = next(
-            (each for each in (f"{key}_flags", f"finding.{finding.code}.flags") if each in view.say.sentences), ""
+            (each for each in (f"{key}_flags", f"finding.{finding.code}.flags") if each in view.say.sentences),
+            "",
         )
         title, flags = view.say(f"finding.{finding.code}.title"), advice and view.say(advice, **values)
         return FindingText(finding.level, title, view.say(key, **values), flags, *_evidence(view, finding))

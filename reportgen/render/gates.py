@@ -39,5 +39,9 @@ def gate_table(view: View) -> Table:
         say("gates.first", count=skipped) if skipped else "",
     )
     return Table(
-        say.each("gates.rule", "table.model", "table.value", "gates.outcome"), rows, caption, labels=2, records=gates
+        say.each("gates.rule", "table.model", "table.value", "gates.outcome"),
+        rows,
+        caption,
+        labels=2,
+        records=gates,
     )

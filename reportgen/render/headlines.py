@@ -79,7 +79,8 @@ def _predictions_caption(view: View) -> str:
         sentences.append(say("summary.tuned", group=view.quote(view.results.settings.tune_on)))
     low, high = (numbers.amount(end(each.rows for each in view.results.model_facts)) for end in (min, max))
     return say.join(
-        say("summary.rows", count=low) if low == high else say("summary.rows_differ", low=low, high=high), *sentences
+        say("summary.rows", count=low) if low == high else say("summary.rows_differ", low=low, high=high),
+        *sentences,
     )
 
 

@@ -80,7 +80,9 @@ class Language:
         """Name a metric as it reads inside a sentence."""
         parsed = parse_name(name)
         text = self(
-            f"metric.{parsed.base}", parameter=parsed.parameter_text, percent=f"{100 * (parsed.parameter or 0):.6g}%"
+            f"metric.{parsed.base}",
+            parameter=parsed.parameter_text,
+            percent=f"{100 * (parsed.parameter or 0):.6g}%",
         )
         text = self(f"average.{parsed.average}", metric=text) if parsed.average else text
         return text if label is None else self("metric.of_class", metric=text, label=self.quote(label))

@@ -143,7 +143,10 @@ def report_values(view: View, published: Published | None = None) -> Values:
 
 
 def render_page(
-    results: Results, options: Options, site: InSite | None = None, published: Published | None = None
+    results: Results,
+    options: Options,
+    site: InSite | None = None,
+    published: Published | None = None,
 ) -> bytes:
     """Render the report as HTML."""
     view = View(results)

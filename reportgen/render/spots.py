@@ -47,7 +47,12 @@ def spot_table(view: View) -> Table:
         rows.append([view.model_cell(spot.model), *map(Cell, (spot_name(view, spot), f"{spot.rows:,}", *shares))])
         records.append({"model": spot.model, "spot": spot_name(view, spot)} | asdict(spot))
     head = view.say.each(
-        "table.model", "spots.where", "table.rows", "spots.wrong", "spots.elsewhere", "spots.of_errors"
+        "table.model",
+        "spots.where",
+        "table.rows",
+        "spots.wrong",
+        "spots.elsewhere",
+        "spots.of_errors",
     )
     return view.fit_model_column(Table(head, rows, labels=2, records=records), 0)
 

@@ -83,7 +83,8 @@ def _against_champion(view: View, challenge: Challenge, champion: str, metric: s
     value, against = (view.number(view.judged_value(name)) for name in (challenge.model, champion))
     figures = {"value": value, "against": against, "difference": difference, "low": low, "high": high}
     key = {"each_dataset": "champion.on_sets", "wilcoxon": "champion.typical"}.get(
-        challenge.test, "champion.difference"
+        challenge.test,
+        "champion.difference",
     )
     support = view.say(key, metric=metric, level=numbers.level(challenge.confidence), **names, **figures)
     return view.say(f"champion.{kind}", **names), support
@@ -103,7 +104,8 @@ def _changes_over_time(view: View) -> list[Finding]:
     """List the models' breaks in time, the best model's first."""
     found = (f for f in view.results.findings if (f.code, f.level) == ("changed_over_time", "warning"))
     return sorted(
-        (f for f in found if f.args.get("model") in view.ranked), key=lambda f: view.ranked.index(str(f.args["model"]))
+        (f for f in found if f.args.get("model") in view.ranked),
+        key=lambda f: view.ranked.index(str(f.args["model"])),
     )
 
 

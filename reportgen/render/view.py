@@ -108,7 +108,10 @@ class View:
         return [(metric, None) for metric in dict.fromkeys(metrics) if self.models_with(metric)]
 
     def weakest_first(
-        self, model: str, metrics: Sequence[str] = ("f1", "average_precision"), labels: Sequence[str] = ()
+        self,
+        model: str,
+        metrics: Sequence[str] = ("f1", "average_precision"),
+        labels: Sequence[str] = (),
     ) -> list[str]:
         """Sort the classes by the first of the metrics that each has."""
 
@@ -214,7 +217,11 @@ class View:
         return [self.cell(each, each is not None and self.number(each.value) == best) for each in estimates]
 
     def metric_table(
-        self, models: list[str], metrics: list[MetricKey], caption: str = "", judged: bool = False
+        self,
+        models: list[str],
+        metrics: list[MetricKey],
+        caption: str = "",
+        judged: bool = False,
     ) -> Table:
         """Build a table of models by metrics, with each metric's best in bold."""
         find = self.judged if judged else self.estimates.get

@@ -14,7 +14,16 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Index = Annotated[int, Meta(ge=0)]
 Argument = str | int | float | bool | list[str] | None
 Test = Literal[
-    "delong", "mcnemar", "mover", "influence", "corrected_t", "unpaired", "seeds", "wilcoxon", "each_dataset", "tango"
+    "delong",
+    "mcnemar",
+    "mover",
+    "influence",
+    "corrected_t",
+    "unpaired",
+    "seeds",
+    "wilcoxon",
+    "each_dataset",
+    "tango",
 ]
 GroupKind = Literal["fold", "dataset", "slice", "seed", "split", "time"]
 Why = Literal["chosen", "rare_positives", "balanced", "binary_labels", "many_classes", "stray_classes", "fallback"]

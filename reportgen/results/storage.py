@@ -30,7 +30,7 @@ def readable_format(data: bytes, newest: int, place: str) -> object:
                 place=place,
                 version=envelope.version,
                 newest=newest,
-            )
+            ),
         )
     return envelope.format
 
@@ -54,16 +54,16 @@ def from_json(data: bytes, place: str) -> Results:
         data = data.decode(json.detect_encoding(data)).encode()  # PowerShell's > writes UTF-16.
         if readable_format(data, FORMAT_VERSION, place) != "reportgen":
             raise InputError(
-                tr("{place}: this is not a reportgen report. Give a folder that `build` wrote.", place=place)
+                tr("{place}: this is not a reportgen report. Give a folder that `build` wrote.", place=place),
             )
         results = msgspec.json.decode(data, type=Results)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(
-            tr("{place}: the saved report is damaged: {error}. {remedy}", place=place, error=error, remedy=remedy)
+            tr("{place}: the saved report is damaged: {error}. {remedy}", place=place, error=error, remedy=remedy),
         ) from None
     if fault := first_fault(results):
         raise InputError(
-            tr("{place}: the saved report is damaged: {fault}. {remedy}", place=place, fault=fault, remedy=remedy)
+            tr("{place}: the saved report is damaged: {fault}. {remedy}", place=place, fault=fault, remedy=remedy),
         )
     return results
 
@@ -93,13 +93,13 @@ def load(path: Path) -> Results:
                 path=path,
                 runs=runs,
                 other_path=path / "runs" / "NAME",
-            )
+            ),
         )
     try:
         data = file.read_bytes()
     except OSError as error:
         raise InputError(
-            tr("{file}: {strerror}. Give a folder that `reportgen build` wrote.", file=file, strerror=error.strerror)
+            tr("{file}: {strerror}. Give a folder that `reportgen build` wrote.", file=file, strerror=error.strerror),
         ) from None
     return from_json(data, str(file))
 

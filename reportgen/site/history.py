@@ -44,7 +44,12 @@ def _point(run: Run, estimate: Estimate) -> Values:
 
 
 def history(
-    say: Language, number: int, runs: list[Run], store: Store, lines: Mapping[str, int], about: Callable[[Run], Values]
+    say: Language,
+    number: int,
+    runs: list[Run],
+    store: Store,
+    lines: Mapping[str, int],
+    about: Callable[[Run], Values],
 ) -> tuple[Figure, list[Choice]]:
     """Store a chart for each metric of the site's series `number`. `about` gives what a point says of its run."""
     usual = [metric for metric, _ in _metrics(runs).most_common()]

@@ -112,7 +112,7 @@ def render_index(manifest: Manifest, assets: Assets, templates: Templates) -> by
                 "figure": figure if choices and series[name][1:] else None,
                 "choices": choices,
                 "lines": [key for key in keys if key[0] == name],
-            }
+            },
         )
     page = templates.render(
         "site.html",

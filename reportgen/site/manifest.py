@@ -107,7 +107,7 @@ def check_name(name: str, option: str) -> None:
     if not is_plain_name(name):
         raise InputError(
             f"{option} {quoted(name)} cannot name a folder of the site. Use up to 80 letters, digits, dots, "
-            "dashes and underscores, starting and ending with a letter or a digit."
+            "dashes and underscores, starting and ending with a letter or a digit.",
         )
 
 

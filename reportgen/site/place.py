@@ -36,6 +36,6 @@ def read_manifest(place: Place, may_be_lost: bool) -> manifest.Manifest | None:
     if foreign and files.SITE_MARK not in (place.read("index.html") or b""):
         raise InputError(
             f"{place.name} is not empty ({listed(sorted(foreign), 3)}), and is not a reportgen site. "
-            "Choose an empty place, or an unused sub-folder with --prefix."
+            "Choose an empty place, or an unused sub-folder with --prefix.",
         )
     return None

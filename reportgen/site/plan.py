@@ -95,7 +95,10 @@ class _Planner:
         had_pdf = "report.pdf" in self._place.entries(f"runs/{name}")
         self._keeps_pdf = had_pdf and self._added == earlier and origin == before and not options.replace
         self.runs[name] = manifests.summarise_run(
-            name, self._added, origin, had_pdf or options.pdf or bool(addition.pdf)
+            name,
+            self._added,
+            origin,
+            had_pdf or options.pdf or bool(addition.pdf),
         )
 
     def _is_added(self, run: Run) -> bool:

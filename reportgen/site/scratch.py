@@ -14,7 +14,7 @@ from reportgen.site.git import Git, GitFailed, without_credentials
 # What reaching the remote, naming the author and signing need. CI checkouts keep their token in http.*.extraheader.
 _BORROWED = re.compile(
     r"(?:http|credential|user|author|committer|protocol|ssh|gpg)\.|core\.(?:sshcommand|askpass|gitproxy)\n"
-    r"|commit\.gpgsign\b"
+    r"|commit\.gpgsign\b",
 )
 _OF_THE_CHECKOUT = (
     "GIT_DIR",

@@ -37,7 +37,10 @@ def _count(setup: Setup, expectation: Expectation, spots: Spots, batch: Batch) -
 
 
 def count_piece(
-    setup: Setup, expectations: Mapping[Scope, Expectation], found: Mapping[Scope, Spots], piece: Piece
+    setup: Setup,
+    expectations: Mapping[Scope, Expectation],
+    found: Mapping[Scope, Spots],
+    piece: Piece,
 ) -> dict[Scope, Array]:
     """Count one piece of the data."""
     return {run: _count(setup, expectations[run], found[run], rows) for run, rows in piece().items() if found.get(run)}

@@ -17,7 +17,10 @@ from reportgen.runners import Runner
 
 
 def discover(
-    dataset: Dataset, runs: Mapping[Scope, Summary], confidence: float, runner: Runner
+    dataset: Dataset,
+    runs: Mapping[Scope, Summary],
+    confidence: float,
+    runner: Runner,
 ) -> tuple[Search, list[WeakSpot]]:
     """Search each of these runs. Return what was searched, and the spots that held."""
     setup = dataset.setup

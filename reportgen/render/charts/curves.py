@@ -79,7 +79,7 @@ def pr(context: Context) -> Kind:
         iso.mark_line(color=context.ink, opacity=0.16, strokeWidth=1, clip=True).encode(detail="f:N"),
         labels.mark_text(align="right", dy=8, dx=-3, clip=not context.printed, **text).encode(text="text:N"),
         dashed_rule(context, chance.transform_aggregate(precision="mean(precision)"), clip=True).encode(
-            y="precision:Q"
+            y="precision:Q",
         ),
     ]
     x, y = _zoomed(context, alt.X, "recall", "recall"), _zoomed(context, alt.Y, "precision", "precision")
@@ -110,7 +110,8 @@ def roc_log(context: Context) -> Kind:
 def gain(context: Context) -> Kind:
     """Draw the share of positives found against the share of examples taken."""
     points = _points().encode(
-        x=context.unit_axis(alt.X, "flagged", "flagged"), y=context.unit_axis(alt.Y, "recall", "found")
+        x=context.unit_axis(alt.X, "flagged", "flagged"),
+        y=context.unit_axis(alt.Y, "recall", "found"),
     )
     tips = ("flagged", "chart.flagged", "percent"), ("recall", "chart.found", "percent")
     return Kind([diagonal(context, "flagged", "recall"), readable(lines(points))], tips)
@@ -121,7 +122,8 @@ def lift(context: Context) -> Kind:
     order = [alt.SortField("order")]
     ends = _points().transform_window(x0="lag(flagged)", y0="lag(recall)", groupby=["m"], sort=order)
     steps = ends.transform_filter("datum.order > 0").transform_calculate(
-        steps="ceil(100 * (datum.flagged - datum.x0))", step="sequence(1, datum.steps + 1)"
+        steps="ceil(100 * (datum.flagged - datum.x0))",
+        step="sequence(1, datum.steps + 1)",
     )
     between = steps.transform_flatten(["step"]).transform_calculate(
         flagged="datum.x0 + (datum.flagged - datum.x0) * datum.step / datum.steps",

@@ -64,7 +64,8 @@ def _histogram(context: Context) -> Kind:
     bars = bars.mark_rect().encode(x=x, x2="right:Q", y=y, y2=alt.datum(0), color=color)
     shared_range = data("range").mark_rule(strokeWidth=0).encode(y="share:Q")
     return Kind(
-        [readable(bars), shared_range], (("left", "chart.from", "small"), ("right", "chart.to", "small"), _COUNT)
+        [readable(bars), shared_range],
+        (("left", "chart.from", "small"), ("right", "chart.to", "small"), _COUNT),
     )
 
 
@@ -140,7 +141,10 @@ def _over_time(context: Context) -> Kind:
 def _decision(context: Context) -> Kind:
     """Draw net benefit. Far below treating none it is of no interest, and is cut off."""
     x = alt.X(
-        "order:Q", title=context.say("chart.risk"), scale=alt.Scale(nice=False), axis=alt.Axis(format="~%", tickCount=6)
+        "order:Q",
+        title=context.say("chart.risk"),
+        scale=alt.Scale(nice=False),
+        axis=alt.Axis(format="~%", tickCount=6),
     )
     scale = alt.Scale(domainRaw=alt.ExprRef("[data('range')[0].low, data('range')[0].high]"), nice=False)
     y = alt.Y("value:Q", title=context.say("chart.benefit"), scale=scale, axis=alt.Axis(tickCount=5))

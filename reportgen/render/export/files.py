@@ -86,7 +86,10 @@ def workbook(name: str, columns: dict[str, list[Any]]) -> Export:
                     sheet.write_string(row, column, clean_lines(value))
                 else:
                     sheet.write(
-                        row, column, value, decimals if isinstance(value, float) and abs(value) >= 1e-4 else None
+                        row,
+                        column,
+                        value,
+                        decimals if isinstance(value, float) and abs(value) >= 1e-4 else None,
                     )
     with zipfile.ZipFile(stream, "a") as archive:
         archive.comment = _MARK  # Excel drops it on saving, and the file is then the user's.

@@ -7,11 +7,30 @@ from reportgen.render.text import clean
 
 MARK = "% made by reportgen"
 _COMMANDS = {
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
-    ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "`": r"\textasciigrave{}",
-    '"': r"\texttt{\char34}", "−": "$-$", "–": "--", "±": r"$\pm$", "≤": r"$\leq$", "≥": r"$\geq$", "β": r"$\beta$",
-    "→": r"$\to$", "“": "``", "”": "''", "’": "'", "…": r"\ldots{}", "·": r"$\cdot$",
-} | {sign: f"\\{sign}" for sign in "&%$#_{}"}  # fmt: skip
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
+    "−": "$-$",
+    "–": "--",
+    "±": r"$\pm$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
+    "β": r"$\beta$",
+    "→": r"$\to$",
+    "“": "``",
+    "”": "''",
+    "’": "'",
+    "…": r"\ldots{}",
+    "·": r"$\cdot$",
+} | {sign: f"\\{sign}" for sign in "&%$#_{}"}
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=')(?=')")
 
 
@@ -64,6 +83,6 @@ def latex(table: Table, name: str, caption: str) -> str:
     head = [rf"{MARK}. It needs \usepackage{{booktabs}}; with \usepackage{{graphicx}}, it shrinks to fit the line."]
     if max("".join(body)) > "\u017f":
         head.append(
-            r"% Some letters need XeLaTeX or LuaLaTeX and a font that has them; for Chinese, \usepackage{ctex}."
+            r"% Some letters need XeLaTeX or LuaLaTeX and a font that has them; for Chinese, \usepackage{ctex}.",
         )
     return "\n".join([*head, *body, ""])

@@ -25,7 +25,8 @@ def _stacked(view: View, heading: str, parts: Iterable[tuple[Cell, Table | None]
     if len(found) == 1 and not keep:
         name, table = found[0]
         return replace(
-            table, rows=[[row[0]._replace(fields=name.fields + row[0].fields), *row[1:]] for row in table.rows]
+            table,
+            rows=[[row[0]._replace(fields=name.fields + row[0].fields), *row[1:]] for row in table.rows],
         )
     head = list(dict.fromkeys(text for _, table in found for text in table.head))
     is_alike = all(table.head == found[0][1].head for _, table in found)

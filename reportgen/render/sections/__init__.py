@@ -54,7 +54,8 @@ def _scope(view: View, name: str) -> str:
         return ""
     seeds = "scope.seed_curves" if name in ("curves", "calibration") else "scope.seeds"
     return view.say.join(
-        view.say("scope.datasets") if view.groups("dataset") else "", view.say(seeds) if view.groups("seed") else ""
+        view.say("scope.datasets") if view.groups("dataset") else "",
+        view.say(seeds) if view.groups("seed") else "",
     )
 
 

@@ -42,7 +42,7 @@ def _bars(view: View, histogram: Histogram) -> Rows:
         left, right = ([histogram.edges[at + end] for at in filled] for end in (0, 1))
         shares = [round(sign * counts[at] / sum(counts), 5) for at in filled]
         rows.append(
-            {"name": side, "left": left, "right": right, "share": shares, "count": [counts[at] for at in filled]}
+            {"name": side, "left": left, "right": right, "share": shares, "count": [counts[at] for at in filled]},
         )
     return rows
 
@@ -57,7 +57,8 @@ def _spread_words(view: View, histogram: Histogram) -> Words:
     key = "calibration.parted_binary" if view.is_binary else "calibration.parted_other"
     caption = view.say(key, above=above, below=below, edge=edge, label=view.quote(view.weakest_class))
     title = view.say(
-        "calibration.spread_of" if view.has_rivals else "calibration.spread", model=view.short(histogram.model)
+        "calibration.spread_of" if view.has_rivals else "calibration.spread",
+        model=view.short(histogram.model),
     )
     return Words(title, caption)
 
@@ -121,7 +122,10 @@ def build(view: View) -> Values | None:
     settings = view.results.settings
     is_asked_for = bool(settings.prevalence or any(name.startswith("calibration") for name, _ in settings.metrics))
     caption = view.say.join(
-        view.say("calibration.losses"), by_chance, *describe_findings(view, "certain_probabilities"), fewer
+        view.say("calibration.losses"),
+        by_chance,
+        *describe_findings(view, "certain_probabilities"),
+        fewer,
     )
     return {
         "models": models or curves.scored_models(view),

@@ -56,7 +56,8 @@ def _other_metrics(view: View) -> list[Name]:
     others = [name for name in names if str(name) not in _MAIN and name.average not in AVERAGES]
     others = [name for name in others if name.base != "f" or name.average]
     return sorted(
-        others, key=lambda name: (name.average is not None, name.metric.per_class, list(METRICS).index(name.base))
+        others,
+        key=lambda name: (name.average is not None, name.metric.per_class, list(METRICS).index(name.base)),
     )
 
 

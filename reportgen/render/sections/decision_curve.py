@@ -20,7 +20,10 @@ def _caption(view: View, curve: DecisionCurve) -> str:
         return view.say("decision.never", model=view.short(curve.model))
     low, high = (numbers.level(max(runs, key=len)[at][0]) for at in (0, -1))
     return view.say(
-        "decision.ahead" if low != high else "decision.only", model=view.short(curve.model), low=low, high=high
+        "decision.ahead" if low != high else "decision.only",
+        model=view.short(curve.model),
+        low=low,
+        high=high,
     )
 
 

@@ -114,7 +114,7 @@ def _verdict_tests(view: View, tests: list[Comparison]) -> tuple[Figure, Table]:
                 Cell(line.name),
                 *_numbers(view, line.test, line.ends, is_clear),
                 Cell(view.p_value(line.p), strong=is_clear),
-            ]
+            ],
         )
     is_corrected = by_pair and not view.results.verdict.best
     head = [say("comparison.pair" if by_pair else "table.metric"), *_number_heads(view, view.level)]
@@ -177,7 +177,8 @@ def _all_pairs(view: View, tests: list[Comparison], is_complete: bool) -> Table:
         return Table(head, rows, say.join(say("comparison.tests"), *remarks), labels=3, grouped=True, records=tests)
     # A lone pair needs no name, and only one p-value.
     caption = say.join(
-        say("comparison.tests_two", a=view.short(view.ranked[0]), b=view.short(view.ranked[1])), *remarks
+        say("comparison.tests_two", a=view.short(view.ranked[0]), b=view.short(view.ranked[1])),
+        *remarks,
     )
     return Table(head[1:-1], [row[1:-1] for row in rows], caption, labels=2, grouped=True, records=tests)
 

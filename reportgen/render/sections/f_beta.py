@@ -23,7 +23,8 @@ def _tables(view: View, models: list[str]) -> tuple[Table, Table]:
     fewer = view.say.showing("table.best_columns", len(models), len(view.ranked))
     if view.results.positive is None:
         return replace(whole, rows=whole.foot[:2], foot=[], sortable=False, remark=fewer), replace(
-            whole, foot=whole.foot[2:]
+            whole,
+            foot=whole.foot[2:],
         )
     at = labels.index(view.results.positive)
     others = whole.rows[:at] + whole.rows[at + 1 :]
@@ -54,7 +55,8 @@ def _store_counts(view: View, models: list[str]) -> bool:
     labels = view.results.classes if view.results.positive is None else [view.results.positive]
     view.store.facts["counts"] = [
         view.store.row(
-            model, **{n: [view.estimates.value(model, n, label) for label in labels] for n in ("tp", "fp", "fn")}
+            model,
+            **{n: [view.estimates.value(model, n, label) for label in labels] for n in ("tp", "fp", "fn")},
         )
         for model in models
     ]
@@ -75,7 +77,12 @@ def build(view: View) -> Values | None:
     main, rest = _tables(view, models)
     return {
         "figure": Figure(
-            "f_beta", data, words, view.say("f_beta.guide"), height=175 if view.printed else 240, has_legend=True
+            "f_beta",
+            data,
+            words,
+            view.say("f_beta.guide"),
+            height=175 if view.printed else 240,
+            has_legend=True,
         ),
         "models": models,
         "table": main,

@@ -148,7 +148,8 @@ def _average_table(view: View, groups: Groups, models: list[str], metrics: list[
                 rows.append([view.model_cell(model), Cell(view.say(f"groups.{key}")), *cells])
     head = [*view.say.each("table.model", "groups.average"), *view.headings(metrics)]
     return view.fit_model_column(
-        Table(head, rows, "" if groups.kind == "seed" else view.say("groups.across"), labels=2), 0
+        Table(head, rows, "" if groups.kind == "seed" else view.say("groups.across"), labels=2),
+        0,
     )
 
 

@@ -199,7 +199,8 @@ def figures(view: View) -> list[Figure]:
         side = max(200 // len(lines), 12 + 7 * max(len(square["text"]) for square in squares))
         data = {"squares": view.store.add(f"squares:{matrix.model}", squares)}
         words = Words(
-            view.say.join(title, heat_map["remark"] and view.say("export.excerpt", count=len(view.results.classes))), ""
+            view.say.join(title, heat_map["remark"] and view.say("export.excerpt", count=len(view.results.classes))),
+            "",
         )
         size = {"height": side * len(lines), "width": side * len(names)}
         result.append(Figure("matrix", data, words, names=names, subject=matrix.model, **size))  # type: ignore[arg-type]

@@ -83,7 +83,8 @@ def origin(view: View) -> str:
     sources = [source for source in view.results.provenance.sources if source.sha256]
     files = [f"{short(source.name)} (SHA-256 {(source.sha256 or '')[:12]})" for source in sources[:3]]
     return view.say.join(
-        view.say("method.origin", files=view.say.series(files, len(sources))) if files else "", _made(view)
+        view.say("method.origin", files=view.say.series(files, len(sources))) if files else "",
+        _made(view),
     )
 
 

@@ -55,7 +55,7 @@ def point_table(view: View, grid: ThresholdGrid, kinds: Collection[str] = ()) ->
         points = [point for point in points if point.kind != "best_f" or point.rule == "f1"]
     goals = list(dict.fromkeys((point.kind, point.rule) for point in points))
     points.sort(
-        key=lambda p: (p.kind not in ("target", "safe", "cost"), goals.index((p.kind, p.rule)), models.index(p.model))
+        key=lambda p: (p.kind not in ("target", "safe", "cost"), goals.index((p.kind, p.rule)), models.index(p.model)),
     )
     head = say.each("threshold.goal", "table.model", "threshold.threshold")
     head += [view.heading("precision"), view.heading("recall"), say("threshold.tuned"), say("threshold.cross_fitted")]

@@ -43,7 +43,11 @@ def _table(view: View, sets: Groups) -> Table:
         say.showing("ranking.first_sets", len(names), len(sets.names)),
     )
     return Table(
-        [say("role.dataset"), *(view.short(model, 24) for model in models)], rows, caption, foot, remark=remark
+        [say("role.dataset"), *(view.short(model, 24) for model in models)],
+        rows,
+        caption,
+        foot,
+        remark=remark,
     )
 
 

@@ -22,7 +22,10 @@ def harmonic(symbol: str, precision: float | None, recall: float | None, value: 
 
 
 def _macro(
-    view: View, terms: dict[str, list[float]], means: dict[str, float | None], textbook: float | None
+    view: View,
+    terms: dict[str, list[float]],
+    means: dict[str, float | None],
+    textbook: float | None,
 ) -> list[Step]:
     precision, recall, f1 = (
         Step(f"macro-{symbol}", [mean(terms[metric])] if terms[metric] else [], means[metric])
