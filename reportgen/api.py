@@ -157,7 +157,7 @@ def evaluate_table(
 ) -> Report:
     """Evaluate a pandas, Polars or Arrow table as the command does a file. Options name its columns."""
     options = _named(locals()) | options
-    from reportgen.read.frames import frame_table
+    from reportgen.read.formats.frames import frame_table
 
     return _evaluate_in_memory(lambda _: frame_table(frame), options)
 
@@ -180,7 +180,7 @@ def evaluate_matrix(
     """
     options = _named(locals()) | options | {"classes": None}
     from reportgen.dataset.from_arrays import class_names
-    from reportgen.read.frames import matrix_table
+    from reportgen.read.formats.frames import matrix_table
 
     return _evaluate_in_memory(lambda chosen: matrix_table(matrix, class_names(classes), chosen.truth_in), options)
 

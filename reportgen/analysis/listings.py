@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.core.arrays import Array, run_starts
 from reportgen.dataset.batch import Batch, Model, Setup
-from reportgen.read.labels import as_text
+from reportgen.read.cells.labels import as_text
 from reportgen.results.records import ListingKind
 
 MOST_OF_LIST = 50

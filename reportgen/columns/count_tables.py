@@ -13,10 +13,10 @@ from reportgen.columns.sample import Sample
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError, quoted, tr
 from reportgen.options import Options
-from reportgen.read.labels import as_text
+from reportgen.read.cells.labels import as_text
+from reportgen.read.cells.numbers import parse_numbers, thousands_marks
 from reportgen.read.limits import LARGEST_AMOUNT
-from reportgen.read.matrix_tables import OUTCOMES
-from reportgen.read.numbers import parse_numbers, thousands_marks
+from reportgen.read.matrices.as_tables import OUTCOMES
 from reportgen.read.table import Chunk, Request
 from reportgen.read.vocabulary import SUMMARIES, plain
 from reportgen.results.records import assumed

@@ -12,7 +12,7 @@ from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns
 from reportgen.columns.sample import Sample
 from reportgen.errors import listed, option, tr
 from reportgen.options import Options
-from reportgen.read.matrix_tables import OUTCOMES
+from reportgen.read.matrices.as_tables import OUTCOMES
 from reportgen.read.table import join_chunks
 from reportgen.read.vocabulary import split_of
 from reportgen.results.records import assumed

@@ -7,7 +7,7 @@ import polars as pl
 from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
 from reportgen.options import Options
-from reportgen.read.labels import as_ids
+from reportgen.read.cells.labels import as_ids
 from reportgen.read.vocabulary import split_of
 
 _MOST_SEEDS = 100

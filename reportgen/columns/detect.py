@@ -22,8 +22,8 @@ from reportgen.columns.truth import check_is_no_matrix, check_is_not_regression,
 from reportgen.columns.truth_file import join_truth
 from reportgen.errors import InputError, flag, listed, option, quoted, tr
 from reportgen.options import Options
-from reportgen.read.labels import as_text
-from reportgen.read.spelling import Spelling, as_number
+from reportgen.read.cells.labels import as_text
+from reportgen.read.cells.spelling import Spelling, as_number
 from reportgen.read.table import BLOCK_ROWS, Request, Table
 from reportgen.read.vocabulary import SUMMARIES, plain, role_of
 from reportgen.results.records import Finding, Source, assumed

@@ -9,7 +9,7 @@ import polars as pl
 from reportgen.columns.model_columns import Feature
 from reportgen.columns.sample import Sample
 from reportgen.errors import option, repeated_option
-from reportgen.read.labels import as_text, is_list
+from reportgen.read.cells.labels import as_text, is_list
 from reportgen.read.vocabulary import UNSPACED, is_outcome
 from reportgen.results.records import Finding, note
 

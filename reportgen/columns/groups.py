@@ -11,7 +11,7 @@ from reportgen.columns.sample import Sample, locate
 from reportgen.columns.stacking import with_stacking
 from reportgen.errors import flag, quoted, tr
 from reportgen.options import Options
-from reportgen.read.labels import as_ids, as_text
+from reportgen.read.cells.labels import as_ids, as_text
 from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
 from reportgen.read.table import Request
 from reportgen.results.records import assumed

@@ -10,8 +10,8 @@ from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
 from reportgen.errors import quoted, repeated_option, tr
 from reportgen.options import Options
-from reportgen.read.labels import list_items, parse_labels, parse_sets
-from reportgen.read.spelling import Spelling, as_number, loose, natural_order
+from reportgen.read.cells.labels import list_items, parse_labels, parse_sets
+from reportgen.read.cells.spelling import Spelling, as_number, loose, natural_order
 from reportgen.results.records import assumed
 
 _ENOUGH_SETS = 20

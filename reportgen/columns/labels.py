@@ -8,9 +8,9 @@ from reportgen.columns.patterns import Family
 from reportgen.columns.sample import Sample, locate
 from reportgen.errors import listed, option, tr
 from reportgen.options import Options
-from reportgen.read.labels import as_text, is_list
+from reportgen.read.cells.labels import as_text, is_list
+from reportgen.read.cells.spelling import Spelling, are_numbered, as_number, canonical
 from reportgen.read.names_file import read_names
-from reportgen.read.spelling import Spelling, are_numbered, as_number, canonical
 from reportgen.read.table import Table
 
 

@@ -10,10 +10,10 @@ from reportgen.columns.count_tables import Counts, read_counts
 from reportgen.columns.sample import Sample
 from reportgen.core.arrays import Array
 from reportgen.errors import listed, tr
-from reportgen.read.labels import as_text
+from reportgen.read.cells.labels import as_text
+from reportgen.read.cells.spelling import loose
 from reportgen.read.limits import MOST_CLASSES
-from reportgen.read.matrix_tables import CORNERS
-from reportgen.read.spelling import loose
+from reportgen.read.matrices.as_tables import CORNERS
 from reportgen.read.table import Chunk, Request, Table
 from reportgen.read.vocabulary import MARGIN_RATES, TOTALS, plain, role_of, without_axis
 from reportgen.results.records import assumed

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from reportgen.read.spelling import Spelling
+from reportgen.read.cells.spelling import Spelling
 from reportgen.read.table import Table
 
 FoundBy = Literal["given", "name", "values", "position"]

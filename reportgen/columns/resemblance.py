@@ -8,8 +8,8 @@ import polars as pl
 from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
 from reportgen.core.arrays import Array
-from reportgen.read.labels import is_list, parse_labels
-from reportgen.read.spelling import as_number, loose
+from reportgen.read.cells.labels import is_list, parse_labels
+from reportgen.read.cells.spelling import as_number, loose
 
 LIKE_A_MODEL = 0.4  # kappa; a 0/1 feature seldom agrees with the truth so well
 _CLEARLY = 3.5  # standard errors

@@ -11,7 +11,7 @@ from reportgen.columns.sample import Sample
 from reportgen.core.arrays import Array
 from reportgen.errors import tr
 from reportgen.options import Options
-from reportgen.read.numbers import thousands_marks
+from reportgen.read.cells.numbers import thousands_marks
 from reportgen.read.vocabulary import plain
 from reportgen.results.records import assumed
 

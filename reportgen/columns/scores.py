@@ -13,9 +13,9 @@ from reportgen.columns.predictions import twin_of
 from reportgen.columns.resemblance import follows, ranks_the_truth
 from reportgen.columns.sample import Sample, locate
 from reportgen.errors import InputError, listed, quoted, tr
-from reportgen.read.labels import is_list, parse_sets
+from reportgen.read.cells.labels import is_list, parse_sets
+from reportgen.read.cells.spelling import Spelling, loose
 from reportgen.read.limits import MOST_MODELS
-from reportgen.read.spelling import Spelling, loose
 from reportgen.read.vocabulary import IGNORE_INDEX, NEGATIVE_WORDS, plain, says_probability
 
 

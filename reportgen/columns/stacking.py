@@ -9,7 +9,7 @@ from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
 from reportgen.core.sequences import is_irregular
 from reportgen.options import Options
-from reportgen.read.labels import as_ids
+from reportgen.read.cells.labels import as_ids
 from reportgen.read.limits import MOST_MODELS
 from reportgen.read.table import Request
 from reportgen.read.vocabulary import SEED_WORDS, words_of

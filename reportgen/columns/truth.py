@@ -9,8 +9,8 @@ from reportgen.columns.model_columns import Field
 from reportgen.columns.patterns import patterns
 from reportgen.columns.sample import Sample
 from reportgen.errors import InputError, listed, names_remedy, quoted, tr
-from reportgen.read.labels import as_ids
-from reportgen.read.spelling import is_fraction, loose
+from reportgen.read.cells.labels import as_ids
+from reportgen.read.cells.spelling import is_fraction, loose
 from reportgen.read.vocabulary import plain, role_of, words_of
 
 _NOT_LABELS = ("other", "id", "row_number", "fold", "repeat", "count", "weight", "score", "model", "dataset", "pred")

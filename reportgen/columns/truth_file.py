@@ -8,7 +8,7 @@ import polars as pl
 from reportgen.columns.sample import locate
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError, listed, quoted, tr
-from reportgen.read.labels import as_ids
+from reportgen.read.cells.labels import as_ids
 from reportgen.read.table import Chunk, Request, Table
 from reportgen.read.vocabulary import plain, role_of
 from reportgen.results.records import assumed

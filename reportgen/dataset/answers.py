@@ -10,8 +10,8 @@ from reportgen.columns.model_columns import ModelColumns
 from reportgen.dataset.profile import Profile
 from reportgen.errors import listed, names_remedy, tr
 from reportgen.options import Options
-from reportgen.read.labels import Labels, as_text, parse_labels
-from reportgen.read.spelling import Spelling, loose
+from reportgen.read.cells.labels import Labels, as_text, parse_labels
+from reportgen.read.cells.spelling import Spelling, loose
 from reportgen.results.records import Finding, note, warning
 
 OTHER_ANSWER = "no\x1fanswer"  # for a blank, and for text that is not kept

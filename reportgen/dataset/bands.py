@@ -10,8 +10,8 @@ import numpy as np
 
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.core.arrays import Array
-from reportgen.read.labels import Labels
-from reportgen.read.numbers import parse_numbers
+from reportgen.read.cells.labels import Labels
+from reportgen.read.cells.numbers import parse_numbers
 from reportgen.read.table import Request, Segment, Table
 from reportgen.runners import Runner
 

@@ -9,7 +9,7 @@ from reportgen.columns.label_sets import likely_separator, one_or_several
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.score_classes import match_scores
 from reportgen.errors import InputError, listed, names_remedy, option, quoted, repeated_option, suggestion, tr
-from reportgen.read.spelling import (
+from reportgen.read.cells.spelling import (
     BOOLEANS,
     Spelling,
     as_number,

@@ -10,7 +10,7 @@ from reportgen.core.arrays import Array
 from reportgen.dataset.batch import FOLDS_OF_SETS, Batch, Grouping, Scope, Setup
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
 from reportgen.dataset.scores import Scoring
-from reportgen.read.labels import ByClass, Labels, code_type
+from reportgen.read.cells.labels import ByClass, Labels, code_type
 
 
 def _recode(labels: Labels, codes: list[int], size: int) -> Array:

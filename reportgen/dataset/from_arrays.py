@@ -22,9 +22,9 @@ from reportgen.dataset.build import build_dataset
 from reportgen.dataset.python_shapes import reshape
 from reportgen.errors import InputError, tr
 from reportgen.options import Options
+from reportgen.read.formats.tensors import without_tensors
+from reportgen.read.formats.values import as_series
 from reportgen.read.table import counted_place, table_of
-from reportgen.read.tensors import without_tensors
-from reportgen.read.values import as_series
 from reportgen.results.records import Finding, assumed
 from reportgen.runners import Runner
 

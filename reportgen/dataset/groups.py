@@ -12,7 +12,7 @@ from reportgen.dataset.periods import Periods
 from reportgen.dataset.profile import Distinct, Profile
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey
 from reportgen.errors import InputError, listed, quoted, suggestion, tr
-from reportgen.read.spelling import in_order, loose, natural_order
+from reportgen.read.cells.spelling import in_order, loose, natural_order
 from reportgen.read.vocabulary import split_of
 
 _CARET_REPEAT = re.compile(r"Fold\d+\.(Rep\d+)")

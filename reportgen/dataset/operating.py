@@ -14,7 +14,7 @@ from reportgen.core.sweep import sweep
 from reportgen.dataset.batch import Batch, Dataset, Piece, Scope
 from reportgen.errors import InputError, option, quoted, suggestion, tr
 from reportgen.options import Options
-from reportgen.read.spelling import loose
+from reportgen.read.cells.spelling import loose
 from reportgen.results.records import Argument, Finding, assumed
 from reportgen.rules import parse_target
 from reportgen.runners import Runner

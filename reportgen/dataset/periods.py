@@ -11,8 +11,8 @@ import polars as pl
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.dataset.bands import Bands, find_bands
 from reportgen.errors import option, quoted, tr
-from reportgen.read.dates import day_orders, day_texts, parse_date
-from reportgen.read.labels import Labels
+from reportgen.read.cells.dates import day_orders, day_texts, parse_date
+from reportgen.read.cells.labels import Labels
 from reportgen.read.table import Request, Segment
 from reportgen.runners import Runner
 

@@ -9,7 +9,7 @@ from reportgen.dataset.profile import Profile
 from reportgen.dataset.scores import is_numbered_from_one, rises_with
 from reportgen.errors import listed, quoted, tr
 from reportgen.options import Options
-from reportgen.read.spelling import natural_order
+from reportgen.read.cells.spelling import natural_order
 from reportgen.read.vocabulary import OPPOSITES, POSITIVE_WORDS
 
 BY_RARITY, BY_GUESS = "positive_rarer", "positive_one"

@@ -13,9 +13,9 @@ from reportgen.core.arrays import Array, add_by_key, run_starts
 from reportgen.dataset.rows import GroupKey, Rows
 from reportgen.dataset.same_examples import Traces, traces_of
 from reportgen.errors import InputError, listed, option, quoted, tr
-from reportgen.read.labels import ByClass, Labels
+from reportgen.read.cells.labels import ByClass, Labels
+from reportgen.read.cells.spelling import loose
 from reportgen.read.limits import MOST_CLASSES, MOST_GROUPS, MOST_MODELS, MOST_RUNS
-from reportgen.read.spelling import loose
 from reportgen.read.vocabulary import NEGATIVE_WORDS
 
 MOST_KEPT_HASHES = 200_000

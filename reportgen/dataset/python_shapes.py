@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.errors import InputError, listed, quoted, tr
-from reportgen.read.spelling import as_number, canonical, natural_order
+from reportgen.read.cells.spelling import as_number, canonical, natural_order
 from reportgen.read.vocabulary import are_opposites
 from reportgen.results.records import Finding, assumed
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen.columns.model_columns import ModelColumns, Run
 from reportgen.core.arrays import Array
-from reportgen.read.labels import ByClass, Labels, code_type
+from reportgen.read.cells.labels import ByClass, Labels, code_type
 from reportgen.read.table import RowNumbers, as_array, join_numbers
 from reportgen.results.records import GroupKind
 

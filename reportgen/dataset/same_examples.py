@@ -15,7 +15,7 @@ from reportgen.core.arrays import Array, run_starts
 from reportgen.core.sequences import is_irregular
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
 from reportgen.errors import flag
-from reportgen.read.labels import ByClass, Labels, code_type
+from reportgen.read.cells.labels import ByClass, Labels, code_type
 from reportgen.results.records import Finding, GroupKind
 
 _FIRST_ROWS = 4096

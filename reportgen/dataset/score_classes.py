@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.dataset.profile import Profile
 from reportgen.errors import listed, names_remedy, option, quoted, tr
-from reportgen.read.spelling import as_number, natural_order
+from reportgen.read.cells.spelling import as_number, natural_order
 from reportgen.read.vocabulary import POSITIVE_WORDS, are_opposites
 from reportgen.results.records import Finding, assumed
 

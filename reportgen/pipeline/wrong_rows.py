@@ -29,7 +29,7 @@ def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
 
 def _as_cells(series: "pl.Series") -> "pl.Series":
     """Give a column as text that no spreadsheet runs."""
-    from reportgen.read.labels import as_text
+    from reportgen.read.cells.labels import as_text
 
     texts = as_text(series).clone()
     rows = texts.str.contains(NEEDS_ESCAPING).arg_true()

@@ -5,10 +5,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from reportgen.errors import InputError, option, quoted, tr
-from reportgen.read.decoding import as_utf8
+from reportgen.read.cells.spelling import canonical
+from reportgen.read.formats.decoding import as_utf8
+from reportgen.read.formats.text_rows import records, split_lines
 from reportgen.read.limits import LONGEST_LINE
-from reportgen.read.spelling import canonical
-from reportgen.read.text_rows import records, split_lines
 from reportgen.read.vocabulary import plain
 
 _HEADERS = ("from", "old", "id", "index", "idx", "code", "label", "class", "classid", "labelid", "编号", "从")

@@ -16,15 +16,15 @@ from typing import Any
 
 from reportgen.errors import InputError, tr
 from reportgen.options import Options
-from reportgen.read.decoding import BLOCK_BYTES, as_utf8, blocks, scratch_file
-from reportgen.read.excel import check_extent, read_workbook
-from reportgen.read.folder import read_folder
-from reportgen.read.json import read_json
+from reportgen.read.formats.decoding import BLOCK_BYTES, as_utf8, blocks, scratch_file
+from reportgen.read.formats.excel import check_extent, read_workbook
+from reportgen.read.formats.folder import read_folder
+from reportgen.read.formats.json import read_json
+from reportgen.read.formats.numpy import read_numpy
+from reportgen.read.formats.parquet import read_parquet
+from reportgen.read.formats.text import read_text, with_narrow_commas
 from reportgen.read.limits import MOST_INFLATED, MOST_INFLATION
-from reportgen.read.numpy import read_numpy
-from reportgen.read.parquet import read_parquet
 from reportgen.read.table import Table
-from reportgen.read.text import read_text, with_narrow_commas
 from reportgen.results.records import assumed
 
 STDIN = "-"

@@ -11,7 +11,7 @@ import psutil
 import pytest
 from helpers import COMMAND, binary, numbers
 
-from reportgen.read import excel, json_lines
+from reportgen.read.formats import excel, json_lines
 
 MOST_SECONDS, MOST_BYTES = 60, 700e6
 

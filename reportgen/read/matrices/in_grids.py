@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from reportgen.read.matrix_tables import Found
-from reportgen.read.spelling import as_number, canonical, is_fraction, loose
+from reportgen.read.cells.spelling import as_number, canonical, is_fraction, loose
+from reportgen.read.matrices.as_tables import Found
 from reportgen.read.table import Place
 from reportgen.read.vocabulary import (
     MARGIN_RATES,

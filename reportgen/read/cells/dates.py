@@ -6,7 +6,7 @@ from datetime import date
 
 import polars as pl
 
-from reportgen.read.labels import as_text
+from reportgen.read.cells.labels import as_text
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIME_OF_DAY = r"(?:T|,?\s+)\d{1,2}:\d\d.*$"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reportgen.read.spelling import as_number, canonical, is_fraction
+from reportgen.read.cells.spelling import as_number, canonical, is_fraction
 from reportgen.read.vocabulary import MISSING_WORDS, role_of
 
 Row = Sequence[str]

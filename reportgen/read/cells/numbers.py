@@ -7,7 +7,7 @@ import polars as pl
 
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError, quoted, tr
-from reportgen.read.labels import as_text
+from reportgen.read.cells.labels import as_text
 from reportgen.read.limits import LARGEST_NUMBER
 from reportgen.read.table import Chunk
 from reportgen.read.vocabulary import CELL_ERRORS, MISSING_WORDS

@@ -10,8 +10,8 @@ import polars as pl
 
 from reportgen.core.arrays import Array, tally
 from reportgen.errors import InputError, quoted, tr
+from reportgen.read.cells.spelling import Spelling
 from reportgen.read.limits import MOST_CLASSES, MOST_LABEL_CELLS
-from reportgen.read.spelling import Spelling
 from reportgen.read.table import Chunk
 from reportgen.read.vocabulary import CELL_ERRORS
 

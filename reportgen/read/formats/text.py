@@ -12,13 +12,13 @@ import numpy as np
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError, tr
 from reportgen.options import Options
-from reportgen.read.decoding import blocks, scratch_file
-from reportgen.read.header import Header, find_header
+from reportgen.read.formats.decoding import blocks, scratch_file
+from reportgen.read.formats.header import Header, find_header
+from reportgen.read.formats.markdown import read_markdown, rules
+from reportgen.read.formats.text_rows import LINE_FEED, QUOTE, TextRows, outside_quotes, records, split_lines
 from reportgen.read.limits import LONGEST_LINE, MOST_COLUMNS
-from reportgen.read.markdown import read_markdown, rules
+from reportgen.read.matrices.in_text import MOST_LINES, matrices_in_text
 from reportgen.read.table import BLOCK_ROWS, Table, column_names
-from reportgen.read.text_matrices import MOST_LINES, matrices_in_text
-from reportgen.read.text_rows import LINE_FEED, QUOTE, TextRows, outside_quotes, records, split_lines
 from reportgen.read.vocabulary import role_of
 from reportgen.results.records import assumed
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.errors import InputError, tr
-from reportgen.read.decoding import scratch_file
+from reportgen.read.formats.decoding import scratch_file
 from reportgen.read.limits import MOST_COLUMNS
 from reportgen.read.table import BLOCK_ROWS, Chunk, Place, Request, RowNumbers, Segment, Table
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain, groupby
 
-from reportgen.read.grid_matrices import Grid, axis_in_prose, count_in, named_matrices, title_above
-from reportgen.read.header import find_header
-from reportgen.read.markdown import markdown_cells
-from reportgen.read.matrix_tables import OUTCOMES, Found, as_table
+from reportgen.read.formats.header import find_header
+from reportgen.read.formats.markdown import markdown_cells
+from reportgen.read.matrices.as_tables import OUTCOMES, Found, as_table
+from reportgen.read.matrices.in_grids import Grid, axis_in_prose, count_in, named_matrices, title_above
 from reportgen.read.table import Place, Table, counted_place
 from reportgen.read.vocabulary import role_of, without_axis
 

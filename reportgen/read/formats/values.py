@@ -11,7 +11,7 @@ import polars as pl
 
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError, tr
-from reportgen.read.labels import as_text
+from reportgen.read.cells.labels import as_text
 
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 

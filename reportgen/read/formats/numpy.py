@@ -7,9 +7,9 @@ import numpy as np
 
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError, tr
+from reportgen.read.formats.values import from_array
 from reportgen.read.limits import MOST_COLUMNS
 from reportgen.read.table import Table, counted_place, table_of
-from reportgen.read.values import from_array
 from reportgen.read.vocabulary import class_list
 
 

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from reportgen.errors import InputError, tr
-from reportgen.read.matrix_tables import Found, as_table
+from reportgen.read.formats.tensors import without_tensors
+from reportgen.read.formats.values import as_series
+from reportgen.read.matrices.as_tables import Found, as_table
 from reportgen.read.table import Table, column_names, counted_place, table_of
-from reportgen.read.tensors import without_tensors
-from reportgen.read.values import as_series
 
 
 def _columns(frame: Any) -> list[tuple[str, pl.Series]]:

@@ -12,12 +12,12 @@ import polars as pl
 
 from reportgen.errors import InputError, listed, quoted, suggestion, tr
 from reportgen.options import Options
-from reportgen.read.decoding import BLOCK_BYTES
-from reportgen.read.header import Header, find_header
+from reportgen.read.formats.decoding import BLOCK_BYTES
+from reportgen.read.formats.header import Header, find_header
+from reportgen.read.formats.sparse_sheets import Squeeze, column_number, is_sparse
 from reportgen.read.limits import MOST_SHEET_CELLS
-from reportgen.read.sparse_sheets import Squeeze, column_number, is_sparse
+from reportgen.read.matrices.in_text import matrices_in_grid
 from reportgen.read.table import Chunk, InMemory, Table, column_names, counted_place
-from reportgen.read.text_matrices import matrices_in_grid
 from reportgen.read.vocabulary import UNCOMPUTED
 from reportgen.results.records import assumed
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from reportgen.errors import InputError, listed, tr
-from reportgen.read.spelling import natural_order
+from reportgen.read.cells.spelling import natural_order
 from reportgen.read.table import Chunk, Request, Segment, Table
 from reportgen.results.records import assumed
 

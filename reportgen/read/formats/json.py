@@ -17,13 +17,13 @@ import numpy as np
 
 from reportgen.errors import InputError, listed, quoted, suggestion, tr
 from reportgen.options import Options
-from reportgen.read import json_lines
-from reportgen.read.json_lines import Lines, line_place
-from reportgen.read.json_matrices import json_matrices, shared_start
+from reportgen.read.formats import json_lines
+from reportgen.read.formats.json_lines import Lines, line_place
+from reportgen.read.formats.values import from_values
 from reportgen.read.limits import DEEPEST_JSON, MOST_COLUMNS, MOST_SHEET_CELLS
-from reportgen.read.matrix_tables import as_table
+from reportgen.read.matrices.as_tables import as_table
+from reportgen.read.matrices.in_json import json_matrices, shared_start
 from reportgen.read.table import Place, Table, counted_place, table_of
-from reportgen.read.values import from_values
 from reportgen.read.vocabulary import class_list, role_of, split_of, words_of
 from reportgen.results.records import assumed
 

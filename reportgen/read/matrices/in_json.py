@@ -6,8 +6,8 @@ from itertools import takewhile
 from typing import Any
 
 from reportgen.errors import tr
-from reportgen.read.grid_matrices import axis_in_prose
-from reportgen.read.matrix_tables import OUTCOMES, Found
+from reportgen.read.matrices.as_tables import OUTCOMES, Found
+from reportgen.read.matrices.in_grids import axis_in_prose
 from reportgen.read.table import counted_place
 from reportgen.read.vocabulary import CLASS_LISTS, plain, role_of, without_axis
 

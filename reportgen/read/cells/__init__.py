@@ -1,0 +1,1 @@
+"""A column of cells as labels, numbers or dates."""

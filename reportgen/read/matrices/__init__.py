@@ -1,0 +1,1 @@
+"""Confusion matrices, wherever a file has put them."""
