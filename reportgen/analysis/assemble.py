@@ -5,20 +5,20 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from reportgen.analysis import chart_data
-from reportgen.analysis.baselines import trivial_values
-from reportgen.analysis.champion import challenges, check_champion
-from reportgen.analysis.comparisons import compare
-from reportgen.analysis.decision_curves import decision_curves
-from reportgen.analysis.design import find_design
+from reportgen.analysis.checks.gaps import gaps
+from reportgen.analysis.checks.run import Evidence, find
+from reportgen.analysis.compare.baselines import trivial_values
+from reportgen.analysis.compare.champion import challenges, check_champion
+from reportgen.analysis.compare.comparisons import compare
+from reportgen.analysis.compare.flips import flips
+from reportgen.analysis.compare.standings import find_design
+from reportgen.analysis.compare.verdict import decide
+from reportgen.analysis.curves import chart_data
+from reportgen.analysis.curves.decision_curves import decision_curves
+from reportgen.analysis.curves.thresholds import explored_labels, threshold_grids
 from reportgen.analysis.estimates import all_estimates, group_sizes
-from reportgen.analysis.failures import WrongRowSink, with_failures
-from reportgen.analysis.findings import Evidence, find
-from reportgen.analysis.flips import flips
-from reportgen.analysis.gaps import gaps
+from reportgen.analysis.failures.wrong_rows import WrongRowSink, with_failures
 from reportgen.analysis.passes import Analysis, run_passes
-from reportgen.analysis.thresholds import explored_labels, threshold_grids
-from reportgen.analysis.verdict import decide
 from reportgen.core.arrays import amount, at_once
 from reportgen.dataset.batch import Dataset
 from reportgen.options import Options

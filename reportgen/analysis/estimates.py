@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 from msgspec.structs import replace
 
-from reportgen.analysis.group_means import GroupMeans
-from reportgen.analysis.measure import Key, Measure
+from reportgen.analysis.measure.measures import Key, Measure
+from reportgen.analysis.measure.scope import ScopeMetrics, as_group
 from reportgen.analysis.passes import Analysis
-from reportgen.analysis.scope import ScopeMetrics, as_group
+from reportgen.analysis.uncertainty.over_groups import GroupMeans
 from reportgen.catalogue import Name, parse_name
 from reportgen.core.arrays import Array, amount
 from reportgen.core.averages import harmonic_with_slopes

@@ -6,19 +6,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
-from reportgen.analysis.averaging import average_runs
-from reportgen.analysis.buckets import Sampling, Scan, join, scan_piece
-from reportgen.analysis.flips import count_flips, paired_rivals
-from reportgen.analysis.group_means import GroupMeans, over_groups
-from reportgen.analysis.influence import Influence, InfluenceSums, Paired, sum_influences
-from reportgen.analysis.measure import Dependence, Key, Measure
-from reportgen.analysis.pairing import Covariances, pair_up
-from reportgen.analysis.planning import keys_of, make_plan
-from reportgen.analysis.primary import check_present, choose_primary, compared_keys
-from reportgen.analysis.scope import KnownCounts, ScopeMetrics, measure_scope
-from reportgen.analysis.score_influence import HAND_TILL
-from reportgen.analysis.sketches import Sketched, Sketcher, plan_samples
-from reportgen.analysis.summary import Plan, Summary, merge_pieces, summarise_piece
+from reportgen.analysis.compare.flips import count_flips, paired_rivals
+from reportgen.analysis.compare.primary import check_present, choose_primary, compared_keys
+from reportgen.analysis.measure.measures import Dependence, Key, Measure
+from reportgen.analysis.measure.planning import keys_of, make_plan
+from reportgen.analysis.measure.scope import KnownCounts, ScopeMetrics, measure_scope
+from reportgen.analysis.measure.summary import Plan, Summary, merge_pieces, summarise_piece
+from reportgen.analysis.sketches.buckets import Sampling, Scan, join, scan_piece
+from reportgen.analysis.sketches.sketcher import Sketched, Sketcher, plan_samples
+from reportgen.analysis.uncertainty.averaging import average_runs
+from reportgen.analysis.uncertainty.covariances import Covariances, pair_up
+from reportgen.analysis.uncertainty.influence import Influence, InfluenceSums, Paired, sum_influences
+from reportgen.analysis.uncertainty.over_groups import GroupMeans, over_groups
+from reportgen.analysis.uncertainty.score_influence import HAND_TILL
 from reportgen.catalogue import Name
 from reportgen.core.arrays import Array, add_by_key, in_parallel
 from reportgen.core.intervals import Interval

@@ -15,7 +15,7 @@ from reportgen.render.text import NEEDS_ESCAPING, cell_for_spreadsheet
 if TYPE_CHECKING:
     import polars as pl
 
-    from reportgen.analysis.failures import WrongRows
+    from reportgen.analysis.failures.wrong_rows import WrongRows
 
 FILE_NAME = "errors.csv"
 COLUMNS = ("model", "row", "truth", "predicted", "confidence", "suspect_label")

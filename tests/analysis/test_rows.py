@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 import reportgen
-from reportgen.analysis import examples
+from reportgen.analysis.failures import examples
 from reportgen.read import table
 from reportgen.read.pictures import thumbnail
 from reportgen.results.records import Picture

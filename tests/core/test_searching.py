@@ -5,7 +5,7 @@ import pytest
 from helpers import binary, numbers, scores_for
 
 import reportgen
-from reportgen.analysis import influence
+from reportgen.analysis.uncertainty import influence
 from reportgen.core import ranking
 from reportgen.core.searching import SortedIndex, sorted_with_order
 

@@ -1,0 +1,1 @@
+"""The checks that make findings. `run.py` lists them."""

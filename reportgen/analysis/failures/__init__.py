@@ -1,0 +1,1 @@
+"""Where the models fail: the wrong rows, suspect labels and weak spots."""

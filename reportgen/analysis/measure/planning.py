@@ -1,0 +1,46 @@
+"""Which metrics to compute, from the options and the data."""
+
+from collections.abc import Iterable
+
+from reportgen.analysis.measure.measures import Key
+from reportgen.analysis.measure.summary import Plan
+from reportgen.catalogue import Name, with_parameters
+from reportgen.dataset.batch import Dataset, Setup
+from reportgen.errors import InputError, repeated_option, tr
+from reportgen.options import Options
+from reportgen.rules import parse_rule
+
+_OF_GROUPS = {
+    "slice": ("support", "alert_rate", "fpr"),
+    "time": ("support", "alert_rate", "fpr", "prevalence", "mean_score"),
+}
+
+
+def keys_of(setup: Setup, names: Iterable[tuple[str, str | None]]) -> list[Key]:
+    """Turn metrics and the names of their classes into keys. An unknown class is refused later, by its option."""
+    known = ((metric, label) for metric, label in names if label is None or label in setup.classes)
+    return [Key(metric, None if label is None else setup.classes.index(label)) for metric, label in known]
+
+
+def make_plan(dataset: Dataset, options: Options) -> Plan:
+    """Plan the passes. The slices and periods of a binary task get their rates."""
+    setup, is_binary = dataset.setup, dataset.setup.task == "binary"
+    rates = [name for grouping in setup.groupings if is_binary for name in _OF_GROUPS.get(grouping.kind, ())]
+    rates += ["tp", "fp", "fn"] if options.explain and is_binary else []
+    metrics = tuple(
+        name
+        for name in with_parameters([*options.metrics, *map(Name, rates)])
+        if (name.metric.need != "answers" or setup.checks_answers) and (is_binary or not name.metric.binary_only)
+    )
+    if Name("kappa_quadratic") in metrics and setup.task == "multiclass" and not setup.is_ordered:
+        example = repeated_option("classes", ["low", "middle", "high"])
+        raise InputError(
+            tr(
+                "kappa_quadratic needs the classes' order. Give them from the lowest up, as in {example}.",
+                example=example,
+            ),
+        )
+    requested = keys_of(setup, options.requested)
+    gated = keys_of(setup, ((rule.metric, rule.label) for rule in map(parse_rule, options.gate) if rule.by))
+    for_groups = frozenset([*requested, *gated, *map(Key, rates)])
+    return Plan(setup, metrics, options.zero_division == "skip", dataset.streamed, tuple(requested), for_groups)

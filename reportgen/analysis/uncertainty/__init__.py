@@ -1,0 +1,1 @@
+"""The second pass, which gives variances; and means over seeds, folds and data sets."""
