@@ -118,7 +118,7 @@ class Report:
         return Path(folder, PAGE)
 
     def __repr__(self) -> str:
-        from reportgen.render.plain import summary_text
+        from reportgen.render.export.plain import summary_text
 
         return summary_text(self._results)
 
@@ -129,7 +129,7 @@ class Report:
         """
         from markdown_it import MarkdownIt
 
-        from reportgen.render.exports import markdown
+        from reportgen.render.export.summaries import markdown
         from reportgen.render.page import render_page
 
         page = html.escape(render_page(self._results, self._options).decode())

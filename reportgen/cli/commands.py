@@ -49,8 +49,8 @@ def _evaluate(call: Call) -> Results:
 
 
 def _tell_assumptions(call: Call, results: Results) -> None:
-    from reportgen.render.findings import describe_findings
     from reportgen.render.view import View
+    from reportgen.render.wording.findings import describe_findings
 
     if not call.options.quiet and not any(map(is_saved, call.inputs)):
         terminal.note(describe_findings(View(results), "assumed", "rows_dropped", "unused_columns", "could_show"))
@@ -62,7 +62,7 @@ def _exit_by_gates(results: Results) -> None:
 
 
 def _finish(call: Call, results: Results, path: Path, remarks: list[str]) -> None:
-    from reportgen.render import plain
+    from reportgen.render.export import plain
 
     _tell_assumptions(call, results)
     terminal.warn(remarks)
@@ -114,7 +114,7 @@ def pdf(call: Call) -> None:
 @command(app, ["format", *_EVALUATING, "lang", "title"], _INPUTS)
 def metrics(call: Call) -> None:
     """Print the numbers."""
-    from reportgen.render import exports, plain
+    from reportgen.render.export import plain, summaries
     from reportgen.results.storage import to_json
 
     results = _evaluate(call)
@@ -122,7 +122,7 @@ def metrics(call: Call) -> None:
     if call.options.format == "table":
         terminal.write(plain.summary_text(results, with_classes=True))
     else:
-        write = {"csv": exports.csv_text, "markdown": exports.markdown}.get(call.options.format)
+        write = {"csv": summaries.csv_text, "markdown": summaries.markdown}.get(call.options.format)
         terminal.write(write(results).encode() if write else to_json(results))
     _exit_by_gates(results)
 
@@ -158,9 +158,9 @@ def inspect(call: Call) -> None:
 def check(call: Call) -> None:
     """Pass or fail on gates, for CI. Exits with 1 if a gate fails."""
     from reportgen.pipeline import saving
-    from reportgen.render import plain
-    from reportgen.render.findings import describe_findings
+    from reportgen.render.export import plain
     from reportgen.render.view import View
+    from reportgen.render.wording.findings import describe_findings
 
     results = _evaluate(call)
     if not results.gates:
@@ -197,7 +197,7 @@ def publish(call: Call) -> None:
 @command(app, ["output", "pdf", "open", "lang"], None)
 def demo(call: Call) -> None:
     """Build a report on a shipped example: three models, cross-validated on the Wisconsin breast cancer data."""
-    from reportgen.render.language import language
+    from reportgen.render.wording.language import language
 
     title = language(call.options.lang or "en")("page.demo")
     options = replace(

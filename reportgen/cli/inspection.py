@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from reportgen.options import COLUMNS, READING, Options
 from reportgen.pipeline.provenance import option_words
-from reportgen.render import findings, headlines
-from reportgen.render.plain import align, wrap
+from reportgen.render.export.plain import align, wrap
 from reportgen.render.sections.method import describe_source
 from reportgen.render.text import clean, short
 from reportgen.render.view import View
+from reportgen.render.wording import findings, headlines
 from reportgen.results.records import Results
 
 

@@ -9,7 +9,7 @@ from reportgen.errors import InputError, tr
 from reportgen.options import Options
 from reportgen.pipeline import wrong_rows
 from reportgen.pipeline.wrong_rows import ErrorTable
-from reportgen.render import exports
+from reportgen.render.export import summaries
 from reportgen.results import storage
 from reportgen.results.records import Results
 
@@ -63,14 +63,14 @@ def save_report(results: Results, errors: ErrorTable, folder: Path, options: Opt
     from reportgen.render.page import render_page
 
     check_folder(folder, options)
-    data, table = storage.to_json(results), exports.csv_text(results)
+    data, table = storage.to_json(results), summaries.csv_text(results)
     contents: dict[str, bytes | ErrorTable | None] = {}
     pdf, remarks = None, list[str]()
     if options.pdf:
         from reportgen.render.pdf import render_pdf
 
         pdf, remarks = render_pdf(results, options)
-    page, summary = render_page(results, options), exports.markdown(results).encode()
+    page, summary = render_page(results, options), summaries.markdown(results).encode()
 
     with files.locked(folder):  # What is left of an earlier report depends on which build came last.
         earlier = folder / storage.FILE_NAME
@@ -106,5 +106,5 @@ def save_pdf(results: Results, path: Path, options: Options) -> list[str]:
 
 def save_junit(results: Results, path: Path) -> None:
     """Write the gates as JUnit XML."""
-    files.check_is_ours(path, exports.JUNIT_MARK, "choose another file with --junit")
-    files.write_all({path: exports.junit(results)})
+    files.check_is_ours(path, summaries.JUNIT_MARK, "choose another file with --junit")
+    files.write_all({path: summaries.junit(results)})

@@ -12,10 +12,10 @@ from reportgen.options import Options
 from reportgen.render import sections
 from reportgen.render.charts import vega
 from reportgen.render.charts.figure import Figure, Store
-from reportgen.render.headlines import facts_line
-from reportgen.render.language import language
 from reportgen.render.templating import Templates
 from reportgen.render.view import Published, Values, View
+from reportgen.render.wording.headlines import facts_line
+from reportgen.render.wording.language import language
 from reportgen.results.records import Results
 
 _SCRIPTS = (

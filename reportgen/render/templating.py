@@ -13,8 +13,8 @@ from markupsafe import Markup
 
 from reportgen.errors import InputError, flag, listed
 from reportgen.options import FIELDS
-from reportgen.render import palette
 from reportgen.render.cache import load_or_make
+from reportgen.render.charts import palette
 from reportgen.render.text import clean, short
 from reportgen.shipped import shipped_folder
 from reportgen.version import __version__

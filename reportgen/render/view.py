@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from reportgen.catalogue import parse_name
 from reportgen.render import numbers
 from reportgen.render.charts.figure import Store
-from reportgen.render.language import capital, language
-from reportgen.render.names import Names
 from reportgen.render.tables import Cell, Table
+from reportgen.render.wording.language import capital, language
+from reportgen.render.wording.names import Names
 from reportgen.results.lookup import Estimates
 from reportgen.results.records import Estimate, GroupKind, Groups, Results
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 
 from reportgen.render import numbers
 from reportgen.render.charts.figure import Choice, Figure, Store, Words
-from reportgen.render.language import Language, capital
 from reportgen.render.text import short
 from reportgen.render.view import MetricKey, Values
+from reportgen.render.wording.language import Language, capital
 from reportgen.results.records import Estimate
 from reportgen.site.manifest import Run
 

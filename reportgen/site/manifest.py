@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from reportgen.catalogue import Task
 from reportgen.changes import Outcome, classes_that_moved, what_moved
 from reportgen.errors import InputError, quoted
-from reportgen.render.headlines import headline_metrics
-from reportgen.render.verdict import describe_verdict, is_settled
 from reportgen.render.view import View
+from reportgen.render.wording.headlines import headline_metrics
+from reportgen.render.wording.verdict import describe_verdict, is_settled
 from reportgen.results.records import Amount, Change, Estimate, Presentation, Record, Results
 from reportgen.results.storage import readable_format
 

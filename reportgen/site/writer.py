@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from reportgen import files
 from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.options import Options
-from reportgen.render.language import language
 from reportgen.render.page import Assets, InSite, render_page, shared_files
 from reportgen.render.templating import Templates
 from reportgen.render.view import Published
+from reportgen.render.wording.language import language
 from reportgen.results import storage
 from reportgen.results.records import Results
 from reportgen.site.manifest import Run

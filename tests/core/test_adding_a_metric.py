@@ -13,7 +13,7 @@ from reportgen.catalogue import METRICS, Metric, parse_name
 from reportgen.core import intervals, metrics
 from reportgen.core.declarations import CountMetric, ScoreMetric
 from reportgen.core.rank_influence import Slots
-from reportgen.render.language import language
+from reportgen.render.wording.language import language
 
 TRUTH, SCORE = binary(0)
 

@@ -15,7 +15,7 @@ from oracles import BETAS, ORACLES, TASKS, flags
 
 from reportgen import evaluate
 from reportgen.catalogue import METRICS, parse_name
-from reportgen.render.language import language
+from reportgen.render.wording.language import language
 
 ROWS, CLUSTERS = 60, 20
 WEIGHT, CLUSTER = np.random.default_rng(0).uniform(0.3, 3, ROWS), np.arange(ROWS) % CLUSTERS

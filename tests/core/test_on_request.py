@@ -8,7 +8,7 @@ from sklearn import metrics as sk
 
 from reportgen import InputError, evaluate
 from reportgen.catalogue import METRICS, parse_name
-from reportgen.render.language import language
+from reportgen.render.wording.language import language
 
 
 def best_recall(is_allowed):

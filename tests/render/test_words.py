@@ -17,8 +17,8 @@ from pypdf import PdfReader
 import reportgen
 from reportgen.catalogue import METRICS
 from reportgen.render import numbers
-from reportgen.render.language import language
 from reportgen.render.text import for_markdown
+from reportgen.render.wording.language import language
 
 EN, ZH = language("en").sentences, language("zh").sentences
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from reportgen.render import palette
+from reportgen.render.charts import palette
 
 Rows = list[dict[str, Any]]
 

@@ -5,6 +5,7 @@ from typing import Any
 import altair as alt
 
 from reportgen.render.charts import curves
+from reportgen.render.charts.palette import NEGATIVE, POSITIVE
 from reportgen.render.charts.parts import (
     BY_NAME,
     COLOR,
@@ -20,7 +21,6 @@ from reportgen.render.charts.parts import (
     readable,
     shown_models,
 )
-from reportgen.render.palette import NEGATIVE, POSITIVE
 
 _COUNT = ("count", "table.rows", "count")
 _INTERVAL = (("value", "table.value", "value"), ("low", "chart.from", "value"), ("high", "chart.to", "value"))

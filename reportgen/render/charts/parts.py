@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import altair as alt
 
-from reportgen.render.language import Language
+from reportgen.render.wording.language import Language
 
 Tip = tuple[str, str, str]  # a field, the key of its title, and one of the formats in `scripts/format.js`
 

@@ -7,10 +7,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from reportgen.render import palette
 from reportgen.render.cache import load_or_make
+from reportgen.render.charts import palette
 from reportgen.render.charts.figure import Figure, Store
-from reportgen.render.language import language
+from reportgen.render.wording.language import language
 from reportgen.shipped import shipped_folder
 
 # SVG text ignores `lang`, and gets Japanese letter forms unless a Chinese font is named.

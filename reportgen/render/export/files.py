@@ -6,9 +6,8 @@ import re
 from typing import Any, NamedTuple
 
 from reportgen.errors import InputError, quoted
-from reportgen.render import exports
 from reportgen.render.charts.vega import CHINESE_FONTS, FONTS
-from reportgen.render.export import latex
+from reportgen.render.export import latex, summaries
 from reportgen.render.export.charts import named_chart
 from reportgen.render.export.tables import named_table, tidy
 from reportgen.render.tables import Table
@@ -118,7 +117,7 @@ def table_file(view: View, name: str, suffix: str) -> Export:
         return Export(latex.latex(table, name, _caption(view, name, table)).encode())
     if suffix == ".md":
         blocks = [
-            exports.markdown_table(table),
+            summaries.markdown_table(table),
             for_markdown(_caption(view, name, table)),
             f"<!-- {_MARK.decode()} -->",
         ]

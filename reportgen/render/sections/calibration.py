@@ -4,9 +4,9 @@ from bisect import bisect_left
 
 from reportgen.render import numbers
 from reportgen.render.charts.figure import Choice, Figure, Rows, Words
-from reportgen.render.findings import describe_findings
 from reportgen.render.sections import curves, decision_curve
 from reportgen.render.view import Values, View
+from reportgen.render.wording.findings import describe_findings
 from reportgen.results.records import Curve, Histogram
 
 _TOP_SHARE = 0.1

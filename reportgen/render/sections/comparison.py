@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 
-from reportgen.render.evidence import describe_evidence
 from reportgen.render.sections import differences, ranking
 from reportgen.render.sections.differences import is_main_pair, pair_of, pair_order
 from reportgen.render.sections.flips import flip_table
 from reportgen.render.tables import Cell, Table
-from reportgen.render.verdict import describe_verdict
 from reportgen.render.view import Values, View
+from reportgen.render.wording.evidence import describe_evidence
+from reportgen.render.wording.verdict import describe_verdict
 from reportgen.results.records import Enclosure, Lead
 
 _MOST_SHIFTS = 5

@@ -4,10 +4,10 @@ from typing import NamedTuple, TypeVar
 
 from reportgen.render import numbers
 from reportgen.render.charts.figure import Figure, Words
-from reportgen.render.evidence import signed_difference, verdict_p
-from reportgen.render.language import capital
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import Values, View
+from reportgen.render.wording.evidence import signed_difference, verdict_p
+from reportgen.render.wording.language import capital
 from reportgen.results.lookup import precedence
 from reportgen.results.records import Comparison, Enclosure
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from reportgen.render import numbers
-from reportgen.render.spots import spot_name
 from reportgen.render.text import clean_lines
 from reportgen.render.view import Values, View
+from reportgen.render.wording.spots import spot_name
 from reportgen.results.records import Example, Listing, Picture
 
 _KINDS = ("wrong", "suspect", "spot", "flip", "all_wrong", "cell", "missed", "added", "class")

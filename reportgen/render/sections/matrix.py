@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from reportgen.errors import InputError
 from reportgen.render import numbers
 from reportgen.render.charts.figure import Figure, Words
-from reportgen.render.palette import shade
+from reportgen.render.charts.palette import shade
 from reportgen.render.tables import Cell, Pane, Table
 from reportgen.render.view import MANY_CLASSES, Values, View
 from reportgen.results.records import Matrix

@@ -3,11 +3,11 @@
 import shlex
 
 from reportgen.catalogue import parse_name
-from reportgen.render import findings
-from reportgen.render.paragraph import methods_paragraph
 from reportgen.render.text import short
-from reportgen.render.verdict import describe_verdict
 from reportgen.render.view import Values, View
+from reportgen.render.wording import findings
+from reportgen.render.wording.paragraph import methods_paragraph
+from reportgen.render.wording.verdict import describe_verdict
 from reportgen.results.records import Source
 
 _MOST_SOURCES = 30

@@ -2,8 +2,8 @@
 
 from reportgen.render.sections import examples
 from reportgen.render.sections.flips import flip_table
-from reportgen.render.spots import describe_search, spot_name, spot_numbers
 from reportgen.render.view import Values, View
+from reportgen.render.wording.spots import describe_search, spot_name, spot_numbers
 
 
 def _spots(view: View) -> list[Values]:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from markupsafe import Markup
 
 from reportgen.changes import what_moved
-from reportgen.render import findings, headlines, verdict
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.gates import gate_table
-from reportgen.render.language import capital
 from reportgen.render.sections import changes, method
 from reportgen.render.text import clean
 from reportgen.render.view import Values, View
+from reportgen.render.wording import findings, headlines, verdict
+from reportgen.render.wording.language import capital
 from reportgen.results.records import Estimate
 
 _MOST_MODELS = 8

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from reportgen.catalogue import f_name
-from reportgen.render.formulas import Fraction, Step, count, decimal, share
 from reportgen.render.sections import working_averages, working_curves
 from reportgen.render.tables import Pane
 from reportgen.render.view import Values, View
+from reportgen.render.wording.formulas import Fraction, Step, count, decimal, share
 
 _MOST_MODELS = 6
 _MOST_IN_MATRIX = 10

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from reportgen.catalogue import headline
-from reportgen.render.formulas import Fraction, Step, count, decimal, mean, share, total
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import Values, View
+from reportgen.render.wording.formulas import Fraction, Step, count, decimal, mean, share, total
 from reportgen.results.records import Groups
 
 _RATES = {"precision": "P", "recall": "R", "f1": "F1"}

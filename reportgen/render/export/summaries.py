@@ -6,14 +6,14 @@ from functools import cache
 from xml.etree import ElementTree
 
 from reportgen.files import CSV_HEADER
-from reportgen.render import findings, headlines, verdict
-from reportgen.render.evidence import describe_evidence
+from reportgen.render.export.requested import requested_tables
 from reportgen.render.gates import gate_table
-from reportgen.render.requested import requested_tables
 from reportgen.render.sections.changes import describe_change
 from reportgen.render.tables import Cell, Table
 from reportgen.render.text import clean, for_markdown, for_spreadsheet
 from reportgen.render.view import View
+from reportgen.render.wording import findings, headlines, verdict
+from reportgen.render.wording.evidence import describe_evidence
 from reportgen.results.records import Results
 
 JUNIT_MARK = b'<testsuite name="reportgen"'

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from reportgen.errors import InputError
 from reportgen.render import numbers
-from reportgen.render.spots import describe_spot
 from reportgen.render.text import clean
 from reportgen.render.view import View
+from reportgen.render.wording.spots import describe_spot
 from reportgen.results.records import Argument, Finding
 
 MOST_SHOWN = 3  # on the first screen

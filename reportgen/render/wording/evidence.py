@@ -3,8 +3,8 @@
 import math
 
 from reportgen.render import numbers
-from reportgen.render.headlines import averaged_over
 from reportgen.render.view import View
+from reportgen.render.wording.headlines import averaged_over
 from reportgen.results.lookup import deciding_comparison
 from reportgen.results.records import Challenge, Comparison
 

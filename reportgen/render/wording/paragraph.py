@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 
-from reportgen.render import headlines, numbers
+from reportgen.render import numbers
 from reportgen.render.view import View
+from reportgen.render.wording import headlines
 from reportgen.results.lookup import deciding_comparison
 
 

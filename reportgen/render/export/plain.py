@@ -5,15 +5,15 @@ import textwrap
 
 from rich.cells import cell_len
 
-from reportgen.render import findings, headlines, verdict
-from reportgen.render.evidence import describe_evidence
+from reportgen.render.export.requested import requested_tables
 from reportgen.render.gates import gate_table
-from reportgen.render.requested import requested_tables
 from reportgen.render.sections.changes import describe_change
-from reportgen.render.spots import describe_search
 from reportgen.render.tables import Table
 from reportgen.render.text import clean
 from reportgen.render.view import View
+from reportgen.render.wording import findings, headlines, verdict
+from reportgen.render.wording.evidence import describe_evidence
+from reportgen.render.wording.spots import describe_search
 from reportgen.results.records import Results
 
 

@@ -5,10 +5,10 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from reportgen.render import numbers
-from reportgen.render.evidence import primary_comparisons, scores_sentence, verdict_p
-from reportgen.render.headlines import averaged_over
-from reportgen.render.lone_model import describe_lone_model
 from reportgen.render.view import View
+from reportgen.render.wording.evidence import primary_comparisons, scores_sentence, verdict_p
+from reportgen.render.wording.headlines import averaged_over
+from reportgen.render.wording.lone_model import describe_lone_model
 from reportgen.results.lookup import deciding_comparison
 from reportgen.results.records import Challenge, Finding
 

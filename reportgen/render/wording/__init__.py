@@ -1,0 +1,1 @@
+"""Results in words: the verdict, the findings and the other sentences that several outputs share."""
