@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 
 from reportgen.errors import InputError, quoted, suggestion
 
-Task = Literal["binary", "multiclass", "multilabel"]
 Reason = Literal[
     "never_predicted",
     "always_predicted",
@@ -163,14 +162,3 @@ def with_parameters(wanted: Iterable[Name]) -> list[Name]:
         is_always = not (metric.parameter_up_to or metric.on_request)
         names += [Name(base)] if is_always else [name for name in asked if name.base == base]
     return names
-
-
-def headline(task: Task, base: str) -> str:
-    """Return the form of a per-class metric that sums up a model: the positive class's, or the macro average."""
-    return base if task == "binary" else f"{base}_macro"
-
-
-def headline_names(task: Task) -> list[str]:
-    """List the metrics that sum up a model in this task."""
-    of_labels = [headline(task, base) for base in ("f1", "precision", "recall")]
-    return [*of_labels, "accuracy", *(headline(task, base) for base in ("roc_auc", "average_precision"))]

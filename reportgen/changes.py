@@ -7,10 +7,13 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from reportgen.catalogue import headline_names, parse_name
+from reportgen.catalogue import parse_name
 from reportgen.core.distributions import critical_value, two_sided_p
+from reportgen.identity import are_one_test_set
 from reportgen.results.lookup import Estimates
-from reportgen.results.records import Change, Earlier, Estimate, ModelFacts, Results, Sketch, warning
+from reportgen.results.records import Change, Earlier, Estimate, Results, Sketch, warning
+from reportgen.results.saved_study import row_identity
+from reportgen.tasks import TASKS
 
 Outcome = Literal["better", "worse", "chance"]
 _SAME_FOR_EITHER_CLASS = ("roc_auc", "ks")
@@ -28,7 +31,7 @@ def depends_on_positive(results: Results, metric: str, label: str | None) -> boo
     """Tell whether a number would be another with the other class as the positive one."""
     name = parse_name(metric)
     is_of_one_class = name.metric.binary_only or (name.metric.per_class and not name.average)
-    is_of_positive = results.task == "binary" and is_of_one_class and label is None
+    is_of_positive = TASKS[results.task].has_positive_class and is_of_one_class and label is None
     return is_of_positive and name.base not in _SAME_FOR_EITHER_CLASS
 
 
@@ -37,18 +40,11 @@ def counterpart(earlier: Results, model: str) -> str | None:
     return model if model in earlier.models else None if earlier.models[1:] else earlier.models[0]
 
 
-def _facts(results: Results, model: str) -> ModelFacts:
-    return results.model_facts[results.models.index(model)]
-
-
 def same_examples(results: Results, earlier: Results) -> bool:
     """Tell whether two reports are of one test set. Without a hash of every row, the class counts must do."""
     pairs = [(model, other) for model in results.models if (other := counterpart(earlier, model))]
     pairs = pairs or [(results.models[0], earlier.models[0])]
-    hashes = [(_facts(results, a).examples, _facts(earlier, b).examples) for a, b in pairs]
-    if all(ours and theirs for ours, theirs in hashes):
-        return all(ours == theirs for ours, theirs in hashes)
-    return results.provenance.test_set == earlier.provenance.test_set
+    return are_one_test_set([(row_identity(results, ours), row_identity(earlier, theirs)) for ours, theirs in pairs])
 
 
 def _sums(sketch: Sketch) -> list[float]:
@@ -73,13 +69,13 @@ class Comparer:
 
     def __init__(self, results: Results, earlier: Results) -> None:
         self._results, self._earlier = results, earlier
-        self._estimates = [Estimates(each.estimates) for each in (results, earlier)]
+        self._estimates = [Estimates(each) for each in (results, earlier)]
         self._sketches = [{(s.model, s.metric, s.label): s for s in each.sketches} for each in (results, earlier)]
 
     def _pair(self, new: Estimate, old: Estimate) -> tuple[float, float] | None:
-        ours, theirs = _facts(self._results, new.model), _facts(self._earlier, old.model)
+        ours, theirs = row_identity(self._results, new.model), row_identity(self._earlier, old.model)
         a, b = (found.get((e.model, e.metric, e.label)) for found, e in zip(self._sketches, (new, old), strict=True))
-        if a and b and (ours.examples, ours.buckets, len(a.sums)) == (theirs.examples, theirs.buckets, len(b.sums)):
+        if a and b and ours.shares_buckets_with(theirs) and len(a.sums) == len(b.sums):
             return _paired_error((a, new), (b, old))
         return None
 
@@ -98,7 +94,7 @@ class Comparer:
         results, earlier, other = self._results, self._earlier, counterpart(self._earlier, model)
         if other is None or (results.positive != earlier.positive and depends_on_positive(results, metric, label)):
             return None
-        new, old = self._estimates[0].get(model, metric, label), self._estimates[1].get(other, metric, label)
+        new, old = self._estimates[0].pooled(model, metric, label), self._estimates[1].pooled(other, metric, label)
         if not (new and old) or new.value is None or old.value is None or new.low is None or old.low is None:
             return None
         difference = round(new.value - old.value, 12)  # 0.89 - 0.9 is then -0.01, and not just under it.
@@ -116,7 +112,7 @@ class Comparer:
         """Test the primary metric, the other headline ones, and each class's F1."""
         results, verdict = self._results, self._results.verdict
         keys = [(verdict.metric, verdict.label), *results.settings.metrics]
-        keys += [(name, None) for name in headline_names(results.task)]
+        keys += [(name, None) for name in TASKS[results.task].headline_metrics]
         keys += [("f1", label) for label in results.classes]
         for model in results.models:
             yield from filter(None, (self.change(model, *key) for key in dict.fromkeys(keys)))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reportgen.changes import Comparer, counterpart, depends_on_positive
 from reportgen.errors import InputError, listed, option, quoted, suggestion
-from reportgen.results.lookup import Estimates, require
+from reportgen.results.lookup import Estimates
 from reportgen.results.records import Estimate, Gate, Results
 from reportgen.rules import Rule, parse_rule
 
@@ -25,7 +25,7 @@ def _before(results: Results, baseline: Results, rule: Rule, model: str) -> floa
         problem = f"The baseline has the models {listed(baseline.models)}, and no {quoted(model)}."
         raise InputError(f"{problem} Start the gate with 'MODEL:'.")
     try:
-        return require(baseline, Estimates(baseline.estimates), earlier, rule.metric, rule.label).value
+        return Estimates(baseline).require_pooled(earlier, rule.metric, rule.label).value
     except InputError as error:
         raise InputError(f"In the baseline: {error}") from None
 
@@ -57,7 +57,7 @@ def _in_groups(results: Results, estimates: Estimates, rule: Rule, model: str) -
     if rule.group != "*" and rule.group not in columns[rule.by]:
         raise InputError(f"There is no group {quoted(rule.group)}. {suggestion(rule.group or '', columns[rule.by])}")
     names = columns[rule.by] if rule.group == "*" else [rule.group]
-    found = [each for name in names if (each := estimates.get(model, rule.metric, rule.label, rule.by, name))]
+    found = [each for name in names if (each := estimates.in_group(model, rule.metric, rule.label, rule.by, name))]
     if not found:
         raise InputError(f"These groups of {quoted(model)} have no {rule.metric}. Evaluate the data with this gate.")
     return found
@@ -75,7 +75,7 @@ def _gates(results: Results, estimates: Estimates, baseline: Results | None, rul
             f"It depends on the positive class, and {quoted(results.positive)} was only guessed as the rarer one. "
             f"Give {option('positive')}.",
         )
-    estimate, end = require(results, estimates, model, rule.metric, rule.label), (rule.part or "").rpartition(".")[2]
+    estimate, end = estimates.require_pooled(model, rule.metric, rule.label), (rule.part or "").rpartition(".")[2]
     if end in ("low", "high") and estimate.value is not None and estimate.low is None:
         raise InputError(f"{rule.metric} has no interval. Leave out .{end}.")
     if rule.by is not None:
@@ -85,7 +85,7 @@ def _gates(results: Results, estimates: Estimates, baseline: Results | None, rul
 
 def judge(results: Results, rules: Sequence[str], baseline: Results | None) -> list[Gate]:
     """Check each rule on the model that it names, or else on every model."""
-    estimates, gates = Estimates(results.estimates), []
+    estimates, gates = Estimates(results), []
     for rule in map(parse_rule, dict.fromkeys(rules)):
         for model in results.models if rule.model is None else [rule.model]:
             try:

@@ -11,26 +11,14 @@ from typing import Any, Literal
 
 import msgspec
 
-from reportgen.catalogue import Name, Task, parse_name, with_parameters
+from reportgen.catalogue import Name, parse_name, with_parameters
 from reportgen.errors import InputError, option, quoted, repeated_option, suggestion
 from reportgen.rules import parse_metric, parse_rule, parse_target
+from reportgen.tasks import TaskName
+from reportgen.tasks.task import SECTIONS
 
 COLUMNS, READING, ANALYSIS, LOOK, SCALE = "Columns", "Reading", "Analysis", "Presentation", "Large data"
 OUTPUT, PUBLISHING = "Output", "Publishing"
-SECTIONS = (
-    "summary",
-    "changes",
-    "comparison",
-    "matrix",
-    "classes",
-    "f_beta",
-    "curves",
-    "calibration",
-    "groups",
-    "mistakes",
-    "working",
-    "method",
-)
 BRANCH_MARK = "branch:"
 _DELIMITER = re.compile(r"[\x01-\t !#-/:-@\[-`{-~]|\\t|tab|comma|semicolon|bar|spaces?|none")
 
@@ -77,7 +65,7 @@ class Options:
         (),
     )
     softmax: bool = _option(READING, None, "The scores are logits: turn them into probabilities.", False)
-    task: Task | None = _option(READING, "TASK", "binary, multiclass or multilabel.")
+    task: TaskName | None = _option(READING, "TASK", "binary, multiclass or multilabel.")
     positive: str | None = _option(READING, "CLASS", "The positive class.")
     threshold: tuple[str, ...] = _option(
         READING,

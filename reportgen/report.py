@@ -15,7 +15,7 @@ from reportgen.errors import InputError, listed, options_as_keywords, quoted, su
 from reportgen.options import LOOK, Options, checked, panel
 from reportgen.pipeline import evaluation
 from reportgen.results import storage
-from reportgen.results.lookup import Estimates, require
+from reportgen.results.lookup import Estimates
 from reportgen.rules import parse_metric
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class Report:
 
     @cached_property
     def _estimates(self) -> Estimates:
-        return Estimates(self._results.estimates)
+        return Estimates(self._results)
 
     def _group(self, wanted: object) -> tuple[str, str]:
         """Find a group by its name, or as "column=name"."""
@@ -64,10 +64,12 @@ class Report:
         if model is None and len(models) > 1:
             raise InputError(f"There are several models. Give `model`: one of {listed(models)}.")
         model = models[0] if model is None else str(model)
-        found = require(self._results, self._estimates, model, name, label)
+        found = self._estimates.require_pooled(model, name, label)
         if group is not None:
             is_unsaid = label == self._results.positive  # A binary task's groups have the positive class's values.
-            if not (of_group := self._estimates.get(model, name, None if is_unsaid else label, *self._group(group))):
+            if not (
+                of_group := self._estimates.in_group(model, name, None if is_unsaid else label, *self._group(group))
+            ):
                 raise InputError(f"{quoted(model)} has no {metric} in {quoted(group)}. Name it in `metric`, to get it.")
             found = of_group
         return Estimate(*(math.nan if each is None else float(each) for each in (found.value, found.low, found.high)))

@@ -79,13 +79,13 @@ def _harmonic_means(analysis: Analysis, means: ScopeMetrics, by: str, groups: li
 def all_estimates(analysis: Analysis) -> list[Estimate]:
     """List every estimate of every model."""
     estimates = [e for metrics in analysis.models.values() for e in _of_scope(analysis, metrics)]
-    for grouping in analysis.setup.groupings:
+    for grouping in analysis.setup.study.groupings:
         for model, overall in analysis.models.items():
             groups, by = analysis.groups(model, grouping), grouping.column
             for at, group in groups.items():
                 estimates += _of_scope(analysis, group, by, grouping.names[at])
-            if groups and grouping.kind not in ("slice", "split", "time"):
-                is_seeds = grouping.kind == "seed"
+            if groups and grouping.are_replicates:
+                is_seeds = grouping is analysis.setup.study.seeds
                 means = as_group(analysis.plan, overall, analysis.primary) if is_seeds else analysis.means[by][model]
                 estimates += _of_scope(analysis, means, by, across="mean")
                 estimates += _harmonic_means(analysis, means, by, list(groups.values()))
@@ -95,7 +95,7 @@ def all_estimates(analysis: Analysis) -> list[Estimate]:
 def group_sizes(analysis: Analysis) -> list[Groups]:
     """List the groups, with their numbers of rows."""
     records = []
-    for grouping in analysis.setup.groupings:
+    for grouping in analysis.setup.study.groupings:
         rows: dict[int, int | float] = {}
         for model in analysis.models:
             for at, group in analysis.groups(model, grouping).items():

@@ -22,12 +22,13 @@ from reportgen.analysis.uncertainty.score_influence import HAND_TILL
 from reportgen.catalogue import Name
 from reportgen.core.arrays import Array, add_by_key, in_parallel
 from reportgen.core.intervals import Interval
-from reportgen.dataset.batch import Dataset, Grouping, Piece, Scope, Setup
+from reportgen.dataset.batch import Dataset, Piece, Scope, Setup
 from reportgen.errors import InputError
 from reportgen.options import Options
-from reportgen.results.records import Why
 from reportgen.rules import parse_metric, parse_rule
 from reportgen.runners import Runner
+from reportgen.study import Grouping
+from reportgen.tasks.task import PrimaryReason
 
 _MOST_CLUSTER_SUMS = 200_000_000  # 1.6 GB
 _FEW_CLASSES = 30
@@ -42,7 +43,7 @@ class Analysis:
     plan: Plan
     confidence: float
     primary: Key
-    why: Why
+    why: PrimaryReason
     scopes: dict[Scope, ScopeMetrics]
     covariances: Covariances
     sketched: dict[str, Sketched]
@@ -63,7 +64,7 @@ class Analysis:
         """Group the models that provably share rows."""
         by_rows = defaultdict(list)
         for name, metrics in self.models.items():
-            by_rows[frozenset(run.summary.fingerprint for run in metrics.runs)].append(name)
+            by_rows[frozenset(run.summary.identity.alignment for run in metrics.runs)].append(name)
         return list(by_rows.values())
 
     @cached_property
@@ -75,8 +76,7 @@ class Analysis:
                 for name, metrics in self.models.items()
                 if (groups := self.groups(name, grouping))
             }
-            for grouping in self.setup.groupings
-            if grouping.kind in ("fold", "dataset")
+            for grouping in self.setup.study.test_sets
         }
 
     def groups(self, model: str, grouping: Grouping) -> dict[int, ScopeMetrics]:
@@ -101,12 +101,14 @@ def _influences(plan: Plan, paired: Paired, scopes: dict[Scope, ScopeMetrics], c
         # With many classes, their own values over seeds get an upper bound, which needs no second pass.
         is_averaged = has_seeds and (key.label is None or len(plan.setup.classes) <= _FEW_CLASSES)
         is_compared = len(paired) > 1 and (key in compared or is_averaged)
-        return measure.has_interval and (plan.setup.clustered or math.isnan(measure.basis.variance) or is_compared)
+        return measure.has_interval and (
+            plan.setup.study.clustered or math.isnan(measure.basis.variance) or is_compared
+        )
 
     wanted = [[key for key, measure in scopes[scope].measures.items() if is_needed(key, measure)] for scope in paired]
-    if plan.setup.clusters * sum(map(len, wanted)) > _MOST_CLUSTER_SUMS:
+    if plan.setup.study.clusters * sum(map(len, wanted)) > _MOST_CLUSTER_SUMS:
         raise InputError(
-            f"{plan.setup.clusters:,} clusters are too many for this number of classes and models "
+            f"{plan.setup.study.clusters:,} clusters are too many for this number of classes and models "
             f"(the limit is {_MOST_CLUSTER_SUMS:,} clusters x metrics). Use coarser clusters, or fewer models.",
         )
     if not any(wanted):
@@ -129,8 +131,8 @@ def _with_intervals(
     interval_of: Callable[[Measure, float, Dependence], Interval],
 ) -> ScopeMetrics:
     sums, at = covariances.sums(metrics) or (None, 0)
-    dependence = Dependence(plan.setup.copies, len(sums.clusters) if sums and sums.clusters is not None else None)
-    if sums and metrics.scope.by is None and plan.setup.task == "multiclass" and metrics.sweeps.by_class:
+    dependence = Dependence(plan.setup.study.copies, len(sums.clusters) if sums and sums.clusters is not None else None)
+    if sums and metrics.scope.by is None and plan.setup.task.has_rival_scores and metrics.sweeps.by_class:
         metrics = _with_hand_till(metrics, float(sums.pair_sums[at]))
 
     def variance(key: Key, measure: Measure) -> float:
@@ -201,7 +203,7 @@ def run_passes(dataset: Dataset, options: Options, runner: Runner) -> Analysis:
         if wanted or samplings or rivals
         else ({}, {}, {})
     )
-    covariances = Covariances(sums, setup.copies)
+    covariances = Covariances(sums, setup.study.copies)
     interval_of = cache(Measure.interval)  # Groups with the same matrix share their measures.
     runs = [_with_intervals(plan, metrics, covariances, interval_of) for metrics in scopes.values()]
     scopes, sketcher = (

@@ -7,7 +7,7 @@ import polars as pl
 
 from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
-from reportgen.core.sequences import is_irregular
+from reportgen.identity import FIRST_TRUTHS, is_irregular
 from reportgen.options import Options
 from reportgen.read.cells.labels import as_ids
 from reportgen.read.limits import MOST_MODELS
@@ -61,7 +61,7 @@ def _by_order(frame: pl.DataFrame, truth: str, candidates: list[str]) -> Sequenc
     for column in candidates:
         if frame.get_column(column).unique_counts().n_unique() == 1:
             first, *others = (part.get_column(truth) for part in frame.partition_by(column))
-            if others and all(map(first.equals, others)) and is_irregular(first.head(4096).hash().to_numpy()):
+            if others and all(map(first.equals, others)) and is_irregular(first.head(FIRST_TRUTHS).hash()):
                 return (column,)
     return ()
 

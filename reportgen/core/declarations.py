@@ -8,12 +8,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from reportgen.catalogue import Reason, Task
+from reportgen.catalogue import Reason
 from reportgen.core.arrays import Array
 from reportgen.core.counts import Cells
 from reportgen.core.fitted import Fit
 from reportgen.core.intervals import Method
 from reportgen.core.rank_influence import Slots
+from reportgen.tasks import Task
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.catalogue import METRICS, Name, Reason, Task
+from reportgen.catalogue import METRICS, Name, Reason
 from reportgen.core import calibration_line, curve_parts, jackknife
 from reportgen.core.arrays import Array, dot
 from reportgen.core.averages import mean_over_classes
@@ -18,6 +18,7 @@ from reportgen.core.fitted import UNDEFINED, Fit, Sample
 from reportgen.core.intervals import delong, log_scale, logit, logit_by_positives, normal, posterior, wilson
 from reportgen.core.rank_influence import average_precision_influence, roc_auc_influence
 from reportgen.core.row_means import RowData
+from reportgen.tasks import Task
 
 _EPSILON = float(np.finfo(np.float64).eps)
 
@@ -73,7 +74,7 @@ def _hamming_loss(rows: RowData) -> Array | None:
 
 def _top_k(k: int) -> RowMean:
     def is_among(rows: RowData) -> Array | None:
-        has_choice = rows.task == "multiclass" and rows.scores is not None and len(rows.scores) > k
+        has_choice = rows.task.has_rival_scores and rows.scores is not None and len(rows.scores) > k
         return rows.classes_ahead < k if has_choice else None
 
     return RowMean(is_among, wilson, lambda task, shares: float(np.sort(shares)[-k:].sum()))
@@ -84,20 +85,20 @@ def _log_loss(rows: RowData) -> Array | None:
         return None
     losses = np.clip(rows.score_of_truth, _EPSILON, 1 - _EPSILON)
     np.negative(np.log(losses, out=losses), out=losses)
-    return np.asarray(losses.mean(axis=0) if rows.task == "multilabel" else losses.ravel())
+    return np.asarray(losses.mean(axis=0) if rows.task.has_label_sets else losses.ravel())
 
 
 def _entropy(task: Task, shares: Array) -> float:
-    outcomes = np.concatenate([shares, 1 - shares]) if task == "multilabel" else shares
+    outcomes = np.concatenate([shares, 1 - shares]) if task.has_label_sets else shares
     entropy = -float((outcomes[outcomes > 0] * np.log(outcomes[outcomes > 0])).sum())
-    return entropy / len(shares) if task == "multilabel" else entropy
+    return entropy / len(shares) if task.has_label_sets else entropy
 
 
 def _brier(rows: RowData) -> Array | None:
     """Sum the squared errors over classes; in binary and multilabel data, average them over the labels."""
     if rows.scores is None or not rows.probabilities:
         return None
-    if rows.task == "multiclass":
+    if rows.task.has_rival_scores:
         return np.asarray(np.einsum("ij,ij->j", rows.scores, rows.scores) - 2 * rows.score_of_truth + 1).clip(0)
     errors = rows.has_scored_class - rows.scores
     errors *= errors
@@ -105,7 +106,7 @@ def _brier(rows: RowData) -> Array | None:
 
 
 def _brier_of_shares(task: Task, shares: Array) -> float:
-    return float((shares * (1 - shares)).sum()) / (1 if task == "multiclass" else len(shares))
+    return float((shares * (1 - shares)).sum()) / (1 if task.has_rival_scores else len(shares))
 
 
 def _chance_average_precision(share: float, rows: float) -> float:
@@ -188,7 +189,7 @@ DECLARATIONS: dict[str, Declaration] = {
     "top3_accuracy": _top_k(3),
     "top5_accuracy": _top_k(5),
     "log_loss": RowMean(_log_loss, log_scale, _entropy, worst=lambda task: -math.log(_EPSILON)),
-    "brier": RowMean(_brier, log_scale, _brier_of_shares, worst=lambda task: 2.0 if task == "multiclass" else 1.0),
+    "brier": RowMean(_brier, log_scale, _brier_of_shares, worst=lambda task: 2.0 if task.has_rival_scores else 1.0),
     "ece": CalibrationMetric(lambda bins: bins.ece),
     "alert_rate": _proportion(lambda c: c.predicted, lambda c: c.true + c.fp + c.tn, "no_positives", one_sided=True),
     "prevalence": RowMean(lambda rows: rows.truth == rows.positive, wilson, None),

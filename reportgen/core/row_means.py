@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.catalogue import Task
 from reportgen.core.arrays import Array, dot, total
 from reportgen.core.counts import Cells
+from reportgen.tasks import Task
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class RowData:
         scored = list(self.scored)
         return np.asarray(
             self.truth[scored]
-            if self.task == "multilabel"
+            if self.task.has_label_sets
             else self.truth == np.array(scored, self.truth.dtype)[:, None],
         )
 
@@ -88,7 +88,7 @@ class RowData:
     def score_of_truth(self) -> Array:
         """Return the score of the true class, 0 if it has none; for yes-or-no labels, that of each true answer."""
         assert self.scores is not None
-        if self.task != "multiclass":
+        if not self.task.has_rival_scores:
             scores = ~self.has_scored_class - self.scores
             return np.asarray(np.abs(scores, out=scores))
         return np.where(self._true_column >= 0, self.scores[self._true_column, np.arange(len(self.truth))], 0.0)
@@ -113,7 +113,7 @@ class RowData:
     @cached_property
     def label_counts(self) -> Cells | None:
         """Count each multilabel row's TP, FP, FN and TN over its labels."""
-        if self.task != "multilabel" or self.pred is None:
+        if not self.task.has_label_sets or self.pred is None:
             return None
         sets = (self.truth & self.pred, self.truth, self.pred)
         tp, true, predicted = (np.count_nonzero(labels, axis=0) for labels in sets)

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from reportgen.catalogue import Task
 from reportgen.columns.model_columns import Feature
 from reportgen.core.arrays import Array
 from reportgen.core.hashing import mix
 from reportgen.read.table import as_array
-from reportgen.results.records import Finding, GroupKind, Source
+from reportgen.results.records import Finding, Source
+from reportgen.study import Study
+from reportgen.tasks import Task
 
 FOLDS_OF_SETS = "\x1f"  # Stands for a column whose code is data set x number of folds + fold.
 
@@ -114,48 +115,23 @@ class Model:
     features: tuple[Feature, ...] = ()
 
 
-@dataclass(frozen=True)
-class Grouping:
-    """A column that splits the rows into groups."""
-
-    column: str
-    kind: GroupKind
-    names: tuple[str, ...]
-    repeats: tuple[int, ...] = ()  # folds only: which repeat each belongs to
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Setup:
     """All that is known before counting starts."""
 
     task: Task
+    study: Study
     classes: tuple[str, ...]
     positive: int | None
     models: tuple[Model, ...]
-    groupings: tuple[Grouping, ...] = ()
-    weighted: bool = False
-    clusters: int = 0
-    copies: int = 1  # times that each example appears, in repeated cross-validation without ids
     positive_guessed: bool = False  # as the rarer class, for want of any better clue
-    report_on: str | None = None  # the split that is reported on
-    training: frozenset[str] = frozenset()  # the splits that the models were trained on
     checks_answers: bool = False  # the predictions were held against a list of classes
     has_unanswered: bool = False
     is_ordered: bool = False  # The classes are grades.
-    prevalence: float | None = None  # that the rows have been weighed to
-
-    @property
-    def clustered(self) -> bool:
-        """Tell whether rows come in clusters."""
-        return self.clusters > 0
 
     def model(self, name: str) -> Model:
         """Find a model by its name."""
         return next(model for model in self.models if model.name == name)
-
-    def grouping(self, kind: GroupKind) -> Grouping | None:
-        """Return the folds, the data sets, the seeds or the splits, if there are any."""
-        return next((grouping for grouping in self.groupings if grouping.kind == kind), None)
 
 
 # Loads the same stretch of every run's rows. The splits that are not reported on come as groups.

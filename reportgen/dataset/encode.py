@@ -7,10 +7,11 @@ import numpy as np
 
 from reportgen.columns.model_columns import Run
 from reportgen.core.arrays import Array
-from reportgen.dataset.batch import FOLDS_OF_SETS, Batch, Grouping, Scope, Setup
+from reportgen.dataset.batch import FOLDS_OF_SETS, Batch, Scope, Setup
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
 from reportgen.dataset.scores import Scoring
 from reportgen.read.cells.labels import ByClass, Labels, code_type
+from reportgen.study import Grouping
 
 
 def _recode(labels: Labels, codes: list[int], size: int) -> Array:
@@ -69,7 +70,7 @@ class Encoder:
         if isinstance(labels, Labels):
             unknown = size if self.setup.has_unanswered else 0  # Otherwise no row has such a name.
             codes = _recode(labels, [self.codes.get(name or "", unknown) for name in labels.names], size + 1)
-            return np.asarray(codes == np.arange(size)[:, None]) if self.setup.task == "multilabel" else codes
+            return np.asarray(codes == np.arange(size)[:, None]) if self.setup.task.has_label_sets else codes
         flags = np.zeros((size, labels.values.shape[1]), dtype=bool)
         for name, has_label in zip(labels.names, labels.values, strict=True):
             if name in self.codes:
@@ -110,15 +111,15 @@ class Encoder:
         if threshold is not None:
             pred = np.zeros((size, len(rows)), dtype=bool)
             pred[codes] = scores >= threshold
-        if setup.task == "multiclass" and scoring.probabilities and pred is not None:
+        if setup.task.has_rival_scores and scoring.probabilities and pred is not None:
             return pred, scores, _probability_of(pred, scores, codes, size)
         return pred, scores, None
 
     def scope(self, run: Run) -> Scope:
         """Say where a run's rows are counted."""
-        seeds, splits = self.setup.grouping("seed"), self.setup.grouping("split")
+        seeds, splits = self.setup.study.seeds, self.setup.study.splits
         seed = seeds.names.index(run.seed) if seeds and run.seed else None
-        if splits and run.split and run.split != self.setup.report_on:
+        if splits and run.split and run.split != self.setup.study.report_on:
             return Scope(run.model, splits.column, splits.names.index(run.split), seed)
         return Scope(run.model, seed=seed)
 
@@ -128,7 +129,7 @@ class Encoder:
         groups = {
             g.column: _group_codes(rows.groups[key], g) for key, g in self.groupings.items() if key in rows.groups
         }
-        sets, folds = self.setup.grouping("dataset"), self.setup.grouping("fold")
+        sets, folds = self.setup.study.datasets, self.setup.study.folds
         if sets and folds and {sets.column, folds.column} <= groups.keys():
             groups[FOLDS_OF_SETS] = groups[sets.column].astype(np.uint32) * len(folds.names) + groups[folds.column]
         return groups
@@ -143,7 +144,7 @@ class Encoder:
             *self._outputs(rows, is_whole),
             rows.count,
             rows.weight,
-            cluster if self.setup.clustered else None,
+            cluster if self.setup.study.clustered else None,
             rows.ids if self.pairs_by_id else None,
             self._groups(rows),
             rows.shown,

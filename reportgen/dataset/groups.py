@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from reportgen.dataset.bands import Bands
-from reportgen.dataset.batch import Grouping
 from reportgen.dataset.periods import Periods
 from reportgen.dataset.profile import Distinct, Profile
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey
 from reportgen.errors import InputError, listed, quoted, suggestion, tr
 from reportgen.read.cells.spelling import in_order, loose, natural_order
 from reportgen.read.vocabulary import split_of
+from reportgen.study import Grouping
 
 _CARET_REPEAT = re.compile(r"Fold\d+\.(Rep\d+)")
 

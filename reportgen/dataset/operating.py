@@ -29,7 +29,7 @@ def _check_binary(dataset: Dataset, name: str) -> int:
             tr(
                 "{flag} is for a binary task, and this one is {task}. {remedy}",
                 flag=option(name),
-                task=dataset.setup.task,
+                task=dataset.setup.task.name,
                 remedy=remedy,
             ),
         )
@@ -61,7 +61,8 @@ def at_prevalence(dataset: Dataset, prevalence: float, runner: Runner) -> Datase
         raise InputError(tr("{option:prevalence} {problem} Leave it out, or add examples.", problem=problem))
     factors = {run: shares * mass.sum() / mass for run, mass in masses.items()}
     pieces = [partial(_reweighted, piece, factors) for piece in dataset.pieces]
-    return replace(dataset, setup=replace(dataset.setup, weighted=True, prevalence=prevalence), pieces=pieces)
+    study = replace(dataset.setup.study, weighted=True, prevalence=prevalence)
+    return replace(dataset, setup=replace(dataset.setup, study=study), pieces=pieces)
 
 
 def _joined(streamed: bool, *both: ranking.Ranking) -> ranking.Ranking:
@@ -81,7 +82,7 @@ def _rank_split(split: tuple[str, int], positive: int, streamed: bool, piece: Pi
 
 def _split(dataset: Dataset, wanted: str) -> tuple[str, tuple[str, int]]:
     """Find a split, and return its name, and its column and number."""
-    splits = dataset.setup.grouping("split")
+    splits = dataset.setup.study.splits
     if splits is None:
         raise InputError(tr("{option:tune_on} picks a split, and there is no second one. Give {option:split}."))
     found = [name for name in splits.names if name == wanted] or [n for n in splits.names if loose(n) == loose(wanted)]
@@ -93,7 +94,7 @@ def _split(dataset: Dataset, wanted: str) -> tuple[str, tuple[str, int]]:
                 choices=suggestion(wanted, splits.names),
             ),
         )
-    if found[0] == dataset.setup.report_on:
+    if found[0] == dataset.setup.study.report_on:
         problem = tr(
             "{option:tune_on} {wanted} is the split that is reported on, which would flatter the model.",
             wanted=quoted(wanted),
@@ -150,7 +151,7 @@ def tuned_thresholds(dataset: Dataset, options: Options, runner: Runner) -> tupl
         chosen[model] = float(at.threshold[index])
         about: dict[str, Argument] = {"model": model, "group": group, "threshold": chosen[model]}
         notes.append(assumed(f"tuned_{kind}", rule=" & ".join(options.target), **about))  # type: ignore[arg-type]
-        if len(options.target) == 1 and not dataset.setup.clustered:
+        if len(options.target) == 1 and not dataset.setup.study.clustered:
             if (safe := _safe_threshold(ranked, len(runs), options)) is None:
                 notes.append(assumed("no_safe", model=model, group=group))
             else:

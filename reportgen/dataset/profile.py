@@ -13,6 +13,7 @@ from reportgen.core.arrays import Array, add_by_key, run_starts
 from reportgen.dataset.rows import GroupKey, Rows
 from reportgen.dataset.same_examples import Traces, traces_of
 from reportgen.errors import InputError, listed, option, quoted, tr
+from reportgen.identity import followed_by
 from reportgen.read.cells.labels import ByClass, Labels
 from reportgen.read.cells.spelling import loose
 from reportgen.read.limits import MOST_CLASSES, MOST_GROUPS, MOST_MODELS, MOST_RUNS
@@ -91,7 +92,7 @@ class Profile:
             self.clusters and other.clusters and self.clusters + other.clusters,
             self.ids and other.ids and self.ids + other.ids,
             self.ids_in_folds and other.ids_in_folds and self.ids_in_folds + other.ids_in_folds,
-            add_by_key(self.traces, other.traces),
+            add_by_key(self.traces, other.traces, followed_by),
         )
 
     @property

@@ -11,7 +11,7 @@ from reportgen.columns.model_columns import ModelColumns, Run
 from reportgen.core.arrays import Array
 from reportgen.read.cells.labels import ByClass, Labels, code_type
 from reportgen.read.table import RowNumbers, as_array, join_numbers
-from reportgen.results.records import GroupKind
+from reportgen.study import GroupKind
 
 REPEAT_MARK = "\x1f"  # between the repeat and the fold, in a fold's name
 

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -12,30 +12,14 @@ from msgspec import structs
 
 from reportgen.columns.detect import Detection
 from reportgen.core.arrays import Array, run_starts
-from reportgen.core.sequences import is_irregular
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
 from reportgen.errors import flag
+from reportgen.identity import FIRST_TRUTHS, RowIdentity, are_provably_repeated
 from reportgen.read.cells.labels import ByClass, Labels, code_type
-from reportgen.results.records import Finding, GroupKind
+from reportgen.results.records import Finding
+from reportgen.study import GroupKind
 
-_FIRST_ROWS = 4096
-
-
-@dataclass(frozen=True)
-class Trace:
-    """What one group's examples are known by. Traces add."""
-
-    rows: int
-    first_truths: Array  # hashes
-    examples: int | None  # the sum of a hash of each id with its truth, which ignores their order
-
-    def __add__(self, other: "Trace") -> "Trace":
-        examples = None if self.examples is None or other.examples is None else (self.examples + other.examples) % 2**64
-        first_truths = np.concatenate([self.first_truths, other.first_truths])[:_FIRST_ROWS]
-        return Trace(self.rows + other.rows, first_truths, examples)
-
-
-Traces = dict[tuple[GroupKind, str | None], Trace]  # by group
+Traces = dict[tuple[GroupKind, str | None], RowIdentity]  # by group
 
 
 def _hashes(labels: Labels | ByClass, rows: Array) -> Array:
@@ -48,8 +32,8 @@ def _hashes(labels: Labels | ByClass, rows: Array) -> Array:
     )
 
 
-def _trace(rows: Rows, members: Array, within: list[Labels]) -> Trace:
-    """Trace some rows. A truth counts with the groups that it lies `within`, since each can be sorted by class."""
+def _trace(rows: Rows, members: Array, within: list[Labels]) -> RowIdentity:
+    """Identify rows. A truth counts with the groups that it lies `within`, since each can be sorted by class."""
 
     def truths(positions: Array) -> Array:
         return reduce(
@@ -61,7 +45,7 @@ def _trace(rows: Rows, members: Array, within: list[Labels]) -> Trace:
     examples = None
     if rows.ids is not None:
         examples = int(pl.Series(rows.ids[members] + 31 * truths(members)).hash().to_numpy().sum())
-    return Trace(len(members), truths(members[:_FIRST_ROWS]), examples)
+    return RowIdentity(size=len(members), first_truths=truths(members[:FIRST_TRUTHS]).tobytes(), examples=examples)
 
 
 def _candidates(rows: Rows) -> Iterator[tuple[GroupKind, Labels, list[Labels]]]:
@@ -78,7 +62,7 @@ def _candidates(rows: Rows) -> Iterator[tuple[GroupKind, Labels, list[Labels]]]:
 
 
 def traces_of(rows: Rows) -> Traces:
-    """Trace each group that could be a seed. Counted rows have lost their identity, and prove nothing."""
+    """Identify each group that could be a seed. Counted rows have lost their identity, and prove nothing."""
     traces: Traces = {}
     for kind, labels, within in _candidates(rows) if rows.count is None and rows.model.seed_value is None else ():
         codes = np.array([labels.names.index(name) for name in labels.names], code_type(len(labels.names)))[
@@ -90,23 +74,13 @@ def traces_of(rows: Rows) -> Traces:
     return traces
 
 
-def _are_the_same(traces: list[Trace]) -> bool:
-    first = traces[0]
-    if any(trace.rows != first.rows for trace in traces):
-        return False
-    if all(np.array_equal(trace.first_truths, first.first_truths) for trace in traces):
-        return is_irregular(first.first_truths)
-    # The order differs, so these ids are no mere row numbers.
-    return first.examples is not None and all(trace.examples == first.examples for trace in traces)
-
-
 def repeated_grouping(runs: Iterable[Traces]) -> GroupKind | None:
     """Find the kind of group whose values hold the same examples, in every run that has several."""
     runs = list(runs)
     kinds: tuple[GroupKind, ...] = ("fold", "dataset")
     for kind in kinds:
         by_run = [[trace for (of, _), trace in traces.items() if of == kind] for traces in runs]
-        if (several := [traces for traces in by_run if len(traces) > 1]) and all(map(_are_the_same, several)):
+        if (several := [traces for traces in by_run if len(traces) > 1]) and all(map(are_provably_repeated, several)):
             return kind
     return None
 

@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from reportgen.catalogue import Task
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.dataset.answers import without_strays
 from reportgen.dataset.bands import Bands
-from reportgen.dataset.batch import Grouping, Model, Setup
+from reportgen.dataset.batch import Model, Setup
 from reportgen.dataset.cells import CellRules
 from reportgen.dataset.classes import Classes, find_classes
 from reportgen.dataset.encode import Encoder
@@ -24,6 +23,8 @@ from reportgen.options import Options
 from reportgen.read.limits import MOST_CLASSES, MOST_GROUP_CURVES
 from reportgen.read.vocabulary import split_of
 from reportgen.results.records import Finding, assumed
+from reportgen.study import Grouping, Study
+from reportgen.tasks import TASKS, TaskName
 
 _CLUSTER_BUCKETS = 1 << 16
 
@@ -40,7 +41,7 @@ class _Study(NamedTuple):
     notes: list[Finding]
 
 
-def _classes_and_task(profiles: Sequence[Profile], wanted: Sequence[str], options: Options) -> tuple[Classes, Task]:
+def _classes_and_task(profiles: Sequence[Profile], wanted: Sequence[str], options: Options) -> tuple[Classes, TaskName]:
     kinds = {profile.model.truth.holds_sets and not profile.model.one_hot for profile in profiles}
     if len(kinds) > 1:
         problem = tr("Some files have one label a row and others have sets of labels.")
@@ -66,7 +67,9 @@ def _classes_and_task(profiles: Sequence[Profile], wanted: Sequence[str], option
     return classes, options.task or ("binary" if len(classes.names) == 2 else "multiclass")
 
 
-def _lone_scores(profiles: Sequence[Profile], classes: Classes, task: Task, options: Options) -> dict[str, str | None]:
+def _lone_scores(
+    profiles: Sequence[Profile], classes: Classes, task: TaskName, options: Options
+) -> dict[str, str | None]:
     """Say, for each model that has only one score, what that score is for."""
     lone = [profile for profile in profiles if profile.scores and profile.model.name not in classes.scored]
     if lone and task == "multilabel":
@@ -75,7 +78,7 @@ def _lone_scores(profiles: Sequence[Profile], classes: Classes, task: Task, opti
     return {profile.model.name: lone_score_of(profile, classes, options.score_of) for profile in lone}
 
 
-def _given_positive(classes: Classes, task: Task, options: Options) -> str | None:
+def _given_positive(classes: Classes, task: TaskName, options: Options) -> str | None:
     positive = classes.named(options.positive, "positive") if options.positive else None
     if positive is not None and task != "binary":
         remedy = tr(" To judge it against the rest, add {option:task=binary}.") if task == "multiclass" else ""
@@ -180,24 +183,26 @@ def make_encoder(
     training = frozenset(split for run in runs if (split := run.model.split_value) and split_of(split) == "train")
     weighted = any("weight" in profile.model.others for profile in profiles)
     setup = Setup(
-        task,
-        tuple(names),
-        index,
-        models,
-        groupings,
-        weighted,
-        study.clusters,
-        study.copies,
+        task=TASKS[task],
+        study=Study(
+            groupings=groupings,
+            report_on=study.report_on,
+            weighted=weighted,
+            clusters=study.clusters,
+            copies=study.copies,
+            training_splits=training,
+        ),
+        classes=tuple(names),
+        positive=index,
+        models=models,
         positive_guessed=clue == BY_RARITY,
-        report_on=study.report_on,
-        training=training,
         checks_answers=bool(rules.classes) and task != "multilabel",
         has_unanswered=bool(unanswered),
         is_ordered=_is_ordered(profiles[0].model, names, rules),
     )
     columns = {profile.model.name: profile.model.score_classes for profile in profiles}
     # Ids that no two seeds share only number the file's rows.
-    pairs_by_id = all(profile.ids and (profile.ids.repeats or not setup.grouping("seed")) for profile in profiles)
+    pairs_by_id = all(profile.ids and (profile.ids.repeats or not setup.study.seeds) for profile in profiles)
     encoder = Encoder(
         setup,
         codes,

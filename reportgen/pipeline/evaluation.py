@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from reportgen.changes import compared, without_changes
 from reportgen.errors import InputError, option, tr
 from reportgen.gates import check_same_task, judge
-from reportgen.options import ANALYSIS, COLUMNS, READING, SECTIONS, Options, panel
+from reportgen.options import ANALYSIS, COLUMNS, READING, Options, panel
 from reportgen.pipeline import wrong_rows
 from reportgen.pipeline.baseline import find_baseline
 from reportgen.pipeline.provenance import provenance, without_paths
@@ -18,6 +18,7 @@ from reportgen.results import storage
 from reportgen.results.records import Presentation, Results, note, warning
 from reportgen.rules import parse_rule
 from reportgen.runners import Progress, Runner, open_runner
+from reportgen.tasks.task import SECTIONS
 
 if TYPE_CHECKING:
     from reportgen.dataset.batch import Dataset

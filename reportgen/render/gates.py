@@ -16,7 +16,7 @@ def _value(view: View, gate: Gate) -> Cell:
     digits = next((n for n in range(4, 17) if rule.holds(round(value, n)) == rule.holds(value)), 17)
     if gate.before is None:
         return Cell(numbers.decimal(value, digits))
-    now = view.estimates.value(gate.model, rule.metric, rule.label)
+    now = view.estimates.pooled_value(gate.model, rule.metric, rule.label)
     before, after = (numbers.decimal(end, 4) for end in (gate.before, now))
     return Cell(numbers.difference(value, digits), f"({before} → {after})")
 

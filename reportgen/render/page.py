@@ -122,7 +122,7 @@ def _run_line(view: View, published: Published) -> str:
 
 def report_values(view: View, published: Published | None = None) -> Values:
     """Return what the page and the PDF both give to the templates."""
-    if not view.is_binary:
+    if not view.task.has_positive_class:
         classes = view.results.classes
         view.store.facts |= {"classes": classes, "class": view.class_index[view.weakest_class]}
         view.store.facts["short"] = {at: text for at, name in enumerate(classes) if (text := view.short(name)) != name}

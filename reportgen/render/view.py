@@ -12,7 +12,9 @@ from reportgen.render.tables import Cell, Table
 from reportgen.render.wording.language import capital, language
 from reportgen.render.wording.names import Names
 from reportgen.results.lookup import Estimates
-from reportgen.results.records import Estimate, GroupKind, Groups, Results
+from reportgen.results.records import Estimate, Results
+from reportgen.results.saved_study import SavedStudy
+from reportgen.tasks import TASKS
 
 MANY_CLASSES = 30
 _MOST_LINES = 6
@@ -36,34 +38,24 @@ class View:
         self.results, self.printed, self.whole = results, printed, whole
         self.say = language(results.presentation.lang)
         self.title = results.presentation.title or self.say("page.title")
-        self.estimates = Estimates(results.estimates)
+        self.estimates = Estimates(results)
         self.index = {model: at for at, model in enumerate(results.models)}
         groups = (name for each in results.groups for name in each.names)
         self.short = Names([*results.classes, *results.models, *groups])
         self.class_index = {label: at for at, label in enumerate(results.classes)}
         self.store = Store([self.short(model, 40) for model in results.models], printed or whole, self.index)
         self.level = numbers.level(results.settings.confidence)
-        self.is_binary = results.task == "binary"
+        self.task = TASKS[results.task]
         self.has_rivals = len(results.models) > 1
         self.primary: MetricKey = results.verdict.metric, results.verdict.label
         self.higher_is_better = parse_name(results.verdict.metric).metric.higher_is_better
-        # The folds or the data sets whose means the models are judged by.
-        self.averaged_over = next((groups for groups in results.groups if groups.by == results.verdict.by), None)
+        self.study = SavedStudy.of(results)
         if len(results.models) > _MOST_LINES + 2:
             self.store.hidden = [self.index[model] for model in self.ranked[_MOST_LINES:]]
 
-    def groups(self, kind: GroupKind) -> Groups | None:
-        """Return the folds, the data sets, the seeds or the splits, if there are any."""
-        return next((groups for groups in self.results.groups if groups.kind == kind), None)
-
-    def judged(self, model: str, metric: str, label: str | None = None) -> Estimate | None:
-        """Find a number as the verdict sees it: the mean over data sets or folds, or else that of all rows."""
-        by = self.results.verdict.by
-        return self.estimates.get(model, metric, label, by, across="mean" if by else None)
-
     def judged_value(self, model: str) -> float | None:
         """Return a model's value of the primary metric, as the verdict sees it."""
-        estimate = self.judged(model, *self.primary)
+        estimate = self.estimates.summary(model, *self.primary)
         return estimate.value if estimate else None
 
     @cached_property
@@ -74,7 +66,7 @@ class View:
     @cached_property
     def digits(self) -> int:
         """Return three decimals, or more where the data warrants them."""
-        estimate = self.estimates.get(self.results.verdict.leader or self.results.models[0], *self.primary)
+        estimate = self.estimates.pooled(self.results.verdict.leader or self.results.models[0], *self.primary)
         if estimate is None or estimate.high is None or estimate.low is None:
             return 3
         return 3 + sum(estimate.high - estimate.low < width for width in (0.004, 0.0004))
@@ -101,7 +93,7 @@ class View:
 
     def models_with(self, metric: str, label: str | None = None) -> list[str]:
         """List the models that have a metric, best first."""
-        return [model for model in self.ranked if self.estimates.get(model, metric, label)]
+        return [model for model in self.ranked if self.estimates.pooled(model, metric, label)]
 
     def available(self, metrics: Iterable[str]) -> list[MetricKey]:
         """Keep the metrics that some model has."""
@@ -116,7 +108,7 @@ class View:
         """Sort the classes by the first of the metrics that each has."""
 
         def strength(label: str) -> float:
-            values = (self.estimates.value(model, metric, label) for metric in metrics)
+            values = (self.estimates.pooled_value(model, metric, label) for metric in metrics)
             return next((value for value in values if value is not None), 2.0)
 
         return sorted(labels or self.results.classes, key=strength)
@@ -134,9 +126,11 @@ class View:
         if self.results.positive is not None:
             return self.results.positive
         model = self.ranked[0]
-        by_size = sorted(self.results.classes, key=lambda label: -(self.estimates.value(model, "support", label) or 0))
+        by_size = sorted(
+            self.results.classes, key=lambda label: -(self.estimates.pooled_value(model, "support", label) or 0)
+        )
         ordered = self.weakest_first(model, labels=by_size)
-        return next((label for label in ordered if self.estimates.value(model, "support", label)), ordered[0])
+        return next((label for label in ordered if self.estimates.pooled_value(model, "support", label)), ordered[0])
 
     def shows(self, section: str) -> bool:
         """Tell whether a section is among those that were asked for."""
@@ -152,8 +146,9 @@ class View:
 
     def heading(self, metric: str, label: str | None = None) -> str:
         """Name a metric for a column's head."""
-        is_exact_match = metric == "accuracy" and self.results.task == "multilabel"
-        return capital(self.say("metric.exact_match") if is_exact_match else self.metric(metric, label))
+        if own_word := self.task.metric_headings.get(metric):
+            return capital(self.say(f"metric.{own_word}"))
+        return capital(self.metric(metric, label))
 
     def headings(self, metrics: Iterable[MetricKey]) -> list[str]:
         """Name several metrics' columns."""
@@ -201,12 +196,12 @@ class View:
 
     def class_cell(self, label: str) -> Cell:
         """Show a class's name, which chooses it when pressed."""
-        place = None if self.is_binary else self.class_index[label]
+        place = None if self.task.has_positive_class else self.class_index[label]
         return self.name_cell(label)._replace(label=place, fields=(("class", label),))
 
     def best_cells(self, models: list[str], metric: str, label: str | None = None) -> list[Cell]:
         """Show the models' values of one metric, with the best in bold."""
-        return self.best_in_bold([self.estimates.get(model, metric, label) for model in models], metric)
+        return self.best_in_bold([self.estimates.pooled(model, metric, label) for model in models], metric)
 
     def best_in_bold(self, estimates: Sequence[Estimate | None], metric: str) -> list[Cell]:
         """Show rival estimates of one metric."""
@@ -224,7 +219,7 @@ class View:
         judged: bool = False,
     ) -> Table:
         """Build a table of models by metrics, with each metric's best in bold."""
-        find = self.judged if judged else self.estimates.get
+        find = self.estimates.summary if judged else self.estimates.pooled
         columns = [self.best_in_bold([find(model, *metric) for model in models], metric[0]) for metric in metrics]
         rows = [list(row) for row in zip(map(self.model_cell, models), *columns, strict=True)]
         return Table([self.say("table.model"), *self.headings(metrics)], rows, caption)

@@ -1,38 +1,69 @@
 """Finding numbers in a report."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from reportgen.catalogue import parse_name
 from reportgen.errors import InputError, option, quoted, suggestion
 from reportgen.results.records import Comparison, Estimate, Results
+from reportgen.tasks import TASKS, Task
 
-LEAST_SETS_TO_RANK = 6  # With fewer data sets, no outcome of the signed-rank test has p under 0.05.
 MOST_WORKED_ROWS = 40  # A curve of so few rows keeps every score, for --explain.
 _MOST_PLACES = 15  # that a float holds
 
 
 class Estimates:
-    """An index of a report's estimates."""
+    """The one way to a model's value of a metric. The page, the gates, the changes, the site and Python all ask here.
 
-    def __init__(self, estimates: Iterable[Estimate]) -> None:
-        self._rows = {(e.model, e.metric, e.label, e.by, e.group, e.across): e for e in estimates}
+    A metric has several estimates where there are folds or data sets, so each caller says which it means.
+    A lookup gives None where the report has no such estimate.
+    """
 
-    def get(
+    def __init__(self, results: Results) -> None:
+        self._results = results
+        self._rows = {(e.model, e.metric, e.label, e.by, e.group, e.across): e for e in results.estimates}
+
+    def summary(self, model: str, metric: str, label: str | None = None) -> Estimate | None:
+        """Find the estimate that the summary shows: the mean over data sets or folds, or else that of all rows."""
+        by = self._results.verdict.by
+        if by is None:
+            return self.pooled(model, metric, label)
+        return self.across_groups(model, metric, label, by)
+
+    def pooled(self, model: str, metric: str, label: str | None = None) -> Estimate | None:
+        """Find the estimate of all rows together. With seeds, it is the mean over them."""
+        return self._rows.get((model, metric, label, None, None, None))
+
+    def pooled_value(self, model: str, metric: str, label: str | None = None) -> float | None:
+        """Return the value of all rows together; None if it is undefined or absent."""
+        estimate = self.pooled(model, metric, label)
+        return None if estimate is None else estimate.value
+
+    def in_group(self, model: str, metric: str, label: str | None, by: str, group: str) -> Estimate | None:
+        """Find the estimate of one group of the column `by`."""
+        return self._rows.get((model, metric, label, by, group, None))
+
+    def across_groups(
         self,
         model: str,
         metric: str,
-        label: str | None = None,
-        by: str | None = None,
-        group: str | None = None,
-        across: str | None = None,
+        label: str | None,
+        by: str,
+        average: Literal["mean", "harmonic"] = "mean",
     ) -> Estimate | None:
-        """Find one estimate."""
-        return self._rows.get((model, metric, label, by, group, across))  # type: ignore[arg-type]
+        """Find the mean over the groups of a column. The harmonic one is the F of mean precision and mean recall."""
+        return self._rows.get((model, metric, label, by, None, average))
 
-    def value(self, model: str, metric: str, label: str | None = None) -> float | None:
-        """Return a value over all rows; None if it is undefined or absent."""
-        estimate = self.get(model, metric, label)
-        return None if estimate is None else estimate.value
+    def require_pooled(self, model: str, metric: str, label: str | None) -> Estimate:
+        """Return the estimate of all rows together, or raise an error that says why there is none."""
+        results = self._results
+        if model not in results.models:
+            raise InputError(f"There is no model {quoted(model)}. {suggestion(model, results.models)}")
+        estimate = self.pooled(model, metric, label)
+        if estimate is None:
+            reason = why_absent(metric, label, TASKS[results.task], results.classes)
+            raise InputError(f"Model {quoted(model)}: {reason}")
+        return estimate
 
 
 def rounded_down(threshold: float, places: int | None) -> float:
@@ -54,17 +85,17 @@ def deciding_comparison(of_metric: Iterable[Comparison], one: str, other: str) -
     return max(tests, key=precedence, default=None)
 
 
-def why_absent(metric: str, label: str | None, task: str, classes: Iterable[str]) -> str:
+def why_absent(metric: str, label: str | None, task: Task, classes: Iterable[str]) -> str:
     """Say why a known metric has no row, and what would bring it."""
     name, classes = parse_name(metric), list(classes)
     if label is not None and label not in classes:
         return f"There is no class {quoted(label)}. {suggestion(label, classes)}"
     if label is not None and (name.average or not name.metric.per_class):
         return f"{metric} is not a per-class metric: leave out [{label}]."
-    if label is None and name.metric.per_class and not name.average and task != "binary":
+    if label is None and name.metric.per_class and not name.average and not task.has_positive_class:
         average = f" or {metric}_macro" if name.metric.averages else ""
-        return f"In a {task} task, name a class, as in {metric}[{classes[0]}]{average}."
-    if name.metric.binary_only and task != "binary":
+        return f"In a {task.name} task, name a class, as in {metric}[{classes[0]}]{average}."
+    if name.metric.binary_only and not task.has_positive_class:
         remedy = f"To judge one class against the rest, give {option('task', 'binary')} and {option('positive')}."
         return f"{metric} is for a binary task. {remedy}"
     remedy = {
@@ -80,14 +111,4 @@ def why_absent(metric: str, label: str | None, task: str, classes: Iterable[str]
         remedy += f" Give {option('value')}, and name it in {option('metric')}."
     elif name.metric.on_request or name.parameter not in (None, 1):
         remedy += f" Evaluate with it named in {option('metric')}."
-    return f"This {task} evaluation has no {metric}. {remedy}"
-
-
-def require(results: Results, estimates: Estimates, model: str, metric: str, label: str | None) -> Estimate:
-    """Return the estimate over all rows, or raise an error that says what is amiss."""
-    if model not in results.models:
-        raise InputError(f"There is no model {quoted(model)}. {suggestion(model, results.models)}")
-    estimate = estimates.get(model, metric, label)
-    if estimate is None:
-        raise InputError(f"Model {quoted(model)}: {why_absent(metric, label, results.task, results.classes)}")
-    return estimate
+    return f"This {task.name} evaluation has no {metric}. {remedy}"

@@ -5,7 +5,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from reportgen.catalogue import Reason, Task
+from reportgen.catalogue import Reason
+from reportgen.study import GroupedColumn, GroupKind
+from reportgen.tasks import TaskName
+from reportgen.tasks.task import PrimaryReason
 
 FORMAT_VERSION = 1
 
@@ -25,8 +28,6 @@ Test = Literal[
     "each_dataset",
     "tango",
 ]
-GroupKind = Literal["fold", "dataset", "slice", "seed", "split", "time"]
-Why = Literal["chosen", "rare_positives", "balanced", "binary_labels", "many_classes", "stray_classes", "fallback"]
 ListingKind = Literal["wrong", "cell", "class", "missed", "added", "suspect", "spot", "flip", "all_wrong"]
 Decision = Literal["promote", "keep", "unsure"]
 
@@ -132,7 +133,7 @@ class Verdict(Record, frozen=True):
     """With one model, `decided` says whether it beats the trivial baseline."""
 
     metric: str
-    why: Why
+    why: PrimaryReason
     leader: str | None
     decided: bool
     test: Test | None = None
@@ -309,7 +310,7 @@ class Histogram(Record, frozen=True):
     negatives: list[Amount]
 
 
-class Groups(Record, frozen=True):
+class Groups(Record, GroupedColumn, frozen=True):
     """The folds, data sets, seeds, splits or slices of one column."""
 
     by: str
@@ -518,7 +519,7 @@ class Results(Record, frozen=True):
 
     format: Literal["reportgen"]
     version: Literal[1]
-    task: Task
+    task: TaskName
     classes: Annotated[list[str], Meta(min_length=1)]
     positive: str | None
     models: Annotated[list[str], Meta(min_length=1)]

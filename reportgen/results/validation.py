@@ -8,6 +8,7 @@ from msgspec import Struct
 from reportgen.catalogue import parse_name
 from reportgen.errors import InputError, quoted
 from reportgen.results.records import Results
+from reportgen.tasks import TASKS
 
 
 def _records(value: Any) -> Iterator[Struct]:
@@ -39,7 +40,7 @@ def _name_faults(results: Results) -> Iterator[str]:
                     yield f"there is no metric {quoted(value)}"
     if [facts.name for facts in results.model_facts] != results.models:
         yield "`model_facts` does not match `models`"
-    if (results.task == "binary") != (results.positive is not None):
+    if TASKS[results.task].has_positive_class != (results.positive is not None):
         yield "`positive` does not fit the task"
     f_models = [*results.f_curves.values, *(m for _, m in results.f_curves.leaders)] if results.f_curves else []
     if not models.issuperset([*results.verdict.undecided, *results.verdict.wins, *results.verdict.best, *f_models]):

@@ -8,7 +8,6 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from reportgen.catalogue import Task
 from reportgen.changes import Outcome, classes_that_moved, what_moved
 from reportgen.errors import InputError, quoted
 from reportgen.render.view import View
@@ -16,6 +15,7 @@ from reportgen.render.wording.headlines import headline_metrics
 from reportgen.render.wording.verdict import describe_verdict, is_settled
 from reportgen.results.records import Amount, Change, Estimate, Presentation, Record, Results
 from reportgen.results.storage import readable_format
+from reportgen.tasks import TaskName
 
 FILE_NAME = "site.json"
 SITE_VERSION = 1
@@ -39,7 +39,7 @@ class RunTask(Record, frozen=True):
     """What a run is of."""
 
     key: Annotated[str, Meta(pattern=r"^[a-z]+-[0-9a-f]+$")]  # the same for the same task and classes
-    kind: Task
+    kind: TaskName
     classes: int
     first_classes: list[str]
 
@@ -130,7 +130,7 @@ def task_of(results: Results) -> RunTask:
     absent = {(e.model, e.label) for e in results.estimates if (e.metric, e.by, e.value) == ("support", None, 0)}
     classes = [name for name in results.classes if (results.models[0], name) not in absent]
     classes = classes if results.task == "multiclass" else results.classes
-    kind: Task = "binary" if results.task == "multiclass" and len(classes) == 2 else results.task
+    kind: TaskName = "binary" if results.task == "multiclass" and len(classes) == 2 else results.task
     key = f"{kind}-{hashlib.sha256(ascii(sorted(classes)).encode()).hexdigest()[:8]}"
     return RunTask(key, kind, len(classes), classes[:_NAMED])
 
@@ -139,7 +139,7 @@ def summarise_run(name: str, results: Results, origin: Origin, has_pdf: bool) ->
     """Make a run's entry in the manifest."""
     views = {lang: View(replace(results, presentation=Presentation(lang))) for lang in LANGUAGES}
     view = views["en"]
-    found = (view.judged(model, *metric) for model in results.models for metric in headline_metrics(view))
+    found = (view.estimates.summary(model, *metric) for model in results.models for metric in headline_metrics(view))
     return Run(
         name,
         origin,

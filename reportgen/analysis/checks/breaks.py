@@ -10,8 +10,8 @@ from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.passes import Analysis
 from reportgen.catalogue import parse_name
 from reportgen.core.distributions import two_sided_p
-from reportgen.dataset.batch import Grouping
 from reportgen.results.records import Finding, note, warning
+from reportgen.study import Grouping
 
 _PREVALENCE, _ALERT_RATE, _MEAN_SCORE = map(Key, ("prevalence", "alert_rate", "mean_score"))
 _LEAST_CHANGE = 0.02  # With millions of rows, changes too small to matter are significant.
@@ -66,7 +66,7 @@ def _matters(analysis: Analysis, model: str, key: Key, found: _Break) -> bool:
 
 def breaks(analysis: Analysis) -> Iterator[Finding]:
     """Report each model's first measure that changed, and a change in the share of positives."""
-    if (grouping := analysis.setup.grouping("time")) is None:
+    if (grouping := analysis.setup.study.periods) is None:
         return
     tests = [(model, key) for model in analysis.models for key in (analysis.primary, _ALERT_RATE, _MEAN_SCORE)]
     tests.append((next(iter(analysis.models)), _PREVALENCE))

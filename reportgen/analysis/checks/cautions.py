@@ -27,14 +27,14 @@ def named_classes(analysis: Analysis, labels: list[int]) -> dict[str, list[str] 
 def _few_rows(analysis: Analysis) -> Iterator[Finding]:
     setup = analysis.setup
     summary = min((metrics.runs[0].summary for metrics in analysis.models.values()), key=lambda each: each.total.rows)
-    support = np.minimum(summary.support.rows, summary.support.effective) / setup.copies
+    support = np.minimum(summary.support.rows, summary.support.effective) / setup.study.copies
     if few := [int(label) for label in np.argsort(support, kind="stable") if 0 < support[label] <= _FEW_ROWS]:
         rows = max(1, round(float(support[few[0]])))
         yield warning("small_sample", kind="classes", rows=rows, **named_classes(analysis, few))
-    if setup.clustered and setup.clusters < _FEW_ROWS:
-        yield warning("small_sample", kind="clusters", clusters=setup.clusters)
+    if setup.study.clustered and setup.study.clusters < _FEW_ROWS:
+        yield warning("small_sample", kind="clusters", clusters=setup.study.clusters)
     # Weights that only restate the prevalence leave each class all its rows.
-    effective = float(summary.support.effective.sum() if setup.prevalence else summary.total.effective)
+    effective = float(summary.support.effective.sum() if setup.study.prevalence else summary.total.effective)
     if effective < min(summary.total.rows / 2, _ENOUGH_WEIGHTED_ROWS):
         yield warning("small_sample", kind="weights", rows=round(effective), count=round(summary.total.rows))
 
@@ -42,7 +42,7 @@ def _few_rows(analysis: Analysis) -> Iterator[Finding]:
 def _few_errors(analysis: Analysis) -> Iterator[Finding]:
     for model, metrics in analysis.models.items():
         if (counts := metrics.summary.class_counts) is not None:
-            errors = counts.mass[FN].sum() + (counts.mass[FP].sum() if analysis.setup.task == "multilabel" else 0)
+            errors = counts.mass[FN].sum() + (counts.mass[FP].sum() if analysis.setup.task.has_label_sets else 0)
             errors *= metrics.summary.total.rows / metrics.summary.total.mass / metrics.dependence.copies
             if errors < _FEW_ERRORS:
                 yield note("small_sample", kind="errors", model=model, errors=round(errors))

@@ -11,7 +11,6 @@ from reportgen.core.arrays import Array
 from reportgen.core.intervals import Interval
 from reportgen.results.records import Finding, Gap, warning
 
-_RATES = ("alert_rate", "recall", "fpr")
 _LEAST_GAP = 0.05  # With millions of rows, gaps too small to matter are significant.
 _LEAST_GAP_IF_DOUBLE = 0.005  # in the rate of errors
 
@@ -52,10 +51,10 @@ class _Rates(NamedTuple):
 
 
 def _rates(analysis: Analysis) -> Iterator[_Rates]:
-    for grouping in (g for g in analysis.setup.groupings if g.kind == "slice" and analysis.setup.task == "binary"):
+    for grouping in analysis.setup.study.slices:
         for model in analysis.models:
             groups = analysis.groups(model, grouping)
-            for key in map(Key, _RATES):
+            for key in map(Key, analysis.setup.task.gap_metrics):
                 found = {
                     grouping.names[at]: part.intervals[key] for at, part in groups.items() if key in part.intervals
                 }

@@ -12,17 +12,17 @@ from reportgen.analysis.checks.gaps import unequal_errors
 from reportgen.analysis.checks.slices import weak_slices
 from reportgen.analysis.checks.splits import training_findings
 from reportgen.analysis.compare.baselines import beats_baseline, trivial_values
-from reportgen.analysis.compare.primary import RARE
 from reportgen.analysis.compare.standings import Design
 from reportgen.analysis.compare.verdict import is_clear_win, leaders
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.passes import Analysis
-from reportgen.catalogue import Name, headline
+from reportgen.catalogue import Name
 from reportgen.core.counts import FP, TP
 from reportgen.errors import repeated_option
 from reportgen.results.lookup import deciding_comparison
 from reportgen.results.records import Argument, Comparison, Enclosure, Finding, Verdict, note, warning
+from reportgen.tasks.task import RARE_SHARE
 
 _POOR_ECE = 0.05
 _CLASS_GAP = 0.1
@@ -46,7 +46,7 @@ class Evidence:
 
 
 def _inverted(evidence: Evidence) -> Iterator[Finding]:
-    key = Key(headline(evidence.analysis.setup.task, "roc_auc"))
+    key = Key(evidence.analysis.setup.task.headline("roc_auc"))
     for model, metrics in evidence.analysis.models.items():
         interval, value = metrics.intervals.get(key), evidence.design.judged[model].value(key)
         if interval and interval.ends(evidence.analysis.confidence)[1] < 0.5 and value < 0.5:
@@ -77,7 +77,8 @@ def _unpaired(evidence: Evidence) -> Iterator[Finding]:
 
 def _seeds_differ(evidence: Evidence) -> Iterator[Finding]:
     runs = {
-        model: {run.summary.fingerprint for run in metrics.runs} for model, metrics in evidence.analysis.models.items()
+        model: {run.summary.identity.alignment for run in metrics.runs}
+        for model, metrics in evidence.analysis.models.items()
     }
     if models := [model for model, test_sets in runs.items() if len(test_sets) > 1]:
         yield note("seeds_differ", models=models)
@@ -89,7 +90,7 @@ def _only_predicted(evidence: Evidence) -> Iterator[Finding]:
         if labels := metrics.summary.only_predicted:
             true = [name for name, rows in zip(setup.classes, metrics.summary.support.mass, strict=True) if rows]
             remedy: dict[str, Argument] = {}
-            if setup.task != "multilabel" and not setup.checks_answers and 1 < len(true) <= _MOST_FLAGS:
+            if not setup.task.has_label_sets and not setup.checks_answers and 1 < len(true) <= _MOST_FLAGS:
                 remedy = {"kind": "listable", "options": repeated_option("classes", true)}
             yield warning("class_only_predicted", model=model, **named_classes(evidence.analysis, labels), **remedy)
 
@@ -105,7 +106,7 @@ def _only_mistakes(evidence: Evidence) -> Iterator[Finding]:
 def _imbalanced(evidence: Evidence) -> Iterator[Finding]:
     setup = evidence.analysis.setup
     judged = [metrics for metrics in evidence.analysis.models.values() if metrics.summary.counts is not None]
-    if setup.task == "multilabel" or not judged:
+    if setup.task.has_label_sets or not judged:
         return
     summary = judged[0].summary
     shares = summary.support.mass / summary.total.mass
@@ -113,7 +114,7 @@ def _imbalanced(evidence: Evidence) -> Iterator[Finding]:
     values = {m.scope.model: (m.value(Key("accuracy")), m.value(Key("balanced_accuracy"))) for m in judged}
     model, (accuracy, balanced) = max(values.items(), key=lambda item: item[1][0] - item[1][1])
     flatters = accuracy - balanced >= 0.05
-    if 1 - shares.max() < RARE:
+    if 1 - shares.max() < RARE_SHARE:
         yield (warning if flatters or evidence.verdict.metric == "accuracy" else note)("imbalanced", **commonest)
     elif flatters and shares.max() >= 5 * shares[shares > 0].min():
         yield warning("imbalanced", kind="rare", model=model, value=accuracy, against=balanced, **commonest)
@@ -149,7 +150,7 @@ def _undefined(evidence: Evidence) -> Iterator[Finding]:
 
 def _undefined_in_groups(evidence: Evidence) -> Iterator[Finding]:
     analysis = evidence.analysis
-    for grouping in (g for g in analysis.setup.groupings if g.kind in ("fold", "dataset", "seed")):
+    for grouping in analysis.setup.study.replicates:
         metrics: dict[str, None] = {}
         names: dict[str, None] = {}
         for model in analysis.models:
@@ -184,7 +185,7 @@ def _disagreement(evidence: Evidence) -> Iterator[Finding]:
     analysis, leader = evidence.analysis, evidence.verdict.leader
     primary, models, task = analysis.primary, evidence.design.judged, analysis.setup.task
     cases, bases = [], ("f1", "roc_auc", "average_precision")[any(_flags_too_little(evidence)) :]
-    for key in (Key(headline(task, base)) for base in bases):
+    for key in (Key(task.headline(base)) for base in bases):
         best = leaders(models, key)
         if leader is None or not best:
             continue
@@ -197,7 +198,7 @@ def _disagreement(evidence: Evidence) -> Iterator[Finding]:
         return
     _, key, other, is_real = min(cases)
     cross = (
-        task == "binary"
+        task.has_positive_class
         and evidence.design.by is None
         and {leader, other} in [{e.a, e.b} for e in evidence.enclosures if e.verdict == "cross"]
     )
@@ -219,7 +220,7 @@ def _disagreement(evidence: Evidence) -> Iterator[Finding]:
 def _weak_class(evidence: Evidence) -> Iterator[Finding]:
     """Report the leader's worst class, if even the top of its interval is well under the average."""
     analysis, leader = evidence.analysis, evidence.verdict.leader
-    if leader is None or analysis.setup.task == "binary":
+    if leader is None or analysis.setup.task.has_positive_class:
         return
     metrics = analysis.models[leader]
     overall, support = metrics.value(Key("f1_macro")), metrics.summary.support.mass

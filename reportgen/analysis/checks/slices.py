@@ -14,11 +14,6 @@ from reportgen.core.distributions import binomial_tail
 from reportgen.core.intervals import SPARSE_CLASS, is_zero
 from reportgen.results.records import Finding, warning
 
-_MEASURES = {
-    "binary": ("roc_auc", "balanced_accuracy", "recall", "fpr"),
-    "multiclass": ("accuracy", "balanced_accuracy"),
-    "multilabel": ("roc_auc_macro", "recall_macro", "specificity_macro"),
-}
 _MOST_REPORTED = 10
 _LEAST_GAP = 0.01  # With millions of rows, gaps too small to matter are significant.
 _MOST_CORRELATION = 0.9  # Near 1, MOVER is swayed by the intervals' lopsidedness alone.
@@ -84,11 +79,10 @@ def weak_slices(analysis: Analysis) -> Iterator[Finding]:
     """Test measures that base rates do not move, with Holm's correction over every slice, metric and model."""
     tests = [
         (model, grouping.column, grouping.names[at], key, part, whole)
-        for grouping in analysis.setup.groupings
-        if grouping.kind == "slice"
+        for grouping in analysis.setup.study.slices
         for model, whole in analysis.models.items()
         for at, part in analysis.groups(model, grouping).items()
-        for key in map(Key, _MEASURES[analysis.setup.task])
+        for key in map(Key, analysis.setup.task.slice_metrics)
         if _is_comparable(key, part, whole)
     ]
     adjusted = holm([_p_value(analysis, *test[3:]) for test in tests])

@@ -11,8 +11,8 @@ _LARGE_GAP = 0.05
 
 def training_findings(analysis: Analysis) -> Iterator[Finding]:
     """Report a gap in the primary metric that is large, and more than chance; or that training rows are judged."""
-    splits, key, report_on = analysis.setup.grouping("split"), analysis.primary, analysis.setup.report_on
-    if report_on in analysis.setup.training:
+    splits, key, report_on = analysis.setup.study.splits, analysis.primary, analysis.setup.study.report_on
+    if analysis.setup.study.reports_on_training_rows:
         yield warning("judged_on_training_rows", group=report_on)
         return
     if splits is None:
@@ -20,7 +20,7 @@ def training_findings(analysis: Analysis) -> Iterator[Finding]:
     for model, tested in analysis.models.items():
         for at, trained in analysis.groups(model, splits).items():
             of_train, of_test = trained.intervals.get(key), tested.intervals.get(key)
-            if splits.names[at] not in analysis.setup.training or of_train is None or of_test is None:
+            if splits.names[at] not in analysis.setup.study.training_splits or of_train is None or of_test is None:
                 continue
             gap = mover(of_train, of_test, 0.0, analysis.confidence, min(of_train.df, of_test.df))
             if key.direction * gap.difference >= _LARGE_GAP and gap.p < 1 - analysis.confidence:

@@ -20,7 +20,7 @@ from reportgen.core.metrics import call
 
 def _guessing_rates(plan: Plan, shares: Array) -> Array:
     """Return how often each strategy names each class: in proportion, the most common answer, always positive."""
-    if plan.setup.task == "multilabel":
+    if plan.setup.task.has_label_sets:
         return np.stack([shares, shares > 0.5, shares > 0])
     always = np.arange(len(shares))
     rates = [shares, always == np.argmax(shares)]
@@ -33,7 +33,7 @@ def _from_counts(plan: Plan, shares: Array, metrics: Container[str]) -> dict[Key
     expected = np.stack([shares * rate, (1 - shares) * rate, shares * (1 - rate), (1 - shares) * (1 - rate)])
     values: dict[Key, float] = {}
     for name, declaration, result in count_values(plan, without_slopes(expected), lambda name: str(name) in metrics):
-        if not declaration.one_sided or (name.average and plan.setup.task != "multilabel"):
+        if not declaration.one_sided or (name.average and not plan.setup.task.has_label_sets):
             best = (
                 (np.fmax if name.metric.higher_is_better else np.fmin).reduce(result.value, axis=0).round(14).tolist()
             )

@@ -22,7 +22,7 @@ def _records(analysis: Analysis, key: Key, family: Mapping[tuple[str, str], Outc
 def compare(analysis: Analysis, design: Design) -> list[Comparison]:
     """Test every pair. Holm's correction runs over one metric's tests of one kind: on rows, folds or data sets."""
     records, models = list[Comparison](), analysis.models
-    columns = [g.column for g in analysis.setup.groupings if g.kind == "fold" or g.column == design.by]
+    columns = [g.column for g in analysis.setup.study.groupings if g.kind == "fold" or g.column == design.by]
     for key in compared_keys(analysis.plan, analysis.primary):
         tests = PairTests(analysis, key, analysis.confidence)
         pairs = list(combinations([name for name, metrics in models.items() if key in metrics.intervals], 2))

@@ -18,8 +18,8 @@ from reportgen.catalogue import parse_name
 from reportgen.core import differences, ranks
 from reportgen.core.differences import Difference
 from reportgen.core.intervals import SPARSE_CLASS, Interval, is_zero
-from reportgen.results.lookup import LEAST_SETS_TO_RANK
 from reportgen.results.records import SetDifference, Test
+from reportgen.study import LEAST_DATASETS_TO_RANK
 
 
 class Outcome(NamedTuple):
@@ -68,7 +68,7 @@ class PairTests:
 
         (var_a, covariance), (_, var_b) = matrix.tolist()
         gap, variance = a.value(key) - b.value(key), var_a + var_b - 2 * covariance
-        is_plain = not (setup.weighted or setup.clustered or setup.copies > 1)
+        is_plain = setup.study.is_simple_sample
         if key.metric == "accuracy" and is_plain:
             # For right-or-wrong rows, n²·variance = (rows where the models differ) - n·gap².
             differing, lead = round(a.rows**2 * variance + a.rows * gap * gap), round(a.rows * gap)
@@ -116,7 +116,7 @@ class PairTests:
         """Run Wilcoxon's test. With few data sets, ask for a clear win on every one: the weakest result stands."""
         shared = shared_groups(self.key, a, b)
         gaps = np.array([a.groups[at].value(self.key) - b.groups[at].value(self.key) for at in shared])
-        if len(shared) >= LEAST_SETS_TO_RANK:
+        if len(shared) >= LEAST_DATASETS_TO_RANK:
             return Outcome("wilcoxon", ranks.wilcoxon(gaps, self.confidence))
         outcomes = {a.grouping.names[at]: self.deciding(a.groups[at], b.groups[at]) for at in shared}
         sets = tuple(SetDifference(name, found.test, *found.difference) for name, found in outcomes.items() if found)

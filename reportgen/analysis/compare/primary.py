@@ -6,13 +6,11 @@ from collections.abc import Sequence
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.measure.summary import Plan
-from reportgen.catalogue import f_name, headline, parse_name
+from reportgen.catalogue import f_name, parse_name
 from reportgen.core.metrics import DECLARATIONS
 from reportgen.errors import InputError, option
 from reportgen.results.lookup import why_absent
-from reportgen.results.records import Why
-
-RARE = 0.2
+from reportgen.tasks.task import ClassBalance, PrimaryReason
 
 
 def check_present(plan: Plan, name: str, wanted: tuple[str, str | None], models: Sequence[ScopeMetrics]) -> Key:
@@ -25,7 +23,7 @@ def check_present(plan: Plan, name: str, wanted: tuple[str, str | None], models:
 
 
 def _given(plan: Plan, wanted: tuple[str, str | None], models: Sequence[ScopeMetrics]) -> Key:
-    name, instead = parse_name(wanted[0]), f"Try {headline(plan.setup.task, 'f1')}."
+    name, instead = parse_name(wanted[0]), f"Try {plan.setup.task.headline('f1')}."
     if DECLARATIONS[name.base].interval is None or name.average in ("ovo", "ovo_harmonic"):
         raise InputError(f"{option('primary')} {name}: it has no interval, so no verdict can rest on it. {instead}")
     if not name.metric.has_direction:
@@ -37,20 +35,17 @@ def choose_primary(
     plan: Plan,
     wanted: tuple[str, str | None] | None,
     models: Sequence[ScopeMetrics],
-) -> tuple[Key, Why]:
+) -> tuple[Key, PrimaryReason]:
     """Return the metric that was asked for, or else the usual one that the most models have; and the reason."""
     if wanted is not None:
         return _given(plan, wanted, models), "chosen"
-    positive, summary = plan.setup.positive, models[0].summary
-    choices: dict[str, Why] = {"f1_macro": "many_classes"}
-    if plan.setup.task == "multiclass" and any(model.summary.only_predicted for model in models):
-        choices = {"balanced_accuracy": "stray_classes"}
-    elif positive is not None and summary.support.mass[positive] / summary.total.mass < RARE:
-        choices = {"average_precision": "rare_positives", "f1": "binary_labels"}
-    elif positive is not None:
-        choices = {"roc_auc": "balanced", "f1": "binary_labels"}
-    for fallback in ("accuracy", headline(plan.setup.task, "average_precision")):
-        choices.setdefault(fallback, "fallback")
+    positive = plan.setup.positive
+    summary = models[0].summary
+    balance = ClassBalance(
+        positive_share=None if positive is None else summary.support.mass[positive] / summary.total.mass,
+        has_stray_classes=any(model.summary.only_predicted for model in models),
+    )
+    choices = plan.setup.task.primary_candidates(balance)
     metric = max(choices, key=lambda name: sum(not math.isnan(model.value(Key(name))) for model in models))
     return Key(metric), choices[metric]
 
@@ -60,6 +55,6 @@ def compared_keys(plan: Plan, primary: Key) -> list[Key]:
     bases = [*map(f_name, plan.betas), "roc_auc", "average_precision"]
     return list(
         dict.fromkeys(
-            [primary, *plan.requested, Key("accuracy"), *(Key(headline(plan.setup.task, base)) for base in bases)],
+            [primary, *plan.requested, Key("accuracy"), *(Key(plan.setup.task.headline(base)) for base in bases)],
         ),
     )

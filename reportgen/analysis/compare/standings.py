@@ -57,7 +57,7 @@ def shared_groups(key: Key, *models: GroupMeans) -> list[int]:
 def have_same_folds(a: GroupMeans, b: GroupMeans) -> bool:
     """Tell whether two models' folds have the same names and the same counts of each class."""
     return a.groups.keys() == b.groups.keys() and all(
-        np.array_equal(fold.runs[0].summary.support.rows, b.groups[at].runs[0].summary.support.rows)
+        fold.runs[0].summary.identity.has_class_counts_of(b.groups[at].runs[0].summary.identity)
         for at, fold in a.groups.items()
     )
 
@@ -71,13 +71,13 @@ def find_design(analysis: Analysis) -> Design:
     """Take the data sets, else the folds, if the models share two or more on which the primary metric is defined."""
     key = analysis.primary
     competing = [model for model, metrics in analysis.models.items() if not math.isnan(metrics.value(key))]
-    for grouping in filter(None, (analysis.setup.grouping("dataset"), analysis.setup.grouping("fold"))):
+    for grouping in analysis.setup.study.test_sets:
         means = analysis.means[grouping.column]
         if not competing or means.keys() != analysis.models.keys():
             continue
         first, *others = rivals = [means[model] for model in competing]
         shared = shared_groups(key, *rivals)
-        if len(shared) > 1 and grouping.kind == "dataset":
+        if len(shared) > 1 and grouping is analysis.setup.study.datasets:
             return Design(
                 means,
                 grouping.column,

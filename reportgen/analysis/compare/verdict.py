@@ -29,7 +29,7 @@ def is_clear_win(comparison: Comparison | None, model: str, level: float) -> boo
 
 
 def _wins_by_dataset(analysis: Analysis) -> dict[str, int]:
-    grouping = analysis.setup.grouping("dataset")
+    grouping = analysis.setup.study.datasets
     if grouping is None:
         return {}
     groups = {model: analysis.groups(model, grouping) for model in analysis.models}

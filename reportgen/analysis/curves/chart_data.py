@@ -126,9 +126,9 @@ def enclosures(analysis: Analysis, leader: str | None) -> list[Enclosure]:
         size = sum(len(swept.score) for swept in found.values())
         paths = dict(zip(found, in_parallel(curves.vertices, found.values(), size), strict=True))
         for a, b in (pair for pair in pairs if pair[0] in paths and pair[1] in paths):
-            verdict, crossings, stretches = enclosure(paths[a], paths[b], not setup.weighted)
+            verdict, crossings, stretches = enclosure(paths[a], paths[b], not setup.study.weighted)
             leads = [Lead(a if part.a_leads else b, part.recall, part.fpr, part.area) for part in stretches]
-            records.append(Enclosure(a, b, verdict, None if setup.task == "binary" else name, crossings, leads))
+            records.append(Enclosure(a, b, verdict, None if setup.task.has_positive_class else name, crossings, leads))
     return records
 
 

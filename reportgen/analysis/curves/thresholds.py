@@ -59,7 +59,7 @@ def _rates(goal: _Goal, point: Candidates) -> Rates:
 
 
 def _folds_by_repeat(analysis: Analysis, model: str, label: int) -> list[list[Ranking]]:
-    grouping = analysis.setup.grouping("fold")
+    grouping = analysis.setup.study.folds
     if grouping is None:
         return []
     repeats = defaultdict(list)

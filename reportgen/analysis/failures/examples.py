@@ -90,7 +90,7 @@ def _listings(collector: Collector, places: Mapping[Row, int]) -> Iterator[Listi
         elif key.kind == "cell" and key.first != key.second:
             totals.update({ListKey("class", label): rows for label in key[1:] if label != size})
     for row, place in places.items():
-        for key in (*row.marks, *class_lists(row, size, setup.task == "multilabel")):
+        for key in (*row.marks, *class_lists(row, size, setup.task.has_label_sets)):
             members[key].append(place)
     return (_listing(setup, collector.model.name, key, totals[key], members[key]) for key in sorted(totals))
 

@@ -46,16 +46,16 @@ def confidence(setup: Setup, model: Model, batch: Batch) -> tuple[Array | None, 
     It is the answer's probability; or else its score, counted from the threshold. A multilabel row goes by its surest
     wrong label.
     """
-    if batch.scores is None or (setup.task == "multiclass" and batch.probability is not None):
+    if batch.scores is None or (setup.task.has_rival_scores and batch.probability is not None):
         return batch.probability, batch.probability
-    if setup.task == "multiclass":
+    if setup.task.has_rival_scores:
         return (top := batch.scores.max(axis=0)), top
     assert batch.pred is not None
     scored, cut = list(model.scored), model.threshold or 0.0
     is_given = batch.pred[scored] if batch.pred.ndim == 2 else (batch.pred == setup.positive)[None]
     yes, no = (batch.scores, 1 - batch.scores) if model.probabilities else (batch.scores - cut, cut - batch.scores)
     sure = np.where(is_given, yes, no)
-    if setup.task == "binary":
+    if setup.task.has_positive_class:
         return sure[0], batch.scores[0]
     is_wrong = (batch.pred != batch.truth)[scored]
     at = np.where(is_wrong.any(axis=0), np.where(is_wrong, sure, -np.inf).argmax(axis=0), sure.argmin(axis=0))

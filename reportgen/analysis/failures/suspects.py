@@ -24,7 +24,7 @@ def _choices(setup: Setup, model: Model, batch: Batch) -> tuple[Array, Array]:
     if batch.scores is None:  # Only the confidence is known, so the rivals are the prediction and all the rest.
         assert batch.probability is not None
         yes, labels = batch.probability, batch.truth == batch.pred
-    elif setup.task == "multiclass":
+    elif setup.task.has_rival_scores:
         places = np.full(len(setup.classes), -1)
         places[list(model.scored)] = np.arange(len(model.scored))
         return batch.scores, places[batch.truth]
@@ -65,7 +65,7 @@ def fit_noise(dataset: Dataset, rows: Mapping[Scope, float], runner: Runner) -> 
 def _are_suspect(setup: Setup, model: Model, wrong: Batch, noise: LabelNoise) -> Array:
     probabilities, labels = _choices(setup, model, wrong)
     is_doubted = (noise.chance_wrong(probabilities, labels) > WORTH_CHECKING) & (labels >= 0)
-    if setup.task == "multilabel":
+    if setup.task.has_label_sets:
         is_mistaken = (wrong.truth != wrong.pred)[list(model.scored)]
         return np.asarray((is_doubted.reshape(is_mistaken.shape) & is_mistaken).any(axis=0))
     return np.asarray(is_doubted & (probabilities.argmax(axis=0) != labels))

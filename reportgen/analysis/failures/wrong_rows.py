@@ -111,7 +111,9 @@ def _with_examples(
             sink(_wrong_rows(results, run.model, batch, sure, is_suspect))
             if run in first:
                 paired = (
-                    other for other in first if other != run and first[other].fingerprint == first[run].fingerprint
+                    other
+                    for other in first
+                    if other != run and first[other].identity.is_aligned_with(first[run].identity)
                 )
                 marks = _marks(results, batch, run.model, {other.model: batches[other] for other in paired})
                 collectors[run].add(batch, sure, marks | {ListKey("suspect"): is_suspect})

@@ -45,7 +45,7 @@ def count_values(
         return averages.over_classes(partial(value_of, name), cells, kind, plan.skip_undefined)
 
     for name, declaration in plan.declared(CountMetric):
-        if (name.metric.per_class or plan.setup.task != "multilabel") and is_wanted(name):
+        if (name.metric.per_class or not plan.setup.task.has_label_sets) and is_wanted(name):
             yield name, declaration, value_of(name, cells)
         for averaged in filter(is_wanted, _averages_of(name)):
             if averaged.average in ("macro", "micro", "weighted"):
@@ -75,7 +75,7 @@ def _trials(name: Name, declaration: CountMetric, summary: Summary, mass: Cells,
 def _draws(plan: Plan, counts: Array, names: Collection[Name]) -> dict[Name, Array]:
     """Draw these metrics from its posterior, where the counts are a plain 2x2 table."""
     setup = plan.setup
-    if setup.task != "binary" or setup.weighted or setup.clustered or setup.copies > 1 or setup.has_unanswered:
+    if not setup.task.has_positive_class or not setup.study.is_simple_sample or setup.has_unanswered:
         return {}
     if not (counts[:3].sum(axis=0) > 0).all():
         return {}  # Averages leave out a class that is absent, but draws would bring it in.
@@ -148,7 +148,9 @@ def count_measures(
         {name for name, declared, _ in results if _method(name, declared) is intervals.posterior},
     )
     support = summary.support.effective[(cells.true + cells.fp).value > 0]
-    has_small_class = plan.setup.task != "binary" and bool((support < _SMALL_CLASS * plan.setup.copies).any())
+    has_small_class = not plan.setup.task.has_positive_class and bool(
+        (support < _SMALL_CLASS * plan.setup.study.copies).any()
+    )
 
     def scatter(slope: Array) -> float:
         """Sum the rows' squared influences. For sets of labels, this takes the labels to be independent."""
@@ -168,7 +170,7 @@ def count_measures(
         elif confusion:
             variances = [scatter(slope)]
         corrected = _jackknife(plan, name, counts, slope, scatter) if has_small_class else None
-        is_capped = plan.setup.weighted and declaration.trials is not None and not name.average
+        is_capped = plan.setup.study.weighted and declaration.trials is not None and not name.average
         unseen = (slope**2).sum(axis=0) * (declaration.padding(cells) if declaration.padding else 0.0)
         for at in labels if per_class else [0]:
             drawn: Array | None = np.sort(draws[name][:, at].astype(precision)) if name in draws else None
@@ -182,7 +184,7 @@ def count_measures(
                 float(unseen[at]),
             )
     # Pairs of classes have no place for a row without an answer, and would flatter the model by leaving it out.
-    has_pairs = confusion and plan.setup.task == "multiclass" and not confusion.unanswered.any()
+    has_pairs = confusion and plan.setup.task.has_rival_scores and not confusion.unanswered.any()
     if confusion and has_pairs and is_wanted(Name("precision", average="ovo")):
         measures |= {Key(text): Measure.without_interval(value) for text, value in _over_pairs(plan, confusion)}
     return measures, slopes

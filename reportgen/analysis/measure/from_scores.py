@@ -87,14 +87,14 @@ class Sweeps:
 def make_sweeps(plan: Plan, summary: Summary, with_micro: bool) -> Sweeps:
     """Sweep the threshold through each class's ranking."""
     rankings, rows = summary.rankings, summary.support.rows.tolist()
-    has_micro = with_micro and plan.setup.task != "binary" and 1 < len(rankings) <= _MOST_CLASSES_FOR_MICRO
+    has_micro = with_micro and not plan.setup.task.has_positive_class and 1 < len(rankings) <= _MOST_CLASSES_FOR_MICRO
     by_class, micro = at_once(
         lambda: {label: sweep(ranked) for label, ranked in rankings.items()},
         lambda: sweep(ranking.merge(list(rankings.values()))) if has_micro else None,
         sum(len(ranked.negatives.scores) for ranked in rankings.values()),
     )
-    class_rows = {} if plan.setup.clustered else {c: (rows[c], summary.total.rows - rows[c]) for c in rankings}
-    return Sweeps(by_class, micro, class_rows, plan.setup.weighted)
+    class_rows = {} if plan.setup.study.clustered else {c: (rows[c], summary.total.rows - rows[c]) for c in rankings}
+    return Sweeps(by_class, micro, class_rows, plan.setup.study.weighted)
 
 
 def _class_measures(names: list[Name], summary: Summary, sweeps: Sweeps, label: int) -> dict[Key, Measure]:
@@ -140,7 +140,7 @@ def score_measures(
     measures: dict[Key, Measure] = {}
     for label in filter(sweeps.by_class.__contains__, labels):
         measures |= _class_measures(names, summary, sweeps, label)
-    if plan.setup.task == "binary" or not sweeps.by_class:
+    if plan.setup.task.has_positive_class or not sweeps.by_class:
         return measures
     for name in (name for name in names if name.metric.averages):
         macro, weighted, _ = sweeps.averages(name)

@@ -10,11 +10,6 @@ from reportgen.errors import InputError, repeated_option, tr
 from reportgen.options import Options
 from reportgen.rules import parse_rule
 
-_OF_GROUPS = {
-    "slice": ("support", "alert_rate", "fpr"),
-    "time": ("support", "alert_rate", "fpr", "prevalence", "mean_score"),
-}
-
 
 def keys_of(setup: Setup, names: Iterable[tuple[str, str | None]]) -> list[Key]:
     """Turn metrics and the names of their classes into keys. An unknown class is refused later, by its option."""
@@ -24,15 +19,15 @@ def keys_of(setup: Setup, names: Iterable[tuple[str, str | None]]) -> list[Key]:
 
 def make_plan(dataset: Dataset, options: Options) -> Plan:
     """Plan the passes. The slices and periods of a binary task get their rates."""
-    setup, is_binary = dataset.setup, dataset.setup.task == "binary"
-    rates = [name for grouping in setup.groupings if is_binary for name in _OF_GROUPS.get(grouping.kind, ())]
+    setup, is_binary = dataset.setup, dataset.setup.task.has_positive_class
+    rates = [name for grouping in setup.study.groupings for name in setup.task.group_metrics.get(grouping.kind, ())]
     rates += ["tp", "fp", "fn"] if options.explain and is_binary else []
     metrics = tuple(
         name
         for name in with_parameters([*options.metrics, *map(Name, rates)])
-        if (name.metric.need != "answers" or setup.checks_answers) and (is_binary or not name.metric.binary_only)
+        if (name.metric.need != "answers" or setup.checks_answers) and setup.task.has_metric(name.metric)
     )
-    if Name("kappa_quadratic") in metrics and setup.task == "multiclass" and not setup.is_ordered:
+    if Name("kappa_quadratic") in metrics and setup.task.has_rival_scores and not setup.is_ordered:
         example = repeated_option("classes", ["low", "middle", "high"])
         raise InputError(
             tr(

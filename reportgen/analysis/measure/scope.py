@@ -19,6 +19,7 @@ from reportgen.core.fitted import Fit, Sample
 from reportgen.core.intervals import Basis, Interval
 from reportgen.core.metrics import call
 from reportgen.dataset.batch import Scope
+from reportgen.tasks import Task
 
 KnownCounts = dict[object, tuple[dict[Key, Measure], dict[str, Array]]]
 
@@ -83,7 +84,7 @@ def _fits(plan: Plan, scope: Scope, summary: Summary, sweeps: Sweeps) -> dict[st
     label, rows = plan.setup.positive or 0, summary.support.effective
     sample = Sample(
         summary.counts if isinstance(summary.counts, Confusion) else None,
-        sweeps.by_class.get(label) if plan.setup.task == "binary" else None,
+        sweeps.by_class.get(label) if plan.setup.task.has_positive_class else None,
         plan.setup.model(scope.model).probabilities,
         summary.worth,
         float(rows[label]),
@@ -107,14 +108,14 @@ def _is_for_groups(plan: Plan, key: Key) -> bool:
 
 
 @lru_cache(1 << 10)
-def _sums_up_a_model(key: Key, task: str) -> bool:
+def _sums_up_a_model(key: Key, task: Task) -> bool:
     """Tell whether groups get a metric unasked. Giving them all would make the report many times larger."""
     name = parse_name(key.metric)
     if key.label is not None or not name.metric.per_group:
         return False
     if name.average is None:
         return True
-    return name.base != "specificity" and (name.average == "macro" or task != "binary")
+    return name.base != "specificity" and (name.average == "macro" or not task.has_positive_class)
 
 
 def as_group(plan: Plan, metrics: ScopeMetrics, primary: Key) -> ScopeMetrics:

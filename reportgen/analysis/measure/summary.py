@@ -18,7 +18,8 @@ from reportgen.core.counts import FP, ClassCounts, Confusion, count_confusion, c
 from reportgen.core.declarations import CalibrationMetric, CountMetric, RowMean
 from reportgen.core.metrics import DECLARATIONS, call, over_rows
 from reportgen.dataset.batch import FOLDS_OF_SETS, Batch, Model, Piece, Scope, Setup
-from reportgen.results.lookup import LEAST_SETS_TO_RANK
+from reportgen.identity import RowIdentity
+from reportgen.tasks import Task
 
 _Kind = TypeVar("_Kind")
 
@@ -34,9 +35,9 @@ def _declared(metrics: tuple[Name, ...], kind: type[_Kind]) -> list[tuple[Name, 
 
 
 @lru_cache(8)
-def _row_means(metrics: tuple[Name, ...], task: str, skip_undefined: bool) -> dict[str, RowMean]:
+def _row_means(metrics: tuple[Name, ...], task: Task, skip_undefined: bool) -> dict[str, RowMean]:
     means = {}
-    for name, count in _declared(metrics, CountMetric) if task == "multilabel" else ():
+    for name, count in _declared(metrics, CountMetric) if task.has_label_sets else ():
         if count.multilabel:
             means[str(name)] = count.multilabel
         if "samples" in name.metric.averages:
@@ -79,16 +80,16 @@ class Plan:
 
     def may_pair(self, scope: Scope) -> bool:
         """Tell whether a test will need to know which other scopes have the same rows."""
-        sets, has_seeds = self.setup.grouping("dataset"), self.setup.grouping("seed") is not None
+        study = self.setup.study
         if scope.by is None:
-            return has_seeds or len(self.setup.models) > 1
-        return sets is not None and scope.by == sets.column and (has_seeds or len(sets.names) < LEAST_SETS_TO_RANK)
+            return study.seeds is not None or len(self.setup.models) > 1
+        return study.compares_within_datasets and study.datasets is not None and scope.by == study.datasets.column
 
     def most_entries(self, scope: Scope) -> int:
         """Return the size that a streamed score table is held to. The groups of a column share one allowance."""
-        sizes = {g.column: len(g.names) for g in self.setup.groupings}
-        sizes[FOLDS_OF_SETS] = math.prod(len(g.names) for g in self.setup.groupings if g.kind in ("dataset", "fold"))
-        seeds = self.setup.grouping("seed")
+        sizes = {g.column: len(g.names) for g in self.setup.study.groupings}
+        sizes[FOLDS_OF_SETS] = math.prod(len(g.names) for g in self.setup.study.test_sets)
+        seeds = self.setup.study.seeds
         groups = sizes.get(scope.by or "", 1) * (len(seeds.names) if seeds else 1)
         return max(_LEAST_ENTRIES, _STREAM_ENTRIES // (groups * sum(len(m.scored) for m in self.setup.models)))
 
@@ -116,10 +117,15 @@ class Summary:
     means: dict[str, row_means.Sums]
     reliability: Reliability | None
     rankings: dict[int, ranking.Ranking] = field(default_factory=dict)
-    fingerprint: tuple[bytes, ...] = ()  # equal for models that were judged on the same rows
+    digests: tuple[bytes, ...] = ()  # see `RowIdentity`
     first_truths: tuple[int | list[bool], ...] = ()
     pieces: tuple[tuple[int, int], ...] = ()  # each piece's number and size, unless the rows are counted ones
     worth: ranking.Ranking | None = None  # the positive class's scores, with each row weighed by its value
+
+    @property
+    def identity(self) -> RowIdentity:
+        """Return what is known of which rows these are."""
+        return RowIdentity(class_counts=tuple(self.support.rows.tolist()), digests=self.digests)
 
     @property
     def class_counts(self) -> ClassCounts | None:
@@ -152,7 +158,7 @@ def merge(a: Summary, b: Summary) -> Summary:
         add_by_key(a.means, b.means),
         added(a.reliability, b.reliability),
         add_by_key(a.rankings, b.rankings, lambda *both: ranking.merge(both)),
-        a.fingerprint + b.fingerprint,
+        a.digests + b.digests,
         (a.first_truths + b.first_truths)[:_FIRST_ROWS],
         a.pieces + b.pieces,
         a.worth and b.worth and ranking.merge((a.worth, b.worth)),
@@ -278,7 +284,7 @@ def summarise_piece(plan: Plan, numbered: tuple[int, Piece]) -> dict[Scope, Summ
             partial(_fingerprint, plan, scope, batch, number),
             batch.size,
         )
-        return scope, replace(summary, fingerprint=fingerprint)
+        return scope, replace(summary, digests=fingerprint)
 
     for run, batch in piece().items():
         summaries.update([of_scope(run, batch)])

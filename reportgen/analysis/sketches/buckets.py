@@ -45,7 +45,7 @@ class Sampling:
     @classmethod
     def of(cls, setup: Setup, summary: Summary) -> "Sampling":
         """Plan a sample of a run's rows."""
-        rows = np.array([summary.total.rows]) if setup.task == "multilabel" else summary.support.rows
+        rows = np.array([summary.total.rows]) if setup.task.has_label_sets else summary.support.rows
         quota = max(_LEAST_OF_CLASS, _SAMPLE // int(np.count_nonzero(rows)))
         pieces, sizes = zip(*sorted(summary.pieces), strict=True)
         starts = dict(zip(pieces, np.cumsum([0, *sizes[:-1]]).tolist(), strict=True))
@@ -131,7 +131,7 @@ def _scan(setup: Setup, sampling: Sampling, batch: Batch, start: int) -> Scan:
         sum(examples) % 2**64,
         np.sum([tally(buckets, None, BUCKETS) for _, buckets in sample], axis=0),
         tally(np.concatenate(cells), mass, 2 * counted * BUCKETS).reshape(2, counted, BUCKETS)[:, :size],
-        [] if setup.clustered else list(sample),
+        [] if setup.study.clustered else list(sample),
     )
 
 

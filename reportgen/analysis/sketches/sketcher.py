@@ -14,7 +14,7 @@ from reportgen.analysis.measure.summary import Plan, summarise
 from reportgen.analysis.sketches.buckets import BUCKETS, MOST_CLASSES, Sampling, Scan, bucket_of
 from reportgen.analysis.uncertainty.covariances import Covariances
 from reportgen.analysis.uncertainty.influence import Influence
-from reportgen.catalogue import headline_names, parse_name
+from reportgen.catalogue import parse_name
 from reportgen.core.arrays import Array, tally
 from reportgen.core.counts import FN, FP, TN, TP
 from reportgen.dataset.batch import Batch, Scope
@@ -52,7 +52,7 @@ def plan_samples(plan: Plan, runs: Iterable[ScopeMetrics], asked: list[Key]) -> 
     for run in runs:
         if run.summary.pieces:
             sampling = Sampling.of(plan.setup, run.summary)
-            rows = run.summary.total.rows if plan.setup.task == "multilabel" else run.summary.support.rows
+            rows = run.summary.total.rows if plan.setup.task.has_label_sets else run.summary.support.rows
             scores = float(np.sum(sampling.shares * rows)) * len(run.sweeps.by_class)
             samplings[run.scope] = replace(sampling, with_scores=scores <= most)
     return samplings
@@ -61,9 +61,11 @@ def plan_samples(plan: Plan, runs: Iterable[ScopeMetrics], asked: list[Key]) -> 
 def _keys(plan: Plan, run: ScopeMetrics, asked: list[Key]) -> list[Key]:
     """List the metrics that were asked for, the headline ones, and each class's as far as there is room."""
     size = len(plan.setup.classes)
-    of_classes = ["f1", "precision", "recall"][: 3 if size <= _FEW_CLASSES and plan.setup.task != "binary" else 1]
+    of_classes = ["f1", "precision", "recall"][
+        : 3 if size <= _FEW_CLASSES and not plan.setup.task.has_positive_class else 1
+    ]
     has_room = size <= MOST_CLASSES and size * len(plan.setup.models) <= _MOST_OF_CLASSES
-    keys = [*asked, *map(Key, headline_names(plan.setup.task))]
+    keys = [*asked, *map(Key, plan.setup.task.headline_metrics)]
     keys += [Key(metric, label) for metric in of_classes for label in range(size) if has_room]
     return [key for key in dict.fromkeys(keys) if key in run.intervals]
 
@@ -133,7 +135,9 @@ class _Sample:
         plan, run = self.plan, self.run
         if self.shares.min() < 1 and any(map(_needs_scores, keys)):
             # The sample's own sweeps are as good, and their tables are small.
-            plan = replace(plan, setup=replace(plan.setup, weighted=True), streamed=False)
+            plan = replace(
+                plan, setup=replace(plan.setup, study=replace(plan.setup.study, weighted=True)), streamed=False
+            )
             rows = replace(self.rows, weight=self.mass / np.sqrt(self.shares))
             run = replace(run, sweeps=make_sweeps(plan, summarise(plan, run.scope, rows), with_micro=True))
         influence, _ = Influence(plan, run, keys, with_pairs=False).on(self.rows)
@@ -162,7 +166,7 @@ class Sketcher:
 
     def _of_run(self, run: ScopeMetrics) -> dict[Key, Sums]:
         keys, scan, sampling = _keys(self.plan, run, self.asked), self.scans[run.scope], self.samplings[run.scope]
-        if self.plan.setup.clustered:
+        if self.plan.setup.study.clustered:
             return self._of_clusters(run, keys)
         parts, buckets = zip(*scan.sample, strict=True)
         rows = _joined(list(parts))
@@ -174,7 +178,7 @@ class Sketcher:
 
     def _sketch(self, model: str, key: Key, of_runs: list[Sums], starts: Array) -> Sketch:
         """Average the runs, join small buckets, and keep the sums as 16-bit numbers."""
-        sums = np.mean([each.by_bucket for each in of_runs], axis=0) * np.sqrt(self.plan.setup.copies)
+        sums = np.mean([each.by_bucket for each in of_runs], axis=0) * np.sqrt(self.plan.setup.study.copies)
         every = 1 if key.label is None else -(-len(starts) // _CLASS_BUCKETS)
         sums = np.add.reduceat(sums - sums.mean(), starts[::every])
         unit = float(f"{np.abs(sums).max() / 32000:.3g}")

@@ -16,16 +16,16 @@ Scopes = Iterator[tuple[Scope, ScopeMetrics]]
 
 def _runs_as_groups(setup: Setup, overall: ScopeMetrics) -> Scopes:
     """List a model's seeds, and its reported split, which were counted as wholes."""
-    model, seeds, splits = overall.scope.model, setup.grouping("seed"), setup.grouping("split")
+    model, seeds, splits = overall.scope.model, setup.study.seeds, setup.study.splits
     for run in overall.runs:
         if seeds and run.scope.seed is not None:
             yield Scope(model, seeds.column, run.scope.seed), run
-    if splits and setup.report_on:
-        yield Scope(model, splits.column, splits.names.index(setup.report_on)), overall
+    if splits and setup.study.report_on:
+        yield Scope(model, splits.column, splits.names.index(setup.study.report_on)), overall
 
 
 def _sets_over_folds(setup: Setup, scopes: Mapping[Scope, ScopeMetrics]) -> Scopes:
-    sets, folds = setup.grouping("dataset"), setup.grouping("fold")
+    sets, folds = setup.study.datasets, setup.study.folds
     if sets is None or folds is None:
         return
     by_set = defaultdict[Scope, dict[int, ScopeMetrics]](dict)

@@ -13,8 +13,8 @@ def pair_up(scopes: Iterable[ScopeMetrics]) -> list[Paired]:
     """Group the scopes that provably hold the same rows in the same order."""
     by_rows = defaultdict(list)
     for metrics in scopes:
-        scope, fingerprint = metrics.scope, metrics.summary.fingerprint
-        by_rows[(scope.by, scope.group, fingerprint) if fingerprint else scope].append(scope)
+        scope, alignment = metrics.scope, metrics.summary.identity.alignment
+        by_rows[(scope.by, scope.group, alignment) if alignment else scope].append(scope)
     return list(map(tuple, by_rows.values()))
 
 

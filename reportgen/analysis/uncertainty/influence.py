@@ -79,7 +79,7 @@ def has_heavy_tails(plan: Plan, metrics: ScopeMetrics, key: Key) -> bool:
     if (
         key.metric != "roc_auc"
         or metrics.scope.seed is not None
-        or (key.label is not None and plan.setup.task == "binary")
+        or (key.label is not None and plan.setup.task.has_positive_class)
     ):
         return False
     basis = metrics.measures[key].basis
@@ -95,7 +95,7 @@ class Influence:
         self.heavy_tailed = {key for key in keys if has_heavy_tails(plan, metrics, key)}
         self._plan, self._model = plan, plan.setup.model(scope.model)
         self._slopes, self._means, self._fits = metrics.slopes, metrics.summary.means, metrics.fits
-        with_pairs = with_pairs and plan.setup.task == "multiclass" and scope.by is None
+        with_pairs = with_pairs and plan.setup.task.has_rival_scores and scope.by is None
         pair_weights = np.nan_to_num(ratio(1, metrics.summary.support.mass), posinf=0.0) if with_pairs else None
         of_scores = [
             key for key in keys if not any(key.metric in each for each in (self._slopes, self._means, self._fits))

@@ -13,7 +13,7 @@ from reportgen.catalogue import parse_name
 from reportgen.core.arrays import Array
 from reportgen.core.differences import Variance, satterthwaite, variance_of_mean
 from reportgen.core.intervals import Interval, is_zero
-from reportgen.dataset.batch import Grouping
+from reportgen.study import Grouping
 
 
 @dataclass(frozen=True, kw_only=True)

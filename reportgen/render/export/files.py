@@ -97,14 +97,14 @@ def workbook(name: str, columns: dict[str, list[Any]]) -> Export:
 
 def _caption(view: View, name: str, table: Table) -> str:
     notes = {cell.note[:1] for row in table.rows for cell in row}
-    over = view.averaged_over or view.groups("seed") or view.groups("fold")
+    over = view.study.summary_averages or view.study.folds
     is_explained = name in ("summary", "datasets")
     return view.say.join(
         view.say(f"export.{name}"),
         table.caption,
         view.say("export.sd") if "±" in notes and over and not is_explained else "",
         view.say("summary.intervals", level=view.level) if "[" in notes and not is_explained else "",
-        view.say("export.pooled") if view.averaged_over and name in ("classes", "f_beta", "metrics") else "",
+        view.say("export.pooled") if view.study.judged_over and name in ("classes", "f_beta", "metrics") else "",
         view.say("summary.bold") if view.has_rivals and name in ("classes", "f_beta", "metrics") else "",
         table.remark,
     )

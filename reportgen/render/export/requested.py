@@ -21,8 +21,10 @@ def _operating_points(view: View) -> Table | None:
         return None
     for grid in grids:
         table = point_table(view, grid, kinds)
-        rows += table.rows if view.is_binary else [[view.class_cell(grid.label), *row] for row in table.rows]
-    if not view.is_binary:
+        rows += (
+            table.rows if view.task.has_positive_class else [[view.class_cell(grid.label), *row] for row in table.rows]
+        )
+    if not view.task.has_positive_class:
         table = replace(table, head=[view.say("table.class"), *table.head], labels=table.labels + 1)
     return replace(table, rows=rows[:_MOST_ROWS], remark=view.say.showing("table.first_rows", _MOST_ROWS, len(rows)))
 
@@ -31,7 +33,7 @@ def _by_group(view: View, groups: Groups) -> Table:
     models, (names, remark) = view.ranked[:_MOST_MODELS], groups_within(view, groups, _MOST_ROWS)
     sizes, rows = dict(zip(groups.names, groups.rows, strict=True)), []
     for name in names:
-        estimates = [view.estimates.get(model, *view.primary, groups.by, name) for model in models]
+        estimates = [view.estimates.in_group(model, *view.primary, groups.by, name) for model in models]
         rows.append([view.name_cell(name), Cell(numbers.amount(sizes[name])), *map(view.cell, estimates)])
     head = [view.short(groups.by), view.say("table.rows"), *map(view.short, models)]
     remark = view.say.join(remark, view.say.showing("table.best_models", len(models), len(view.ranked)))

@@ -52,13 +52,15 @@ def _by_grouping(view: View, build: Callable[[Any], Table | None]) -> Table | No
 
 def _f_beta(view: View, model: str) -> Table | None:
     names = list(map(f_name, view.results.settings.betas))
-    return classes.class_table(view, model, names, intervals=False) if view.estimates.get(model, "accuracy") else None
+    return (
+        classes.class_table(view, model, names, intervals=False) if view.estimates.pooled(model, "accuracy") else None
+    )
 
 
 def _thresholds(view: View) -> Table | None:
     grids = view.results.threshold_grids
     parts = ((view.class_cell(grid.label), operating_points.point_table(view, grid)) for grid in grids)
-    return _stacked(view, view.say("table.class"), parts, keep=not view.is_binary)
+    return _stacked(view, view.say("table.class"), parts, keep=not view.task.has_positive_class)
 
 
 _BUILDERS: dict[str, Callable[[View], Table | None]] = {

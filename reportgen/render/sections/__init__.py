@@ -54,18 +54,16 @@ def _scope(view: View, name: str) -> str:
         return ""
     seeds = "scope.seed_curves" if name in ("curves", "calibration") else "scope.seeds"
     return view.say.join(
-        view.say("scope.datasets") if view.groups("dataset") else "",
-        view.say(seeds) if view.groups("seed") else "",
+        view.say("scope.datasets") if view.study.datasets else "",
+        view.say(seeds) if view.study.seeds else "",
     )
 
 
 def build(view: View) -> list[Section]:
     """Build the sections that apply, and say why others are absent."""
     examples.store(view)
-    built = {name: builder(view) for name, builder in _BUILDERS.items() if view.shows(name)}
+    built = {name: _BUILDERS[name](view) for name in view.task.sections if view.shows(name)}
     absent = {name: view.say(f"{name}.absent") for name, content in built.items() if content is None}
-    if view.results.task == "multilabel":
-        absent.pop("matrix", None)
     if view.results.settings.show:
         absent.pop("mistakes", None)
     if not any(built.values()):

@@ -35,7 +35,7 @@ def _reliability(view: View) -> Figure | None:
 
 def _bars(view: View, histogram: Histogram) -> Rows:
     sides = view.say.each("threshold.positive", "threshold.negative")
-    sides = sides if view.is_binary else view.say.each("calibration.came_true", "calibration.did_not")
+    sides = sides if view.task.has_positive_class else view.say.each("calibration.came_true", "calibration.did_not")
     rows = []
     for sign, side, counts in zip((1, -1), sides, (histogram.positives, histogram.negatives), strict=True):
         filled = [at for at, count in enumerate(counts) if count]
@@ -54,7 +54,7 @@ def _spread_words(view: View, histogram: Histogram) -> Words:
     at = max(range(len(shares)), key=lambda at: abs(shares[at][0] - shares[at][1]))
     above, below = (numbers.percent(share, 0) for share in shares[at])
     edge = f"{histogram.edges[at + 1]:.4g}".replace("-", "−")
-    key = "calibration.parted_binary" if view.is_binary else "calibration.parted_other"
+    key = "calibration.parted_binary" if view.task.has_positive_class else "calibration.parted_other"
     caption = view.say(key, above=above, below=below, edge=edge, label=view.quote(view.weakest_class))
     title = view.say(
         "calibration.spread_of" if view.has_rivals else "calibration.spread",
@@ -71,7 +71,7 @@ def _histogram(view: View, histograms: list[Histogram]) -> Figure:
         store.describe("histogram", variant, _spread_words(view, histogram))
         shares += [share for side in bars for share in side["share"]]
     data = {"bars": "bars:{}", "range": store.add("bar_range", [{"share": end(shares)} for end in (min, max)])}
-    key = "calibration.spread_binary" if view.is_binary else "calibration.spread_other"
+    key = "calibration.spread_binary" if view.task.has_positive_class else "calibration.spread_other"
     variant, guide = str(view.index[histograms[0].model]), view.say(key, label=view.quote(view.weakest_class))
     words, height = store.words[f"histogram:{variant}"], 230 if view.printed else 290
     return Figure("histogram", data, words, guide, height=height, variant=variant, follows="model")

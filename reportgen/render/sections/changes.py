@@ -91,7 +91,7 @@ def _intro(view: View, overall: list[Change]) -> str:
     return say.join(
         say("changes.since", name=view.quote(since.name), date=view.short(since.created[:10])),
         say(f"changes.{how}" if overall else "changes.nothing"),
-        say("changes.pooled") if view.averaged_over and overall else "",
+        say("changes.pooled") if view.study.judged_over and overall else "",
     )
 
 

@@ -29,10 +29,12 @@ def class_table(view: View, model: str, wanted: Sequence[str] = _MAIN, intervals
     """Build one model's table of classes by metrics, with averages at its foot."""
     labels = view.classes_within(model, _most_rows(view, model))
     probe = [*labels[:50], view.results.positive]
-    metrics = [metric for metric in wanted if any(view.estimates.get(model, metric, label) for label in probe)]
+    metrics = [metric for metric in wanted if any(view.estimates.pooled(model, metric, label) for label in probe)]
 
     def cells(suffix: str, label: str | None) -> list[Cell]:
-        found = [view.cell(view.estimates.get(model, metric + suffix, label), interval=intervals) for metric in metrics]
+        found = [
+            view.cell(view.estimates.pooled(model, metric + suffix, label), interval=intervals) for metric in metrics
+        ]
         if not (view.whole and view.has_rivals):
             return found
         at, names = view.ranked.index(model), (metric + suffix for metric in metrics)
@@ -63,7 +65,11 @@ def _other_metrics(view: View) -> list[Name]:
 
 def _is_detail(view: View, name: Name) -> bool:
     """Tell whether a metric has a value for every class. In a binary task, only the positive one has scores."""
-    return name.metric.per_class and not name.average and (name.metric.need == "predictions" or not view.is_binary)
+    return (
+        name.metric.per_class
+        and not name.average
+        and (name.metric.need == "predictions" or not view.task.has_positive_class)
+    )
 
 
 def overall_table(view: View, elsewhere: Container[str] = ()) -> Table:
@@ -118,9 +124,9 @@ def _panes(view: View) -> list[Pane]:
 def build(view: View) -> Values:
     """Build the section. A binary report folds the averages over its two classes."""
     table = _main_table(view)
-    micro = "classes.micro_samples" if view.results.task == "multilabel" else "classes.micro_accuracy"
+    micro = "classes.micro_samples" if view.task.has_label_sets else "classes.micro_accuracy"
     of_averages = view.say.join(*view.say.each("classes.two_macros", micro)) if view.available(["f1_macro"]) else ""
-    folds_averages = view.is_binary and bool(table.foot)
+    folds_averages = view.task.has_positive_class and bool(table.foot)
     elsewhere = _OF_PROBABILITIES if view.results.calibrations and view.shows("calibration") else ()
     return {
         "table": replace(table, foot=[]) if folds_averages else table,

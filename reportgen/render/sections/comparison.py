@@ -63,12 +63,12 @@ def _shifts(view: View) -> Table | None:
     """Tabulate the classes that the leader gains and loses most on, against its nearest rival."""
     leader = view.results.verdict.leader
     rival = view.results.verdict.rival
-    if view.is_binary or leader is None or rival is None:
+    if view.task.has_positive_class or leader is None or rival is None:
         return None
     metric = "f1" if {leader, rival} <= set(view.models_with("f1_macro")) else "average_precision"
     gaps = []
     for label in view.results.classes:
-        a, b = (view.estimates.value(model, metric, label) for model in (leader, rival))
+        a, b = (view.estimates.pooled_value(model, metric, label) for model in (leader, rival))
         if a is not None and b is not None:
             gaps.append((a - b, label))
     gains = sorted((gap for gap in gaps if gap[0] > 0), reverse=True)
@@ -76,7 +76,7 @@ def _shifts(view: View) -> Table | None:
 
     rows = []
     for gap, label in gains[:_MOST_SHIFTS] + losses[-_MOST_SHIFTS:]:
-        cells = [view.cell(view.estimates.get(model, metric, label)) for model in (leader, rival)]
+        cells = [view.cell(view.estimates.pooled(model, metric, label)) for model in (leader, rival)]
         rows.append([view.class_cell(label), *cells, Cell(view.difference(gap))])
     head = [view.say("table.class"), view.short(leader), view.short(rival), view.say("comparison.difference")]
     caption = view.say("comparison.shifts", metric=view.say.metric(metric), a=view.short(leader), b=view.short(rival))
@@ -95,9 +95,9 @@ def build(view: View) -> Values | None:
         "evidence": view.say.join(describe_evidence(view), describe_verdict(view).why),
         "ranking": by_set,
         "flips": None if view.results.listings and view.shows("mistakes") else flip_table(view),
-        "enclosures": [_enclosure_sentence(view, enclosures[0]) for enclosures in pairs if view.is_binary][
-            : 3 if view.printed else None
-        ],
+        "enclosures": [
+            _enclosure_sentence(view, enclosures[0]) for enclosures in pairs if view.task.has_positive_class
+        ][: 3 if view.printed else None],
         "enclosure_table": _enclosure_table(view),
         "shifts": None if by_set else _shifts(view),
         "wins": Table(view.say.each("table.model", "comparison.wins"), win_rows),

@@ -32,7 +32,9 @@ def _marks(view: View, curves: list[Curve]) -> Rows:
     rows = []
     for curve in curves:
         labels = view.results.classes if curve.label is None else [curve.label]  # The micro average adds the counts.
-        counts = [[view.estimates.value(curve.model, metric, label) for label in labels] for metric in ("tp", "fp")]
+        counts = [
+            [view.estimates.pooled_value(curve.model, metric, label) for label in labels] for metric in ("tp", "fp")
+        ]
         if None not in counts[0]:
             tp, fp = (sum(filter(None, each)) for each in counts)
             rows.append(view.store.row(curve.model, P=curve.positives, N=curve.negatives, tp=tp, fp=fp))
@@ -49,7 +51,7 @@ def _words(view: View, kind: str, curves: list[Curve]) -> Words:
     """Give the areas under a class's curves, the largest first."""
     label, metric = curves[0].label, _AREAS[kind]
     key = (f"{metric}_micro", None) if label is None else (metric, label)
-    found = [(area, c.model) for c in curves if (area := view.estimates.value(c.model, *key)) is not None]
+    found = [(area, c.model) for c in curves if (area := view.estimates.pooled_value(c.model, *key)) is not None]
     areas = {model: view.number(area) for area, model in sorted(found, key=lambda pair: -pair[0])}
     name = view.say.metric(metric)
     named = [view.say("curves.area_of", model=view.short(model, 24), value=text) for model, text in areas.items()]
@@ -119,7 +121,7 @@ def scored_models(view: View) -> list[str]:
 
 def _advice(view: View) -> str:
     curve = next((curve for curve in view.results.curves if curve.label is not None), None)
-    if not view.is_binary or curve is None:
+    if not view.task.has_positive_class or curve is None:
         return view.say("curves.one_against_rest")
     share = curve.positives / ((curve.positives + curve.negatives) or 1)
     return view.say("curves.read_pr" if share < 0.2 else "curves.read_roc", share=numbers.percent(share))
@@ -131,7 +133,7 @@ def build(view: View) -> Values | None:
     if not offered:
         return None
     areas = view.available(base + suffix for base in _AREAS.values() for suffix in ("_macro", "_micro"))
-    is_elsewhere = view.is_binary or not view.has_rivals  # in the captions, or in the table of classes
+    is_elsewhere = view.task.has_positive_class or not view.has_rivals  # in the captions, or in the table of classes
     return {
         "advice": _advice(view),
         "models": models,

@@ -58,7 +58,7 @@ def _title(view: View, listing: Listing) -> str:
 
 
 def _outcome(view: View, example: Example) -> str:
-    if view.results.task != "multilabel":
+    if not view.task.has_label_sets:
         return _taken_for(view, "".join(example.truth), example.predicted[0] if example.predicted else None)
     parts = {
         "labels_missed": [label for label in example.truth if label not in example.predicted],
@@ -153,7 +153,7 @@ def build(view: View) -> Values | None:
     is_checked = bool(results.labels_checked)
     remarks = [
         view.say("examples.of_model", model=view.short(models[0])) if view.printed and models[1:] else "",
-        view.say("examples.first_seed") if view.groups("seed") and models else "",
+        view.say("examples.first_seed") if view.study.seeds and models else "",
         view.say("examples.suspects" if any(e.suspect_label for e in results.examples) else "examples.no_suspects")
         * is_checked,
     ]

@@ -50,13 +50,13 @@ def _caption(view: View, curves: FCurves, models: list[str]) -> str:
 
 def _store_counts(view: View, models: list[str]) -> bool:
     """Give the page each class's counts. With seeds, Fβ is a mean over runs, which their mean counts would miss."""
-    if view.groups("seed") or len(view.results.classes) * len(models) > _MOST_COUNTS:
+    if view.study.seeds or len(view.results.classes) * len(models) > _MOST_COUNTS:
         return False
     labels = view.results.classes if view.results.positive is None else [view.results.positive]
     view.store.facts["counts"] = [
         view.store.row(
             model,
-            **{n: [view.estimates.value(model, n, label) for label in labels] for n in ("tp", "fp", "fn")},
+            **{n: [view.estimates.pooled_value(model, n, label) for label in labels] for n in ("tp", "fp", "fn")},
         )
         for model in models
     ]
@@ -72,7 +72,9 @@ def build(view: View) -> Values | None:
     lines = [store.row(m, order=curves.betas, value=[round(f, 5) for f in curves.values[m]]) for m in models]
     changes = [{"order": beta} for beta, _ in curves.leaders]
     data = {"lines": store.add("f_lines", lines), "changes": store.add("f_changes", changes)}
-    title = view.say("f_beta.binary" if view.is_binary else "f_beta.macro", label=view.quote(view.weakest_class))
+    title = view.say(
+        "f_beta.binary" if view.task.has_positive_class else "f_beta.macro", label=view.quote(view.weakest_class)
+    )
     words = Words(title, _caption(view, curves, models))
     main, rest = _tables(view, models)
     return {

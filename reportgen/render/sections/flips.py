@@ -25,7 +25,7 @@ def flip_table(view: View) -> Table | None:
         rows[other] = [view.model_cell(new), view.model_cell(old), *counts]
     shown = [rows[model] for model in view.best_first(rows)][: _MOST_PRINTED if view.printed else None]
     head = say.each("table.model", "flips.against", "flips.fixed", "flips.broken", "flips.both")
-    caption = say.join(say("flips.key"), say("flips.seeds") if view.groups("seed") else "")
+    caption = say.join(say("flips.key"), say("flips.seeds") if view.study.seeds else "")
     remark = say.showing("table.first_rows", len(shown), len(rows))
     return (
         Table(head, shown, caption, labels=2, remark=remark, grouped=not champion, records=view.results.flips)

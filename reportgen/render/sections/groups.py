@@ -25,7 +25,7 @@ def groups_within(view: View, groups: Groups, most: int) -> tuple[list[str], str
     sign = 1 if view.higher_is_better else -1
 
     def strength(group: str) -> tuple[bool, float]:
-        estimate = view.estimates.get(view.ranked[0], *view.primary, groups.by, group)
+        estimate = view.estimates.in_group(view.ranked[0], *view.primary, groups.by, group)
         value = estimate.value if estimate else None
         return value is None, sign * (value or 0.0)
 
@@ -35,7 +35,7 @@ def groups_within(view: View, groups: Groups, most: int) -> tuple[list[str], str
 
 def _spread(view: View, groups: Groups, model: str) -> str:
     """Say between which groups a model's value runs."""
-    found = (view.estimates.get(model, *view.primary, groups.by, name) for name in groups.names)
+    found = (view.estimates.in_group(model, *view.primary, groups.by, name) for name in groups.names)
     values = sorted((each.value, each.group or "") for each in found if each and each.value is not None)
     if not values:
         return ""
@@ -55,12 +55,13 @@ def _figure(view: View, groups: Groups, models: list[str], key: str) -> Figure |
     rows = []
     for row, name in enumerate(names):
         for place, model in enumerate(models):
-            found = view.estimates.get(model, *view.primary, groups.by, name)
+            found = view.estimates.in_group(model, *view.primary, groups.by, name)
             if found and found.low is not None:
                 rows.append(store.row(model, row=row, place=place, value=found.value, low=found.low, high=found.high))
-    is_judged = groups is view.averaged_over
+    is_judged = groups is view.study.judged_over
     values = {
-        model: view.judged_value(model) if is_judged else view.estimates.value(model, *view.primary) for model in models
+        model: view.judged_value(model) if is_judged else view.estimates.pooled_value(model, *view.primary)
+        for model in models
     }
     overall = [store.row(model, value=value) for model, value in values.items() if value is not None]
     data = {"rows": store.add(key, rows), "overall": store.add(f"{key}:overall", overall)}
@@ -85,7 +86,7 @@ def _group_table(view: View, groups: Groups, models: list[str], metrics: list[Me
         [view.name_cell(name), view.model_cell(model), sizes[name], *map(view.cell, estimates)]
         for name in names
         for model in models
-        if any(estimates := [view.estimates.get(model, *metric, groups.by, name) for metric in metrics])
+        if any(estimates := [view.estimates.in_group(model, *metric, groups.by, name) for metric in metrics])
     ]
     headings = (view.say("groups.positives") if m == ("support", None) else view.heading(*m) for m in metrics)
     head = [
@@ -120,7 +121,7 @@ def gap_table(view: View, groups: Groups, models: list[str]) -> Table | None:
 def _metrics(view: View, groups: Groups) -> list[MetricKey]:
     """Choose a table's metrics. Slices and periods of a binary task show the rates that groups are compared on."""
     usual = headline_metrics(view)[:5]
-    if not view.is_binary or groups.kind not in ("slice", "time"):
+    if not view.task.has_positive_class or not groups.are_subgroups:
         return usual
     present = {(each.metric, each.label) for each in view.results.estimates if each.by == groups.by}
     wanted = [("support", None), view.primary, *((name, None) for name in ("alert_rate", "recall", "fpr")), *usual]
@@ -133,15 +134,15 @@ def whole_table(view: View, groups: Groups) -> Table:
 
 
 def _average_table(view: View, groups: Groups, models: list[str], metrics: list[MetricKey]) -> Table:
-    get = view.estimates.get
+    across = view.estimates.across_groups
     rows = []
     for model in models:
-        means = [get(model, *metric, groups.by, None, "mean") for metric in metrics]
+        means = [across(model, *metric, groups.by) for metric in metrics]
         lines = {
             "mean": list(map(view.cell, means)),
             "sd": [Cell(view.number(mean.sd) if mean and mean.sd is not None else "") for mean in means],
-            "harmonic": [view.cell(get(model, *metric, groups.by, None, "harmonic")) for metric in metrics],
-            "pooled": [view.cell(get(model, *metric)) for metric in metrics],
+            "harmonic": [view.cell(across(model, *metric, groups.by, "harmonic")) for metric in metrics],
+            "pooled": [view.cell(view.estimates.pooled(model, *metric)) for metric in metrics],
         }
         for key, cells in lines.items():
             if any(cell.text for cell in cells) and not (key == "pooled" and groups.kind == "seed"):
@@ -166,9 +167,7 @@ def build(view: View) -> Values | None:
                 "figure": None if is_time else _figure(view, groups, charted, f"groups{at}"),
                 "over_time": over_time.figures(view, groups, charted) if is_time else [],
                 "gaps": gap_table(view, groups, charted),
-                "across": None
-                if groups.kind in ("slice", "split", "time")
-                else _average_table(view, groups, models, metrics),
+                "across": None if not groups.are_replicates else _average_table(view, groups, models, metrics),
                 "each": _group_table(view, groups, models, metrics),
                 "remark": view.say.showing("groups.best_models", len(charted), len(every)),
                 "is_asked_for": groups.kind in ("slice", "split"),

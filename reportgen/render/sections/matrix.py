@@ -79,7 +79,7 @@ def _heat_map(view: View, matrix: Matrix) -> Values:
     def square(truth: int, pred: int) -> Square:
         count = counts.get((truth, pred), 0)
         kind = ""
-        if view.is_binary and len(columns) == 2 == len(shown):
+        if view.task.has_positive_class and len(columns) == 2 == len(shown):
             kind = ("TP", "FN", "FP", "TN")[2 * shown.index(truth) + shown.index(pred)]
         if not count:
             return Square(count, numbers.amount(count) if len(shown) <= _SMALL else "", "none", "", kind)
@@ -89,7 +89,9 @@ def _heat_map(view: View, matrix: Matrix) -> Values:
         return Square(count, numbers.amount(count), shade, numbers.percent(share), kind)
 
     def rate(metric: str, at: int) -> str:
-        return numbers.decimal(view.estimates.value(matrix.model, metric, classes[at]), 2 if len(shown) > 10 else 3)
+        return numbers.decimal(
+            view.estimates.pooled_value(matrix.model, metric, classes[at]), 2 if len(shown) > 10 else 3
+        )
 
     lines = []
     for place, at in enumerate(shown, 1):
@@ -106,7 +108,7 @@ def _heat_map(view: View, matrix: Matrix) -> Values:
         "size": "small" if len(shown) <= _SMALL else size,
         "remark": view.say.showing("matrix.excerpt", len(shown), len(classes)),
         "caption": _caption(view, matrix),
-        "of_class": "" if view.is_binary else _class_confusions(view, matrix),
+        "of_class": "" if view.task.has_positive_class else _class_confusions(view, matrix),
         "confusions": _confusions(view, matrix, across),
     }
 
@@ -115,7 +117,7 @@ def _caption(view: View, matrix: Matrix) -> str:
     """Say how many examples are wrong; in a binary task, of which kind."""
     errors = {(truth, pred): count for truth, pred, count in matrix.cells if truth != pred}
     wrong, total = (sum(counts) + sum(matrix.unanswered) for counts in (errors.values(), (n for *_, n in matrix.cells)))
-    if view.is_binary and not matrix.unanswered:
+    if view.task.has_positive_class and not matrix.unanswered:
         at = view.class_index[view.weakest_class]
         missed, false = (numbers.amount(errors.get(cell, 0)) for cell in ((at, 1 - at), (1 - at, at)))
         return view.say("matrix.binary_errors", missed=missed, false=false)
@@ -213,7 +215,7 @@ def build(view: View) -> Values | None:
     matrices.sort(key=lambda matrix: view.ranked.index(matrix.model))
     is_tiny = len(view.results.classes) <= 3 and (view.printed or len(matrices) <= _SMALL)
     shown = matrices[: 3 if is_tiny else 1] if view.printed else matrices
-    if not (view.printed or view.is_binary):
+    if not (view.printed or view.task.has_positive_class):
         _store_cells(view, matrices)
     panes = [Pane(view.model_cell(matrix.model), _heat_map(view, matrix)) for matrix in shown]
     remark = view.say.showing("table.best_models", len(shown), len(matrices))

@@ -57,7 +57,7 @@ def _formulas(view: View) -> list[list[str]]:
     used |= {each.test for test in results.comparisons for each in test.sets} | {
         each.test for each in results.challenges
     }
-    if view.groups("seed"):
+    if view.study.seeds:
         used.add("seeds")
     keys: list[str] = [key for key in ("precision", "f", "roc_auc", "average_precision", "ece") if key in bases]
     if "precision" in bases:

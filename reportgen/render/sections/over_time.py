@@ -11,7 +11,7 @@ def _figure(view: View, groups: Groups, models: list[str], metric: MetricKey) ->
         (order, each)
         for model in models[: 1 if is_of_data else None]
         for order, name in enumerate(groups.names)
-        if (each := view.estimates.get(model, *metric, groups.by, name)) and each.low is not None
+        if (each := view.estimates.in_group(model, *metric, groups.by, name)) and each.low is not None
     ]
     if not found:
         return None

@@ -3,8 +3,8 @@
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import Values, View
-from reportgen.results.lookup import LEAST_SETS_TO_RANK
 from reportgen.results.records import Estimate, Groups
+from reportgen.study import LEAST_DATASETS_TO_RANK
 
 _MOST_PRINTED_MODELS = 6
 _MOST_PRINTED_SETS = 40
@@ -25,17 +25,20 @@ def _table(view: View, sets: Groups) -> Table:
     names = sets.names[: _MOST_PRINTED_SETS if view.printed else None]
     rows = []
     for name in names:
-        estimates = [view.estimates.get(model, *view.primary, sets.by, name) for model in models]
+        estimates = [view.estimates.in_group(model, *view.primary, sets.by, name) for model in models]
         rows.append([view.name_cell(name), *_cells(view, estimates, with_sd=True)])
-    pooled = [view.estimates.get(model, *view.primary) for model in models]
+    pooled = [view.estimates.pooled(model, *view.primary) for model in models]
     ranks = [view.mean_ranks.get(model) for model in models]
     foot = [
-        [Cell(say("groups.mean")), *_cells(view, [view.judged(model, *view.primary) for model in models], False)],
+        [
+            Cell(say("groups.mean")),
+            *_cells(view, [view.estimates.summary(model, *view.primary) for model in models], False),
+        ],
         [Cell(say("ranking.mean_rank")), *(Cell("" if r is None else f"{r:.2f}", strong=r == ranks[0]) for r in ranks)],
         [Cell(say("comparison.wins")), *(Cell(str(view.results.verdict.wins.get(model, 0))) for model in models)],
         [Cell(say("groups.pooled")), *(view.cell(estimate, interval=False) for estimate in pooled)],
     ]
-    inner = view.groups("fold") or view.groups("seed")
+    inner = view.study.folds or view.study.seeds
     spread = say(f"ranking.over_{inner.kind}") if inner else ""
     caption = say.join(say("ranking.table", metric=view.heading(*view.primary)), spread, say("summary.bold"))
     remark = say.join(
@@ -74,7 +77,7 @@ def _diagram(view: View, sets: Groups, critical: float) -> Figure:
     }
     sentences = [say("ranking.diagram", level=view.level)]
     # With few data sets, Friedman's chi-square approximation is poor.
-    if (omnibus := view.results.omnibus) and len(sets.names) >= LEAST_SETS_TO_RANK:
+    if (omnibus := view.results.omnibus) and len(sets.names) >= LEAST_DATASETS_TO_RANK:
         sentences.append(say("ranking.friedman", p=view.p_relation(omnibus.p)))
     caption = say("ranking.best", model=view.short(models[0]), value=f"{view.mean_ranks[models[0]]:.2f}")
     height = 56 + min(24, 640 // len(names) if view.printed else 24) * len(names)
@@ -83,7 +86,7 @@ def _diagram(view: View, sets: Groups, critical: float) -> Figure:
 
 def build(view: View) -> Values | None:
     """Build the table and the critical-difference diagram, if the models were ranked over data sets."""
-    sets, critical = view.averaged_over, view.results.critical_difference
+    sets, critical = view.study.judged_over, view.results.critical_difference
     if sets is None or critical is None or not view.mean_ranks:
         return None
     can_tell = critical <= len(view.mean_ranks) - 1  # With very few data sets, no ranks are far enough apart.

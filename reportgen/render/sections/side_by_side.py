@@ -11,7 +11,7 @@ MOST_MODELS = 4
 
 def _cells(view: View, models: Sequence[str], metric: str, label: str | None) -> list[Cell]:
     """Show rivals with a bar each. Their intervals have no room, and show on pointing."""
-    estimates = [view.estimates.get(model, metric, label) for model in models]
+    estimates = [view.estimates.pooled(model, metric, label) for model in models]
     if not any(estimates):
         return [Cell("")] * len(models)
     cells = view.best_in_bold(estimates, metric)
@@ -27,7 +27,7 @@ def side_by_side(view: View, models: Sequence[str], metrics: Sequence[str], labe
     """Build the table, with the averages over classes at its foot."""
     say, rows, foot = view.say, [], []
     for label in labels:
-        support = view.cell(view.estimates.get(models[0], "support", label))
+        support = view.cell(view.estimates.pooled(models[0], "support", label))
         cells = [cell for metric in metrics for cell in _cells(view, models, metric, label)]
         rows.append([view.class_cell(label), support, *cells])
     for average in AVERAGES:

@@ -38,7 +38,9 @@ def _overlap(a: Estimate, b: Estimate) -> bool:
 def _leaders(view: View, models: list[str]) -> Figure | None:
     """Draw each model's primary metric with its interval."""
     say, metric = view.say, view.metric(*view.primary)
-    found = [each for model in models if (each := view.judged(model, *view.primary)) and each.low is not None]
+    found = [
+        each for model in models if (each := view.estimates.summary(model, *view.primary)) and each.low is not None
+    ]
     if not found:
         return None
     rows = [view.store.row(e.model, row=at, value=e.value, low=e.low, high=e.high) for at, e in enumerate(found)]

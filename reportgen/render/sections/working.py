@@ -21,7 +21,7 @@ def _marked_matrix(view: View, model: str, label: str) -> Values | None:
     if matrix is None:
         return None
     classes, at = view.results.classes, view.class_index[label]
-    shown = sorted(range(len(classes)), key=lambda each: view.is_binary and each != at)
+    shown = sorted(range(len(classes)), key=lambda each: view.task.has_positive_class and each != at)
     if len(classes) > _MOST_IN_MATRIX:
         confused = sorted((cell for cell in matrix.cells if at in cell[:2]), key=lambda cell: -cell[2])
         nearest = dict.fromkeys([at, *(truth + pred - at for truth, pred, _ in confused)])
@@ -42,8 +42,10 @@ def _marked_matrix(view: View, model: str, label: str) -> Values | None:
 
 
 def _f_step(view: View, model: str, label: str, beta: float) -> Step:
-    precision, recall, value = (view.estimates.value(model, m, label) for m in ("precision", "recall", f_name(beta)))
-    tp, fp, fn = (count(view.estimates.value(model, name, label) or 0) for name in _OUTCOMES[:3])
+    precision, recall, value = (
+        view.estimates.pooled_value(model, m, label) for m in ("precision", "recall", f_name(beta))
+    )
+    tp, fp, fn = (count(view.estimates.pooled_value(model, name, label) or 0) for name in _OUTCOMES[:3])
     square, both = f"{beta**2:.8g}", f"{1 + beta**2:.8g}"
     of_counts = Fraction(f"{both} × {tp}", f"{both} × {tp} + {square} × {fn} + {fp}")
     if not (precision and recall):
@@ -53,11 +55,11 @@ def _f_step(view: View, model: str, label: str, beta: float) -> Step:
 
 
 def _of_class(view: View, model: str, label: str, matrix: Values | None) -> list[Step]:
-    tp, fp, fn = (view.estimates.value(model, name, label) or 0 for name in _OUTCOMES[:3])
+    tp, fp, fn = (view.estimates.pooled_value(model, name, label) or 0 for name in _OUTCOMES[:3])
     down, along = (matrix["fp"] or [0], matrix["fn"] or [0]) if matrix else ([fp], [fn])
     steps = []
     for symbol, metric, other, cells in (("P", "precision", "FP", down), ("R", "recall", "FN", along)):
-        value = view.estimates.value(model, metric, label)
+        value = view.estimates.pooled_value(model, metric, label)
         remark = view.say(f"working.{metric}" if value is not None else "working.undefined", label=view.quote(label))
         steps.append(Step(symbol, [Fraction("TP", f"TP + {other}"), share(tp, *cells)], value, remark))
     return steps
@@ -66,13 +68,13 @@ def _of_class(view: View, model: str, label: str, matrix: Values | None) -> list
 def _class_rows(view: View, model: str, labels: list[str]) -> list[Values]:
     rows = []
     for label in labels:
-        tp, fp, fn, _ = counts = [view.estimates.value(model, name, label) or 0 for name in _OUTCOMES]
+        tp, fp, fn, _ = counts = [view.estimates.pooled_value(model, name, label) or 0 for name in _OUTCOMES]
         fractions = (
             share(tp, fp),
             share(tp, fn),
             Fraction(f"2 × {count(tp)}", f"2 × {count(tp)} + {count(fp)} + {count(fn)}"),
         )
-        values = (view.estimates.value(model, metric, label) for metric in ("precision", "recall", "f1"))
+        values = (view.estimates.pooled_value(model, metric, label) for metric in ("precision", "recall", "f1"))
         steps = [Step("", [fraction], value) for fraction, value in zip(fractions, values, strict=True)]
         rows.append({"name": view.short(label, 24), "counts": list(map(count, counts)), "steps": steps})
     return rows
@@ -80,7 +82,7 @@ def _class_rows(view: View, model: str, labels: list[str]) -> list[Values]:
 
 def _from_counts(view: View, model: str, label: str) -> Values:
     present = [
-        each for each in view.results.classes if any(view.estimates.value(model, n, each) for n in _OUTCOMES[:3])
+        each for each in view.results.classes if any(view.estimates.pooled_value(model, n, each) for n in _OUTCOMES[:3])
     ]
     matrix = _marked_matrix(view, model, label)
     general = Fraction("1 + β²", [Fraction("1", "P"), " + ", Fraction("β²", "R")])
@@ -101,9 +103,9 @@ def _from_counts(view: View, model: str, label: str) -> Values:
 
 def _of_model(view: View, model: str) -> Values:
     """With seeds, the report's numbers are means over runs, which no one matrix gives."""
-    label, is_one_run = view.weakest_class, not view.groups("seed")
-    groups = view.groups("dataset") or view.groups("fold") or view.groups("seed")
-    has_counts = view.estimates.get(model, "tp", label) is not None
+    label, is_one_run = view.weakest_class, not view.study.seeds
+    groups = view.study.datasets or view.study.folds or view.study.seeds
+    has_counts = view.estimates.pooled(model, "tp", label) is not None
     return {
         "counts": _from_counts(view, model, label) if has_counts and is_one_run else None,
         "matrices": working_averages.over_matrices(view, model, groups) if groups else None,
@@ -117,7 +119,7 @@ def build(view: View) -> Values | None:
         return None
     models = view.ranked[: 1 if view.printed else _MOST_MODELS]
     remarks = [
-        view.say("working.seeds") if view.groups("seed") else view.say("working.pooled") if view.averaged_over else "",
+        view.say("working.seeds") if view.study.seeds else view.say("working.pooled") if view.study.judged_over else "",
         view.say.showing("table.best_models", len(models), len(view.ranked)),
     ]
     panes = [Pane(view.model_cell(model), _of_model(view, model)) for model in models]

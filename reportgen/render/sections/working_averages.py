@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from statistics import fmean
+from typing import Literal
 
-from reportgen.catalogue import headline
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import Values, View
 from reportgen.render.wording.formulas import Fraction, Step, count, decimal, mean, share, total
@@ -49,7 +49,7 @@ def _micro(counts: Sequence[Sequence[float]], values: Sequence[float | None], av
 
 def over_classes(view: View, model: str, labels: list[str]) -> Values:
     """Build the steps from the classes' values to their averages."""
-    value, counts_as_0 = view.estimates.value, view.results.settings.zero_division == "0"
+    value, counts_as_0 = view.estimates.pooled_value, view.results.settings.zero_division == "0"
     every = {metric: [value(model, metric, label) for label in labels] for metric in _RATES}
     terms = {metric: [x or 0.0 for x in found if x is not None or counts_as_0] for metric, found in every.items()}
     means = {metric: value(model, f"{metric}_macro") for metric in _RATES}
@@ -65,12 +65,15 @@ def over_classes(view: View, model: str, labels: list[str]) -> Values:
 def over_matrices(view: View, model: str, groups: Groups) -> Values | None:
     """Build the steps from the folds', the data sets' or the seeds' values to their averages."""
 
-    def value(metric: str, group: str | None, across: str | None = None) -> float | None:
-        estimate = view.estimates.get(model, metric, None, groups.by, group, across)
+    def value(metric: str, group: str | None, across: Literal["mean", "harmonic"] = "mean") -> float | None:
+        if group is None:
+            estimate = view.estimates.across_groups(model, metric, None, groups.by, across)
+        else:
+            estimate = view.estimates.in_group(model, metric, None, groups.by, group)
         return estimate.value if estimate else None
 
-    keys = {metric: headline(view.results.task, metric) for metric in _RATES}
-    names = [name for name in groups.names if view.estimates.get(model, keys["f1"], None, groups.by, name)]
+    keys = {metric: view.task.headline(metric) for metric in _RATES}
+    names = [name for name in groups.names if view.estimates.in_group(model, keys["f1"], None, groups.by, name)]
     if not names:
         return None
     counted = [key for key in ("tp", "fp", "fn") if all(value(key, name) is not None for name in names)]
@@ -82,7 +85,7 @@ def over_matrices(view: View, model: str, groups: Groups) -> Values | None:
     terms = {metric: [x for name in names if (x := value(key, name)) is not None] for metric, key in keys.items()}
     means = {metric: value(key, None, "mean") for metric, key in keys.items()}
     # A mean over data sets of their means over folds, or over seeds, does not come from the pooled counts.
-    is_plain = len(counted) == 3 and sum(each.kind in ("fold", "dataset", "seed") for each in view.results.groups) == 1
+    is_plain = len(counted) == 3 and len(view.study.replicates) == 1
     counts = [[value(key, name) or 0 for name in names] for key in counted]
     tp, fp, fn = map(sum, counts) if is_plain else (0, 0, 0)
     pooled = [

@@ -25,7 +25,9 @@ def _table(view: View, curve: Curve, steps: list[tuple[_Point, _Point]]) -> Tabl
         score = numbers.exact(float(f"{threshold:.6g}"))
         texts = [score, _truths(before, (tp, fp)), count(tp), count(fp), *map(decimal, (precision, recall, fpr))]
         rows.append(list(map(Cell, [*texts, *(decimal(area) if area else "" for area in (under_roc, under_pr))])))
-    areas = (view.estimates.value(curve.model, metric, curve.label) for metric in ("roc_auc", "average_precision"))
+    areas = (
+        view.estimates.pooled_value(curve.model, metric, curve.label) for metric in ("roc_auc", "average_precision")
+    )
     foot = [Cell(view.say("working.sum")), *[Cell("")] * 6, *(Cell(decimal(area or 0), strong=True) for area in areas)]
     head = [*view.say.each("working.score", "working.truth"), "TP", "FP", "P", "R = TPR", "FPR"]
     return Table([*head, *view.say.each("working.under_roc", "working.under_pr")], rows, foot=[foot], labels=2)
@@ -51,7 +53,9 @@ def build(view: View, model: str, label: str) -> Values | None:
         for a, b in steps
         if b[0] > a[0]
     ]
-    roc, pr, even = (view.estimates.value(model, m, label) for m in ("roc_auc", "average_precision", "break_even"))
+    roc, pr, even = (
+        view.estimates.pooled_value(model, m, label) for m in ("roc_auc", "average_precision", "break_even")
+    )
     return {
         "intro": view.say("working.sweep", label=view.quote(label), positives=positives, negatives=negatives),
         "table": _table(view, curve, steps),

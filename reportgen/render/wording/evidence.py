@@ -97,7 +97,7 @@ def _leader_and_rival(view: View, leader: str, rival: str) -> str:
         sentences.append(
             say("verdict.ranks", value=value, against=against, model=view.short(leader), rival=view.short(rival)),
         )
-    elif verdict.wins and (sets := view.groups("dataset")) and not (deciding and deciding.sets and verdict.decided):
+    elif verdict.wins and (sets := view.study.datasets) and not (deciding and deciding.sets and verdict.decided):
         wins = verdict.wins.get(leader, 0)
         sentences.append(say("verdict.wins", model=view.short(leader), wins=wins, count=len(sets.names)))
     if deciding:

@@ -84,7 +84,7 @@ def _evidence(view: View, finding: Finding) -> tuple[str, str | None]:
         section = "groups"
     classes = finding.args.get("classes")
     label = classes[0] if isinstance(classes, list) and classes else finding.args.get("label")
-    is_class = isinstance(label, str) and label in view.class_index and not view.is_binary
+    is_class = isinstance(label, str) and label in view.class_index and not view.task.has_positive_class
     return section, str(label) if is_class and section != "method" else None
 
 

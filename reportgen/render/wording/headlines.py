@@ -3,11 +3,10 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from reportgen.catalogue import headline
 from reportgen.render import numbers
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import MetricKey, View
-from reportgen.results.lookup import LEAST_SETS_TO_RANK
+from reportgen.study import LEAST_DATASETS_TO_RANK
 
 _MOST_HEADLINES = 6
 
@@ -19,18 +18,22 @@ def baseline_of(view: View, metric: MetricKey) -> float | None:
 
 def averaged_over(view: View) -> str:
     """Name what the headline numbers are means over, as in "5 folds"; "" if they are of all rows."""
-    groups = view.averaged_over or view.groups("seed")
+    groups = view.study.summary_averages
     return view.say(f"page.{groups.kind}", count=len(groups.names)) if groups else ""
 
 
 def headline_metrics(view: View) -> list[MetricKey]:
     """List the summary's metrics, the primary one first."""
-    of_labels = [headline(view.results.task, base) for base in ("f1", "precision", "recall")]
-    of_scores = [headline(view.results.task, base) for base in ("roc_auc", "average_precision")]
+    of_labels = [view.task.headline(base) for base in ("f1", "precision", "recall")]
+    of_scores = [view.task.headline(base) for base in ("roc_auc", "average_precision")]
     answers = ["answer_rate"] if any(matrix.unanswered for matrix in view.results.matrices) else []
     names = [*of_labels, "accuracy", *answers, *of_scores, "hamming_loss", "mcc", "kappa"]
-    metrics = [(name, None) for name in names if any(view.judged(model, name) for model in view.ranked)]
-    asked = [key for key in view.results.settings.metrics if any(view.judged(model, *key) for model in view.ranked)]
+    metrics = [(name, None) for name in names if any(view.estimates.summary(model, name) for model in view.ranked)]
+    asked = [
+        key
+        for key in view.results.settings.metrics
+        if any(view.estimates.summary(model, *key) for model in view.ranked)
+    ]
     first = list(dict.fromkeys([view.primary, *asked]))
     return list(dict.fromkeys([*first, *metrics]))[: max(_MOST_HEADLINES, len(first))]
 
@@ -39,7 +42,7 @@ def _with_textbook_f1(view: View, metrics: list[MetricKey]) -> list[MetricKey]:
     """Set the F1 of macro P and R beside macro F1, for readers who were taught that one."""
     usual, other = ("f1_macro", None), ("f1_macro_harmonic", None)
     is_wanted = view.say.code == "zh" or view.results.presentation.explain
-    if not (is_wanted and usual in metrics and other not in metrics and view.judged(view.ranked[0], *other)):
+    if not (is_wanted and usual in metrics and other not in metrics and view.estimates.summary(view.ranked[0], *other)):
         return metrics
     return [*metrics[: metrics.index(usual) + 1], other, *metrics[metrics.index(usual) + 1 :]]
 
@@ -53,17 +56,17 @@ def _intervals_caption(view: View) -> str:
     say = view.say
     if view.whole and averaged_over(view):
         return say("summary.mean_sd", over=averaged_over(view))
-    if groups := view.averaged_over:
-        few = say("summary.few_sets") if groups.kind == "dataset" and len(groups.names) < LEAST_SETS_TO_RANK else ""
+    if groups := view.study.judged_over:
+        few = say("summary.few_sets") if groups.kind == "dataset" and len(groups.names) < LEAST_DATASETS_TO_RANK else ""
         return say.join(say("summary.group_means", over=averaged_over(view), level=view.level), few)
-    if view.groups("seed"):
+    if view.study.seeds:
         return say("summary.seed_means", over=averaged_over(view), level=view.level)
-    return say("summary.pooled" if view.groups("fold") else "summary.intervals", level=view.level)
+    return say("summary.pooled" if view.study.folds else "summary.intervals", level=view.level)
 
 
 def _predictions_caption(view: View) -> str:
     """Say what threshold precision and recall rest on, and how many examples there are."""
-    say, facts = view.say, [each for each in view.results.model_facts if view.estimates.get(each.name, "accuracy")]
+    say, facts = view.say, [each for each in view.results.model_facts if view.estimates.pooled(each.name, "accuracy")]
     by_threshold = defaultdict[float | None, list[str]](list)
     for each in facts:
         by_threshold[each.threshold].append(view.short(each.name))
@@ -73,7 +76,7 @@ def _predictions_caption(view: View) -> str:
         names = {"models": say.series(models[:3], len(models)), "threshold": numbers.exact(threshold or 0.0)}
         if len(by_threshold) > 1:
             sentences.append(say(f"{key}_of", **names))
-        elif threshold is not None or (view.results.curves and view.results.task != "multiclass"):
+        elif threshold is not None or (view.results.curves and not view.task.has_rival_scores):
             sentences.append(say(key, **names))
     if view.results.settings.tune_on:
         sentences.append(say("summary.tuned", group=view.quote(view.results.settings.tune_on)))
@@ -98,7 +101,7 @@ def headline_table(view: View, most: int | None = None) -> Table:
     table = view.metric_table(view.ranked, metrics, caption, judged=True)
     rows = [row for model, row in zip(view.ranked, table.rows, strict=True) if model in leading_models(view, most)]
     table = replace(table, rows=rows, remark=say.showing("table.best_models", len(rows), len(view.ranked)))
-    if view.is_binary and ("recall", None) in metrics:
+    if view.task.has_positive_class and ("recall", None) in metrics:
         table.head[1 + metrics.index(("recall", None))] = say("summary.sensitivity")
     baselines = [baseline_of(view, metric) for metric in metrics]
     if any(value is not None for value in baselines):
@@ -119,7 +122,7 @@ def facts_line(view: View) -> str:
     if results.settings.prevalence:
         parts.append(say("page.prevalence", share=f"{100 * results.settings.prevalence:.6g}%"))
     for groups in results.groups:
-        if groups.kind not in ("slice", "split", "time"):
+        if groups.are_replicates:
             parts.append(say(f"page.{groups.kind}", count=len(groups.names)))
     if view.has_rivals:
         parts.append(say("page.models", count=len(results.models)))

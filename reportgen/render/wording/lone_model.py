@@ -6,7 +6,7 @@ from reportgen.render.wording.headlines import averaged_over, baseline_of
 
 
 def _reaches(view: View, model: str, key: str = "verdict.reaches") -> str:
-    estimate = view.judged(model, *view.primary)
+    estimate = view.estimates.summary(model, *view.primary)
     assert estimate is not None
     value, low, high = map(view.number, (estimate.value, estimate.low, estimate.high))
     over, baseline = averaged_over(view), view.number(baseline_of(view, view.primary))
@@ -18,15 +18,17 @@ def _does(view: View, model: str) -> str:
     """Say how many of 100 it gets right or finds; "" if it makes no predictions."""
 
     def share(metric: str) -> str | None:
-        estimate = view.judged(model, metric)
+        estimate = view.estimates.summary(model, metric)
         return None if estimate is None or estimate.value is None else numbers.of_100(estimate.value)
 
-    if view.results.task == "multiclass":
+    if view.task.has_rival_scores:
         return view.say("verdict.gets_right", share=right) if (right := share("accuracy")) else ""
-    recall, precision = (share(base if view.is_binary else f"{base}_micro") for base in ("recall", "precision"))
+    recall, precision = (
+        share(base if view.task.has_positive_class else f"{base}_micro") for base in ("recall", "precision")
+    )
     if recall is None:
         return ""
-    key = "verdict.finds" if view.is_binary else "verdict.finds_labels"
+    key = "verdict.finds" if view.task.has_positive_class else "verdict.finds_labels"
     label = view.quote(view.results.positive or "")
     return view.say(key if precision else "verdict.flags_none", recall=recall, precision=precision, label=label)
 
@@ -34,8 +36,12 @@ def _does(view: View, model: str) -> str:
 def _weakest(view: View, model: str) -> str:
     """Name the weakest class, and the larger of its two commonest confusions; "" if no class stands out."""
     label, classes = view.weakest_class, view.results.classes
-    scores = {view.estimates.value(model, "f1", each) for each in classes} - {None}
-    if view.is_binary or len(scores) < 2 or (f1 := view.estimates.value(model, "f1", label)) is None:
+    scores = {view.estimates.pooled_value(model, "f1", each) for each in classes} - {None}
+    if (
+        view.task.has_positive_class
+        or len(scores) < 2
+        or (f1 := view.estimates.pooled_value(model, "f1", label)) is None
+    ):
         return ""
     at, names = view.class_index[label], {"label": view.quote(label), "value": view.number(f1)}
     cells = [cell for matrix in view.results.matrices if matrix.model == model for cell in matrix.cells]

@@ -19,9 +19,9 @@ def _design(view: View) -> list[str]:
     if results.settings.tune_on:
         sentences.append(say("summary.tuned", group=view.quote(results.settings.tune_on)))
     if over := headlines.averaged_over(view):
-        inner = view.groups("seed") if view.averaged_over else None
+        inner = view.study.seeds if view.study.judged_over else None
         first = say("paper.seeds_first", count=len(inner.names)) if inner else ""
-        sentences += [say("paper.means", over=over), first if view.averaged_over else say("paper.seed_variance")]
+        sentences += [say("paper.means", over=over), first if view.study.judged_over else say("paper.seed_variance")]
     if results.settings.prevalence:
         sentences.append(say("paper.prevalence", share=f"{100 * results.settings.prevalence:.6g}%"))
     elif results.settings.weighted:
@@ -33,7 +33,7 @@ def _intervals(view: View) -> str:
     """Name the method behind each headline metric's interval, for any model."""
     by_method = defaultdict[str, dict[str, None]](dict)
     for key in headlines.headline_metrics(view):
-        for estimate in (view.judged(model, *key) for model in view.ranked):
+        for estimate in (view.estimates.summary(model, *key) for model in view.ranked):
             if estimate and estimate.method:
                 by_method[view.say.term("paper.method", estimate.method)][view.metric(*key)] = None
     parts = [view.say("paper.for", method=method, metrics=view.say.series(of)) for method, of in by_method.items()]

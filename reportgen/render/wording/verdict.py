@@ -95,7 +95,11 @@ def is_settled(view: View) -> bool:
     verdict = view.results.verdict
     if _changes_over_time(view):
         return False
-    if not view.has_rivals and view.is_binary and view.estimates.value(view.ranked[0], "recall") == 0:
+    if (
+        not view.has_rivals
+        and view.task.has_positive_class
+        and view.estimates.pooled_value(view.ranked[0], "recall") == 0
+    ):
         return False  # It may rank well, but the headline says that it finds nothing.
     return verdict.decision != "unsure" if verdict.decision else verdict.decided
 

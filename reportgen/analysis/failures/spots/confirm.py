@@ -79,7 +79,9 @@ def confirmed(setup: Setup, model: str, spots: Spots, sums: Array, tests: int, l
     for at, conditions in enumerate(spots):
         is_in = (patterns >> at) % 2 == 1
         inside, outside = (sums[:, is_left & side].sum(axis=1) for side in (is_in, ~is_in))
-        p = min(1.0, tests * _p_value(inside[:, :-1], outside[:, :-1], not (setup.clustered or setup.weighted)))
+        p = min(
+            1.0, tests * _p_value(inside[:, :-1], outside[:, :-1], not (setup.study.clustered or setup.study.weighted))
+        )
         here, there = (sums[:, side].sum(axis=(1, 2)) for side in (is_in, ~is_in))
         if p < level and _matters(inside.sum(axis=1), outside.sum(axis=1)) and _matters(here, there):
             rate, rest = (min(1.0, float(side[_WRONG] / side[_MASS])) for side in (here, there))

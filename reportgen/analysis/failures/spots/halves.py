@@ -30,8 +30,8 @@ def is_held_out(hashes: Array) -> Array:
 
 def independent_rows(setup: Setup, batch: Batch) -> Array:
     """Mark the first repeat of a cross-validation whose examples cannot be told by their ids; else all rows."""
-    folds = setup.grouping("fold")
-    if setup.copies == 1 or folds is None or folds.column not in batch.groups:
+    folds = setup.study.folds
+    if setup.study.copies == 1 or folds is None or folds.column not in batch.groups:
         return np.ones(batch.size, bool)
     return np.asarray(np.array(folds.repeats)[batch.groups[folds.column]] == 0)
 
