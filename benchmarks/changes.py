@@ -15,7 +15,8 @@ import studies
 from msgspec.structs import replace
 
 import reportgen
-from reportgen.changes import compared, what_moved
+from reportgen.changes.outcome import what_moved
+from reportgen.changes.since import compared
 
 EQUAL = (1.5, 1.5)
 # A study, its rows, the metrics, and the skills of the unequal models.

@@ -2,16 +2,21 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from reportgen.errors import InputError, options_as_keywords, set_language
+from reportgen.errors import InputError
 from reportgen.forks import check_not_forked
-from reportgen.options import COLUMNS, FIELDS, OUTPUT, PUBLISHING, SCALE, Options, checked, panel, read_config
+from reportgen.options.all_options import OPTIONS, Options
+from reportgen.options.columns import ColumnOptions
+from reportgen.options.declaration import OptionRecord
+from reportgen.options.output import OutputOptions, PresentationOptions, PublishingOptions
+from reportgen.options.reading import ScaleOptions
+from reportgen.options.values import checked, read_config
 from reportgen.pipeline import evaluation
 from reportgen.report import Report
 from reportgen.runners import Runner
+from reportgen.words.messages import message, options_as_keywords, set_language
 
 if TYPE_CHECKING:
     from reportgen.read.table import Table
@@ -23,20 +28,54 @@ _Betas = float | Sequence[float] | None
 _Language = Literal["en", "zh"] | None
 
 
-def _named(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Pick the options out of a function's arguments. The main ones are spelt out there, for editors to show."""
-    return {name: value for name, value in arguments.items() if name in FIELDS}
+def _all_keywords(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Gather the options among a function's `locals()`. The main ones are spelt out there, for editors to show."""
+    spelt_out = {name: value for name, value in arguments.items() if name in OPTIONS}
+    return spelt_out | dict(arguments["options"])
 
 
-def _options(given: Mapping[str, Any]) -> tuple[Options, set[str]]:
+def _refuse_options_of(given: Iterable[str], sentence: str, *records: type[OptionRecord]) -> None:
+    """Refuse the first option that belongs to one of these records."""
+    for name in given:
+        if OPTIONS[name].record in records:
+            raise InputError(message(sentence, name=name))
+
+
+def _options(keywords: Mapping[str, Any]) -> tuple[Options, list[str]]:
     """Return the options, and the names of those that were given. A config file is read only if `config` names one."""
+    set_language(keywords.get("lang"))
     check_not_forked()
-    values = checked({name: value for name, value in given.items() if name != "config"})
-    if misplaced := [name for name in values if panel(name) in (OUTPUT, PUBLISHING)]:
-        raise InputError(f"`{misplaced[0]}` is an option of the command only. To write the files, call report.save().")
-    config = read_config(Path(given["config"])) if given.get("config") else {}
-    set_language((config | values).get("lang"))
-    return Options(**config | values), set(values)
+    given = checked({name: value for name, value in keywords.items() if name != "config"})
+    _refuse_options_of(given, "python.command_only", OutputOptions, PublishingOptions)
+    values = read_config(Path(keywords["config"])) if keywords.get("config") else {}
+    values |= given
+    set_language(values.get("lang"))
+    return Options.of(values), list(given)
+
+
+def _with_arrays_named(options: Options, arrays: Mapping[str, Any]) -> Options:
+    """Make the options say which of the arrays to show and to search, as they would name a file's columns."""
+    from reportgen.dataset.from_arrays import named_arrays
+
+    searched = arrays["discover"]
+    return options.changed(
+        show=tuple(named_arrays(arrays["show"], "show")),
+        images=None if arrays["images"] is None else "images",
+        discover=options.analysis.discover if searched is None else searched is not False,
+    )
+
+
+def _input_words(inputs: Iterable[_Path | Iterable[_Path] | Mapping[str, _Path]]) -> list[str]:
+    """Spell inputs as the command takes them: each a path, or MODEL=path."""
+    words = []
+    for given in inputs:
+        if isinstance(given, str | os.PathLike):
+            words.append(os.fspath(given))
+        elif isinstance(given, Mapping):
+            words += [f"{model}={os.fspath(path)}" for model, path in given.items()]
+        else:
+            words += [os.fspath(path) for path in given]
+    return words
 
 
 @options_as_keywords(truth="y_true", pred="y_pred", score="y_score", class_scores="y_score")
@@ -69,19 +108,20 @@ def evaluate(
     `classes` lists the classes in order, and names the columns of a 2-D `y_score`. Options are the flags' names
     with underscores; those that name a column (`fold`, `weight`, `cluster`, `slice` and so on) take an array here.
     """
-    options = _named(locals()) | options
-    from reportgen.dataset.from_arrays import ARRAY_OPTIONS, class_names, from_arrays, named_arrays
+    keywords = _all_keywords(locals())
+    from reportgen.dataset.from_arrays import ARRAY_OPTIONS, class_names, from_arrays
 
-    arrays = {name: options.pop(name, None) for name in ARRAY_OPTIONS}
-    chosen, given = _options(options | {"classes": class_names(classes)})
-    if misplaced := [name for name in given - {"score_of"} if panel(name) in (COLUMNS, SCALE)]:
-        raise InputError(f"`{misplaced[0]}` is for files. Use evaluate_files(), or leave it out.")
-    images, searched = None if arrays["images"] is None else "images", arrays["discover"]
-    discover = chosen.discover if searched is None else searched is not False
-    shown = tuple(named_arrays(arrays["show"], "show"))
-    chosen, runner = replace(chosen, show=shown, images=images, discover=discover), Runner()
+    arrays = {name: keywords.pop(name, None) for name in ARRAY_OPTIONS}
     arrays |= {"y_true": y_true, "y_pred": y_pred, "y_score": y_score}
-    return Report(evaluation.evaluate_dataset(from_arrays(arrays, chosen, runner), [], chosen, runner), chosen)
+    keywords["classes"] = class_names(classes)
+    settings, given = _options(keywords)
+    # Of the options on columns, only this one names no column.
+    _refuse_options_of((name for name in given if name != "score_of"), "python.for_files", ColumnOptions, ScaleOptions)
+    settings = _with_arrays_named(settings, arrays)
+
+    runner = Runner()
+    dataset = from_arrays(arrays, settings.inputs, runner)
+    return Report(evaluation.evaluate_dataset(dataset, [], settings, runner), settings.presentation)
 
 
 @options_as_keywords()
@@ -110,23 +150,19 @@ def evaluate_files(
     **options: Any,
 ) -> Report:
     """Evaluate files as the command does. An input is a path, "MODEL=path", or a list or a dict of paths."""
-    options, words = _named(locals()) | options, []
-    for given in inputs:
-        if isinstance(given, Mapping):
-            words += [f"{model}={os.fspath(path)}" for model, path in given.items()]
-        else:
-            words += [os.fspath(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
-    chosen, given_names = _options(options)
-    return Report(evaluation.evaluate_inputs(words, chosen, given_names), chosen)
+    settings, given = _options(_all_keywords(locals()))
+    return Report(evaluation.evaluate_inputs(_input_words(inputs), settings, given), settings.presentation)
 
 
-def _evaluate_in_memory(read: Callable[[Options], "Table"], options: Mapping[str, Any]) -> Report:
+def _evaluate_in_memory(read: Callable[[Options], "Table"], keywords: Mapping[str, Any]) -> Report:
+    """Evaluate the table that `read` makes, once the options have been checked."""
     from reportgen.dataset.from_files import from_table
 
-    (chosen, given), runner = _options(options), Runner()
-    if misplaced := [name for name in given if panel(name) == SCALE]:
-        raise InputError(f"`{misplaced[0]}` is for files. Use evaluate_files(), or leave it out.")
-    return Report(evaluation.evaluate_dataset(from_table(read(chosen), chosen, runner), [], chosen, runner), chosen)
+    settings, given = _options(keywords)
+    _refuse_options_of(given, "python.for_files", ScaleOptions)
+    runner = Runner()
+    dataset = from_table(read(settings), settings.inputs, runner)
+    return Report(evaluation.evaluate_dataset(dataset, [], settings, runner), settings.presentation)
 
 
 @options_as_keywords()
@@ -156,10 +192,10 @@ def evaluate_table(
     **options: Any,
 ) -> Report:
     """Evaluate a pandas, Polars or Arrow table as the command does a file. Options name its columns."""
-    options = _named(locals()) | options
+    keywords = _all_keywords(locals())
     from reportgen.read.formats.frames import frame_table
 
-    return _evaluate_in_memory(lambda _: frame_table(frame), options)
+    return _evaluate_in_memory(lambda _: frame_table(frame), keywords)
 
 
 @options_as_keywords()
@@ -178,13 +214,17 @@ def evaluate_matrix(
 
     A dict of matrices is several models, and a list of them the folds of one.
     """
-    options = _named(locals()) | options | {"classes": None}
+    keywords = _all_keywords(locals())
+    del keywords["classes"]  # Here they head the matrix, and are no list of valid answers.
     from reportgen.dataset.from_arrays import class_names
     from reportgen.read.formats.frames import matrix_table
 
-    return _evaluate_in_memory(lambda chosen: matrix_table(matrix, class_names(classes), chosen.truth_in), options)
+    def read(settings: Options) -> "Table":
+        return matrix_table(matrix, class_names(classes), settings.reading.truth_in)
+
+    return _evaluate_in_memory(read, keywords)
 
 
 def load(path: _Path) -> Report:
     """Open a saved report: its folder, or its `metrics.json`."""
-    return Report(evaluation.load_saved(Path(path)), Options())
+    return Report(evaluation.load_saved(Path(path)), PresentationOptions())

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal, NamedTuple
 
-from reportgen.errors import InputError, quoted, suggestion
+from reportgen.errors import InputError
+from reportgen.words.messages import message, quoted, suggestion
 
 Reason = Literal[
     "never_predicted",
@@ -44,12 +45,12 @@ class Metric:
 
 
 _COUNT = Metric("predictions", high=math.inf, per_class=True, is_count=True)
-_ERROR_COUNT = Metric("predictions", False, high=math.inf, per_class=True, is_count=True)
+_ERROR_COUNT = Metric("predictions", higher_is_better=False, high=math.inf, per_class=True, is_count=True)
 _RETRIEVAL = Metric("predictions", per_class=True, averages=(*_AVERAGES, "samples", "ovo"), per_group=True)
 _F_AVERAGES = (*_AVERAGES, "samples", "macro_harmonic", "ovo_harmonic")
 _CURVE_PART = Metric("scores", parameter_up_to=1.0, on_request=True, binary_only=True)
 _LEVEL = Metric("probabilities", low=-math.inf, high=math.inf, on_request=True, binary_only=True, has_direction=False)
-_DISTANCE = Metric("probabilities", False, high=math.inf, on_request=True, binary_only=True)
+_DISTANCE = Metric("probabilities", higher_is_better=False, high=math.inf, on_request=True, binary_only=True)
 
 METRICS: dict[str, Metric] = {
     "tp": _COUNT,
@@ -60,7 +61,7 @@ METRICS: dict[str, Metric] = {
     "precision": _RETRIEVAL,
     "recall": _RETRIEVAL,
     "specificity": Metric("predictions", per_class=True, averages=_AVERAGES, per_group=True),
-    "fpr": Metric("predictions", False, per_class=True, averages=_AVERAGES),
+    "fpr": Metric("predictions", higher_is_better=False, per_class=True, averages=_AVERAGES),
     "npv": Metric("predictions", per_class=True, averages=_AVERAGES),
     "f": Metric("predictions", per_class=True, averages=_F_AVERAGES, per_group=True, parameter_up_to=1e6),
     "accuracy": Metric("predictions", per_group=True),
@@ -69,21 +70,21 @@ METRICS: dict[str, Metric] = {
     "kappa": Metric("predictions", low=-1.0, per_group=True),
     "answer_rate": Metric("answers", per_group=True),
     "accuracy_answered": Metric("answers", per_group=True),
-    "hamming_loss": Metric("predictions", False, per_group=True),
+    "hamming_loss": Metric("predictions", higher_is_better=False, per_group=True),
     "roc_auc": Metric("scores", per_class=True, averages=(*_AVERAGES, "ovo"), per_group=True),
     "average_precision": Metric("scores", per_class=True, averages=_AVERAGES, per_group=True),
     "ks": Metric("scores", per_class=True),
     "break_even": Metric("scores", per_class=True),
     "top3_accuracy": Metric("scores"),
     "top5_accuracy": Metric("scores"),
-    "log_loss": Metric("probabilities", False, high=math.inf, per_group=True),
-    "brier": Metric("probabilities", False, high=2.0, per_group=True),
-    "ece": Metric("probabilities", False),
+    "log_loss": Metric("probabilities", higher_is_better=False, high=math.inf, per_group=True),
+    "brier": Metric("probabilities", higher_is_better=False, high=2.0, per_group=True),
+    "ece": Metric("probabilities", higher_is_better=False),
     "alert_rate": Metric("predictions", per_class=True, on_request=True, has_direction=False),
     "prevalence": Metric("truth", on_request=True, binary_only=True, has_direction=False),
     "mean_score": replace(_LEVEL, need="scores"),
     "lr_plus": Metric("predictions", high=math.inf, per_class=True, on_request=True),
-    "lr_minus": Metric("predictions", False, high=math.inf, per_class=True, on_request=True),
+    "lr_minus": Metric("predictions", higher_is_better=False, high=math.inf, per_class=True, on_request=True),
     "kappa_quadratic": Metric("predictions", low=-1.0, on_request=True),
     "roc_auc@fpr": _CURVE_PART,
     "recall@fpr": _CURVE_PART,
@@ -97,9 +98,13 @@ METRICS: dict[str, Metric] = {
     "calibration_intercept_error": _DISTANCE,
 }
 
+# Names that other tools use, and not always for the same number. They are refused, with a pointer to ours.
 _OTHER_NAMES = dict.fromkeys(("ap", "pr_auc", "auc_pr", "aucpr", "auprc"), "average_precision")
 _OTHER_NAMES |= {"auc": "roc_auc", "auroc": "roc_auc"}
-_ALSO_ACCEPTED = {"sensitivity": "recall", "tpr": "recall", "ppv": "precision"}
+# Names that are accepted for ours.
+_SYNONYMS = {"sensitivity": "recall", "tpr": "recall", "ppv": "precision"}
+
+_WITH_PARAMETER = re.compile(r"(?P<base>\D+)(?P<parameter>\d{1,6}(?:\.\d{1,12})?)(?:_(?P<average>\w+))?")
 
 
 class Name(NamedTuple):
@@ -133,32 +138,56 @@ def f_name(beta: float) -> str:
     return str(Name("f", beta))
 
 
+def _with_parameter(text: str) -> Name | None:
+    """Read a name that has a number in it, such as `f2_macro` or `recall@fpr0.01`."""
+    found = _WITH_PARAMETER.fullmatch(text)
+    if found is None or found["base"] not in METRICS:
+        return None
+    metric = METRICS[found["base"]]
+    parameter = float(found["parameter"])
+    is_in_range = metric.parameter_up_to is not None and 0 < parameter <= metric.parameter_up_to
+    if is_in_range and found["average"] in (None, *metric.averages):
+        return Name(found["base"], parameter, found["average"])
+    return None
+
+
+def _every_name() -> dict[str, Name]:
+    """Return every metric and each of its averages, by their spelling. One that takes a parameter has 1."""
+    names = {}
+    for base, metric in METRICS.items():
+        parameter = 1.0 if metric.parameter_up_to else None
+        for average in (None, *metric.averages):
+            name = Name(base, parameter, average)
+            names[str(name)] = name
+    return names
+
+
+def _no_such_metric(text: str) -> InputError:
+    """Make the error for an unknown name, with our name for it or the nearest ones."""
+    if ours := _OTHER_NAMES.get(text.lower()):
+        return InputError(message("options.metric_renamed", name=quoted(text), ours=quoted(ours)))
+    names = _every_name()
+    usual_first = sorted(names, key=lambda known: names[known].metric.is_count or names[known].average is not None)
+    return InputError(message("options.no_such_metric", name=quoted(text), choices=suggestion(text, usual_first)))
+
+
 @cache
 def parse_name(text: str) -> Name:
     """Take a metric's name apart. Refuse one that the catalogue lacks."""
-    text = re.sub(r"^[a-z]+", lambda word: _ALSO_ACCEPTED.get(word[0], word[0]), text)
-    if found := re.fullmatch(r"(\D+)(\d{1,6}(?:\.\d{1,12})?)(?:_(\w+))?", text):
-        metric, parameter = METRICS.get(found[1]), float(found[2])
-        if metric and 0 < parameter <= (metric.parameter_up_to or 0) and found[3] in (None, *metric.averages):
-            return Name(found[1], parameter, found[3])
-    names = {
-        str(name): name
-        for base, metric in METRICS.items()
-        for name in (Name(base, metric.parameter_up_to and 1.0, average) for average in (None, *metric.averages))
-    }
-    if text in names:
-        return names[text]
-    if other := _OTHER_NAMES.get(text.lower()):
-        raise InputError(f"There is no metric {quoted(text)}. Here it is called {quoted(other)}.")
-    usual_first = sorted(names, key=lambda known: names[known].metric.is_count or names[known].average is not None)
-    raise InputError(f"There is no metric {quoted(text)}. {suggestion(text, usual_first)}")
+    text = re.sub(r"^[a-z]+", lambda word: _SYNONYMS.get(word[0], word[0]), text)
+    name = _with_parameter(text) or _every_name().get(text)
+    if name is None:
+        raise _no_such_metric(text)
+    return name
 
 
 def with_parameters(wanted: Iterable[Name]) -> list[Name]:
     """List the catalogue's metrics. One that is on request, or takes a parameter, comes as `wanted` names it."""
-    asked = sorted({name._replace(average=None) for name in wanted})
+    asked_for = sorted({name._replace(average=None) for name in wanted})
     names = []
     for base, metric in METRICS.items():
-        is_always = not (metric.parameter_up_to or metric.on_request)
-        names += [Name(base)] if is_always else [name for name in asked if name.base == base]
+        if metric.parameter_up_to or metric.on_request:
+            names += [name for name in asked_for if name.base == base]
+        else:
+            names.append(Name(base))
     return names

@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from reportgen.errors import EnvironmentProblem, InputError
+from reportgen.words.messages import message
 
 STAGING_SUFFIX = ".reportgen-tmp"
 _END_BYTES = 1 << 17
@@ -26,9 +27,14 @@ JSON_MARK = b'"format":"reportgen"'
 CSV_HEADER = "model,metric,class,by,group,across,value,se,low,high,method,reason"
 
 
+def _without_spaces(content: bytes) -> bytes:
+    return b"".join(content.split())
+
+
 def has_mark(content: bytes, mark: bytes) -> bool:
     """Look for a mark near either end of a file. Spaces do not count, since tools reformat."""
-    return b"".join(mark.split()) in b"".join((content[:_END_BYTES] + content[-_END_BYTES:]).split())
+    ends = content[:_END_BYTES] + content[-_END_BYTES:]
+    return _without_spaces(mark) in _without_spaces(ends)
 
 
 def is_ours(path: Path, mark: bytes) -> bool:
@@ -41,32 +47,38 @@ def is_ours(path: Path, mark: bytes) -> bool:
         return has_mark(head + stream.read(), mark)
 
 
-def check_no_loop(path: Path, remedy: str) -> None:
-    """Refuse a path with a link that leads round in a circle."""
+def check_no_loop(path: Path, flag: str) -> None:
+    """Refuse a path with a link that leads round in a circle. `flag` is the one that chooses the path."""
     try:
         path.stat()
     except OSError as error:
         if error.errno == errno.ELOOP:
-            raise InputError(f"{path}: a link on this path leads round in a circle. Mend it, or {remedy}.") from None
+            raise InputError(message("files.link_loop", path=path, flag=flag)) from None
+
+
+def _lock(folder: Path, stack: ExitStack) -> None:
+    """Wait for the lock on a folder, and hold it until the stack is closed."""
+    if sys.platform == "win32":
+        from filelock import FileLock
+
+        stack.enter_context(FileLock(folder / ".reportgen-writing"))
+    else:
+        import fcntl
+
+        handle = os.open(folder, os.O_RDONLY)
+        stack.callback(os.close, handle)
+        fcntl.flock(handle, fcntl.LOCK_EX)  # On the folder itself, which leaves no file behind.
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Keep other runs from writing to a folder. It is made if it is missing, and removed again if it stays empty."""
-    made = [each for each in (folder, *folder.parents) if not each.exists()]
+    missing = [each for each in (folder, *folder.parents) if not each.exists()]
     with ExitStack() as stack:
-        stack.callback(_remove_empty, made)
+        stack.callback(_remove_empty, missing)
         with suppress(OSError):  # Writing then says what is wrong; or this file system has no locks.
             folder.mkdir(parents=True, exist_ok=True)
-            if sys.platform == "win32":
-                from filelock import FileLock
-
-                stack.enter_context(FileLock(folder / ".reportgen-writing"))
-            else:
-                import fcntl
-
-                stack.callback(os.close, handle := os.open(folder, os.O_RDONLY))
-                fcntl.flock(handle, fcntl.LOCK_EX)  # On the folder itself, which leaves no file behind.
+            _lock(folder, stack)
         yield
 
 
@@ -76,37 +88,40 @@ def _remove_empty(folders: Iterable[Path]) -> None:
             folder.rmdir()
 
 
-def check_is_ours(path: Path, mark: bytes, remedy: str) -> None:
-    """Refuse a path that holds what we did not write."""
-    check_no_loop(path, remedy)
+def check_is_ours(path: Path, mark: bytes, flag: str) -> None:
+    """Refuse a path that holds what we did not write. `flag` is the one that chooses the path."""
+    check_no_loop(path, flag)
     if os.path.lexists(path) and not is_ours(path, mark):
-        raise InputError(f"{path} is there already, and reportgen did not write it. Move it away, or {remedy}.")
+        raise InputError(message("files.not_ours", path=path, flag=flag))
 
 
 @contextmanager
 def _defer_signals() -> Iterator[None]:
-    """Hold back Ctrl-C and a polite kill until the block is done."""
+    """Hold back Ctrl-C and a polite kill until the block is done. Only the main thread can, or needs to."""
     caught: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    before = {number: signal.signal(number, lambda received, _: caught.append(received)) for number in numbers}
+    handlers = {}
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            handlers[number] = signal.signal(number, lambda received, _: caught.append(received))
     try:
         yield
     finally:
-        for number, handler in before.items():
+        for number, handler in handlers.items():
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
         if caught:
             signal.raise_signal(caught[0])
 
 
 def _move(staged: Path, path: Path) -> None:
-    for pause in (0.1, 0.5, None):
+    """Move a staged file into place. On Windows, a virus scanner holds a new file for a moment, so try again."""
+    for pause in (0.1, 0.5):
         try:
             staged.replace(path)
-            return
-        except PermissionError:  # On Windows, a virus scanner holds a new file for a moment.
-            if pause is None:
-                raise
+        except PermissionError:
             time.sleep(pause)
+        else:
+            return
+    staged.replace(path)
 
 
 def _remove_abandoned(folder: Path) -> None:
@@ -117,37 +132,49 @@ def _remove_abandoned(folder: Path) -> None:
                 path.unlink()
 
 
+@contextmanager
+def _failures_explained(path: Path) -> Iterator[None]:
+    """Turn a failure to write this path into an error that says what to do."""
+    try:
+        yield
+    except (FileExistsError, NotADirectoryError):
+        raise InputError(message("files.file_for_folder", path=path)) from None
+    except OSError as error:
+        raise EnvironmentProblem(message("files.cannot_write", path=path, cause=error.strerror or error)) from error
+
+
+def _remove_if_there(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+
+
+def _stage(path: Path, content: bytes | Iterable[bytes], cleanup: ExitStack) -> Path:
+    """Write content to a new file beside its path, and return that. `cleanup` removes whatever is left unused."""
+    cleanup.callback(_remove_empty, [folder for folder in path.parents if not folder.exists()])
+    path.parent.mkdir(parents=True, exist_ok=True)
+    staged = path.with_name(f".{secrets.token_hex(6)}{STAGING_SUFFIX}")
+    cleanup.callback(_remove_if_there, staged)
+    with staged.open("xb") as stream:
+        stream.writelines([content] if isinstance(content, bytes) else content)
+        stream.flush()
+        os.fsync(stream.fileno())
+    return staged
+
+
 def write_all(contents: Mapping[Path, bytes | Iterable[bytes] | None]) -> None:
     """Write files, or for None delete them, in this order. Until every file is staged, none is touched."""
-    staged: dict[Path, Path] = {}
-    made: list[Path] = []
-    path = Path()
-    try:
+    staged = {}
+    with ExitStack() as cleanup:
         for path, content in contents.items():
             if content is not None:
-                made += [folder for folder in reversed(path.parents) if not folder.exists()]
-                path.parent.mkdir(parents=True, exist_ok=True)
-                staged[path] = path.with_name(f".{secrets.token_hex(6)}{STAGING_SUFFIX}")
-                with staged[path].open("xb") as stream:
-                    stream.writelines([content] if isinstance(content, bytes) else content)
-                    stream.flush()
-                    os.fsync(stream.fileno())
+                with _failures_explained(path):
+                    staged[path] = _stage(path, content, cleanup)
         with _defer_signals():
             for path in contents:
-                if path in staged:
-                    _move(staged[path], path)
-                else:
-                    path.unlink(missing_ok=True)
-    except (FileExistsError, NotADirectoryError):
-        problem = "a file stands where its folder should be"
-        raise InputError(f"Cannot write {path}: {problem}. Choose another place.") from None
-    except OSError as error:
-        remedy = "Free some space, close the file, or choose another place."
-        raise EnvironmentProblem(f"Cannot write {path}: {error.strerror or error}. {remedy}") from error
-    finally:
-        for leftover in staged.values():
-            with suppress(OSError):
-                leftover.unlink()
-        _remove_empty(reversed(made))
+                with _failures_explained(path):
+                    if path in staged:
+                        _move(staged[path], path)
+                    else:
+                        path.unlink(missing_ok=True)
     for folder in {path.parent for path in staged}:
         _remove_abandoned(folder)

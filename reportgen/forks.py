@@ -5,32 +5,35 @@ import sys
 import threading
 
 from reportgen.errors import EnvironmentProblem
+from reportgen.words.messages import message
 
 _PATIENCE = 5  # seconds
-_used_in: list[int] = []  # the process that has evaluated
+_evaluated_in: int | None = None  # the id of the process that first evaluated; a fork inherits it
 
 
-def _polars_answers() -> bool:
+def _use_polars() -> None:
+    """Run a query that needs Polars' threads, which a fork does not inherit."""
     import polars as pl
 
-    work = threading.Thread(
-        target=lambda: pl.DataFrame({"x": ["a", "b"]}).lazy().unique().sort("x").collect(),
-        daemon=True,
-    )
-    work.start()
-    work.join(_PATIENCE)
-    return not work.is_alive()
+    pl.DataFrame({"x": ["a", "b"]}).lazy().unique().sort("x").collect()
+
+
+def _polars_hangs() -> bool:
+    """Tell whether this is a pool's process in which Polars, loaded by the parent, no longer answers."""
+    pools = sys.modules.get("multiprocessing")
+    if "polars" not in sys.modules or pools is None or pools.parent_process() is None:
+        return False
+    probe = threading.Thread(target=_use_polars, daemon=True)
+    probe.start()
+    probe.join(_PATIENCE)
+    return probe.is_alive()
 
 
 def check_not_forked() -> None:
     """Refuse to go on where Polars would hang. The parent may have used it through us, or by itself."""
-    if _used_in == [os.getpid()]:
+    global _evaluated_in
+    if _evaluated_in == os.getpid():
         return
-    pools = sys.modules.get("multiprocessing")
-    may_be_forked = "polars" in sys.modules and pools is not None and pools.parent_process() is not None
-    if _used_in or (may_be_forked and not _polars_answers()):
-        raise EnvironmentProblem(
-            "reportgen cannot run in a process that was forked after Polars was used, since Polars would hang. "
-            "Start the pool with spawn, as in multiprocessing.get_context('spawn').Pool().",
-        )
-    _used_in.append(os.getpid())
+    if _evaluated_in is not None or _polars_hangs():
+        raise EnvironmentProblem(message("python.forked"))
+    _evaluated_in = os.getpid()

@@ -6,17 +6,22 @@ import math
 import os
 import warnings
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from reportgen.errors import InputError, listed, options_as_keywords, quoted, suggestion
-from reportgen.options import LOOK, Options, checked, panel
-from reportgen.pipeline import evaluation
+from msgspec.structs import replace
+
+from reportgen.errors import InputError
+from reportgen.options.all_options import OPTIONS
+from reportgen.options.output import PresentationOptions
+from reportgen.options.values import checked
+from reportgen.pipeline.evaluation import Evaluation
+from reportgen.pipeline.presentation import presentation_of
 from reportgen.results import storage
 from reportgen.results.lookup import Estimates
 from reportgen.rules import parse_metric
+from reportgen.words.messages import listed, message, options_as_keywords, quoted, suggestion
 
 if TYPE_CHECKING:
     import altair as alt
@@ -33,46 +38,63 @@ class Estimate(NamedTuple):
     high: float
 
 
+def _or_nan(number: float | None) -> float:
+    return math.nan if number is None else float(number)
+
+
 class Report:
     """The results of an evaluation. `evaluate`, `evaluate_files` and `load` make one."""
 
-    def __init__(self, evaluated: evaluation.Evaluation, options: Options) -> None:
-        (self._results, self._errors), self._options = evaluated, options
+    def __init__(self, evaluated: Evaluation, options: PresentationOptions) -> None:
+        self._results = evaluated.results
+        self._errors = evaluated.errors
+        self._options = options
 
     @cached_property
     def _estimates(self) -> Estimates:
         return Estimates(self._results)
 
+    def _model(self, wanted: object) -> str:
+        """Name the model that is meant, which goes without saying if there is one."""
+        models = self._results.models
+        if wanted is not None:
+            return str(wanted)
+        if len(models) > 1:
+            raise InputError(message("python.which_model", models=listed(models)))
+        return models[0]
+
     def _group(self, wanted: object) -> tuple[str, str]:
-        """Find a group by its name, or as "column=name"."""
+        """Find a group's column and name. It is given by its name, as "column=name", or as a dict of one item."""
         if isinstance(wanted, Mapping) and len(wanted) == 1:
-            wanted = "=".join(map(str, *wanted.items()))
-        known = {f"{each.by}={name}": (each.by, name) for each in self._results.groups for name in each.names}
-        found = [key for key, (_, name) in known.items() if str(wanted) in (key, name)]
+            ((column, name),) = wanted.items()
+            wanted = f"{column}={name}"
+        known = {f"{groups.by}={name}": (groups.by, name) for groups in self._results.groups for name in groups.names}
         if not known:
-            raise InputError("This report has no groups. Evaluate with `slice`, `fold`, `dataset` or `time`.")
+            raise InputError(message("python.no_groups"))
+        found = [full_name for full_name, (_, name) in known.items() if str(wanted) in (full_name, name)]
         if not found:
-            raise InputError(f"There is no group {quoted(wanted)}. {suggestion(str(wanted), known)}")
-        if found[1:]:
-            raise InputError(f"Several columns have the group {quoted(wanted)}. Give one of {listed(found)}.")
+            choices = suggestion(str(wanted), known)
+            raise InputError(message("results.no_such_group", group=quoted(wanted), choices=choices))
+        if len(found) > 1:
+            raise InputError(message("python.which_group", group=quoted(wanted), choices=listed(found)))
         return known[found[0]]
 
     @options_as_keywords()
     def estimate(self, metric: str, model: str | None = None, group: object = None) -> Estimate:
         """Return a number with its interval: over all rows, or in a group such as "north" or "region=north"."""
-        models, (name, label) = self._results.models, parse_metric(metric)
-        if model is None and len(models) > 1:
-            raise InputError(f"There are several models. Give `model`: one of {listed(models)}.")
-        model = models[0] if model is None else str(model)
+        name, label = parse_metric(metric)
+        model = self._model(model)
         found = self._estimates.require_pooled(model, name, label)
         if group is not None:
-            is_unsaid = label == self._results.positive  # A binary task's groups have the positive class's values.
-            if not (
-                of_group := self._estimates.in_group(model, name, None if is_unsaid else label, *self._group(group))
-            ):
-                raise InputError(f"{quoted(model)} has no {metric} in {quoted(group)}. Name it in `metric`, to get it.")
+            if label == self._results.positive:
+                label = None  # A binary task's groups have the positive class's values, and do not name it.
+            of_group = self._estimates.in_group(model, name, label, *self._group(group))
+            if of_group is None:
+                raise InputError(
+                    message("python.not_in_group", model=quoted(model), metric=metric, group=quoted(group))
+                )
             found = of_group
-        return Estimate(*(math.nan if each is None else float(each) for each in (found.value, found.low, found.high)))
+        return Estimate(value=_or_nan(found.value), low=_or_nan(found.low), high=_or_nan(found.high))
 
     def value(self, metric: str, model: str | None = None) -> float:
         """Return a number over all rows, such as "f1_macro" or "recall[cat]". It is NaN when undefined."""
@@ -91,7 +113,8 @@ class Report:
 
         if name == "errors":
             return self._errors.frame()
-        return pl.DataFrame(tidy(named_table(View(self._results, whole=True), name)), strict=False)
+        table = named_table(View(self._results, whole=True), name)
+        return pl.DataFrame(tidy(table), strict=False)
 
     def chart(self, name: str = "summary") -> "alt.LayerChart":
         """Return an Altair chart such as "roc", "pr", "matrix" or "f_beta"; of a class or a model, as in "roc[cat]"."""
@@ -100,7 +123,8 @@ class Report:
         from reportgen.render.export.charts import named_chart
         from reportgen.render.view import View
 
-        return alt.LayerChart.from_dict(named_chart(View(self._results, whole=True), name)[0])
+        specification, _ = named_chart(View(self._results, whole=True), name)
+        return alt.LayerChart.from_dict(specification)
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `metrics.json` holds."""
@@ -111,12 +135,15 @@ class Report:
         """Write what `reportgen build` writes, and return the page's path. Takes `lang`, `title` and their like."""
         from reportgen.pipeline.saving import PAGE, save_report
 
-        values = checked(presentation)
-        if misplaced := [name for name in values if panel(name) != LOOK]:
-            raise InputError(f"save() changes only the presentation, and `{misplaced[0]}` is not part of it.")
-        options = replace(Options(templates=self._options.templates, font=self._options.font, pdf=pdf), **values)
-        for remark in save_report(evaluation.finish(self._results, options), self._errors, Path(folder), options):
-            warnings.warn(remark, stacklevel=2)
+        given = checked(presentation)
+        for name in given:
+            if OPTIONS[name].record is not PresentationOptions:
+                raise InputError(message("python.not_presentation", name=name))
+        # The rest of the evaluation's presentation is in its results, but these files are read when it is rendered.
+        options = PresentationOptions(**{"templates": self._options.templates, "font": self._options.font, **given})
+        results = replace(self._results, presentation=presentation_of(options, self._results.presentation))
+        for warning in save_report(Evaluation(results, self._errors), Path(folder), options, with_pdf=pdf):
+            warnings.warn(warning, stacklevel=2)
         return Path(folder, PAGE)
 
     def __repr__(self) -> str:
@@ -135,8 +162,10 @@ class Report:
         from reportgen.render.page import render_page
 
         page = html.escape(render_page(self._results, self._options).decode())
-        summary = MarkdownIt("commonmark", {"html": False}).enable("table").render(markdown(self._results))
-        style, sandbox = "width:100%;height:720px;border:0", "allow-scripts allow-downloads"
+        parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+        summary = parser.render(markdown(self._results))
+        style = "width:100%;height:720px;border:0"
+        sandbox = "allow-scripts allow-downloads"
         return (
             f'<iframe title="reportgen" sandbox="{sandbox}" style="{style}" srcdoc="{page}"></iframe>'
             f'<div class="reportgen-summary">{summary}</div><style>iframe + .reportgen-summary {{display:none}}</style>'

@@ -7,28 +7,48 @@ import pickle
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
-from reportgen.errors import EnvironmentProblem, option
+from reportgen.errors import EnvironmentProblem
+from reportgen.words.messages import Caller, current_caller, message, speaking_to
 
 _Piece = TypeVar("_Piece")
 _Result = TypeVar("_Result")
 
-# The stage's name, steps done, and steps in all (0 if unknown).
-Progress = Callable[[str, int, int], None]
+# Each has its words in `messages/progress.toml`.
+Step = Literal[
+    "opening",
+    "reading",
+    "counting",
+    "tuning",
+    "measuring",
+    "estimating",
+    "comparing",
+    "searching",
+    "testing",
+    "checking_labels",
+    "listing",
+    "writing",
+    "typesetting",
+]
+# The step, the pieces done, and the pieces in all (0 if unknown).
+Progress = Callable[[Step, int, int], None]
 
 
 def _merge_as_tree(results: Iterator[_Result], merge: Callable[[_Result, _Result], _Result]) -> _Result:
     """Merge results in their order, holding at most log2(n) at a time."""
-    stack: list[tuple[int, _Result]] = []
+    subtrees: list[tuple[int, _Result]] = []  # each with its height, the tallest first
     for result in results:
         height = 0
-        while stack and stack[-1][0] == height:
-            result, height = merge(stack.pop()[1], result), height + 1
-        stack.append((height, result))
-    result = stack.pop()[1]
-    while stack:
-        result = merge(stack.pop()[1], result)
+        while subtrees and subtrees[-1][0] == height:
+            _, earlier = subtrees.pop()
+            result = merge(earlier, result)
+            height += 1
+        subtrees.append((height, result))
+    _, result = subtrees.pop()
+    while subtrees:
+        _, earlier = subtrees.pop()
+        result = merge(earlier, result)
     return result
 
 
@@ -40,7 +60,7 @@ class Runner:
 
     def fold(
         self,
-        stage: str,
+        stage: Step,
         work: Callable[[_Piece], _Result],
         pieces: Sequence[_Piece],
         merge: Callable[[_Result, _Result], _Result],
@@ -56,26 +76,31 @@ class Runner:
 
 
 # Results travel pickled. Dask's encoding of a dict would turn its named-tuple keys into plain tuples.
-def _work_on(work: Callable[[Any], Any], piece: Any) -> bytes:
-    return pickle.dumps(work(piece))
+def _work_on(caller: Caller, work: Callable[[Any], Any], piece: Any) -> bytes:
+    with speaking_to(caller):
+        return pickle.dumps(work(piece))
 
 
-def _merge_pickled(merge: Callable[[Any, Any], Any], a: bytes, b: bytes) -> bytes:
-    return pickle.dumps(merge(pickle.loads(a), pickle.loads(b)))
+def _merge_pickled(caller: Caller, merge: Callable[[Any, Any], Any], a: bytes, b: bytes) -> bytes:
+    with speaking_to(caller):
+        return pickle.dumps(merge(pickle.loads(a), pickle.loads(b)))
 
 
 class _ClusterRunner(Runner):
+    """Runs the work on a Dask cluster. Its workers word their errors for this process's caller."""
+
     def __init__(self, client: Any, progress: Progress | None) -> None:
         super().__init__(progress)
         self._client = client
 
     def fold(
         self,
-        stage: str,
+        stage: Step,
         work: Callable[[_Piece], _Result],
         pieces: Sequence[_Piece],
         merge: Callable[[_Result, _Result], _Result],
     ) -> _Result:
+        """Do the work on each piece and merge the results, all on the cluster."""
         import distributed
 
         def submit(*call: Any) -> Any:
@@ -85,13 +110,14 @@ class _ClusterRunner(Runner):
             # `work` can hold score tables. As a task it outlives a lost worker; scattered data would not.
             warnings.filterwarnings("ignore", "Sending large graph")
             shared = submit(pickle.loads, pickle.dumps(work))
-        leaves = (submit(_work_on, shared, piece) for piece in pieces)
-        root = _merge_as_tree(leaves, lambda a, b: submit(_merge_pickled, merge, a, b))
+        caller = current_caller()
+        leaves = (submit(_work_on, caller, shared, piece) for piece in pieces)
+        root = _merge_as_tree(leaves, lambda a, b: submit(_merge_pickled, caller, merge, a, b))
         self.progress(stage, 0, 0)
         try:
             result: _Result = pickle.loads(root.result())
         except (distributed.KilledWorker, distributed.CancelledError) as error:
-            raise EnvironmentProblem(f"The Dask cluster could not finish: {error}") from error
+            raise EnvironmentProblem(message("cluster.failed", error=error)) from error
         return result
 
 
@@ -104,20 +130,14 @@ def open_runner(scheduler: str | None, progress: Progress | None) -> Iterator[Ru
     try:
         import distributed
     except ImportError as error:
-        raise EnvironmentProblem(
-            f"{option('scheduler')} needs Dask. Install the extra from reportgen's folder: pip install '.[dask]'",
-        ) from error
+        raise EnvironmentProblem(message("cluster.needs_dask")) from error
     try:
         client: Any = distributed.Client(scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
-        raise EnvironmentProblem(
-            f"No Dask scheduler answers at {scheduler}: {error}. Start one with `dask scheduler`.",
-        ) from error
+        raise EnvironmentProblem(message("cluster.no_scheduler", address=scheduler, error=error)) from error
     with client:
         try:
             client.wait_for_workers(1, timeout=30)
         except TimeoutError as error:
-            raise EnvironmentProblem(
-                f"The scheduler at {scheduler} has no workers. Start one with `dask worker {scheduler}`.",
-            ) from error
+            raise EnvironmentProblem(message("cluster.no_workers", address=scheduler)) from error
         yield _ClusterRunner(client, progress)

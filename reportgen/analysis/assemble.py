@@ -21,7 +21,8 @@ from reportgen.analysis.failures.wrong_rows import WrongRowSink, with_failures
 from reportgen.analysis.passes import Analysis, run_passes
 from reportgen.core.arrays import amount, at_once
 from reportgen.dataset.batch import Dataset
-from reportgen.options import Options
+from reportgen.findings.finding import Finding
+from reportgen.options.analysis import AnalysisOptions
 from reportgen.results.records import Baseline, ModelFacts, Provenance, Rank, Results, Settings
 from reportgen.runners import Runner
 
@@ -37,12 +38,21 @@ def _test_set(analysis: Analysis) -> str:
     return hashlib.sha256(ascii([support, first_labels]).encode()).hexdigest()[:16]
 
 
-def analyse(dataset: Dataset, provenance: Provenance, options: Options, sink: WrongRowSink, runner: Runner) -> Results:
+def analyse(
+    dataset: Dataset,
+    options: AnalysisOptions,
+    runner: Runner,
+    *,
+    provenance: Provenance,
+    notes: list[Finding],
+    with_working: bool,
+    sink: WrongRowSink,
+) -> Results:
     """Compute all that a report holds. With --show or --images, every wrong row is given to `sink`."""
     setup = dataset.setup
     check_champion(setup, options.champion)
-    analysis = run_passes(dataset, options, runner)
-    runner.progress("Comparing and drawing up", 0, 0)
+    analysis = run_passes(dataset, options, with_working, runner)
+    runner.progress("comparing", 0, 0)
     design = find_design(analysis)
     comparisons = compare(analysis, design)
     verdict = decide(analysis, design, comparisons)
@@ -62,6 +72,7 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, sink: Wr
         ModelFacts(model.name, amount(metrics.rows), model.threshold, *analysis.sketched[model.name][:2])
         for model, metrics in zip(setup.models, analysis.models.values(), strict=True)
     ]
+    findings = find(Evidence(analysis, design, comparisons, enclosures, verdict), notes)
     results = Results(
         format="reportgen",
         version=1,
@@ -71,10 +82,7 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, sink: Wr
         models=list(analysis.models),
         rows=facts[0].rows,
         verdict=verdict,
-        findings=find(
-            Evidence(analysis, design, comparisons, enclosures, verdict, bool(options.threshold or options.tune_on)),
-            dataset.notes,
-        ),
+        findings=[finding.saved() for finding in findings],
         estimates=all_estimates(analysis),
         comparisons=comparisons,
         enclosures=enclosures,
@@ -83,7 +91,7 @@ def analyse(dataset: Dataset, provenance: Provenance, options: Options, sink: Wr
             analysis.plan.betas,
             options.zero_division,
             options.costs,
-            list(dict.fromkeys(options.show)),
+            list(setup.shown_columns),
             setup.study.weighted,
             setup.study.clustered,
             setup.positive_guessed,

@@ -24,8 +24,8 @@ from reportgen.core.arrays import Array, add_by_key, in_parallel
 from reportgen.core.intervals import Interval
 from reportgen.dataset.batch import Dataset, Piece, Scope, Setup
 from reportgen.errors import InputError
-from reportgen.options import Options
-from reportgen.rules import parse_metric, parse_rule
+from reportgen.options.analysis import AnalysisOptions
+from reportgen.rules import parse_metric
 from reportgen.runners import Runner
 from reportgen.study import Grouping
 from reportgen.tasks.task import PrimaryReason
@@ -175,13 +175,13 @@ def _add_passes(a: _SecondPass, b: _SecondPass) -> _SecondPass:
     return add_by_key(a[0], b[0]), add_by_key(a[1], b[1], join), add_by_key(a[2], b[2])
 
 
-def run_passes(dataset: Dataset, options: Options, runner: Runner) -> Analysis:
+def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, runner: Runner) -> Analysis:
     """Summarise the rows, compute the metrics, and then sum the rows' influences and sketch them."""
-    setup, plan = dataset.setup, make_plan(dataset, options)
+    setup, plan = dataset.setup, make_plan(dataset, options, with_working)
     pieces = list(enumerate(dataset.pieces))
-    summaries = runner.fold("Counting", partial(summarise_piece, plan), pieces, partial(merge_pieces, plan))
+    summaries = runner.fold("counting", partial(summarise_piece, plan), pieces, partial(merge_pieces, plan))
 
-    runner.progress("Computing metrics", 0, 0)
+    runner.progress("measuring", 0, 0)
     order = [model.name for model in setup.models]
     overall = sorted((scope for scope in summaries if scope.by is None), key=lambda scope: order.index(scope.model))
     scopes = _measured(plan, summaries, overall, None)
@@ -194,14 +194,12 @@ def run_passes(dataset: Dataset, options: Options, runner: Runner) -> Analysis:
     wanted = {
         paired: found for paired in pair_up(scopes.values()) if (found := _influences(plan, paired, scopes, compared))
     }
-    asked = [primary, *plan.requested, *keys_of(setup, ((r.metric, r.label) for r in map(parse_rule, options.gate)))]
+    asked = [primary, *plan.requested, *keys_of(setup, ((r.metric, r.label) for r in options.gates))]
     samplings = plan_samples(plan, map(scopes.__getitem__, overall), asked)
     rivals = paired_rivals([scopes[scope] for scope in overall])
     work = partial(_second_pass, setup, wanted, samplings, rivals)
     sums, scans, both_wrong = (
-        runner.fold("Estimating uncertainty", work, pieces, _add_passes)
-        if wanted or samplings or rivals
-        else ({}, {}, {})
+        runner.fold("estimating", work, pieces, _add_passes) if wanted or samplings or rivals else ({}, {}, {})
     )
     covariances = Covariances(sums, setup.study.copies)
     interval_of = cache(Measure.interval)  # Groups with the same matrix share their measures.

@@ -7,16 +7,23 @@ from typing import Annotated
 import typer
 
 from reportgen.cli import terminal
-from reportgen.cli.signatures import Call, command, in_panels
+from reportgen.cli.signatures import Call, Inputs, command, named, redefined
 from reportgen.errors import InputError
 from reportgen.files import PDF_MARK, check_is_ours
-from reportgen.options import ANALYSIS, COLUMNS, LOOK, PUBLISHING, READING, SCALE
-from reportgen.pipeline.evaluation import evaluate_inputs
-from reportgen.render.text import clean
+from reportgen.options.all_options import options_in
+from reportgen.options.analysis import AnalysisOptions, BaselineOptions
+from reportgen.options.columns import ColumnOptions
+from reportgen.options.output import PresentationOptions, PublishingOptions
+from reportgen.options.reading import FileOptions, ReadingOptions, ScaleOptions
+from reportgen.pipeline.evaluation import Evaluation, evaluate_inputs
 from reportgen.results.records import Results
-from reportgen.results.storage import is_saved
+from reportgen.results.storage import is_saved, to_json
 from reportgen.shipped import shipped_folder
 from reportgen.version import __version__
+from reportgen.words.messages import message
+from reportgen.words.text import clean
+
+GATE_FAILED = 1  # the exit code
 
 app = typer.Typer(
     help="Turn a classifier's evaluation data into a report that a reviewer can trust. Start with: reportgen demo",
@@ -24,9 +31,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_INPUTS = ("INPUT", "A data file or a folder of parts, MODEL=FILE, - for stdin, or a saved report.")
-_EVALUATING = in_panels(COLUMNS, READING, ANALYSIS, SCALE)
-_REPORTING = [*_EVALUATING, *in_panels(LOOK)]
+
+_DATA = Inputs("INPUT", "A data file or a folder of parts, MODEL=FILE, - for stdin, or a saved report.")
+_SAVED_REPORT = Inputs("REPORT", "A report's folder, or its metrics.json.")
+
+_READING = options_in(ColumnOptions, ReadingOptions, FileOptions, ScaleOptions)
+_EVALUATING = options_in(ColumnOptions, ReadingOptions, FileOptions, AnalysisOptions, BaselineOptions, ScaleOptions)
+_REPORTING = _EVALUATING + options_in(PresentationOptions)
 
 
 def _show_version(wanted: bool) -> None:
@@ -43,170 +54,188 @@ def _root(version: Annotated[bool, _VERSION] = False) -> None:
     pass
 
 
-def _evaluate(call: Call) -> Results:
-    with terminal.progress_bar(call.options.quiet) as progress:
-        return evaluate_inputs(call.inputs, call.options, call.given, progress).results
+def _evaluate(call: Call) -> Evaluation:
+    with terminal.progress_bar(call.options.output.quiet) as progress:
+        return evaluate_inputs(call.inputs, call.options, call.given, progress)
 
 
 def _tell_assumptions(call: Call, results: Results) -> None:
+    """Print how the data was read. A saved report's notes were printed when it was built."""
+    from reportgen.findings.finding import Assumption
+    from reportgen.findings.of_cells import RowsDropped
+    from reportgen.findings.of_columns import CouldShow, UnusedColumns
     from reportgen.render.view import View
     from reportgen.render.wording.findings import describe_findings
 
-    if not call.options.quiet and not any(map(is_saved, call.inputs)):
-        terminal.note(describe_findings(View(results), "assumed", "rows_dropped", "unused_columns", "could_show"))
+    if not call.options.output.quiet and not any(map(is_saved, call.inputs)):
+        terminal.note(describe_findings(View(results), Assumption, RowsDropped, UnusedColumns, CouldShow))
 
 
 def _exit_by_gates(results: Results) -> None:
     if not all(gate.passed for gate in results.gates):
-        raise typer.Exit(1)
+        raise typer.Exit(GATE_FAILED)
 
 
-def _finish(call: Call, results: Results, path: Path, remarks: list[str]) -> None:
+def _tell_written(call: Call, results: Results, paths: list[Path], warnings: list[str]) -> None:
+    """Print the summary and the files that were written, and open the first if that was asked for."""
     from reportgen.render.export import plain
 
     _tell_assumptions(call, results)
-    terminal.warn(remarks)
-    terminal.write(f"{plain.summary_text(results)}\n\n{clean(str(path))}")
-    if call.options.pdf and path.suffix != ".pdf":
-        terminal.write(clean(str(path.with_name("report.pdf"))))
-    if call.options.open:
+    terminal.warn(warnings)
+    terminal.write(plain.summary_text(results) + "\n")
+    for path in paths:
+        terminal.write(clean(str(path)))
+    if call.options.output.open:
         import webbrowser
 
-        if not webbrowser.open(path.resolve().as_uri()):
-            terminal.warn(["No browser could be started. Open the file yourself."])
-    _exit_by_gates(results)
+        if not webbrowser.open(paths[0].resolve().as_uri()):
+            terminal.warn([message("cli.no_browser")])
 
 
-@command(app, ["output", "pdf", "open", *_REPORTING], _INPUTS)
+@command(app, _DATA, named("output", "pdf", "open") + _REPORTING)
 def build(call: Call) -> None:
     """Write the report: index.html, metrics.json, metrics.csv, summary.md and, with --pdf, report.pdf."""
     from reportgen.pipeline import saving
 
-    folder = Path(call.options.output or "report")
-    saving.check_folder(folder, call.options, call.inputs)
-    with terminal.progress_bar(call.options.quiet) as progress:
-        results, errors = evaluate_inputs(call.inputs, call.options, call.given, progress)
-        progress("Writing the report", 0, 0)
-        remarks = saving.save_report(results, errors, folder, call.options)
-    _finish(call, results, folder / saving.PAGE, remarks)
+    output = call.options.output
+    folder = Path(output.output or "report")
+    saving.check_folder(folder, call.inputs + call.options.files_read, with_pdf=output.pdf)
+    with terminal.progress_bar(output.quiet) as progress:
+        evaluated = evaluate_inputs(call.inputs, call.options, call.given, progress)
+        progress("writing", 0, 0)
+        warnings = saving.save_report(evaluated, folder, call.options.presentation, with_pdf=output.pdf)
+    written = [folder / saving.PAGE, folder / saving.PDF] if output.pdf else [folder / saving.PAGE]
+    _tell_written(call, evaluated.results, written, warnings)
+    _exit_by_gates(evaluated.results)
 
 
-@command(
-    app,
-    ["output", "open", *_REPORTING],
-    _INPUTS,
-    output={"value": "FILE", "help": "The PDF; default 'report.pdf'."},
-)
+_PDF_FILE = redefined("output", metavar="FILE", help="The PDF; default 'report.pdf'.")
+
+
+@command(app, _DATA, [_PDF_FILE, *named("open"), *_REPORTING])
 def pdf(call: Call) -> None:
     """Write the PDF alone."""
     from reportgen.pipeline import saving
 
-    path = Path(call.options.output or saving.PDF)
-    path = path / saving.PDF if path.is_dir() else path
-    check_is_ours(path, PDF_MARK, "choose another file with -o")
-    with terminal.progress_bar(call.options.quiet) as progress:
+    path = Path(call.options.output.output or saving.PDF)
+    if path.is_dir():
+        path /= saving.PDF
+    check_is_ours(path, PDF_MARK, "-o")
+    with terminal.progress_bar(call.options.output.quiet) as progress:
         results = evaluate_inputs(call.inputs, call.options, call.given, progress).results
-        progress("Typesetting", 0, 0)
-        remarks = saving.save_pdf(results, path, call.options)
-    _finish(call, results, path, remarks)
-
-
-@command(app, ["format", *_EVALUATING, "lang", "title"], _INPUTS)
-def metrics(call: Call) -> None:
-    """Print the numbers."""
-    from reportgen.render.export import plain, summaries
-    from reportgen.results.storage import to_json
-
-    results = _evaluate(call)
-    _tell_assumptions(call, results)
-    if call.options.format == "table":
-        terminal.write(plain.summary_text(results, with_classes=True))
-    else:
-        write = {"csv": summaries.csv_text, "markdown": summaries.markdown}.get(call.options.format)
-        terminal.write(write(results).encode() if write else to_json(results))
+        progress("typesetting", 0, 0)
+        warnings = saving.save_pdf(results, path, call.options.presentation)
+    _tell_written(call, results, [path], warnings)
     _exit_by_gates(results)
 
 
-@command(
-    app,
-    ["chart", "table", "output", *_EVALUATING, "lang"],
-    _INPUTS,
-    output={"value": "FILE", "help": "The file. Its suffix picks the format: svg, pdf, png; tex, md, csv, xlsx."},
+@command(app, _DATA, named("format") + _EVALUATING + named("lang", "title"))
+def metrics(call: Call) -> None:
+    """Print the numbers."""
+    from reportgen.render.export import plain, summaries
+
+    results = _evaluate(call).results
+    _tell_assumptions(call, results)
+    match call.options.output.format:
+        case "table":
+            terminal.write(plain.summary_text(results, with_classes=True))
+        case "csv":
+            terminal.write(summaries.csv_text(results).encode())
+        case "markdown":
+            terminal.write(summaries.markdown(results).encode())
+        case "json":
+            terminal.write(to_json(results))
+    _exit_by_gates(results)
+
+
+_EXPORTED_FILE = redefined(
+    "output",
+    metavar="FILE",
+    help="The file. Its suffix picks the format: svg, pdf, png; tex, md, csv, xlsx.",
 )
+
+
+@command(app, _DATA, [*named("chart", "table"), _EXPORTED_FILE, *_EVALUATING, *named("lang")])
 def export(call: Call) -> None:
     """Write one chart or one table, for a paper. With neither, list their names."""
     from reportgen.pipeline import exporting
 
-    path = exporting.export_path(call.options, call.inputs)
-    with terminal.progress_bar(call.options.quiet) as progress:
-        evaluated = evaluate_inputs(call.inputs, call.options, call.given, progress)
+    path = exporting.export_path(call.options.output, call.inputs)
+    evaluated = _evaluate(call)
     if path:
-        exporting.save_export(evaluated, path, call.options)
+        exporting.save_export(evaluated, path, call.options.output)
     _tell_assumptions(call, evaluated.results)
     terminal.write(clean(str(path)) if path else exporting.names_text(evaluated))
 
 
-@command(app, [*in_panels(COLUMNS, READING, SCALE), "lang"], _INPUTS)
+@command(app, _DATA, _READING + named("lang"))
 def inspect(call: Call) -> None:
     """Show how the input is read and why, with the options that would pin that reading."""
     from reportgen.cli.inspection import inspection_text
 
-    terminal.write(inspection_text(_evaluate(call), call.inputs, call.options))
+    terminal.write(inspection_text(_evaluate(call).results, call.inputs, call.options))
 
 
-@command(app, ["junit", *_EVALUATING, "lang"], _INPUTS)
+@command(app, _DATA, named("junit") + _EVALUATING + named("lang"))
 def check(call: Call) -> None:
     """Pass or fail on gates, for CI. Exits with 1 if a gate fails."""
+    from reportgen.findings.of_changes import FirstRun, OtherTestSet
     from reportgen.pipeline import saving
     from reportgen.render.export import plain
     from reportgen.render.view import View
     from reportgen.render.wording.findings import describe_findings
 
-    results = _evaluate(call)
+    results = _evaluate(call).results
     if not results.gates:
-        raise InputError("There is nothing to check. Give a gate, such as --gate 'f1_macro>=0.8'.")
+        raise InputError(message("cli.nothing_to_check"))
     _tell_assumptions(call, results)
     view = View(results)
-    terminal.warn(describe_findings(view, "baseline_differs", "no_baseline"))
-    if call.options.junit:
-        saving.save_junit(results, Path(call.options.junit))
-    terminal.write("\n\n".join(filter(None, [plain.change_text(view), plain.gates_text(view)])))
+    terminal.warn(describe_findings(view, OtherTestSet, FirstRun))
+    if call.options.output.junit:
+        saving.save_junit(results, Path(call.options.output.junit))
+    if change := plain.change_text(view):
+        terminal.write(change + "\n")
+    terminal.write(plain.gates_text(view))
     _exit_by_gates(results)
 
 
-@command(
-    app,
-    [*in_panels(PUBLISHING), "series", "pdf", "lang", "title", "templates", "font"],
-    ("REPORT", "A report's folder, or its metrics.json."),
-    title={"help": "The site's title."},
-    pdf={"help": "Give the run a PDF, even if the report has none."},
-)
+_PUBLISHING = [
+    *options_in(PublishingOptions),
+    *named("series"),
+    redefined("pdf", help="Give the run a PDF, even if the report has none."),
+    *named("lang"),
+    redefined("title", help="The site's title."),
+    *named("templates", "font"),
+]
+
+
+@command(app, _SAVED_REPORT, _PUBLISHING)
 def publish(call: Call) -> None:
     """Add a report to a static site, in a folder or on a git branch."""
     from reportgen.pipeline.publishing import publish_report
 
-    # A flag that names one kind of place overrules the config file's other kind.
     options = call.options
-    if call.given.keys() & {"to", "branch"}:
-        options = replace(options, to=call.given.get("to"), branch=call.given.get("branch"))
-    lines, remarks = publish_report(call.inputs, options, call.given)
-    terminal.warn(remarks)
-    terminal.write("\n".join(map(clean, lines)))
+    if "to" in call.given or "branch" in call.given:
+        # A flag that names one kind of place overrules the config file's other kind.
+        options = options.changed(to=call.given.get("to"), branch=call.given.get("branch"))
+    outcome = publish_report(call.inputs, options.site, call.given)
+    terminal.warn(outcome.warnings)
+    terminal.write("\n".join(map(clean, outcome.lines)))
 
 
-@command(app, ["output", "pdf", "open", "lang"], None)
+@command(app, None, named("output", "pdf", "open", "lang"))
 def demo(call: Call) -> None:
     """Build a report on a shipped example: three models, cross-validated on the Wisconsin breast cancer data."""
     from reportgen.render.wording.language import language
 
-    title = language(call.options.lang or "en")("page.demo")
-    options = replace(
-        call.options,
+    lang = call.options.presentation.lang or "en"
+    options = call.options.changed(
         positive="malignant",
         slice=("symmetry",),
         show=("id",),
         target=("recall>=0.98",),
-        title=title,
+        title=language(lang)("page.demo"),
+        notes=str(shipped_folder("templates") / f"demo-{lang}.md"),
     )
-    options = replace(options, notes=str(shipped_folder("templates") / f"demo-{options.lang or 'en'}.md"))
-    build(Call([str(shipped_folder("examples") / "breast_cancer.csv")], options, call.given))
+    data = shipped_folder("examples") / "breast_cancer.csv"
+    build(replace(call, inputs=[str(data)], options=options))

@@ -10,22 +10,23 @@ from pathlib import Path
 
 from reportgen.cli import terminal
 from reportgen.cli.commands import app
-from reportgen.errors import EnvironmentProblem, InputError, tr
+from reportgen.errors import EnvironmentProblem, InputError
+from reportgen.words.messages import message
 
-BAD_INPUT, BAD_ENVIRONMENT = 2, 3
+# Exit codes
+BAD_INPUT = 2
+BAD_ENVIRONMENT = 3
 
 
-def _explain(error: BaseException) -> tuple[str, int]:
-    if isinstance(error, InputError):
-        return str(error), BAD_INPUT
+def _explain(error: BaseException) -> str:
+    """Put a failure into words."""
+    if isinstance(error, InputError | EnvironmentProblem | OSError):
+        return str(error)
     if isinstance(error, MemoryError):
-        return tr("Out of memory. Try --stream, which reads the data in chunks."), BAD_ENVIRONMENT
-    if isinstance(error, EnvironmentProblem | OSError):
-        return str(error), BAD_ENVIRONMENT
+        return message("cli.out_of_memory")
     if isinstance(error, ImportError):
-        return tr("A library did not load ({error}). Install reportgen again.", error=error), BAD_ENVIRONMENT
-    plea = tr("This is a fault in reportgen. Please report it with the output of --debug.")
-    return tr("Unexpected {name}: {error}\n{plea}", name=type(error).__name__, error=error, plea=plea), BAD_ENVIRONMENT
+        return message("cli.broken_install", error=error)
+    return message("cli.unexpected", name=type(error).__name__, error=error)
 
 
 class _Terminated(SystemExit):
@@ -37,8 +38,10 @@ def _terminate(number: int, _: object) -> None:
 
 
 def _prepare_streams() -> None:
+    """Make sure that stdout and stderr exist, and can take any character."""
     for name in ("stdout", "stderr"):
-        if (stream := getattr(sys, name)) is None:  # closed, as by >&-
+        stream = getattr(sys, name)
+        if stream is None:  # closed, as by >&-
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
         elif isinstance(stream, io.TextIOWrapper):
             # A pipe on Windows would get the ANSI code page, which lacks β and most Chinese.
@@ -46,14 +49,14 @@ def _prepare_streams() -> None:
 
 
 def _run() -> None:
+    """Run the command, and turn a failure into a message and an exit code."""
     try:
         app(prog_name="reportgen", windows_expand_args=False)  # It would take r[1].csv and f1[cat] for patterns.
     except (SystemExit, KeyboardInterrupt):
         raise
     except BaseException as error:  # A panic in a Rust library is no Exception.
-        message, code = _explain(error)
-        terminal.error(message)
-        sys.exit(code)
+        terminal.error(_explain(error))
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else BAD_ENVIRONMENT)
 
 
 def main() -> None:

@@ -1,27 +1,29 @@
-"""Gives each command its flags, from the one list in `options`."""
+"""Gives each command its flags, from the options' declarations."""
 
 import glob
 import inspect
 import os
 import sys
 import traceback
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from reportgen.errors import flag, set_language
-from reportgen.options import FIELDS, OUTPUT, Options, checked, read_config
+from reportgen.options.all_options import OPTIONS, Options
+from reportgen.options.declaration import Option
+from reportgen.options.output import OutputOptions
+from reportgen.options.values import checked, read_config, usual_config_file
+from reportgen.words.messages import flag, set_language
 
+_OF_EVERY_COMMAND = ("quiet", "debug")
 _OF_THE_SITE = ("to", "remote", "prefix")  # A baseline may be on it.
-# for when a config file switches them on
-_CAN_BE_SWITCHED_OFF = ("pdf", "open", "stream", "drop_missing", "softmax", "discover", "explain")
 _CONFIG_HELP = "Options in TOML; default reportgen.toml, then pyproject.toml."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Call:
     """What a command was called with."""
 
@@ -30,70 +32,113 @@ class Call:
     given: dict[str, Any]  # the flags, without what the config file adds
 
 
+class Inputs(NamedTuple):
+    """How the help describes a command's arguments."""
+
+    metavar: str
+    help: str
+
+
+Command = Callable[[Call], None]
+
+
+def named(*names: str) -> list[Option]:
+    """List the options of these names."""
+    return [OPTIONS[name] for name in names]
+
+
+def redefined(name: str, **changes: Any) -> Option:
+    """Return an option that means something else to one command, which so does not take it from a config file."""
+    return replace(OPTIONS[name], **changes)
+
+
 def expanded(inputs: list[str]) -> list[str]:
     """Expand patterns, as Windows' shells do not. A path that exists is taken as it is."""
-    paths = map(os.path.expanduser, inputs)
-    return [each for path in paths for each in ([path] if os.path.lexists(path) else sorted(glob.glob(path)) or [path])]  # noqa: PTH207
+    paths = []
+    for pattern in map(os.path.expanduser, inputs):
+        matches = [] if os.path.lexists(pattern) else sorted(glob.glob(pattern))  # noqa: PTH207
+        paths += matches or [pattern]
+    return paths
 
 
-def in_panels(*panels: str) -> list[str]:
-    """List the options in these panels of the help."""
-    return [name for name, option in FIELDS.items() if option.metadata["panel"] in panels]
+def _parameter(name: str, annotation: Any, info: Any) -> inspect.Parameter:
+    """Make a parameter that is None unless it is given, so that a config file can fill it in."""
+    annotated = Annotated[annotation | None, info]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotated)
 
 
-def _parameter(name: str, kind: Any, info: Any) -> inspect.Parameter:
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, info])
+def _flag(option: Option) -> inspect.Parameter:
+    """Make the parameter from which Typer builds an option's flag."""
+    spelling = flag(option.name)
+    if option.negatable:
+        spelling += "/" + flag(f"no_{option.name}")
+    spellings = [spelling, option.short_flag] if option.short_flag else [spelling]
+    info = typer.Option(
+        *spellings,
+        help=option.help,
+        metavar=option.metavar or " ",  # Some versions of Typer would show <bool>.
+        rich_help_panel=option.record.panel,
+        show_default=False,
+    )
+    value_type: Any = option.value_type
+    return _parameter(option.name, list[value_type] if option.is_repeatable else value_type, info)
 
 
-def _flag(name: str, changes: dict[str, str]) -> inspect.Parameter:
-    option = FIELDS[name]
-    about = dict(option.metadata) | changes
-    kind: Any = float if "float" in str(option.type) else str
-    if "bool" in str(option.type):
-        kind = bool
-    names = [f"{flag(name)}/--no-{flag(name)[2:]}" if name in _CAN_BE_SWITCHED_OFF else flag(name)]
-    names += {"output": ["-o"], "quiet": ["-q"]}.get(name, [])
-    metavar = about["value"] or " "
-    panel = about["panel"]
-    info = typer.Option(*names, help=about["help"], metavar=metavar, rich_help_panel=panel, show_default=False)
-    return _parameter(name, (list[kind] if option.default == () else kind) | None, info)
+def _parameters(options: Sequence[Option], inputs: Inputs | None) -> list[inspect.Parameter]:
+    """List a command's parameters. One that has inputs also reads a config file."""
+    flags = [_flag(option) for option in options]
+    if inputs is None:
+        return flags
+    paths = typer.Argument(metavar=inputs.metavar, help=inputs.help, show_default=False)
+    config = typer.Option("--config", metavar="FILE", help=_CONFIG_HELP, rich_help_panel=OutputOptions.panel)
+    return [_parameter("paths", list[str], paths), *flags, _parameter("config", str, config)]
 
 
-def command(
-    app: typer.Typer,
-    names: Iterable[str],
-    inputs: tuple[str, str] | None,
-    **changes: dict[str, str],
-) -> Callable[[Callable[[Call], None]], Callable[[Call], None]]:
-    """Register a command with these options. `inputs` is its argument's name and help; `changes` reword options."""
+def _from_config(location: str | None, options: Sequence[Option]) -> dict[str, Any]:
+    """Read a command's options from the config file. All commands share one, so each takes only its own keys."""
+    path = Path(location) if location else usual_config_file()
+    if path is None:
+        return {}
+    names = {option.name for option in options if option == OPTIONS[option.name]}
+    if "baseline" in names:
+        names.update(_OF_THE_SITE)
+    return {name: value for name, value in read_config(path).items() if name in names}
 
-    def register(run: Callable[[Call], None]) -> Callable[[Call], None]:
+
+def _run(action: Command, paths: list[str], values: dict[str, Any], given: dict[str, Any]) -> None:
+    """Run a command. With --debug, a failure also prints its traceback."""
+    if sys.platform == "win32":
+        paths = expanded(paths)
+    try:
+        action(Call(inputs=paths, options=Options.of(values), given=given))
+    except typer.Exit:
+        raise
+    except BaseException:
+        if values.get("debug"):
+            traceback.print_exc()
+        raise
+
+
+def command(app: typer.Typer, inputs: Inputs | None, options: Sequence[Option]) -> Callable[[Command], Command]:
+    """Register a function as the command of its name, with these options."""
+    options = [*options, *named(*_OF_EVERY_COMMAND)]
+
+    def register(action: Command) -> Command:
+        """Give Typer a function whose signature has the flags, and which calls the action."""
+
         def invoke(paths: list[str] | None = None, config: str | None = None, **flags: Any) -> None:
+            """Lay the flags over the config file, and run the action."""
+            set_language(flags.get("lang"))
             given = checked({name: value for name, value in flags.items() if value != []})
-            config_path = Path(config) if config else None
-            from_file = read_config(config_path) if inputs else {}
-            # Every command may be run beside one config file, so each takes only the keys that it has flags for.
-            keys = {*flags, *(_OF_THE_SITE if "baseline" in flags else ())} - changes.keys()
-            values = {key: value for key, value in from_file.items() if key in keys} | given
+            values = _from_config(config, options) if inputs else {}
+            values |= given
             set_language(values.get("lang"))
-            try:
-                run(Call(expanded(paths or []) if sys.platform == "win32" else paths or [], Options(**values), given))
-            except typer.Exit:
-                raise
-            except BaseException:
-                if values.get("debug"):
-                    traceback.print_exc()
-                raise
+            _run(action, paths or [], values, given)
 
-        parameters = [_flag(name, changes.get(name, {})) for name in (*names, "quiet", "debug")]
-        if inputs:
-            paths = typer.Argument(metavar=inputs[0], help=inputs[1], show_default=False)
-            config = typer.Option("--config", metavar="FILE", help=_CONFIG_HELP, rich_help_panel=OUTPUT)
-            parameters.insert(0, _parameter("paths", list[str] | None, paths))
-            parameters.append(_parameter("config", str | None, config))
+        parameters = _parameters(options, inputs)
         invoke.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        app.command(run.__name__, help=run.__doc__)(invoke)
-        return run
+        app.command(action.__name__, help=action.__doc__)(invoke)
+        return action
 
     return register

@@ -7,16 +7,24 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from reportgen.errors import tr
-from reportgen.render.text import clean
-from reportgen.runners import Progress
+from reportgen.runners import Progress, Step
+from reportgen.words.messages import message
+from reportgen.words.text import clean
+
+# The terminal's codes for them
+_RED = 31
+_YELLOW = 33
+_FAINT = 2
 
 
 def write(content: str | bytes, stream: TextIO | None = None) -> None:
     """Write to stdout. A reader that has gone, as `head` does, must not change the exit code."""
     stream = stream or sys.stdout
     try:
-        stream.write(content + "\n") if isinstance(content, str) else stream.buffer.write(content)
+        if isinstance(content, str):
+            stream.write(content + "\n")
+        else:
+            stream.buffer.write(content)
         stream.flush()
     except OSError as failure:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or the flush at exit would fail again
@@ -24,48 +32,50 @@ def write(content: str | bytes, stream: TextIO | None = None) -> None:
             raise
 
 
-def _label(word: str, colour: int) -> str:
+def _label(key: str, colour: int) -> str:
+    """Return the word that starts a line on stderr, in colour where the terminal allows."""
+    label = message(key)
     is_coloured = sys.stderr.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
-    label = tr("{word}: ", word=word)
     return f"\x1b[{colour}m{label}\x1b[0m" if is_coloured else label
 
 
-def error(message: str) -> None:
+def error(text: str) -> None:
     """Print an error, which may have several lines."""
-    write(_label(tr("Error"), 31) + "\n".join(map(clean, message.split("\n"))), sys.stderr)
+    lines = map(clean, text.split("\n"))
+    write(_label("cli.error", _RED) + "\n".join(lines), sys.stderr)
 
 
-def warn(remarks: Iterable[str]) -> None:
+def warn(warnings: Iterable[str]) -> None:
     """Print warnings."""
-    for remark in remarks:
-        write(_label(tr("Warning"), 33) + clean(remark), sys.stderr)
+    for text in warnings:
+        write(_label("cli.warning", _YELLOW) + clean(text), sys.stderr)
 
 
-def note(remarks: Iterable[str]) -> None:
+def note(notes: Iterable[str]) -> None:
     """Print notes."""
-    for remark in remarks:
-        write(_label(tr("Note"), 2) + clean(remark), sys.stderr)
+    for text in notes:
+        write(_label("cli.note", _FAINT) + clean(text), sys.stderr)
 
 
 @contextmanager
 def progress_bar(quiet: bool) -> Iterator[Progress]:
     """Yield a callback that shows progress, on a terminal only."""
     if quiet or not sys.stderr.isatty():
-        yield lambda stage, done, total: None
+        yield lambda step, done, total: None
         return
     from rich import console, progress
 
     columns = progress.TextColumn("{task.description}"), progress.BarColumn(), progress.TaskProgressColumn()
     stderr = console.Console(stderr=True)
     with progress.Progress(*columns, console=stderr, transient=True, redirect_stdout=False) as bar:
-        stages: dict[str, progress.TaskID] = {}
 
-        def show(stage: str, done: int, total: int) -> None:
-            if stage not in stages:
-                for task in stages.values():
-                    bar.remove_task(task)
-                stages.clear()
-                stages[stage] = bar.add_task(stage, total=total or None)
-            bar.update(stages[stage], completed=done)
+        def show(step: Step, done: int, total: int) -> None:
+            """Move the bar on. Each step has a new one, since a bar's total cannot be made unknown again."""
+            description = message(f"progress.{step}")
+            if bar.tasks and bar.tasks[0].description != description:
+                bar.remove_task(bar.tasks[0].id)
+            if not bar.tasks:
+                bar.add_task(description, total=total or None)
+            bar.update(bar.tasks[0].id, completed=done)
 
         yield show

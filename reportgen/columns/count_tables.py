@@ -11,15 +11,16 @@ from reportgen.columns.groups import given_groups
 from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError, quoted, tr
-from reportgen.options import Options
+from reportgen.errors import InputError
+from reportgen.findings import of_columns
+from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import as_text
 from reportgen.read.cells.numbers import parse_numbers, thousands_marks
 from reportgen.read.limits import LARGEST_AMOUNT
 from reportgen.read.matrices.as_tables import OUTCOMES
 from reportgen.read.table import Chunk, Request
 from reportgen.read.vocabulary import SUMMARIES, plain
-from reportgen.results.records import assumed
+from reportgen.words.messages import quoted, tr
 
 _GROUPS = ("model", "fold", "repeat", "dataset", "seed", "split")
 
@@ -57,11 +58,15 @@ def read_counts(chunk: Chunk, columns: Sequence[str], gaps_are_zero: bool) -> Ar
     return values.reshape(len(columns), -1).T
 
 
-def _row_groups(sample: Sample, chunk: Chunk, options: Options) -> dict[str, Field]:
+def _row_groups(sample: Sample, chunk: Chunk, options: InputOptions) -> dict[str, Field]:
     """Find the columns that say which model, fold or data set each row's matrix is of."""
     groups = given_groups(sample, options, _GROUPS)
     for role in ("model", "fold", "repeat"):
-        if getattr(options, role) is None and (named := sample.named(role)) and (role != "repeat" or "fold" in groups):
+        if (
+            getattr(options.columns, role) is None
+            and (named := sample.named(role))
+            and (role != "repeat" or "fold" in groups)
+        ):
             groups[role] = Field("label", (named[0],), "name")
             sample.claim(named[:1])
     groups |= find_design(sample, options, groups, sample.free(), keep_constant=True)
@@ -86,11 +91,11 @@ def _without_summaries(sample: Sample, chunk: Chunk) -> Chunk:
     is_summary = np.array([[plain(cell or "") in SUMMARIES for cell in cells] for cells in names]).any(axis=0)
     if not is_summary.any() or is_summary.all():
         return chunk
-    sample.notes.append(assumed("summary_rows", files=[sample.table.name]))
+    sample.notes.append(of_columns.SummaryRows(files=[sample.table.name]))
     return chunk.take(np.flatnonzero(~is_summary))
 
 
-def read_outcome_rows(sample: Sample, options: Options) -> Counts:
+def read_outcome_rows(sample: Sample, options: InputOptions) -> Counts:
     """Read rows of TP, FP, FN and TN: a 2x2 matrix for each model, fold or run."""
     columns = [sample.named(outcome)[0] for outcome in OUTCOMES]
     sample.claim(columns)
@@ -106,7 +111,7 @@ def read_outcome_rows(sample: Sample, options: Options) -> Counts:
     if size > 1 and not groups:
         chunk = Chunk(chunk.frame.with_columns(pl.int_range(1, size + 1).alias("row")), chunk.place, chunk.numbers)
         groups["dataset"] = Field("label", ("row",), "position", pattern="")
-    yes = options.positive or "positive"
+    yes = options.reading.positive or "positive"
     no = {"1": "0", "0": "1", "negative": "positive"}.get(yes, "negative")
     counts = read_counts(chunk, columns, gaps_are_zero=False).ravel()
     rows = chunk.take(np.repeat(np.arange(size), 4))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import Final, Literal
 
 import numpy as np
 import polars as pl
@@ -10,23 +11,30 @@ from reportgen.columns.count_tables import Counts, read_outcome_rows
 from reportgen.columns.matrix import read_matrix
 from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns
 from reportgen.columns.sample import Sample
-from reportgen.errors import listed, option, tr
-from reportgen.options import Options
+from reportgen.findings import of_columns
+from reportgen.findings.finding import warning_if
+from reportgen.options.inputs import InputOptions
 from reportgen.read.matrices.as_tables import OUTCOMES
 from reportgen.read.table import join_chunks
 from reportgen.read.vocabulary import split_of
-from reportgen.results.records import assumed
+from reportgen.words.messages import listed, option, tr
+
+_KINDS: Final[dict[str, Literal["matrices_model", "matrices_split", "matrices_fold"]]] = {
+    "model": "matrices_model",
+    "split": "matrices_split",
+    "fold": "matrices_fold",
+}
 
 
 def _is_matrix(sample: Sample) -> bool:
     return bool(sample.named("truth")) or not all(map(sample.named, OUTCOMES))
 
 
-def _counts(sample: Sample, options: Options) -> Counts | None:
-    return read_matrix(sample, options.truth_in) if _is_matrix(sample) else read_outcome_rows(sample, options)
+def _counts(sample: Sample, options: InputOptions) -> Counts | None:
+    return read_matrix(sample, options.reading.truth_in) if _is_matrix(sample) else read_outcome_rows(sample, options)
 
 
-def _several(sample: Sample, options: Options) -> Counts:
+def _several(sample: Sample, options: InputOptions) -> Counts:
     """Join a file's matrices. They are models, unless their names are those of splits or folds."""
     table, parts = sample.table, dict[str, Counts]()
     for title, matrix in table.matrices:
@@ -46,7 +54,13 @@ def _several(sample: Sample, options: Options) -> Counts:
     role = "fold" if all(re.fullmatch(r"(?i)folds?\W*_?\d+", title) for title in parts) else role
     are_nameless = any(re.fullmatch(r"(?:matrix )?\d+", title) for title in parts)  # They may be one for each label.
     sample.notes.append(
-        assumed(f"matrices_{role}", risky=are_nameless, files=[table.name], entries=list(parts), count=len(parts)),
+        of_columns.Matrices(
+            level=warning_if(are_nameless),
+            kind=_KINDS[role],
+            files=[table.name],
+            entries=list(parts),
+            count=len(parts),
+        ),
     )
     chunks = [replace(p.rows, frame=pl.DataFrame({role: [title] * len(p.truth)})) for title, p in parts.items()]
     return Counts(
@@ -59,19 +73,19 @@ def _several(sample: Sample, options: Options) -> Counts:
     )
 
 
-def count_table(name: str, sample: Sample, options: Options) -> tuple[ModelColumns, dict[str, list[str]]] | None:
+def count_table(name: str, sample: Sample, options: InputOptions) -> tuple[ModelColumns, dict[str, list[str]]] | None:
     """Read confusion matrices, or rows of TP, FP, FN and TN, with their columns' roles. None for other tables."""
     table, is_matrix = sample.table, _is_matrix(sample)
-    if options.names_columns:
+    if options.columns.name_labels_or_scores:
         return None
     counts = _several(sample, options) if table.matrices else _counts(sample, options)
-    if counts is None and options.truth_in:
+    if counts is None and options.reading.truth_in:
         problem = tr("is for a confusion matrix, and this is none: its rows and columns name other things.")
         raise table.error(f"{option('truth_in')} {problem}")
     if counts is None:
         return None
     for role in ("slice", "show", *ROW_OPTIONS):
-        if getattr(options, role) and role not in counts.groups:
+        if getattr(options.columns, role) and role not in counts.groups:
             raise table.error(
                 tr("{flag} needs a row for each example, and this is a table of counts.", flag=option(role)),
             )

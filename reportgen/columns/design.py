@@ -6,7 +6,7 @@ import polars as pl
 
 from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
-from reportgen.options import Options
+from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import as_ids
 from reportgen.read.vocabulary import split_of
 
@@ -27,7 +27,7 @@ def _columns(groups: Mapping[str, Field], *roles: str) -> list[str]:
 
 def find_design(
     sample: Sample,
-    options: Options,
+    options: InputOptions,
     known: Mapping[str, Field],
     candidates: list[str],
     keep_constant: bool,
@@ -43,13 +43,13 @@ def find_design(
         return [column for column in columns if keep_constant or len(sample.labels(column)) > 1]
 
     def take(role: str, columns: Iterable[str]) -> None:
-        if getattr(options, role) is None and (column := next(iter(columns), None)):
+        if getattr(options.columns, role) is None and (column := next(iter(columns), None)):
             found[role] = Field("label", (column,), "name")
             sample.claim([column])
 
     def is_split(column: str) -> bool:
         parts = set(map(split_of, sample.labels(column)))
-        is_asked_for = options.report_on is not None and sample.role(column) == "split"
+        is_asked_for = options.reading.report_on is not None and sample.role(column) == "split"
         return is_asked_for or bool(parts & {"train", "valid"}) or parts == {"test"}
 
     def is_seed(column: str) -> bool:

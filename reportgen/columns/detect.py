@@ -20,13 +20,16 @@ from reportgen.columns.scales import with_scales
 from reportgen.columns.scores import ScoreFinder
 from reportgen.columns.truth import check_is_no_matrix, check_is_not_regression, find_truth
 from reportgen.columns.truth_file import join_truth
-from reportgen.errors import InputError, flag, listed, option, quoted, tr
-from reportgen.options import Options
+from reportgen.errors import InputError
+from reportgen.findings import of_columns
+from reportgen.findings.finding import Finding
+from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import as_text
 from reportgen.read.cells.spelling import Spelling, as_number
 from reportgen.read.table import BLOCK_ROWS, Request, Table
 from reportgen.read.vocabulary import SUMMARIES, plain, role_of
-from reportgen.results.records import Finding, Source, assumed
+from reportgen.results.records import Source
+from reportgen.words.messages import flag, listed, option, quoted, tr
 
 _EXCLUSIVE = ("truth", "pred", "score", "model", "fold", "dataset", "seed", "split", "count", "weight")
 
@@ -76,11 +79,11 @@ def _no_output(sample: Sample, truth: Field) -> InputError:
     )
 
 
-def _truth_and_outputs(sample: Sample, options: Options) -> tuple[Field, dict[str, Field], dict[str, Field]]:
+def _truth_and_outputs(sample: Sample, options: InputOptions) -> tuple[Field, dict[str, Field], dict[str, Field]]:
     """Claim the truth, and the predictions and the scores by model."""
-    wanted_scores = list(filter(None, dict.fromkeys(options.score)))
-    truth = given_labels(sample, options.truth, "truth") if options.truth else None
-    preds = {name: given_labels(sample, name, "pred") for name in dict.fromkeys(options.pred) if name}
+    wanted_scores = list(filter(None, dict.fromkeys(options.columns.score)))
+    truth = given_labels(sample, options.columns.truth, "truth") if options.columns.truth else None
+    preds = {name: given_labels(sample, name, "pred") for name in dict.fromkeys(options.columns.pred) if name}
     sample.claim(locate(sample.table, name, "score") for name in wanted_scores)
     truth = truth or find_truth(sample, [field.column for field in preds.values()] or predictions.likely_preds(sample))
     check_is_not_regression(sample, truth)
@@ -88,24 +91,24 @@ def _truth_and_outputs(sample: Sample, options: Options) -> tuple[Field, dict[st
         sample.target = sample.name(truth.column)
     set_other_tasks_aside(sample, truth)
 
-    infers_preds = not options.pred and len(wanted_scores) < 2
+    infers_preds = not options.columns.pred and len(wanted_scores) < 2
     if infers_preds:
         preds = predictions.find_preds(sample, truth)
-        if len(preds) > 1 and (wanted_scores or options.class_scores):
+        if len(preds) > 1 and (wanted_scores or options.columns.class_scores):
             preds = {}  # They are other models'.
     finder = ScoreFinder(sample, split_into_sets(sample, [truth, *preds.values()], options))
-    if options.class_scores:
-        scores = {"": finder.given_by_class(options.class_scores)}
-    elif options.score or (options.pred and len(preds) > 1):
+    if options.columns.class_scores:
+        scores = {"": finder.given_by_class(options.columns.class_scores)}
+    elif options.columns.score or (options.columns.pred and len(preds) > 1):
         scores = finder.given(wanted_scores)
     else:
         scores = finder.find(preds)
     if infers_preds and not preds:
         preds = predictions.remaining_preds(sample, truth, bool(scores))
-    if infers_preds and not preds and len(scores) == 1 and options.score_of in (None, "predicted"):
+    if infers_preds and not preds and len(scores) == 1 and options.columns.score_of in (None, "predicted"):
         preds = predictions.preds_behind_confidence(sample, truth, *scores.values())
-    if not scores and not options.score and (unread := sample.named("score", in_truth_file=False)):
-        sample.notes.append(assumed("score_unread", column=unread[0]))
+    if not scores and not options.columns.score and (unread := sample.named("score", in_truth_file=False)):
+        sample.notes.append(of_columns.ScoreUnread(column=unread[0]))
     if not preds and not scores:
         raise _no_output(sample, truth)
     truth, *split = split_into_sets(sample, [truth, *preds.values()], options)
@@ -152,16 +155,16 @@ def check_roles(models: list[ModelColumns]) -> None:
         raise table.error(tr("{option:repeat} needs folds too. {remedy}", remedy=remedy))
 
 
-def _example_table(name: str, sample: Sample, options: Options, company: Company) -> list[ModelColumns]:
+def _example_table(name: str, sample: Sample, options: InputOptions, company: Company) -> list[ModelColumns]:
     """Detect the columns of a table that has a row for each example."""
     table = sample.table
     _check_for_footer(sample)
-    if not options.names_columns:
+    if not options.columns.name_labels_or_scores:
         check_is_no_matrix(sample)
     others = given_groups(sample, options)
     truth, preds, scores = _truth_and_outputs(sample, options)
-    one_hot = is_one_hot(sample, [truth, *preds.values()], options.task)
-    asked_for = {locate(table, wanted, "slice"): wanted for wanted in options.slice}
+    one_hot = is_one_hot(sample, [truth, *preds.values()], options.reading.task)
+    asked_for = {locate(table, wanted, "slice"): wanted for wanted in options.columns.slice}
     others = find_groups(sample, options, truth, others, asked_for, bool(scores), company.has_siblings)
     ids = others.get("id")
     is_inferred = ids is not None and ids.found_by != "given"
@@ -169,19 +172,19 @@ def _example_table(name: str, sample: Sample, options: Options, company: Company
         sample.release(others.pop("id").column)
     grouped = {others[role].column for role in ("fold", "dataset", "seed", "split") if role in others}
     slices = {wanted: column for column, wanted in asked_for.items() if column not in grouped}
-    shown = tuple(locate(table, wanted, "show") for wanted in dict.fromkeys(options.show))
+    shown = tuple(locate(table, wanted, "show") for wanted in dict.fromkeys(options.columns.show))
     is_numbered = ids is not None and is_inferred and sample.role(ids.column) == "row_number"
     shared = ModelColumns(name, table, sample.spelling, truth, None, None, others, slices, shown, one_hot, is_numbered)
-    shared = replace(shared, images=locate(table, options.images, "images") if options.images else None)
+    shared = replace(shared, images=locate(table, options.columns.images, "images") if options.columns.images else None)
     models = _by_model(shared, preds, scores)
     check_roles(models)
     models = with_scales(sample, models, options)
-    if not (options.pred or options.score or options.class_scores):
+    if not (options.columns.pred or options.columns.score or options.columns.class_scores):
         sample.notes += other_outputs(sample, models)
     if not table.has_header:
-        sample.notes.append(assumed("no_header", files=[table.name]))
+        sample.notes.append(of_columns.NoHeader(files=[table.name]))
         if len(table.columns) > 1 and table.sample.frame.row(0) == tuple(map(str, range(len(table.columns)))):
-            sample.notes.append(assumed("numbered_header", risky=True, files=[table.name]))
+            sample.notes.append(of_columns.NumberedHeader(files=[table.name]))
     return models
 
 
@@ -214,15 +217,15 @@ def account_for(sample: Sample, models: list[ModelColumns], more_roles: Mapping[
     return Source(sample.table.name, sample.table.sha256, models[0].table.details, names, unused)
 
 
-def _with_features(sample: Sample, models: list[ModelColumns], options: Options) -> list[ModelColumns]:
+def _with_features(sample: Sample, models: list[ModelColumns], options: InputOptions) -> list[ModelColumns]:
     """Find the columns to search; or say which options could use them."""
     roles = roles_of(models)
     taken = {column for role, field in roles if role not in ("show", "slice") for column in field.columns}
     columns = [column for column in sample.table.columns if column not in taken]
-    if options.discover:
+    if options.keeps_features:
         features = find_features(sample, {sample.name(column): column for column in columns})
         return [replace(model, features=features) for model in models]
-    if not (options.show or options.images or "count" in models[0].others):
+    if not (options.columns.show or options.columns.images or "count" in models[0].others):
         sample.notes += usage_hint(sample, (column for column in columns if column not in models[0].slices.values()))
     return models
 
@@ -232,15 +235,15 @@ def detect(
     table: Table,
     truth_file: Table | None,
     spelling: Spelling,
-    options: Options,
+    options: InputOptions,
     company: Company,
 ) -> Detection:
     """Find the models in the table of the input called `name`."""
     labels = [column for column in table.columns if role_of(column) in ("truth", "pred")]
     spelling = spelling_for(table, labels[:6], spelling)
-    if table.classes is None and any(as_number(name) is None for name in options.classes):
-        table = replace(table, classes=options.classes)  # Numbers are the places of a vector themselves.
-    table, joined = join_truth(table, truth_file, options.id) if truth_file else (table, {})
+    if table.classes is None and any(as_number(name) is None for name in options.reading.classes):
+        table = replace(table, classes=options.reading.classes)  # Numbers are the places of a vector themselves.
+    table, joined = join_truth(table, truth_file, options.columns.id) if truth_file else (table, {})
     sample = Sample(table, spelling, joined)
     if counted := count_table(name, sample, options):
         models, more_roles = [counted[0]], counted[1]
@@ -254,5 +257,5 @@ def detect(
     inferred = [(role, field) for role, field in roles_of(models) if field.found_by != "given" and field.pattern != ""]
     if pin := [word for role, field in inferred for word in (flag(role), field.pattern or sample.name(field.column))]:
         why = [str(field.found_by) for _, field in inferred]
-        sample.notes.append(assumed("columns", pin, files=[table.name], options=shlex.join(pin), why=why))
+        sample.notes.append(of_columns.ColumnsDetected(files=[table.name], options=shlex.join(pin), why=why))
     return Detection(models, account_for(sample, models, more_roles), [*table.notes, *sample.notes])

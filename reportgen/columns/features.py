@@ -8,10 +8,11 @@ import polars as pl
 
 from reportgen.columns.model_columns import Feature
 from reportgen.columns.sample import Sample
-from reportgen.errors import option, repeated_option
+from reportgen.findings import of_columns
+from reportgen.findings.finding import Finding
 from reportgen.read.cells.labels import as_text, is_list
 from reportgen.read.vocabulary import UNSPACED, is_outcome
-from reportgen.results.records import Finding, note
+from reportgen.words.messages import option, repeated_option
 
 _FEW_TEXTS = 30  # So few are categories, however long.
 _PICTURE = re.compile(r"\.(png|jpe?g|gif|bmp|webp|tiff?)\s*$", re.IGNORECASE)
@@ -69,4 +70,4 @@ def usage_hint(sample: Sample, unused: Iterable[str]) -> list[Finding]:
     words = [repeated_option("show", (texts or others)[:1])] if others and others != pictures else []
     words += [repeated_option("images", pictures[:1])] if pictures else []
     words += [option("discover")] if features else []
-    return [note("could_show", options=" ".join(words))] if words else []
+    return [of_columns.CouldShow(options=" ".join(words))] if words else []

@@ -9,17 +9,17 @@ from reportgen.columns.model_columns import ROW_OPTIONS, Field
 from reportgen.columns.resemblance import LIKE_A_MODEL, agreement
 from reportgen.columns.sample import Sample, locate
 from reportgen.columns.stacking import with_stacking
-from reportgen.errors import flag, quoted, tr
-from reportgen.options import Options
+from reportgen.findings import of_columns
+from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import as_ids, as_text
 from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
 from reportgen.read.table import Request
-from reportgen.results.records import assumed
+from reportgen.words.messages import flag, quoted, tr
 
 
-def given_groups(sample: Sample, options: Options, roles: Iterable[str] = ROW_OPTIONS) -> dict[str, Field]:
+def given_groups(sample: Sample, options: InputOptions, roles: Iterable[str] = ROW_OPTIONS) -> dict[str, Field]:
     """Claim the columns that these options name."""
-    wanted = {role: getattr(options, role) for role in roles if getattr(options, role)}
+    wanted = {role: getattr(options.columns, role) for role in roles if getattr(options.columns, role)}
     found = {role: Field("label", (locate(sample.table, name, role),), "given") for role, name in wanted.items()}
     sample.claim(field.column for field in found.values())
     return found
@@ -92,7 +92,7 @@ def _count_column(sample: Sample, unexplained: list[str], has_scores: bool) -> s
 
 def find_groups(
     sample: Sample,
-    options: Options,
+    options: InputOptions,
     truth: Field,
     given: Mapping[str, Field],
     slices: Collection[str],
@@ -103,7 +103,7 @@ def find_groups(
     found = dict(given)
 
     def take(role: str, column: str | None) -> None:
-        if column is not None and getattr(options, role) is None and role not in found:
+        if column is not None and getattr(options.columns, role) is None and role not in found:
             found[role] = Field("label", (column,), "name")
             sample.claim([column])
 
@@ -114,7 +114,7 @@ def find_groups(
     for role, resamples in _resamples(sample).items():
         take(role, resamples)
     take("fold", first("fold", MOST_GROUPS))
-    if "fold" in found or options.fold:
+    if "fold" in found or options.columns.fold:
         take("repeat", first("repeat", MOST_GROUPS))
     unexplained = [column for column in sample.unfamiliar() if column not in slices]
     take("model", first("model", MOST_MODELS))
@@ -129,9 +129,9 @@ def find_groups(
     take("id", first("row_number") or next((c for c in sample.named("id") if c not in sample.truth_file), None))
     if (stacked := with_stacking(sample, options, truth, found, slices)) != found:
         found, has_ids = stacked, True
-    if options.count is None and not options.weight and not has_ids:
+    if options.columns.count is None and not options.columns.weight and not has_ids:
         take("count", _count_column(sample, unexplained, has_scores))
     for role in ("count", "weight"):
-        if (unused := first(role)) and getattr(options, role) is None and sample.is_numeric(unused):
-            sample.notes.append(assumed("ignored", [flag(role), ""], risky=True, column=unused, option=flag(role)))
+        if (unused := first(role)) and getattr(options.columns, role) is None and sample.is_numeric(unused):
+            sample.notes.append(of_columns.WeightIgnored(column=unused, option=flag(role)))
     return found

@@ -8,11 +8,11 @@ import numpy as np
 
 from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
-from reportgen.errors import quoted, repeated_option, tr
-from reportgen.options import Options
+from reportgen.findings import of_columns
+from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import list_items, parse_labels, parse_sets
 from reportgen.read.cells.spelling import Spelling, as_number, loose, natural_order
-from reportgen.results.records import assumed
+from reportgen.words.messages import quoted, repeated_option, tr
 
 _ENOUGH_SETS = 20
 _MOST_FLAGS = 30
@@ -63,7 +63,7 @@ def _check_for_sequences(sample: Sample, fields: list[Field]) -> None:
     if truth == pred or max(map(len, truth)) < 2 or list(map(len, truth)) != list(map(len, pred)):
         return
     if len(truth) >= _ENOUGH_SETS and all(len(set(items)) == len(items) for items in truth + pred):
-        sample.notes.append(assumed("lists_are_sets", ["--task", "multilabel"], risky=True))
+        sample.notes.append(of_columns.ListsAreSets())
         return
     raise sample.table.error(
         tr(
@@ -74,17 +74,17 @@ def _check_for_sequences(sample: Sample, fields: list[Field]) -> None:
     )
 
 
-def split_into_sets(sample: Sample, fields: list[Field], options: Options) -> list[Field]:
+def split_into_sets(sample: Sample, fields: list[Field], options: InputOptions) -> list[Field]:
     """Make plain labels into sets where the task, the other fields or the cells themselves call for it.
 
     The truth is the first of the fields.
     """
-    task, truth = options.task, sample.labels(fields[0].column)
+    task, truth = options.reading.task, sample.labels(fields[0].column)
     if task != "multilabel" and all(field.separator is None for field in fields):
         _check_for_sequences(sample, fields)
     cells = {label for field in fields if field.kind == "label" for label in sample.labels(field.column)}
-    if task is None and options.classes and fields[0].kind == "label":
-        cells = set(truth).difference(options.classes)  # An answer in prose is no set, whatever commas it has.
+    if task is None and options.reading.classes and fields[0].kind == "label":
+        cells = set(truth).difference(options.reading.classes)  # An answer in prose is no set, whatever commas it has.
     if task == "multilabel" or any(field.kind == "set" for field in fields):
         separator: str | None = _separator_of_sets(cells)
     else:
@@ -97,8 +97,8 @@ def split_into_sets(sample: Sample, fields: list[Field], options: Options) -> li
             answers = tr(" If it is no valid answer, give {flags}.", flags=flags)
             raise sample.table.error(one_or_several(cells, separator) + (answers if could_be_prose else ""))
         if could_be_prose:
-            sample.notes.append(assumed("sets_predicted", risky=True, separator=separator, options=flags))
-        sample.notes.append(assumed("sets", ["--task", "multilabel"], separator=separator))
+            sample.notes.append(of_columns.SetsPredicted(separator=separator, options=flags))
+        sample.notes.append(of_columns.SplitIntoSets(separator=separator))
     return [replace(field, kind="set", separator=separator) if field.kind == "label" else field for field in fields]
 
 
@@ -120,5 +120,5 @@ def is_one_hot(sample: Sample, fields: list[Field], task: str | None) -> bool:
         return bool(sets) and task != "multilabel"
     if any(np.any(_labels_per_row(sample, field) != 1) for field in sets):
         return False
-    sample.notes.append(assumed("one_hot", ["--task", "multiclass"]))
+    sample.notes.append(of_columns.OneHot())
     return True

@@ -6,17 +6,20 @@ from dataclasses import replace
 from reportgen.columns.model_columns import Field, FoundBy
 from reportgen.columns.patterns import Family
 from reportgen.columns.sample import Sample, locate
-from reportgen.errors import listed, option, tr
-from reportgen.options import Options
+from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import as_text, is_list
 from reportgen.read.cells.spelling import Spelling, are_numbered, as_number, canonical
 from reportgen.read.names_file import read_names
 from reportgen.read.table import Table
+from reportgen.words.messages import listed, option, tr
 
 
-def given_spelling(options: Options) -> Spelling:
+def given_spelling(options: InputOptions) -> Spelling:
     """Return the spelling that --names and --missing ask for."""
-    return Spelling(read_names(options.names) if options.names else {}, frozenset(map(canonical, options.missing)))
+    return Spelling(
+        read_names(options.reading.names) if options.reading.names else {},
+        frozenset(map(canonical, options.reading.missing)),
+    )
 
 
 def spelling_for(table: Table, columns: Iterable[str], spelling: Spelling) -> Spelling:

@@ -16,8 +16,9 @@ from reportgen.columns.resemblance import (
     restates_scores,
 )
 from reportgen.columns.sample import Sample
+from reportgen.findings import of_columns
+from reportgen.findings.finding import Finding
 from reportgen.read.vocabulary import role_of, words_of
-from reportgen.results.records import Finding, assumed
 
 _MOST_LOOKED_AT = 100
 
@@ -73,5 +74,5 @@ def other_outputs(sample: Sample, models: list[ModelColumns]) -> list[Finding]:
     free = [c for c in sample.free(in_truth_file=False) if c not in taken and not sample.is_index(c)]
     free.sort(key=lambda column: not any(map(role_of, words_of(column))))
     if found := [column for column in free[:_MOST_LOOKED_AT] if _looks_like_output(sample, column, models)]:
-        return [assumed("other_output", risky=True, files=[sample.table.name], columns=found, count=len(found))]
+        return [of_columns.OtherOutput(files=[sample.table.name], columns=found, count=len(found))]
     return []

@@ -9,14 +9,15 @@ import numpy as np
 from reportgen.columns.count_tables import Counts, read_counts
 from reportgen.columns.sample import Sample
 from reportgen.core.arrays import Array
-from reportgen.errors import listed, tr
+from reportgen.findings import of_columns
+from reportgen.findings.finding import warning_if
 from reportgen.read.cells.labels import as_text
 from reportgen.read.cells.spelling import loose
 from reportgen.read.limits import MOST_CLASSES
 from reportgen.read.matrices.as_tables import CORNERS
 from reportgen.read.table import Chunk, Request, Table
 from reportgen.read.vocabulary import MARGIN_RATES, TOTALS, plain, role_of, without_axis
-from reportgen.results.records import assumed
+from reportgen.words.messages import listed, tr
 
 
 @dataclass(frozen=True)
@@ -108,12 +109,14 @@ def _without_margins(sample: Sample, matrix: _Matrix) -> tuple[list[int], list[i
     if not total_row and matrix.row_names[rows[-1]] not in matrix.column_names and rows[2:] and columns_add_up.all():
         rows, total_row = rows[:-1], rows[-1:]
     if any(chunk.frame.get_column(name)[: len(rows)].has_nulls() for name in names[: len(columns)]):
-        sample.notes.append(assumed("blank_counts", risky=not (total_row or total_column), files=[sample.table.name]))
+        sample.notes.append(
+            of_columns.BlankCounts(level=warning_if(not (total_row or total_column)), files=[sample.table.name])
+        )
     has_bare_totals = not (total_row or total_column) and len(rows) > 2 and rows_add_up.all() and columns_add_up.all()
     if has_bare_totals:
         rows, columns = rows[:-1], columns[:-1]
     if total_row or total_column or has_bare_totals:
-        sample.notes.append(assumed("totals", files=[sample.table.name]))
+        sample.notes.append(of_columns.Totals(files=[sample.table.name]))
     return rows, columns, counts[: len(rows), : len(columns)]
 
 
@@ -142,11 +145,17 @@ def read_matrix(sample: Sample, truth_in: str | None) -> Counts | None:
     stated = _stated_axis(table, matrix.corner)
     axis = truth_in or stated or "rows"
     if truth_in is None:
-        kind = "matrix_stated" if stated else "matrix"
         matters = not stated and not np.array_equal(counts, counts.T)
-        sample.notes.append(assumed(kind, ["--truth-in", axis], risky=matters, files=files, axis=axis))
+        sample.notes.append(
+            of_columns.MatrixAxis(
+                level=warning_if(matters),
+                kind="matrix_stated" if stated else "matrix",
+                files=files,
+                axis="rows" if axis == "rows" else "columns",
+            )
+        )
     if any((abs(counts.sum(axis=side) - 100) <= 1).all() for side in (0, 1)):
-        sample.notes.append(assumed("hundreds", risky=True, files=files))
+        sample.notes.append(of_columns.Hundreds(files=files))
     row, column = np.nonzero(counts)
     if not len(row):
         raise table.error(tr("every count is 0, so there is nothing to judge."))

@@ -7,10 +7,10 @@ from reportgen.columns.labels import are_equivalent, flags_field, holds_scores, 
 from reportgen.columns.model_columns import Field
 from reportgen.columns.resemblance import LIKE_A_MODEL, agreement, are_words, mostly_classes
 from reportgen.columns.sample import Sample
-from reportgen.errors import listed, quoted, tr
 from reportgen.read.cells.labels import is_list
 from reportgen.read.cells.spelling import loose
 from reportgen.read.vocabulary import plain
+from reportgen.words.messages import listed, quoted, tr
 
 _MOST_TRIED = 60
 

@@ -9,14 +9,14 @@ import polars as pl
 
 from reportgen.columns.patterns import Family, Pattern, patterns
 from reportgen.core.arrays import Array
-from reportgen.errors import option, quoted, suggestion, tr
+from reportgen.findings.finding import Finding
 from reportgen.read.cells.labels import as_text, is_list, parse_labels
 from reportgen.read.cells.numbers import as_lists, parse_numbers
 from reportgen.read.cells.spelling import BOOLEANS, Spelling, loose
 from reportgen.read.limits import MOST_CLASSES
 from reportgen.read.table import Request, Table
 from reportgen.read.vocabulary import IGNORE_INDEX, MISSING_WORDS, plain, role_of
-from reportgen.results.records import Finding
+from reportgen.words.messages import option, quoted, suggestion, tr
 
 _NO_CLASSES = MISSING_WORDS | {IGNORE_INDEX}
 _FLAGS = {*BOOLEANS, *BOOLEANS.values()}

@@ -9,11 +9,11 @@ import polars as pl
 from reportgen.columns.model_columns import Field, ModelColumns
 from reportgen.columns.sample import Sample
 from reportgen.core.arrays import Array
-from reportgen.errors import tr
-from reportgen.options import Options
+from reportgen.findings import of_columns
+from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.numbers import thousands_marks
 from reportgen.read.vocabulary import plain
-from reportgen.results.records import assumed
+from reportgen.words.messages import tr
 
 _ROUNDING = 0.02
 
@@ -45,28 +45,28 @@ def _add_up_to_one(values: Array) -> bool:
     return len(values) > 1 and values.min() >= 0 and bool((np.abs(values.sum(axis=0) - 1) <= _ROUNDING).all())
 
 
-def _as_probabilities(sample: Sample, model: ModelColumns, options: Options) -> Field | None:
+def _as_probabilities(sample: Sample, model: ModelColumns, options: InputOptions) -> Field | None:
     """Mark scores that are logits, by --softmax, or logarithms of probabilities, by their values."""
     field = model.scores
     if field is None or not (values := _sampled_scores(sample, field)).size:
         return field
     are_rivals = len(values) > 1 and (model.one_hot or not model.truth.holds_sets)
-    if options.softmax:
+    if options.reading.softmax:
         if _add_up_to_one(values):
             raise sample.table.error(tr("the scores are probabilities already. Leave out {option:softmax}."))
         if not are_rivals:
-            sample.notes.append(assumed("sigmoid", files=[sample.table.name]))
+            sample.notes.append(of_columns.Rescaled(kind="sigmoid", files=[sample.table.name]))
         return replace(field, to_probability="softmax" if are_rivals else "sigmoid")
     # A threshold that was given is in the file's own units.
-    if options.threshold or not values.min() < 0 or values.max() > 0:
+    if options.reading.threshold or not values.min() < 0 or values.max() > 0:
         return field
     if _add_up_to_one(np.exp(values)) if are_rivals else re.search("logp", plain(field.column)):
-        sample.notes.append(assumed("log_probabilities", files=[sample.table.name]))
+        sample.notes.append(of_columns.Rescaled(kind="log_probabilities", files=[sample.table.name]))
         return replace(field, to_probability="exp")
     return field
 
 
-def with_scales(sample: Sample, models: list[ModelColumns], options: Options) -> list[ModelColumns]:
+def with_scales(sample: Sample, models: list[ModelColumns], options: InputOptions) -> list[ModelColumns]:
     """Say how to read the numbers of one table's models, and which of its columns have an order of their own."""
     kinds = {column: sample.series(column).dtype for column in (models[0].truth.column, *models[0].slices.values())}
     orders = {

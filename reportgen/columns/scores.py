@@ -12,11 +12,12 @@ from reportgen.columns.patterns import Family, Pattern, patterns
 from reportgen.columns.predictions import twin_of
 from reportgen.columns.resemblance import follows, ranks_the_truth
 from reportgen.columns.sample import Sample, locate
-from reportgen.errors import InputError, listed, quoted, tr
+from reportgen.errors import InputError
 from reportgen.read.cells.labels import is_list, parse_sets
 from reportgen.read.cells.spelling import Spelling, loose
 from reportgen.read.limits import MOST_MODELS
 from reportgen.read.vocabulary import IGNORE_INDEX, NEGATIVE_WORDS, plain, says_probability
+from reportgen.words.messages import listed, quoted, tr
 
 
 def class_scores_field(sample: Sample, family: Family, pattern: str, found_by: FoundBy) -> Field:

@@ -7,13 +7,13 @@ import polars as pl
 
 from reportgen.columns.model_columns import Field
 from reportgen.columns.sample import Sample
+from reportgen.findings import of_columns
 from reportgen.identity import FIRST_TRUTHS, is_irregular
-from reportgen.options import Options
+from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import as_ids
 from reportgen.read.limits import MOST_MODELS
 from reportgen.read.table import Request
 from reportgen.read.vocabulary import SEED_WORDS, words_of
-from reportgen.results.records import assumed
 
 _MOST_CANDIDATES = 12
 _FEWEST_EXAMPLES = 4
@@ -103,26 +103,28 @@ def _proofs(
 
 def with_stacking(
     sample: Sample,
-    options: Options,
+    options: InputOptions,
     truth: Field,
     groups: Mapping[str, Field],
     slices: Collection[str],
 ) -> dict[str, Field]:
     """Return the groups, with the columns that stack the rows as the model, or as the seed if so named."""
     result = dict(groups)
-    if options.model == "" or options.cluster or "count" in groups or truth.kind != "label":
+    if options.columns.model == "" or options.columns.cluster or "count" in groups or truth.kind != "label":
         return result
     free = [column for column in sample.free(in_truth_file=False) if column not in slices]
     ids, columns = next((proof for proof in _proofs(sample, truth.column, groups, free) if proof[1]), (None, ()))
     for column in columns:
         is_seed = sample.is_numeric(column) and not SEED_WORDS.isdisjoint(map(str.casefold, words_of(column)))
-        role = "seed" if is_seed and "seed" not in result and options.seed is None else "model"
+        role = "seed" if is_seed and "seed" not in result and options.columns.seed is None else "model"
         if role in result:  # Each combination is a model, which no option can say.
             result[role] = Field("label", (*result[role].columns, column), "values", pattern="")
         else:
             result[role] = Field("label", (column,), "values")
         sample.claim([column])
-        sample.notes.append(assumed(f"stacked_{role}", column=column))
-    if ids and ("id" not in groups or groups["id"].column != ids) and options.id is None:
+        sample.notes.append(
+            of_columns.Stacked(kind="stacked_seed" if role == "seed" else "stacked_model", column=column)
+        )
+    if ids and ("id" not in groups or groups["id"].column != ids) and options.columns.id is None:
         result["id"] = Field("label", (ids,), "values")
     return result

@@ -8,10 +8,11 @@ from reportgen.columns.labels import are_equivalent, flags_field, label_field, o
 from reportgen.columns.model_columns import Field
 from reportgen.columns.patterns import patterns
 from reportgen.columns.sample import Sample
-from reportgen.errors import InputError, listed, names_remedy, quoted, tr
+from reportgen.errors import InputError
 from reportgen.read.cells.labels import as_ids
 from reportgen.read.cells.spelling import is_fraction, loose
 from reportgen.read.vocabulary import plain, role_of, words_of
+from reportgen.words.messages import listed, names_remedy, quoted, tr
 
 _NOT_LABELS = ("other", "id", "row_number", "fold", "repeat", "count", "weight", "score", "model", "dataset", "pred")
 

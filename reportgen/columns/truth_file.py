@@ -7,11 +7,12 @@ import polars as pl
 
 from reportgen.columns.sample import locate
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError, listed, quoted, tr
+from reportgen.errors import InputError
+from reportgen.findings import of_columns
 from reportgen.read.cells.labels import as_ids
 from reportgen.read.table import Chunk, Request, Table
 from reportgen.read.vocabulary import plain, role_of
-from reportgen.results.records import assumed
+from reportgen.words.messages import listed, quoted, tr
 
 
 def _all_rows(table: Table) -> Chunk:
@@ -101,7 +102,7 @@ def join_truth(table: Table, truth_table: Table, wanted_id: str | None) -> tuple
         truth = truth.take(_rows_by_id(preds, truth, ids, (table.name, truth_table.name)))
         keys = [ids[1]]
         if wanted_id is None:
-            table = table.with_notes(assumed("joined_by_id", ["--id", ids[0]], files=[table.name], column=ids[0]))
+            table = table.with_notes(of_columns.JoinedById(files=[table.name], column=ids[0]))
     elif preds.frame.height != truth.frame.height:
         raise InputError(
             tr(
@@ -115,7 +116,7 @@ def join_truth(table: Table, truth_table: Table, wanted_id: str | None) -> tuple
         )
     else:
         keys = [] if wanted_id == "" else _shared_keys(table, preds, truth)
-        table = table.with_notes(assumed("joined_by_order", files=[table.name]))
+        table = table.with_notes(of_columns.JoinedByOrder(files=[table.name]))
     added = {f"{c} (truth file)" if c in table.columns else c: c for c in truth_table.columns if c not in keys}
     if not added:
         raise truth_table.error(tr("there is no column beside the ids. It should hold the true labels."))

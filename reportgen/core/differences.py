@@ -111,11 +111,3 @@ def variance_of_mean(values: Array, folds: float | None) -> Variance:
     """
     overlap = 1 / (folds - 1) if folds and folds > 1 else 0.0
     return Variance(float(np.var(values, axis=1, ddof=1).mean()) * (1 / values.size + overlap), values.shape[1] - 1)
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjust p-values by Holm's step-down method."""
-    order = np.argsort(p_values, kind="stable")
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
-    return [min(1.0, p) for p in adjusted.tolist()]

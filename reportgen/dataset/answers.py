@@ -8,11 +8,12 @@ import polars as pl
 
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.dataset.profile import Profile
-from reportgen.errors import listed, names_remedy, tr
-from reportgen.options import Options
+from reportgen.findings import of_cells
+from reportgen.findings.finding import Finding, warning_if
+from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import Labels, as_text, parse_labels
 from reportgen.read.cells.spelling import Spelling, loose
-from reportgen.results.records import Finding, note, warning
+from reportgen.words.messages import listed, names_remedy, tr
 
 OTHER_ANSWER = "no\x1fanswer"  # for a blank, and for text that is not kept
 _EXAMPLES = 5
@@ -20,7 +21,7 @@ _LONGEST_EXAMPLE = 40
 _MANY = 0.05
 
 
-def valid_answers(tables: Sequence[list[ModelColumns]], options: Options) -> tuple[str, ...]:
+def valid_answers(tables: Sequence[list[ModelColumns]], options: InputOptions) -> tuple[str, ...]:
     """Return the classes that predictions are held against, if there is a list.
 
     In Python, `classes` beside a score for each class names those columns, and limits nothing.
@@ -28,7 +29,7 @@ def valid_answers(tables: Sequence[list[ModelColumns]], options: Options) -> tup
     models = [model for models in tables for model in models]
     if any(model.is_from_python and len(model.score_classes) > 1 for model in models):
         return ()
-    return tuple(dict.fromkeys(map(models[0].spelling.name, options.classes)))
+    return tuple(dict.fromkeys(map(models[0].spelling.name, options.reading.classes)))
 
 
 def read_answers(series: pl.Series, spelling: Spelling, classes: Collection[str]) -> Labels:
@@ -57,9 +58,11 @@ def _strays(profile: Profile, classes: Sequence[str]) -> Counter[str]:
 
 
 def _finding(profile: Profile, strays: Counter[str]) -> Finding:
-    make = warning if strays.total() >= _MANY * profile.rows else note
+    level = warning_if(strays.total() >= _MANY * profile.rows)
     examples = [label for label, _ in strays.most_common() if label != OTHER_ANSWER][:_EXAMPLES]
-    return make("no_valid_answer", kind="examples" if examples else "text", model=profile.model.name, answers=examples)
+    return of_cells.NoValidAnswer(
+        level=level, kind="examples" if examples else "text", model=profile.model.name, answers=examples
+    )
 
 
 def without_strays(profiles: list[Profile], classes: Sequence[str]) -> tuple[list[Profile], list[Finding]]:

@@ -80,7 +80,7 @@ def find_bands(
         if len(parse_numbers(table.sample.frame.get_column(column), missing, thousands)[1]):
             return None
         step = 1 + table.rows // _STREAMED_VALUES if streamed else 1
-        parts = runner.fold("Reading", partial(_numbers, column, missing, thousands, step), table.parts(), add)
+        parts = runner.fold("reading", partial(_numbers, column, missing, thousands, step), table.parts(), add)
         if any(part is None for part in parts):
             return None
         found.append(parts)

@@ -11,8 +11,9 @@ import polars as pl
 from reportgen.columns.model_columns import Feature
 from reportgen.core.arrays import Array
 from reportgen.core.hashing import mix
+from reportgen.dataset.notes import Notes
 from reportgen.read.table import as_array
-from reportgen.results.records import Finding, Source
+from reportgen.results.records import Source
 from reportgen.study import Study
 from reportgen.tasks import Task
 
@@ -110,6 +111,8 @@ class Model:
     scored: tuple[int, ...] = ()  # the classes of Batch.scores, in the file's order
     probabilities: bool = False
     threshold: float | None = None  # set when the predictions were cut from scores
+    threshold_given: bool = False  # by an option, and not by default
+    has_own_predictions: bool = False  # The input has predicted labels, whether or not a threshold replaces them.
     # Counted rows have lost their identity, so they can be paired only with models of the same count table.
     count_table: str = ""
     features: tuple[Feature, ...] = ()
@@ -128,6 +131,9 @@ class Setup:
     checks_answers: bool = False  # the predictions were held against a list of classes
     has_unanswered: bool = False
     is_ordered: bool = False  # The classes are grades.
+    thresholds_chosen: bool = False  # An option gave or tuned the threshold of some model.
+    shown_columns: tuple[str, ...] = ()  # of --show
+    has_pictures: bool = False
 
     def model(self, name: str) -> Model:
         """Find a model by its name."""
@@ -146,4 +152,4 @@ class Dataset:
     pieces: Sequence[Piece]
     streamed: bool
     sources: list[Source]
-    notes: list[Finding]  # what was assumed on the way in
+    notes: Notes

@@ -1,10 +1,8 @@
 """From detected columns to a `Dataset`: read and profile all rows, decide what they mean, and encode them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-
-from msgspec import structs
 
 from reportgen.columns.detect import Detection
 from reportgen.columns.model_columns import ModelColumns, Run
@@ -15,7 +13,6 @@ from reportgen.dataset.batch import Batch, Dataset, Piece, Scope
 from reportgen.dataset.cells import CellRules, Part
 from reportgen.dataset.classes import has_ignore_index, missing_words
 from reportgen.dataset.encode import Encoder
-from reportgen.dataset.operating import at_prevalence, tuned_thresholds
 from reportgen.dataset.periods import TIME, Periods, find_periods
 from reportgen.dataset.pieces import Window, aligned, cut_into_parts, read_parts, read_windows
 from reportgen.dataset.profile import Profile, check_limits, profile_of
@@ -23,10 +20,10 @@ from reportgen.dataset.remarks import Remarks
 from reportgen.dataset.rows import Rows, in_one_order
 from reportgen.dataset.same_examples import as_seeds, repeated_grouping
 from reportgen.dataset.setup import make_encoder
-from reportgen.errors import tr
-from reportgen.options import Options
-from reportgen.results.records import Finding, assumed, note
+from reportgen.findings import of_cells, of_columns, of_study
+from reportgen.options.inputs import InputOptions
 from reportgen.runners import Progress, Runner
+from reportgen.words.messages import tr
 
 _MOST_NUMBERS = 10  # So few are slices themselves.
 
@@ -56,7 +53,7 @@ def _profile(rules: CellRules, progress: Progress | None, keep_rows: bool, parts
 def _first_pass(pieces: list[list[Part]], rules: CellRules, streamed: bool, runner: Runner) -> _FirstPass:
     """Read and profile every row. The models come in the order of the inputs."""
     if streamed:
-        result = runner.fold("Reading", partial(_profile, rules, None, False), pieces, _FirstPass.__add__)
+        result = runner.fold("reading", partial(_profile, rules, None, False), pieces, _FirstPass.__add__)
     else:
         result = _profile(rules, runner.progress, True, pieces[0])
     inputs = {part.models[0].input_name: part.models[0].table for part in pieces[0]}
@@ -72,23 +69,11 @@ def _encode_piece(windows: list[Window], rules: CellRules, encoder: Encoder) -> 
     return {encoder.scope(run): encoder.encode(rows, is_whole=False) for run, rows in runs.items()}
 
 
-def _merge_notes(notes: Iterable[Finding]) -> list[Finding]:
-    """Make one note of an assumption that several files or models share."""
-    merged: dict[str, Finding] = {}
-    for each in notes:
-        subjects = {key: names for key in ("files", "models") if isinstance(names := each.args.get(key), list)}
-        likeness = repr([each.code, [item for item in each.args.items() if item[0] not in subjects]])
-        earlier = merged.setdefault(likeness, each).args
-        joined = {key: list(dict.fromkeys([*earlier[key], *names])) for key, names in subjects.items()}  # type: ignore[misc]
-        merged[likeness] = structs.replace(each, args=earlier | joined)
-    return list(merged.values())
-
-
 def _encoded(
     first_pass: _FirstPass,
     pieces: list[list[Part]],
     rules: CellRules,
-    options: Options,
+    options: InputOptions,
     streamed: bool,
     runner: Runner,
 ) -> Dataset:
@@ -101,8 +86,7 @@ def _encoded(
         runs = in_one_order(first_pass.rows) if encoder.pairs_by_id else first_pass.rows
         batches = {encoder.scope(run): encoder.encode(rows, is_whole=True) for run, rows in runs.items()}
         loaders = [lambda: batches]
-    dataset = Dataset(encoder.setup, loaders, streamed, [], assumptions)
-    return dataset if options.prevalence is None else at_prevalence(dataset, options.prevalence, runner)
+    return Dataset(encoder.setup, loaders, streamed, [], assumptions)
 
 
 def _with_shared_features(tables: list[list[ModelColumns]]) -> list[list[ModelColumns]]:
@@ -123,10 +107,10 @@ def _with_shared_features(tables: list[list[ModelColumns]]) -> list[list[ModelCo
     return result
 
 
-def build_dataset(detections: Sequence[Detection], options: Options, runner: Runner, streamed: bool) -> Dataset:
+def build_dataset(detections: Sequence[Detection], options: InputOptions, runner: Runner, streamed: bool) -> Dataset:
     """Read the tables' models into a `Dataset`."""
     tables, notes = [found.models for found in detections], [each for found in detections for each in found.notes]
-    tables = _with_shared_features(tables) if options.discover else tables
+    tables = _with_shared_features(tables) if options.keeps_features else tables
     first, bands = tables[0][0], dict[str, Bands | Periods]()
     if timed := [models[0] for models in tables if "time" in models[0].others]:
         bands[TIME] = find_periods(timed, streamed, runner)
@@ -137,20 +121,20 @@ def build_dataset(detections: Sequence[Detection], options: Options, runner: Run
         cut = find_bands(sliced, [model.slices[name] for model in sliced], streamed, runner, 4, _MOST_NUMBERS)
         if cut and not cut.is_exact:
             bands[name] = cut
-            notes.append(assumed("bands", column=name if first.is_from_python else column))
+            notes.append(of_cells.Banded(column=name if first.is_from_python else column))
 
     pieces = cut_into_parts(tables, streamed)
-    rules = CellRules(options.drop_missing, bands, classes=valid_answers(tables, options))
+    rules = CellRules(options.reading.drop_missing, bands, classes=valid_answers(tables, options))
     first_pass = _first_pass(pieces, rules, streamed, runner)
     if kind := repeated_grouping(profile.traces for profile in first_pass.profiles.values()):
         del first_pass
         detections = [as_seeds(found, kind) for found in detections]
         named = next(filter(None, (found.models[0].column("seed") for found in detections)), None)
         dataset = build_dataset(detections, options, runner, streamed)
-        proof = assumed("seeds", column=named) if named else assumed("seed_files")
-        return replace(dataset, notes=[*dataset.notes, proof])
+        proof = of_study.AreSeeds(column=named) if named else of_study.SeedFiles()
+        return replace(dataset, notes=replace(dataset.notes, on_study=[*dataset.notes.on_study, proof]))
     if any(models[0].fold_value for models in tables):
-        notes.append(assumed("fold_files"))
+        notes.append(of_study.FoldFiles())
     words, words_as_classes = missing_words(list(first_pass.profiles.values()), rules.classes)
     ignores = has_ignore_index(list(first_pass.profiles.values()), words, rules.classes)
     if words or ignores:  # They were read as labels. The second reading refuses them at their place, or drops rows.
@@ -161,11 +145,6 @@ def build_dataset(detections: Sequence[Detection], options: Options, runner: Run
 
     sources = [found.source for found in detections]
     if unused := list(dict.fromkeys(column for source in sources for column in source.unused)):
-        notes.append(note("unused_columns", columns=unused))
+        notes.append(of_columns.UnusedColumns(columns=unused))
     dataset = _encoded(first_pass, pieces, rules, options, streamed, runner)
-    if options.tune_on is not None:
-        chosen, tuning = tuned_thresholds(dataset, options, runner)
-        thresholds = (*options.threshold, *(f"{model}={cut!r}" for model, cut in chosen.items()))
-        dataset = _encoded(first_pass, pieces, rules, replace(options, threshold=thresholds), streamed, runner)
-        notes += tuning
-    return replace(dataset, sources=sources, notes=_merge_notes(notes + dataset.notes))
+    return replace(dataset, sources=sources, notes=replace(dataset.notes, on_inputs=notes))

@@ -18,13 +18,13 @@ from reportgen.dataset.bands import BLANK, Bands
 from reportgen.dataset.periods import TIME, Periods
 from reportgen.dataset.remarks import Remarks
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
-from reportgen.errors import quoted, repeated_option, tr
 from reportgen.read.cells.labels import ByClass, Labels, as_ids, as_text, parse_labels, parse_sets
 from reportgen.read.cells.numbers import parse_numbers, read_numbers, read_vectors
 from reportgen.read.cells.spelling import Spelling, canonical, loose, natural_order
 from reportgen.read.limits import LARGEST_AMOUNT, LEAST_WEIGHT, LONGEST_NAME, MOST_CLASSES, MOST_GROUPS, MOST_MODELS
 from reportgen.read.table import Chunk, Request, Segment
 from reportgen.read.vocabulary import IGNORE_INDEX
+from reportgen.words.messages import quoted, repeated_option, tr
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from reportgen.columns.label_sets import likely_separator, one_or_several
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.score_classes import match_scores
-from reportgen.errors import InputError, listed, names_remedy, option, quoted, repeated_option, suggestion, tr
+from reportgen.errors import InputError
+from reportgen.findings import of_cells
+from reportgen.findings.finding import Finding, warning_if
 from reportgen.read.cells.spelling import (
     BOOLEANS,
     Spelling,
@@ -20,7 +22,7 @@ from reportgen.read.cells.spelling import (
     natural_order,
 )
 from reportgen.read.vocabulary import IGNORE_INDEX, MISSING_WORDS, are_opposites
-from reportgen.results.records import Finding, assumed
+from reportgen.words.messages import listed, names_remedy, option, quoted, repeated_option, suggestion, tr
 
 _FEW = 10
 
@@ -81,7 +83,7 @@ def missing_words(profiles: Sequence[Profile], listed: Sequence[str]) -> tuple[f
     classes = words & scored
     if any(as_number(label) is None and label not in BOOLEANS for label in truth.keys() - words):
         classes |= words.intersection(truth, pred) - {"nan", "NaN"}
-    return frozenset(words - classes), [assumed("word_is_class", label=word) for word in sorted(classes)]
+    return frozenset(words - classes), [of_cells.WordIsClass(label=word) for word in sorted(classes)]
 
 
 def has_ignore_index(profiles: Sequence[Profile], missing: frozenset[str], listed: Sequence[str]) -> bool:
@@ -98,7 +100,7 @@ def _case_aliases(profiles: Sequence[Profile]) -> tuple[dict[str, str], list[Fin
     """Merge labels that differ only in case, unless both the truth and the predictions tell them apart."""
     truth, pred, _ = _seen(profiles)
     scored = [set(profile.model.score_classes) for profile in profiles]
-    spellings, notes = defaultdict(list), []
+    spellings, notes = defaultdict(list), list[Finding]()
     for label in sorted(set().union(truth, pred, *scored), key=lambda label: (-truth[label], -pred[label], label)):
         spellings[label.casefold()].append(label)
     alike = [labels for labels in spellings.values() if len(labels) > 1]
@@ -109,12 +111,12 @@ def _case_aliases(profiles: Sequence[Profile]) -> tuple[dict[str, str], list[Fin
 
     if any(map(are_told_apart, alike)):
         # Where case tells some classes apart, it does so for all: a rare letter may never be predicted.
-        notes.append(assumed("case_apart", classes=[label for labels in alike for label in labels][:_FEW]))
+        notes.append(of_cells.CaseApart(classes=[label for labels in alike for label in labels][:_FEW]))
         alike = [labels for labels in alike if len(truth.keys() & labels) == 1 and not are_told_apart(labels)]
         alike = [[first, other] for first, *others in alike for other in others if other not in pred]
     for first, *others in alike[:_FEW]:
         if any(label in truth or label in pred for label in others):
-            notes.append(assumed("case_merged", risky=others[0] in truth, classes=others, label=first))
+            notes.append(of_cells.CaseMerged(level=warning_if(others[0] in truth), classes=others, label=first))
     return {other: first for first, *others in alike for other in others}, notes
 
 
@@ -156,7 +158,7 @@ def _as_listed(profiles: Sequence[Profile], classes: Classes, wanted: Sequence[s
     numbers = dict(zip(map(str, range(len(wanted))), wanted, strict=True))
     if labels <= numbers.keys() and all(as_number(name) is None for name in wanted):
         renamed |= numbers
-        notes = [*notes, assumed("numbers_named", classes=list(wanted[:_FEW]), count=len(wanted))]
+        notes = [*notes, of_cells.NumbersNamed(classes=list(wanted[:_FEW]), count=len(wanted))]
     if others := natural_order({renamed[name] for name in classes.names}.difference(wanted)):
         raise profiles[0].error(
             tr(
@@ -177,7 +179,7 @@ def _soft_labels(profile: Profile, task: str | None) -> Finding | None:
     if task == "multiclass" or not soft or not all(number is not None and 0 <= number <= 1 for number in truth):
         return None
     if set(soft) & {*(profile.pred or ()), *profile.model.score_classes}:
-        return assumed("soft_labels", ["--task", "multiclass"], risky=True, classes=soft[:_FEW])
+        return of_cells.SoftLabels(classes=soft[:_FEW])
     raise profile.error(
         tr(
             "the truth has {soft}, which looks like a soft label. Round such labels to 0 or 1, or delete their "
@@ -247,7 +249,7 @@ def find_classes(profiles: Sequence[Profile], wanted: Sequence[str], task: str |
     task = task or ("multiclass" if wanted and not has_sets else None)  # A list settles what the labels are.
     if booleans := _boolean_aliases(profiles):
         aliases |= booleans
-        notes.append(assumed("booleans"))
+        notes.append(of_cells.Booleans())
     scored, labels = dict[str, list[str]](), set[str]()
     for profile in profiles:
         notes += filter(None, [None if has_sets else _soft_labels(profile, task)])

@@ -20,13 +20,15 @@ from reportgen.columns.truth import check_is_not_regression
 from reportgen.dataset.batch import Dataset
 from reportgen.dataset.build import build_dataset
 from reportgen.dataset.python_shapes import reshape
-from reportgen.errors import InputError, tr
-from reportgen.options import Options
+from reportgen.errors import InputError
+from reportgen.findings import of_cells
+from reportgen.findings.finding import Finding
+from reportgen.options.inputs import InputOptions
 from reportgen.read.formats.tensors import without_tensors
 from reportgen.read.formats.values import as_series
 from reportgen.read.table import counted_place, table_of
-from reportgen.results.records import Finding, assumed
 from reportgen.runners import Runner
+from reportgen.words.messages import tr
 
 ARRAY_OPTIONS = (*ROW_OPTIONS, "slice", "show", "images", "discover")
 
@@ -76,7 +78,7 @@ def _model_columns(
     name: str,
     arguments: Mapping[str, Any],
     classes: tuple[str, ...] | None,
-    options: Options,
+    options: InputOptions,
 ) -> Detection:
     """Lay one model's arguments out as a table."""
     columns = _Columns()
@@ -103,15 +105,17 @@ def _model_columns(
             labels.append(flags_field(sample, added, "", "given"))
     check_is_not_regression(sample, labels[0])
     are_sets = labels[0].kind == "set" and isinstance(next(iter(arguments["y_true"])), set | frozenset)
-    labels = split_into_sets(sample, labels, replace(options, task="multilabel") if are_sets else options)
+    labels = split_into_sets(
+        sample, labels, replace(options, reading=replace(options.reading, task="multilabel")) if are_sets else options
+    )
     if isinstance(scores, str):
         score = score_field(sample, scores, "given")
     elif scores:
         score = class_scores_field(sample, scores, "", "given")
     model = ModelColumns(name, table, spelling, labels[0], labels[1] if pred else None, score, others, slices)
-    one_hot = is_one_hot(sample, labels, options.task)
+    one_hot = is_one_hot(sample, labels, options.reading.task)
     model = replace(model, shown=tuple(shown.values()), one_hot=one_hot, images=images)
-    if options.discover:
+    if options.keeps_features:
         model = replace(model, features=find_features(sample, slices | shown | searched))
     check_roles([model])
     return Detection(with_scales(sample, [model], options), account_for(sample, [model], {}), sample.notes)
@@ -120,7 +124,7 @@ def _model_columns(
 def _reordered_series(arguments: Mapping[str, Any]) -> list[Finding]:
     """Warn of pandas columns that have the truth's index in another order. They are matched by position."""
     index: Any = getattr(arguments["y_true"], "index", None)
-    notes = []
+    notes: list[Finding] = []
     for argument, values in arguments.items():
         other: Any = getattr(values, "index", None)
         if not (hasattr(index, "equals") and hasattr(other, "equals")) or other.equals(index):
@@ -138,7 +142,7 @@ def _reordered_series(arguments: Mapping[str, Any]) -> list[Finding]:
                 ),
                 stacklevel=5,
             )
-            notes.append(assumed("index_order", risky=True, argument=argument))
+            notes.append(of_cells.IndexOrder(argument=argument))
     return notes
 
 
@@ -155,15 +159,15 @@ def class_names(classes: Any) -> list[str] | None:
     return None if classes is None else list(map(str, as_series(_plain(classes), "classes")))
 
 
-def from_arrays(arguments: Mapping[str, Any], options: Options, runner: Runner) -> Dataset:
+def from_arrays(arguments: Mapping[str, Any], options: InputOptions, runner: Runner) -> Dataset:
     """Read the arguments of `evaluate`: y_true, y_pred, y_score, and the arrays of ARRAY_OPTIONS."""
-    arguments, classes = _plain(arguments), options.classes or None
+    arguments, classes = _plain(arguments), options.reading.classes or None
     models, detections = _by_model(arguments["y_pred"], arguments["y_score"]), []
     for name, (pred, scores) in models.items():
         if classes is not None and hasattr(scores, "columns") and set(map(str, scores.columns)) != set(classes):
             scores = np.asarray(scores)
         given = {**arguments, "y_pred": pred, "y_score": scores}
-        shaped = reshape(given, options.classes, options.task, bool(options.names))
+        shaped = reshape(given, options.reading.classes, options.reading.task, bool(options.reading.names))
         found = _model_columns(name, shaped.arguments, classes, options)
         model = replace(found.models[0], has_rival_inputs=len(models) > 1, is_from_python=True)
         if shaped.is_confidence and model.scores:

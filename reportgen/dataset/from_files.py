@@ -14,13 +14,15 @@ from reportgen.columns.sample import Sample
 from reportgen.dataset.batch import Dataset
 from reportgen.dataset.build import build_dataset
 from reportgen.dataset.memory import should_stream
-from reportgen.errors import InputError, listed, quoted, tr
-from reportgen.options import Options
+from reportgen.errors import InputError
+from reportgen.findings import of_files
+from reportgen.options.inputs import InputOptions
 from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
 from reportgen.read.open import STDIN, open_table
 from reportgen.read.table import Table
-from reportgen.results.records import Source, assumed
+from reportgen.results.records import Source
 from reportgen.runners import Runner
+from reportgen.words.messages import listed, quoted, tr
 
 _SEED_IN_NAME = re.compile(r"seed[-_= ]?(\d+)", re.IGNORECASE)
 
@@ -110,29 +112,37 @@ def _number_files(detections: list[Detection]) -> Iterator[Detection]:
         yield from _number_siblings([found for found in detections if found.models[0].input_name == name])
 
 
-def from_table(table: Table, options: Options, runner: Runner) -> Dataset:
+def from_table(table: Table, options: InputOptions, runner: Runner) -> Dataset:
     """Detect and read a table that is in memory."""
     with ExitStack() as cleanup:
-        truth = open_table(options.truth_file, replace(options, sheet=None), cleanup) if options.truth_file else None
+        truth = (
+            open_table(options.columns.truth_file, replace(options.file, sheet=None), cleanup)
+            if options.columns.truth_file
+            else None
+        )
         found = detect("model", table, truth, given_spelling(options), options, Company(False, False))
         return build_dataset([found], options, runner, streamed=False)
 
 
 @contextmanager
-def from_files(inputs: Sequence[str], options: Options, runner: Runner) -> Iterator[Dataset]:
+def from_files(inputs: Sequence[str], options: InputOptions, runner: Runner) -> Iterator[Dataset]:
     """Open, detect and read the inputs. A stream reads temporary copies, so it lasts only inside the `with`."""
-    must_stream = options.stream or options.scheduler is not None
-    if options.truth_file and must_stream:
+    must_stream = options.scale.stream or options.scale.scheduler is not None
+    if options.columns.truth_file and must_stream:
         raise InputError(
             tr(
                 "{option:truth_file} needs whole tables, so it cannot be streamed. Join the files first, or leave "
                 "out {option:stream}.",
             ),
         )
-    runner.progress("Opening", 0, 0)
+    runner.progress("opening", 0, 0)
     with ExitStack() as cleanup:
-        tables = [(name, open_table(location, options, cleanup)) for name, location in _name_inputs(inputs)]
-        truth = open_table(options.truth_file, replace(options, sheet=None), cleanup) if options.truth_file else None
+        tables = [(name, open_table(location, options.file, cleanup)) for name, location in _name_inputs(inputs)]
+        truth = (
+            open_table(options.columns.truth_file, replace(options.file, sheet=None), cleanup)
+            if options.columns.truth_file
+            else None
+        )
         spelling, files = given_spelling(options), Counter(name for name, _ in tables)
         detections = [
             detect(name, table, truth, spelling, options, Company(len(files) > 1, files[name] > 1))
@@ -142,7 +152,13 @@ def from_files(inputs: Sequence[str], options: Options, runner: Runner) -> Itera
         dataset = build_dataset(list(_number_files(detections)), options, runner, streamed)
         if truth:
             source = Source(truth.name, truth.sha256, truth.details)
-            dataset = replace(dataset, sources=[*dataset.sources, source], notes=[*truth.notes, *dataset.notes])
+            dataset = replace(
+                dataset,
+                sources=[*dataset.sources, source],
+                notes=replace(dataset.notes, on_truth_file=list(truth.notes)),
+            )
         if streamed and not must_stream:
-            dataset = replace(dataset, notes=[*dataset.notes, assumed("streamed", ["--stream"])])
+            dataset = replace(
+                dataset, notes=replace(dataset.notes, on_study=[*dataset.notes.on_study, of_files.Streamed()])
+            )
         yield dataset

@@ -10,10 +10,11 @@ from reportgen.dataset.bands import Bands
 from reportgen.dataset.periods import Periods
 from reportgen.dataset.profile import Distinct, Profile
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey
-from reportgen.errors import InputError, listed, quoted, suggestion, tr
+from reportgen.errors import InputError
 from reportgen.read.cells.spelling import in_order, loose, natural_order
 from reportgen.read.vocabulary import split_of
 from reportgen.study import Grouping
+from reportgen.words.messages import listed, quoted, suggestion, tr
 
 _CARET_REPEAT = re.compile(r"Fold\d+\.(Rep\d+)")
 

@@ -10,11 +10,11 @@ import polars as pl
 
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.dataset.bands import Bands, find_bands
-from reportgen.errors import option, quoted, tr
 from reportgen.read.cells.dates import day_orders, day_texts, parse_date
 from reportgen.read.cells.labels import Labels
 from reportgen.read.table import Request, Segment
 from reportgen.runners import Runner
+from reportgen.words.messages import option, quoted, tr
 
 TIME = "\x1ftime"  # The time column's key among the slices' bands.
 _MOST_PERIODS, _FEWEST_PERIODS = 31, 6
@@ -56,7 +56,7 @@ def find_periods(tables: Sequence[ModelColumns], streamed: bool, runner: Runner)
     """Choose the shortest period that gives few enough of them, and enough rows in each. Numbers are cut into bands."""
     columns, texts = [model.column("time") or "" for model in tables], set[str]()
     for model, column in zip(tables, columns, strict=True):
-        found = runner.fold("Reading", partial(_distinct, column), model.table.parts(), _union)
+        found = runner.fold("reading", partial(_distinct, column), model.table.parts(), _union)
         texts |= found - model.spelling.missing - {""}
     table, place, orders = tables[0].table, f"{option('time')} {quoted(columns[0])}:", day_orders(texts)
     if len(orders) != 1:

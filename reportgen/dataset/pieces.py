@@ -70,7 +70,7 @@ def read_parts(
         results = pool.map(lambda part: context.copy().run(read_part, part, rules), parts)
         for done, (runs, of_part) in enumerate(results):
             if progress:
-                progress("Reading", done, len(parts))
+                progress("reading", done, len(parts))
             remarks += of_part
             for rows in runs:
                 by_run[rows.model.run].append(rows)

@@ -3,16 +3,19 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Final
 
 from reportgen.dataset.classes import Classes
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.scores import is_numbered_from_one, rises_with
-from reportgen.errors import listed, quoted, tr
-from reportgen.options import Options
+from reportgen.findings.of_cells import PositiveClue
+from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.spelling import natural_order
 from reportgen.read.vocabulary import OPPOSITES, POSITIVE_WORDS
+from reportgen.words.messages import listed, quoted, tr
 
-BY_RARITY, BY_GUESS = "positive_rarer", "positive_one"
+BY_RARITY: Final = "positive_rarer"
+BY_GUESS: Final = "positive_one"
 
 
 def _opposite(label: str) -> str | None:
@@ -23,13 +26,17 @@ def _opposite(label: str) -> str | None:
     return other.title() if other and label.istitle() else other
 
 
-def with_both_classes(classes: Classes, options: Options) -> Classes:
+def with_both_classes(classes: Classes, options: InputOptions) -> Classes:
     """Add the other class, where a binary test set happens to hold only one."""
-    if len(classes.names) != 1 or options.task in ("multiclass", "multilabel"):
+    if len(classes.names) != 1 or options.reading.task in ("multiclass", "multilabel"):
         return classes
     only = classes.names[0]
-    other = options.positive if options.positive and options.positive.casefold() != only.casefold() else _opposite(only)
-    if other is None and (options.task == "binary" or options.positive):
+    other = (
+        options.reading.positive
+        if options.reading.positive and options.reading.positive.casefold() != only.casefold()
+        else _opposite(only)
+    )
+    if other is None and (options.reading.task == "binary" or options.reading.positive):
         other = f"not {only}"
     return replace(classes, names=natural_order({only, other})) if other else classes
 
@@ -41,7 +48,9 @@ def _conventional(classes: Classes) -> str | None:
     return next((found[0] for found in (usual, renamed) if len(found) == 1), None)
 
 
-def choose_positive(classes: Classes, profiles: Sequence[Profile], lone: Mapping[str, str | None]) -> tuple[str, str]:
+def choose_positive(
+    classes: Classes, profiles: Sequence[Profile], lone: Mapping[str, str | None]
+) -> tuple[str, PositiveClue]:
     """Return the positive class, and the kind of clue that chose it.
 
     `lone` holds the models with a lone score of one class, and that class where it is known.
@@ -49,7 +58,7 @@ def choose_positive(classes: Classes, profiles: Sequence[Profile], lone: Mapping
     unnamed = [profile for profile in profiles if lone.get(profile.model.name, "") is None]
     rising = next(filter(None, (rises_with(profile, classes) for profile in unnamed)), None)
     is_usual = not (unnamed and is_numbered_from_one(classes))
-    clues = {
+    clues: dict[PositiveClue, str | None] = {
         "positive_named": next(filter(None, lone.values()), None),
         "positive_usual": _conventional(classes) if is_usual else None,
         "positive_rises": rising,

@@ -12,12 +12,13 @@ from reportgen.core import arrays
 from reportgen.core.arrays import Array, add_by_key, run_starts
 from reportgen.dataset.rows import GroupKey, Rows
 from reportgen.dataset.same_examples import Traces, traces_of
-from reportgen.errors import InputError, listed, option, quoted, tr
+from reportgen.errors import InputError
 from reportgen.identity import followed_by
 from reportgen.read.cells.labels import ByClass, Labels
 from reportgen.read.cells.spelling import loose
 from reportgen.read.limits import MOST_CLASSES, MOST_GROUPS, MOST_MODELS, MOST_RUNS
 from reportgen.read.vocabulary import NEGATIVE_WORDS
+from reportgen.words.messages import listed, option, quoted, tr
 
 MOST_KEPT_HASHES = 200_000
 _SUM_TOLERANCE = 0.02  # Files often round their probabilities.

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from reportgen.errors import InputError, listed, quoted, tr
+from reportgen.errors import InputError
+from reportgen.findings import of_cells
+from reportgen.findings.finding import Finding
 from reportgen.read.cells.spelling import as_number, canonical, natural_order
 from reportgen.read.vocabulary import are_opposites
-from reportgen.results.records import Finding, assumed
+from reportgen.words.messages import listed, quoted, tr
 
 _ORDERED = (list, tuple, np.ndarray)
 _Arguments = dict[str, Any]  # `evaluate`'s arrays for one model
@@ -170,7 +172,7 @@ def _joined(values: Any, sizes: list[int]) -> Any:
 
 def reshape(arguments: _Arguments, classes: Sequence[str], task: str | None, has_names: bool) -> Reshaped:
     """Join batches, and unpack what pipelines and multilabel estimators return."""
-    arguments, notes = _by_label(arguments), []
+    arguments, notes = _by_label(arguments), list[Finding]()
     truth = _sequences(arguments["y_true"])
     are_tables = truth is not None and getattr(truth[0], "ndim", 1) > 1
     has_records = any(isinstance(v, list) and v and _is_record(v[0]) for v in map(arguments.get, ("y_pred", "y_score")))
@@ -181,8 +183,8 @@ def reshape(arguments: _Arguments, classes: Sequence[str], task: str | None, has
         and _are_batches(truth, arguments)
     ):
         arguments = {key: _joined(values, _sizes(truth)) for key, values in arguments.items()}
-        notes.append(assumed("batches", count=len(truth)))
+        notes.append(of_cells.Batches(count=len(truth)))
     elif task is None and _is_list_of_arrays(truth) and _are_flags(truth) and len(truth[0]) > 1:
-        notes.append(assumed("arrays_are_rows", risky=True))
+        notes.append(of_cells.ArraysAreRows())
     unpacked = _from_records(arguments, classes, has_names) or Reshaped(arguments, [])
     return unpacked._replace(notes=notes)

@@ -4,7 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from reportgen.core.arrays import add_by_key
-from reportgen.results.records import Finding, assumed, warning
+from reportgen.findings import of_cells
+from reportgen.findings.finding import Finding
 
 _MOST_NOTES = 10
 
@@ -24,12 +25,12 @@ class Remarks:
     def findings(self) -> list[Finding]:
         """Put the remarks as findings."""
         merged = [
-            assumed("spellings_merged", files=[table], column=column, label=label, spellings=sorted(cells))
+            of_cells.SpellingsMerged(files=[table], column=column, label=label, spellings=sorted(cells))
             for (table, column, label), cells in sorted(self.spellings.items())
             if len(cells) > 1
         ]
         return [
-            *(warning("rows_dropped", files=[table], count=count) for table, count in (+self.dropped).items()),
-            *(assumed("ignore_index", files=[table], count=count) for table, count in (+self.ignored).items()),
+            *(of_cells.RowsDropped(files=[table], count=count) for table, count in (+self.dropped).items()),
+            *(of_cells.IgnoreIndex(files=[table], count=count) for table, count in (+self.ignored).items()),
             *merged[:_MOST_NOTES],
         ]

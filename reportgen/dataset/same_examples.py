@@ -13,11 +13,12 @@ from msgspec import structs
 from reportgen.columns.detect import Detection
 from reportgen.core.arrays import Array, run_starts
 from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
-from reportgen.errors import flag
+from reportgen.findings.finding import Finding
+from reportgen.findings.of_columns import ColumnsDetected
 from reportgen.identity import FIRST_TRUTHS, RowIdentity, are_provably_repeated
 from reportgen.read.cells.labels import ByClass, Labels, code_type
-from reportgen.results.records import Finding
 from reportgen.study import GroupKind
+from reportgen.words.messages import flag
 
 Traces = dict[tuple[GroupKind, str | None], RowIdentity]  # by group
 
@@ -90,10 +91,10 @@ def _renamed(by_role: Mapping[str, Any], old: str) -> dict[str, Any]:
 
 
 def _repinned(note: Finding, old: str) -> Finding:
-    if note.args.get("kind") != "columns" or not isinstance(pin := note.args["pin"], list):
+    if not isinstance(note, ColumnsDetected):
         return note
-    pin = [flag("seed") if word == flag(old) else word for word in pin]
-    return structs.replace(note, args=note.args | {"pin": pin, "options": shlex.join(pin)})
+    pin = [flag("seed") if word == flag(old) else word for word in note.pin]
+    return structs.replace(note, options=shlex.join(pin))
 
 
 def as_seeds(found: Detection, kind: GroupKind) -> Detection:

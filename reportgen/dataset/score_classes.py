@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.dataset.profile import Profile
-from reportgen.errors import listed, names_remedy, option, quoted, tr
+from reportgen.findings import of_predictions
+from reportgen.findings.finding import Finding, warning_if
 from reportgen.read.cells.spelling import as_number, natural_order
 from reportgen.read.vocabulary import POSITIVE_WORDS, are_opposites
-from reportgen.results.records import Finding, assumed
+from reportgen.words.messages import listed, names_remedy, option, quoted, tr
 
 
 class ScoreClasses(NamedTuple):
@@ -40,7 +41,9 @@ def _predictions_agree(profile: Profile, order: Sequence[str], aliases: Mapping[
 
 
 def _by_position(profile: Profile, classes: list[str], risky: bool = False) -> Finding:
-    return assumed("by_position", risky=risky, models=[profile.model.name], classes=classes[:10], count=len(classes))
+    return of_predictions.ByPosition(
+        level=warning_if(risky), models=[profile.model.name], classes=classes[:10], count=len(classes)
+    )
 
 
 def _numbered_columns(profile: Profile, labels: set[str], aliases: Mapping[str, str]) -> ScoreClasses:
@@ -73,7 +76,7 @@ def _numbered_labels(profile: Profile, names: list[str], first: int, aliases: Ma
         problem = tr("the predictions do not fit the score columns {names} taken in order.", names=listed(names))
         raise profile.error(tr("{problem} Give {option:names}.", problem=problem))
     if order != names:
-        return ScoreClasses(names, numbered, assumed("by_meaning", classes=order))
+        return ScoreClasses(names, numbered, of_predictions.ByMeaning(classes=order))
     is_doubtful = agree is None and names != sorted(names)  # Tools number classes in sorted order.
     return ScoreClasses(names, numbered, _by_position(profile, names, is_doubtful))
 
@@ -105,7 +108,7 @@ def match_scores(profile: Profile, aliases: Mapping[str, str]) -> ScoreClasses:
         return _numbered_labels(profile, names, first, aliases)
     if set(names) <= labels and not (is_vector and names == _numbers(len(names))):
         unscored = natural_order(truth - set(names))[:10]
-        return ScoreClasses(names, note=assumed("unscored", risky=True, models=[model.name], classes=unscored))
+        return ScoreClasses(names, note=of_predictions.Unscored(models=[model.name], classes=unscored))
     raise profile.error(
         tr(
             "the {count} scores are for {names}, but the truth has {truth}. Say which is which with {remedy}. "

@@ -5,9 +5,10 @@ from typing import Literal
 
 from reportgen.dataset.classes import Classes
 from reportgen.dataset.profile import Profile
-from reportgen.errors import listed, option, quoted, tr
-from reportgen.options import Options
-from reportgen.results.records import Finding, assumed, note, warning
+from reportgen.findings import of_predictions
+from reportgen.findings.finding import Finding, Level, warning_if
+from reportgen.options.inputs import InputOptions
+from reportgen.words.messages import listed, option, quoted, tr
 
 PREDICTED = "predicted"
 
@@ -27,6 +28,7 @@ class Scoring:
     threshold: float | None = None
     scale: float = 1.0  # 100 for percentages
     notes: tuple[Finding, ...] = ()
+    prediction_note: Finding | None = None  # how the predictions were made
 
     def with_note(self, finding: Finding) -> "Scoring":
         """Return this with one more assumption."""
@@ -92,28 +94,32 @@ def _with_predictions(scoring: Scoring, profile: Profile, threshold: float | Non
     assert scores is not None
     if threshold is not None:
         if profile.pred is not None:
-            scoring = scoring.with_note(assumed("threshold_overrides", models=models, threshold=threshold))
+            scoring = replace(
+                scoring, prediction_note=of_predictions.ThresholdOverrides(models=models, threshold=threshold)
+            )
         return replace(scoring, predicts_by="threshold", threshold=threshold)
     if profile.pred is not None:
         return scoring
     if by_argmax:
         if len(scoring.classes) == 2:
             threshold = 0.5 if scoring.probabilities else 0.0
-        return replace(scoring, predicts_by="argmax", threshold=threshold).with_note(assumed("argmax", models=models))
+        return replace(
+            scoring, predicts_by="argmax", threshold=threshold, prediction_note=of_predictions.Argmax(models=models)
+        )
     if not (scores.within_unit or scores.low < 0 < scores.high):
-        return scoring.with_note(assumed("no_threshold", models=models))
+        return replace(scoring, prediction_note=of_predictions.NoThreshold(models=models))
     threshold = 0.5 if scores.within_unit else 0.0
-    cut = assumed("threshold", ["--threshold", f"{threshold:g}"], models=models, threshold=threshold)
-    return replace(scoring, predicts_by="threshold", threshold=threshold).with_note(cut)
+    cut = of_predictions.DefaultThreshold(models=models, threshold=threshold)
+    return replace(scoring, predicts_by="threshold", threshold=threshold, prediction_note=cut)
 
 
-def _unusable_score(profile: Profile, classes: Classes, options: Options) -> Scoring:
+def _unusable_score(profile: Profile, classes: Classes, options: InputOptions) -> Scoring:
     """Leave out, or refuse, one score beside several classes."""
     field = profile.model.scores
     assert field is not None
-    if profile.pred is not None and field.found_by != "given" and not options.score_of:
+    if profile.pred is not None and field.found_by != "given" and not options.columns.score_of:
         return Scoring(
-            notes=(assumed("score_unused", ["--score", ""], models=[profile.model.name], column=field.column),),
+            notes=(of_predictions.ScoreUnused(models=[profile.model.name], column=field.column),),
         )
     if len(classes.names) > 20 and profile.pred is None:
         raise profile.error(
@@ -133,16 +139,18 @@ def _unusable_score(profile: Profile, classes: Classes, options: Options) -> Sco
     )
 
 
-def lone_scoring(profile: Profile, of: str | None, classes: Classes, positive: str | None, options: Options) -> Scoring:
+def lone_scoring(
+    profile: Profile, of: str | None, classes: Classes, positive: str | None, options: InputOptions
+) -> Scoring:
     """Interpret a model's only score. `of` is what `lone_score_of` says."""
     field, scores, models = profile.model.scores, profile.scores, [profile.model.name]
     assert field is not None and scores is not None
     is_against_rest = positive is not None and len(classes.names) > 2
     if of == PREDICTED and not is_against_rest:
         scoring = Scoring("confidence", (positive,) if positive else (), True, scale=100.0 if scores.high > 1 else 1.0)
-        if not (options.score_of or field.is_confidence):
-            scoring = scoring.with_note(assumed("confidence", ["--score-of", PREDICTED], models=models))
-        return _with_predictions(scoring, profile, options.threshold_of(profile.model.name))
+        if not (options.columns.score_of or field.is_confidence):
+            scoring = scoring.with_note(of_predictions.Confidence(models=models))
+        return _with_predictions(scoring, profile, options.reading.thresholds.of(profile.model.name))
     if positive is None or (is_against_rest and of not in (None, positive)):
         return _unusable_score(profile, classes, options)
     predicted = list(map(classes.of, profile.by_pred))
@@ -161,10 +169,10 @@ def lone_scoring(profile: Profile, of: str | None, classes: Classes, positive: s
         of = rises_with(profile, classes) if is_cut or is_numbered_from_one(classes) else None
     scoring = Scoring("as_given" if of in (None, positive) else "complement", (positive,), scores.within_unit)
     if overlap is not None and overlap > 0.6 and fewest >= 10 and field.found_by != "given":
-        scoring = scoring.with_note(assumed("score_unrelated", risky=True, models=models, column=field.column))
-    if scoring.kind == "complement":
-        scoring = scoring.with_note(assumed("turned", models=models, label=of, positive=positive))
-    return _with_predictions(scoring, profile, options.threshold_of(profile.model.name))
+        scoring = scoring.with_note(of_predictions.ScoreUnrelated(models=models, column=field.column))
+    if of is not None and of != positive:
+        scoring = scoring.with_note(of_predictions.ScoreTurned(models=models, label=of, positive=positive))
+    return _with_predictions(scoring, profile, options.reading.thresholds.of(profile.model.name))
 
 
 def _with_doubt(scoring: Scoring, profile: Profile, changes_curves: bool) -> Scoring:
@@ -173,13 +181,20 @@ def _with_doubt(scoring: Scoring, profile: Profile, changes_curves: bool) -> Sco
     if scoring.probabilities:
         return scoring
     if profile.scores.low >= 0:
-        return scoring.with_note(note("scores_not_probabilities", kind="shares", models=[profile.model.name]))
-    make = warning if changes_curves else note
-    kind = "rivals" if changes_curves else "logits"
-    return scoring.with_note(make("scores_not_probabilities", kind=kind, models=[profile.model.name]))
+        return scoring.with_note(
+            of_predictions.ScoresNotProbabilities(level=Level.NOTE, kind="shares", models=[profile.model.name])
+        )
+    level = warning_if(changes_curves)
+    return scoring.with_note(
+        of_predictions.ScoresNotProbabilities(
+            level=level, kind="rivals" if changes_curves else "logits", models=[profile.model.name]
+        )
+    )
 
 
-def class_scoring(profile: Profile, classes: Classes, task: str, positive: str | None, options: Options) -> Scoring:
+def class_scoring(
+    profile: Profile, classes: Classes, task: str, positive: str | None, options: InputOptions
+) -> Scoring:
     """Interpret a model that has a score for each class."""
     scored = tuple(classes.scored[profile.model.name])
     assert profile.scores is not None
@@ -188,7 +203,7 @@ def class_scoring(profile: Profile, classes: Classes, task: str, positive: str |
         return _with_predictions(
             _with_doubt(scoring, profile, False),
             profile,
-            options.threshold_of(profile.model.name),
+            options.reading.thresholds.of(profile.model.name),
         )
     if profile.pred is None and not profile.sums_to_one and not set(map(classes.of, profile.truth)) <= set(scored):
         problem = tr("only {scored} have a score, so no prediction can be made.", scored=listed(scored))
@@ -203,7 +218,9 @@ def class_scoring(profile: Profile, classes: Classes, task: str, positive: str |
         )
     scoring = Scoring("as_given", scored, profile.sums_to_one)
     if positive is not None and len(scored) == 2 and not profile.sums_to_one:
-        scoring = Scoring("margin", scored).with_note(assumed("margin", models=[profile.model.name], positive=positive))
+        scoring = Scoring("margin", scored).with_note(
+            of_predictions.Margin(models=[profile.model.name], positive=positive)
+        )
     if set(map(classes.of, profile.truth)) <= set(scored):
         scoring = _with_doubt(scoring, profile, scoring.kind != "margin")
-    return _with_predictions(scoring, profile, options.threshold_of(profile.model.name), by_argmax=True)
+    return _with_predictions(scoring, profile, options.reading.thresholds.of(profile.model.name), by_argmax=True)

@@ -2,41 +2,97 @@
 
 from pathlib import Path
 
-from reportgen.errors import InputError, option
-from reportgen.options import BRANCH_MARK, Options
+from reportgen.changes.since import as_first_run, compared, with_unusable_baseline
+from reportgen.errors import InputError
+from reportgen.gates import NoBaseline
+from reportgen.options.analysis import BRANCH_MARK
+from reportgen.options.output import PublishingOptions
 from reportgen.results import storage
 from reportgen.results.records import Results
+from reportgen.words.messages import listed, message
+from reportgen.words.text import encodable
 
 _USUAL_SITES = ("site", "_site", "public")
 
-
-def _is_site(path: Path, results: Results, options: Options) -> bool:
-    """Tell a site, even one that has no run yet. Any other missing path is a slip, which must not pass a gate."""
-    if path.is_dir():
-        has_runs = (path / "site.json").exists() or (path / "runs").is_dir()
-        is_empty = all(entry.name.startswith(".") or entry.name == "CNAME" for entry in path.iterdir())
-        return not (path / storage.FILE_NAME).exists() and (has_runs or is_empty)
-    is_named = path.name in _USUAL_SITES or (options.to is not None and path == Path(options.to, options.prefix or ""))
-    return not path.exists() and (is_named or (bool(results.series) and not path.suffix and path.parent.name != "runs"))
+_Found = tuple[str, Results] | None  # a name and a report; None if the series has no run yet
 
 
-def find_baseline(location: str, results: Results, options: Options) -> tuple[str, Results] | None:
-    """Return the earlier report and its name; None if the series has no run yet."""
-    path = Path(location)
+def _is_site_folder(path: Path) -> bool:
+    """Tell a site's folder from a report's. An empty one is a site that has no run yet."""
+    if (path / storage.FILE_NAME).exists():
+        return False
+    if (path / "site.json").exists() or (path / "runs").is_dir():
+        return True
+    return all(entry.name.startswith(".") or entry.name == "CNAME" for entry in path.iterdir())
+
+
+def _is_site_to_come(path: Path, series: str | None, site: PublishingOptions) -> bool:
+    """Tell whether a missing path is plainly meant for a site. Any other is a slip, which must not pass a gate."""
+    if path.name in _USUAL_SITES:
+        return True
+    if site.to is not None and path == Path(site.to, site.prefix or ""):
+        return True
+    could_be_report = bool(path.suffix) or path.parent.name == "runs"
+    return bool(series) and not could_be_report
+
+
+def _on_branch(location: str, results: Results, site: PublishingOptions) -> _Found:
+    """Find the series' latest run at `branch:NAME`, or `branch:NAME:FOLDER`."""
+    from reportgen.site.branch import branch_place
+    from reportgen.site.runs import latest_run
+
+    branch, has_folder, folder = location.removeprefix(BRANCH_MARK).partition(":")
+    with branch_place(branch, folder if has_folder else site.prefix, site.remote) as place:
+        return latest_run(place, results)
+
+
+def _in_site_folder(path: Path, results: Results) -> _Found:
+    """Find the series' latest run on a site in a folder."""
+    from reportgen.site.folder import Folder
+    from reportgen.site.runs import latest_run
+
+    return latest_run(Folder(path), results)
+
+
+def _find(location: str, results: Results, site: PublishingOptions) -> _Found:
+    """Find the earlier report, wherever it is."""
     if location.startswith(BRANCH_MARK):
-        from reportgen.site.branch import branch_place
-        from reportgen.site.runs import latest_run
-
-        branch, has_folder, folder = location.removeprefix(BRANCH_MARK).partition(":")
-        with branch_place(branch, folder if has_folder else options.prefix, options.remote) as place:
-            return latest_run(place, results)
-    if _is_site(path, results, options):
-        from reportgen.site.folder import Folder
-        from reportgen.site.runs import latest_run
-
-        return latest_run(Folder(path), results)
+        return _on_branch(location, results, site)
+    path = Path(location)
     if not path.exists():
-        remedy = "Give a saved report or a site. For a site that has no run yet, make its folder first."
-        raise InputError(f"{option('baseline')} {location}: there is no such file or folder. {remedy}")
-    named = path.resolve().parent if path.name == storage.FILE_NAME else path.resolve()
-    return named.name.encode(errors="replace").decode(), storage.load(path)
+        if _is_site_to_come(path, results.series, site):
+            return _in_site_folder(path, results)
+        raise InputError(message("pipeline.no_such_baseline", location=location))
+    if path.is_dir() and _is_site_folder(path):
+        return _in_site_folder(path, results)
+    named_after = path.resolve().parent if path.name == storage.FILE_NAME else path.resolve()
+    return encodable(named_after.name), storage.load(path)
+
+
+def _check_same_task(results: Results, baseline: Results) -> None:
+    """Refuse a baseline that shares no class with the report."""
+    if set(baseline.classes).isdisjoint(results.classes):
+        raise InputError(message("pipeline.baseline_of_other_task", classes=listed(baseline.classes)))
+
+
+def against_baseline(
+    results: Results,
+    location: str,
+    site: PublishingOptions,
+    is_required: bool,
+) -> tuple[Results, Results | NoBaseline]:
+    """Set the results against their baseline, and return them with it.
+
+    A baseline that cannot be used is an error if it `is_required` by a gate, and otherwise a warning.
+    """
+    try:
+        found = _find(location, results, site)
+        if found is None:
+            return as_first_run(results), NoBaseline.FIRST_RUN
+        name, baseline = found
+        _check_same_task(results, baseline)
+    except InputError:
+        if is_required:
+            raise
+        return with_unusable_baseline(results), NoBaseline.NOT_GIVEN
+    return compared(results, baseline, name), baseline

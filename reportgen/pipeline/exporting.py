@@ -4,57 +4,85 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from reportgen import files
-from reportgen.errors import InputError, listed
-from reportgen.options import Options
+from reportgen.errors import InputError
+from reportgen.options.output import OutputOptions
 from reportgen.pipeline import wrong_rows
 from reportgen.pipeline.evaluation import Evaluation
 from reportgen.render.export.charts import chart_names
 from reportgen.render.export.files import CHART_FORMATS, TABLE_FORMATS, chart_file, table_file, workbook
 from reportgen.render.export.tables import table_names
-from reportgen.render.text import short
 from reportgen.render.view import View
+from reportgen.words.messages import listed, message
+from reportgen.words.text import short
 
-_MOST_NAMED = 6
+_ERRORS = "errors"  # the table of wrong rows, which is not part of the results
+_ERRORS_FORMATS = (".csv", ".xlsx")
+_MOST_SUBJECTS = 6  # that the list of charts names
 
 
-def export_path(options: Options, inputs: Iterable[str]) -> Path | None:
+def _formats(options: OutputOptions) -> tuple[str, ...]:
+    """List the suffixes that the wanted chart or table can be saved with."""
+    if options.chart:
+        return CHART_FORMATS
+    return _ERRORS_FORMATS if options.table == _ERRORS else TABLE_FORMATS
+
+
+def _is_among(path: Path, inputs: Iterable[str]) -> bool:
+    return path.exists() and any(Path(each).exists() and path.samefile(each) for each in inputs)
+
+
+def export_path(options: OutputOptions, inputs: Iterable[str]) -> Path | None:
     """Check what is asked for, before the long work. Return the file; None if only the names are wanted."""
     if options.chart and options.table:
-        raise InputError("Give --chart or --table, and not both.")
-    if not (options.chart or options.table):
+        raise InputError(message("pipeline.chart_and_table"))
+    if not options.chart and not options.table:
         if options.output:
-            raise InputError("Say what to export, with --chart or --table. Without -o, the names are listed.")
+            raise InputError(message("pipeline.nothing_to_export"))
         return None
-    formats = CHART_FORMATS if options.chart else TABLE_FORMATS[2:] if options.table == "errors" else TABLE_FORMATS
-    if (path := Path(options.output or "")).suffix.lower() not in formats:
-        raise InputError(f"Give -o and a file whose name ends in one of {listed(formats)}.")
-    if path.exists() and any(Path(each).exists() and path.samefile(each) for each in inputs):
-        raise InputError(f"{path} is an input, and the export would replace it. Choose another file with -o.")
+    path = Path(options.output or "")
+    if path.suffix.lower() not in _formats(options):
+        raise InputError(message("pipeline.export_format", formats=listed(_formats(options))))
+    if _is_among(path, inputs):
+        raise InputError(message("pipeline.export_over_input", path=path))
     return path
+
+
+def _chart_line(name: str, subjects: list[str]) -> str:
+    """Name a chart, and the classes or models that it can be drawn for, if there is a choice."""
+    choices = []
+    if len(subjects) > 1:
+        choices = [f"{name}[{short(subject, 30)}]" for subject in subjects[:_MOST_SUBJECTS]]
+    if len(subjects) > _MOST_SUBJECTS:
+        choices.append("...")
+    return f"  {name:<21}{' '.join(choices)}".rstrip()
 
 
 def names_text(evaluated: Evaluation) -> str:
     """List the charts and the tables that a report has."""
-    view, lines = View(evaluated.results, whole=True), []
-    for name, subjects in chart_names(view).items():
-        named = [f"{name}[{short(subject, 30)}]" for subject in subjects[:_MOST_NAMED] if subjects[1:]]
-        lines.append(f"  {name:<21}{' '.join(named)}{' ...' * (len(subjects) > _MOST_NAMED)}".rstrip())
-    tables = [*table_names(view), *(["errors"] if evaluated.errors else [])]
-    charts_head, tables_head = f"--chart  {' '.join(CHART_FORMATS)}", f"--table  {' '.join(TABLE_FORMATS)}"
-    return "\n".join([charts_head, *lines, "", tables_head, *(f"  {name}" for name in tables)])
+    view = View(evaluated.results, whole=True)
+    lines = [f"--chart  {' '.join(CHART_FORMATS)}"]
+    lines += [_chart_line(name, subjects) for name, subjects in chart_names(view).items()]
+    lines += ["", f"--table  {' '.join(TABLE_FORMATS)}"]
+    lines += [f"  {name}" for name in table_names(view)]
+    if evaluated.errors:
+        lines.append(f"  {_ERRORS}")
+    return "\n".join(lines)
 
 
-def save_export(evaluated: Evaluation, path: Path, options: Options) -> None:
-    """Write the chart or the table, over nothing but an earlier export."""
-    view, suffix = View(evaluated.results, whole=True), path.suffix.lower()
-    content: bytes | Iterable[bytes]
+def _content(evaluated: Evaluation, options: OutputOptions, suffix: str) -> tuple[bytes | Iterable[bytes], bytes]:
+    """Make the file's content, and return it with the mark that tells such a file as ours."""
+    view = View(evaluated.results, whole=True)
     if options.chart:
-        content, mark = chart_file(view, options.chart, suffix)
-    elif options.table != "errors":
-        content, mark = table_file(view, options.table or "", suffix)
-    elif suffix == ".csv":
-        content, mark = evaluated.errors.required(), wrong_rows.MARK
-    else:
-        content, mark = workbook("errors", evaluated.errors.frame().to_dict(as_series=False))
-    files.check_is_ours(path, mark, "choose another file with -o")
+        return chart_file(view, options.chart, suffix)
+    if options.table != _ERRORS:
+        return table_file(view, options.table or "", suffix)
+    if suffix == ".csv":
+        return evaluated.errors.required(), wrong_rows.MARK
+    return workbook(_ERRORS, evaluated.errors.frame().to_dict(as_series=False))
+
+
+def save_export(evaluated: Evaluation, path: Path, options: OutputOptions) -> None:
+    """Write the chart or the table, over nothing but an earlier export."""
+    content, mark = _content(evaluated, options, path.suffix.lower())
+    files.check_is_ours(path, mark, "-o")
     files.write_all({path: content})

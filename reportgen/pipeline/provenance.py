@@ -2,64 +2,92 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from reportgen.errors import InputError, flag
-from reportgen.options import ANALYSIS, COLUMNS, FIELDS, READING, Options, is_path, panel
-from reportgen.results.records import Finding, Provenance, Source
+from reportgen.errors import InputError
+from reportgen.options.all_options import Options, options_in
+from reportgen.options.analysis import AnalysisOptions, BaselineOptions
+from reportgen.options.columns import ColumnOptions
+from reportgen.options.declaration import Option
+from reportgen.options.reading import FileOptions, ReadingOptions
+from reportgen.results.records import Provenance, Source
 from reportgen.version import __version__
+from reportgen.words.messages import flag, message
+from reportgen.words.text import encodable
+
+_MOST_EPOCH_DIGITS = 11
 
 
 def _now() -> str:
-    epoch = os.environ.get("SOURCE_DATE_EPOCH") or None
-    if epoch is not None and not (epoch.isdecimal() and len(epoch) < 12):
-        raise InputError(f"SOURCE_DATE_EPOCH is {epoch!r}. Set it to whole seconds since 1970, or unset it.")
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(None if epoch is None else int(epoch)))
+    """Return the time in UTC, or that of SOURCE_DATE_EPOCH, which makes a build reproducible."""
+    seconds = None
+    if epoch := os.environ.get("SOURCE_DATE_EPOCH"):
+        if not epoch.isdecimal() or len(epoch) > _MOST_EPOCH_DIGITS:
+            raise InputError(message("pipeline.bad_epoch", value=repr(epoch)))
+        seconds = int(epoch)
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def _leads_outside(path: Path) -> bool:
     return bool(path.anchor) or ".." in path.parts
 
 
-def _shorten(location: str) -> str:
+def without_outside_path(location: str) -> str:
+    """Cut a path down to its name, unless it lies in the working folder."""
     path = Path(location)
-    return (path.name if _leads_outside(path) else location).encode(errors="replace").decode()
+    return encodable(path.name if _leads_outside(path) else location)
 
 
 def _input_word(text: str) -> str:
-    name, mark, location = text.partition("=")
-    return f"{name}={_shorten(location)}" if mark and not _leads_outside(Path(name)) else _shorten(text)
+    """Record an input, which is a path or MODEL=path."""
+    model, has_model, location = text.partition("=")
+    if has_model and not _leads_outside(Path(model)):
+        return f"{model}={without_outside_path(location)}"
+    return without_outside_path(text)
 
 
-def option_words(options: Options, panels: Sequence[str], shorten: bool = True) -> list[str]:
-    """List the options that are not at their defaults, as a command would give them."""
+def _words_of(option: Option, value: object, spell_path: Callable[[str], str]) -> list[str]:
+    """Spell one value of an option as a command would give it."""
+    if value is True:
+        return [flag(option.name)]
+    if value is False:
+        return [flag(f"no_{option.name}")]
+    if isinstance(value, dict):
+        return [flag(option.name), f"{option.name}.json"]  # A command can take a dict only from a file.
+    return [flag(option.name), spell_path(str(value)) if option.is_path else str(value)]
+
+
+def option_words(options: Options, wanted: Iterable[Option], spell_path: Callable[[str], str] = str) -> list[str]:
+    """List those of the wanted options that are not at their defaults, as a command would give them."""
     words = []
-    for name, declared in FIELDS.items():
-        value = getattr(options, name)
-        if panel(name) in panels and value != declared.default:
-            for item in value if isinstance(value, tuple) else [value]:
-                words.append(flag(name))
-                if isinstance(item, dict):
-                    words.append("names.json")  # A command can take them only from a file.
-                elif item is not True:
-                    words.append(_shorten(item) if shorten and is_path(name) else str(item))
+    for option in wanted:
+        value = options.value(option)
+        if value == option.default:
+            continue
+        items = value if option.is_repeatable else [value]
+        for item in items:
+            words += _words_of(option, item, spell_path)
     return words
 
 
+def _command(inputs: Sequence[str], options: Options) -> list[str]:
+    """List the words of the command that would give the same numbers."""
+    recorded = options_in(ColumnOptions, ReadingOptions, FileOptions, AnalysisOptions, BaselineOptions)
+    command = ["reportgen", "build", *map(_input_word, inputs)]
+    command += option_words(options, recorded, without_outside_path)
+    if options.scale.stream:
+        command.append(flag("stream"))
+    return command
+
+
 def provenance(inputs: Sequence[str], sources: Sequence[Source], options: Options) -> Provenance:
-    """Record the version, the time, the files and the command."""
-    command = ["reportgen", "build", *map(_input_word, inputs), *option_words(options, (COLUMNS, READING, ANALYSIS))]
-    if options.stream:
-        command.append("--stream")
-    named = [replace(source, name=_shorten(source.name)) for source in sources]
-    return Provenance(__version__, _now(), named, command if inputs else [])
-
-
-def without_paths(finding: Finding) -> Finding:
-    """Cut the outside paths in a finding down to their files' names."""
-    if isinstance(files := finding.args.get("files"), list):
-        return replace(finding, args=finding.args | {"files": list(map(_shorten, files))})
-    return finding
+    """Record the version, the time, the files and the command. Data from Python has no command."""
+    return Provenance(
+        reportgen=__version__,
+        created=_now(),
+        sources=[replace(source, name=without_outside_path(source.name)) for source in sources],
+        command=_command(inputs, options) if inputs else [],
+    )

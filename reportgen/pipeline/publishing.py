@@ -2,70 +2,116 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError
 from reportgen.files import PDF_MARK, check_no_loop, is_ours
-from reportgen.options import Options
+from reportgen.options.output import PublishingOptions
+from reportgen.options.site import SiteOptions
 from reportgen.pipeline.saving import PDF
 from reportgen.results import storage
+from reportgen.results.records import Results
 from reportgen.site import manifest
 from reportgen.site.branch import publish_to_branch
 from reportgen.site.folder import publish_to_folder
 from reportgen.site.git import current_commit
+from reportgen.site.place import Changes
 from reportgen.site.plan import Addition, Edit
 from reportgen.site.writer import in_language
+from reportgen.words.messages import joined, listed, message
 
 
-def _load_addition(location: str, options: Options) -> Addition:
-    path = Path(location)
-    results = in_language(storage.load(path), options.lang)
-    beside = path / PDF if path.is_dir() else path.with_name(PDF)
-    has_pdf = (path.is_dir() or path.name == storage.FILE_NAME) and is_ours(beside, PDF_MARK)
-    name = f"{results.provenance.created[:10]}-{manifest.digest(results)[:7]}" if options.name is None else options.name
-    manifest.check_name(name, "--name")
-    if (series := results.series if options.series is None else options.series) is not None:
-        manifest.check_name(series, "--series")
-    return Addition(name, results, beside.read_bytes() if has_pdf else None, current_commit())
+class Outcome(NamedTuple):
+    """What a publish tells its user."""
+
+    lines: list[str]  # what was done
+    warnings: list[str]
 
 
-def _rows_held(addition: Addition) -> list[str]:
-    results, held = addition.results, []
-    if rows := results.examples or results.mistakes:
-        cells = [listed(results.settings.show), "pictures" if results.pictures else ""]
-        held.append(f"rows of the data ({len(rows):,}, with {' and '.join(filter(None, cells)) or 'their classes'})")
-    if results.weak_spots:
-        held.append(f"values of {listed(dict.fromkeys(name for spot in results.weak_spots for name in spot.columns))}")
-    remedy = "To leave them out, build it without --show, --images and --discover."
-    return [f"This report holds {' and '.join(held)}, and a site may be public. {remedy}"] if held else []
-
-
-def publish_report(inputs: Sequence[str], options: Options, given: Collection[str]) -> tuple[list[str], list[str]]:
-    """Publish a saved report. Return the lines that say what was done, and warnings for the user.
-
-    `given` names the options that were passed outright. A config file's language is not forced on the older runs.
-    """
+def _check_request(inputs: Sequence[str], options: PublishingOptions) -> None:
+    """Refuse a publish that does not say where to go, or what to do there."""
     if (options.to is None) == (options.branch is None):
-        raise InputError("Say where to publish: either --to DIR or --branch NAME.")
+        raise InputError(message("pipeline.publish_where"))
     if options.remove is not None:
         manifest.check_name(options.remove, "--remove")
         if inputs:
-            raise InputError("--remove takes no report. To put another in a run's place, give --name and --replace.")
+            raise InputError(message("pipeline.remove_takes_no_report"))
     elif len(inputs) > 1 or not (inputs or options.rebuild):
-        raise InputError("Give one report to publish: the folder that `reportgen build` wrote.")
-    root = Path(options.to or ".", *manifest.prefix_levels(options.prefix))
-    check_no_loop(root, "choose another folder with --to")
-    addition = _load_addition(inputs[0], options) if inputs else None
-    edit = Edit(addition, options.lang if options.rebuild and "lang" in given else None)
-    if options.branch is None:
-        (changes, remarks), place = publish_to_folder(root, edit, options), str(root / "index.html")
-    else:
-        (changes, remarks), place = publish_to_branch(options.branch, edit, options), f"the branch {options.branch}"
+        raise InputError(message("pipeline.publish_one"))
+
+
+def _pdf_beside(path: Path) -> bytes | None:
+    """Read the PDF that was built with a report, if there is one."""
+    folder = storage.report_folder(path)
+    if folder is None or not is_ours(folder / PDF, PDF_MARK):
+        return None
+    return (folder / PDF).read_bytes()
+
+
+def _load_addition(location: str, options: SiteOptions) -> Addition:
+    """Load the report that is to become a run, and name it."""
+    path = Path(location)
+    results = in_language(storage.load(path), options.presentation.lang)
+    name = options.publishing.name
+    if name is None:
+        date = results.provenance.created[:10]
+        name = f"{date}-{manifest.digest(results)[:7]}"
+    manifest.check_name(name, "--name")
+    series = results.series if options.series is None else options.series
+    if series is not None:
+        manifest.check_name(series, "--series")
+    return Addition(name=name, results=results, pdf=_pdf_beside(path), commit=current_commit())
+
+
+def _privacy_warnings(results: Results) -> list[str]:
+    """Point out the parts of the data itself that a report would put on a site."""
+    sentences = []
+    if rows := results.examples or results.mistakes:
+        shown = results.settings.show
+        key = "pipeline.holds_rows" + ("_cells" if shown else "") + ("_pictures" if results.pictures else "")
+        sentences.append(message(key, count=len(rows), columns=listed(shown)))
+    if results.weak_spots:
+        columns = dict.fromkeys(column for spot in results.weak_spots for column in spot.columns)
+        sentences.append(message("pipeline.holds_values", columns=listed(columns)))
+    return [joined(*sentences, message("pipeline.may_be_public"))] if sentences else []
+
+
+def _what_was_done(changes: Changes, addition: Addition | None, options: PublishingOptions, place: str) -> list[str]:
+    """Say what a publish changed, or would change."""
     if not changes:
-        return [f"Nothing to change in {place}"], remarks
-    remarks += _rows_held(addition) if addition else []
+        return [message("pipeline.nothing_to_change", place=place)]
     if options.dry_run:
-        lines = [f"would {'delete' if content is None else 'write'} {path}" for path, content in changes.items()]
-        return lines, remarks
+        return [
+            message("pipeline.would_delete" if content is None else "pipeline.would_write", path=path)
+            for path, content in changes.items()
+        ]
     if addition:
-        return [f"Published {addition.name} to {place}"], remarks
-    return [f"Removed {options.remove} from {place}" if options.remove else f"Rebuilt {place}"], remarks
+        return [message("pipeline.published", run=addition.name, place=place)]
+    if options.remove:
+        return [message("pipeline.removed_run", run=options.remove, place=place)]
+    return [message("pipeline.rebuilt", place=place)]
+
+
+def publish_report(inputs: Sequence[str], options: SiteOptions, given: Collection[str]) -> Outcome:
+    """Publish a saved report, remove a run, or rebuild a site.
+
+    `given` names the options that were passed outright. A config file's language is not forced on the older runs.
+    """
+    publishing = options.publishing
+    _check_request(inputs, publishing)
+    root = Path(publishing.to or ".", *manifest.prefix_levels(publishing.prefix))
+    check_no_loop(root, "--to")
+
+    addition = _load_addition(inputs[0], options) if inputs else None
+    forces_language = publishing.rebuild and "lang" in given
+    edit = Edit(addition=addition, lang=options.presentation.lang if forces_language else None)
+    if publishing.branch is None:
+        changes, warnings = publish_to_folder(root, edit, options)
+        place = str(root / "index.html")
+    else:
+        changes, warnings = publish_to_branch(publishing.branch, edit, options)
+        place = message("pipeline.the_branch", branch=publishing.branch)
+
+    if changes and addition:
+        warnings += _privacy_warnings(addition.results)
+    return Outcome(_what_was_done(changes, addition, publishing, place), warnings)

@@ -2,109 +2,131 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from reportgen import files
-from reportgen.errors import InputError, tr
-from reportgen.options import Options
+from reportgen.errors import InputError
+from reportgen.options.output import PresentationOptions
 from reportgen.pipeline import wrong_rows
+from reportgen.pipeline.evaluation import Evaluation
 from reportgen.pipeline.wrong_rows import ErrorTable
 from reportgen.render.export import summaries
 from reportgen.results import storage
 from reportgen.results.records import Results
+from reportgen.words.messages import message
 
-PAGE, PDF = "index.html", "report.pdf"
+PAGE = "index.html"
+PDF = "report.pdf"
+_CSV = "metrics.csv"
+_SUMMARY = "summary.md"
+
+# The files that every report has, each with the mark that tells it as ours.
 _MARKS = {
     PAGE: files.PAGE_MARK,
-    "metrics.csv": files.CSV_HEADER.encode(),
-    "summary.md": files.PAGE_MARK,
+    _CSV: files.CSV_HEADER.encode(),
+    _SUMMARY: files.PAGE_MARK,
     storage.FILE_NAME: files.JSON_MARK,
 }
 
 
-def check_folder(folder: Path, options: Options, inputs: Iterable[str] = ()) -> None:
+@dataclass
+class _Plan:
+    """The files to write, in order, and warnings for the user. A content of None deletes the file."""
+
+    contents: dict[Path, bytes | ErrorTable | None] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+def _check_no_input_is_replaced(folder: Path, inputs: Iterable[str]) -> None:
+    """Refuse to write over a file that this run reads. Only metrics.json may be both, since it is read whole."""
+    read = {Path(location).resolve() for location in inputs}
+    replaced = [folder / name for name in (PAGE, _CSV, _SUMMARY, PDF)]
+    if files.is_ours(folder / wrong_rows.FILE_NAME, wrong_rows.MARK):
+        replaced.append(folder / wrong_rows.FILE_NAME)
+    for path in replaced:
+        if path.resolve() in read:
+            raise InputError(message("pipeline.report_over_input", path=path))
+
+
+def check_folder(folder: Path, inputs: Iterable[str], *, with_pdf: bool) -> None:
     """Refuse a folder where a report would destroy something. Call it before the long work too, to fail at once."""
     if folder.exists() and not folder.is_dir():
-        raise InputError(
-            tr("{folder} is a file, and a report is a folder. Choose another place with -o.", folder=folder),
-        )
-    for name, mark in (_MARKS | ({PDF: files.PDF_MARK} if options.pdf else {})).items():
-        files.check_is_ours(folder / name, mark, "choose another folder with -o")
-    read = {
-        Path(path).resolve()
-        for path in (*inputs, options.notes, options.names, options.truth_file)
-        if isinstance(path, str)
-    }
-    for path in (folder / name for name in (*_MARKS, PDF, wrong_rows.FILE_NAME) if name != storage.FILE_NAME):
-        if path.resolve() in read and (path.name != wrong_rows.FILE_NAME or files.is_ours(path, wrong_rows.MARK)):
-            raise InputError(
-                tr("{path} is an input, and the report would replace it. Choose another folder with -o.", path=path),
-            )
+        raise InputError(message("pipeline.folder_is_file", folder=folder))
+    for name, mark in _MARKS.items():
+        files.check_is_ours(folder / name, mark, "-o")
+    if with_pdf:
+        files.check_is_ours(folder / PDF, files.PDF_MARK, "-o")
+    _check_no_input_is_replaced(folder, inputs)
 
 
-def _error_table(errors: ErrorTable, path: Path) -> tuple[dict[str, ErrorTable | None], list[str]]:
-    """Plan to write the wrong rows, or to delete an earlier report's. A file of the user's by that name stays."""
-    if files.is_ours(path, wrong_rows.MARK):
-        return {path.name: errors or None}, [] if errors else [
-            tr("Removed {path}, which was of the earlier report.", path=path),
-        ]
-    if errors and os.path.lexists(path):
-        return {}, [
-            tr(
-                "The wrong rows were not written, since {path} is not reportgen's. Move it away, and build again.",
-                path=path,
-            ),
-        ]
-    return {path.name: errors} if errors else {}, []
-
-
-def save_report(results: Results, errors: ErrorTable, folder: Path, options: Options) -> list[str]:
-    """Write a report's files, and return warnings for the user."""
+def _text_files(results: Results, options: PresentationOptions) -> dict[str, bytes]:
+    """Render the files that every report has. metrics.json is last, since it makes the folder a report."""
     from reportgen.render.page import render_page
 
-    check_folder(folder, options)
-    data, table = storage.to_json(results), summaries.csv_text(results)
-    contents: dict[str, bytes | ErrorTable | None] = {}
-    pdf, remarks = None, list[str]()
-    if options.pdf:
+    table = summaries.csv_text(results)
+    return {
+        PAGE: render_page(results, options),
+        _CSV: table.encode("utf-8" if table.isascii() else "utf-8-sig"),  # Excel needs the byte order mark.
+        _SUMMARY: summaries.markdown(results).encode() + b"\n" + files.PAGE_MARK + b"\n",
+        storage.FILE_NAME: storage.to_json(results),
+    }
+
+
+def _plan_pdf(plan: _Plan, folder: Path, pdf: bytes | None, metrics: bytes) -> None:
+    """Plan to write the PDF, or to delete one that is of other numbers."""
+    if pdf is not None:
+        plan.contents[folder / PDF] = pdf
+        return
+    earlier = folder / storage.FILE_NAME
+    if files.is_ours(folder / PDF, files.PDF_MARK) and not (earlier.is_file() and earlier.read_bytes() == metrics):
+        plan.contents[folder / PDF] = None
+        plan.warnings.append(message("pipeline.removed_pdf", path=folder / PDF))
+
+
+def _plan_errors(plan: _Plan, path: Path, errors: ErrorTable) -> None:
+    """Plan to write the wrong rows, or to delete an earlier report's. A file of the user's by that name stays."""
+    is_ours = files.is_ours(path, wrong_rows.MARK)
+    if errors and (is_ours or not os.path.lexists(path)):
+        plan.contents[path] = errors
+    elif errors:
+        plan.warnings.append(message("pipeline.errors_not_written", path=path))
+    elif is_ours:
+        plan.contents[path] = None
+        plan.warnings.append(message("pipeline.removed_errors", path=path))
+
+
+def save_report(evaluated: Evaluation, folder: Path, options: PresentationOptions, *, with_pdf: bool) -> list[str]:
+    """Write a report's files, and return warnings for the user."""
+    check_folder(folder, [options.notes] if options.notes else [], with_pdf=with_pdf)
+    plan = _Plan()
+    pdf = None
+    if with_pdf:
         from reportgen.render.pdf import render_pdf
 
-        pdf, remarks = render_pdf(results, options)
-    page, summary = render_page(results, options), summaries.markdown(results).encode()
+        pdf, plan.warnings = render_pdf(evaluated.results, options)
+    texts = _text_files(evaluated.results, options)
 
     with files.locked(folder):  # What is left of an earlier report depends on which build came last.
-        earlier = folder / storage.FILE_NAME
         # The PDF goes first: it is the file that a viewer may have locked, and must never be older than the numbers.
-        if pdf:
-            contents[PDF] = pdf
-        elif files.is_ours(folder / PDF, files.PDF_MARK) and not (earlier.is_file() and earlier.read_bytes() == data):
-            contents[PDF] = None
-            remarks.append(
-                tr("Removed {folder}, which was of the earlier report. Add --pdf for a new one.", folder=folder / PDF),
-            )
-        of_errors, warnings = _error_table(errors, folder / wrong_rows.FILE_NAME)
-        contents |= {
-            **of_errors,
-            PAGE: page,
-            "metrics.csv": table.encode("utf-8" if table.isascii() else "utf-8-sig"),  # Excel needs the mark.
-            "summary.md": summary + b"\n" + files.PAGE_MARK + b"\n",
-            storage.FILE_NAME: data,
-        }
-        files.write_all({folder / name: content for name, content in contents.items()})
-    return remarks + warnings
+        _plan_pdf(plan, folder, pdf, texts[storage.FILE_NAME])
+        _plan_errors(plan, folder / wrong_rows.FILE_NAME, evaluated.errors)
+        plan.contents |= {folder / name: content for name, content in texts.items()}
+        files.write_all(plan.contents)
+    return plan.warnings
 
 
-def save_pdf(results: Results, path: Path, options: Options) -> list[str]:
+def save_pdf(results: Results, path: Path, options: PresentationOptions) -> list[str]:
     """Write the PDF alone, and return warnings for the user."""
     from reportgen.render.pdf import render_pdf
 
-    files.check_is_ours(path, files.PDF_MARK, "choose another file with -o")
-    content, remarks = render_pdf(results, options)
+    files.check_is_ours(path, files.PDF_MARK, "-o")
+    content, warnings = render_pdf(results, options)
     files.write_all({path: content})
-    return remarks
+    return warnings
 
 
 def save_junit(results: Results, path: Path) -> None:
     """Write the gates as JUnit XML."""
-    files.check_is_ours(path, summaries.JUNIT_MARK, "choose another file with --junit")
+    files.check_is_ours(path, summaries.JUNIT_MARK, "--junit")
     files.write_all({path: summaries.junit(results)})

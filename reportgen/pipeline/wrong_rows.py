@@ -8,9 +8,10 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING, Any
 
-from reportgen.errors import InputError, option
+from reportgen.errors import InputError
 from reportgen.files import is_ours
-from reportgen.render.text import NEEDS_ESCAPING, cell_for_spreadsheet
+from reportgen.words.messages import message
+from reportgen.words.text import NEEDS_ESCAPING, cell_for_spreadsheet
 
 if TYPE_CHECKING:
     import polars as pl
@@ -33,7 +34,9 @@ def _as_cells(series: "pl.Series") -> "pl.Series":
 
     texts = as_text(series).clone()
     rows = texts.str.contains(NEEDS_ESCAPING).arg_true()
-    return texts.scatter(rows, list(map(cell_for_spreadsheet, texts.gather(rows)))) if len(rows) else texts
+    if len(rows):
+        texts.scatter(rows, [cell_for_spreadsheet(text) for text in texts.gather(rows)])
+    return texts
 
 
 class ErrorTable:
@@ -60,15 +63,25 @@ class ErrorTable:
         import polars as pl
 
         size = len(rows.numbers)
-        sure = pl.Series([None] * size, dtype=pl.Float64) if rows.confidence is None else pl.Series(rows.confidence)
-        model = pl.repeat(cell_for_spreadsheet(rows.model), size, dtype=pl.String, eager=True)
-        columns = [model, pl.Series(rows.numbers), *map(_as_cells, (rows.truth, rows.predicted))]
-        columns += [sure.round_sig_figs(12), pl.Series(rows.is_suspect), *map(_as_cells, rows.cells)]
+        confidence = (
+            pl.Series([None] * size, dtype=pl.Float64) if rows.confidence is None else pl.Series(rows.confidence)
+        )
+        columns = [
+            pl.repeat(cell_for_spreadsheet(rows.model), size, dtype=pl.String, eager=True),
+            pl.Series(rows.numbers),
+            _as_cells(rows.truth),
+            _as_cells(rows.predicted),
+            confidence.round_sig_figs(12),
+            pl.Series(rows.is_suspect),
+            *map(_as_cells, rows.cells),
+        ]
         # A picture column that is shown too has no name of its own, and is left out.
-        frame, text = pl.DataFrame(dict(zip(self._names, columns, strict=False))), io.BytesIO()
-        frame.write_csv(text, include_header=not self)
-        self._is_ascii &= text.getvalue().isascii()
-        self.append(rows.model, text.getvalue())
+        frame = pl.DataFrame(dict(zip(self._names, columns, strict=False)))
+        buffer = io.BytesIO()
+        frame.write_csv(buffer, include_header=not self._parts)
+        content = buffer.getvalue()
+        self._is_ascii &= content.isascii()
+        self.append(rows.model, content)
 
     def __iter__(self) -> Iterator[bytes]:
         """Yield the file in blocks."""
@@ -81,7 +94,7 @@ class ErrorTable:
     def required(self) -> "ErrorTable":
         """Return the table, or say what would bring it."""
         if not self:
-            raise InputError(f"This report has no table 'errors'. Evaluate the data with {option('show')}.")
+            raise InputError(message("pipeline.no_errors_table"))
         return self
 
     def frame(self) -> "pl.DataFrame":
@@ -90,14 +103,19 @@ class ErrorTable:
 
         frame = pl.read_csv(b"".join(self.required()), infer_schema=False)
         frame = frame.select(pl.all().str.replace(r"^'(\s*[-=+@])", "${1}"))
-        typed = pl.col("row").cast(pl.Int64), pl.col("confidence").cast(pl.Float64), pl.col("suspect_label") == "true"
-        return frame.with_columns(typed)
+        return frame.with_columns(
+            pl.col("row").cast(pl.Int64),
+            pl.col("confidence").cast(pl.Float64),
+            pl.col("suspect_label") == "true",
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the content, since temporary files cannot be."""
         return _of_blocks, (list(self),)
 
 
 def _of_blocks(blocks: Iterable[bytes]) -> ErrorTable:
+    """Make a table from the bytes of its file."""
     table = ErrorTable()
     for block in blocks:
         table.append("", block)

@@ -4,12 +4,13 @@ import json
 from contextlib import ExitStack
 from pathlib import Path
 
-from reportgen.errors import InputError, option, quoted, tr
+from reportgen.errors import InputError
 from reportgen.read.cells.spelling import canonical
 from reportgen.read.formats.decoding import as_utf8
 from reportgen.read.formats.text_rows import records, split_lines
 from reportgen.read.limits import LONGEST_LINE
 from reportgen.read.vocabulary import plain
+from reportgen.words.messages import option, quoted, tr
 
 _HEADERS = ("from", "old", "id", "index", "idx", "code", "label", "class", "classid", "labelid", "编号", "从")
 

@@ -14,8 +14,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reportgen.errors import InputError, tr
-from reportgen.options import Options
+from reportgen.errors import InputError
+from reportgen.findings import of_files
+from reportgen.options.reading import FileOptions
 from reportgen.read.formats.decoding import BLOCK_BYTES, as_utf8, blocks, scratch_file
 from reportgen.read.formats.excel import check_extent, read_workbook
 from reportgen.read.formats.folder import read_folder
@@ -25,7 +26,7 @@ from reportgen.read.formats.parquet import read_parquet
 from reportgen.read.formats.text import read_text, with_narrow_commas
 from reportgen.read.limits import MOST_INFLATED, MOST_INFLATION
 from reportgen.read.table import Table
-from reportgen.results.records import assumed
+from reportgen.words.messages import tr
 
 STDIN = "-"
 _NOT_READ = {
@@ -87,7 +88,7 @@ def _gunzip(path: Path, name: str, cleanup: ExitStack) -> Path:
         return _copy(stream, cleanup)
 
 
-def _read_zip(path: Path, name: str, options: Options) -> Table:
+def _read_zip(path: Path, name: str, options: FileOptions) -> Table:
     try:
         with zipfile.ZipFile(path) as archive:
             members = archive.namelist()
@@ -113,7 +114,7 @@ def _is_printout(path: Path) -> bool:
     return bool(re.match(rb"\s*\[\[[\d\s,\[\]]+\]\]\s*\w", next(blocks(path, size=1 << 16))))
 
 
-def _read_content(path: Path, name: str, options: Options, cleanup: ExitStack) -> Table:
+def _read_content(path: Path, name: str, options: FileOptions, cleanup: ExitStack) -> Table:
     start = _start(path)
     for signature, kind in _NOT_READ.items():
         if start.startswith(signature):
@@ -140,7 +141,7 @@ def _read_content(path: Path, name: str, options: Options, cleanup: ExitStack) -
     else:
         table = read_text(path if options.delimiter else with_narrow_commas(path, name, cleanup), name, options)
     if not options.encoding and not encoding.startswith("utf"):
-        table = table.with_notes(assumed("encoding", ["--encoding", encoding], files=[name], encoding=encoding))
+        table = table.with_notes(of_files.Encoding(files=[name], encoding=encoding))
     return replace(table, details=table.details | {"encoding": encoding})
 
 
@@ -167,7 +168,7 @@ def _unchanged(path: Path, name: str) -> Iterator[None]:
             )
 
 
-def _read_file(path: Path, name: str, options: Options, cleanup: ExitStack) -> Table:
+def _read_file(path: Path, name: str, options: FileOptions, cleanup: ExitStack) -> Table:
     cleanup.enter_context(_unchanged(path, name))
     is_packed = _start(path).startswith(b"\x1f\x8b")
     with ThreadPoolExecutor(1) as pool:
@@ -176,11 +177,11 @@ def _read_file(path: Path, name: str, options: Options, cleanup: ExitStack) -> T
     if is_packed:
         table = replace(table, details=table.details | {"compression": "gzip"})
     if table.titles:
-        table = table.with_notes(assumed("title_rows", files=[name], count=len(table.titles)))
+        table = table.with_notes(of_files.TitleRows(files=[name], count=len(table.titles)))
     return replace(table, sha256=digest.result())
 
 
-def open_table(location: str, options: Options, cleanup: ExitStack) -> Table:
+def open_table(location: str, options: FileOptions, cleanup: ExitStack) -> Table:
     """Open a file, a folder or stdin. The table may rest on temporary copies, which last until `cleanup` is closed."""
     path, name = Path(location), "stdin" if location == STDIN else location
     try:

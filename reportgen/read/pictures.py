@@ -3,13 +3,12 @@
 import io
 import warnings
 from pathlib import Path
-from typing import Literal
 
 from PIL import Image, ImageOps
 
+from reportgen.findings.of_models import PictureFault
 from reportgen.results.records import Picture
 
-Fault = Literal["missing", "remote", "huge", "damaged"]
 SIDE = 112  # pixels
 _MOST_PIXELS = 50_000_000  # to decode; a JPEG is decoded at an eighth of its size
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF", "PPM")  # Some others would start an outside program.
@@ -36,7 +35,7 @@ def _encoded(image: Image.Image) -> Picture:
     return Picture("png", png.getvalue()) if png.tell() <= jpeg.tell() else Picture("jpeg", jpeg.getvalue())
 
 
-def thumbnail(folder: str, cell: str) -> Picture | Fault:
+def thumbnail(folder: str, cell: str) -> Picture | PictureFault:
     """Make a thumbnail of the file that a cell names, relative to `folder`."""
     written = cell.strip().replace("\\", "/")
     if "://" in written or written.startswith(("//", "data:")):  # On Windows, //host/share is on the network.

@@ -15,9 +15,10 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError, quoted, tr
+from reportgen.errors import InputError
+from reportgen.findings.finding import Finding
 from reportgen.read.vocabulary import UNCOMPUTED
-from reportgen.results.records import Finding
+from reportgen.words.messages import quoted, tr
 
 BLOCK_ROWS = 256  # Segments are cut at multiples of this many rows.
 _SAMPLE_BLOCKS = 8

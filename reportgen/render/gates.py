@@ -1,10 +1,10 @@
 """The table of gates."""
 
-from reportgen.render import numbers
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.results.records import Gate
 from reportgen.rules import parse_rule
+from reportgen.words import numbers
 
 
 def _value(view: View, gate: Gate) -> Cell:

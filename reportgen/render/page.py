@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from reportgen.files import PAGE_MARK
-from reportgen.options import Options
+from reportgen.options.output import PresentationOptions
 from reportgen.render import sections
 from reportgen.render.charts import vega
 from reportgen.render.charts.figure import Figure, Store
@@ -144,7 +144,7 @@ def report_values(view: View, published: Published | None = None) -> Values:
 
 def render_page(
     results: Results,
-    options: Options,
+    options: PresentationOptions,
     site: InSite | None = None,
     published: Published | None = None,
 ) -> bytes:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.files import PDF_ID
-from reportgen.options import Options
+from reportgen.options.output import PresentationOptions
 from reportgen.render.charts import vega
 from reportgen.render.page import report_values
 from reportgen.render.templating import Templates
@@ -120,7 +120,9 @@ def _register_font(location: str | None) -> Iterator[_Font | None]:
         yield _Font(family, f"font:{hashlib.sha256(content).hexdigest()}", content)
 
 
-def render_pdf(results: Results, options: Options, published: Published | None = None) -> tuple[bytes, list[str]]:
+def render_pdf(
+    results: Results, options: PresentationOptions, published: Published | None = None
+) -> tuple[bytes, list[str]]:
     """Return the PDF, and warnings for the user."""
     weasyprint = load_weasyprint()
     view = View(results, printed=True)

@@ -11,15 +11,16 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from reportgen.errors import InputError, flag, listed
-from reportgen.options import FIELDS
+from reportgen.errors import InputError
+from reportgen.options.all_options import OPTIONS
 from reportgen.render.cache import load_or_make
 from reportgen.render.charts import palette
-from reportgen.render.text import clean, short
 from reportgen.shipped import shipped_folder
 from reportgen.version import __version__
+from reportgen.words.messages import flag, listed
+from reportgen.words.text import clean, short
 
-_FLAG = re.compile(rf"(?<![\w-])({'|'.join(map(flag, FIELDS))})(?![\w-])", re.ASCII)
+_FLAG = re.compile(rf"(?<![\w-])({'|'.join(map(flag, OPTIONS))})(?![\w-])", re.ASCII)
 
 
 def _clean_value(value: Any) -> Any:

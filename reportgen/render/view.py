@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from reportgen.catalogue import parse_name
-from reportgen.render import numbers
 from reportgen.render.charts.figure import Store
 from reportgen.render.tables import Cell, Table
 from reportgen.render.wording.language import capital, language
@@ -15,6 +14,7 @@ from reportgen.results.lookup import Estimates
 from reportgen.results.records import Estimate, Results
 from reportgen.results.saved_study import SavedStudy
 from reportgen.tasks import TASKS
+from reportgen.words import numbers
 
 MANY_CLASSES = 30
 _MOST_LINES = 6

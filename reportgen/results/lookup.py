@@ -1,15 +1,17 @@
 """Finding numbers in a report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from reportgen.catalogue import parse_name
-from reportgen.errors import InputError, option, quoted, suggestion
+from reportgen.catalogue import Name, parse_name
+from reportgen.errors import InputError
 from reportgen.results.records import Comparison, Estimate, Results
 from reportgen.tasks import TASKS, Task
+from reportgen.words.messages import joined, message, quoted, suggestion
 
 MOST_WORKED_ROWS = 40  # A curve of so few rows keeps every score, for --explain.
-_MOST_PLACES = 15  # that a float holds
+
+_PRECEDENCE = {"wilcoxon": 2, "each_dataset": 2, "corrected_t": 1}
 
 
 class Estimates:
@@ -58,25 +60,19 @@ class Estimates:
         """Return the estimate of all rows together, or raise an error that says why there is none."""
         results = self._results
         if model not in results.models:
-            raise InputError(f"There is no model {quoted(model)}. {suggestion(model, results.models)}")
+            raise InputError(
+                message("results.no_such_model", model=quoted(model), choices=suggestion(model, results.models))
+            )
         estimate = self.pooled(model, metric, label)
         if estimate is None:
             reason = why_absent(metric, label, TASKS[results.task], results.classes)
-            raise InputError(f"Model {quoted(model)}: {reason}")
+            raise InputError(message("results.of_model", model=quoted(model), reason=reason))
         return estimate
-
-
-def rounded_down(threshold: float, places: int | None) -> float:
-    """Shorten a threshold to so many decimals. Where that is not known to be safe, it stays as it is."""
-    if places is None or places > _MOST_PLACES or abs(threshold) >= 10 ** (_MOST_PLACES - places):
-        return threshold
-    nearest = round(threshold, places)
-    return (nearest if nearest <= threshold else round(nearest - 10**-places, places)) + 0.0
 
 
 def precedence(comparison: Comparison) -> int:
     """Rank the tests of one pair: that over data sets decides, else that over folds."""
-    return {"wilcoxon": 2, "each_dataset": 2, "corrected_t": 1}.get(comparison.test, 0)
+    return _PRECEDENCE.get(comparison.test, 0)
 
 
 def deciding_comparison(of_metric: Iterable[Comparison], one: str, other: str) -> Comparison | None:
@@ -85,30 +81,39 @@ def deciding_comparison(of_metric: Iterable[Comparison], one: str, other: str) -
     return max(tests, key=precedence, default=None)
 
 
-def why_absent(metric: str, label: str | None, task: Task, classes: Iterable[str]) -> str:
-    """Say why a known metric has no row, and what would bring it."""
-    name, classes = parse_name(metric), list(classes)
+def _why_not_of_class(metric: str, label: str | None, task: Task, classes: Sequence[str]) -> str | None:
+    """Say what is wrong with the class that was named with a metric, or with naming none."""
+    name = parse_name(metric)
+    is_per_class = name.metric.per_class and not name.average
     if label is not None and label not in classes:
-        return f"There is no class {quoted(label)}. {suggestion(label, classes)}"
-    if label is not None and (name.average or not name.metric.per_class):
-        return f"{metric} is not a per-class metric: leave out [{label}]."
-    if label is None and name.metric.per_class and not name.average and not task.has_positive_class:
-        average = f" or {metric}_macro" if name.metric.averages else ""
-        return f"In a {task.name} task, name a class, as in {metric}[{classes[0]}]{average}."
-    if name.metric.binary_only and not task.has_positive_class:
-        remedy = f"To judge one class against the rest, give {option('task', 'binary')} and {option('positive')}."
-        return f"{metric} is for a binary task. {remedy}"
-    remedy = {
-        "truth": "",
-        "predictions": f"It needs predicted labels, or scores and {option('threshold')}.",
-        "answers": f"It needs one predicted label a row, and {option('classes')}.",
-        "scores": "It needs scores.",
-        "probabilities": "It needs scores that are probabilities.",
-    }[name.metric.need]
+        return message("results.no_such_class", label=quoted(label), choices=suggestion(label, classes))
+    if label is not None and not is_per_class:
+        return message("results.not_per_class", metric=metric, label=label)
+    if label is None and is_per_class and not task.has_positive_class:
+        sentence = "results.name_class_or_average" if name.metric.averages else "results.name_class"
+        return message(sentence, task=task.name, metric=metric, label=classes[0])
+    return None
+
+
+def _how_to_get(name: Name) -> list[str]:
+    """List the sentences that say what would bring a metric."""
     if name.base == "f" and name.parameter != 1:
-        remedy = f"Evaluate with {option('beta')} {name.parameter:g}, on data that has predictions."
-    elif name.base == "value@top":
-        remedy += f" Give {option('value')}, and name it in {option('metric')}."
+        return [message("results.needs_beta", beta=name.parameter_text)]
+    sentences = []
+    if name.metric.need != "truth":
+        sentences.append(message(f"results.needs_{name.metric.need}"))
+    if name.base == "value@top":
+        sentences.append(message("results.needs_value"))
     elif name.metric.on_request or name.parameter not in (None, 1):
-        remedy += f" Evaluate with it named in {option('metric')}."
-    return f"This {task.name} evaluation has no {metric}. {remedy}"
+        sentences.append(message("results.needs_request"))
+    return sentences
+
+
+def why_absent(metric: str, label: str | None, task: Task, classes: Sequence[str]) -> str:
+    """Say why a known metric has no estimate, and what would bring it."""
+    if reason := _why_not_of_class(metric, label, task, classes):
+        return reason
+    name = parse_name(metric)
+    if not task.has_metric(name.metric):
+        return message("results.binary_only", metric=metric)
+    return joined(message("results.absent", task=task.name, metric=metric), *_how_to_get(name))

@@ -1,6 +1,5 @@
 """The records of `metrics.json`. Fields are a public format: add optional ones, change none."""
 
-from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
@@ -52,6 +51,11 @@ class Estimate(Record, frozen=True):
     sd: float | None = None  # across groups, or seeds
     method: str | None = None
     reason: Reason | None = None
+
+    @property
+    def lacks_interval(self) -> bool:
+        """Tell whether there is a value, but no interval round it."""
+        return self.value is not None and self.low is None
 
 
 class SetDifference(Record, frozen=True):
@@ -146,29 +150,12 @@ class Verdict(Record, frozen=True):
     decision: Decision | None = None  # against the champion
 
 
-class Finding(Record, frozen=True):
+class SavedFinding(Record, frozen=True):
     """Something that a reader should know. The locales hold its words."""
 
     code: str
     level: Literal["warning", "note"]
     args: dict[str, Argument]
-
-
-def warning(code: str, /, **args: Argument) -> Finding:
-    """Make a finding that should worry the reader."""
-    return Finding(code, "warning", args)
-
-
-def note(code: str, /, **args: Argument) -> Finding:
-    """Make a finding that is worth knowing."""
-    return Finding(code, "note", args)
-
-
-def assumed(kind: str, pin: Sequence[str] = (), *, risky: bool = False, **args: Argument) -> Finding:
-    """Make the finding for something that was inferred. `pin` holds the options that would state it outright."""
-    if pin:
-        args["pin"] = list(pin)
-    return Finding("assumed", "warning" if risky else "note", {"kind": kind, **args})
 
 
 class Baseline(Record, frozen=True):
@@ -525,7 +512,7 @@ class Results(Record, frozen=True):
     models: Annotated[list[str], Meta(min_length=1)]
     rows: Amount
     verdict: Verdict
-    findings: list[Finding]
+    findings: list[SavedFinding]
     estimates: list[Estimate]
     comparisons: list[Comparison]
     enclosures: list[Enclosure]

@@ -7,14 +7,19 @@ from typing import Any
 
 import msgspec
 
-from reportgen.errors import InputError, listed, tr
+from reportgen.errors import InputError
 from reportgen.results.records import FORMAT_VERSION, Results
 from reportgen.results.validation import first_fault
+from reportgen.words.messages import listed, message
 
 FILE_NAME = "metrics.json"
 
+_HEAD_BYTES = 4096
+
 
 class _Envelope(msgspec.Struct):
+    """The keys that every version of our formats has."""
+
     format: Any = None
     version: Any = None
 
@@ -22,16 +27,9 @@ class _Envelope(msgspec.Struct):
 def readable_format(data: bytes, newest: int, place: str) -> object:
     """Return the name of a file's format. One of ours from a later release is refused before the rest is read."""
     envelope = msgspec.json.decode(data, type=_Envelope)
-    if str(envelope.format).startswith("reportgen") and isinstance(envelope.version, int) and envelope.version > newest:
-        raise InputError(
-            tr(
-                "{place}: this has format version {version}, and this reportgen reads up to version {newest}. "
-                "Upgrade reportgen.",
-                place=place,
-                version=envelope.version,
-                newest=newest,
-            ),
-        )
+    is_ours = str(envelope.format).startswith("reportgen")
+    if is_ours and isinstance(envelope.version, int) and envelope.version > newest:
+        raise InputError(message("results.later_version", place=place, version=envelope.version, newest=newest))
     return envelope.format
 
 
@@ -49,23 +47,26 @@ def to_json(results: Results) -> bytes:
 
 def from_json(data: bytes, place: str) -> Results:
     """Decode and check a report. `place` names it in errors."""
-    remedy = tr("Restore the file, or build the report again from its data.")
     try:
         data = data.decode(json.detect_encoding(data)).encode()  # PowerShell's > writes UTF-16.
         if readable_format(data, FORMAT_VERSION, place) != "reportgen":
-            raise InputError(
-                tr("{place}: this is not a reportgen report. Give a folder that `build` wrote.", place=place),
-            )
+            raise InputError(message("results.not_a_report", place=place))
         results = msgspec.json.decode(data, type=Results)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(
-            tr("{place}: the saved report is damaged: {error}. {remedy}", place=place, error=error, remedy=remedy),
-        ) from None
+        raise InputError(message("results.damaged", place=place, fault=error)) from None
     if fault := first_fault(results):
-        raise InputError(
-            tr("{place}: the saved report is damaged: {fault}. {remedy}", place=place, fault=fault, remedy=remedy),
-        )
+        raise InputError(message("results.damaged", place=place, fault=fault))
     return results
+
+
+def _reads_like_a_report(file: Path) -> bool:
+    """Look for our keys. A tool that sorts keys moves the mark to the middle, and damage can destroy it."""
+    with file.open("rb") as stream:
+        head = b"".join(stream.read(_HEAD_BYTES).split())
+        if b'"format":"reportgen"' in head or b'"estimates":[' in head:
+            return True
+        has_sorted_keys = b'"classes":[' in head or b'"baselines":[' in head
+        return has_sorted_keys and b'"reportgen"' in stream.read()
 
 
 def is_saved(location: str) -> bool:
@@ -74,33 +75,27 @@ def is_saved(location: str) -> bool:
     file = path / FILE_NAME if os.path.isdir(path) else path  # noqa: PTH112 - Path.is_dir raises on an overlong name
     if file.suffix.lower() != ".json" or not os.access(file, os.R_OK) or not file.is_file():
         return False
-    # A tool that sorts keys moves the mark to the middle, and damage can destroy it.
-    with file.open("rb") as stream:
-        head = b"".join(stream.read(4096).split())
-        if b'"format":"reportgen"' in head or b'"estimates":[' in head or (path / "index.html").exists():
-            return True
-        return (b'"classes":[' in head or b'"baselines":[' in head) and b'"reportgen"' in stream.read()
+    return (path / "index.html").exists() or _reads_like_a_report(file)
+
+
+def report_folder(path: Path) -> Path | None:
+    """Return the folder that has a saved report's other files; None for a copy of metrics.json under another name."""
+    if path.is_dir():
+        return path
+    return path.parent if path.name == FILE_NAME else None
 
 
 def load(path: Path) -> Results:
     """Read a report from its folder or its file."""
     file = path / FILE_NAME if path.is_dir() else path
-    if not file.exists() and (path / "runs").is_dir():
-        runs = listed(sorted(run.name for run in (path / "runs").iterdir()))
-        raise InputError(
-            tr(
-                "{path} is a site, with the runs {runs}. Give one of them, as {other_path}.",
-                path=path,
-                runs=runs,
-                other_path=path / "runs" / "NAME",
-            ),
-        )
+    runs = path / "runs"
+    if not file.exists() and runs.is_dir():
+        names = sorted(run.name for run in runs.iterdir())
+        raise InputError(message("results.is_a_site", path=path, runs=listed(names), example=runs / "NAME"))
     try:
         data = file.read_bytes()
     except OSError as error:
-        raise InputError(
-            tr("{file}: {strerror}. Give a folder that `reportgen build` wrote.", file=file, strerror=error.strerror),
-        ) from None
+        raise InputError(message("results.unreadable", file=file, cause=error.strerror)) from None
     return from_json(data, str(file))
 
 

@@ -1,17 +1,22 @@
 """What a schema cannot say about a report: that its parts agree with each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import Any
 
 from msgspec import Struct
 
 from reportgen.catalogue import parse_name
-from reportgen.errors import InputError, quoted
-from reportgen.results.records import Results
+from reportgen.errors import InputError
+from reportgen.results.records import Estimate, Results
 from reportgen.tasks import TASKS
+from reportgen.words.messages import message, quoted
+
+_ROUNDING = 1e-9
+_ABOVE_RANGE = 1.1  # A Brier score can pass its bound where the probabilities add up to a little over 1.
 
 
 def _records(value: Any) -> Iterator[Struct]:
+    """Yield a record, and all the records inside it."""
     if isinstance(value, Struct):
         yield value
         for name in value.__struct_fields__:
@@ -21,97 +26,165 @@ def _records(value: Any) -> Iterator[Struct]:
             yield from _records(item)
 
 
-def _name_faults(results: Results) -> Iterator[str]:
-    models = set(results.models)
-    classes = set(results.classes)
-    if len(models) < len(results.models) or len(classes) < len(results.classes):
-        yield "a model or a class is listed twice"
-    known = dict.fromkeys(("model", "a", "b", "leader", "rival", "champion"), models)
-    known |= {"label": classes, "positive": classes, "by": {groups.by for groups in results.groups}}
+def _is_metric(name: str) -> bool:
+    """Tell whether the catalogue has this name."""
+    try:
+        parse_name(name)
+    except InputError:
+        return False
+    return True
+
+
+def _duplicate_faults(results: Results) -> Iterator[str]:
+    for names in (results.models, results.classes):
+        if len(set(names)) < len(names):
+            yield message("faults.listed_twice")
+
+
+def _reference_faults(results: Results) -> Iterator[str]:
+    """Check every field that names a model, a class, a column of groups or a metric."""
+    listed = dict.fromkeys(("model", "a", "b", "leader", "rival", "champion"), frozenset(results.models))
+    listed["label"] = listed["positive"] = frozenset(results.classes)
+    listed["by"] = frozenset(groups.by for groups in results.groups)
     for record in _records(results):
         for field in record.__struct_fields__:
             value = getattr(record, field)
-            if field in known and value is not None and value not in known[field]:
-                yield f"{type(record).__name__} refers to {quoted(value)}, which the report does not list"
-            if field == "metric":
-                try:
-                    parse_name(value)
-                except InputError:
-                    yield f"there is no metric {quoted(value)}"
+            if field in listed and value is not None and value not in listed[field]:
+                yield message("faults.not_listed", record=type(record).__name__, name=quoted(value))
+            if field == "metric" and not _is_metric(value):
+                yield message("faults.no_such_metric", name=quoted(value))
+
+
+def _model_faults(results: Results) -> Iterator[str]:
+    """Check the lists of models, and that the task has a positive class if it should."""
     if [facts.name for facts in results.model_facts] != results.models:
-        yield "`model_facts` does not match `models`"
+        yield message("faults.model_facts")
     if TASKS[results.task].has_positive_class != (results.positive is not None):
-        yield "`positive` does not fit the task"
-    f_models = [*results.f_curves.values, *(m for _, m in results.f_curves.leaders)] if results.f_curves else []
-    if not models.issuperset([*results.verdict.undecided, *results.verdict.wins, *results.verdict.best, *f_models]):
-        yield "a model is named that the report does not list"
+        yield message("faults.positive")
+    named = [*results.verdict.undecided, *results.verdict.wins, *results.verdict.best]
+    if results.f_curves:
+        named += results.f_curves.values
+        named += [model for _, model in results.f_curves.leaders]
+    if not set(named) <= set(results.models):
+        yield message("faults.unknown_model")
 
 
-def _number_faults(results: Results) -> Iterator[str]:
+def _lies_in_interval(estimate: Estimate) -> bool:
+    """Tell whether a value is within its interval, if it has one."""
+    if estimate.low is None or estimate.high is None:
+        return True
+    return estimate.value is not None and estimate.low - _ROUNDING <= estimate.value <= estimate.high + _ROUNDING
+
+
+def _estimate_faults(results: Results) -> Iterator[str]:
+    """Check each value against its metric's range and its own interval."""
     for estimate in results.estimates:
         metric = parse_name(estimate.metric).metric
         value = estimate.value
-        if value is not None and not metric.low - 1e-9 <= value <= metric.high * 1.1:
-            yield f"{estimate.metric} cannot be {value}"
+        if value is not None and not metric.low - _ROUNDING <= value <= metric.high * _ABOVE_RANGE:
+            yield message("faults.out_of_range", metric=estimate.metric, value=value)
         if (estimate.low is None) != (estimate.high is None):
-            yield f"an interval of {estimate.metric} has only one end"
-        low = estimate.low
-        high = estimate.high
-        if low is not None and high is not None and (value is None or not low - 1e-9 <= value <= high + 1e-9):
-            yield f"{estimate.metric} of {quoted(estimate.model)} lies outside its interval"
+            yield message("faults.one_end", metric=estimate.metric)
+        if not _lies_in_interval(estimate):
+            yield message("faults.outside_interval", metric=estimate.metric, model=quoted(estimate.model))
+
+
+def _verdict_faults(results: Results) -> Iterator[str]:
+    """Check that the report has what its verdict and its changes rest on."""
     verdict = results.verdict
-    overall = [row for row in results.estimates if (row.by, row.group) == (verdict.by, None) and row.value is not None]
-    ranked = {row.model for row in overall if (row.metric, row.label) == (verdict.metric, verdict.label)}
-    if not ranked.issuperset(model for model in (verdict.leader, verdict.rival) if model is not None):
-        yield "the verdict rests on a number that the report lacks"
+    primary = (verdict.metric, verdict.label, verdict.by, None)
+    with_value = set()
+    for estimate in results.estimates:
+        if (estimate.metric, estimate.label, estimate.by, estimate.group) == primary and estimate.value is not None:
+            with_value.add(estimate.model)
+    if not {verdict.leader, verdict.rival} <= {None, *with_value}:
+        yield message("faults.verdict")
     if results.challenges and not (verdict.decision and results.settings.champion):
-        yield "there are `challenges`, but no champion or no decision"
-
-
-def _shape_faults(results: Results) -> Iterator[str]:
-    size = len(results.classes)
-    if any(max(row, column) >= size for matrix in results.matrices for row, column, _ in matrix.cells):
-        yield "a matrix cell lies outside the classes"
-    parallel: list[tuple[str, list[Any]]] = [
-        *(("matrices", [results.classes, m.unanswered]) for m in results.matrices if m.unanswered),
-        *(("curves", [c.thresholds, c.tp, c.fp]) for c in results.curves),
-        *(("curves", [c.thresholds, c.places]) for c in results.curves if c.places),
-        *(("curves", [c.band.fpr, c.band.low, c.band.high]) for c in results.curves if c.band),
-        *(("threshold_grids", [g.thresholds, c.tp, c.fp]) for g in results.threshold_grids for c in g.counts),
-        *(("histograms", [h.edges[1:], h.positives, h.negatives]) for h in results.histograms),
-        *(("decision_curves", [c.thresholds, c.benefit, c.margin]) for c in results.decision_curves),
-        *(("groups", [g.names, g.rows]) for g in results.groups),
-        *(("mistakes", [results.settings.show, m.shown]) for m in results.mistakes),
-        *(("examples", [["", *results.settings.show], ["", *e.shown]]) for e in results.examples),
-    ]
-    if results.f_curves:
-        parallel.append(("f_curves", [results.f_curves.betas, *results.f_curves.values.values()]))
-    for key, lists in parallel:
-        if len(set(map(len, lists))) != 1 or not lists[0]:
-            yield f"lists in `{key}` differ in length"
-    if any(len(sketch.sums) % 2 for sketch in results.sketches):
-        yield "a sketch is cut short"
+        yield message("faults.challenges")
     if results.changes and results.since is None:
-        yield "there are `changes`, but no `since`"
+        yield message("faults.changes")
+
+
+def _chart_lists(results: Results) -> Iterator[tuple[str, list[Sized]]]:
+    """Yield the lists behind each chart that must be equally long, with their key."""
+    for curve in results.curves:
+        yield "curves", [curve.thresholds, curve.tp, curve.fp, curve.places or curve.tp]
+        if curve.band:
+            yield "curves", [curve.band.fpr, curve.band.low, curve.band.high]
+    for grid in results.threshold_grids:
+        for counts in grid.counts:
+            yield "threshold_grids", [grid.thresholds, counts.tp, counts.fp]
+    for histogram in results.histograms:
+        yield "histograms", [histogram.edges[1:], histogram.positives, histogram.negatives]
+    for decision in results.decision_curves:
+        yield "decision_curves", [decision.thresholds, decision.benefit, decision.margin]
+    if results.f_curves:
+        yield "f_curves", [results.f_curves.betas, *results.f_curves.values.values()]
+
+
+def _table_lists(results: Results) -> Iterator[tuple[str, list[Sized]]]:
+    """Yield the lists behind each table that must be equally long, with their key."""
+    for matrix in results.matrices:
+        yield "matrices", [results.classes, matrix.unanswered or results.classes]
+    for groups in results.groups:
+        yield "groups", [groups.names, groups.rows]
+    for mistake in results.mistakes:
+        yield "mistakes", [results.settings.show, mistake.shown]
+
+
+def _length_faults(results: Results) -> Iterator[str]:
+    """Check that parallel lists are equally long, and not empty."""
+    for key, lists in (*_chart_lists(results), *_table_lists(results)):
+        lengths = {len(items) for items in lists}
+        if len(lengths) > 1 or 0 in lengths:
+            yield message("faults.lengths", key=key)
+    if any(len(example.shown) != len(results.settings.show) for example in results.examples):
+        yield message("faults.lengths", key="examples")
+    if any(len(sketch.sums) % 2 for sketch in results.sketches):
+        yield message("faults.sketch")
+
+
+def _place_faults(results: Results) -> Iterator[str]:
+    """Check every number that is a place in a list."""
+    for matrix in results.matrices:
+        if any(max(truth, predicted) >= len(results.classes) for truth, predicted, _ in matrix.cells):
+            yield message("faults.matrix_cell")
     if any(grid.start >= len(grid.thresholds) for grid in results.threshold_grids):
-        yield "a threshold grid starts past its end"
+        yield message("faults.grid_start")
 
 
 def _example_faults(results: Results) -> Iterator[str]:
-    places: dict[str, list[int | None]] = {
-        "examples": [at for listing in results.listings for at in listing.examples],
+    """Check what the listings and the examples refer to."""
+    references: dict[str, list[int | None]] = {
+        "examples": [place for listing in results.listings for place in listing.examples],
         "pictures": [example.picture for example in results.examples],
         "weak_spots": [listing.spot for listing in results.listings],
     }
-    for key, found in places.items():
-        if any(at is not None and at >= len(getattr(results, key)) for at in found):
-            yield f"an entry of `{key}` is missing"
-    named = [name for example in results.examples for name in (*example.truth, *example.predicted)]
-    if not {None, *results.classes}.issuperset([*named, *(listing.predicted for listing in results.listings)]):
-        yield "an example has a class that the report does not list"
+    for key, places in references.items():
+        size = len(getattr(results, key))
+        if any(place is not None and place >= size for place in places):
+            yield message("faults.missing_entry", key=key)
+
+    named = {listing.predicted for listing in results.listings}
+    for example in results.examples:
+        named.update(example.truth, example.predicted)
+    if not named <= {None, *results.classes}:
+        yield message("faults.example_class")
+
+
+# Later checks rely on what earlier ones have shown, such as that every metric's name is known.
+_CHECKS = (
+    _duplicate_faults,
+    _reference_faults,
+    _model_faults,
+    _estimate_faults,
+    _verdict_faults,
+    _place_faults,
+    _length_faults,
+    _example_faults,
+)
 
 
 def first_fault(results: Results) -> str | None:
     """Describe the first inconsistency in a report, if it has one."""
-    checks = (_name_faults, _number_faults, _shape_faults, _example_faults)
-    return next((fault for check in checks for fault in check(results)), None)
+    return next((fault for check in _CHECKS for fault in check(results)), None)

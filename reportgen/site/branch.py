@@ -10,13 +10,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from reportgen.errors import InputError, quoted
-from reportgen.options import Options
+from reportgen.errors import InputError
+from reportgen.options.site import SiteOptions
 from reportgen.site.git import Git, GitFailed
 from reportgen.site.manifest import prefix_levels
 from reportgen.site.place import Changes, Place
 from reportgen.site.plan import Edit, Plan, plan
 from reportgen.site.scratch import scratch_repository
+from reportgen.words.messages import quoted
 
 _ATTEMPTS = 20
 _TIP = "refs/site/tip"
@@ -85,16 +86,16 @@ def branch_place(branch: str, folder: str | None, remote: str) -> Iterator[Place
         yield _Tree(git, address, branch, folder)
 
 
-def _message(edit: Edit, options: Options) -> str:
+def _message(edit: Edit, options: SiteOptions) -> str:
     if edit.addition:
         return f"Publish {edit.addition.name}"
-    return f"Remove {options.remove}" if options.remove else "Rebuild the site"
+    return f"Remove {options.publishing.remove}" if options.publishing.remove else "Rebuild the site"
 
 
-def publish_to_branch(branch: str, edit: Edit, options: Options) -> Plan:
+def publish_to_branch(branch: str, edit: Edit, options: SiteOptions) -> Plan:
     """Plan a publish on what the remote's first address has, and push it to all of them."""
-    with scratch_repository(options.remote, to_push=True) as (git, (address, *mirrors)):
-        tree, idle, landed = _Tree(git, address, branch, options.prefix, bool(mirrors)), 0, None
+    with scratch_repository(options.publishing.remote, to_push=True) as (git, (address, *mirrors)):
+        tree, idle, landed = _Tree(git, address, branch, options.publishing.prefix, bool(mirrors)), 0, None
         for attempt in range(1, _ATTEMPTS + 1):
             planned = landed or plan(tree, edit, options)
             changes: Changes = {} if landed else {tree.prefix + path: data for path, data in planned.changes.items()}
@@ -102,7 +103,7 @@ def publish_to_branch(branch: str, edit: Edit, options: Options) -> Plan:
             if not (tree.prefix or landed or ".nojekyll" in tree.blobs):
                 changes[".nojekyll"] = b""
             planned = landed or planned._replace(changes=changes)
-            if options.dry_run:
+            if options.publishing.dry_run:
                 break
             commit = _commit(git, tree.tip, changes, _message(edit, options)) if changes else tree.tip
             try:
@@ -113,7 +114,7 @@ def publish_to_branch(branch: str, edit: Edit, options: Options) -> Plan:
                 break
             except GitFailed:
                 time.sleep(random.uniform(0, min(3.0, 0.3 * attempt)))
-                before, tree = tree.tip, _Tree(git, address, branch, options.prefix, bool(mirrors))
+                before, tree = tree.tip, _Tree(git, address, branch, options.publishing.prefix, bool(mirrors))
                 idle += tree.tip == before  # Another push may hold the lock, but not for long.
                 if idle > 1 or attempt == _ATTEMPTS:
                     raise

@@ -7,7 +7,7 @@ from filelock import FileLock, Timeout
 
 from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.files import write_all
-from reportgen.options import Options
+from reportgen.options.site import SiteOptions
 from reportgen.site import manifest
 from reportgen.site.place import LOCK, Changes, read_manifest
 from reportgen.site.plan import Edit, Plan, empty_site, plan
@@ -43,14 +43,16 @@ def _apply(root: Path, changes: Changes) -> None:
             (root / path).parent.rmdir()  # only if it is empty
 
 
-def publish_to_folder(root: Path, edit: Edit, options: Options) -> Plan:
+def publish_to_folder(root: Path, edit: Edit, options: SiteOptions) -> Plan:
     """Plan a publish and apply it, under a lock. The lock is in the site, since that is all that two jobs share."""
     if root.exists() and not root.is_dir():
         raise InputError(f"{root} is a file, and a site is a folder. Choose another place with --to.")
     place = Folder(root)
-    if options.dry_run or not (edit.addition or place.entries("")):
+    if options.publishing.dry_run or not (edit.addition or place.entries("")):
         return plan(place, edit, options)
-    read_manifest(place, options.rebuild or options.remove is not None)  # Other people's folders get no lock.
+    read_manifest(
+        place, options.publishing.rebuild or options.publishing.remove is not None
+    )  # Other people's folders get no lock.
     try:
         root.mkdir(parents=True, exist_ok=True)
         with FileLock(root / LOCK, timeout=_LOCK_SECONDS, mode=0o666):

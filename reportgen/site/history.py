@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 
-from reportgen.render import numbers
 from reportgen.render.charts.figure import Choice, Figure, Store, Words
-from reportgen.render.text import short
 from reportgen.render.view import MetricKey, Values
 from reportgen.render.wording.language import Language, capital
 from reportgen.results.records import Estimate
 from reportgen.site.manifest import Run
+from reportgen.words import numbers
+from reportgen.words.text import short
 
 _MOST_LINES = 12
 _MOST_METRICS = 10

@@ -6,16 +6,16 @@ from functools import partial
 from urllib.parse import quote
 
 from reportgen.files import SITE_MARK
-from reportgen.render import numbers
 from reportgen.render.charts.figure import Store
 from reportgen.render.page import Assets, Canvas, frame
 from reportgen.render.templating import Templates
-from reportgen.render.text import short
 from reportgen.render.view import Values
 from reportgen.render.wording.language import Language, capital, language
 from reportgen.site.history import find_lines, history
 from reportgen.site.manifest import Manifest, Run
 from reportgen.site.runs import by_series
+from reportgen.words import numbers
+from reportgen.words.text import short
 
 
 def _title(say: Language, run: Run) -> str:

@@ -8,14 +8,16 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from reportgen.changes import Outcome, classes_that_moved, what_moved
-from reportgen.errors import InputError, quoted
+from reportgen.changes.matching import positive_differs
+from reportgen.changes.outcome import Outcome, classes_that_moved, what_moved
+from reportgen.errors import InputError
 from reportgen.render.view import View
 from reportgen.render.wording.headlines import headline_metrics
 from reportgen.render.wording.verdict import describe_verdict, is_settled
 from reportgen.results.records import Amount, Change, Estimate, Presentation, Record, Results
 from reportgen.results.storage import readable_format
 from reportgen.tasks import TaskName
+from reportgen.words.messages import quoted
 
 FILE_NAME = "site.json"
 SITE_VERSION = 1
@@ -121,7 +123,11 @@ def prefix_levels(prefix: str | None) -> list[str]:
 
 def digest(results: Results) -> str:
     """Hash the results, ignoring when they were made and how they are presented."""
-    bare = replace(results, provenance=replace(results.provenance, created="", command=[]), presentation=Presentation())
+    bare = replace(
+        results,
+        provenance=replace(results.provenance, created="", command=[]),
+        presentation=Presentation(),
+    )
     return hashlib.sha256(msgspec.json.encode(bare)).hexdigest()[:16]
 
 
@@ -158,14 +164,14 @@ def summarise_run(name: str, results: Results, origin: Origin, has_pdf: bool) ->
     )
 
 
-def summarise_step(results: Results, previous: Run) -> Step:
+def summarise_step(results: Results, earlier: Results, previous: Run) -> Step:
     """Sum up the changes of results that have been compared with the run before."""
     assert results.since is not None
     (outcome, change), classes = what_moved(results) or (None, None), classes_that_moved(results)
     moved: dict[str, float] = {}
     for each in classes:
         moved.setdefault(each.label or "", round(each.difference, 6))
-    same_positive = not any(f.code == "baseline_differs" and f.args.get("kind") for f in results.findings)
+    same_positive = not positive_differs(results, earlier)
     alike = results.since.same_examples, same_positive
     return Step(previous.name, previous.digest, *alike, outcome, change, len(moved), tuple(moved.items())[:_NAMED])
 

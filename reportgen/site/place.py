@@ -3,8 +3,9 @@
 from typing import Protocol
 
 from reportgen import files
-from reportgen.errors import InputError, listed
+from reportgen.errors import InputError
 from reportgen.site import manifest
+from reportgen.words.messages import listed
 
 Changes = dict[str, bytes | None]  # in the order of writing; None deletes
 

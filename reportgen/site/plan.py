@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from reportgen.changes import compared
-from reportgen.errors import InputError, quoted, suggestion
-from reportgen.options import Options
+from reportgen.changes.since import compared
+from reportgen.errors import InputError
+from reportgen.options.site import SiteOptions
 from reportgen.results import storage
 from reportgen.results.records import Results
 from reportgen.site import manifest as manifests
@@ -17,6 +17,7 @@ from reportgen.site.manifest import Manifest, Origin, Run
 from reportgen.site.place import Changes, Place, read_manifest
 from reportgen.site.runs import by_series, find_runs, in_order, read_origin, read_results
 from reportgen.site.writer import Writer
+from reportgen.words.messages import quoted, suggestion
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,11 @@ class Plan(NamedTuple):
 
 
 class _Planner:
-    def __init__(self, place: Place, edit: Edit, options: Options) -> None:
+    def __init__(self, place: Place, edit: Edit, options: SiteOptions) -> None:
         self._place, self._edit, self._options = place, edit, options
-        self.stored = read_manifest(place, options.rebuild or options.remove is not None)
-        edited = [name for name in (edit.addition and edit.addition.name, options.remove) if name]
-        self.runs = find_runs(place, self.stored, options.rebuild, edited)
+        self.stored = read_manifest(place, options.publishing.rebuild or options.publishing.remove is not None)
+        edited = [name for name in (edit.addition and edit.addition.name, options.publishing.remove) if name]
+        self.runs = find_runs(place, self.stored, options.publishing.rebuild, edited)
         self.writer = Writer(place, options)
         self._before = {run.name: run for run in self.stored.runs} if self.stored else {}
         self._added: Results | None = None
@@ -64,7 +65,7 @@ class _Planner:
         try:
             return read_results(self._place, name)
         except InputError:
-            if not (self._options.replace and origin):
+            if not (self._options.publishing.replace and origin):
                 raise
             return None
 
@@ -83,9 +84,9 @@ class _Planner:
         before = read_origin(self._place, name, self.stored)
         earlier = self._earlier_results(name, before)
         is_same = earlier is not None and manifests.digest(earlier) == manifests.digest(results)
-        if earlier and not is_same and not options.replace:
+        if earlier and not is_same and not options.publishing.replace:
             raise InputError(f"The run {quoted(name)} is taken by other results. Give another --name, or --replace.")
-        if before and options.replace:
+        if before and options.publishing.replace:
             self.writer.given_up.add(name)
         before = before or Origin()
         number = before.number or 1 + max((run.origin.number for run in self.runs.values()), default=0)
@@ -93,7 +94,7 @@ class _Planner:
         origin = Origin(number, before.commit if is_same and before.number else addition.commit, series)
         self._added = replace(results, provenance=earlier.provenance) if earlier and is_same else results
         had_pdf = "report.pdf" in self._place.entries(f"runs/{name}")
-        self._keeps_pdf = had_pdf and self._added == earlier and origin == before and not options.replace
+        self._keeps_pdf = had_pdf and self._added == earlier and origin == before and not options.publishing.replace
         self.runs[name] = manifests.summarise_run(
             name,
             self._added,
@@ -125,7 +126,7 @@ class _Planner:
         if self._edit.lang:
             run = replace(run, origin=replace(run.origin, lang=self._edit.lang))
             self.writer.put(f"runs/{run.name}/run.json", msgspec.json.encode(run.origin) + b"\n")
-        if (self._options.rebuild and self._options.pdf) or (is_outdated and run.has_pdf):
+        if (self._options.publishing.rebuild and self._options.pdf) or (is_outdated and run.has_pdf):
             present = self._place.read(f"runs/{run.name}/report.pdf")
             run = replace(run, has_pdf=self.writer.put_pdf(run, shown, present))
         self.writer.put_page(run, shown)
@@ -134,28 +135,34 @@ class _Planner:
     def follow(self, run: Run, previous: Run | None) -> Run:
         """Compare a run with the one before it, and write it, as far as either is new."""
         mark, before = previous and (previous.name, previous.digest), self._before.get(run.name)
-        is_due = self._is_added(run) or self._options.rebuild or (run.step and (run.step.run, run.step.digest)) != mark
+        is_due = (
+            self._is_added(run)
+            or self._options.publishing.rebuild
+            or (run.step and (run.step.run, run.step.digest)) != mark
+        )
         if not is_due or (results := self._results(run)) is None:
             return run
         earlier = previous and self._results(previous)
         since = compared(results, earlier, previous.name) if previous and earlier else None
-        run = replace(run, step=manifests.summarise_step(since, previous) if since and previous else None)
+        run = replace(
+            run, step=manifests.summarise_step(since, earlier, previous) if since and earlier and previous else None
+        )
         shown = results if results.since or since is None else since  # Its gates are against its own baseline.
         if self._is_added(run) and self._edit.addition:
             return self._write_added(run, self._edit.addition, results, shown)
         # A run of a site that had no series shows no changes on its page, so nothing there goes out of date.
         is_outdated = bool(before and before.task and (before.step and (before.step.run, before.step.digest)) != mark)
         is_outdated = is_outdated and not results.since
-        return self._write_again(run, shown, is_outdated) if self._options.rebuild or is_outdated else run
+        return self._write_again(run, shown, is_outdated) if self._options.publishing.rebuild or is_outdated else run
 
 
-def plan(place: Place, edit: Edit, options: Options) -> Plan:
+def plan(place: Place, edit: Edit, options: SiteOptions) -> Plan:
     """Work out the changes that add a run, remove one, or rebuild the site."""
     planner, addition = _Planner(place, edit, options), edit.addition
     if addition is None and planner.stored is None and not planner.runs and not place.entries("runs"):
         raise InputError(f"{place.name}: there is no site to change. Publish a report first.")
-    if options.remove is not None:
-        planner.remove(options.remove)
+    if options.publishing.remove is not None:
+        planner.remove(options.publishing.remove)
     if addition:
         planner.add(addition)
     series = {
@@ -163,9 +170,13 @@ def plan(place: Place, edit: Edit, options: Options) -> Plan:
     }
     lang = addition.results.presentation.lang if addition else "en"
     site, writer = planner.stored or Manifest("reportgen-site", 1, lang, None, []), planner.writer
-    title = site.title if options.title is None else options.title.encode(errors="replace").decode()
+    title = (
+        site.title
+        if options.presentation.title is None
+        else options.presentation.title.encode(errors="replace").decode()
+    )
     runs = in_order(run for each in series.values() for run in each)
-    site = replace(site, lang=options.lang or site.lang, title=title, runs=runs)
+    site = replace(site, lang=options.presentation.lang or site.lang, title=title, runs=runs)
     writer.put_links(series, site.lang)
     writer.put("index.html", render_index(site, writer.assets(site.lang), writer.templates))
     writer.put(manifests.FILE_NAME, manifests.to_json(site))

@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterable
 import msgspec
 
 from reportgen import files
-from reportgen.errors import InputError, listed, option, quoted
+from reportgen.errors import InputError
 from reportgen.results import storage
 from reportgen.results.records import Results
 from reportgen.site import manifest
 from reportgen.site.manifest import Manifest, Origin, Run
 from reportgen.site.place import Place, read_manifest
+from reportgen.words.messages import listed, option, quoted
 
 
 def read_results(place: Place, name: str) -> Results | None:

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from reportgen.errors import InputError, quoted
+from reportgen.errors import InputError
 from reportgen.site.git import Git, GitFailed, without_credentials
+from reportgen.words.messages import quoted
 
 # What reaching the remote, naming the author and signing need. CI checkouts keep their token in http.*.extraheader.
 _BORROWED = re.compile(

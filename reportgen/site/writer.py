@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from reportgen import files
 from reportgen.errors import EnvironmentProblem, InputError
-from reportgen.options import Options
+from reportgen.options.site import SiteOptions
 from reportgen.render.page import Assets, InSite, render_page, shared_files
 from reportgen.render.templating import Templates
 from reportgen.render.view import Published
@@ -39,9 +39,9 @@ def in_language(results: Results, lang: str | None) -> Results:
 class Writer:
     """Collects the changes to a site."""
 
-    def __init__(self, place: Place, options: Options) -> None:
+    def __init__(self, place: Place, options: SiteOptions) -> None:
         self._place, self._options = place, options
-        self.templates = Templates(options.templates)
+        self.templates = Templates(options.presentation.templates)
         self.changes: Changes = {}
         self.remarks: list[str] = []
         self.given_up: set[str] = (
@@ -75,7 +75,7 @@ class Writer:
         results = in_language(results, run.origin.lang)
         assets, published = self.assets(results.presentation.lang, "../../"), Published(run.name, run.origin.commit)
         site = InSite(assets, "../../index.html", f"../../{_NEIGHBOURS}", run.has_pdf)
-        self.put(f"runs/{run.name}/index.html", render_page(results, self._options, site, published))
+        self.put(f"runs/{run.name}/index.html", render_page(results, self._options.presentation, site, published))
 
     def put_pdf(self, run: Run, results: Results, otherwise: bytes | None) -> bool:
         """Plan to write a run's PDF, and tell whether it has one. Without Pango or fonts, `otherwise` must do."""
@@ -84,7 +84,7 @@ class Writer:
         content: bytes | None
         try:
             published = Published(run.name, run.origin.commit)
-            content, remarks = render_pdf(in_language(results, run.origin.lang), self._options, published)
+            content, remarks = render_pdf(in_language(results, run.origin.lang), self._options.presentation, published)
         except EnvironmentProblem as error:
             if self._options.pdf:
                 raise

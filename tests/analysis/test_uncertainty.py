@@ -7,7 +7,7 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from reportgen import evaluate
-from reportgen.core.differences import holm
+from reportgen.core.corrections import holm
 from reportgen.core.distributions import binomial_half_tail, critical_value, two_sided_p
 
 

@@ -15,7 +15,7 @@ from scipy import stats
 from sklearn import metrics as sk
 
 import reportgen
-from reportgen.options import FIELDS
+from reportgen.options.all_options import OPTIONS
 from reportgen.render.export.charts import chart_names
 from reportgen.render.export.tables import table_names
 from reportgen.render.view import View
@@ -128,4 +128,4 @@ def test_an_untrusted_notebook_keeps_the_summary():
 def test_editors_see_the_main_options():
     for function in (reportgen.evaluate, reportgen.evaluate_files, reportgen.evaluate_table):
         named = [each for each in inspect.signature(function).parameters.values() if each.kind == each.KEYWORD_ONLY]
-        assert {"slice", "weight", "threshold", "lang"} <= {each.name for each in named} <= set(FIELDS)
+        assert {"slice", "weight", "threshold", "lang"} <= {each.name for each in named} <= set(OPTIONS)

@@ -13,7 +13,7 @@ from reportgen import evaluate
 from reportgen.core import curves
 from reportgen.core.ranking import rank
 from reportgen.core.sweep import sweep
-from reportgen.results.lookup import rounded_down
+from reportgen.words.numbers import rounded_down
 
 
 def counts(truth, score, threshold):

@@ -10,7 +10,7 @@ from sklearn import metrics as sk
 
 from reportgen import InputError, evaluate, evaluate_files
 from reportgen.dataset.from_files import from_files
-from reportgen.options import Options
+from reportgen.options.all_options import Options
 from reportgen.read import table
 from reportgen.runners import Runner
 
@@ -93,7 +93,7 @@ def test_rows_keep_their_numbers(saved_as, stream, monkeypatch):
     Path("parts").mkdir()
     for at in range(3):
         frame[200 * at : 200 * at + 200].to_csv(f"parts/{at}.csv", index=False)
-    with from_files([saved_as], Options(drop_missing=True, stream=stream), Runner()) as dataset:
+    with from_files([saved_as], Options.of({"drop_missing": True, "stream": stream}).inputs, Runner()) as dataset:
         batches = [batch for piece in dataset.pieces for batch in piece().values()]
     assert sum(batch.size for batch in batches) == 596
     for batch in batches:

@@ -11,8 +11,8 @@ import pytest
 from helpers import EXAMPLES, ROOT
 
 from reportgen.catalogue import METRICS
-from reportgen.errors import flag
-from reportgen.options import FIELDS
+from reportgen.options.all_options import OPTIONS
+from reportgen.words.messages import flag
 
 PAGES = [*ROOT.glob("README*.md"), *sorted((ROOT / "docs").glob("*.md")), EXAMPLES / "README.md"]
 
@@ -69,5 +69,5 @@ def test_links(page):
 
 def test_the_reference_names_every_option_and_metric():
     text = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
-    assert [name for name in FIELDS if not re.search(rf"`{flag(name)}[ `]", text)] == []
+    assert [name for name in OPTIONS if not re.search(rf"`{flag(name)}[ `]", text)] == []
     assert [name for name in METRICS if f"`{name}`" not in text] == ["f"]

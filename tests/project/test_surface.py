@@ -9,7 +9,7 @@ import typer.main
 import reportgen
 from reportgen.catalogue import METRICS
 from reportgen.cli.commands import app
-from reportgen.options import FIELDS
+from reportgen.options.all_options import OPTIONS
 
 
 def flags(command):
@@ -27,7 +27,7 @@ def surface():
     functions = {name: export for name in reportgen.__all__ if inspect.isfunction(export := getattr(reportgen, name))}
     return {
         "commands": {name: flags(command) for name, command in typer.main.get_command(app).commands.items()},
-        "config": " ".join(sorted(FIELDS)),
+        "config": " ".join(sorted(OPTIONS)),
         "metrics": {name: " ".join(metric.averages) for name, metric in METRICS.items()},
         "exports": " ".join(reportgen.__all__),
         "functions": {name: signature(function) for name, function in (functions | methods).items()},

@@ -1,43 +1,21 @@
 """The locales, rounding, and names that try to be more than text."""
 
-import ast
 import csv
 import re
-import tomllib
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from browsing import draw_all
-from helpers import EXAMPLES, ROOT, multiclass
+from helpers import EXAMPLES, multiclass
 from markdown_it import MarkdownIt
 from pypdf import PdfReader
 
 import reportgen
-from reportgen.catalogue import METRICS
-from reportgen.render import numbers
-from reportgen.render.text import for_markdown
 from reportgen.render.wording.language import language
-
-EN, ZH = language("en").sentences, language("zh").sentences
-
-
-def test_the_locales_are_in_step():
-    def places(sentences):
-        return {key: set(re.findall(r"{(\w+)}", text)) for key, text in sentences.items() if not key.endswith("_one")}
-
-    assert places(ZH) == places(EN)
-    assert all(f"metric.{name}" in EN for name in METRICS)
-    same = [key for key, text in ZH.items() if text == EN[key]]
-    assert [key for key in same if re.search("[a-z]{4}", re.sub(r"{\w+}", "", ZH[key]))] == []
-
-
-def test_every_assumption_has_a_sentence():
-    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "reportgen").rglob("*.py"))
-    kinds = set(re.findall(r'assumed\(\s*"(\w+)"', source))
-    assert len(kinds) > 20
-    assert {kind for kind in kinds if f"finding.assumed.{kind}" not in EN} == set()
+from reportgen.words import numbers
+from reportgen.words.text import for_markdown
 
 
 def test_chinese_spaces_only_latin_values():
@@ -96,18 +74,6 @@ def test_hostile_names_stay_text_in_every_output(visit, run, pango):
     assert HOSTILE[0] in {case.get("classname") for case in ElementTree.parse("junit.xml").iter("testcase")}
     assert run("publish", "report", "--to", "site").code == 0
     assert b"<img" not in Path("site/index.html").read_bytes()
-
-
-def test_every_message_is_translated_with_the_same_fields():
-    chinese = tomllib.loads((ROOT / "templates/locales/messages/zh.toml").read_text(encoding="utf-8"))
-    trees = [ast.parse(path.read_text(encoding="utf-8")) for path in (ROOT / "reportgen").rglob("*.py")]
-    nodes = [node for tree in trees for node in ast.walk(tree)]
-    calls = [node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "tr"]
-    assert {call.args[0].value for call in calls if isinstance(call.args[0], ast.Constant)} - set(chinese) == set()
-    in_source = {node.value for node in nodes if isinstance(node, ast.Constant)}
-    assert [key for key in set(chinese) - in_source if " " in key and not key.endswith("{number}")] == []
-    for english, text in chinese.items():
-        assert set(re.findall(r"{[^{}]+}", english)) == set(re.findall(r"{[^{}]+}", text)), english
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.passes import Analysis
 from reportgen.catalogue import parse_name
 from reportgen.core.distributions import two_sided_p
-from reportgen.results.records import Finding, note, warning
+from reportgen.findings import of_models
+from reportgen.findings.finding import Finding, warning_if
 from reportgen.study import Grouping
 
 _PREVALENCE, _ALERT_RATE, _MEAN_SCORE = map(Key, ("prevalence", "alert_rate", "mean_score"))
@@ -64,6 +65,16 @@ def _matters(analysis: Analysis, model: str, key: Key, found: _Break) -> bool:
     )
 
 
+def _kind(key: Key, found: _Break) -> of_models.BreakKind:
+    """Say whether a break lasts, and whether it is the data's and not a model's."""
+    is_of_data = key == _PREVALENCE
+    if found.last is None:
+        return "data_since" if is_of_data else "since"
+    if found.last == found.first:
+        return "data_once" if is_of_data else "once"
+    return "data_during" if is_of_data else "during"
+
+
 def breaks(analysis: Analysis) -> Iterator[Finding]:
     """Report each model's first measure that changed, and a change in the share of positives."""
     if (grouping := analysis.setup.study.periods) is None:
@@ -76,10 +87,10 @@ def breaks(analysis: Analysis) -> Iterator[Finding]:
         is_real = found.p * len(results) < 1 - analysis.confidence and _matters(analysis, model, key, found)
         if is_real and (key == _PREVALENCE or model not in reported):
             reported.add(model)
-            kind = "since" if found.last is None else "once" if found.last == found.first else "during"
-            yield (note if key == _PREVALENCE else warning)(
-                "changed_over_time",
-                kind=f"data_{kind}" if key == _PREVALENCE else kind,
+            kind = _kind(key, found)
+            yield of_models.ChangedOverTime(
+                level=warning_if(key != _PREVALENCE),
+                kind=kind,
                 model=model,
                 by=grouping.column,
                 metric=key.metric,

@@ -9,7 +9,8 @@ from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.passes import Analysis
 from reportgen.core.counts import FN, FP
-from reportgen.results.records import Finding, note, warning
+from reportgen.findings import of_uncertainty
+from reportgen.findings.finding import Finding, warning_if
 
 MOST_NAMES = 10
 _FEW_ROWS = 30
@@ -19,9 +20,9 @@ _HIGH_AP = 0.9
 _ENOUGH_WEIGHTED_ROWS = 1000
 
 
-def named_classes(analysis: Analysis, labels: list[int]) -> dict[str, list[str] | int]:
-    """Give some classes as a finding's arguments."""
-    return {"classes": [analysis.setup.classes[label] for label in labels[:MOST_NAMES]], "count": len(labels)}
+def first_names(analysis: Analysis, labels: list[int]) -> list[str]:
+    """Name as many of these classes as a finding holds."""
+    return [analysis.setup.classes[label] for label in labels[:MOST_NAMES]]
 
 
 def _few_rows(analysis: Analysis) -> Iterator[Finding]:
@@ -30,13 +31,13 @@ def _few_rows(analysis: Analysis) -> Iterator[Finding]:
     support = np.minimum(summary.support.rows, summary.support.effective) / setup.study.copies
     if few := [int(label) for label in np.argsort(support, kind="stable") if 0 < support[label] <= _FEW_ROWS]:
         rows = max(1, round(float(support[few[0]])))
-        yield warning("small_sample", kind="classes", rows=rows, **named_classes(analysis, few))
+        yield of_uncertainty.SmallClasses(rows=rows, classes=first_names(analysis, few), count=len(few))
     if setup.study.clustered and setup.study.clusters < _FEW_ROWS:
-        yield warning("small_sample", kind="clusters", clusters=setup.study.clusters)
+        yield of_uncertainty.FewClusters(clusters=setup.study.clusters)
     # Weights that only restate the prevalence leave each class all its rows.
     effective = float(summary.support.effective.sum() if setup.study.prevalence else summary.total.effective)
     if effective < min(summary.total.rows / 2, _ENOUGH_WEIGHTED_ROWS):
-        yield warning("small_sample", kind="weights", rows=round(effective), count=round(summary.total.rows))
+        yield of_uncertainty.UnevenWeights(rows=round(effective), count=round(summary.total.rows))
 
 
 def _few_errors(analysis: Analysis) -> Iterator[Finding]:
@@ -45,7 +46,7 @@ def _few_errors(analysis: Analysis) -> Iterator[Finding]:
             errors = counts.mass[FN].sum() + (counts.mass[FP].sum() if analysis.setup.task.has_label_sets else 0)
             errors *= metrics.summary.total.rows / metrics.summary.total.mass / metrics.dependence.copies
             if errors < _FEW_ERRORS:
-                yield note("small_sample", kind="errors", model=model, errors=round(errors))
+                yield of_uncertainty.FewErrors(model=model, errors=round(errors))
 
 
 def _near_perfect(analysis: Analysis) -> Iterator[Finding]:
@@ -54,7 +55,7 @@ def _near_perfect(analysis: Analysis) -> Iterator[Finding]:
     bases = {model: each.measures[key].basis for model, each in analysis.models.items() if key in each.intervals}
     models = [model for model, ap in bases.items() if ap.value > _HIGH_AP and ap.trials * (1 - ap.value) < _FEW_ERRORS]
     if len(bases) > 1 and models:
-        yield (warning if analysis.primary == key else note)("near_perfect", models=models)
+        yield of_uncertainty.NearPerfect(level=warning_if(analysis.primary == key), models=models)
 
 
 def _certain_probabilities(analysis: Analysis) -> Iterator[Finding]:
@@ -66,14 +67,14 @@ def _certain_probabilities(analysis: Analysis) -> Iterator[Finding]:
         return any(len(scores) and (scores[0] <= 0 or scores[-1] >= 1) for scores in sides)
 
     if models := [model for model, each in analysis.models.items() if key in each.intervals and is_ever_certain(each)]:
-        yield (warning if analysis.primary == key else note)("certain_probabilities", models=models)
+        yield of_uncertainty.CertainProbabilities(level=warning_if(analysis.primary == key), models=models)
 
 
 def _few_seeds(analysis: Analysis) -> Iterator[Finding]:
     """Report seeds that are so few that they can agree by chance, and hide how much training varies."""
     counts = [len(metrics.seeds) for metrics in analysis.models.values() if metrics.seeds]
     if counts and min(counts) <= _FEW_SEEDS:
-        yield (warning if min(counts) < _FEW_SEEDS else note)("few_seeds", count=min(counts))
+        yield of_uncertainty.FewSeeds(level=warning_if(min(counts) < _FEW_SEEDS), count=min(counts))
 
 
 def cautions(analysis: Analysis, design: Design) -> Iterator[Finding]:

@@ -9,7 +9,9 @@ from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.passes import Analysis
 from reportgen.core.arrays import Array
 from reportgen.core.intervals import Interval
-from reportgen.results.records import Finding, Gap, warning
+from reportgen.findings import of_models
+from reportgen.findings.finding import Finding
+from reportgen.results.records import Gap
 
 _LEAST_GAP = 0.05  # With millions of rows, gaps too small to matter are significant.
 _LEAST_GAP_IF_DOUBLE = 0.005  # in the rate of errors
@@ -80,8 +82,7 @@ def unequal_errors(analysis: Analysis) -> Iterator[Finding]:
         errors = rates.values if rates.metric == "fpr" else 1 - rates.values
         least = _LEAST_GAP_IF_DOUBLE if errors[worse] >= 2 * errors[better] else _LEAST_GAP
         if low > 0 and errors[worse] - errors[better] >= least:
-            yield warning(
-                "unequal_errors",
+            yield of_models.UnequalErrors(
                 model=rates.model,
                 by=rates.by,
                 metric=rates.metric,

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from reportgen.analysis.checks.breaks import breaks
-from reportgen.analysis.checks.cautions import MOST_NAMES, cautions, named_classes
+from reportgen.analysis.checks.cautions import MOST_NAMES, cautions, first_names
 from reportgen.analysis.checks.gaps import unequal_errors
 from reportgen.analysis.checks.slices import weak_slices
 from reportgen.analysis.checks.splits import training_findings
@@ -19,10 +20,12 @@ from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.passes import Analysis
 from reportgen.catalogue import Name
 from reportgen.core.counts import FP, TP
-from reportgen.errors import repeated_option
+from reportgen.findings import of_models, of_study, of_uncertainty
+from reportgen.findings.finding import Assumption, Finding, Level, warning_if
 from reportgen.results.lookup import deciding_comparison
-from reportgen.results.records import Argument, Comparison, Enclosure, Finding, Verdict, note, warning
+from reportgen.results.records import Comparison, Enclosure, Verdict
 from reportgen.tasks.task import RARE_SHARE
+from reportgen.words.messages import repeated_option
 
 _POOR_ECE = 0.05
 _CLASS_GAP = 0.1
@@ -42,7 +45,6 @@ class Evidence:
     comparisons: list[Comparison]
     enclosures: list[Enclosure]
     verdict: Verdict
-    thresholds_given: bool
 
 
 def _inverted(evidence: Evidence) -> Iterator[Finding]:
@@ -50,7 +52,7 @@ def _inverted(evidence: Evidence) -> Iterator[Finding]:
     for model, metrics in evidence.analysis.models.items():
         interval, value = metrics.intervals.get(key), evidence.design.judged[model].value(key)
         if interval and interval.ends(evidence.analysis.confidence)[1] < 0.5 and value < 0.5:
-            yield warning("scores_look_inverted", model=model, metric=key.metric, value=value)
+            yield of_models.ScoresLookInverted(model=model, metric=key.metric, value=value)
 
 
 def _no_better_than_baseline(evidence: Evidence) -> Iterator[Finding]:
@@ -58,21 +60,16 @@ def _no_better_than_baseline(evidence: Evidence) -> Iterator[Finding]:
     for model, metrics in evidence.design.judged.items():
         if beats_baseline(analysis, metrics) is False:
             value, baseline = metrics.value(key), trivial_values(analysis, metrics, primary_only=True)[key]
-            yield warning(
-                "no_better_than_baseline",
-                model=model,
-                metric=key.metric,
-                label=analysis.label(key),
-                value=value,
-                baseline=baseline,
+            yield of_models.NoBetterThanBaseline(
+                model=model, metric=key.metric, label=analysis.label(key), value=value, baseline=baseline
             )
 
 
 def _unpaired(evidence: Evidence) -> Iterator[Finding]:
     first, *others = evidence.analysis.paired_models
     if others:
-        kind = {"kind": "sets"} if evidence.design.ranks else {}
-        yield warning("unpaired", models=first, others=[model for models in others for model in models], **kind)
+        declaration = of_study.UnpairedOnDatasets if evidence.design.ranks else of_study.Unpaired
+        yield declaration(models=first, others=[model for models in others for model in models])
 
 
 def _seeds_differ(evidence: Evidence) -> Iterator[Finding]:
@@ -81,7 +78,7 @@ def _seeds_differ(evidence: Evidence) -> Iterator[Finding]:
         for model, metrics in evidence.analysis.models.items()
     }
     if models := [model for model, test_sets in runs.items() if len(test_sets) > 1]:
-        yield note("seeds_differ", models=models)
+        yield of_study.SeedsDiffer(models=models)
 
 
 def _only_predicted(evidence: Evidence) -> Iterator[Finding]:
@@ -89,10 +86,12 @@ def _only_predicted(evidence: Evidence) -> Iterator[Finding]:
     for model, metrics in evidence.analysis.models.items():
         if labels := metrics.summary.only_predicted:
             true = [name for name, rows in zip(setup.classes, metrics.summary.support.mass, strict=True) if rows]
-            remedy: dict[str, Argument] = {}
+            classes = first_names(evidence.analysis, labels)
             if not setup.task.has_label_sets and not setup.checks_answers and 1 < len(true) <= _MOST_FLAGS:
-                remedy = {"kind": "listable", "options": repeated_option("classes", true)}
-            yield warning("class_only_predicted", model=model, **named_classes(evidence.analysis, labels), **remedy)
+                options = repeated_option("classes", true)
+                yield of_models.AnswerOnlyPredicted(model=model, classes=classes, count=len(labels), options=options)
+            else:
+                yield of_models.ClassOnlyPredicted(model=model, classes=classes, count=len(labels))
 
 
 def _only_mistakes(evidence: Evidence) -> Iterator[Finding]:
@@ -100,7 +99,7 @@ def _only_mistakes(evidence: Evidence) -> Iterator[Finding]:
     models = evidence.analysis.models
     wrong = [model for model, each in models.items() if (c := each.summary.class_counts) and not c.mass[TP].any()]
     if wrong := [model for model in wrong if models[model].value(Key("accuracy")) == 0]:
-        yield warning("only_mistakes", models=wrong)
+        yield of_models.OnlyMistakes(models=wrong)
 
 
 def _imbalanced(evidence: Evidence) -> Iterator[Finding]:
@@ -110,41 +109,49 @@ def _imbalanced(evidence: Evidence) -> Iterator[Finding]:
         return
     summary = judged[0].summary
     shares = summary.support.mass / summary.total.mass
-    commonest: dict[str, Argument] = {"label": setup.classes[int(shares.argmax())], "share": float(shares.max())}
+    commonest = setup.classes[int(shares.argmax())]
     values = {m.scope.model: (m.value(Key("accuracy")), m.value(Key("balanced_accuracy"))) for m in judged}
     model, (accuracy, balanced) = max(values.items(), key=lambda item: item[1][0] - item[1][1])
     flatters = accuracy - balanced >= 0.05
     if 1 - shares.max() < RARE_SHARE:
-        yield (warning if flatters or evidence.verdict.metric == "accuracy" else note)("imbalanced", **commonest)
+        yield of_models.Imbalanced(
+            level=warning_if(flatters or evidence.verdict.metric == "accuracy"),
+            label=commonest,
+            share=float(shares.max()),
+        )
     elif flatters and shares.max() >= 5 * shares[shares > 0].min():
-        yield warning("imbalanced", kind="rare", model=model, value=accuracy, against=balanced, **commonest)
+        yield of_models.WorseOnRareClasses(
+            model=model, value=accuracy, against=balanced, label=commonest, share=float(shares.max())
+        )
 
 
 def _undefined(evidence: Evidence) -> Iterator[Finding]:
     analysis = evidence.analysis
-    treatment = "skipped" if analysis.plan.skip_undefined else "zero"
+    treatment: Literal["skipped", "zero"] = "skipped" if analysis.plan.skip_undefined else "zero"
     for model, metrics in analysis.models.items():
         in_truth = metrics.summary.support.mass > 0
         if (counts := metrics.summary.class_counts) is not None:
             predicted = counts.mass[TP] + counts.mass[FP] > 0
             for metric, missing in (("precision", in_truth & ~predicted), ("recall", predicted & ~in_truth)):
                 if labels := np.flatnonzero(missing).tolist():
-                    make = warning if metric == "precision" else note
-                    yield make(
-                        "undefined_metric",
+                    level = warning_if(metric == "precision")
+                    yield of_models.UndefinedMetric(
+                        level=level,
                         kind=treatment,
                         model=model,
                         metric=metric,
-                        **named_classes(analysis, labels),
+                        classes=first_names(analysis, labels),
+                        count=len(labels),
                     )
         sweeps = metrics.sweeps
         if labels := sorted(sweeps.by_class.keys() - sweeps.defined(Name("roc_auc")).keys()):
-            yield note(
-                "undefined_metric",
+            yield of_models.UndefinedMetric(
+                level=Level.NOTE,
                 kind="one_sided",
                 model=model,
                 metric="roc_auc",
-                **named_classes(analysis, labels),
+                classes=first_names(analysis, labels),
+                count=len(labels),
             )
 
 
@@ -159,19 +166,21 @@ def _undefined_in_groups(evidence: Evidence) -> Iterator[Finding]:
                     if math.isnan(measure.value):
                         metrics[key.metric] = names[grouping.names[at]] = None
         if names:
-            where: dict[str, Argument] = {"by": grouping.column, "groups": list(names)[:MOST_NAMES]}
-            yield note("undefined_metric", kind="groups", metrics=list(metrics), count=len(names), **where)
+            yield of_models.UndefinedInGroups(
+                metrics=list(metrics), count=len(names), by=grouping.column, groups=list(names)[:MOST_NAMES]
+            )
 
 
 def _flags_too_little(evidence: Evidence) -> Iterator[Finding]:
     """Report a threshold that flags far fewer rows than there are positives. F1 then says little of the model."""
     setup = evidence.analysis.setup
-    for model in setup.models if setup.positive is not None and not evidence.thresholds_given else ():
+    for model in setup.models if setup.positive is not None and not setup.thresholds_chosen else ():
         metrics = evidence.analysis.models[model.name]
         tp, fp, positives = (metrics.value(Key(name)) for name in ("tp", "fp", "support"))
         if model.threshold is not None and tp + fp < _FEW_FLAGGED * positives:
-            counts: dict[str, Argument] = {"count": round(tp + fp), "rows": round(positives)}
-            yield warning("flags_too_little", model=model.name, threshold=model.threshold, **counts)
+            yield of_models.FlagsTooLittle(
+                model=model.name, threshold=model.threshold, count=round(tp + fp), rows=round(positives)
+            )
 
 
 def _leads_by_enough(a: ScopeMetrics, b: ScopeMetrics, key: Key) -> bool:
@@ -202,8 +211,8 @@ def _disagreement(evidence: Evidence) -> Iterator[Finding]:
         and evidence.design.by is None
         and {leader, other} in [{e.a, e.b} for e in evidence.enclosures if e.verdict == "cross"]
     )
-    yield (warning if is_real else note)(
-        "metrics_disagree",
+    yield of_models.MetricsDisagree(
+        level=warning_if(is_real),
         kind="cross" if cross else "plain",
         model=leader,
         metric=primary.metric,
@@ -233,15 +242,15 @@ def _weak_class(evidence: Evidence) -> Iterator[Finding]:
     if metrics.intervals[worst].ends(confidence)[1] < overall - _CLASS_GAP:
         rates = {metric: metrics.value(Key(metric, worst.label)) for metric in ("precision", "recall")}
         known = {metric: None if math.isnan(value) else value for metric, value in rates.items()}
-        label = analysis.label(worst)
-        yield note("weak_class", model=leader, label=label, value=metrics.value(worst), overall=overall, **known)
+        label = analysis.setup.classes[worst.label or 0]
+        yield of_models.WeakClass(model=leader, label=label, value=metrics.value(worst), overall=overall, **known)
 
 
 def _miscalibrated(evidence: Evidence) -> Iterator[Finding]:
     for model, metrics in evidence.analysis.models.items():
         bins = metrics.summary.reliability
         if bins and bins.ece > max(_POOR_ECE, 2 * bins.ece_by_chance * math.sqrt(metrics.dependence.copies)):
-            yield note("miscalibrated", model=model, value=bins.ece)
+            yield of_models.Miscalibrated(model=model, value=bins.ece)
         elif bins and (positive := evidence.analysis.setup.positive) is not None:
             # Rare risks can be several times too high, and ECE still small.
             mass = bins.mass.sum()
@@ -249,14 +258,14 @@ def _miscalibrated(evidence: Evidence) -> Iterator[Finding]:
             low, high = sorted((claimed, observed))
             variance = high * metrics.design_effect(positive) / metrics.summary.total.effective
             if high >= _POOR_RATIO * low and high - low > 3 * math.sqrt(variance):
-                yield note("miscalibrated", kind="level", model=model, claimed=claimed, observed=observed)
+                yield of_models.WrongRiskLevel(model=model, claimed=claimed, observed=observed)
 
 
 def _approximate(evidence: Evidence) -> Iterator[Finding]:
     for kind in ("overall", "groups"):
         scopes = [m for scope, m in evidence.analysis.scopes.items() if (scope.by is None) == (kind == "overall")]
         if binned := [sweep for metrics in scopes for sweep in metrics.sweeps.by_class.values() if sweep.ranking.level]:
-            yield note("approximate", kind=kind, bound=max(sweep.tie_bound for sweep in binned))
+            yield of_uncertainty.ScoresBinned(kind=kind, bound=max(sweep.tie_bound for sweep in binned))
 
 
 _GRAVEST_FIRST = (
@@ -284,8 +293,8 @@ _GRAVEST_FIRST = (
 
 def _precedence(finding: Finding) -> tuple[bool, bool]:
     """Put first the doubts about how the data was read, since every number rests on that."""
-    is_assumption = finding.code == "assumed"
-    return (True, is_assumption) if finding.level == "note" else (False, not is_assumption)
+    is_assumption = isinstance(finding, Assumption)
+    return (True, is_assumption) if finding.level is Level.NOTE else (False, not is_assumption)
 
 
 def find(evidence: Evidence, notes: list[Finding]) -> list[Finding]:

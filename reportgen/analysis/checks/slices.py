@@ -9,10 +9,12 @@ from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.passes import Analysis
 from reportgen.core.arrays import ratio
-from reportgen.core.differences import holm, mover, wald
+from reportgen.core.corrections import holm
+from reportgen.core.differences import mover, wald
 from reportgen.core.distributions import binomial_tail
 from reportgen.core.intervals import SPARSE_CLASS, is_zero
-from reportgen.results.records import Finding, warning
+from reportgen.findings import of_models
+from reportgen.findings.finding import Finding
 
 _MOST_REPORTED = 10
 _LEAST_GAP = 0.01  # With millions of rows, gaps too small to matter are significant.
@@ -90,8 +92,7 @@ def weak_slices(analysis: Analysis) -> Iterator[Finding]:
     for (model, by, group, key, part, whole), p in zip(tests, adjusted, strict=True):
         gap = key.direction * (whole.value(key) - part.value(key))
         if gap >= _LEAST_GAP and p < 1 - analysis.confidence:
-            finding = warning(
-                "weak_slice",
+            finding = of_models.WeakSlice(
                 model=model,
                 by=by,
                 group=group,
@@ -103,5 +104,5 @@ def weak_slices(analysis: Analysis) -> Iterator[Finding]:
                 p=p,
             )
             weak.setdefault((model, by, group), (gap, finding))
-    for _, finding in sorted(weak.values(), key=lambda entry: -entry[0])[:_MOST_REPORTED]:
-        yield finding
+    for _, worst in sorted(weak.values(), key=lambda entry: -entry[0])[:_MOST_REPORTED]:
+        yield worst

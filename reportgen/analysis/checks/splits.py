@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from reportgen.analysis.passes import Analysis
 from reportgen.core.differences import mover
-from reportgen.results.records import Finding, warning
+from reportgen.findings import of_study
+from reportgen.findings.finding import Finding
 
 _LARGE_GAP = 0.05
 
@@ -12,8 +13,10 @@ _LARGE_GAP = 0.05
 def training_findings(analysis: Analysis) -> Iterator[Finding]:
     """Report a gap in the primary metric that is large, and more than chance; or that training rows are judged."""
     splits, key, report_on = analysis.setup.study.splits, analysis.primary, analysis.setup.study.report_on
+    if report_on is None:
+        return
     if analysis.setup.study.reports_on_training_rows:
-        yield warning("judged_on_training_rows", group=report_on)
+        yield of_study.JudgedOnTrainingRows(group=report_on)
         return
     if splits is None:
         return
@@ -24,8 +27,7 @@ def training_findings(analysis: Analysis) -> Iterator[Finding]:
                 continue
             gap = mover(of_train, of_test, 0.0, analysis.confidence, min(of_train.df, of_test.df))
             if key.direction * gap.difference >= _LARGE_GAP and gap.p < 1 - analysis.confidence:
-                yield warning(
-                    "train_test_gap",
+                yield of_study.TrainTestGap(
                     model=model,
                     metric=key.metric,
                     label=analysis.label(key),

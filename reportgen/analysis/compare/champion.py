@@ -9,8 +9,9 @@ from reportgen.analysis.passes import Analysis
 from reportgen.core.differences import Difference
 from reportgen.core.distributions import critical_value
 from reportgen.dataset.batch import Setup
-from reportgen.errors import InputError, option, quoted, suggestion, tr
+from reportgen.errors import InputError
 from reportgen.results.records import Challenge, Decision
+from reportgen.words.messages import option, quoted, suggestion, tr
 
 _USUAL_GAP = 0.01
 _POWER = 0.8

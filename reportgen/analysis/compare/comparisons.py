@@ -8,7 +8,7 @@ from reportgen.analysis.compare.primary import compared_keys
 from reportgen.analysis.compare.standings import Design
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.passes import Analysis
-from reportgen.core.differences import holm
+from reportgen.core.corrections import holm
 from reportgen.results.records import Comparison
 
 

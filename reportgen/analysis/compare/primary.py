@@ -8,9 +8,10 @@ from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.measure.summary import Plan
 from reportgen.catalogue import f_name, parse_name
 from reportgen.core.metrics import DECLARATIONS
-from reportgen.errors import InputError, option
+from reportgen.errors import InputError
 from reportgen.results.lookup import why_absent
 from reportgen.tasks.task import ClassBalance, PrimaryReason
+from reportgen.words.messages import option
 
 
 def check_present(plan: Plan, name: str, wanted: tuple[str, str | None], models: Sequence[ScopeMetrics]) -> Key:

@@ -9,8 +9,8 @@ from reportgen.analysis.curves.chart_data import score_range
 from reportgen.core.arrays import Array, run_starts
 from reportgen.core.curves import safe_places
 from reportgen.core.ranking import Ranking
-from reportgen.results.lookup import rounded_down
 from reportgen.results.records import Curve
+from reportgen.words.numbers import rounded_down
 
 _STEPS = 100
 _ALL_SCORES = 8_000  # stops x models x classes, up to which every score is a stop

@@ -21,11 +21,12 @@ from reportgen.core.curves import safe_places
 from reportgen.core.ranking import Ranking
 from reportgen.core.sweep import Sweep
 from reportgen.core.thresholds import Candidates, Merit
-from reportgen.errors import InputError, option, quoted, suggestion
-from reportgen.options import Options
-from reportgen.results.lookup import rounded_down
+from reportgen.errors import InputError
+from reportgen.options.analysis import AnalysisOptions
 from reportgen.results.records import Curve, GridCounts, OperatingPoint, Rates, ThresholdGrid
 from reportgen.rules import parse_target
+from reportgen.words.messages import option, quoted, suggestion
+from reportgen.words.numbers import rounded_down
 
 MOST_EXPLORED = 90  # classes x models
 _LEAST_CLASSES = 5
@@ -38,12 +39,12 @@ class _Goal(NamedTuple):
     value: Merit  # what is shown of it
 
 
-def _goals(options: Options, label: str, ranking: Ranking, effect: float) -> Iterator[_Goal]:
+def _goals(options: AnalysisOptions, label: str, ranking: Ranking, effect: float) -> Iterator[_Goal]:
     for name in (str(name) for name in options.metrics if name.base == "f"):
         yield _Goal("best_f", name, methodcaller("metric", name), methodcaller("metric", name))
     yield _Goal("youden", "", thresholds.youden, thresholds.youden)
     yield _Goal("break_even", "", thresholds.nearest_break_even, methodcaller("metric", "f1"))
-    for rule in map(parse_target, options.target):
+    for rule in options.targets:
         if rule.label in (None, label):
             merit = thresholds.meeting_target(rule.metric, rule.holds)
             yield _Goal("target", rule.text, merit, methodcaller("metric", rule.metric))
@@ -102,7 +103,7 @@ def _operating_points(
         yield OperatingPoint(model, goal.kind, goal.rule, cut, tp, fp, _rates(goal, point), expected, places)
 
 
-def explored_labels(analysis: Analysis, options: Options) -> list[int]:
+def explored_labels(analysis: Analysis, options: AnalysisOptions) -> list[int]:
     """Choose the classes named in a target, and then those with the lowest AP."""
     classes = analysis.setup.classes
     scored = [metrics.sweeps for metrics in analysis.models.values() if metrics.sweeps.by_class]
@@ -122,7 +123,7 @@ def explored_labels(analysis: Analysis, options: Options) -> list[int]:
 
 def threshold_grids(
     analysis: Analysis,
-    options: Options,
+    options: AnalysisOptions,
     explored: list[int],
     curves: list[Curve],
 ) -> Iterator[ThresholdGrid]:

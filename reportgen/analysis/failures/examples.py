@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from reportgen.analysis.failures.listings import Collector, ListKey, Row, class_lists
 from reportgen.dataset.batch import Setup
-from reportgen.results.records import Example, Finding, Listing, Mistake, Picture, warning
+from reportgen.findings import of_models
+from reportgen.findings.finding import Finding
+from reportgen.findings.of_models import PictureFault
+from reportgen.results.records import Example, Listing, Mistake, Picture
 
 MOST_EXAMPLES = 20_000
 _TEXT_BUDGET = 300_000  # bytes
@@ -54,9 +57,9 @@ def _within_budget(collectors: Sequence[Collector]) -> list[tuple[str, Row]]:
     return chosen
 
 
-def _pictures(rows: Sequence[Row]) -> tuple[dict[tuple[str, str], Picture | str], list[Finding]]:
+def _pictures(rows: Sequence[Row]) -> tuple[dict[tuple[str, str], Picture | PictureFault], list[Finding]]:
     """Make thumbnails in turn, until the budget is spent. A file that cannot be used has its fault instead."""
-    made, room = dict[tuple[str, str], Picture | str](), _PICTURE_BUDGET
+    made, room = dict[tuple[str, str], Picture | PictureFault](), _PICTURE_BUDGET
     if not (paths := {row.picture: row.number for row in rows if row.picture}):
         return made, []
     from reportgen.read.pictures import thumbnail
@@ -68,9 +71,9 @@ def _pictures(rows: Sequence[Row]) -> tuple[dict[tuple[str, str], Picture | str]
         made[path] = picture
     faults = defaultdict(list)
     for path, fault in made.items():
-        if isinstance(fault, str):
+        if not isinstance(fault, Picture):
             faults[fault].append(paths[path])
-    return made, [warning("no_picture", kind=kind, count=len(at), row=str(min(at))) for kind, at in faults.items()]
+    return made, [of_models.NoPicture(kind=kind, count=len(at), row=str(min(at))) for kind, at in faults.items()]
 
 
 def _listing(setup: Setup, model: str, key: ListKey, rows: int, places: list[int]) -> Listing:

@@ -51,7 +51,7 @@ def fit_noise(dataset: Dataset, rows: Mapping[Scope, float], runner: Runner) -> 
         return {}
     fitted = {}
     for run, parts in runner.fold(
-        "Checking labels",
+        "checking_labels",
         partial(_sample, setup, shares),
         dataset.pieces,
         add_by_key,

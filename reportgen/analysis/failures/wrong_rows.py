@@ -17,9 +17,10 @@ from reportgen.analysis.passes import Analysis
 from reportgen.core.arrays import Array
 from reportgen.core.counts import Confusion
 from reportgen.dataset.batch import Batch, Dataset, Scope
-from reportgen.options import Options
+from reportgen.findings import of_models
+from reportgen.options.analysis import AnalysisOptions
 from reportgen.read.table import as_array
-from reportgen.results.records import Results, warning
+from reportgen.results.records import Results
 from reportgen.runners import Runner
 
 _FEW_MODELS = 4  # With more, each is set against the champion or the leader alone.
@@ -103,7 +104,7 @@ def _with_examples(
     noises = fit_noise(dataset, {run.scope: run.summary.total.rows for run in every}, runner)
     collectors = {run: Collector(setup, setup.model(run.model), depth) for run in first}
     for done, piece in enumerate(dataset.pieces):
-        runner.progress("Listing errors", done, len(dataset.pieces))
+        runner.progress("listing", done, len(dataset.pieces))
         batches = piece()
         for run in (each.scope for each in every if each.scope in batches):
             batch, model = batches[run], setup.model(run.model)
@@ -122,7 +123,7 @@ def _with_examples(
     return replace(
         results,
         labels_checked=checked,
-        **found._asdict() | {"findings": [*results.findings, *found.findings]},
+        **found._asdict() | {"findings": [*results.findings, *(each.saved() for each in found.findings)]},
     )
 
 
@@ -130,7 +131,7 @@ def with_failures(
     results: Results,
     dataset: Dataset,
     analysis: Analysis,
-    options: Options,
+    options: AnalysisOptions,
     sink: WrongRowSink,
     runner: Runner,
 ) -> Results:
@@ -139,8 +140,8 @@ def with_failures(
     first = {run.scope: run.summary for run in runs if run.summary.counts is not None}
     if options.discover:
         search, spots = discover(dataset, first, options.confidence, runner)
-        warnings = [warning("weak_spot", model=spot.model, spot=at) for at, spot in enumerate(spots)]
+        warnings = [of_models.WeakSpotFound(model=spot.model, spot=at).saved() for at, spot in enumerate(spots)]
         results = replace(results, search=search, weak_spots=spots, findings=[*results.findings, *warnings])
-    if first and (options.show or options.images):
+    if first and (dataset.setup.shown_columns or dataset.setup.has_pictures):
         results = _with_examples(results, dataset, analysis, first, sink, runner)
     return replace(results, findings=sorted(results.findings, key=lambda finding: finding.level == "note"))

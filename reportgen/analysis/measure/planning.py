@@ -6,9 +6,9 @@ from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.summary import Plan
 from reportgen.catalogue import Name, with_parameters
 from reportgen.dataset.batch import Dataset, Setup
-from reportgen.errors import InputError, repeated_option, tr
-from reportgen.options import Options
-from reportgen.rules import parse_rule
+from reportgen.errors import InputError
+from reportgen.options.analysis import AnalysisOptions
+from reportgen.words.messages import repeated_option, tr
 
 
 def keys_of(setup: Setup, names: Iterable[tuple[str, str | None]]) -> list[Key]:
@@ -17,11 +17,11 @@ def keys_of(setup: Setup, names: Iterable[tuple[str, str | None]]) -> list[Key]:
     return [Key(metric, None if label is None else setup.classes.index(label)) for metric, label in known]
 
 
-def make_plan(dataset: Dataset, options: Options) -> Plan:
+def make_plan(dataset: Dataset, options: AnalysisOptions, with_working: bool) -> Plan:
     """Plan the passes. The slices and periods of a binary task get their rates."""
     setup, is_binary = dataset.setup, dataset.setup.task.has_positive_class
     rates = [name for grouping in setup.study.groupings for name in setup.task.group_metrics.get(grouping.kind, ())]
-    rates += ["tp", "fp", "fn"] if options.explain and is_binary else []
+    rates += ["tp", "fp", "fn"] if with_working and is_binary else []
     metrics = tuple(
         name
         for name in with_parameters([*options.metrics, *map(Name, rates)])
@@ -36,6 +36,6 @@ def make_plan(dataset: Dataset, options: Options) -> Plan:
             ),
         )
     requested = keys_of(setup, options.requested)
-    gated = keys_of(setup, ((rule.metric, rule.label) for rule in map(parse_rule, options.gate) if rule.by))
+    gated = keys_of(setup, ((rule.metric, rule.label) for rule in options.gates if rule.by))
     for_groups = frozenset([*requested, *gated, *map(Key, rates)])
     return Plan(setup, metrics, options.zero_division == "skip", dataset.streamed, tuple(requested), for_groups)

@@ -9,11 +9,12 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array, tally
-from reportgen.errors import InputError, quoted, tr
+from reportgen.errors import InputError
 from reportgen.read.cells.spelling import Spelling
 from reportgen.read.limits import MOST_CLASSES, MOST_LABEL_CELLS
 from reportgen.read.table import Chunk
 from reportgen.read.vocabulary import CELL_ERRORS
+from reportgen.words.messages import quoted, tr
 
 _JOINER = "\x1f"
 _LIST = r"(?s)^(?:\w*\(?\[.*\].*|\(.*\)|\{.*\}|set\(\))$"

@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError, quoted, tr
+from reportgen.errors import InputError
 from reportgen.read.cells.labels import as_text
 from reportgen.read.limits import LARGEST_NUMBER
 from reportgen.read.table import Chunk
 from reportgen.read.vocabulary import CELL_ERRORS, MISSING_WORDS
+from reportgen.words.messages import quoted, tr
 
 
 def _grouped(mark: str) -> str:

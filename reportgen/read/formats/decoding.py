@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 
 import charset_normalizer
 
-from reportgen.errors import InputError, option, quoted, tr
+from reportgen.errors import InputError
+from reportgen.words.messages import option, quoted, tr
 
 BLOCK_BYTES = 4 << 20
 _SAMPLE_BYTES = 1 << 16

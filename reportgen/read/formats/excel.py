@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from reportgen.errors import InputError, listed, quoted, suggestion, tr
-from reportgen.options import Options
+from reportgen.errors import InputError
+from reportgen.findings import of_files
+from reportgen.options.reading import FileOptions
 from reportgen.read.formats.decoding import BLOCK_BYTES
 from reportgen.read.formats.header import Header, find_header
 from reportgen.read.formats.sparse_sheets import Squeeze, column_number, is_sparse
@@ -19,7 +20,7 @@ from reportgen.read.limits import MOST_SHEET_CELLS
 from reportgen.read.matrices.in_text import matrices_in_grid
 from reportgen.read.table import Chunk, InMemory, Table, column_names, counted_place
 from reportgen.read.vocabulary import UNCOMPUTED
-from reportgen.results.records import assumed
+from reportgen.words.messages import listed, quoted, suggestion, tr
 
 _HEAD_ROWS = 200
 _SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
@@ -144,7 +145,7 @@ def _without_strays(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
     return frame[:end] if end < frame.height and not any(frame.row(end)) else frame
 
 
-def read_workbook(path: Path, name: str, options: Options, has_sparse: bool) -> Table:
+def read_workbook(path: Path, name: str, options: FileOptions, has_sparse: bool) -> Table:
     """Read a whole sheet: the one that is wanted, or else the one that holds data."""
     import fastexcel
 
@@ -175,8 +176,8 @@ def read_workbook(path: Path, name: str, options: Options, has_sparse: bool) -> 
     segment = InMemory(Chunk(frame[start:], lambda row: of_row(real[1 + row]), real[1:] - real[0]), has_blank_rows=True)
     titles = tuple(tuple(row) for row in rows[: header.start] if any(row))
     table = Table(name, columns, (segment,), {"format": "xlsx", "sheet": sheet}, bool(header.names), repeated, titles)
-    if frame.height < _HEAD_ROWS and not options.names_columns:
+    if frame.height < _HEAD_ROWS and options.may_be_matrix:
         table = replace(found, details=table.details) if (found := _matrices(name, sheet, rows)) else table
     if wanted is None and len(book.sheet_names) > 1:
-        return table.with_notes(assumed("sheet", ["--sheet", sheet], files=[name], sheet=sheet))
+        return table.with_notes(of_files.Sheet(files=[name], sheet=sheet))
     return table

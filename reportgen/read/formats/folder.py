@@ -8,10 +8,11 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from reportgen.errors import InputError, listed, tr
+from reportgen.errors import InputError
+from reportgen.findings import of_files
 from reportgen.read.cells.spelling import natural_order
 from reportgen.read.table import Chunk, Request, Segment, Table
-from reportgen.results.records import assumed
+from reportgen.words.messages import listed, tr
 
 _BINARY_SUFFIXES = (".gz", ".parquet", ".pq", ".xlsx", ".npz", ".npy")
 _SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", *_BINARY_SUFFIXES)
@@ -69,7 +70,7 @@ def read_folder(folder: Path, name: str, read_file: Callable[[Path, str], Table]
     """Open each part file with `read_file`, and join them end to end."""
     entries = {path.relative_to(folder).as_posix(): _is_part(path) for path in _entries(folder)}
     others = natural_order(entry for entry, is_part in entries.items() if not is_part)
-    notes = [assumed("not_parts", risky=True, files=[name], entries=others[:20], count=len(others))] if others else []
+    notes = [of_files.NotParts(files=[name], entries=others[:20], count=len(others))] if others else []
     parts, segments, rows = list[Table](), list[Segment](), 0
     for file in natural_order(filter(entries.get, entries)):
         part = read_file(folder / file, f"{name.rstrip('/')}/{file}")

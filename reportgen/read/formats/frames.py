@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from reportgen.errors import InputError, tr
+from reportgen.errors import InputError
 from reportgen.read.formats.tensors import without_tensors
 from reportgen.read.formats.values import as_series
 from reportgen.read.matrices.as_tables import Found, as_table
 from reportgen.read.table import Table, column_names, counted_place, table_of
+from reportgen.words.messages import tr
 
 
 def _columns(frame: Any) -> list[tuple[str, pl.Series]]:

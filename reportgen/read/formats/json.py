@@ -15,8 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.errors import InputError, listed, quoted, suggestion, tr
-from reportgen.options import Options
+from reportgen.errors import InputError
+from reportgen.findings import of_files
+from reportgen.options.reading import FileOptions
 from reportgen.read.formats import json_lines
 from reportgen.read.formats.json_lines import Lines, line_place
 from reportgen.read.formats.values import from_values
@@ -25,7 +26,7 @@ from reportgen.read.matrices.as_tables import as_table
 from reportgen.read.matrices.in_json import json_matrices, shared_start
 from reportgen.read.table import Place, Table, counted_place, table_of
 from reportgen.read.vocabulary import class_list, role_of, split_of, words_of
-from reportgen.results.records import assumed
+from reportgen.words.messages import listed, quoted, suggestion, tr
 
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 _NESTED = frozenset([dict, list])
@@ -183,10 +184,10 @@ def _from_nested_records(name: str, lists: dict[str, list[Any]], wanted: str | N
         rows = [{column: title} | row for title, path in zip(titles, chosen, strict=True) for row in lists[path]]
     table = _from_rows(name, rows, counted_place(name, "record"))
     others = tuple(path for path in lists if path not in chosen)
-    return replace(table, unread=others).with_notes(assumed("records", files=[name], entries=chosen))
+    return replace(table, unread=others).with_notes(of_files.Records(files=[name], entries=chosen))
 
 
-def _from_object(name: str, content: dict[str, Any], options: Options) -> Table:
+def _from_object(name: str, content: dict[str, Any], options: FileOptions) -> Table:
     place, data = counted_place(name, "record"), content.get("data")
     if isinstance(names := content.get("columns"), list) and isinstance(data, list):
         if not all(isinstance(row, list) and len(row) == len(names) for row in data):
@@ -202,7 +203,7 @@ def _from_object(name: str, content: dict[str, Any], options: Options) -> Table:
     if len(inner.keys() & content.keys()) > 1 and not lists:  # a matrix, with its columns outermost as pandas has them
         columns = {key: [column.get(row) for row in inner] for key, column in content.items()}
         return _from_columns(name, {"": list(inner)} | columns, place)
-    if not (has_examples or options.names_columns) and (found := json_matrices(name, content)):
+    if not (has_examples or not options.may_be_matrix) and (found := json_matrices(name, content)):
         return as_table(name, "json", found, options.sheet, has_more=False)
     if is_by_column and not (has_columns or records) and (not lists or len(lists) >= len(content)):
         if _count_roles(inner) > _count_roles(content):
@@ -213,12 +214,12 @@ def _from_object(name: str, content: dict[str, Any], options: Options) -> Table:
     return _from_lists(name, lists, place) if lists else _from_rows(name, [content], place)
 
 
-def _from_list(name: str, rows: list[Any], place: Place, options: Options) -> Table:
+def _from_list(name: str, rows: list[Any], place: Place, options: FileOptions) -> Table:
     """Read rows of examples, unless they are records of models that each hold a matrix."""
     first = dict(_flatten(rows[0])) if _is_records(rows) else {}
     is_flat = not any(isinstance(value, list | dict) for value in rows[0].values()) if first else not _is_cube(rows)
     is_of_examples = any(role_of(key.rpartition(".")[2]) in ("truth", "pred") for key in first)
-    if not (is_flat or is_of_examples or options.names_columns) and (found := json_matrices(name, rows)):
+    if not (is_flat or is_of_examples or not options.may_be_matrix) and (found := json_matrices(name, rows)):
         return as_table(name, "json", found, options.sheet, has_more=False)
     return _from_rows(name, rows, place)
 
@@ -248,7 +249,7 @@ def _is_long_log(path: Path) -> bool:
     return path.stat().st_size > 2 * json_lines.BATCH_BYTES and _are_lines(start) and not is_printed_matrix
 
 
-def read_json(path: Path, name: str, options: Options, cleanup: ExitStack) -> Table:
+def read_json(path: Path, name: str, options: FileOptions, cleanup: ExitStack) -> Table:
     """Read a UTF-8 file of JSON, whole; or of JSON Lines, in batches if it is long."""
     if _is_long_log(path):
         return json_lines.read_in_batches(path, name, partial(_batch_table, name), cleanup)

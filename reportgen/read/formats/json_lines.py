@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from reportgen.errors import InputError, tr
+from reportgen.errors import InputError
 from reportgen.read.formats.decoding import scratch_file
 from reportgen.read.limits import MOST_COLUMNS
 from reportgen.read.table import BLOCK_ROWS, Chunk, Place, Request, RowNumbers, Segment, Table
+from reportgen.words.messages import tr
 
 BATCH_BYTES = 2 << 20
 Lines = list[tuple[int, str]]  # each after its number

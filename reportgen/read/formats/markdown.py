@@ -4,8 +4,9 @@ import re
 
 import polars as pl
 
-from reportgen.errors import InputError, tr
+from reportgen.errors import InputError
 from reportgen.read.table import Table, column_names, counted_place, table_of
+from reportgen.words.messages import tr
 
 _RULE = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?)?\s*")
 

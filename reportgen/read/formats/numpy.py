@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError, tr
+from reportgen.errors import InputError
 from reportgen.read.formats.values import from_array
 from reportgen.read.limits import MOST_COLUMNS
 from reportgen.read.table import Table, counted_place, table_of
 from reportgen.read.vocabulary import class_list
+from reportgen.words.messages import tr
 
 
 def _load(path: Path, name: str) -> Array | dict[str, Array]:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
-from reportgen.errors import InputError, tr
+from reportgen.errors import InputError
 from reportgen.read.table import Chunk, Request, Segment, Table, column_names, counted_place
+from reportgen.words.messages import tr
 
 _Address = tuple[int, str | None]  # a column's position, and a field of it if it is a struct
 

@@ -10,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError, tr
-from reportgen.options import Options
+from reportgen.errors import InputError
+from reportgen.findings import of_files
+from reportgen.findings.finding import warning_if
+from reportgen.options.reading import FileOptions
 from reportgen.read.formats.decoding import blocks, scratch_file
 from reportgen.read.formats.header import Header, find_header
 from reportgen.read.formats.markdown import read_markdown, rules
@@ -20,7 +22,7 @@ from reportgen.read.limits import LONGEST_LINE, MOST_COLUMNS
 from reportgen.read.matrices.in_text import MOST_LINES, matrices_in_text
 from reportgen.read.table import BLOCK_ROWS, Table, column_names
 from reportgen.read.vocabulary import role_of
-from reportgen.results.records import assumed
+from reportgen.words.messages import tr
 
 _NO_DELIMITER = "\x1f"  # for a single column
 _NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "spaces", _NO_DELIMITER: "none"}
@@ -164,7 +166,7 @@ def _cells_by_line(lines: list[str], delimiter: str) -> list[list[str]]:
     return cells
 
 
-def read_text(path: Path, name: str, options: Options) -> Table:
+def read_text(path: Path, name: str, options: FileOptions) -> Table:
     """Open a UTF-8 file as a table. Without a delimiter in the options, it is sniffed."""
     (mark, head), delimiter = _head(path, name), options.delimiter
     lines = split_lines(b"".join(head).decode(errors="replace"))
@@ -187,7 +189,7 @@ def read_text(path: Path, name: str, options: Options) -> Table:
         raise InputError(tr("{name}: the file is empty. It should hold a row for each example.", name=name))
 
     details = {"format": "text", "delimiter": _NAMES.get(delimiter, delimiter)}
-    whole = [] if options.names_columns else _short_text(path)
+    whole = [] if not options.may_be_matrix else _short_text(path)
     if whole and (found := matrices_in_text(name, whole, _cells_by_line(whole, delimiter), delimiter, options.sheet)):
         return replace(found, details=details)
     if rules(lines):
@@ -209,4 +211,8 @@ def read_text(path: Path, name: str, options: Options) -> Table:
     titles = tuple(tuple(row) for row in first_rows[: header.start] if any(row))
     row_bytes = float(index.offsets[-1] - start) / max(1, index.rows)
     table = Table(name, columns, (segment,), details, header.names is not None, repeated, titles, row_bytes=row_bytes)
-    return table.with_notes(assumed("bare_quotes", risky=delimiter != "\t", files=[name])) if has_bare_quotes else table
+    return (
+        table.with_notes(of_files.BareQuotes(level=warning_if(delimiter != "\t"), files=[name]))
+        if has_bare_quotes
+        else table
+    )

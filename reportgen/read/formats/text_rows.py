@@ -15,9 +15,10 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError, tr
+from reportgen.errors import InputError
 from reportgen.read.limits import LONGEST_LINE
 from reportgen.read.table import BLOCK_ROWS, Chunk, Request, Segment
+from reportgen.words.messages import tr
 
 LINE_FEED, QUOTE = ord("\n"), ord('"')
 _Record = tuple[int, list[str]]  # the number of lines read so far, and the stripped cells

@@ -10,8 +10,9 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError, tr
+from reportgen.errors import InputError
 from reportgen.read.cells.labels import as_text
+from reportgen.words.messages import tr
 
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 

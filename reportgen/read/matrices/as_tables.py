@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from reportgen.errors import InputError, quoted, suggestion, tr
+from reportgen.errors import InputError
+from reportgen.findings import of_files
 from reportgen.read.table import Place, Table, table_of, unnamed
-from reportgen.results.records import assumed
+from reportgen.words.messages import quoted, suggestion, tr
 
 OUTCOMES = ("tp", "fp", "fn", "tn")
 CORNERS = {"truth": "actual\\predicted", "pred": "predicted\\actual", None: ""}  # by what the rows are
@@ -67,4 +68,4 @@ def as_table(name: str, kind: str, found: list[Found], wanted: str | None, has_m
             )
         tables = {chosen[wanted]: tables[chosen[wanted]]}
     table = replace(next(iter(tables.values())), matrices=tuple(tables.items()) if len(tables) > 1 else ())
-    return table.with_notes(assumed("around_matrix", files=[name])) if has_more else table
+    return table.with_notes(of_files.AroundMatrix(files=[name])) if has_more else table

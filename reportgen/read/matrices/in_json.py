@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
-from reportgen.errors import tr
 from reportgen.read.matrices.as_tables import OUTCOMES, Found
 from reportgen.read.matrices.in_grids import axis_in_prose
 from reportgen.read.table import counted_place
 from reportgen.read.vocabulary import CLASS_LISTS, plain, role_of, without_axis
+from reportgen.words.messages import tr
 
 _MOST_ITEMS = 1000
 _Path = tuple[str, ...]

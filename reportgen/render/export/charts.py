@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from reportgen.errors import InputError, quoted, suggestion
+from reportgen.errors import InputError
 from reportgen.render.charts import vega
 from reportgen.render.charts.figure import Figure
 from reportgen.render.sections import calibration, changes, comparison, curves, f_beta, groups, matrix, summary
 from reportgen.render.view import View
+from reportgen.words.messages import quoted, suggestion
 
 Spec = dict[str, Any]
 # Each chart's section and kind.

@@ -5,14 +5,15 @@ import io
 import re
 from typing import Any, NamedTuple
 
-from reportgen.errors import InputError, quoted
+from reportgen.errors import InputError
 from reportgen.render.charts.vega import CHINESE_FONTS, FONTS
 from reportgen.render.export import latex, summaries
 from reportgen.render.export.charts import named_chart
 from reportgen.render.export.tables import named_table, tidy
 from reportgen.render.tables import Table
-from reportgen.render.text import clean_lines, for_markdown, for_spreadsheet
 from reportgen.render.view import View
+from reportgen.words.messages import quoted
+from reportgen.words.text import clean_lines, for_markdown, for_spreadsheet
 
 CHART_FORMATS, TABLE_FORMATS = (".svg", ".pdf", ".png"), (".tex", ".md", ".csv", ".xlsx")
 _MARK = b"made by reportgen"

@@ -3,7 +3,7 @@
 import re
 
 from reportgen.render.tables import Cell, Table
-from reportgen.render.text import clean
+from reportgen.words.text import clean
 
 MARK = "% made by reportgen"
 _COMMANDS = {

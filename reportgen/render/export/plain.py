@@ -9,12 +9,12 @@ from reportgen.render.export.requested import requested_tables
 from reportgen.render.gates import gate_table
 from reportgen.render.sections.changes import describe_change
 from reportgen.render.tables import Table
-from reportgen.render.text import clean
 from reportgen.render.view import View
 from reportgen.render.wording import findings, headlines, verdict
 from reportgen.render.wording.evidence import describe_evidence
 from reportgen.render.wording.spots import describe_search
 from reportgen.results.records import Results
+from reportgen.words.text import clean
 
 
 def wrap(text: str, indent: str = "") -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from reportgen.render import numbers
 from reportgen.render.sections.groups import gap_table, groups_within
 from reportgen.render.sections.operating_points import point_table
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.results.records import Groups
+from reportgen.words import numbers
 
 _MOST_ROWS = 20
 _MOST_MODELS = 4

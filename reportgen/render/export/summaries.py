@@ -10,11 +10,11 @@ from reportgen.render.export.requested import requested_tables
 from reportgen.render.gates import gate_table
 from reportgen.render.sections.changes import describe_change
 from reportgen.render.tables import Cell, Table
-from reportgen.render.text import clean, for_markdown, for_spreadsheet
 from reportgen.render.view import View
 from reportgen.render.wording import findings, headlines, verdict
 from reportgen.render.wording.evidence import describe_evidence
 from reportgen.results.records import Results
+from reportgen.words.text import clean, for_markdown, for_spreadsheet
 
 JUNIT_MARK = b'<testsuite name="reportgen"'
 

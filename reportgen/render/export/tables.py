@@ -7,12 +7,13 @@ from typing import Any
 import msgspec
 
 from reportgen.catalogue import f_name
-from reportgen.errors import InputError, quoted, suggestion
+from reportgen.errors import InputError
 from reportgen.render import gates
 from reportgen.render.sections import changes, classes, differences, flips, groups, matrix, operating_points, ranking
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.render.wording import headlines, spots
+from reportgen.words.messages import quoted, suggestion
 
 Record = dict[str, Any]
 _NAMING = ("model", "a", "b", "by", "group", "class", "metric", "truth")  # These columns come first.

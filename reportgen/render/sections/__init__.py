@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from reportgen.errors import InputError, option
+from reportgen.errors import InputError
 from reportgen.render.sections import (
     calibration,
     changes,
@@ -19,6 +19,7 @@ from reportgen.render.sections import (
     working,
 )
 from reportgen.render.view import Values, View
+from reportgen.words.messages import option
 
 # A builder gives its template's values, or None where the section does not apply.
 _BUILDERS = {

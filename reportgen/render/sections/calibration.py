@@ -2,12 +2,13 @@
 
 from bisect import bisect_left
 
-from reportgen.render import numbers
+from reportgen.findings.of_uncertainty import CertainProbabilities
 from reportgen.render.charts.figure import Choice, Figure, Rows, Words
 from reportgen.render.sections import curves, decision_curve
 from reportgen.render.view import Values, View
 from reportgen.render.wording.findings import describe_findings
 from reportgen.results.records import Curve, Histogram
+from reportgen.words import numbers
 
 _TOP_SHARE = 0.1
 _PRINTED_MODELS = 6
@@ -124,7 +125,7 @@ def build(view: View) -> Values | None:
     caption = view.say.join(
         view.say("calibration.losses"),
         by_chance,
-        *describe_findings(view, "certain_probabilities"),
+        *describe_findings(view, CertainProbabilities),
         fewer,
     )
     return {

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from reportgen.changes import classes_that_moved, overall_changes, what_moved
+from reportgen.changes.outcome import classes_that_moved, overall_changes, what_moved
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import Values, View

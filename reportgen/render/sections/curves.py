@@ -3,12 +3,12 @@
 from collections import defaultdict
 from itertools import zip_longest
 
-from reportgen.render import numbers
 from reportgen.render.charts.figure import Choice, Figure, Rows, Words
 from reportgen.render.sections import threshold
 from reportgen.render.view import Values, View
-from reportgen.results.lookup import rounded_down
 from reportgen.results.records import Curve
+from reportgen.words import numbers
+from reportgen.words.numbers import rounded_down
 
 _MOST_POINTS = 60_000  # about a megabyte of page
 _AREAS = {"pr": "average_precision", "roc": "roc_auc"}

@@ -2,10 +2,10 @@
 
 from itertools import groupby
 
-from reportgen.render import numbers
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.view import View
 from reportgen.results.records import DecisionCurve
+from reportgen.words import numbers
 
 
 def _treating_all(curve: DecisionCurve) -> list[float]:

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple, TypeVar
 
-from reportgen.render import numbers
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import Values, View
@@ -10,6 +9,7 @@ from reportgen.render.wording.evidence import signed_difference, verdict_p
 from reportgen.render.wording.language import capital
 from reportgen.results.lookup import precedence
 from reportgen.results.records import Comparison, Enclosure
+from reportgen.words import numbers
 
 _FEW_MODELS = 3
 _MOST_OTHERS = 2000

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from reportgen.render import numbers
-from reportgen.render.text import clean_lines
 from reportgen.render.view import Values, View
 from reportgen.render.wording.spots import spot_name
 from reportgen.results.records import Example, Listing, Picture
+from reportgen.words import numbers
+from reportgen.words.text import clean_lines
 
 _KINDS = ("wrong", "suspect", "spot", "flip", "all_wrong", "cell", "missed", "added", "class")
 _BRIEF = 24  # terminal cells: such cards stand side by side

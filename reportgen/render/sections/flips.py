@@ -1,9 +1,9 @@
 """What one model gets right that another gets wrong."""
 
-from reportgen.render import numbers
 from reportgen.render.sections.examples import listing_link
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
+from reportgen.words import numbers
 
 _MOST_PRINTED = 8
 

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from reportgen.render import numbers
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.sections import over_time
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import MetricKey, Values, View
 from reportgen.render.wording.headlines import headline_metrics
 from reportgen.results.records import Groups
+from reportgen.words import numbers
 
 _MOST_MARKS = 60
 _MOST_ROWS = 600

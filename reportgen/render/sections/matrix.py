@@ -7,12 +7,13 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from reportgen.errors import InputError
-from reportgen.render import numbers
+from reportgen.findings.of_models import WeakClass
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.charts.palette import shade
 from reportgen.render.tables import Cell, Pane, Table
 from reportgen.render.view import MANY_CLASSES, Values, View
 from reportgen.results.records import Matrix
+from reportgen.words import numbers
 
 _SHADES = 8
 _EXCERPT = 16
@@ -52,9 +53,9 @@ def _shown_classes(view: View, matrix: Matrix) -> list[int]:
     if len(classes) <= MANY_CLASSES:
         return list(range(len(classes)))
     confused = sorted(matrix.cells, key=lambda cell: (cell[0] == cell[1], -cell[2]))
-    named = [finding.args.get("label") for finding in view.results.findings if finding.code == "weak_class"]
+    named = [finding.label for finding in WeakClass.among(view.results.findings)]
     shown = []
-    for at in (view.class_index[label] for label in (view.weakest_class, *named) if isinstance(label, str)):
+    for at in (view.class_index[label] for label in (view.weakest_class, *named)):
         shown += [at, *(truth + pred - at for truth, pred, _ in confused if at in (truth, pred))][:_NEIGHBOURS]
     return list(dict.fromkeys([*shown, *(at for cell in confused for at in cell[:2])]))[:_EXCERPT]
 

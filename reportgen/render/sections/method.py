@@ -3,12 +3,13 @@
 import shlex
 
 from reportgen.catalogue import parse_name
-from reportgen.render.text import short
+from reportgen.findings.finding import Assumption
 from reportgen.render.view import Values, View
 from reportgen.render.wording import findings
 from reportgen.render.wording.paragraph import methods_paragraph
 from reportgen.render.wording.verdict import describe_verdict
 from reportgen.results.records import Source
+from reportgen.words.text import short
 
 _MOST_SOURCES = 30
 _MOST_ARRAYS = 3  # They have no checksum to check, and are all alike.
@@ -102,7 +103,7 @@ def build(view: View) -> Values:
         command.append("--pdf")
     most = _MOST_SOURCES if any(source.sha256 for source in provenance.sources) else _MOST_ARRAYS
     more = len(provenance.sources) - most
-    concerns, said = findings.concerns(view), findings.describe_findings(view, "assumed")
+    concerns, said = findings.concerns(view), findings.describe_findings(view, Assumption)
     hints = [each for each in concerns if each.flags and not any(each.flags in text for text in said)]
     return {
         "why": describe_verdict(view).why if not view.results.comparisons else "",

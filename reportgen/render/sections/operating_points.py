@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from msgspec.structs import asdict
 
-from reportgen.render import numbers
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
-from reportgen.results.lookup import rounded_down
 from reportgen.results.records import Curve, OperatingPoint, Rates, ThresholdGrid
+from reportgen.words import numbers
+from reportgen.words.numbers import rounded_down
 
 _PRINTED_MODELS = 3
 _RECALLS = (0.25, 0.5, 0.8, 0.9, 0.95, 0.99)

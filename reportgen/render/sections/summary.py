@@ -4,15 +4,16 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from reportgen.changes import what_moved
+from reportgen.changes.outcome import what_moved
+from reportgen.findings.finding import Assumption
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.gates import gate_table
 from reportgen.render.sections import changes, method
-from reportgen.render.text import clean
 from reportgen.render.view import Values, View
 from reportgen.render.wording import findings, headlines, verdict
 from reportgen.render.wording.language import capital
 from reportgen.results.records import Estimate
+from reportgen.words.text import clean
 
 _MOST_MODELS = 8
 _PRINTED_MODELS = 5
@@ -91,7 +92,7 @@ def build(view: View) -> Values:
         "gates_failed": not all(gate.passed for gate in view.results.gates),
         "findings": concerns[: findings.MOST_SHOWN],
         "more_findings": concerns[findings.MOST_SHOWN :],
-        "assumptions": len(findings.describe_findings(view, "assumed")),
+        "assumptions": len(findings.describe_findings(view, Assumption)),
         "notes": _notes(notes) if notes else None,
         "origin": method.origin(view) if is_brief else "",
         "is_signed": is_brief and view.printed and bool(view.results.challenges),

@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from reportgen.render import numbers
 from reportgen.render.sections.operating_points import point_table, recall_table
 from reportgen.render.view import Values, View
 from reportgen.results.records import GridCounts, ThresholdGrid
+from reportgen.words import numbers
 
 READINGS = ("tp", "fp", "fn", "tn", "precision", "recall", "fpr", "f", "cost")
 

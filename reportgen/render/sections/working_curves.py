@@ -1,11 +1,11 @@
 """PR and ROC built row by row, and their areas summed: a part of the working."""
 
-from reportgen.render import numbers
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import Values, View
 from reportgen.render.wording.formulas import Expression, Fraction, Step, count, decimal, total
 from reportgen.results.lookup import MOST_WORKED_ROWS
 from reportgen.results.records import Curve
+from reportgen.words import numbers
 
 _Point = tuple[float, float]  # TP and FP
 

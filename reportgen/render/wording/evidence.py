@@ -2,11 +2,11 @@
 
 import math
 
-from reportgen.render import numbers
 from reportgen.render.view import View
 from reportgen.render.wording.headlines import averaged_over
 from reportgen.results.lookup import deciding_comparison
 from reportgen.results.records import Challenge, Comparison
+from reportgen.words import numbers
 
 _TEST_SENTENCES = {"corrected_t": "verdict.by_folds", "wilcoxon": "verdict.by_sets"}
 

@@ -1,27 +1,24 @@
 """Findings in words."""
 
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from reportgen.errors import InputError
-from reportgen.render import numbers
-from reportgen.render.text import clean
+from reportgen.findings.arguments import Style
+from reportgen.findings.finding import Finding
+from reportgen.findings.index import declaration_of
 from reportgen.render.view import View
 from reportgen.render.wording.spots import describe_spot
-from reportgen.results.records import Argument, Finding
+from reportgen.results.records import SavedFinding
+from reportgen.words import numbers
+from reportgen.words.text import clean
 
 MOST_SHOWN = 3  # on the first screen
+_MOST_CASES = 3  # of a finding that holds for several models
+_MOST_NAMES = 6
 _MOST_COLUMNS = 12
-_SAID_ELSEWHERE = ("assumed", "certain_probabilities", "unused_columns", "could_show")  # As notes, where they belong.
-_EVIDENCE = {
-    "changes": ("baseline_differs",),
-    "comparison": ("metrics_disagree", "near_perfect", "unpaired"),
-    "matrix": ("class_only_predicted", "no_valid_answer", "only_mistakes"),
-    "classes": ("weak_class", "imbalanced", "undefined_metric", "small_sample", "no_better_than_baseline"),
-    "curves": ("flags_too_little", "scores_look_inverted", "scores_not_probabilities"),
-    "calibration": ("miscalibrated", "certain_probabilities"),
-    "mistakes": ("weak_spot", "no_picture"),
-    "groups": ("train_test_gap", "judged_on_training_rows", "few_seeds", "seeds_differ"),
-}
+_MOST_METRICS = 4
+_LONG_TEXT = 300  # characters
 
 
 class FindingText(NamedTuple):
@@ -36,95 +33,125 @@ class FindingText(NamedTuple):
     cases: tuple[str, ...] = ()  # where a finding holds several times: the text, a line for each
 
 
-def _risk(share: float) -> str:
-    return numbers.percent(share, 1 if share >= 0.01 else 3)
-
-
-def _format_argument(view: View, finding: Finding, name: str, value: Argument) -> str:
+def _formatters(view: View, finding: SavedFinding) -> dict[Style, Callable[[Any], str]]:
+    """Return the function that shows each style of argument in this finding's sentence."""
     say = view.say
+    label = finding.args.get("label")
     count = finding.args.get("count")
-    if isinstance(value, list):
-        if name == "metrics":
-            return say.series(map(say.metric, value[:4]), len(value))
-        if name == "columns":
-            return say.series(map(view.quote, value[:_MOST_COLUMNS]), len(value))
-        if name in ("classes", "groups", "entries", "answers", "spellings"):
-            return say.series(map(view.quote, value[:6]), count if isinstance(count, int) else len(value))
-        return say.series(map(view.short, value[:6]), len(value))
-    if isinstance(value, str):
-        if name in ("metric", "other_metric"):
-            label = finding.args.get("label") if name == "metric" else None
-            return view.metric(value, None if label is None else str(label))
-        if name == "axis":
-            return say(f"axis.{value}")
-        if name in ("label", "positive", "group", "other_group", "column", "by", "sheet", "separator"):
-            return view.quote(value)
-        if name == "options" and finding.args.get("kind") != "columns":
-            return clean(value)  # They are to be pasted.
-        return view.short(value, 300 if name == "options" else 60)
-    if name == "spot" and isinstance(value, int):
-        return describe_spot(view, view.results.weak_spots[value])
-    if value is None or name in ("count", "rows", "before", "errors", "clusters"):
-        return numbers.amount(value)
-    formats = {
-        "share": numbers.percent,
-        "claimed": _risk,
-        "observed": _risk,
-        "threshold": numbers.exact,
-        "p": view.p_value,
-        "bound": "{:.1e}".format,
+
+    def names(items: list[str]) -> str:
+        return say.series(map(view.short, items[:_MOST_NAMES]), len(items))
+
+    def quoted_names(items: list[str]) -> str:
+        total = count if isinstance(count, int) else len(items)
+        return say.series(map(view.quote, items[:_MOST_NAMES]), total)
+
+    return {
+        Style.NAME: view.short,
+        Style.QUOTED: view.quote,
+        Style.CLASS: lambda name: "" if name is None else view.quote(name),
+        Style.METRIC: lambda name: view.metric(name, None if label is None else str(label)),
+        Style.OTHER_METRIC: view.metric,
+        Style.AXIS: lambda axis: say(f"axis.{axis}"),
+        Style.SPOT: lambda place: describe_spot(view, view.results.weak_spots[place]),
+        Style.TO_PASTE: clean,
+        Style.LONG_TEXT: lambda text: view.short(text, _LONG_TEXT),
+        Style.FILES: names,
+        Style.MODELS: names,
+        Style.COLUMNS: lambda items: say.series(map(view.quote, items[:_MOST_COLUMNS]), len(items)),
+        Style.CLASSES: quoted_names,
+        Style.QUOTED_LIST: quoted_names,
+        Style.METRICS: lambda items: say.series(map(say.metric, items[:_MOST_METRICS]), len(items)),
+        Style.VALUE: view.number,
+        Style.COUNT: numbers.amount,
+        Style.SHARE: numbers.percent,
+        Style.RISK: lambda share: numbers.percent(share, 1 if share >= 0.01 else 3),
+        Style.THRESHOLD: numbers.exact,
+        Style.P_VALUE: view.p_value,
+        Style.SCIENTIFIC: "{:.1e}".format,
     }
-    return formats.get(name, view.number)(value)
 
 
-def _evidence(view: View, finding: Finding) -> tuple[str, str | None]:
-    """Find the section that bears a finding out, and the class to look at there."""
-    section = next((name for name, codes in _EVIDENCE.items() if finding.code in codes), "method")
-    if "by" in finding.args:
-        section = "groups"
-    classes = finding.args.get("classes")
-    label = classes[0] if isinstance(classes, list) and classes else finding.args.get("label")
-    is_class = isinstance(label, str) and label in view.class_index and not view.task.has_positive_class
-    return section, str(label) if is_class and section != "method" else None
+def _linked_class(view: View, finding: SavedFinding, declaration: type[Finding]) -> str | None:
+    """Find the class that the link to a finding's evidence should choose."""
+    if view.task.has_positive_class or declaration.section == "method":
+        return None
+    for name, style in declaration.styles().items():
+        label = finding.args.get(name)
+        if style is Style.CLASSES and isinstance(label, list) and label:
+            label = label[0]
+        if style in (Style.CLASS, Style.CLASSES) and isinstance(label, str) and label in view.class_index:
+            return label
+    return None
 
 
-def describe_finding(view: View, finding: Finding) -> FindingText:
+def _as_declared(view: View, finding: SavedFinding, declaration: type[Finding]) -> FindingText:
+    """Fill in a finding's sentences, with each argument shown as its declaration says."""
+    say = view.say
+    formatters = _formatters(view, finding)
+    styles = declaration.styles()
+    values = {name: formatters[styles[name]](value) for name, value in finding.args.items() if name in styles}
+
+    table = f"finding.{finding.code}"
+    key = f"{table}.{finding.args.get('kind') or 'text'}"
+    advice_keys = [each for each in (f"{key}_flags", f"{table}.flags") if each in say.sentences]
+    return FindingText(
+        level=finding.level,
+        title=say(f"{table}.title"),
+        text=say(key, **values),
+        flags=say(advice_keys[0], **values) if advice_keys else "",
+        section=declaration.section,
+        label=_linked_class(view, finding, declaration),
+    )
+
+
+def _as_saved(view: View, finding: SavedFinding) -> FindingText:
+    """Show a finding that we have no sentence for, by its code and its arguments."""
+    details = ", ".join(f"{name}: {value}" for name, value in finding.args.items())
+    return FindingText(finding.level, view.short(finding.code), view.short(details, _LONG_TEXT))
+
+
+def describe_finding(view: View, finding: SavedFinding) -> FindingText:
     """Put a finding into words."""
+    declaration = declaration_of(finding)
+    if declaration is None:  # It is from a later release.
+        return _as_saved(view, finding)
     try:
-        values = {name: _format_argument(view, finding, name, value) for name, value in finding.args.items()}
-        key = f"finding.{finding.code}.{finding.args.get('kind') or 'text'}"
-        advice = next(
-            (each for each in (f"{key}_flags", f"finding.{finding.code}.flags") if each in view.say.sentences),
-            "",
-        )
-        title, flags = view.say(f"finding.{finding.code}.title"), advice and view.say(advice, **values)
-        return FindingText(finding.level, title, view.say(key, **values), flags, *_evidence(view, finding))
-    except (LookupError, InputError):  # from a later release, or an edited file
-        details = ", ".join(f"{name}: {value}" for name, value in finding.args.items())
-        return FindingText(finding.level, view.short(finding.code), view.short(details, 300))
+        return _as_declared(view, finding, declaration)
+    except (LookupError, TypeError, AttributeError, ValueError):  # The file was edited.
+        return _as_saved(view, finding)
 
 
-def describe_findings(view: View, *codes: str) -> list[str]:
-    """Return the texts of the findings with these codes, with the options that would change them."""
-    described = (describe_finding(view, finding) for finding in view.results.findings if finding.code in codes)
+def describe_findings(view: View, *declarations: type[Finding]) -> list[str]:
+    """Return the texts of the findings that have these declarations' codes, with the options that would change them."""
+    codes = {declaration.code for declaration in declarations}
+    described = [describe_finding(view, finding) for finding in view.results.findings if finding.code in codes]
     return [view.say.join(finding.text, finding.flags) for finding in described]
+
+
+def _is_for_summary(finding: SavedFinding) -> bool:
+    """Tell whether the summary lists a finding. Some notes are said only where they belong."""
+    declaration = declaration_of(finding)
+    return finding.level == "warning" or declaration is None or declaration.is_summarised
+
+
+def _as_one(view: View, alike: list[SavedFinding]) -> FindingText:
+    """Describe findings that differ only in their subject: the best models' first, and the advice once."""
+    rank = {model: at for at, model in enumerate(view.ranked)}
+    best_first = sorted(alike, key=lambda finding: rank.get(str(finding.args.get("model")), 0))
+    cases = [describe_finding(view, finding) for finding in best_first[:_MOST_CASES]]
+    left_out = len(alike) - len(cases)
+    more = view.say("summary.more_alike", count=left_out) if left_out else ""
+    advice = view.say.sentences.get(f"finding.{alike[0].code}.advice", "")
+    lines = (*(case.text for case in cases), view.say.join(more, advice))
+    return cases[0]._replace(text=view.say.join(*lines), cases=lines if len(alike) > 1 else ())
 
 
 def concerns(view: View) -> list[FindingText]:
     """Describe the findings of the summary. One that holds for many models is said for the best three."""
-    seen: dict[tuple[str, ...], list[Finding]] = {}
-    rank = {model: at for at, model in enumerate(view.ranked)}
-    for finding in view.results.findings:
-        if finding.code not in _SAID_ELSEWHERE or finding.level == "warning":
-            key = finding.code, str(finding.args.get("kind")), str(finding.args.get("metric")), finding.level
-            seen.setdefault(key, []).append(finding)
-    result = []
-    for (code, *_), found in seen.items():
-        found.sort(key=lambda finding: rank.get(str(finding.args.get("model")), 0))
-        alike = [describe_finding(view, finding) for finding in found]
-        more = view.say("summary.more_alike", count=len(alike) - 3) if len(alike) > 3 else ""
-        # Findings of one kind end on the same advice, which is worth saying once.
-        advice = view.say.sentences.get(f"finding.{code}.advice", "")
-        lines = (*(case.text for case in alike[:3]), view.say.join(more, advice))
-        result.append(alike[0]._replace(text=view.say.join(*lines), cases=lines if alike[1:] else ()))
-    return result
+    by_likeness = defaultdict(list)
+    for finding in filter(_is_for_summary, view.results.findings):
+        kind = str(finding.args.get("kind"))
+        metric = str(finding.args.get("metric"))
+        by_likeness[finding.code, kind, metric, finding.level].append(finding)
+    return [_as_one(view, alike) for alike in by_likeness.values()]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from reportgen.render import numbers
+from reportgen.words import numbers
 
 _MOST_TERMS = 12
 _DIGITS = 4

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from reportgen.render import numbers
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import MetricKey, View
 from reportgen.study import LEAST_DATASETS_TO_RANK
+from reportgen.words import numbers
 
 _MOST_HEADLINES = 6
 

@@ -1,51 +1,18 @@
 """Whole sentences, from `templates/locales`."""
 
-import re
-import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
-from string import Formatter
-from typing import Any
 
 from reportgen.catalogue import parse_name
-from reportgen.render.text import short
-from reportgen.shipped import shipped_folder
-
-_WIDE = re.compile("[\u3000-\u303f\u3400-\u9fff\uff00-\uffef“”]")
+from reportgen.words.sentences import Sentences
+from reportgen.words.text import short
 
 
-def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in table.items():
-        yield from (_flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)])
-
-
-@cache
-def _parts(sentence: str) -> list[tuple[str, str | None]]:
-    return [(literal, name) for literal, name, _, _ in Formatter().parse(sentence)]
-
-
-class Language:
-    """One locale's sentences."""
+class Language(Sentences):
+    """One language's sentences for reports, and the ways to put them together."""
 
     def __init__(self, code: str) -> None:
-        self.code = code
-        text = (shipped_folder("templates") / "locales" / f"{code}.toml").read_text(encoding="utf-8")
-        self.sentences = dict(_flatten(tomllib.loads(text)))
-
-    def __call__(self, key: str, /, **values: object) -> str:
-        """Fill in a sentence. Where `count` is 1, `<key>_one` is used if the language has it."""
-        sentence = self.sentences.get(f"{key}_one") if str(values.get("count")) == "1" else None
-        pieces = []
-        for literal, name in _parts(sentence or self.sentences[key]):
-            pieces += [literal, str(values[name]) if name else ""]
-        if self.code == "zh":
-            # Chinese sentences leave a space around each value, which is right only if the value is Latin.
-            for at in range(1, len(pieces), 2):
-                if _WIDE.match(pieces[at][:1]):
-                    pieces[at - 1] = pieces[at - 1].removesuffix(" ")
-                if _WIDE.match(pieces[at][-1:]) and at + 1 < len(pieces):
-                    pieces[at + 1] = pieces[at + 1].removeprefix(" ")
-        return "".join(pieces)
+        super().__init__(code, "report", "findings")
 
     def each(self, *keys: str, **values: object) -> list[str]:
         """Fill in several sentences."""

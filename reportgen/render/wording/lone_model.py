@@ -1,8 +1,8 @@
 """What a lone model does, in plain words."""
 
-from reportgen.render import numbers
 from reportgen.render.view import View
 from reportgen.render.wording.headlines import averaged_over, baseline_of
+from reportgen.words import numbers
 
 
 def _reaches(view: View, model: str, key: str = "verdict.reaches") -> str:

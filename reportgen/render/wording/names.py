@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from rich.cells import cell_len, set_cell_size
 
-from reportgen.render.text import clean, short
+from reportgen.words.text import clean, short
 
 
 def _at_difference(names: list[str], most: int) -> list[str]:

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from reportgen.render import numbers
 from reportgen.render.view import View
 from reportgen.render.wording import headlines
 from reportgen.results.lookup import deciding_comparison
+from reportgen.words import numbers
 
 
 def _design(view: View) -> list[str]:

@@ -2,10 +2,10 @@
 
 from msgspec.structs import asdict
 
-from reportgen.render import numbers
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.results.records import Condition, WeakSpot
+from reportgen.words import numbers
 
 _SIGNS = {"=": "=", "<=": "≤", ">": ">"}
 

@@ -4,13 +4,15 @@ import math
 from itertools import takewhile
 from typing import NamedTuple
 
-from reportgen.render import numbers
+from reportgen.findings.finding import Level
+from reportgen.findings.of_models import ChangedOverTime
 from reportgen.render.view import View
 from reportgen.render.wording.evidence import primary_comparisons, scores_sentence, verdict_p
 from reportgen.render.wording.headlines import averaged_over
 from reportgen.render.wording.lone_model import describe_lone_model
 from reportgen.results.lookup import deciding_comparison
-from reportgen.results.records import Challenge, Finding
+from reportgen.results.records import Challenge
+from reportgen.words import numbers
 
 _SMALL_GAP = 0.05
 
@@ -104,13 +106,11 @@ def is_settled(view: View) -> bool:
     return verdict.decision != "unsure" if verdict.decision else verdict.decided
 
 
-def _changes_over_time(view: View) -> list[Finding]:
+def _changes_over_time(view: View) -> list[ChangedOverTime]:
     """List the models' breaks in time, the best model's first."""
-    found = (f for f in view.results.findings if (f.code, f.level) == ("changed_over_time", "warning"))
-    return sorted(
-        (f for f in found if f.args.get("model") in view.ranked),
-        key=lambda f: view.ranked.index(str(f.args["model"])),
-    )
+    breaks = ChangedOverTime.among(view.results.findings)
+    of_models = [each for each in breaks if each.level is Level.WARNING and each.model in view.ranked]
+    return sorted(of_models, key=lambda each: view.ranked.index(each.model))
 
 
 def describe_verdict(view: View) -> VerdictText:
@@ -118,7 +118,7 @@ def describe_verdict(view: View) -> VerdictText:
     text = _over_all_rows(view)
     if not (changes := _changes_over_time(view)):
         return text
-    names = {key: view.short(str(changes[0].args.get(key))) for key in ("model", "period")}
+    names = {"model": view.short(changes[0].model), "period": view.short(changes[0].period)}
     overall = view.say("verdict.whole_time", text=text.headline)
     return VerdictText(view.say("verdict.changed", **names), overall, text.why)
 

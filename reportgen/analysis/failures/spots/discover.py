@@ -28,7 +28,7 @@ def discover(
     expectations = {run: Expectation.of(setup.model(run.model), runs[run]) for run in features}
     if not expectations:
         return Search([]), []
-    samples = runner.fold("Searching", partial(sample_piece, setup, expectations), dataset.pieces, add_by_key)
+    samples = runner.fold("searching", partial(sample_piece, setup, expectations), dataset.pieces, add_by_key)
     found, searched, tests = {}, dict[str, None](), 0
     for run, candidates in features.items():
         sample = Sample(*map(pl.concat, zip(*samples.pop(run), strict=True)))
@@ -40,7 +40,7 @@ def discover(
     report = Search(list(searched), [name for name in names if name not in searched])
     if not any(found.values()):
         return report, []
-    sums = runner.fold("Testing", partial(count_piece, setup, expectations, found), dataset.pieces, add_by_key)
+    sums = runner.fold("testing", partial(count_piece, setup, expectations, found), dataset.pieces, add_by_key)
     return report, [
         spot
         for run in found

@@ -1,8 +1,7 @@
 """Numbers for reading. Rounding never makes a value look perfect, or look like nothing."""
 
-from reportgen.results.lookup import rounded_down
-
 DASH = "–"
+_MOST_PLACES = 15  # that a float holds
 
 
 def _true_minus(text: str) -> str:
@@ -79,6 +78,14 @@ def p_value(p: float, level: float) -> str:
 def exact(value: float) -> str:
     """Format a value without rounding."""
     return _true_minus(repr(float(value)).removesuffix(".0"))
+
+
+def rounded_down(threshold: float, places: int | None) -> float:
+    """Shorten a threshold to so many decimals. Where that is not known to be safe, it stays as it is."""
+    if places is None or places > _MOST_PLACES or abs(threshold) >= 10 ** (_MOST_PLACES - places):
+        return threshold
+    nearest = round(threshold, places)
+    return (nearest if nearest <= threshold else round(nearest - 10**-places, places)) + 0.0
 
 
 def threshold(value: float, places: int | None) -> str:

@@ -17,6 +17,11 @@ def _spell_out(match: re.Match[str]) -> str:
     return f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}"
 
 
+def encodable(text: str) -> str:
+    """Replace lone surrogates, which file names and JSON can hold, and UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
 def clean(text: str) -> str:
     """Spell out unsafe characters, so that two names never come to look alike."""
     return text if text.isprintable() else _UNSAFE.sub(_spell_out, text)

@@ -1,0 +1,1 @@
+"""How a report's numbers moved since an earlier one, and whether that is chance. Saved results are enough."""

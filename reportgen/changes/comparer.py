@@ -1,0 +1,156 @@
+"""The test of one number's change: paired through the reports' sketches if it can be, and otherwise unpaired."""
+
+import math
+import struct
+from typing import NamedTuple
+
+from reportgen.changes.matching import counterpart, depends_on_positive
+from reportgen.core.distributions import critical_value, two_sided_p
+from reportgen.results.lookup import Estimates
+from reportgen.results.records import Change, Estimate, Results, Sketch
+from reportgen.results.saved_study import row_identity
+
+_NEGLIGIBLE = 1e-12
+_MOST_DF = 1000
+
+
+class _Variance(NamedTuple):
+    """One part of a change's variance, and the degrees of freedom of its estimate."""
+
+    value: float
+    df: float
+
+
+class _Error(NamedTuple):
+    """A change's standard errors below and above it, which differ where the intervals are lopsided."""
+
+    below: float
+    above: float
+    df: float
+    paired: bool
+
+
+def difference_of(now: float, before: float) -> float:
+    """Subtract two values of a metric, so that 0.89 - 0.9 is -0.01 and not just under it."""
+    return round(now - before, 12)
+
+
+def _bucket_sums(sketch: Sketch) -> list[float]:
+    return [sketch.unit * count for (count,) in struct.iter_unpack("<h", sketch.sums)]
+
+
+def _variance_of_rows(new: Sketch, old: Sketch) -> _Variance:
+    """Estimate the variance of a change from how the two sketches differ, bucket by bucket."""
+    squares = [(now - before) ** 2 for now, before in zip(_bucket_sums(new), _bucket_sums(old), strict=True)]
+    buckets = len(squares)
+    total = sum(squares)
+    fourths = sum(square**2 for square in squares)
+    # Where few buckets differ, the variance rests on few numbers. Normal ones have total² = buckets/3 · fourths.
+    df = min(buckets - 1, 3 * total**2 / fourths) if fourths else math.inf
+    return _Variance(total * buckets / (buckets - 1), df)
+
+
+def _paired_error(new: Sketch, old: Sketch, seed_sds: tuple[float, float]) -> _Error:
+    """Add the variances of the rows, of one unseen row and of each report's seeds, with Satterthwaite's df."""
+    parts = [_variance_of_rows(new, old), _Variance(max(new.step, old.step) ** 2, math.inf)]
+    for sketch, sd in zip((new, old), seed_sds, strict=True):
+        if sketch.seeds > 1:
+            parts.append(_Variance(sd**2 / sketch.seeds, sketch.seeds - 1))
+    variance = sum(part.value for part in parts)
+    noise = sum(part.value**2 / part.df for part in parts)
+    df = round(min(_MOST_DF, variance**2 / noise), 1) if noise else math.inf
+    error = math.sqrt(variance)
+    return _Error(below=error, above=error, df=df, paired=True)
+
+
+class _Report:
+    """One of the two reports, indexed."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.estimates = Estimates(results)
+        self._sketches = {(sketch.model, sketch.metric, sketch.label): sketch for sketch in results.sketches}
+
+    def sketch(self, estimate: Estimate) -> Sketch | None:
+        return self._sketches.get((estimate.model, estimate.metric, estimate.label))
+
+    def arms(self, estimate: Estimate) -> tuple[float, float]:
+        """Return an interval's reach below and above its value, as standard errors."""
+        assert estimate.value is not None and estimate.low is not None and estimate.high is not None
+        critical = critical_value(self.results.settings.confidence)
+        return abs(estimate.low - estimate.value) / critical, abs(estimate.high - estimate.value) / critical
+
+
+class Comparer:
+    """Tests the changes from an earlier report to a later one."""
+
+    def __init__(self, results: Results, earlier: Results) -> None:
+        self._now = _Report(results)
+        self._before = _Report(earlier)
+
+    def _paired(self, new: Estimate, old: Estimate) -> _Error | None:
+        """Pair the two numbers, if both have sketches of the same examples."""
+        new_sketch = self._now.sketch(new)
+        old_sketch = self._before.sketch(old)
+        if new_sketch is None or old_sketch is None or len(new_sketch.sums) != len(old_sketch.sums):
+            return None
+        new_rows = row_identity(self._now.results, new.model)
+        old_rows = row_identity(self._before.results, old.model)
+        if not new_rows.shares_buckets_with(old_rows):
+            return None
+        return _paired_error(new_sketch, old_sketch, seed_sds=(new.sd or 0.0, old.sd or 0.0))
+
+    def _unpaired(self, new: Estimate, old: Estimate) -> _Error:
+        """Join the two intervals' arms (Zou and Donner, 2008)."""
+        new_below, new_above = self._now.arms(new)
+        old_below, old_above = self._before.arms(old)
+        below = math.hypot(new_below, old_above)
+        above = math.hypot(new_above, old_below)
+        return _Error(below=below, above=above, df=math.inf, paired=False)
+
+    def _error(self, new: Estimate, old: Estimate, difference: float) -> _Error:
+        """Prefer the paired error. One of 0 beside a real difference only means that the sketches missed it."""
+        paired = self._paired(new, old)
+        if paired is not None and (paired.below > _NEGLIGIBLE or difference == 0):
+            return paired
+        return self._unpaired(new, old)
+
+    def _estimates(self, model: str, metric: str, label: str | None) -> tuple[Estimate, Estimate] | None:
+        """Find a number in both reports, if it means the same in both and has an interval."""
+        results = self._now.results
+        earlier = self._before.results
+        earlier_model = counterpart(earlier, model)
+        if earlier_model is None:
+            return None
+        if results.positive != earlier.positive and depends_on_positive(results, metric, label):
+            return None
+        new = self._now.estimates.pooled(model, metric, label)
+        old = self._before.estimates.pooled(earlier_model, metric, label)
+        if new is None or old is None or new.low is None or old.low is None:
+            return None
+        return new, old
+
+    def change(self, model: str, metric: str, label: str | None = None) -> Change | None:
+        """Test one change. It is None unless both reports have the number, with an interval."""
+        estimates = self._estimates(model, metric, label)
+        if estimates is None:
+            return None
+        new, old = estimates
+        assert new.value is not None and old.value is not None
+        difference = difference_of(new.value, old.value)
+        error = self._error(new, old, difference)
+
+        towards_zero = error.below if difference > 0 else error.above
+        p_if_certain = 0.0 if difference else 1.0
+        critical = critical_value(self._now.results.settings.confidence, error.df)
+        return Change(
+            model=model,
+            metric=metric,
+            label=label,
+            before=old.value,
+            difference=difference,
+            low=difference - critical * error.below,
+            high=difference + critical * error.above,
+            p=two_sided_p(difference / towards_zero, error.df) if towards_zero else p_if_certain,
+            paired=error.paired,
+        )

@@ -1,0 +1,39 @@
+"""What in an earlier report corresponds to what in this one."""
+
+from reportgen.catalogue import parse_name
+from reportgen.identity import are_one_test_set
+from reportgen.results.records import Results
+from reportgen.results.saved_study import row_identity
+from reportgen.tasks import TASKS
+
+_SAME_FOR_EITHER_CLASS = ("roc_auc", "ks")
+
+
+def counterpart(earlier: Results, model: str) -> str | None:
+    """Find a model's namesake, or else the only model: a lone one is named after its file, which often changes."""
+    if model in earlier.models:
+        return model
+    return earlier.models[0] if len(earlier.models) == 1 else None
+
+
+def depends_on_positive(results: Results, metric: str, label: str | None) -> bool:
+    """Tell whether a number would be another with the other class as the positive one."""
+    if not TASKS[results.task].has_positive_class or label is not None:
+        return False
+    name = parse_name(metric)
+    is_of_one_class = name.metric.binary_only or (name.metric.per_class and not name.average)
+    return is_of_one_class and name.base not in _SAME_FOR_EITHER_CLASS
+
+
+def positive_differs(results: Results, earlier: Results) -> bool:
+    """Tell whether both reports have a positive class, and not the same one."""
+    return bool(results.positive and earlier.positive) and results.positive != earlier.positive
+
+
+def same_examples(results: Results, earlier: Results) -> bool:
+    """Tell whether two reports are of one test set. Where no model is in both, their first models are compared."""
+    models = [(model, other) for model in results.models if (other := counterpart(earlier, model))]
+    if not models:
+        models = [(results.models[0], earlier.models[0])]
+    identities = [(row_identity(results, ours), row_identity(earlier, theirs)) for ours, theirs in models]
+    return are_one_test_set(identities)

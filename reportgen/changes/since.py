@@ -1,0 +1,60 @@
+"""Adds to a report what is known of its baseline: the changes since it, or why there are none."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from reportgen.changes.comparer import Comparer
+from reportgen.changes.matching import positive_differs, same_examples
+from reportgen.findings.finding import Finding
+from reportgen.findings.of_changes import FirstRun, OtherPositiveClass, OtherTestSet, UnusableBaseline
+from reportgen.results.records import Change, Earlier, Results
+from reportgen.tasks import TASKS
+
+
+def _changes(results: Results, earlier: Results) -> Iterator[Change]:
+    """Test the primary metric, those that were asked for, the other headline ones, and each class's F1."""
+    metrics = [(results.verdict.metric, results.verdict.label), *results.settings.metrics]
+    metrics += [(metric, None) for metric in TASKS[results.task].headline_metrics]
+    metrics += [("f1", label) for label in results.classes]
+    comparer = Comparer(results, earlier)
+    for model in results.models:
+        for metric, label in dict.fromkeys(metrics):
+            if change := comparer.change(model, metric, label):
+                yield change
+
+
+def without_changes(results: Results) -> Results:
+    """Return the results as they are with no baseline."""
+    of_baseline = (OtherTestSet.code, FirstRun.code)
+    findings = [finding for finding in results.findings if finding.code not in of_baseline]
+    return replace(results, changes=[], since=None, findings=findings)
+
+
+def compared(results: Results, earlier: Results, name: str) -> Results:
+    """Return the results with their changes since an earlier report, and a warning if its test is another."""
+    results = without_changes(results)
+    is_same_test = same_examples(results, earlier)
+    warnings: list[Finding] = []
+    if not is_same_test:
+        warnings.append(OtherTestSet(rows=results.rows, before=earlier.rows))
+    if positive_differs(results, earlier):
+        warnings.append(OtherPositiveClass(label=str(results.positive), positive=str(earlier.positive)))
+    return replace(
+        results,
+        changes=list(_changes(results, earlier)),
+        since=Earlier(name=name, created=earlier.provenance.created, same_examples=is_same_test),
+        findings=[warning.saved() for warning in warnings] + results.findings,
+    )
+
+
+def as_first_run(results: Results) -> Results:
+    """Return the results as those of a series that has no earlier run."""
+    results = without_changes(results)
+    return replace(results, findings=[*results.findings, FirstRun().saved()])
+
+
+def with_unusable_baseline(results: Results) -> Results:
+    """Return the results with a warning that they could not be set against their baseline."""
+    results = without_changes(results)
+    return replace(results, findings=[UnusableBaseline().saved(), *results.findings])

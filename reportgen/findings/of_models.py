@@ -1,0 +1,294 @@
+"""Findings on how the models perform."""
+
+from typing import Literal
+
+from reportgen.findings.arguments import (
+    ClassName,
+    ClassNames,
+    Count,
+    MetricClass,
+    MetricName,
+    MetricNames,
+    Models,
+    Name,
+    OptionsToPaste,
+    OtherMetricName,
+    PValue,
+    Quoted,
+    QuotedList,
+    Risk,
+    Share,
+    Spot,
+    Threshold,
+    Value,
+    ValueOrUndefined,
+)
+from reportgen.findings.finding import Finding, Level
+
+
+class OnlyMistakes(Finding):
+    """No prediction is right, as when a file lists the errors alone."""
+
+    code = "only_mistakes"
+    level = Level.WARNING
+    section = "matrix"
+
+    models: Models
+
+
+class ScoresLookInverted(Finding):
+    """A model's ROC AUC is clearly below chance."""
+
+    code = "scores_look_inverted"
+    level = Level.WARNING
+    section = "curves"
+
+    model: Name
+    metric: MetricName
+    value: Value
+
+
+class NoBetterThanBaseline(Finding):
+    """A model's interval does not clear the trivial baseline."""
+
+    code = "no_better_than_baseline"
+    level = Level.WARNING
+    section = "classes"
+
+    model: Name
+    metric: MetricName
+    label: MetricClass
+    value: Value
+    baseline: Value
+
+
+class ClassOnlyPredicted(Finding):
+    """A model predicts classes that no example has."""
+
+    code = "class_only_predicted"
+    level = Level.WARNING
+    section = "matrix"
+
+    model: Name
+    classes: ClassNames
+    count: Count
+
+
+class AnswerOnlyPredicted(Finding):
+    """A model predicts classes that no example has, and --classes could make them invalid answers."""
+
+    code = "class_only_predicted"
+    level = Level.WARNING
+    section = "matrix"
+
+    model: Name
+    classes: ClassNames
+    count: Count
+    options: OptionsToPaste
+    kind: str = "listable"
+
+
+class FlagsTooLittle(Finding):
+    """A threshold flags far fewer rows than there are positives."""
+
+    code = "flags_too_little"
+    level = Level.WARNING
+    section = "curves"
+
+    model: Name
+    threshold: Threshold
+    count: Count
+    rows: Count
+
+
+BreakKind = Literal["since", "once", "during", "data_since", "data_once", "data_during"]
+
+
+class ChangedOverTime(Finding):
+    """A stretch of periods is unlike the rest: for a model, or with the data kinds, in the share of positives."""
+
+    code = "changed_over_time"
+    section = "groups"
+
+    level: Level
+    kind: BreakKind
+    model: Name
+    by: Quoted
+    metric: MetricName
+    label: MetricClass
+    value: Value
+    against: Value
+    period: Name
+    until: Name
+
+
+class UnequalErrors(Finding):
+    """Recall or FPR differs between two slices by more than chance."""
+
+    code = "unequal_errors"
+    level = Level.WARNING
+    section = "groups"
+
+    model: Name
+    by: Quoted
+    metric: MetricName
+    group: Quoted
+    other_group: Quoted
+    value: Value
+    against: Value
+
+
+class WeakSlice(Finding):
+    """A model is worse on a slice than overall, by more than chance."""
+
+    code = "weak_slice"
+    level = Level.WARNING
+    section = "groups"
+
+    model: Name
+    by: Quoted
+    group: Quoted
+    metric: MetricName
+    label: MetricClass
+    value: Value
+    overall: Value
+    rows: Count
+    p: PValue
+
+
+class WeakClass(Finding):
+    """The leader's F1 on one class is well under its average."""
+
+    code = "weak_class"
+    level = Level.NOTE
+    section = "classes"
+
+    model: Name
+    label: ClassName
+    value: Value
+    overall: Value
+    precision: ValueOrUndefined
+    recall: ValueOrUndefined
+
+
+class WeakSpotFound(Finding):
+    """The search found rows on which a model fails more."""
+
+    code = "weak_spot"
+    level = Level.WARNING
+    section = "mistakes"
+
+    model: Name
+    spot: Spot
+
+
+class MetricsDisagree(Finding):
+    """Another headline metric has another leader. With the kind `cross`, the two models' curves cross."""
+
+    code = "metrics_disagree"
+    section = "comparison"
+
+    level: Level
+    kind: Literal["plain", "cross"]
+    model: Name
+    metric: MetricName
+    label: MetricClass
+    value: Value
+    against: Value
+    other: Name
+    other_metric: OtherMetricName
+    other_value: Value
+    other_against: Value
+
+
+class Imbalanced(Finding):
+    """One class is so common that always answering it has a high accuracy."""
+
+    code = "imbalanced"
+    section = "classes"
+
+    level: Level
+    label: ClassName
+    share: Share
+
+
+class WorseOnRareClasses(Finding):
+    """A model's accuracy is well above its balanced accuracy."""
+
+    code = "imbalanced"
+    level = Level.WARNING
+    section = "classes"
+
+    model: Name
+    value: Value
+    against: Value
+    label: ClassName
+    share: Share
+    kind: str = "rare"
+
+
+class UndefinedMetric(Finding):
+    """A metric has no value for some classes. The kind says what averages do with them."""
+
+    code = "undefined_metric"
+    section = "classes"
+
+    level: Level
+    kind: Literal["zero", "skipped", "one_sided"]
+    model: Name
+    metric: MetricName
+    classes: ClassNames
+    count: Count
+
+
+class UndefinedInGroups(Finding):
+    """Metrics have no value in some folds, data sets or seeds."""
+
+    code = "undefined_metric"
+    level = Level.NOTE
+    section = "groups"
+
+    metrics: MetricNames
+    count: Count
+    by: Quoted
+    groups: QuotedList
+    kind: str = "groups"
+
+
+class Miscalibrated(Finding):
+    """A model's calibration error is more than chance would give."""
+
+    code = "miscalibrated"
+    level = Level.NOTE
+    section = "calibration"
+
+    model: Name
+    value: Value
+
+
+class WrongRiskLevel(Finding):
+    """A model's mean probability is far from the share of positives."""
+
+    code = "miscalibrated"
+    level = Level.NOTE
+    section = "calibration"
+
+    model: Name
+    claimed: Risk
+    observed: Risk
+    kind: str = "level"
+
+
+PictureFault = Literal["missing", "remote", "huge", "damaged"]
+
+
+class NoPicture(Finding):
+    """Some pictures cannot be shown. The kind says why."""
+
+    code = "no_picture"
+    level = Level.WARNING
+    section = "mistakes"
+
+    kind: PictureFault
+    count: Count
+    row: Name

@@ -1,0 +1,27 @@
+"""The stage between reading and analysis. It takes a `Dataset`, and gives one."""
+
+from reportgen.dataset.batch import Dataset
+from reportgen.errors import InputError
+from reportgen.operating.prevalence import at_prevalence
+from reportgen.operating.tuning import with_tuned_thresholds
+from reportgen.options.analysis import AnalysisOptions
+from reportgen.runners import Runner
+from reportgen.words.messages import message, option
+
+
+def _check_has_positive_class(dataset: Dataset, option_name: str) -> None:
+    """Refuse an option that means nothing without a positive class."""
+    task = dataset.setup.task
+    if not task.has_positive_class:
+        raise InputError(message("operating.binary_only", flag=option(option_name), task=task.name))
+
+
+def under_operating_conditions(dataset: Dataset, options: AnalysisOptions, runner: Runner) -> Dataset:
+    """Apply --prevalence, and then --tune-on, so that thresholds are chosen for the prevalence that they will meet."""
+    if options.prevalence is not None:
+        _check_has_positive_class(dataset, "prevalence")
+        dataset = at_prevalence(dataset, options.prevalence, runner)
+    if options.tune_on is not None:
+        _check_has_positive_class(dataset, "tune_on")
+        dataset = with_tuned_thresholds(dataset, options.tune_on, options, runner)
+    return dataset

@@ -1,0 +1,1 @@
+"""What a person reads: the catalogue of sentences, the messages made from it, and numbers as text."""
