@@ -13,7 +13,7 @@ def _value(view: View, gate: Gate) -> Cell:
     rule = parse_rule(gate.rule)
     if value is None:
         return Cell(view.say("gates.no_run" if gate.skipped else "gates.undefined"))
-    digits = next((n for n in range(4, 17) if rule.holds(round(value, n)) == rule.holds(value)), 17)
+    digits = next((n for n in range(4, 17) if rule.holds(numbers.rounded(value, n)) == rule.holds(value)), 17)
     if gate.before is None:
         return Cell(numbers.decimal(value, digits))
     now = view.estimates.pooled_value(gate.model, rule.metric, rule.label)

@@ -182,7 +182,7 @@ class View:
         has_interval = interval and estimate.low is not None
         note = numbers.interval(estimate.low, estimate.high, self.digits) if has_interval else ""
         if self.whole and estimate.sd is not None:
-            note = f"± {estimate.sd:.{self.digits}f}"
+            note = f"± {numbers.fixed(estimate.sd, self.digits)}"
         return Cell(self.number(estimate.value), note, strong, estimate=estimate)
 
     def model_cell(self, model: str) -> Cell:

@@ -93,7 +93,7 @@ def _leader_and_rival(view: View, leader: str, rival: str) -> str:
     sentences = []
     deciding = deciding_comparison(primary_comparisons(view), leader, rival)
     if ranks and len(view.ranked) > 2:
-        value, against = (f"{ranks.get(model, math.nan):.2f}" for model in (leader, rival))
+        value, against = (numbers.fixed(ranks.get(model, math.nan), 2) for model in (leader, rival))
         sentences.append(
             say("verdict.ranks", value=value, against=against, model=view.short(leader), rival=view.short(rival)),
         )

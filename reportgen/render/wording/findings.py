@@ -68,7 +68,7 @@ def _formatters(view: View, finding: SavedFinding) -> dict[Style, Callable[[Any]
         Style.RISK: lambda share: numbers.percent(share, 1 if share >= 0.01 else 3),
         Style.THRESHOLD: numbers.exact,
         Style.P_VALUE: view.p_value,
-        Style.SCIENTIFIC: "{:.1e}".format,
+        Style.SCIENTIFIC: numbers.scientific,
     }
 
 

@@ -37,13 +37,13 @@ class Step(NamedTuple):
 
 def decimal(value: float) -> str:
     """Format a rate with a digit to spare, so that a sum of rounded ones still comes out."""
-    nudged = value * (1 + 1e-14)  # A half goes up, as by hand; Python would round it to even.
-    return f"{nudged:.{_DIGITS}f}".rstrip("0").rstrip(".")
+    as_by_hand = round(value, 14)  # A sum of floats can fall just short of a half.
+    return numbers.fixed(as_by_hand, _DIGITS).rstrip("0").rstrip(".")
 
 
 def count(value: float) -> str:
     """Format a count. A weighted one keeps enough digits to be calculated with."""
-    return numbers.amount(value) if value == int(value) else f"{value:.6g}"
+    return numbers.amount(value) if value == int(value) else numbers.significant(value, 6)
 
 
 def total(terms: Iterable[Expression], most: int | None = _MOST_TERMS) -> Expression:

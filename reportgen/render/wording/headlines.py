@@ -113,14 +113,14 @@ def facts_line(view: View) -> str:
     """Describe the task, the data and the study's design in one line."""
     results = view.results
     say = view.say
-    parts = [say(f"task.{results.task}", count=f"{len(results.classes):,}")]
+    parts = [say(f"task.{results.task}", count=numbers.whole(len(results.classes)))]
     parts.append(say("page.rows", count=numbers.amount(results.rows)))
     if results.settings.report_on:
         parts.append(say("page.split", group=view.quote(results.settings.report_on)))
     if results.positive is not None:
         parts.append(say("page.positive", label=view.quote(results.positive)))
     if results.settings.prevalence:
-        parts.append(say("page.prevalence", share=f"{100 * results.settings.prevalence:.6g}%"))
+        parts.append(say("page.prevalence", share=numbers.significant_percent(results.settings.prevalence)))
     for groups in results.groups:
         if groups.are_replicates:
             parts.append(say(f"page.{groups.kind}", count=len(groups.names)))

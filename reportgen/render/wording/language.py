@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from reportgen.catalogue import parse_name
+from reportgen.words import numbers
 from reportgen.words.sentences import Sentences
 from reportgen.words.text import short
 
@@ -25,7 +26,7 @@ class Language(Sentences):
     def showing(self, key: str, shown: int, count: int) -> str:
         """Remark that only some of `count` things are shown, if that is so."""
         key = f"{key}_alone" if shown == 1 and f"{key}_alone" in self.sentences else key
-        return self(key, shown=shown, count=f"{count:,}") if shown < count else ""
+        return self(key, shown=shown, count=numbers.whole(count)) if shown < count else ""
 
     def join(self, *sentences: str) -> str:
         """Join sentences, skipping empty ones."""
@@ -36,7 +37,7 @@ class Language(Sentences):
         items = list(items)
         comma = self("join.comma")
         if count > len(items):
-            return self("join.more", items=comma.join(items), count=f"{count - len(items):,}")
+            return self("join.more", items=comma.join(items), count=numbers.whole(count - len(items)))
         return self("join.last", items=comma.join(items[:-1]), last=items[-1]) if items[1:] else "".join(items)
 
     def quote(self, name: str) -> str:
@@ -49,7 +50,7 @@ class Language(Sentences):
         text = self(
             f"metric.{parsed.base}",
             parameter=parsed.parameter_text,
-            percent=f"{100 * (parsed.parameter or 0):.6g}%",
+            percent=numbers.significant_percent(parsed.parameter or 0),
         )
         text = self(f"average.{parsed.average}", metric=text) if parsed.average else text
         return text if label is None else self("metric.of_class", metric=text, label=self.quote(label))

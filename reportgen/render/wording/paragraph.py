@@ -23,7 +23,7 @@ def _design(view: View) -> list[str]:
         first = say("paper.seeds_first", count=len(inner.names)) if inner else ""
         sentences += [say("paper.means", over=over), first if view.study.judged_over else say("paper.seed_variance")]
     if results.settings.prevalence:
-        sentences.append(say("paper.prevalence", share=f"{100 * results.settings.prevalence:.6g}%"))
+        sentences.append(say("paper.prevalence", share=numbers.significant_percent(results.settings.prevalence)))
     elif results.settings.weighted:
         sentences.append(say("paper.weighted"))
     return [*sentences, say("paper.clustered") if results.settings.clustered else ""]
@@ -51,7 +51,7 @@ def _tests(view: View) -> list[str]:
     if not tests:
         return []
     values = {"metric": view.metric(*view.primary), "tests": say.series(say(f"paper.test.{test}") for test in tests)}
-    values["alpha"] = f"{1 - results.settings.confidence:.4g}"
+    values["alpha"] = numbers.significant(1 - results.settings.confidence, 4)
     if results.challenges:
         margin, champion = numbers.exact(results.settings.margin or 0), view.short(results.settings.champion or "")
         return [say("paper.champion", champion=champion, margin=margin, count=len(results.challenges), **values)]

@@ -30,7 +30,7 @@ def spot_numbers(view: View, spot: WeakSpot) -> str:
     digits = 0 if spot.rest_error_rate >= 0.05 else 1 if spot.rest_error_rate >= 0.005 else 2
     rate, rest = (numbers.percent(share, digits) for share in (spot.error_rate, spot.rest_error_rate))
     share = numbers.percent(spot.share_of_errors, 0)
-    return view.say("spots.numbers", rate=rate, rest=rest, count=f"{spot.rows:,}", share=share)
+    return view.say("spots.numbers", rate=rate, rest=rest, count=numbers.whole(spot.rows), share=share)
 
 
 def describe_spot(view: View, spot: WeakSpot) -> str:
@@ -44,7 +44,9 @@ def spot_table(view: View) -> Table:
     rows, records = [], []
     for spot in view.results.weak_spots:
         shares = map(numbers.percent, (spot.error_rate, spot.rest_error_rate, spot.share_of_errors))
-        rows.append([view.model_cell(spot.model), *map(Cell, (spot_name(view, spot), f"{spot.rows:,}", *shares))])
+        rows.append(
+            [view.model_cell(spot.model), *map(Cell, (spot_name(view, spot), numbers.whole(spot.rows), *shares))]
+        )
         records.append({"model": spot.model, "spot": spot_name(view, spot)} | asdict(spot))
     head = view.say.each(
         "table.model",
