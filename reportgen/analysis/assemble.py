@@ -5,37 +5,36 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from reportgen.analysis.checks.gaps import gaps
-from reportgen.analysis.checks.run import Evidence, find
-from reportgen.analysis.compare.baselines import trivial_values
-from reportgen.analysis.compare.champion import challenges, check_champion
+from reportgen.analysis.checks.evidence import Evidence
+from reportgen.analysis.checks.run import in_reading_order, run_checks
+from reportgen.analysis.compare.baselines import baselines
+from reportgen.analysis.compare.champion import challenge_champion, check_champion
 from reportgen.analysis.compare.comparisons import compare
 from reportgen.analysis.compare.flips import flips
-from reportgen.analysis.compare.standings import find_design
+from reportgen.analysis.compare.standings import find_standings
 from reportgen.analysis.compare.verdict import decide
-from reportgen.analysis.curves import chart_data
 from reportgen.analysis.curves.decision_curves import decision_curves
-from reportgen.analysis.curves.thresholds import explored_labels, threshold_grids
+from reportgen.analysis.curves.enclosures import enclosures
+from reportgen.analysis.curves.explored import explored_labels
+from reportgen.analysis.curves.f_beta import f_curves
+from reportgen.analysis.curves.histograms import histograms
+from reportgen.analysis.curves.matrices import matrices
+from reportgen.analysis.curves.reliability import calibrations
+from reportgen.analysis.curves.roc_pr import drawn_curves
+from reportgen.analysis.curves.slider import threshold_grids
 from reportgen.analysis.estimates import all_estimates, group_sizes
-from reportgen.analysis.failures.wrong_rows import WrongRowSink, with_failures
+from reportgen.analysis.failures.gaps import gaps
+from reportgen.analysis.failures.run import find_failures
+from reportgen.analysis.failures.wrong_rows import WrongRowSink
 from reportgen.analysis.passes import Analysis, run_passes
 from reportgen.core.arrays import amount, at_once
 from reportgen.dataset.batch import Dataset
 from reportgen.findings.finding import Finding
 from reportgen.options.analysis import AnalysisOptions
-from reportgen.results.records import Baseline, ModelFacts, Provenance, Rank, Results, Settings
+from reportgen.results.records import ModelFacts, Provenance, Rank, Results, Settings
 from reportgen.runners import Runner
 
-
-def _test_set(analysis: Analysis) -> str:
-    """Hash the class counts and the first labels, by name, so that a class which is only predicted changes nothing."""
-    summary, classes = next(iter(analysis.models.values())).runs[0].summary, analysis.setup.classes
-    support = [(name, rows) for name, rows in zip(classes, summary.support.rows.tolist(), strict=True) if rows]
-    first_labels = [
-        classes[truth] if isinstance(truth, int) else [c for c, has in zip(classes, truth, strict=True) if has]
-        for truth in summary.first_truths
-    ]
-    return hashlib.sha256(ascii([support, first_labels]).encode()).hexdigest()[:16]
+_HASH_DIGITS = 16
 
 
 def analyse(
@@ -48,77 +47,135 @@ def analyse(
     with_working: bool,
     sink: WrongRowSink,
 ) -> Results:
-    """Compute all that a report holds. With --show or --images, every wrong row is given to `sink`."""
+    """Compute all that a report holds.
+
+    `notes` are the findings from reading the data. With --show or --images, every wrong row is given to `sink`.
+    """
     setup = dataset.setup
     check_champion(setup, options.champion)
     analysis = run_passes(dataset, options, with_working, runner)
+
     runner.progress("comparing", 0, 0)
-    design = find_design(analysis)
-    comparisons = compare(analysis, design)
-    verdict = decide(analysis, design, comparisons)
-    trials = challenges(analysis, design, options.champion, options.margin or 0.0) if options.champion else []
-    verdict = replace(verdict, decision=trials[0].decision if trials else None)
-    shown = verdict.leader or setup.models[0].name
-    trivial = trivial_values(analysis, analysis.models[shown])
-    if design.by:
-        trivial |= trivial_values(analysis, design.judged[shown])
+    standings = find_standings(analysis)
+    comparisons = compare(analysis, standings)
+    challenges = challenge_champion(analysis, standings, options.champion, options.margin)
+    verdict = decide(analysis, standings, comparisons, challenges)
+    main_model = verdict.leader or setup.models[0].name
+
     explored = explored_labels(analysis, options)
-    enclosures, curves = at_once(
-        partial(chart_data.enclosures, analysis, verdict.leader),
-        partial(chart_data.drawn_curves, analysis, explored),
-        int(analysis.models[shown].rows),
+    compared_curves, curves = at_once(
+        partial(enclosures, analysis, verdict.leader),
+        partial(drawn_curves, analysis, explored),
+        int(analysis.models[main_model].rows),
     )
-    facts = [
-        ModelFacts(model.name, amount(metrics.rows), model.threshold, *analysis.sketched[model.name][:2])
-        for model, metrics in zip(setup.models, analysis.models.values(), strict=True)
-    ]
-    findings = find(Evidence(analysis, design, comparisons, enclosures, verdict), notes)
-    results = Results(
+    grids = list(threshold_grids(analysis, options, explored, curves))
+
+    evidence = Evidence(
+        analysis=analysis,
+        standings=standings,
+        comparisons=comparisons,
+        enclosures=compared_curves,
+        verdict=verdict,
+    )
+    from_checks = run_checks(evidence)
+    failures = find_failures(dataset, analysis, options, runner, leader=verdict.leader, sink=sink)
+    findings = in_reading_order([*from_checks, *notes, *failures.findings])
+
+    model_facts = _model_facts(analysis)
+    return Results(
+        # What was evaluated, and how
         format="reportgen",
         version=1,
         task=setup.task.name,
         classes=list(setup.classes),
         positive=None if setup.positive is None else setup.classes[setup.positive],
         models=list(analysis.models),
-        rows=facts[0].rows,
-        verdict=verdict,
-        findings=[finding.saved() for finding in findings],
-        estimates=all_estimates(analysis),
-        comparisons=comparisons,
-        enclosures=enclosures,
-        settings=Settings(
-            options.confidence,
-            analysis.plan.betas,
-            options.zero_division,
-            options.costs,
-            list(setup.shown_columns),
-            setup.study.weighted,
-            setup.study.clustered,
-            setup.positive_guessed,
-            setup.study.report_on,
-            options.champion or None,
-            options.margin,
-            options.requested,
-            options.tune_on,
-            options.prevalence,
-        ),
-        provenance=replace(provenance, test_set=_test_set(analysis)),
-        model_facts=facts,
-        baselines=[Baseline(key.metric, value, analysis.label(key)) for key, value in trivial.items()],
+        model_facts=model_facts,
+        rows=model_facts[0].rows,
         groups=group_sizes(analysis),
-        matrices=list(chart_data.matrices(analysis)),
-        f_curves=chart_data.f_curves(analysis),
-        curves=curves,
-        threshold_grids=list(threshold_grids(analysis, options, explored, curves)),
-        calibrations=list(chart_data.calibrations(analysis)),
-        histograms=list(chart_data.histograms(analysis)),
+        settings=_settings(analysis, options),
+        provenance=replace(provenance, test_set=_test_set_hash(analysis)),
+        # The numbers
+        estimates=all_estimates(analysis),
+        baselines=baselines(analysis, standings, main_model),
+        sketches=[sketch for sketched in analysis.sketched.values() for sketch in sketched.sketches],
+        findings=[finding.saved() for finding in findings],
+        # Which model is better
+        verdict=verdict,
+        comparisons=comparisons,
+        challenges=challenges,
         flips=list(flips(analysis.both_wrong)),
-        challenges=trials,
-        gaps=list(gaps(analysis)),
+        ranks=[Rank(model=model, mean_rank=rank) for model, rank in standings.mean_ranks.items()],
+        omnibus=standings.omnibus,
+        critical_difference=standings.critical_difference(options.confidence),
+        # The charts
+        matrices=list(matrices(analysis)),
+        f_curves=f_curves(analysis),
+        curves=curves,
+        enclosures=compared_curves,
+        threshold_grids=grids,
+        calibrations=list(calibrations(analysis)),
+        histograms=list(histograms(analysis)),
         decision_curves=list(decision_curves(analysis)),
-        sketches=[sketch for model in analysis.sketched.values() for sketch in model.sketches],
-        ranks=[Rank(*rank) for rank in design.mean_ranks.items()],
-        omnibus=design.omnibus,
-        critical_difference=design.critical_difference(options.confidence),
+        # Where the models fail
+        gaps=list(gaps(analysis)),
+        search=failures.search,
+        weak_spots=failures.weak_spots,
+        examples=failures.rows.examples,
+        listings=failures.rows.listings,
+        mistakes=failures.rows.mistakes,
+        pictures=failures.rows.pictures,
+        labels_checked=failures.labels_checked,
     )
-    return with_failures(results, dataset, analysis, options, sink, runner)
+
+
+def _model_facts(analysis: Analysis) -> list[ModelFacts]:
+    """Record each model's number of rows, its threshold, and the hashes that identify its rows."""
+    return [
+        ModelFacts(
+            name=model.name,
+            rows=amount(analysis.models[model.name].rows),
+            threshold=model.threshold,
+            examples=analysis.sketched[model.name].examples,
+            buckets=analysis.sketched[model.name].buckets,
+        )
+        for model in analysis.setup.models
+    ]
+
+
+def _settings(analysis: Analysis, options: AnalysisOptions) -> Settings:
+    """Record the options that the numbers depend on."""
+    setup = analysis.setup
+    return Settings(
+        confidence=options.confidence,
+        betas=analysis.plan.betas,
+        zero_division=options.zero_division,
+        costs=options.costs,
+        show=list(setup.shown_columns),
+        weighted=setup.study.weighted,
+        clustered=setup.study.clustered,
+        positive_guessed=setup.positive_guessed,
+        report_on=setup.study.report_on,
+        champion=options.champion or None,
+        margin=options.margin,
+        metrics=options.requested,
+        tune_on=options.tune_on,
+        prevalence=options.prevalence,
+    )
+
+
+def _test_set_hash(analysis: Analysis) -> str:
+    """Hash the class counts and the first labels, by name, so that a class which is only predicted changes nothing."""
+    classes = analysis.setup.classes
+    first_model = next(iter(analysis.models.values()))
+    summary = first_model.runs[0].summary
+    class_counts = [(name, rows) for name, rows in zip(classes, summary.support.rows.tolist(), strict=True) if rows]
+    first_labels = [_by_name(truth, classes) for truth in summary.first_truths]
+    return hashlib.sha256(ascii([class_counts, first_labels]).encode()).hexdigest()[:_HASH_DIGITS]
+
+
+def _by_name(truth: int | list[bool], classes: tuple[str, ...]) -> str | list[str]:
+    """Name a row's class, or its labels."""
+    if isinstance(truth, int):
+        return classes[truth]
+    return [name for name, has_label in zip(classes, truth, strict=True) if has_label]

@@ -1,1 +1,5 @@
-"""Which model is better, and how sure that is."""
+"""Which model is better, and how strong the evidence is.
+
+`standings.py` holds the values that the models are judged by, `pair_tests/` the tests between two models, and
+`verdict.py` the conclusion.
+"""

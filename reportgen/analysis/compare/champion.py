@@ -3,67 +3,105 @@
 import math
 from statistics import NormalDist
 
-from reportgen.analysis.compare.pair_tests import PairTests
-from reportgen.analysis.compare.standings import Design
+from reportgen.analysis.compare.pair_tests.choice import deciding_test
+from reportgen.analysis.compare.pair_tests.contrast import Contrast
+from reportgen.analysis.compare.standings import Standings
 from reportgen.analysis.passes import Analysis
 from reportgen.core.differences import Difference
 from reportgen.core.distributions import critical_value
 from reportgen.dataset.batch import Setup
 from reportgen.errors import InputError
 from reportgen.results.records import Challenge, Decision
-from reportgen.words.messages import option, quoted, suggestion, tr
+from reportgen.words.messages import message, quoted, suggestion
 
-_USUAL_GAP = 0.01
+_USUAL_GAP = 0.01  # that more rows are to detect, where no margin is given
 _POWER = 0.8
 _BY_PREFERENCE: tuple[Decision, ...] = ("promote", "unsure", "keep")
 
 
 def check_champion(setup: Setup, champion: str | None) -> None:
     """Refuse a champion that is no model, or that has no challenger."""
+    if not champion:
+        return
     models = [model.name for model in setup.models]
-    if champion and champion not in models:
-        raise InputError(
-            tr(
-                "{option:champion} {champion} is not a model. {choices}",
-                champion=quoted(champion),
-                choices=suggestion(champion, models),
-            ),
-        )
-    if champion and len(models) == 1:
-        raise InputError(tr("{option:champion} needs a challenger. Give a second model, or leave it out."))
+    if champion not in models:
+        choices = suggestion(champion, models)
+        raise InputError(message("analysis.no_such_champion", champion=quoted(champion), choices=choices))
+    if len(models) == 1:
+        raise InputError(message("analysis.no_challenger"))
 
 
-def _rows_needed(rows: float, test: Difference, confidence: float, gap: float) -> int:
-    """Return n·(2.80·se/δ)², at the 95% level: the rows that detect a true gap of δ four times in five."""
+def challenge_champion(
+    analysis: Analysis,
+    standings: Standings,
+    champion: str | None,
+    margin: float | None,
+) -> list[Challenge]:
+    """Hold each other model against the champion, if there is one. The challenge that decides comes first."""
+    if not champion:
+        return []
+    key = analysis.primary
+    challengers = [model for model in standings.best_first(key) if model != champion]
+    bonferroni_confidence = 1 - (1 - analysis.confidence) / max(1, len(challengers))
+    contrast = Contrast(analysis=analysis, key=key, confidence=bonferroni_confidence, at_margin=True)
+
+    challenges = []
+    for challenger in challengers:
+        if challenge := _challenge(contrast, standings, challenger, champion, margin or 0.0):
+            challenges.append(challenge)
+    if not challenges:
+        raise InputError(message("analysis.champion_untestable", champion=quoted(champion), metric=key.metric))
+    return sorted(challenges, key=lambda challenge: _BY_PREFERENCE.index(challenge.decision))
+
+
+def _challenge(
+    contrast: Contrast,
+    standings: Standings,
+    challenger: str,
+    champion: str,
+    margin: float,
+) -> Challenge | None:
+    """Test one challenger against the champion; None if no test applies."""
+    outcome = deciding_test(contrast, standings.models[challenger], standings.models[champion])
+    if outcome is None:
+        return None
+    result = outcome.difference
+    decision = _decision(result, contrast.key.direction, margin)
+
+    # More rows do not remove the scatter over seeds, folds or data sets.
+    more_rows_would_help = standings.by is None and outcome.test != "seeds"
+    gap = None
+    rows_needed = None
+    if decision == "unsure" and more_rows_would_help:
+        gap = margin or _USUAL_GAP
+        rows_needed = _rows_needed(standings.models[challenger].rows, result, contrast.confidence, gap)
+
+    return Challenge(
+        model=challenger,
+        decision=decision,
+        test=outcome.test,
+        difference=result.difference,
+        low=result.low,
+        high=result.high,
+        confidence=contrast.confidence,
+        rows_needed=rows_needed,
+        gap=gap,
+    )
+
+
+def _decision(result: Difference, direction: int, margin: float) -> Decision:
+    """Decide by the side of the margin on which the whole interval of the challenger's gain lies."""
+    least_gain, most_gain = sorted((direction * result.low, direction * result.high))
+    if least_gain > -margin:
+        return "promote"
+    if most_gain < -margin:
+        return "keep"
+    return "unsure"
+
+
+def _rows_needed(rows: float, result: Difference, confidence: float, gap: float) -> int:
+    """Count the rows that would detect a true gap of δ four times in five. At the 95% level, n·(2.80·se/δ)²."""
     critical = critical_value(confidence)
-    error = (test.high - test.low) / (2 * critical)
-    return math.ceil(rows * ((critical + NormalDist().inv_cdf(_POWER)) * error / gap) ** 2)
-
-
-def challenges(analysis: Analysis, design: Design, champion: str, margin: float) -> list[Challenge]:
-    """Hold each other model against the champion, with Bonferroni's correction. The one that decides comes first."""
-    key, ranked, records = analysis.primary, design.best_first(analysis.primary), []
-    challengers = [model for model in ranked if model != champion]
-    confidence = 1 - (1 - analysis.confidence) / max(1, len(challengers))
-    for model in challengers:
-        metrics = design.judged[model]
-        if not (
-            outcome := PairTests(analysis, key, confidence, at_margin=True).deciding(metrics, design.judged[champion])
-        ):
-            continue
-        test = outcome.difference
-        worst, best = sorted(key.direction * end for end in (test.low, test.high))
-        decision: Decision = "promote" if worst > -margin else "keep" if best < -margin else "unsure"
-        needed = gap = None
-        # More rows do not remove the scatter over seeds, folds or data sets.
-        if decision == "unsure" and design.by is None and outcome.test != "seeds":
-            gap = margin or _USUAL_GAP
-            needed = _rows_needed(metrics.rows, test, confidence, gap)
-        records.append(Challenge(model, decision, outcome.test, *test[:3], confidence, needed, gap))
-    if not records:
-        problem = tr(
-            "no other model can be tested against it on {metric}. Choose another {option:primary}.",
-            metric=key.metric,
-        )
-        raise InputError(f"{option('champion')} {quoted(champion)}: {problem}")
-    return sorted(records, key=lambda record: _BY_PREFERENCE.index(record.decision))
+    standard_error = (result.high - result.low) / (2 * critical)
+    detectable_gap = (critical + NormalDist().inv_cdf(_POWER)) * standard_error
+    return math.ceil(rows * (detectable_gap / gap) ** 2)

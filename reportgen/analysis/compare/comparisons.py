@@ -3,31 +3,60 @@
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from reportgen.analysis.compare.pair_tests import Outcome, PairTests
+from reportgen.analysis.compare.pair_tests.choice import compare_means, compare_pooled
+from reportgen.analysis.compare.pair_tests.contrast import Contrast, Outcome
 from reportgen.analysis.compare.primary import compared_keys
-from reportgen.analysis.compare.standings import Design
-from reportgen.analysis.measure.measures import Key
+from reportgen.analysis.compare.standings import Standings
 from reportgen.analysis.passes import Analysis
 from reportgen.core.corrections import holm
 from reportgen.results.records import Comparison
 
-
-def _records(analysis: Analysis, key: Key, family: Mapping[tuple[str, str], Outcome | None]) -> Iterator[Comparison]:
-    tested = {pair: outcome for pair, outcome in family.items() if outcome}
-    adjusted = holm([outcome.difference.p for outcome in tested.values()])
-    for ((a, b), (test, difference, sets)), p_adjusted in zip(tested.items(), adjusted, strict=True):
-        yield Comparison(a, b, key.metric, test, *difference, p_adjusted, analysis.label(key), list(sets))
+# One metric's tests of one kind (on rows, on folds or on data sets), by the pair of models.
+_Family = Mapping[tuple[str, str], Outcome | None]
 
 
-def compare(analysis: Analysis, design: Design) -> list[Comparison]:
-    """Test every pair. Holm's correction runs over one metric's tests of one kind: on rows, folds or data sets."""
-    records, models = list[Comparison](), analysis.models
-    columns = [g.column for g in analysis.setup.study.groupings if g.kind == "fold" or g.column == design.by]
+def compare(analysis: Analysis, standings: Standings) -> list[Comparison]:
+    """Test every pair of models on each compared metric, with Holm's correction within each family of tests."""
+    comparisons: list[Comparison] = []
     for key in compared_keys(analysis.plan, analysis.primary):
-        tests = PairTests(analysis, key, analysis.confidence)
-        pairs = list(combinations([name for name, metrics in models.items() if key in metrics.intervals], 2))
-        records += _records(analysis, key, {(a, b): tests.on_examples(models[a], models[b]) for a, b in pairs})
-        for means in map(analysis.means.__getitem__, columns):
-            family = {(a, b): tests.on_groups(means[a], means[b]) for a, b in pairs if a in means and b in means}
-            records += _records(analysis, key, family)
-    return records
+        contrast = Contrast(analysis=analysis, key=key, confidence=analysis.confidence)
+        for family in _families(contrast, standings):
+            comparisons += _corrected(contrast, family)
+    return comparisons
+
+
+def _families(contrast: Contrast, standings: Standings) -> Iterator[_Family]:
+    """Run the tests on the pooled rows; then those on the folds, and on the data sets if the standings use them."""
+    analysis = contrast.analysis
+    models = analysis.models
+    with_interval = [model for model, metrics in models.items() if contrast.key in metrics.intervals]
+    pairs = list(combinations(with_interval, 2))
+    yield {(a, b): compare_pooled(contrast, models[a], models[b]) for a, b in pairs}
+
+    study = analysis.setup.study
+    for grouping in study.groupings:
+        if grouping is study.folds or grouping.column == standings.by:
+            means = analysis.means[grouping.column]
+            yield {(a, b): compare_means(contrast, means[a], means[b]) for a, b in pairs if a in means and b in means}
+
+
+def _corrected(contrast: Contrast, family: _Family) -> Iterator[Comparison]:
+    """Make the records of the tests that could be run, with their p-values adjusted for each other."""
+    outcomes = {pair: outcome for pair, outcome in family.items() if outcome is not None}
+    adjusted = holm([outcome.difference.p for outcome in outcomes.values()])
+    for (a, b), p_adjusted in zip(outcomes, adjusted, strict=True):
+        outcome = outcomes[a, b]
+        result = outcome.difference
+        yield Comparison(
+            a=a,
+            b=b,
+            metric=contrast.key.metric,
+            label=contrast.analysis.label(contrast.key),
+            test=outcome.test,
+            difference=result.difference,
+            low=result.low,
+            high=result.high,
+            p=result.p,
+            p_adjusted=p_adjusted,
+            sets=list(outcome.sets),
+        )

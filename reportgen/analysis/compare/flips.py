@@ -1,6 +1,6 @@
 """The rows that only one of two paired models gets right, and those that both get wrong."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 
@@ -16,34 +16,50 @@ from reportgen.results.records import Flip
 
 def paired_rivals(runs: list[ScopeMetrics]) -> list[Paired]:
     """Group the runs of the models that have predictions, and share their rows in every run."""
-    rivals, sizes = [], Counter(run.scope.model for run in runs)
-    for paired in pair_up(run for run in runs if run.summary.counts is not None):
-        whole = [model for model, size in Counter(run.model for run in paired).items() if size == sizes[model]]
-        if len(whole) > 1:
-            rivals.append(tuple(run for run in paired if run.model in whole))
+    runs_in_all = Counter(run.scope.model for run in runs)
+    with_predictions = [run for run in runs if run.summary.counts is not None]
+    rivals = []
+    for paired in pair_up(with_predictions):
+        runs_here = Counter(run.model for run in paired)
+        complete_models = [model for model, count in runs_here.items() if count == runs_in_all[model]]
+        if len(complete_models) > 1:
+            rivals.append(tuple(run for run in paired if run.model in complete_models))
     return rivals
 
 
-def _both_wrong(batches: list[Batch]) -> Array:
-    """Count, for each pair of runs, the rows that both get wrong. The diagonal has each one's own."""
-    wrong, mass = [batch.is_wrong for batch in batches], batches[0].mass
-    if mass is None:
-        bits = np.array([np.packbits(each) for each in wrong])
-        return np.array([np.bitwise_count(bits & row).sum(axis=1) for row in bits], float)
-    stacked = np.array(wrong)
-    return np.array([np.einsum("an,n->a", stacked[:, each], mass[each]) for each in wrong])
-
-
 def count_flips(wanted: Iterable[Paired], batches: Mapping[Scope, Batch]) -> dict[Paired, Array]:
-    """Count one piece of the data."""
-    return {runs: _both_wrong([batches[run] for run in runs]) for runs in wanted if runs[0] in batches}
+    """Count the errors that paired runs share, in one piece of the data."""
+    counts = {}
+    for runs in wanted:
+        if runs[0] in batches:
+            counts[runs] = _both_wrong([batches[run] for run in runs])
+    return counts
+
+
+def _both_wrong(batches: list[Batch]) -> Array:
+    """Count, for each pair of runs, the rows that both get wrong. The diagonal has each run's own errors."""
+    errors = [batch.is_wrong for batch in batches]
+    mass = batches[0].mass
+    if mass is None:
+        packed = np.array([np.packbits(is_wrong) for is_wrong in errors])
+        return np.array([np.bitwise_count(packed & of_run).sum(axis=1) for of_run in packed], float)
+    stacked = np.array(errors)
+    return np.array([np.einsum("an,n->a", stacked[:, is_wrong], mass[is_wrong]) for is_wrong in errors])
 
 
 def flips(counts: Mapping[Paired, Array]) -> Iterator[Flip]:
     """Give each pair of models its counts. With seeds, they are means over all pairs of runs."""
-    for runs, both in counts.items():
-        places = {run.model: [at for at, other in enumerate(runs) if other.model == run.model] for run in runs}
+    for runs, both_wrong in counts.items():
+        places = defaultdict(list)
+        for place, run in enumerate(runs):
+            places[run.model].append(place)
+        errors = {model: both_wrong.diagonal()[own].mean() for model, own in places.items()}
         for a, b in combinations(places, 2):
-            shared = both[np.ix_(places[a], places[b])].mean()
-            only_b, only_a = (max(0.0, both.diagonal()[places[model]].mean() - shared) for model in (a, b))
-            yield Flip(a, b, amount(only_a), amount(only_b), amount(shared))
+            shared_errors = both_wrong[np.ix_(places[a], places[b])].mean()
+            yield Flip(
+                a=a,
+                b=b,
+                only_a_right=amount(max(0.0, errors[b] - shared_errors)),
+                only_b_right=amount(max(0.0, errors[a] - shared_errors)),
+                both_wrong=amount(shared_errors),
+            )

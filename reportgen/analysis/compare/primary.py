@@ -9,53 +9,69 @@ from reportgen.analysis.measure.summary import Plan
 from reportgen.catalogue import f_name, parse_name
 from reportgen.core.metrics import DECLARATIONS
 from reportgen.errors import InputError
+from reportgen.options.analysis import MetricOfClass
 from reportgen.results.lookup import why_absent
+from reportgen.tasks import Task
 from reportgen.tasks.task import ClassBalance, PrimaryReason
-from reportgen.words.messages import option
+from reportgen.words.messages import message, option
+
+_AVERAGES_WITHOUT_INTERVAL = ("ovo", "ovo_harmonic")
 
 
-def check_present(plan: Plan, name: str, wanted: tuple[str, str | None], models: Sequence[ScopeMetrics]) -> Key:
-    """Return the key of a metric that an option names. Refuse one that no model has."""
-    (metric, label), classes = wanted, plan.setup.classes
-    key = Key(metric, classes.index(label) if label in classes else None)
-    if not any(key in model.measures for model in models) or (label is not None and label not in classes):
-        raise InputError(f"{option(name)} {metric}: {why_absent(metric, label, plan.setup.task, classes)}")
-    return key
-
-
-def _given(plan: Plan, wanted: tuple[str, str | None], models: Sequence[ScopeMetrics]) -> Key:
-    name, instead = parse_name(wanted[0]), f"Try {plan.setup.task.headline('f1')}."
-    if DECLARATIONS[name.base].interval is None or name.average in ("ovo", "ovo_harmonic"):
-        raise InputError(f"{option('primary')} {name}: it has no interval, so no verdict can rest on it. {instead}")
-    if not name.metric.has_direction:
-        raise InputError(f"{option('primary')} {name}: neither more nor less of it is better. {instead}")
-    return check_present(plan, "primary", wanted, models)
+def check_present(plan: Plan, name: str, wanted: MetricOfClass, models: Sequence[ScopeMetrics]) -> Key:
+    """Return the key of the metric that the option `name` asks for. Refuse one that no model has."""
+    metric, label = wanted
+    classes = plan.setup.classes
+    if label is None or label in classes:
+        key = Key(metric, None if label is None else classes.index(label))
+        if any(key in model.measures for model in models):
+            return key
+    reason = why_absent(metric, label, plan.setup.task, classes)
+    raise InputError(message("analysis.metric_absent", flag=option(name), metric=metric, reason=reason))
 
 
 def choose_primary(
     plan: Plan,
-    wanted: tuple[str, str | None] | None,
+    wanted: MetricOfClass | None,
     models: Sequence[ScopeMetrics],
 ) -> tuple[Key, PrimaryReason]:
     """Return the metric that was asked for, or else the usual one that the most models have; and the reason."""
+    task = plan.setup.task
     if wanted is not None:
-        return _given(plan, wanted, models), "chosen"
-    positive = plan.setup.positive
+        metric, _ = wanted
+        _check_can_be_primary(metric, task)
+        return check_present(plan, "primary", wanted, models), "chosen"
+
+    def models_with(metric: str) -> int:
+        return sum(not math.isnan(model.value(Key(metric))) for model in models)
+
+    reasons = task.primary_candidates(_class_balance(plan.setup.positive, models))
+    metric = max(reasons, key=models_with)
+    return Key(metric), reasons[metric]
+
+
+def _check_can_be_primary(metric: str, task: Task) -> None:
+    """Refuse a metric that has no interval, or no better direction."""
+    name = parse_name(metric)
+    instead = task.headline("f1")
+    if DECLARATIONS[name.base].interval is None or name.average in _AVERAGES_WITHOUT_INTERVAL:
+        raise InputError(message("analysis.primary_without_interval", metric=str(name), instead=instead))
+    if not name.metric.has_direction:
+        raise InputError(message("analysis.primary_without_direction", metric=str(name), instead=instead))
+
+
+def _class_balance(positive: int | None, models: Sequence[ScopeMetrics]) -> ClassBalance:
+    """Describe the classes. The share of positives is that of the first model's rows."""
     summary = models[0].summary
-    balance = ClassBalance(
+    return ClassBalance(
         positive_share=None if positive is None else summary.support.mass[positive] / summary.total.mass,
         has_stray_classes=any(model.summary.only_predicted for model in models),
     )
-    choices = plan.setup.task.primary_candidates(balance)
-    metric = max(choices, key=lambda name: sum(not math.isnan(model.value(Key(name))) for model in models))
-    return Key(metric), choices[metric]
 
 
 def compared_keys(plan: Plan, primary: Key) -> list[Key]:
     """List the metrics on which models are tested against each other, the primary one first."""
-    bases = [*map(f_name, plan.betas), "roc_auc", "average_precision"]
-    return list(
-        dict.fromkeys(
-            [primary, *plan.requested, Key("accuracy"), *(Key(plan.setup.task.headline(base)) for base in bases)],
-        ),
-    )
+    f_scores = [f_name(beta) for beta in plan.betas]
+    headlines = [Key(plan.setup.task.headline(metric)) for metric in (*f_scores, "roc_auc", "average_precision")]
+    keys = [primary, *plan.requested, Key("accuracy"), *headlines]
+    return list(dict.fromkeys(keys))

@@ -1,99 +1,101 @@
 """Which model leads on the primary metric, and whether the lead is real."""
 
-import math
-from collections import Counter
-from collections.abc import Mapping
-
 from reportgen.analysis.compare.baselines import beats_baseline
-from reportgen.analysis.compare.standings import Design
+from reportgen.analysis.compare.standings import Standings, leaders
 from reportgen.analysis.measure.measures import Key
-from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.passes import Analysis
 from reportgen.results.lookup import deciding_comparison
-from reportgen.results.records import Comparison, Verdict
+from reportgen.results.records import Challenge, Comparison, Verdict
 
 
-def leaders(models: Mapping[str, ScopeMetrics], key: Key) -> list[str]:
-    """List the models that share the best value."""
-    merits = {name: key.direction * metrics.value(key) for name, metrics in models.items()}
-    merits = {name: merit for name, merit in merits.items() if not math.isnan(merit)}
-    return [name for name, merit in merits.items() if merit >= max(merits.values()) - 1e-12]
+def decide(
+    analysis: Analysis,
+    standings: Standings,
+    comparisons: list[Comparison],
+    challenges: list[Challenge],
+) -> Verdict:
+    """Name the leader, and say whether it beats every rival. A lone model has the trivial baseline to beat.
+
+    The leader must win each of its tests, so they need no correction for their number.
+    """
+    metric = analysis.primary.metric
+    label = analysis.label(analysis.primary)
+    ranked = standings.best_first(analysis.primary)
+    if not ranked:
+        return Verdict(metric=metric, label=label, why=analysis.why, leader=None, decided=False)
+
+    leader = ranked[0]
+    if len(standings.models) == 1:
+        decided = bool(beats_baseline(analysis, standings.models[leader]))
+        return Verdict(metric=metric, label=label, why=analysis.why, leader=leader, decided=decided, by=standings.by)
+
+    alpha = 1 - analysis.confidence
+    of_primary = [test for test in comparisons if test.metric == metric and test.label == label]
+    tests = {other: deciding_comparison(of_primary, leader, other) for other in standings.models if other != leader}
+    undecided = [other for other, test in tests.items() if not is_clear_win(test, leader, alpha)]
+    rival = _closest_rival([other for other in ranked[1:] if tests[other] is not None], undecided)
+    against_rival = None if rival is None else tests[rival]
+    return Verdict(
+        metric=metric,
+        label=label,
+        why=analysis.why,
+        by=standings.by,
+        leader=leader,
+        decided=not undecided,
+        undecided=undecided,
+        rival=rival,
+        test=None if against_rival is None else against_rival.test,
+        best=_possibly_best(ranked, undecided, of_primary, alpha),
+        wins=_wins_by_dataset(analysis),
+        decision=challenges[0].decision if challenges else None,
+    )
 
 
-def is_clear_win(comparison: Comparison | None, model: str, level: float) -> bool:
-    """Tell whether a comparison favours this model, with its unadjusted p under the level."""
+def is_clear_win(comparison: Comparison | None, model: str, alpha: float) -> bool:
+    """Tell whether a comparison favours this model, with its unadjusted p under `alpha`."""
     if comparison is None:
         return False
-    lead = Key(comparison.metric).direction * comparison.difference * (1 if comparison.a == model else -1)
-    return lead > 0 and comparison.p < level
+    lead_of_a = Key(comparison.metric).direction * comparison.difference
+    lead = lead_of_a if comparison.a == model else -lead_of_a
+    return lead > 0 and comparison.p < alpha
+
+
+def _closest_rival(tested: list[str], undecided: list[str]) -> str | None:
+    """Pick the best model that the leader does not clearly beat, or else the runner-up. `tested` is best first."""
+    for model in tested:
+        if model in undecided:
+            return model
+    return tested[0] if tested else None
+
+
+def _possibly_best(ranked: list[str], undecided: list[str], comparisons: list[Comparison], alpha: float) -> list[str]:
+    """List the models that cannot be ruled out as the best, the leader first. Those without a value come last."""
+    leader, *others = ranked
+    if not undecided:
+        return [leader]
+    unbeaten = [model for model in others if not _is_ruled_out(model, ranked, comparisons, alpha)]
+    without_value = [model for model in undecided if model not in ranked]
+    return [leader, *unbeaten, *without_value]
+
+
+def _is_ruled_out(model: str, ranked: list[str], comparisons: list[Comparison], alpha: float) -> bool:
+    """Tell whether one of K-1 rivals beats a model one-sided at alpha/(K-1), and as clearly as a verdict needs."""
+    rivals = [other for other in ranked if other != model]
+    two_sided_alpha = min(alpha, 2 * alpha / len(rivals))
+    own_tests = [test for test in comparisons if model in (test.a, test.b)]
+    return any(is_clear_win(deciding_comparison(own_tests, model, rival), rival, two_sided_alpha) for rival in rivals)
 
 
 def _wins_by_dataset(analysis: Analysis) -> dict[str, int]:
-    grouping = analysis.setup.study.datasets
-    if grouping is None:
+    """Count the data sets on which each model alone is the best, of two or more."""
+    datasets = analysis.setup.study.datasets
+    if datasets is None:
         return {}
-    groups = {model: analysis.groups(model, grouping) for model in analysis.models}
-    wins: Counter[str] = Counter()
-    for at in range(len(grouping.names)):
-        present = {model: by_set[at] for model, by_set in groups.items() if at in by_set}
+    by_model = {model: analysis.groups(model, datasets) for model in analysis.models}
+    wins = dict.fromkeys(by_model, 0)
+    for dataset in range(len(datasets.names)):
+        present = {model: groups[dataset] for model, groups in by_model.items() if dataset in groups}
         best = leaders(present, analysis.primary)
         if len(best) == 1 and len(present) > 1:
             wins[best[0]] += 1
-    return {model: wins[model] for model in groups}
-
-
-def _not_ruled_out(ranked: list[str], comparisons: list[Comparison], level: float) -> list[str]:
-    """Keep a model unless a rival beats it one-sided at level/(K-1), and at least as clearly as a verdict needs."""
-    two_sided = min(level, 2 * level / (len(ranked) - 1))
-    by_model = {model: [c for c in comparisons if model in (c.a, c.b)] for model in ranked}
-
-    def is_beaten(model: str) -> bool:
-        rivals = (other for other in ranked if other != model)
-        return any(
-            is_clear_win(deciding_comparison(by_model[model], model, other), other, two_sided) for other in rivals
-        )
-
-    return [ranked[0], *(model for model in ranked[1:] if not is_beaten(model))]
-
-
-def decide(analysis: Analysis, design: Design, comparisons: list[Comparison]) -> Verdict:
-    """Name the leader, and say whether it beats every rival.
-
-    It must win each of these tests, so they need no correction.
-    """
-    key, why, label, level = analysis.primary, analysis.why, analysis.label(analysis.primary), 1 - analysis.confidence
-    ranked = design.best_first(key)
-    if not ranked:
-        return Verdict(key.metric, why, None, False, label=label)
-    leader = ranked[0]
-    if len(design.judged) == 1:
-        return Verdict(
-            key.metric,
-            why,
-            leader,
-            bool(beats_baseline(analysis, design.judged[leader])),
-            label=label,
-            by=design.by,
-        )
-    of_primary = [c for c in comparisons if (c.metric, c.label) == (key.metric, label)]
-    tests = {other: deciding_comparison(of_primary, leader, other) for other in design.judged if other != leader}
-    undecided = [other for other, test in tests.items() if not is_clear_win(test, leader, level)]
-    # Where the lead is decided, the runner-up; else the best of those that are not beaten.
-    rival = min((other for other in ranked[1:] if tests[other]), key=lambda other: other not in undecided, default=None)
-    test = tests[rival] if rival else None
-    best = _not_ruled_out(ranked, of_primary, level) if undecided and ranked[1:] else [leader]
-    best += [model for model in undecided if model not in ranked]
-    wins = _wins_by_dataset(analysis)
-    return Verdict(
-        key.metric,
-        why,
-        leader,
-        not undecided,
-        test.test if test else None,
-        label,
-        rival,
-        undecided,
-        wins,
-        design.by,
-        best,
-    )
+    return wins

@@ -1,1 +1,4 @@
-"""The data behind the charts and the threshold slider."""
+"""The data behind the matrices, the charts and the threshold slider.
+
+Where a model has several seeds, its counts here are those of one run, on average.
+"""

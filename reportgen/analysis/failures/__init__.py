@@ -1,1 +1,4 @@
-"""Where the models fail: the wrong rows, suspect labels and weak spots."""
+"""Where the models fail: gaps between slices, weak spots, the wrong rows and suspect labels.
+
+`run.py` finds those that need another look at the rows.
+"""

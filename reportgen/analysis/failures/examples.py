@@ -2,118 +2,217 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from reportgen.analysis.failures.listings import Collector, ListKey, Row, class_lists
+from reportgen.analysis.failures.listings import (
+    SUSPECT,
+    WRONG,
+    Collector,
+    ListKey,
+    PicturePath,
+    Row,
+    class_lists,
+    shortened,
+)
 from reportgen.dataset.batch import Setup
-from reportgen.findings import of_models
 from reportgen.findings.finding import Finding
-from reportgen.findings.of_models import PictureFault
+from reportgen.findings.of_models import NoPicture, PictureFault
 from reportgen.results.records import Example, Listing, Mistake, Picture
 
 MOST_EXAMPLES = 20_000
 _TEXT_BUDGET = 300_000  # bytes
 _PICTURE_BUDGET = 750_000  # which is 1 MB in base64
 _MOST_PICTURES = 2000  # files to open
-_ROW_BYTES = 60
-_BRIEF = 200  # characters of a cell, once the budget is spent
+_ROW_BYTES = 60  # that a row takes besides its texts
+_LONGEST_PAST_BUDGET = 200  # characters of a cell
 _MOST_MISTAKES = 20
-_WRONG, _SUSPECT = ListKey("wrong"), ListKey("suspect")
 
 
-class Examples(NamedTuple):
-    """The parts of `Results` that hold rows."""
+@dataclass(frozen=True, kw_only=True)
+class HeldRows:
+    """The parts of `Results` that hold rows, and the findings on pictures that cannot be shown."""
 
-    examples: list[Example]
-    listings: list[Listing]
-    pictures: list[Picture]
-    mistakes: list[Mistake]
+    examples: list[Example] = field(default_factory=list)
+    listings: list[Listing] = field(default_factory=list)
+    mistakes: list[Mistake] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+class _Thumbnails(NamedTuple):
+    """The pictures that a report holds."""
+
+    pictures: list[Picture]  # each once, however many files have it
+    places: dict[PicturePath, int]  # in `pictures`
     findings: list[Finding]
 
 
+def gather(setup: Setup, collectors: Sequence[Collector]) -> HeldRows:
+    """Turn what was collected into records. The collectors come best model first, which gets the budget first."""
+    chosen = _within_budget(collectors)
+    thumbnails = _thumbnails([row for _, row in chosen])
+
+    examples: list[Example] = []
+    listings: list[Listing] = []
+    mistakes: list[Mistake] = []
+    for collector in sorted(collectors, key=lambda collector: setup.models.index(collector.model)):
+        model = collector.model.name
+        rows = sorted(row for owner, row in chosen if owner == model)
+        listings += _listings(collector, rows, first_place=len(examples))
+        examples += [_example(setup, model, row, thumbnails.places) for row in rows]
+        mistakes += _mistakes(setup, model, rows)
+    return HeldRows(
+        examples=examples,
+        listings=listings,
+        mistakes=mistakes,
+        pictures=thumbnails.pictures,
+        findings=thumbnails.findings,
+    )
+
+
+def _within_budget(collectors: Sequence[Collector]) -> list[tuple[str, Row]]:
+    """Choose rows in turn, each with its model's name.
+
+    The first of every list is kept even past the budget, but with its text cut short.
+    """
+    queue = []
+    for priority, collector in enumerate(collectors):
+        queue += [(turn, priority, row) for row, turn in _turns(collector).items()]
+    queue.sort()
+
+    chosen = []
+    room = _TEXT_BUDGET
+    counted_texts: set[str] = set()
+    for turn, priority, row in queue[:MOST_EXAMPLES]:
+        if room < 0:
+            if turn >= 1:
+                break
+            row = row._replace(shown=tuple(shortened(text, _LONGEST_PAST_BUDGET) for text in row.shown))
+        room -= _ROW_BYTES + sum(len(text.encode()) for text in row.shown if text not in counted_texts)
+        counted_texts.update(row.shown)
+        chosen.append((collectors[priority].model.name, row))
+    return chosen
+
+
 def _turns(collector: Collector) -> dict[Row, float]:
-    """Say when each row's turn comes: every list's first row, then their second, and so on. Right rows wait longer."""
+    """Say when each row's turn comes: the earliest that any of its lists gives it."""
     turns: dict[Row, float] = {}
     for key, rows in collector.kept.items():
-        is_right = key.kind == "cell" and key.first == key.second
         for rank, row in enumerate(rows):
-            turn = 3 * rank + 0.5 if is_right else rank - _MOST_MISTAKES * (key == _WRONG)
+            turn = _turn(key, rank)
             turns[row] = min(turn, turns.get(row, turn))
     return turns
 
 
-def _within_budget(collectors: Sequence[Collector]) -> list[tuple[str, Row]]:
-    """Choose rows in turn. The first of every list is kept even past the budget, but with its text cut short."""
-    queue = sorted((turn, at, row) for at, each in enumerate(collectors) for row, turn in _turns(each).items())
-    chosen, room, texts = [], _TEXT_BUDGET, set[str]()
-    for turn, at, row in queue[:MOST_EXAMPLES]:
-        if room < 0 and turn >= 1:
-            break
-        if room < 0:
-            row = row._replace(shown=tuple(t if len(t) <= _BRIEF else t[:_BRIEF] + "…" for t in row.shown))
-        room -= _ROW_BYTES + sum(len(text.encode()) for text in row.shown if text not in texts)
-        texts.update(row.shown)
-        chosen.append((collectors[at].model.name, row))
-    return chosen
+def _turn(key: ListKey, rank: int) -> float:
+    """Take every list's first row, then their second, and so on. The worst mistakes go first, and right rows wait."""
+    if key == WRONG:
+        return rank - _MOST_MISTAKES
+    if key.is_of_right_rows:
+        return 3 * rank + 0.5
+    return rank
 
 
-def _pictures(rows: Sequence[Row]) -> tuple[dict[tuple[str, str], Picture | PictureFault], list[Finding]]:
-    """Make thumbnails in turn, until the budget is spent. A file that cannot be used has its fault instead."""
-    made, room = dict[tuple[str, str], Picture | PictureFault](), _PICTURE_BUDGET
-    if not (paths := {row.picture: row.number for row in rows if row.picture}):
-        return made, []
+def _thumbnails(rows: Sequence[Row]) -> _Thumbnails:
+    """Make the rows' thumbnails in turn, until the budget is spent, and report the files that cannot be used."""
+    row_numbers = {row.picture: row.number for row in rows if row.picture}
+    if not row_numbers:
+        return _Thumbnails(pictures=[], places={}, findings=[])
     from reportgen.read.pictures import thumbnail
 
-    for path in list(paths)[:_MOST_PICTURES]:
-        picture = thumbnail(*path)
-        if (room := room - (len(picture.data) if isinstance(picture, Picture) else 0)) < 0:
+    distinct: dict[Picture, int] = {}
+    places = {}
+    rows_by_fault: dict[PictureFault, list[int]] = defaultdict(list)
+    room = _PICTURE_BUDGET
+    for path in list(row_numbers)[:_MOST_PICTURES]:
+        picture_or_fault = thumbnail(*path)
+        if not isinstance(picture_or_fault, Picture):
+            rows_by_fault[picture_or_fault].append(row_numbers[path])
+            continue
+        room -= len(picture_or_fault.data)
+        if room < 0:
             break
-        made[path] = picture
-    faults = defaultdict(list)
-    for path, fault in made.items():
-        if not isinstance(fault, Picture):
-            faults[fault].append(paths[path])
-    return made, [of_models.NoPicture(kind=kind, count=len(at), row=str(min(at))) for kind, at in faults.items()]
+        places[path] = distinct.setdefault(picture_or_fault, len(distinct))
+
+    findings: list[Finding] = [
+        NoPicture(kind=fault, count=len(numbers), row=str(min(numbers))) for fault, numbers in rows_by_fault.items()
+    ]
+    return _Thumbnails(pictures=list(distinct), places=places, findings=findings)
 
 
-def _listing(setup: Setup, model: str, key: ListKey, rows: int, places: list[int]) -> Listing:
-    label = setup.classes[key.first] if key.kind in ("cell", "class", "missed", "added") else None
-    predicted = setup.classes[key.second] if key.kind == "cell" and key.second < len(setup.classes) else None
-    rival = setup.models[key.first].name if key.kind == "flip" else None
-    return Listing(model, key.kind, rows, places, label, predicted, rival, key.first if key.kind == "spot" else None)
+def _class_names(setup: Setup, labels: tuple[int, ...]) -> list[str]:
+    return [setup.classes[label] for label in labels]
 
 
-def _listings(collector: Collector, places: Mapping[Row, int]) -> Iterator[Listing]:
-    """Give each list all its rows that were chosen, whichever list they were chosen for."""
-    setup, totals = collector.setup, Counter(collector.totals)
-    size, members = len(setup.classes), defaultdict(list)
+def _example(setup: Setup, model: str, row: Row, picture_places: Mapping[PicturePath, int]) -> Example:
+    """Make the record of one row."""
+    return Example(
+        model=model,
+        row=row.number,
+        truth=_class_names(setup, row.truth),
+        predicted=_class_names(setup, row.predicted),
+        shown=list(row.shown),
+        confidence=row.confidence,
+        suspect_label=SUSPECT in row.marks,
+        picture=None if row.picture is None else picture_places.get(row.picture),
+    )
+
+
+def _mistakes(setup: Setup, model: str, rows: list[Row]) -> Iterator[Mistake]:
+    """Yield the most confident wrong rows, if they have cells to show."""
+    wrong = [row for row in rows if WRONG in row.marks]
+    for row in wrong[:_MOST_MISTAKES]:
+        if row.shown:
+            yield Mistake(
+                model=model,
+                truth=_class_names(setup, row.truth),
+                predicted=_class_names(setup, row.predicted),
+                score=row.score,
+                shown=list(row.shown),
+            )
+
+
+def _listings(collector: Collector, rows: list[Row], first_place: int) -> Iterator[Listing]:
+    """Give each list all its rows that were chosen, whichever list they were chosen for.
+
+    The rows will stand among the report's examples from `first_place` on.
+    """
+    members = defaultdict(list)
+    for place, row in enumerate(rows, first_place):
+        for key in (*row.marks, *class_lists(collector.setup, row)):
+            members[key].append(place)
+    totals = collector.totals + _errors_by_class(collector)
+    for key in sorted(totals):
+        yield _listing(collector, key, totals[key], members[key])
+
+
+def _errors_by_class(collector: Collector) -> Counter[ListKey]:
+    """Count the rows of each class's list: the wrong rows that have the class, or were taken for it."""
+    no_answer = len(collector.setup.classes)
+    totals: Counter[ListKey] = Counter()
     for key, rows in collector.totals.items():
         if key.kind in ("missed", "added"):
             totals[ListKey("class", key.first)] += rows
-        elif key.kind == "cell" and key.first != key.second:
-            totals.update({ListKey("class", label): rows for label in key[1:] if label != size})
-    for row, place in places.items():
-        for key in (*row.marks, *class_lists(row, size, setup.task.has_label_sets)):
-            members[key].append(place)
-    return (_listing(setup, collector.model.name, key, totals[key], members[key]) for key in sorted(totals))
+        elif key.kind == "cell" and not key.is_of_right_rows:
+            totals[ListKey("class", key.first)] += rows
+            if key.second != no_answer:
+                totals[ListKey("class", key.second)] += rows
+    return totals
 
 
-def gather(setup: Setup, collectors: Sequence[Collector]) -> Examples:
-    """Turn what was collected into records. The collectors come best model first."""
-    chosen = _within_budget(collectors)
-    made, findings = _pictures([row for _, row in chosen])
-    pictures = {each: at for at, each in enumerate(dict.fromkeys(p for p in made.values() if isinstance(p, Picture)))}
-    result = Examples([], [], list(pictures), [], findings)
-    for collector in sorted(collectors, key=lambda each: setup.models.index(each.model)):
-        model = collector.model.name
-        rows = sorted(row for name, row in chosen if name == model)
-        result.listings.extend(_listings(collector, {row: at for at, row in enumerate(rows, len(result.examples))}))
-        wrong = [row for row in rows if _WRONG in row.marks][:_MOST_MISTAKES]
-        for row in rows:
-            truth, predicted = ([setup.classes[at] for at in codes] for codes in (row.truth, row.predicted))
-            picture = made.get(row.picture) if row.picture else None
-            about = (row.confidence, _SUSPECT in row.marks, pictures[picture] if isinstance(picture, Picture) else None)
-            result.examples.append(Example(model, row.number, truth, predicted, list(row.shown), *about))
-            if row.shown and row in wrong:
-                result.mistakes.append(Mistake(model, truth, predicted, row.score, list(row.shown)))
-    return result
+def _listing(collector: Collector, key: ListKey, rows: int, places: list[int]) -> Listing:
+    """Make the record of one list, with names in place of its key's numbers."""
+    setup = collector.setup
+    is_of_class = key.kind in ("cell", "class", "missed", "added")
+    has_predicted_class = key.kind == "cell" and key.second < len(setup.classes)
+    return Listing(
+        model=collector.model.name,
+        kind=key.kind,
+        rows=rows,
+        examples=places,
+        label=setup.classes[key.first] if is_of_class else None,
+        predicted=setup.classes[key.second] if has_predicted_class else None,
+        rival=setup.models[key.first].name if key.kind == "flip" else None,
+        spot=key.first if key.kind == "spot" else None,
+    )

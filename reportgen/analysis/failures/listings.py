@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.analysis.failures.confidence import confidence_of
 from reportgen.core.arrays import Array, run_starts
 from reportgen.dataset.batch import Batch, Model, Setup
 from reportgen.read.cells.labels import as_text
@@ -14,7 +15,9 @@ from reportgen.results.records import ListingKind
 
 MOST_OF_LIST = 50
 _MOST_RIGHT = 12  # of a class
-_LONGEST_SHOWN = 2000
+_LONGEST_SHOWN = 2000  # characters of a cell
+
+PicturePath = tuple[str, str]  # a folder, and a path from it
 
 
 class ListKey(NamedTuple):
@@ -22,75 +25,53 @@ class ListKey(NamedTuple):
 
     kind: ListingKind
     first: int = 0  # a class, a model or a spot
-    second: int = 0  # a cell's predicted class
+    second: int = 0  # a cell's predicted class; one past the last class for no valid answer
+
+    @property
+    def is_of_right_rows(self) -> bool:
+        """Tell whether this is a cell on the matrix's diagonal. Every other list has only wrong rows."""
+        return self.kind == "cell" and self.first == self.second
+
+
+WRONG = ListKey("wrong")
+SUSPECT = ListKey("suspect")
 
 
 class Row(NamedTuple):
-    """An example. They sort most confident first."""
+    """An example as one model answered it. Rows sort by their first two fields, the most confident first."""
 
-    doubt: float
+    sort_key: float
     place: int  # among the run's rows
-    number: int
+    number: int  # in its file
     truth: tuple[int, ...]
-    predicted: tuple[int, ...]
+    predicted: tuple[int, ...]  # empty for no valid answer
     confidence: float | None
     score: float | None
     shown: tuple[str, ...]
-    picture: tuple[str, str] | None  # a folder, and a path from it
+    picture: PicturePath | None
     marks: frozenset[ListKey]  # the lists that it is in, besides those of its classes
 
 
-def confidence(setup: Setup, model: Model, batch: Batch) -> tuple[Array | None, Array | None]:
-    """Return how sure the model was of each answer, and the score behind that.
-
-    It is the answer's probability; or else its score, counted from the threshold. A multilabel row goes by its surest
-    wrong label.
-    """
-    if batch.scores is None or (setup.task.has_rival_scores and batch.probability is not None):
-        return batch.probability, batch.probability
-    if setup.task.has_rival_scores:
-        return (top := batch.scores.max(axis=0)), top
-    assert batch.pred is not None
-    scored, cut = list(model.scored), model.threshold or 0.0
-    is_given = batch.pred[scored] if batch.pred.ndim == 2 else (batch.pred == setup.positive)[None]
-    yes, no = (batch.scores, 1 - batch.scores) if model.probabilities else (batch.scores - cut, cut - batch.scores)
-    sure = np.where(is_given, yes, no)
-    if setup.task.has_positive_class:
-        return sure[0], batch.scores[0]
-    is_wrong = (batch.pred != batch.truth)[scored]
-    at = np.where(is_wrong.any(axis=0), np.where(is_wrong, sure, -np.inf).argmax(axis=0), sure.argmin(axis=0))
-    return sure[at, np.arange(batch.size)], batch.scores[at, np.arange(batch.size)]
+def shortened(text: str, longest: int) -> str:
+    """Cut a long text short, with an ellipsis."""
+    return text if len(text) <= longest else text[:longest] + "…"
 
 
-def class_lists(row: Row, size: int, is_multilabel: bool) -> list[ListKey]:
-    """List the lists that a row is in by its classes."""
-    if is_multilabel:
-        missed, added = set(row.truth) - set(row.predicted), set(row.predicted) - set(row.truth)
-        keys = [*(ListKey("missed", at) for at in missed), *(ListKey("added", at) for at in added)]
-        return keys + [ListKey("class", at) for at in missed | added]
-    classes = [] if row.truth == row.predicted else [ListKey("class", at) for at in row.truth + row.predicted]
-    return [ListKey("cell", row.truth[0], row.predicted[0] if row.predicted else size), *classes]
+def class_lists(setup: Setup, row: Row) -> list[ListKey]:
+    """Name the lists that a row is in by its true and its predicted classes."""
+    if setup.task.has_label_sets:
+        missed = set(row.truth) - set(row.predicted)
+        added = set(row.predicted) - set(row.truth)
+        keys = [ListKey("missed", label) for label in missed]
+        keys += [ListKey("added", label) for label in added]
+        keys += [ListKey("class", label) for label in missed | added]
+        return keys
 
-
-def _by_class(batch: Batch, order: Array, size: int) -> Iterator[tuple[ListKey, Array]]:
-    """Yield each cell's rows, or those that miss or add each label, most confident first."""
-    assert batch.pred is not None
-    if batch.truth.ndim == 2:
-        for label, (truth, pred) in enumerate(zip(batch.truth, batch.pred, strict=True)):
-            yield ListKey("missed", label), order[(truth & ~pred)[order]]
-            yield ListKey("added", label), order[(pred & ~truth)[order]]
-        return
-    cells = (batch.truth.astype(np.int32) * (size + 1) + batch.pred)[order]
-    by_cell = np.argsort(cells, kind="stable")
-    starts = run_starts(cells[by_cell])
-    for start, rows in zip(starts, np.split(order[by_cell], starts[1:]), strict=True):
-        yield ListKey("cell", *divmod(int(cells[by_cell[start]]), size + 1)), rows
-
-
-def _codes(labels: Array, row: int, size: int) -> tuple[int, ...]:
-    if labels.ndim == 2:
-        return tuple(np.flatnonzero(labels[:, row]).tolist())
-    return (int(labels[row]),) if labels[row] < size else ()
+    no_answer = len(setup.classes)
+    keys = [ListKey("cell", row.truth[0], row.predicted[0] if row.predicted else no_answer)]
+    if row.truth != row.predicted:
+        keys += [ListKey("class", label) for label in row.truth + row.predicted]
+    return keys
 
 
 @dataclass
@@ -99,51 +80,123 @@ class Collector:
 
     setup: Setup
     model: Model
-    depth: int  # rows of a cell; fewer where there are very many cells
-    totals: Counter[ListKey] = field(default_factory=Counter)
+    rows_per_cell: int  # fewer where there are very many cells
+    totals: Counter[ListKey] = field(default_factory=Counter)  # how many rows each list has in all
     kept: dict[ListKey, list[Row]] = field(default_factory=dict)
-    seen: int = 0
+    rows_seen: int = 0
 
-    def _most(self, key: ListKey) -> int:
-        if key.kind == "cell" and key.first == key.second:
-            return min(self.depth, _MOST_RIGHT)
-        return self.depth if key.kind in ("cell", "missed", "added") else MOST_OF_LIST
+    def add(self, batch: Batch, confidence: Array | None, marks: Mapping[ListKey, Array]) -> None:
+        """Take in a batch. `marks` has the rows of the lists that are not by class."""
+        sort_keys = _sort_keys(batch, confidence)
+        lists = self._lists(batch, np.argsort(sort_keys, kind="stable"), marks)
+        self.totals.update({key: len(rows) for key, rows in lists.items()})
 
-    def _rows(self, batch: Batch, chosen: Array, doubt: Array, marks: Mapping[ListKey, Array]) -> Iterator[Row]:
-        part, size = batch.take(chosen), len(self.setup.classes)
+        entrants = {key: self._entrants(key, rows, sort_keys) for key, rows in lists.items()}
+        no_rows = np.empty(0, np.intp)  # A multilabel batch without errors has no list.
+        chosen = np.unique(np.concatenate([no_rows, *entrants.values()]))
+        records = dict(zip(chosen.tolist(), self._records(batch, chosen, sort_keys, marks), strict=True))
+        for key, rows in entrants.items():
+            contenders = self.kept.get(key, []) + [records[row] for row in rows.tolist()]
+            self.kept[key] = sorted(contenders)[: self._capacity(key)]
+        self.rows_seen += batch.size
+
+    def _capacity(self, key: ListKey) -> int:
+        """Count the rows to keep of a list."""
+        if key.is_of_right_rows:
+            return min(self.rows_per_cell, _MOST_RIGHT)
+        if key.kind in ("cell", "missed", "added"):
+            return self.rows_per_cell
+        return MOST_OF_LIST
+
+    def _lists(self, batch: Batch, order: Array, marks: Mapping[ListKey, Array]) -> dict[ListKey, Array]:
+        """Return the rows of each list that has any in this batch, in the given order."""
+        if self.setup.task.has_label_sets:
+            lists = dict(_rows_by_label(batch, order))
+        else:
+            lists = dict(_rows_by_cell(batch, order, len(self.setup.classes)))
+        for key, is_marked in marks.items():
+            lists[key] = order[is_marked[order]]
+        return {key: rows for key, rows in lists.items() if len(rows)}
+
+    def _entrants(self, key: ListKey, rows: Array, sort_keys: Array) -> Array:
+        """Pick those of a batch's rows that can get into a list. In a full one, they must beat its last row."""
+        capacity = self._capacity(key)
+        best = rows[:capacity]
+        kept = self.kept.get(key, [])
+        if len(kept) < capacity:
+            return best
+        return np.asarray(best[sort_keys[best] < kept[-1].sort_key])
+
+    def _records(self, batch: Batch, chosen: Array, sort_keys: Array, marks: Mapping[ListKey, Array]) -> Iterator[Row]:
+        """Make the records of the chosen rows of a batch."""
+        part = batch.take(chosen)
         assert part.pred is not None
-        sure, score = (None if each is None else each.tolist() for each in confidence(self.setup, self.model, part))
-        shown = [as_text(cells).fill_null("") for cells in batch.shown[chosen]] if batch.shown is not None else []
-        texts = [[t if len(t) <= _LONGEST_SHOWN else t[:_LONGEST_SHOWN] + "…" for t in cells] for cells in shown]
-        pictures = None if batch.pictures is None else batch.pictures[chosen].rows()
-        for at, row in enumerate(chosen.tolist()):
+        classes = len(self.setup.classes)
+        confidence, scores = confidence_of(self.setup, self.model, part)
+        columns = _shown_texts(batch, chosen)
+        pictures = _picture_paths(batch, chosen)
+        for in_part, in_batch in enumerate(chosen.tolist()):
             yield Row(
-                float(doubt[row]),
-                self.seen + row,
-                int(batch.row_numbers[row]),
-                _codes(part.truth, at, size),
-                _codes(part.pred, at, size),
-                sure and sure[at],
-                score and score[at],
-                tuple(cells[at] for cells in texts),
-                pictures[at] if pictures and pictures[at][1] else None,
-                frozenset(key for key, is_in in marks.items() if is_in[row]),
+                sort_key=float(sort_keys[in_batch]),
+                place=self.rows_seen + in_batch,
+                number=int(batch.row_numbers[in_batch]),
+                truth=_labels_of_row(part.truth, in_part, classes),
+                predicted=_labels_of_row(part.pred, in_part, classes),
+                confidence=None if confidence is None else confidence.item(in_part),
+                score=None if scores is None else scores.item(in_part),
+                shown=tuple(texts[in_part] for texts in columns),
+                picture=pictures[in_part],
+                marks=frozenset(key for key, is_marked in marks.items() if is_marked[in_batch]),
             )
 
-    def add(self, batch: Batch, sure: Array | None, marks: Mapping[ListKey, Array]) -> None:
-        """Take in a batch. `marks` has the rows of the lists that are not by class."""
-        # Without scores, more wrong labels come first.
-        doubt = -np.atleast_2d(batch.truth != batch.pred).sum(axis=0) if sure is None else -sure
-        order = np.argsort(doubt, kind="stable")
-        lists = dict(_by_class(batch, order, len(self.setup.classes)))
-        lists |= {key: order[is_in[order]] for key, is_in in marks.items()}
-        self.totals.update({key: len(rows) for key, rows in lists.items() if len(rows)})
-        best = {key: rows[: self._most(key)] for key, rows in lists.items() if len(rows)}
-        for key, rows in best.items():
-            if len(earlier := self.kept.get(key, [])) == self._most(key):
-                best[key] = rows[doubt[rows] < earlier[-1].doubt]
-        chosen = np.unique(np.concatenate([order[:0], *best.values()]))
-        made = dict(zip(chosen.tolist(), self._rows(batch, chosen, doubt, marks), strict=True))
-        for key, rows in best.items():
-            self.kept[key] = sorted([*self.kept.get(key, []), *map(made.__getitem__, rows.tolist())])[: self._most(key)]
-        self.seen += batch.size
+
+def _sort_keys(batch: Batch, confidence: Array | None) -> Array:
+    """Give the most confident rows the lowest keys. Without scores, those with more wrong labels come first."""
+    if confidence is not None:
+        return -confidence
+    wrong_labels = np.atleast_2d(batch.truth != batch.pred).sum(axis=0)
+    return np.asarray(-wrong_labels)
+
+
+def _rows_by_label(batch: Batch, order: Array) -> Iterator[tuple[ListKey, Array]]:
+    """Yield the multilabel rows that miss each label and those that add it, in the given order."""
+    assert batch.pred is not None
+    for label, (truth, pred) in enumerate(zip(batch.truth, batch.pred, strict=True)):
+        is_missed = truth & ~pred
+        is_added = pred & ~truth
+        yield ListKey("missed", label), order[is_missed[order]]
+        yield ListKey("added", label), order[is_added[order]]
+
+
+def _rows_by_cell(batch: Batch, order: Array, classes: int) -> Iterator[tuple[ListKey, Array]]:
+    """Yield the rows of each cell of the confusion matrix, in the given order."""
+    assert batch.pred is not None
+    width = classes + 1  # The last column is for no valid answer.
+    cells = (batch.truth.astype(np.int32) * width + batch.pred)[order]
+    by_cell = np.argsort(cells, kind="stable")
+    starts = run_starts(cells[by_cell])
+    for start, rows in zip(starts, np.split(order[by_cell], starts[1:]), strict=True):
+        truth, predicted = divmod(int(cells[by_cell[start]]), width)
+        yield ListKey("cell", truth, predicted), rows
+
+
+def _labels_of_row(labels: Array, row: int, classes: int) -> tuple[int, ...]:
+    """List one row's labels: its set of them, its one class, or none for no valid answer."""
+    if labels.ndim == 2:
+        return tuple(np.flatnonzero(labels[:, row]).tolist())
+    return (int(labels[row]),) if labels[row] < classes else ()
+
+
+def _shown_texts(batch: Batch, rows: Array) -> list[list[str]]:
+    """Return some rows' texts, for each column of --show."""
+    if batch.shown is None:
+        return []
+    columns = [as_text(cells).fill_null("") for cells in batch.shown[rows]]
+    return [[shortened(text, _LONGEST_SHOWN) for text in texts] for texts in columns]
+
+
+def _picture_paths(batch: Batch, rows: Array) -> list[PicturePath | None]:
+    """Return where some rows' pictures are; None for a row without one."""
+    if batch.pictures is None:
+        return [None] * len(rows)
+    return [(folder, path) if path else None for folder, path in batch.pictures[rows].rows()]

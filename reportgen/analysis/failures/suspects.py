@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,70 +12,97 @@ from reportgen.core.label_noise import WORTH_CHECKING, LabelNoise, fit_label_noi
 from reportgen.dataset.batch import Batch, Dataset, Model, Piece, Scope, Setup
 from reportgen.runners import Runner
 
-_SAMPLE_CELLS = 200_000
+_SAMPLE_CELLS = 200_000  # rows x classes
 _LEAST_SAMPLE = 2000  # rows
 _BLOCK_CELLS = 1 << 20
+_NOT_SCORED = -1
 
 
-def _choices(setup: Setup, model: Model, batch: Batch) -> tuple[Array, Array]:
-    """Put a batch as choices among rival answers: their (K, n) probabilities, and the labels' places, or -1.
+class _Choices(NamedTuple):
+    """Rows as choices among rival answers. Each label of a multilabel row is a choice of its own."""
 
-    Each label of a multilabel row is a choice of its own.
-    """
-    if batch.scores is None:  # Only the confidence is known, so the rivals are the prediction and all the rest.
-        assert batch.probability is not None
-        yes, labels = batch.probability, batch.truth == batch.pred
-    elif setup.task.has_rival_scores:
-        places = np.full(len(setup.classes), -1)
-        places[list(model.scored)] = np.arange(len(model.scored))
-        return batch.scores, places[batch.truth]
-    else:
-        yes, labels = batch.scores.ravel(), np.concatenate([batch.is_class(label) for label in model.scored])
-    return np.stack([1 - yes, yes]), labels.astype(np.intp)
-
-
-def _sample(setup: Setup, shares: Mapping[Scope, float], piece: Piece) -> dict[Scope, list[tuple[Array, Array]]]:
-    return {
-        run: [_choices(setup, setup.model(run.model), batch.take(np.flatnonzero(batch.lottery() < shares[run])))]
-        for run, batch in piece().items()
-        if run in shares
-    }
+    probabilities: Array  # (answers, choices)
+    labels: Array  # the place among the answers of each choice's label, or _NOT_SCORED
 
 
 def fit_noise(dataset: Dataset, rows: Mapping[Scope, float], runner: Runner) -> dict[Scope, LabelNoise]:
     """Fit the label noise of each run that has probabilities, on a sample. `rows` counts the runs' rows."""
-    setup, shares = dataset.setup, {}
-    for run, count in rows.items():
-        if (model := setup.model(run.model)).probabilities:
-            shares[run] = max(_LEAST_SAMPLE, _SAMPLE_CELLS // max(2, len(model.scored))) / count
+    shares = _sampling_shares(dataset.setup, rows)
     if not shares:
         return {}
+    sample_piece = partial(_sample_piece, dataset.setup, shares)
+    samples = runner.fold("checking_labels", sample_piece, dataset.pieces, add_by_key)
+
     fitted = {}
-    for run, parts in runner.fold(
-        "checking_labels",
-        partial(_sample, setup, shares),
-        dataset.pieces,
-        add_by_key,
-    ).items():
-        probabilities, labels = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
-        if len(probabilities) > 1 and (labels >= 0).any():
-            fitted[run] = fit_label_noise(probabilities[:, labels >= 0], labels[labels >= 0])
+    for run, parts in samples.items():
+        probabilities = np.concatenate([part.probabilities for part in parts], axis=-1)
+        labels = np.concatenate([part.labels for part in parts])
+        is_scored = labels != _NOT_SCORED
+        if len(probabilities) > 1 and is_scored.any():
+            fitted[run] = fit_label_noise(probabilities[:, is_scored], labels[is_scored])
     return fitted
 
 
-def _are_suspect(setup: Setup, model: Model, wrong: Batch, noise: LabelNoise) -> Array:
-    probabilities, labels = _choices(setup, model, wrong)
-    is_doubted = (noise.chance_wrong(probabilities, labels) > WORTH_CHECKING) & (labels >= 0)
-    if setup.task.has_label_sets:
-        is_mistaken = (wrong.truth != wrong.pred)[list(model.scored)]
-        return np.asarray((is_doubted.reshape(is_mistaken.shape) & is_mistaken).any(axis=0))
-    return np.asarray(is_doubted & (probabilities.argmax(axis=0) != labels))
+def _sampling_shares(setup: Setup, rows: Mapping[Scope, float]) -> dict[Scope, float]:
+    """Return the share of its rows to sample, for each run that has probabilities. Over 1 means all."""
+    shares = {}
+    for run, count in rows.items():
+        model = setup.model(run.model)
+        if model.probabilities:
+            answers = max(2, len(model.scored))
+            shares[run] = max(_LEAST_SAMPLE, _SAMPLE_CELLS // answers) / count
+    return shares
+
+
+def _sample_piece(setup: Setup, shares: Mapping[Scope, float], piece: Piece) -> dict[Scope, list[_Choices]]:
+    """Sample one piece of the data. Each run's sample is in a list, so that those of the pieces add."""
+    samples = {}
+    for run, batch in piece().items():
+        if run in shares:
+            sampled = batch.take(np.flatnonzero(batch.lottery() < shares[run]))
+            samples[run] = [_as_choices(setup, setup.model(run.model), sampled)]
+    return samples
+
+
+def _as_choices(setup: Setup, model: Model, batch: Batch) -> _Choices:
+    """Put a batch of any task as choices among rival answers."""
+    if batch.scores is None:
+        # Only the confidence is known, so the rivals are the prediction and all the rest.
+        assert batch.probability is not None
+        return _yes_or_no(batch.probability, batch.truth == batch.pred)
+    if setup.task.has_rival_scores:
+        places = np.full(len(setup.classes), _NOT_SCORED)
+        places[list(model.scored)] = np.arange(len(model.scored))
+        return _Choices(probabilities=batch.scores, labels=places[batch.truth])
+    has_label = np.concatenate([batch.is_class(label) for label in model.scored])
+    return _yes_or_no(batch.scores.ravel(), has_label)
+
+
+def _yes_or_no(probability_of_yes: Array, is_yes: Array) -> _Choices:
+    probabilities = np.stack([1 - probability_of_yes, probability_of_yes])
+    return _Choices(probabilities=probabilities, labels=is_yes.astype(np.intp))
 
 
 def suspects(setup: Setup, model: Model, batch: Batch, noise: LabelNoise | None) -> Array:
     """Mark the rows whose label is worth checking. Only a wrong row can be one."""
-    marks, rows = np.zeros(batch.size, bool), np.flatnonzero(batch.is_wrong)
-    if noise is not None:
-        for block in block_slices(len(rows), max(1, _BLOCK_CELLS // max(1, len(model.scored)))):
-            marks[rows[block]] = _are_suspect(setup, model, batch.take(rows[block]), noise)
-    return marks
+    is_suspect = np.zeros(batch.size, bool)
+    if noise is None:
+        return is_suspect
+    wrong_rows = np.flatnonzero(batch.is_wrong)
+    block_rows = max(1, _BLOCK_CELLS // max(1, len(model.scored)))
+    for block in block_slices(len(wrong_rows), block_rows):
+        rows = wrong_rows[block]
+        is_suspect[rows] = _are_suspect(setup, model, batch.take(rows), noise)
+    return is_suspect
+
+
+def _are_suspect(setup: Setup, model: Model, wrong: Batch, noise: LabelNoise) -> Array:
+    """Mark those of some wrong rows that have a label which is likely wrong, and which the model disagrees with."""
+    probabilities, labels = _as_choices(setup, model, wrong)
+    is_likely_wrong = (noise.chance_wrong(probabilities, labels) > WORTH_CHECKING) & (labels != _NOT_SCORED)
+    if setup.task.has_label_sets:
+        disagrees = (wrong.truth != wrong.pred)[list(model.scored)]
+        by_label = is_likely_wrong.reshape(disagrees.shape) & disagrees
+        return np.asarray(by_label.any(axis=0))
+    disagrees = probabilities.argmax(axis=0) != labels
+    return np.asarray(is_likely_wrong & disagrees)

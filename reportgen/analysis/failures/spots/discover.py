@@ -1,14 +1,13 @@
-"""Runs the search's two passes."""
+"""The search for weak spots, step by step: sample the rows, propose spots, and test them in a second pass."""
 
 from collections.abc import Mapping
 from functools import partial
 
-import polars as pl
-
 from reportgen.analysis.failures.spots.confirm import confirmed, count_piece
-from reportgen.analysis.failures.spots.halves import Expectation, Sample, sample_piece
+from reportgen.analysis.failures.spots.error_rates import ErrorRates
 from reportgen.analysis.failures.spots.leaks import is_leak
-from reportgen.analysis.failures.spots.search import search
+from reportgen.analysis.failures.spots.sampling import Sampler, SearchSample, sample_piece
+from reportgen.analysis.failures.spots.search import Proposals, search
 from reportgen.analysis.measure.summary import Summary
 from reportgen.core.arrays import add_by_key
 from reportgen.dataset.batch import Dataset, Scope
@@ -22,28 +21,53 @@ def discover(
     confidence: float,
     runner: Runner,
 ) -> tuple[Search, list[WeakSpot]]:
-    """Search each of these runs. Return what was searched, and the spots that held."""
+    """Search each of these runs. Return which columns were searched, and the spots that held."""
     setup = dataset.setup
-    features = {run: each for run in runs if (each := setup.model(run.model).features)}
-    expectations = {run: Expectation.of(setup.model(run.model), runs[run]) for run in features}
-    if not expectations:
-        return Search([]), []
-    samples = runner.fold("searching", partial(sample_piece, setup, expectations), dataset.pieces, add_by_key)
-    found, searched, tests = {}, dict[str, None](), 0
-    for run, candidates in features.items():
-        sample = Sample(*map(pl.concat, zip(*samples.pop(run), strict=True)))
-        kept = [feature for feature in candidates if not is_leak(feature, sample)]
-        found[run], tried = search(kept, sample)
-        tests += tried
-        searched |= dict.fromkeys(feature.name for feature in kept)
-    names = dict.fromkeys(feature.name for each in features.values() for feature in each)
-    report = Search(list(searched), [name for name in names if name not in searched])
-    if not any(found.values()):
-        return report, []
-    sums = runner.fold("testing", partial(count_piece, setup, expectations, found), dataset.pieces, add_by_key)
-    return report, [
-        spot
-        for run in found
-        if run in sums
-        for spot in confirmed(setup, run.model, found[run], sums[run], tests, 1 - confidence)
-    ]
+    features = {run: setup.model(run.model).features for run in runs if setup.model(run.model).features}
+    if not features:
+        return Search(columns=[]), []
+
+    error_rates = {run: ErrorRates.of(runs[run]) for run in features}
+    samplers = {run: Sampler.within_limits(features[run], error_rates[run], runs[run].total.rows) for run in features}
+    samples = runner.fold("searching", partial(sample_piece, setup, samplers), dataset.pieces, add_by_key)
+
+    proposals = {}
+    offered_columns = []
+    searched_columns = []
+    for run, offered in features.items():
+        sample = SearchSample.joined(samples.pop(run))
+        searched = [feature for feature in offered if not is_leak(feature, sample)]
+        proposals[run] = search(searched, sample)
+        offered_columns += [feature.name for feature in offered]
+        searched_columns += [feature.name for feature in searched]
+
+    weak_spots = _test_proposals(dataset, error_rates, proposals, confidence, runner)
+    return _what_was_searched(offered_columns, searched_columns), weak_spots
+
+
+def _what_was_searched(offered: list[str], searched: list[str]) -> Search:
+    """Name each column once: as searched for some model, or as left out for all because it restates the outcome."""
+    columns = dict.fromkeys(searched)
+    outcomes = [column for column in dict.fromkeys(offered) if column not in columns]
+    return Search(columns=list(columns), outcomes=outcomes)
+
+
+def _test_proposals(
+    dataset: Dataset,
+    error_rates: Mapping[Scope, ErrorRates],
+    proposals: Mapping[Scope, Proposals],
+    confidence: float,
+    runner: Runner,
+) -> list[WeakSpot]:
+    """Count the proposed spots on all rows, and keep those that hold, allowing for every run's candidates."""
+    proposed = {run: of_run.spots for run, of_run in proposals.items() if of_run.spots}
+    if not proposed:
+        return []
+    setup = dataset.setup
+    sums = runner.fold("testing", partial(count_piece, setup, error_rates, proposed), dataset.pieces, add_by_key)
+
+    tests = sum(of_run.candidates_tried for of_run in proposals.values())
+    weak_spots: list[WeakSpot] = []
+    for run, spots in proposed.items():
+        weak_spots += confirmed(setup.study, run.model, spots, sums[run], tests=tests, alpha=1 - confidence)
+    return weak_spots

@@ -2,48 +2,60 @@
 
 import polars as pl
 
-from reportgen.analysis.failures.spots.halves import Sample
+from reportgen.analysis.failures.spots.sampling import SearchSample
 from reportgen.columns.model_columns import Feature
 
+_MOST_ROWS = 10_000  # to look at
 _GIVES_AWAY = 0.98  # the ROC AUC with which a column tells wrong rows from right ones
 _FOLLOWS = 0.99  # a rank correlation
-_LEAST_WRONG = 10
+_LEAST_OF_EACH = 10  # wrong rows and right ones, for that ROC AUC
+
+
+def is_leak(feature: Feature, sample: SearchSample) -> bool:
+    """Tell by its values whether a column was made from the outcome."""
+    if feature.kind == "text":
+        return False
+    rows = sample.outcomes.with_columns(value=sample.features.get_column(feature.name))
+    rows = rows.gather_every(1 + rows.height // _MOST_ROWS)
+    if rows.get_column("value").n_unique() < 2:
+        return False
+    if _restates_classes(rows):
+        return True
+
+    rows = rows.drop_nulls()
+    # A flag that marks just the errors restates the classes. One that nearly does is a real spot.
+    is_measurement = feature.kind == "number" and rows.get_column("value").n_unique() > 2
+    return is_measurement and (_gives_errors_away(rows) or _follows_the_score(rows))
 
 
 def _restates_classes(rows: pl.DataFrame) -> bool:
     """Tell whether the truth and the prediction fix the value, as for `is_false_alarm` or a class's name."""
-    cells = rows.select(pl.struct("truth", "pred").n_unique()).item()
-    return bool(2 * cells < rows.height and rows.select(pl.struct("truth", "pred", "value").n_unique()).item() == cells)
+    cells = _count_distinct(rows, "truth", "pred")
+    if 2 * cells >= rows.height:  # So few rows share a cell that any column could pass.
+        return False
+    return _count_distinct(rows, "truth", "pred", "value") == cells
+
+
+def _count_distinct(rows: pl.DataFrame, *columns: str) -> int:
+    return int(rows.select(pl.struct(*columns).n_unique()).item())
 
 
 def _gives_errors_away(rows: pl.DataFrame) -> bool:
     """Tell whether the wrong rows have nearly all the highest values, or the lowest, as with a loss."""
     wrong = int(rows.get_column("wrong").sum())
-    if min(wrong, rows.height - wrong) < _LEAST_WRONG:
+    right = rows.height - wrong
+    if min(wrong, right) < _LEAST_OF_EACH:
         return False
-    ranks = rows.select(pl.col("value").rank().filter("wrong").sum()).item()
-    area = (ranks - wrong * (wrong + 1) / 2) / (wrong * (rows.height - wrong))
-    return bool(max(area, 1 - area) >= _GIVES_AWAY)
+    rank_sum = rows.select(pl.col("value").rank().filter("wrong").sum()).item()
+    roc_auc = (rank_sum - wrong * (wrong + 1) / 2) / (wrong * right)
+    return bool(max(roc_auc, 1 - roc_auc) >= _GIVES_AWAY)
 
 
 def _follows_the_score(rows: pl.DataFrame) -> bool:
     """Tell whether the values are a logit, a margin or an entropy."""
-    measures = {"score": pl.col("score"), "margin": (pl.col("score") - 0.5).abs()}
-    found = rows.select(**{name: pl.corr("value", each, method="spearman") for name, each in measures.items()}).row(0)
-    return any(abs(correlation or 0) >= _FOLLOWS for correlation in found)
-
-
-def is_leak(feature: Feature, sample: Sample) -> bool:
-    """Tell by its values whether a column was made from the outcome."""
-    if feature.kind == "text":
-        return False
-    rows = sample.outcomes.with_columns(value=sample.features.get_column(feature.name))
-    rows = rows.gather_every(1 + rows.height // 10_000)
-    if rows.get_column("value").n_unique() < 2:
-        return False
-    if _restates_classes(rows):
-        return True
-    rows = rows.drop_nulls()
-    # A flag that marks just the errors restates the classes. One that nearly does is a real spot.
-    is_measure = feature.kind == "number" and rows.get_column("value").n_unique() > 2
-    return is_measure and (_gives_errors_away(rows) or _follows_the_score(rows))
+    margin = (pl.col("score") - 0.5).abs()
+    correlations = rows.select(
+        with_score=pl.corr("value", "score", method="spearman"),
+        with_margin=pl.corr("value", margin, method="spearman"),
+    )
+    return any(abs(correlation or 0) >= _FOLLOWS for correlation in correlations.row(0))

@@ -1,0 +1,92 @@
+"""Models that do so badly that the data, or the threshold, may be at fault."""
+
+from collections.abc import Iterator
+
+from reportgen.analysis.checks.evidence import Evidence
+from reportgen.analysis.compare.baselines import beats_baseline, primary_baseline
+from reportgen.analysis.measure.measures import Key
+from reportgen.analysis.measure.scope import ScopeMetrics
+from reportgen.analysis.passes import Analysis
+from reportgen.core.counts import TP
+from reportgen.dataset.batch import Model
+from reportgen.findings.finding import Finding
+from reportgen.findings.of_models import FlagsTooLittle, NoBetterThanBaseline, OnlyMistakes, ScoresLookInverted
+
+_CHANCE_AUC = 0.5
+_FEW_FLAGGED = 0.1  # rows flagged, for each positive
+
+
+def only_mistakes(evidence: Evidence) -> Iterator[Finding]:
+    """Report the models that get no row right at all. People often save a model's errors alone."""
+    models = [model for model, metrics in evidence.analysis.models.items() if _is_never_right(metrics)]
+    if models:
+        yield OnlyMistakes(models=models)
+
+
+def _is_never_right(metrics: ScopeMetrics) -> bool:
+    """Tell whether a model has no true positive in any class, and no right row."""
+    counts = metrics.summary.class_counts
+    if counts is None or counts.mass[TP].any():
+        return False
+    return metrics.value(Key("accuracy")) == 0
+
+
+def inverted_scores(evidence: Evidence) -> Iterator[Finding]:
+    """Report a ROC AUC whose whole interval is below chance, as is the value that the model is judged by."""
+    analysis = evidence.analysis
+    key = Key(analysis.setup.task.headline("roc_auc"))
+    for model, metrics in analysis.models.items():
+        if key not in metrics.intervals:
+            continue
+        _, high = metrics.intervals[key].ends(analysis.confidence)
+        value = evidence.standings.models[model].value(key)
+        if high < _CHANCE_AUC and value < _CHANCE_AUC:
+            yield ScoresLookInverted(model=model, metric=key.metric, value=value)
+
+
+def no_better_than_baseline(evidence: Evidence) -> Iterator[Finding]:
+    """Report each model whose primary metric does not clearly beat the trivial baseline."""
+    analysis = evidence.analysis
+    key = analysis.primary
+    for model, metrics in evidence.standings.models.items():
+        if beats_baseline(analysis, metrics) is False:  # None means that it cannot be told.
+            baseline = primary_baseline(analysis, metrics)
+            assert baseline is not None
+            yield NoBetterThanBaseline(
+                model=model,
+                metric=key.metric,
+                label=analysis.label(key),
+                value=metrics.value(key),
+                baseline=baseline,
+            )
+
+
+def flags_too_little(evidence: Evidence) -> Iterator[Finding]:
+    """Report each model whose default threshold flags far fewer rows than there are positives."""
+    analysis = evidence.analysis
+    for model in analysis.setup.models:
+        if default_threshold_flags_too_little(analysis, model):
+            assert model.threshold is not None
+            metrics = analysis.models[model.name]
+            yield FlagsTooLittle(
+                model=model.name,
+                threshold=model.threshold,
+                count=round(_flagged(metrics)),
+                rows=round(metrics.value(Key("support"))),
+            )
+
+
+def default_threshold_flags_too_little(analysis: Analysis, model: Model) -> bool:
+    """Tell whether a threshold that nobody chose flags far fewer rows than there are positives.
+
+    F1 then says little of the model.
+    """
+    setup = analysis.setup
+    if setup.positive is None or setup.thresholds_chosen or model.threshold is None:
+        return False
+    metrics = analysis.models[model.name]
+    return _flagged(metrics) < _FEW_FLAGGED * metrics.value(Key("support"))
+
+
+def _flagged(metrics: ScopeMetrics) -> float:
+    return metrics.value(Key("tp")) + metrics.value(Key("fp"))

@@ -1,0 +1,77 @@
+"""Comparing two models on the rows of one test set."""
+
+import math
+
+from reportgen.analysis.compare.pair_tests.contrast import Contrast, Outcome, by_mover, move_in_step
+from reportgen.analysis.measure.measures import Key
+from reportgen.analysis.measure.scope import ScopeMetrics
+from reportgen.analysis.uncertainty.influence import has_heavy_tails
+from reportgen.catalogue import parse_name
+from reportgen.core.differences import mcnemar, tango, wald
+from reportgen.core.intervals import SPARSE_CLASS, is_zero
+
+
+def compare_on_rows(contrast: Contrast, a: ScopeMetrics, b: ScopeMetrics) -> Outcome:
+    """Run the paired test that fits the metric; or an unpaired one, if the models do not provably share rows."""
+    key = contrast.key
+    matrix = contrast.analysis.covariances.of(key, (a, b))
+    if matrix is None:
+        return Outcome("unpaired", by_mover(contrast, a, b, correlation=0.0))
+
+    (variance_a, covariance), (_, variance_b) = matrix.tolist()
+    gap = a.value(key) - b.value(key)
+    variance = variance_a + variance_b - 2 * covariance
+    is_simple_sample = contrast.analysis.setup.study.is_simple_sample
+
+    if key.metric == "accuracy" and is_simple_sample:
+        return _on_discordant_rows(contrast, gap, variance, a.rows)
+    if move_in_step(variance, variance_a + variance_b):
+        # Models that move in step on this sample are not known to everywhere: claim no correlation.
+        return Outcome("mover", by_mover(contrast, a, b, correlation=0.0))
+    if _is_tested_by_mover(key, a):
+        correlation = _correlation(covariance, variance_a, variance_b)
+        return Outcome("mover", by_mover(contrast, a, b, correlation=correlation))
+
+    difference = wald(gap, variance, contrast.confidence, _paired_df(contrast, a, b))
+    is_delong = key.metric == "roc_auc" and is_simple_sample
+    return Outcome("delong" if is_delong else "influence", difference)
+
+
+def _on_discordant_rows(contrast: Contrast, gap: float, variance: float, rows: float) -> Outcome:
+    """Test a gap in accuracy by the rows that only one model gets right: McNemar's test, or Tango's at a margin."""
+    # For right-or-wrong rows, n²·variance = (rows where the models differ) - n·gap².
+    discordant = round(rows**2 * variance + rows * gap * gap)
+    lead = round(rows * gap)
+    only_a = (discordant + lead) // 2
+    only_b = (discordant - lead) // 2
+    if contrast.at_margin:
+        return Outcome("tango", tango(only_a, only_b, rows, contrast.confidence))
+    return Outcome("mcnemar", mcnemar(only_a, only_b, rows, contrast.confidence))
+
+
+def _is_tested_by_mover(key: Key, metrics: ScopeMetrics) -> bool:
+    """Tell whether a metric is a fitted one, or a formula of the confusion counts other than accuracy."""
+    if key.metric in metrics.fits:
+        return True
+    if key.metric == "accuracy" or key.metric in metrics.summary.means:
+        return False
+    return parse_name(key.metric).metric.need == "predictions"
+
+
+def _correlation(covariance: float, variance_a: float, variance_b: float) -> float:
+    if is_zero(variance_a) or is_zero(variance_b):
+        return 0.0
+    return covariance / math.sqrt(variance_a * variance_b)
+
+
+def _paired_df(contrast: Contrast, a: ScopeMetrics, b: ScopeMetrics) -> float:
+    """Return the degrees of freedom of a paired difference, which are few where few rows make its variance."""
+    analysis = contrast.analysis
+    key = contrast.key
+    df = min(a.dependence.df, b.dependence.df)
+    if has_heavy_tails(analysis.plan, a, key) or has_heavy_tails(analysis.plan, b, key):
+        return min(df, analysis.covariances.tail_df(key, a, b))
+    positives = a.dependence.trials(a.measures[key].basis.trials)
+    if key.metric == "average_precision" and positives < SPARSE_CLASS:
+        return min(df, max(1, round(positives) - 1))
+    return df

@@ -1,0 +1,91 @@
+"""How far apart a model's rates lie between the groups of a slice column."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.analysis.measure.measures import Key
+from reportgen.analysis.passes import Analysis
+from reportgen.core.arrays import Array
+from reportgen.core.intervals import Interval
+from reportgen.results.records import Gap
+
+
+class WidestGap(NamedTuple):
+    """The bounds of the largest gap, and the places of the two groups that are most clearly apart."""
+
+    low: float
+    high: float
+    higher: int
+    lower: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class SliceRates:
+    """One model's rate in each group of a column."""
+
+    model: str
+    by: str
+    metric: str
+    groups: list[str]
+    intervals: list[Interval]
+
+    @property
+    def values(self) -> Array:
+        """Return each group's rate."""
+        return np.array([interval.value for interval in self.intervals])
+
+    def widest_gap(self, alpha: float) -> WidestGap:
+        """Bound each group less each other as Newcombe does, with Bonferroni's correction, and keep the extremes."""
+        count = len(self.groups)
+        pairs = count * (count - 1) / 2
+        values = self.values
+        ends = np.array([interval.ends(1 - alpha / pairs) for interval in self.intervals])
+        below, above = np.abs(ends.T - values)
+
+        # Both are (groups, groups), for the row's group less the column's.
+        gaps = values[:, None] - values
+        lower_arms = np.sqrt(below[:, None] ** 2 + above**2)
+        np.fill_diagonal(gaps, -np.inf)
+
+        high = float((gaps + lower_arms.T).max())
+        lower_bounds = np.subtract(gaps, lower_arms, out=gaps)
+        higher, lower = divmod(int(lower_bounds.argmax()), count)
+        return WidestGap(low=float(lower_bounds[higher, lower]), high=high, higher=higher, lower=lower)
+
+
+def slice_rates(analysis: Analysis) -> Iterator[SliceRates]:
+    """Yield the rates of each slice column, model and metric, where two groups or more have an interval."""
+    for grouping in analysis.setup.study.slices:
+        for model in analysis.models:
+            by_group = analysis.groups(model, grouping)
+            for metric in analysis.setup.task.gap_metrics:
+                key = Key(metric)
+                measured = [group for group, metrics in by_group.items() if key in metrics.intervals]
+                if len(measured) > 1:
+                    yield SliceRates(
+                        model=model,
+                        by=grouping.column,
+                        metric=metric,
+                        groups=[grouping.names[group] for group in measured],
+                        intervals=[by_group[group].intervals[key] for group in measured],
+                    )
+
+
+def gaps(analysis: Analysis) -> Iterator[Gap]:
+    """Give the highest group's rate less the lowest's. The interval allows for the bare gap's upward bias."""
+    for rates in slice_rates(analysis):
+        widest = rates.widest_gap(1 - analysis.confidence)
+        values = rates.values
+        yield Gap(
+            model=rates.model,
+            by=rates.by,
+            metric=rates.metric,
+            difference=float(np.ptp(values)),
+            low=max(0.0, widest.low),
+            high=min(1.0, widest.high),
+            highest=rates.groups[values.argmax()],
+            lowest=rates.groups[values.argmin()],
+        )
