@@ -84,7 +84,7 @@ class AnswerOnlyPredicted(Finding):
     model: Name
     classes: ClassNames
     count: Count
-    options: OptionsToPaste
+    options: OptionsToPaste  # --classes, with each class that some example has
     kind: str = "listable"
 
 
@@ -97,8 +97,8 @@ class FlagsTooLittle(Finding):
 
     model: Name
     threshold: Threshold
-    count: Count
-    rows: Count
+    count: Count  # of the rows that are flagged
+    rows: Count  # that are positive
 
 
 BreakKind = Literal["since", "once", "during", "data_since", "data_once", "data_during"]
@@ -116,10 +116,10 @@ class ChangedOverTime(Finding):
     by: Quoted
     metric: MetricName
     label: MetricClass
-    value: Value
-    against: Value
-    period: Name
-    until: Name
+    value: Value  # in the stretch
+    against: Value  # in the other periods
+    period: Name  # the stretch's first
+    until: Name  # and its last
 
 
 class UnequalErrors(Finding):
@@ -132,10 +132,10 @@ class UnequalErrors(Finding):
     model: Name
     by: Quoted
     metric: MetricName
-    group: Quoted
+    group: Quoted  # the slice with more errors
     other_group: Quoted
-    value: Value
-    against: Value
+    value: Value  # in `group`
+    against: Value  # in `other_group`
 
 
 class WeakSlice(Finding):
@@ -152,8 +152,8 @@ class WeakSlice(Finding):
     label: MetricClass
     value: Value
     overall: Value
-    rows: Count
-    p: PValue
+    rows: Count  # of the slice
+    p: PValue  # with Holm's correction
 
 
 class WeakClass(Finding):
@@ -166,7 +166,7 @@ class WeakClass(Finding):
     model: Name
     label: ClassName
     value: Value
-    overall: Value
+    overall: Value  # macro F1
     precision: ValueOrUndefined
     recall: ValueOrUndefined
 
@@ -190,15 +190,15 @@ class MetricsDisagree(Finding):
 
     level: Level
     kind: Literal["plain", "cross"]
-    model: Name
+    model: Name  # the leader on the primary metric
     metric: MetricName
     label: MetricClass
     value: Value
-    against: Value
-    other: Name
+    against: Value  # the other model's value of the primary metric
+    other: Name  # the leader on the other metric
     other_metric: OtherMetricName
     other_value: Value
-    other_against: Value
+    other_against: Value  # the first model's value of the other metric
 
 
 class Imbalanced(Finding):
@@ -220,15 +220,19 @@ class WorseOnRareClasses(Finding):
     section = "classes"
 
     model: Name
-    value: Value
-    against: Value
-    label: ClassName
+    value: Value  # its accuracy
+    against: Value  # its balanced accuracy
+    label: ClassName  # the commonest class
     share: Share
     kind: str = "rare"
 
 
 class UndefinedMetric(Finding):
-    """A metric has no value for some classes. The kind says what averages do with them."""
+    """A metric has no value for some classes.
+
+    Averages count them as 0 with the kind `zero`, and leave them out with `skipped`. The kind `one_sided` is for
+    ROC AUC, where a class has only positives or only negatives.
+    """
 
     code = "undefined_metric"
     section = "classes"
@@ -249,7 +253,7 @@ class UndefinedInGroups(Finding):
     section = "groups"
 
     metrics: MetricNames
-    count: Count
+    count: Count  # of the groups
     by: Quoted
     groups: QuotedList
     kind: str = "groups"
@@ -263,7 +267,7 @@ class Miscalibrated(Finding):
     section = "calibration"
 
     model: Name
-    value: Value
+    value: Value  # its ECE
 
 
 class WrongRiskLevel(Finding):
@@ -291,4 +295,4 @@ class NoPicture(Finding):
 
     kind: PictureFault
     count: Count
-    row: Name
+    row: Name  # the number of the first row with this fault

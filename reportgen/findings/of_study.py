@@ -25,7 +25,7 @@ class IdClusters(Assumption):
 class Repeats(Assumption):
     """The cross-validation is repeated, so each example appears several times."""
 
-    count: Count
+    count: Count  # of the repeats
     kind: str = "repeats"
 
 
@@ -55,7 +55,7 @@ class Unpaired(Finding):
     level = Level.WARNING
     section = "comparison"
 
-    models: Models
+    models: Models  # the first model, and those that share its rows
     others: Models
 
 
@@ -101,6 +101,6 @@ class TrainTestGap(Finding):
     model: Name
     metric: MetricName
     label: MetricClass
-    value: Value
+    value: Value  # on the training rows
     against: Value
-    group: Quoted
+    group: Quoted  # the split that is reported on

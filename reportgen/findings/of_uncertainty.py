@@ -7,20 +7,20 @@ from reportgen.findings.finding import Finding, Level
 
 
 class SmallClasses(Finding):
-    """Some classes have few examples. `rows` is the smallest one's."""
+    """Some classes have few examples."""
 
     code = "small_sample"
     level = Level.WARNING
     section = "classes"
 
-    rows: Count
+    rows: Count  # of the smallest class
     classes: ClassNames
     count: Count
     kind: str = "classes"
 
 
 class FewClusters(Finding):
-    """There are few clusters."""
+    """The rows come in only a few clusters."""
 
     code = "small_sample"
     level = Level.WARNING
@@ -82,7 +82,7 @@ class FewSeeds(Finding):
     section = "groups"
 
     level: Level
-    count: Count
+    count: Count  # of the model that has the fewest
 
 
 class ScoresBinned(Finding):
