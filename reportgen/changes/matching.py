@@ -32,7 +32,8 @@ def positive_differs(results: Results, earlier: Results) -> bool:
 
 def same_examples(results: Results, earlier: Results) -> bool:
     """Tell whether two reports are of one test set. Where no model is in both, their first models are compared."""
-    models = [(model, other) for model in results.models if (other := counterpart(earlier, model))]
+    counterparts = {model: counterpart(earlier, model) for model in results.models}
+    models = [(ours, theirs) for ours, theirs in counterparts.items() if theirs is not None]
     if not models:
         models = [(results.models[0], earlier.models[0])]
     identities = [(row_identity(results, ours), row_identity(earlier, theirs)) for ours, theirs in models]

@@ -65,3 +65,8 @@ class PublishingOptions(OptionRecord):
     remove: str | None = option("Take this run off the site.", metavar="RUN")
     rebuild: bool = option("Render every run again from its metrics.json.", default=False)
     dry_run: bool = option("Show what would change, and change nothing.", default=False)
+
+    @property
+    def can_mend_manifest(self) -> bool:
+        """Tell whether this edit may go ahead on a site that has lost its manifest."""
+        return self.rebuild or self.remove is not None

@@ -11,10 +11,11 @@ from reportgen.options.site import SiteOptions
 from reportgen.pipeline.saving import PDF
 from reportgen.results import storage
 from reportgen.results.records import Results
-from reportgen.site import manifest
 from reportgen.site.branch import publish_to_branch
+from reportgen.site.entries import digest
 from reportgen.site.folder import publish_to_folder
 from reportgen.site.git import current_commit
+from reportgen.site.names import check_name, prefix_levels
 from reportgen.site.place import Changes
 from reportgen.site.plan import Addition, Edit
 from reportgen.site.writer import in_language
@@ -33,7 +34,7 @@ def _check_request(inputs: Sequence[str], options: PublishingOptions) -> None:
     if (options.to is None) == (options.branch is None):
         raise InputError(message("pipeline.publish_where"))
     if options.remove is not None:
-        manifest.check_name(options.remove, "--remove")
+        check_name(options.remove, "--remove")
         if inputs:
             raise InputError(message("pipeline.remove_takes_no_report"))
     elif len(inputs) > 1 or not (inputs or options.rebuild):
@@ -55,11 +56,11 @@ def _load_addition(location: str, options: SiteOptions) -> Addition:
     name = options.publishing.name
     if name is None:
         date = results.provenance.created[:10]
-        name = f"{date}-{manifest.digest(results)[:7]}"
-    manifest.check_name(name, "--name")
+        name = f"{date}-{digest(results)[:7]}"
+    check_name(name, "--name")
     series = results.series if options.series is None else options.series
     if series is not None:
-        manifest.check_name(series, "--series")
+        check_name(series, "--series")
     return Addition(name=name, results=results, pdf=_pdf_beside(path), commit=current_commit())
 
 
@@ -99,7 +100,7 @@ def publish_report(inputs: Sequence[str], options: SiteOptions, given: Collectio
     """
     publishing = options.publishing
     _check_request(inputs, publishing)
-    root = Path(publishing.to or ".", *manifest.prefix_levels(publishing.prefix))
+    root = Path(publishing.to or ".", *prefix_levels(publishing.prefix))
     check_no_loop(root, "--to")
 
     addition = _load_addition(inputs[0], options) if inputs else None

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from reportgen.errors import EnvironmentProblem
+from reportgen.words.messages import message
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
 
@@ -28,10 +29,14 @@ class Git:
 
     def with_settings(self, settings: Sequence[tuple[str, str]]) -> "Git":
         """Add to the config. It goes in the environment, so no secret is written to disk or shown with the process."""
-        first, added = int(self.environment.get("GIT_CONFIG_COUNT") or 0), dict[str, str]()
-        for at, (key, value) in enumerate(settings, first):
-            added |= {f"GIT_CONFIG_KEY_{at}": key, f"GIT_CONFIG_VALUE_{at}": value}
-        return Git({**self.environment, **added, "GIT_CONFIG_COUNT": str(first + len(settings))})
+        environment = dict(self.environment)
+        count = int(environment.get("GIT_CONFIG_COUNT") or 0)
+        for key, value in settings:
+            environment[f"GIT_CONFIG_KEY_{count}"] = key
+            environment[f"GIT_CONFIG_VALUE_{count}"] = value
+            count += 1
+        environment["GIT_CONFIG_COUNT"] = str(count)
+        return Git(environment)
 
     def output(self, *arguments: str, data: bytes = b"") -> bytes:
         """Run a command, and return its bytes."""
@@ -39,10 +44,10 @@ class Git:
         try:
             done = subprocess.run(command, input=data, capture_output=True, env=self.environment, check=False)
         except OSError as error:
-            raise EnvironmentProblem(f"Cannot run git ({error.strerror}). Install it, or publish with --to.") from None
+            raise EnvironmentProblem(message("site.no_git", cause=error.strerror)) from None
         if done.returncode:
-            message = done.stderr.decode(errors="replace").strip()
-            raise GitFailed(without_credentials(f"git {arguments[0]} failed:\n{message}"))
+            said = without_credentials(done.stderr.decode(errors="replace").strip())
+            raise GitFailed(message("site.git_failed", command=arguments[0], said=said))
         return done.stdout
 
     def text(self, *arguments: str) -> str:

@@ -1,18 +1,33 @@
 """One series' metrics, run by run."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from urllib.parse import quote
 
 from reportgen.render.charts.figure import Choice, Figure, Store, Words
 from reportgen.render.view import MetricKey, Values
 from reportgen.render.wording.language import Language, capital
 from reportgen.results.records import Estimate
+from reportgen.site.descriptions import failed_gates_text, outcome_text
 from reportgen.site.manifest import Run
 from reportgen.words import numbers
 from reportgen.words.text import short
 
 _MOST_LINES = 12
 _MOST_METRICS = 10
+_HEIGHT = 240  # pixels
+_DIGITS = 5  # of a point's values
+
+
+def _lone_models(runs: list[Run]) -> set[str]:
+    """Find the models that have had a run to themselves, and never met another such model in one."""
+    lone = {run.models[0] for run in runs if len(run.models) == 1}
+    have_met = set()
+    for run in runs:
+        present = lone.intersection(run.models)
+        if len(present) > 1:
+            have_met |= present
+    return lone - have_met
 
 
 def find_lines(runs: list[Run]) -> dict[str, str]:
@@ -20,27 +35,64 @@ def find_lines(runs: list[Run]) -> dict[str, str]:
 
     A lone model is named after its file, which often changes. So lone models share a line, unless they meet in a run.
     """
-    recent = list(dict.fromkeys(model for run in reversed(runs) for model in run.models))
-    lone = {run.models[0] for run in runs if len(run.models) == 1}
-    lone -= {model for run in runs if len(met := lone.intersection(run.models)) > 1 for model in met}
-    shared = next((model for model in recent if model in lone), "")
-    lines = {model: shared if model in lone else model for model in recent}
-    kept = list(dict.fromkeys(lines.values()))[:_MOST_LINES]
-    return {model: line for model, line in lines.items() if line in kept}
+    latest_first = list(dict.fromkeys(model for run in reversed(runs) for model in run.models))
+    lone = _lone_models(runs)
+    shared_line = next((model for model in latest_first if model in lone), "")
+    lines = {model: shared_line if model in lone else model for model in latest_first}
+    drawn = list(dict.fromkeys(lines.values()))[:_MOST_LINES]
+    return {model: line for model, line in lines.items() if line in drawn}
 
 
-def _metrics(runs: list[Run]) -> Counter[MetricKey]:
-    return Counter((estimate.metric, estimate.label) for run in runs for estimate in run.estimates)
+def _charted_metrics(runs: list[Run]) -> list[MetricKey]:
+    """List the latest run's metrics, and then the others, the commonest first."""
+    latest = [(estimate.metric, estimate.label) for estimate in runs[-1].estimates]
+    counts = Counter((estimate.metric, estimate.label) for run in runs for estimate in run.estimates)
+    commonest = [metric for metric, _ in counts.most_common()]
+    return list(dict.fromkeys(latest + commonest))[:_MOST_METRICS]
+
+
+def _about_run(say: Language, run: Run) -> Values:
+    """Give what every point of a run says of it."""
+    texts = {
+        "run": run.name,
+        "since": outcome_text(say, run),
+        "gates": failed_gates_text(say, run),
+        "href": f"runs/{quote(run.name)}/index.html",
+    }
+    return {key: text for key, text in texts.items() if text}
+
+
+def _has_dropped(run: Run, model: str) -> bool:
+    """Tell whether this is the model that made a run worse than the one before."""
+    step = run.step
+    return step is not None and step.outcome == "worse" and step.change is not None and step.change.model == model
 
 
 def _point(run: Run, estimate: Estimate) -> Values:
-    """Give a value, and mark it if this model really dropped or failed a gate."""
-    values = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
-    rounded = {key: None if value is None else round(value, 5) for key, value in values.items()}
-    has_dropped = (
-        run.step and run.step.outcome == "worse" and run.step.change and run.step.change.model == estimate.model
-    )
-    return rounded | ({"trouble": True} if has_dropped or estimate.model in run.failed else {})
+    """Give a value with its interval, and mark it if this model really dropped or failed a gate."""
+    exact = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
+    point: Values = {key: None if value is None else round(value, _DIGITS) for key, value in exact.items()}
+    if _has_dropped(run, estimate.model) or estimate.model in run.failed:
+        point["trouble"] = True
+    return point
+
+
+def _points(runs: list[Run], about: list[Values], metric: MetricKey, lines: Mapping[str, int]) -> list[Values]:
+    """List one metric's points, for the models that have a line."""
+    points = []
+    for order, run in enumerate(runs):
+        for estimate in run.estimates:
+            if (estimate.metric, estimate.label) == metric and estimate.value is not None and estimate.model in lines:
+                points.append({"m": lines[estimate.model], "order": order, **about[order], **_point(run, estimate)})
+    return points
+
+
+def _axis_labels(runs: list[Run]) -> list[str]:
+    """Label the runs by their dates, or by their names if two share a day."""
+    days = [run.created[:10] for run in runs]
+    if len(set(days)) == len(days):
+        return days
+    return [short(run.name, 20) for run in runs]
 
 
 def history(
@@ -49,27 +101,34 @@ def history(
     runs: list[Run],
     store: Store,
     lines: Mapping[str, int],
-    about: Callable[[Run], Values],
 ) -> tuple[Figure, list[Choice]]:
-    """Store a chart for each metric of the site's series `number`. `about` gives what a point says of its run."""
-    usual = [metric for metric, _ in _metrics(runs).most_common()]
-    choices, facts = [], list(map(about, runs))
-    for at, metric in enumerate(list(dict.fromkeys([*_metrics(runs[-1:]), *usual]))[:_MOST_METRICS]):
-        rows = [
-            {"m": lines[estimate.model], "order": order, **facts[order], **_point(run, estimate)}
-            for order, run in enumerate(runs)
-            for estimate in run.estimates
-            if (estimate.metric, estimate.label) == metric and estimate.value is not None and estimate.model in lines
-        ]
-        if rows:
-            choices.append(Choice(f"{number}-{at}", capital(say.metric(*metric))))
-            low, high = (numbers.decimal(end(row["value"] for row in rows)) for end in (min, max))
-            words = Words(say("site.by_run", metric=choices[-1].title), say("site.range", low=low, high=high))
-            store.add(f"runs:{choices[-1].value}", rows)
-            store.describe("history", choices[-1].value, words)
-    days = [run.created[:10] for run in runs]
-    names = days if len(set(days)) == len(days) else [short(run.name, 20) for run in runs]
+    """Store a chart for each metric of the site's series `number`, and return the figure and its choices.
+
+    `lines` gives the place of each model's line among the store's styles.
+    """
+    about = [_about_run(say, run) for run in runs]
+    choices = []
+    for place, metric in enumerate(_charted_metrics(runs)):
+        points = _points(runs, about, metric, lines)
+        if not points:
+            continue
+        choice = Choice(f"{number}-{place}", capital(say.metric(*metric)))
+        values = [point["value"] for point in points]
+        caption = say("site.range", low=numbers.decimal(min(values)), high=numbers.decimal(max(values)))
+        store.add(f"runs:{choice.value}", points)
+        store.describe("history", choice.value, Words(say("site.by_run", metric=choice.title), caption))
+        choices.append(choice)
+
     first = choices[0].value if choices else ""
-    words = store.words.get(f"history:{first}", Words("", ""))
-    data = {"runs": "runs:{}"}
-    return Figure("history", data, words, say("site.caption"), names, 240, first, f"metric{number}", True), choices
+    figure = Figure(
+        kind="history",
+        data={"runs": "runs:{}"},
+        words=store.words.get(f"history:{first}", Words("", "")),
+        guide=say("site.caption"),
+        names=_axis_labels(runs),
+        height=_HEIGHT,
+        variant=first,
+        follows=f"metric{number}",
+        has_legend=True,
+    )
+    return figure, choices

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from functools import partial
 from urllib.parse import quote
 
 from reportgen.files import SITE_MARK
@@ -10,110 +9,65 @@ from reportgen.render.charts.figure import Store
 from reportgen.render.page import Assets, Canvas, frame
 from reportgen.render.templating import Templates
 from reportgen.render.view import Values
-from reportgen.render.wording.language import Language, capital, language
+from reportgen.render.wording.language import Language, language
+from reportgen.site.descriptions import describe_run
 from reportgen.site.history import find_lines, history
 from reportgen.site.manifest import Manifest, Run
 from reportgen.site.runs import by_series
 from reportgen.words import numbers
 from reportgen.words.text import short
 
+_Line = tuple[str, str]  # a series, and the name of one of its lines
 
-def _title(say: Language, run: Run) -> str:
-    if run.origin.series or run.task is None:
-        return run.series
-    classes = say.series((short(name, 20) for name in run.task.first_classes), run.task.classes)
-    return say("join.titled", title=say(f"task.{run.task.kind}", count=f"{run.task.classes:,}"), text=classes)
+
+def _title(say: Language, latest: Run) -> str:
+    """Title a series by its name, or if it was given none, by its task and classes."""
+    task = latest.task
+    if latest.origin.series or task is None:
+        return latest.series
+    classes = say.series((short(name, 20) for name in task.first_classes), task.classes)
+    return say("join.titled", title=say(f"task.{task.kind}", count=numbers.amount(task.classes)), text=classes)
 
 
 def _titles(say: Language, series: Mapping[str, list[Run]]) -> dict[str, str]:
+    """Title each series. Those that would read alike also get their names."""
     titles = {name: _title(say, runs[-1]) for name, runs in series.items()}
     uses = Counter(titles.values())
     return {name: title if uses[title] == 1 else f"{title} ({name})" for name, title in titles.items()}
 
 
-def _outcome(say: Language, run: Run) -> str:
-    return say(f"changes.is_{run.step.outcome}") if run.step and run.step.outcome else ""
-
-
-def _gates(say: Language, run: Run) -> str:
-    failed, count = run.gates
-    return say("gates.failed", failed=failed, count=count) if failed else ""
-
-
-def _about(say: Language, run: Run) -> Values:
-    """Give what a chart's point says of its run."""
-    texts = {"run": run.name, "since": _outcome(say, run), "gates": _gates(say, run)}
-    return {key: text for key, text in texts.items() if text} | {"href": f"runs/{quote(run.name)}/index.html"}
-
-
-def _change(say: Language, run: Run) -> Values:
-    """Describe a run's change since the one before."""
-    if (step := run.step) is None:
-        return {"change": "", "moved": "", "cautions": []}
-    text = ""
-    if change := step.change:
-        values = {
-            "metric": say.metric(change.metric, change.label),
-            "difference": numbers.difference(change.difference),
-        }
-        text = capital(say("site.change", **values))
-        text = say("join.titled", title=short(change.model, 24), text=text) if run.models[1:] else text
-    moved = [f"{short(name, 24)} {numbers.difference(by)}" for name, by in step.classes]
-    cautions = {
-        "differs": not step.same_examples,
-        "positive_differs": not step.same_positive,
-        "unpaired": step.same_examples and change is not None and not change.paired,
-    }
+def _series_block(
+    say: Language, number: int, runs: list[Run], title: str, all_lines: list[_Line], store: Store
+) -> Values:
+    """Give one series' latest run, and its chart if it has more than one."""
+    name = runs[-1].series
+    places = {model: all_lines.index((name, line)) for model, line in find_lines(runs).items()}
+    figure, choices = history(say, number, runs, store, places)
     return {
-        "change": text,
-        "moved": say.series(moved, step.moved),
-        "cautions": [say(f"site.{key}") for key, holds in cautions.items() if holds],
-    }
-
-
-def _entry(say: Language, run: Run, series: str) -> Values:
-    primary = [each for each in run.estimates if each.metric == run.estimates[0].metric]
-    shown = next((each for each in primary if each.model == run.leader), primary[0] if primary else None)
-    outcome = (run.step and run.step.outcome) or ""
-    return _change(say, run) | {
-        "name": run.name,
-        "folder": f"runs/{quote(run.name)}",
-        "series": series,
-        "date": run.created.replace("T", " ")[:16],
-        "commit": (run.origin.commit or "")[:8],
-        "metric": say.metric(shown.metric, shown.label) if shown else "",
-        "value": numbers.decimal(shown.value if shown else None),
-        "model": short(shown.model, 24) if shown and run.models[1:] else "",
-        "verdict": run.verdict.get(say.code, ""),
-        "outcome": outcome,
-        "headline": say(f"changes.{outcome}", name=say.quote(run.step.run)) if run.step and outcome else "",
-        "outcome_text": _outcome(say, run),
-        "failed": _gates(say, run),
-        "gates": run.gates,
-        "has_pdf": run.has_pdf,
+        "title": title,
+        "link": f"latest/{quote(name)}/index.html",
+        "latest": describe_run(say, runs[-1], title),
+        "figure": figure if choices and len(runs) > 1 else None,
+        "choices": choices,
+        "lines": [(series, line) for series, line in all_lines if series == name],
     }
 
 
 def render_index(manifest: Manifest, assets: Assets, templates: Templates) -> bytes:
     """Render the front page, with the newest first."""
-    say, series = language(manifest.lang), by_series(manifest.runs)
-    names = list(dict.fromkeys(run.series for run in reversed(manifest.runs)))
-    titles, lines = _titles(say, series), {name: find_lines(series[name]) for name in names}
-    keys = list(dict.fromkeys((name, line) for name in names for line in lines[name].values()))
-    store, blocks = Store([short(line, 40) for _, line in keys], False, {}), []
-    for number, name in enumerate(names):
-        places = {model: keys.index((name, line)) for model, line in lines[name].items()}
-        figure, choices = history(say, number, series[name], store, places, partial(_about, say))
-        blocks.append(
-            {
-                "title": titles[name],
-                "link": f"latest/{quote(name)}/index.html",
-                "latest": _entry(say, series[name][-1], titles[name]),
-                "figure": figure if choices and series[name][1:] else None,
-                "choices": choices,
-                "lines": [key for key in keys if key[0] == name],
-            },
-        )
+    say = language(manifest.lang)
+    series = by_series(manifest.runs)
+    titles = _titles(say, series)
+    newest_first = manifest.runs[::-1]
+    names = list(dict.fromkeys(run.series for run in newest_first))
+
+    # Every line of the site has a style of its own, as a report's models do.
+    all_lines = list(dict.fromkeys((name, line) for name in names for line in find_lines(series[name]).values()))
+    store = Store([short(line, 40) for _, line in all_lines], False, {})
+    blocks = [
+        _series_block(say, number, series[name], titles[name], all_lines, store) for number, name in enumerate(names)
+    ]
+
     page = templates.render(
         "site.html",
         **frame(templates, assets),
@@ -121,9 +75,9 @@ def render_index(manifest: Manifest, assets: Assets, templates: Templates) -> by
         printed=False,
         title=manifest.title or say("site.title"),
         facts=say("site.runs", count=len(manifest.runs)),
-        models=keys,
+        models=all_lines,
         series=blocks,
-        runs=[_entry(say, run, titles[run.series]) for run in reversed(manifest.runs)],
+        runs=[describe_run(say, run, titles[run.series]) for run in newest_first],
         shown_names=[style["name"] for style in store.styles],
         hidden=[],
         canvas=Canvas(store, say.code),

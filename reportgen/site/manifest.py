@@ -1,31 +1,21 @@
 """`site.json`: the runs of a site, with all that its index shows. Fields are a public format."""
 
-import hashlib
-import re
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from reportgen.changes.matching import positive_differs
-from reportgen.changes.outcome import Outcome, classes_that_moved, what_moved
-from reportgen.errors import InputError
-from reportgen.render.view import View
-from reportgen.render.wording.headlines import headline_metrics
-from reportgen.render.wording.verdict import describe_verdict, is_settled
-from reportgen.results.records import Amount, Change, Estimate, Presentation, Record, Results
+from reportgen.changes.outcome import Outcome
+from reportgen.results.records import Amount, Change, Estimate, Record
 from reportgen.results.storage import readable_format
+from reportgen.site.names import NAME_PATTERN
 from reportgen.tasks import TaskName
-from reportgen.words.messages import quoted
+from reportgen.words.sentences import LanguageCode
 
 FILE_NAME = "site.json"
 SITE_VERSION = 1
 MARK = b'"reportgen-site"'
-LANGUAGES: tuple[Literal["en", "zh"], ...] = ("en", "zh")
-_NAME = r"[^\W_](?:[\w.+@=-]{0,78}[^\W_])?"
-_NAMED = 3  # classes
-_DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)  # Windows has no such files.
 
 
 class Origin(Record, frozen=True):
@@ -33,8 +23,8 @@ class Origin(Record, frozen=True):
 
     number: int = 0  # the order of publishing
     commit: str | None = None
-    series: Annotated[str, Meta(pattern=f"^{_NAME}$")] | None = None
-    lang: Literal["en", "zh"] | None = None  # of its page, where a rebuild gave it another
+    series: Annotated[str, Meta(pattern=f"^{NAME_PATTERN}$")] | None = None
+    lang: LanguageCode | None = None  # of its page, where a rebuild gave it another
 
 
 class RunTask(Record, frozen=True):
@@ -62,7 +52,7 @@ class Step(Record, frozen=True):
 class Run(Record, frozen=True):
     """What the index shows of one run."""
 
-    name: Annotated[str, Meta(pattern=f"^{_NAME}$")]
+    name: Annotated[str, Meta(pattern=f"^{NAME_PATTERN}$")]
     origin: Origin
     created: str
     digest: str
@@ -88,92 +78,21 @@ class Run(Record, frozen=True):
         """List the run's models."""
         return list(dict.fromkeys(estimate.model for estimate in self.estimates))
 
+    def follows(self, previous: "Run | None") -> bool:
+        """Tell whether this run was compared with that one as it is now; or with none, if there is none."""
+        if self.step is None or previous is None:
+            return self.step is None and previous is None
+        return self.step.run == previous.name and self.step.digest == previous.digest
+
 
 class Manifest(Record, frozen=True):
     """A site's settings and its runs, oldest first."""
 
     format: Literal["reportgen-site"]
     version: Literal[1]
-    lang: Literal["en", "zh"]
+    lang: LanguageCode
     title: str | None
     runs: list[Run]
-
-
-def is_plain_name(name: str) -> bool:
-    """Tell whether a name is safe as a folder on every system, and in an address."""
-    return bool(re.fullmatch(_NAME, name)) and not _DEVICES.fullmatch(name) and len(name.encode()) <= 200
-
-
-def check_name(name: str, option: str) -> None:
-    """Refuse an option's value that cannot name a folder."""
-    if not is_plain_name(name):
-        raise InputError(
-            f"{option} {quoted(name)} cannot name a folder of the site. Use up to 80 letters, digits, dots, "
-            "dashes and underscores, starting and ending with a letter or a digit.",
-        )
-
-
-def prefix_levels(prefix: str | None) -> list[str]:
-    """Split the site's sub-folder into its checked levels."""
-    levels = prefix.rstrip("/").split("/") if prefix else []
-    for level in levels:
-        check_name(level, "--prefix")
-    return levels
-
-
-def digest(results: Results) -> str:
-    """Hash the results, ignoring when they were made and how they are presented."""
-    bare = replace(
-        results,
-        provenance=replace(results.provenance, created="", command=[]),
-        presentation=Presentation(),
-    )
-    return hashlib.sha256(msgspec.json.encode(bare)).hexdigest()[:16]
-
-
-def task_of(results: Results) -> RunTask:
-    """Describe a report's task by its true classes, so that a stray prediction starts no new series."""
-    absent = {(e.model, e.label) for e in results.estimates if (e.metric, e.by, e.value) == ("support", None, 0)}
-    classes = [name for name in results.classes if (results.models[0], name) not in absent]
-    classes = classes if results.task == "multiclass" else results.classes
-    kind: TaskName = "binary" if results.task == "multiclass" and len(classes) == 2 else results.task
-    key = f"{kind}-{hashlib.sha256(ascii(sorted(classes)).encode()).hexdigest()[:8]}"
-    return RunTask(key, kind, len(classes), classes[:_NAMED])
-
-
-def summarise_run(name: str, results: Results, origin: Origin, has_pdf: bool) -> Run:
-    """Make a run's entry in the manifest."""
-    views = {lang: View(replace(results, presentation=Presentation(lang))) for lang in LANGUAGES}
-    view = views["en"]
-    found = (view.estimates.summary(model, *metric) for model in results.models for metric in headline_metrics(view))
-    return Run(
-        name,
-        origin,
-        results.provenance.created,
-        digest(results),
-        results.rows,
-        results.provenance.test_set,
-        is_settled(view),
-        {lang: describe_verdict(views[lang]).headline for lang in LANGUAGES},
-        [replace(estimate, by=None, across=None, se=None, sd=None, method=None) for estimate in found if estimate],
-        has_pdf,
-        (sum(not gate.passed for gate in results.gates), sum(not gate.skipped for gate in results.gates)),
-        task_of(results),
-        results.verdict.leader,
-        tuple(dict.fromkeys(gate.model for gate in results.gates if not gate.passed)),
-    )
-
-
-def summarise_step(results: Results, earlier: Results, previous: Run) -> Step:
-    """Sum up the changes of results that have been compared with the run before."""
-    assert results.since is not None
-    (outcome, change), classes = what_moved(results) or (None, None), classes_that_moved(results)
-    moved: dict[str, float] = {}
-    for each in classes:
-        moved.setdefault(each.label or "", round(each.difference, 6))
-    same_positive = not positive_differs(results, earlier)
-    alike = results.since.same_examples, same_positive
-    return Step(previous.name, previous.digest, *alike, outcome, change, len(moved), tuple(moved.items())[:_NAMED])
 
 
 def to_json(manifest: Manifest) -> bytes:

@@ -5,13 +5,14 @@ from typing import Protocol
 from reportgen import files
 from reportgen.errors import InputError
 from reportgen.site import manifest
-from reportgen.words.messages import listed
+from reportgen.words.messages import listed, message
 
 Changes = dict[str, bytes | None]  # in the order of writing; None deletes
 
 LOCK = ".reportgen.lock"
 # What hosts and systems leave in a place that is otherwise empty.
 _INCIDENTAL = frozenset(["CNAME", ".nojekyll", ".git", ".gitignore", ".gitkeep", ".DS_Store", "Thumbs.db", LOCK])
+_SITE_FOLDERS = frozenset(["runs", "assets", "latest"])
 
 
 class Place(Protocol):
@@ -26,17 +27,19 @@ class Place(Protocol):
         """List the names in a folder."""
 
 
-def read_manifest(place: Place, may_be_lost: bool) -> manifest.Manifest | None:
+def _foreign_entries(place: Place, may_be_lost: bool) -> list[str]:
+    """List what a place holds that does not belong in an empty one, or in a site that has lost its manifest."""
+    expected = _INCIDENTAL | _SITE_FOLDERS if may_be_lost else _INCIDENTAL
+    return [name for name in place.entries("") if name not in expected and not name.endswith(files.STAGING_SUFFIX)]
+
+
+def read_manifest(place: Place, *, may_be_lost: bool) -> manifest.Manifest | None:
     """Return the manifest, or None for an empty place and for a site that has lost it. Refuse any other place."""
-    expected = _INCIDENTAL | {"runs", "assets", "latest"} if may_be_lost else _INCIDENTAL
     # Listed first: another publish writes the manifest before anything else.
-    foreign = [name for name in place.entries("") if name not in expected and not name.endswith(files.STAGING_SUFFIX)]
+    foreign = _foreign_entries(place, may_be_lost)
     data = place.read(manifest.FILE_NAME)
     if data is not None and files.has_mark(data, manifest.MARK):
         return manifest.from_json(data, f"{place.name}: {manifest.FILE_NAME}")
     if foreign and files.SITE_MARK not in (place.read("index.html") or b""):
-        raise InputError(
-            f"{place.name} is not empty ({listed(sorted(foreign), 3)}), and is not a reportgen site. "
-            "Choose an empty place, or an unused sub-folder with --prefix.",
-        )
+        raise InputError(message("site.not_a_site", place=place.name, entries=listed(sorted(foreign), 3)))
     return None

@@ -1,26 +1,26 @@
 """Works out which files a publish writes. It reads a site through `Place`, and changes nothing itself."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from reportgen.changes.since import compared
 from reportgen.errors import InputError
 from reportgen.options.site import SiteOptions
-from reportgen.results import storage
 from reportgen.results.records import Results
-from reportgen.site import manifest as manifests
-from reportgen.site.index import render_index
+from reportgen.site import manifest
+from reportgen.site.entries import digest, summarise_run, summarise_step
 from reportgen.site.manifest import Manifest, Origin, Run
 from reportgen.site.place import Changes, Place, read_manifest
-from reportgen.site.runs import by_series, find_runs, in_order, read_origin, read_results
+from reportgen.site.runs import by_series, find_runs, has_pdf, in_order, read_origin, read_results
 from reportgen.site.writer import Writer
-from reportgen.words.messages import quoted, suggestion
+from reportgen.words.messages import message, quoted, suggestion
+from reportgen.words.sentences import LanguageCode
+from reportgen.words.text import encodable
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Addition:
     """A run to publish."""
 
@@ -34,157 +34,208 @@ class Edit(NamedTuple):
     """What a publish is to do, besides what the options say."""
 
     addition: Addition | None
-    lang: Literal["en", "zh"] | None = None  # that a rebuild gives every run
+    lang: LanguageCode | None = None  # that a rebuild gives every run
 
 
 class Plan(NamedTuple):
     """The files to change, and warnings for the user."""
 
     changes: Changes
-    remarks: list[str]
+    warnings: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _NewRun:
+    """The run that is being published, as the site will have it."""
+
+    name: str
+    results: Results
+    pdf: bytes | None  # the report's own, for where none can be typeset
+    keeps_pdf: bool  # The site has these very results already, with their PDF.
 
 
 class _Planner:
+    """Takes runs in and out of a site, and plans the files that this changes."""
+
     def __init__(self, place: Place, edit: Edit, options: SiteOptions) -> None:
-        self._place, self._edit, self._options = place, edit, options
-        self.stored = read_manifest(place, options.publishing.rebuild or options.publishing.remove is not None)
-        edited = [name for name in (edit.addition and edit.addition.name, options.publishing.remove) if name]
-        self.runs = find_runs(place, self.stored, options.publishing.rebuild, edited)
+        self._place = place
+        self._edit = edit
+        self._options = options
+        self._is_rebuild = options.publishing.rebuild
+        self._may_replace = options.publishing.replace
+        self._new: _NewRun | None = None
+
         self.writer = Writer(place, options)
-        self._before = {run.name: run for run in self.stored.runs} if self.stored else {}
-        self._added: Results | None = None
-        self._keeps_pdf = False
+        self.stored = read_manifest(place, may_be_lost=options.publishing.can_mend_manifest)
+        self._stored_runs = {run.name: run for run in self.stored.runs} if self.stored else {}
+        edited = [options.publishing.remove or "", edit.addition.name if edit.addition else ""]
+        self.runs = find_runs(place, self.stored, afresh=self._is_rebuild, leave_out=edited)
 
     def remove(self, name: str) -> None:
         """Take a run off the site."""
         if not (read_origin(self._place, name, self.stored) or read_results(self._place, name)):
-            raise InputError(f"{self._place.name} has no run {quoted(name)}. {suggestion(name, self.runs)}")
+            choices = suggestion(name, self.runs)
+            raise InputError(message("site.no_such_run", place=self._place.name, run=quoted(name), choices=choices))
         self.writer.remove_run(name)
 
-    def _earlier_results(self, name: str, origin: Origin | None) -> Results | None:
+    def _check_case(self, name: str) -> None:
+        """Refuse a name that some file systems would take for another run's."""
+        for other in self._place.entries("runs"):
+            if other != name and other.casefold() == name.casefold():
+                raise InputError(message("site.name_differs_in_case", other=quoted(other), run=quoted(name)))
+
+    def _results_in_the_way(self, name: str, is_our_run: bool) -> Results | None:
+        """Read the results that already have this name. Damaged ones of our own can be replaced."""
         try:
             return read_results(self._place, name)
         except InputError:
-            if not (self._options.publishing.replace and origin):
-                raise
-            return None
+            if self._may_replace and is_our_run:
+                return None
+            raise
 
-    def _spelled(self, series: str | None) -> str | None:
+    def _as_the_site_spells(self, series: str | None) -> str | None:
         """Spell a series as the site does, since its folder's name may not tell case."""
-        known = (run.series for run in self.runs.values())
-        return series and next((name for name in known if name.casefold() == series.casefold()), series)
+        for run in self.runs.values():
+            if series and run.series.casefold() == series.casefold():
+                return run.series
+        return series
 
-    def add(self, addition: Addition) -> None:
-        """Take in a run. One that replaces another has its place and its series."""
-        name, results, options = addition.name, addition.results, self._options
-        for other in self._place.entries("runs"):
-            if other != name and other.casefold() == name.casefold():
-                problem = f"The site has a run {quoted(other)}, which differs from {quoted(name)} only in case."
-                raise InputError(f"{problem} Give another --name.")
-        before = read_origin(self._place, name, self.stored)
-        earlier = self._earlier_results(name, before)
-        is_same = earlier is not None and manifests.digest(earlier) == manifests.digest(results)
-        if earlier and not is_same and not options.publishing.replace:
-            raise InputError(f"The run {quoted(name)} is taken by other results. Give another --name, or --replace.")
-        if before and options.publishing.replace:
-            self.writer.given_up.add(name)
-        before = before or Origin()
-        number = before.number or 1 + max((run.origin.number for run in self.runs.values()), default=0)
-        series = self._spelled(options.series or results.series or before.series)
-        origin = Origin(number, before.commit if is_same and before.number else addition.commit, series)
-        self._added = replace(results, provenance=earlier.provenance) if earlier and is_same else results
-        had_pdf = "report.pdf" in self._place.entries(f"runs/{name}")
-        self._keeps_pdf = had_pdf and self._added == earlier and origin == before and not options.publishing.replace
-        self.runs[name] = manifests.summarise_run(
-            name,
-            self._added,
-            origin,
-            had_pdf or options.pdf or bool(addition.pdf),
+    def _origin(self, addition: Addition, before: Origin, is_same: bool) -> Origin:
+        """Give a new run its place in the order, its commit and its series. One that replaces another keeps those."""
+        last_number = max((run.origin.number for run in self.runs.values()), default=0)
+        series = self._options.series or addition.results.series or before.series
+        return Origin(
+            number=before.number or last_number + 1,
+            commit=before.commit if is_same and before.number else addition.commit,
+            series=self._as_the_site_spells(series),
         )
 
-    def _is_added(self, run: Run) -> bool:
-        return self._edit.addition is not None and run.name == self._edit.addition.name
+    def add(self, addition: Addition) -> None:
+        """Take in a run. Publishing the same results again changes nothing."""
+        name = addition.name
+        results = addition.results
+        self._check_case(name)
+        before = read_origin(self._place, name, self.stored)
+        present = self._results_in_the_way(name, is_our_run=before is not None)
+        is_same = present is not None and digest(present) == digest(results)
+        if present is not None and is_same:
+            results = replace(results, provenance=present.provenance)
+        elif present is not None and not self._may_replace:
+            raise InputError(message("site.name_taken", run=quoted(name)))
+        if before is not None and self._may_replace:
+            self.writer.give_up(name)
+
+        origin = self._origin(addition, before or Origin(), is_same)
+        had_pdf = has_pdf(self._place, name)
+        is_unchanged = results == present and origin == before and not self._may_replace
+        self._new = _NewRun(name=name, results=results, pdf=addition.pdf, keeps_pdf=had_pdf and is_unchanged)
+        wants_pdf = had_pdf or self._options.pdf or bool(addition.pdf)
+        self.runs[name] = summarise_run(name, results, origin, wants_pdf)
+
+    def _as_new(self, run: Run) -> _NewRun | None:
+        return self._new if self._new and self._new.name == run.name else None
 
     def _results(self, run: Run) -> Results | None:
         """Read a run. A damaged one does not hold up the others."""
+        if new := self._as_new(run):
+            return new.results
         try:
-            return self._added if self._is_added(run) else read_results(self._place, run.name)
+            return read_results(self._place, run.name)
         except InputError as error:
-            self.writer.remarks.append(str(error))
+            self.writer.warnings.append(str(error))
             return None
 
-    def _write_added(self, run: Run, addition: Addition, results: Results, shown: Results) -> Run:
-        if run.has_pdf and not self._keeps_pdf:
-            run = replace(run, has_pdf=self.writer.put_pdf(run, shown, addition.pdf))
+    def _write_new(self, run: Run, new: _NewRun, shown: Results) -> Run:
+        """Plan all the files of the run that is being published."""
+        if run.has_pdf and not new.keeps_pdf:
+            run = replace(run, has_pdf=self.writer.put_pdf(run, shown, otherwise=new.pdf))
         self.writer.put_page(run, shown)
-        self.writer.put(f"runs/{run.name}/run.json", msgspec.json.encode(run.origin) + b"\n")
-        # Last, since it makes the folder a run.
-        self.writer.put(f"runs/{run.name}/{storage.FILE_NAME}", storage.to_json(results))
+        self.writer.put_origin(run)
+        self.writer.put_results(run, new.results)  # Last, since it makes the folder a run.
         return run
 
     def _write_again(self, run: Run, shown: Results, is_outdated: bool) -> Run:
+        """Plan an earlier run's page anew; and its PDF, if that shows the wrong changes or was asked for."""
         if self._edit.lang:
             run = replace(run, origin=replace(run.origin, lang=self._edit.lang))
-            self.writer.put(f"runs/{run.name}/run.json", msgspec.json.encode(run.origin) + b"\n")
-        if (self._options.publishing.rebuild and self._options.pdf) or (is_outdated and run.has_pdf):
+            self.writer.put_origin(run)
+        if (self._is_rebuild and self._options.pdf) or (is_outdated and run.has_pdf):
             present = self._place.read(f"runs/{run.name}/report.pdf")
-            run = replace(run, has_pdf=self.writer.put_pdf(run, shown, present))
+            run = replace(run, has_pdf=self.writer.put_pdf(run, shown, otherwise=present))
         self.writer.put_page(run, shown)
         return run
 
+    def _shows_other_changes(self, run: Run, results: Results, previous: Run | None) -> bool:
+        """Tell whether a run's page shows its changes since another run than the one that is now before it."""
+        stored = self._stored_runs.get(run.name)
+        # A run with a baseline of its own keeps that. One of a site that had no series shows no changes.
+        if results.since or stored is None or stored.task is None:
+            return False
+        return not stored.follows(previous)
+
+    def _compare(self, run: Run, results: Results, previous: Run | None) -> tuple[Run, Results]:
+        """Set a run against the one before it. Return its entry, and the results that its page is to show."""
+        earlier = self._results(previous) if previous else None
+        if previous is None or earlier is None:
+            return replace(run, step=None), results
+        with_changes = compared(results, earlier, previous.name)
+        run = replace(run, step=summarise_step(with_changes, earlier, previous))
+        # A run that has its own baseline shows that, since its gates are against it.
+        return run, results if results.since else with_changes
+
     def follow(self, run: Run, previous: Run | None) -> Run:
         """Compare a run with the one before it, and write it, as far as either is new."""
-        mark, before = previous and (previous.name, previous.digest), self._before.get(run.name)
-        is_due = (
-            self._is_added(run)
-            or self._options.publishing.rebuild
-            or (run.step and (run.step.run, run.step.digest)) != mark
-        )
-        if not is_due or (results := self._results(run)) is None:
+        new = self._as_new(run)
+        if not new and not self._is_rebuild and run.follows(previous):
             return run
-        earlier = previous and self._results(previous)
-        since = compared(results, earlier, previous.name) if previous and earlier else None
-        run = replace(
-            run, step=manifests.summarise_step(since, earlier, previous) if since and earlier and previous else None
-        )
-        shown = results if results.since or since is None else since  # Its gates are against its own baseline.
-        if self._is_added(run) and self._edit.addition:
-            return self._write_added(run, self._edit.addition, results, shown)
-        # A run of a site that had no series shows no changes on its page, so nothing there goes out of date.
-        is_outdated = bool(before and before.task and (before.step and (before.step.run, before.step.digest)) != mark)
-        is_outdated = is_outdated and not results.since
-        return self._write_again(run, shown, is_outdated) if self._options.publishing.rebuild or is_outdated else run
+        results = self._results(run)
+        if results is None:
+            return run
+        run, shown = self._compare(run, results, previous)
+        if new:
+            return self._write_new(run, new, shown)
+        is_outdated = self._shows_other_changes(run, results, previous)
+        if self._is_rebuild or is_outdated:
+            return self._write_again(run, shown, is_outdated)
+        return run
+
+
+def _new_manifest(stored: Manifest | None, runs: list[Run], edit: Edit, options: SiteOptions) -> Manifest:
+    """Make the site's manifest. Its language and title stay unless options give others."""
+    if stored is None:
+        lang = edit.addition.results.presentation.lang if edit.addition else "en"
+        stored = Manifest(format="reportgen-site", version=1, lang=lang, title=None, runs=[])
+    title = options.presentation.title
+    return replace(
+        stored,
+        lang=options.presentation.lang or stored.lang,
+        title=stored.title if title is None else encodable(title),
+        runs=in_order(runs),
+    )
 
 
 def plan(place: Place, edit: Edit, options: SiteOptions) -> Plan:
     """Work out the changes that add a run, remove one, or rebuild the site."""
-    planner, addition = _Planner(place, edit, options), edit.addition
-    if addition is None and planner.stored is None and not planner.runs and not place.entries("runs"):
-        raise InputError(f"{place.name}: there is no site to change. Publish a report first.")
+    planner = _Planner(place, edit, options)
+    if edit.addition is None and planner.stored is None and not place.entries("runs"):
+        raise InputError(message("site.no_site", place=place.name))
     if options.publishing.remove is not None:
         planner.remove(options.publishing.remove)
-    if addition:
-        planner.add(addition)
-    series = {
-        name: list(map(planner.follow, runs, [None, *runs])) for name, runs in by_series(planner.runs.values()).items()
-    }
-    lang = addition.results.presentation.lang if addition else "en"
-    site, writer = planner.stored or Manifest("reportgen-site", 1, lang, None, []), planner.writer
-    title = (
-        site.title
-        if options.presentation.title is None
-        else options.presentation.title.encode(errors="replace").decode()
-    )
-    runs = in_order(run for each in series.values() for run in each)
-    site = replace(site, lang=options.presentation.lang or site.lang, title=title, runs=runs)
-    writer.put_links(series, site.lang)
-    writer.put("index.html", render_index(site, writer.assets(site.lang), writer.templates))
-    writer.put(manifests.FILE_NAME, manifests.to_json(site))
-    return Plan(writer.changes, writer.remarks)
+    if edit.addition:
+        planner.add(edit.addition)
+
+    runs = []
+    for series in by_series(planner.runs.values()).values():
+        for previous, run in zip([None, *series], series, strict=False):
+            runs.append(planner.follow(run, previous))
+
+    writer = planner.writer
+    writer.put_front(_new_manifest(planner.stored, runs, edit, options))
+    return Plan(writer.changes, writer.warnings)
 
 
 def empty_site(changes: Changes) -> bytes:
     """Encode the manifest without runs. Written first, it marks a new folder as ours even if the publish is killed."""
-    site = manifests.from_json(changes[manifests.FILE_NAME] or b"", "")
+    site = manifest.from_json(changes[manifest.FILE_NAME] or b"", "")
     assert site is not None
-    return manifests.to_json(replace(site, runs=[]))
+    return manifest.to_json(replace(site, runs=[]))

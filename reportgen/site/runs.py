@@ -1,7 +1,7 @@
 """The runs that a site holds, and their series."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 
@@ -9,46 +9,65 @@ from reportgen import files
 from reportgen.errors import InputError
 from reportgen.results import storage
 from reportgen.results.records import Results
-from reportgen.site import manifest
+from reportgen.site.entries import summarise_run, task_of
 from reportgen.site.manifest import Manifest, Origin, Run
+from reportgen.site.names import is_plain_name
 from reportgen.site.place import Place, read_manifest
-from reportgen.words.messages import listed, option, quoted
+from reportgen.words.messages import listed, message, quoted
 
 
 def read_results(place: Place, name: str) -> Results | None:
     """Read a run's results; None if the folder is no run."""
-    path = f"runs/{name}/{storage.FILE_NAME}"
-    data = place.read(path) if manifest.is_plain_name(name) else None
-    if data is None or (not files.has_mark(data, files.JSON_MARK) and place.read(f"runs/{name}/run.json") is None):
+    if not is_plain_name(name):
         return None
+    path = f"runs/{name}/{storage.FILE_NAME}"
+    data = place.read(path)
+    if data is None:
+        return None
+    if not files.has_mark(data, files.JSON_MARK) and place.read(f"runs/{name}/run.json") is None:
+        return None  # It is another tool's file of that name.
     try:
         return storage.from_json(data, f"{place.name}: {path}")
     except InputError as error:
-        raise InputError(f"{error} Then publish it with --name {name} --replace; or give --remove {name}.") from None
+        raise InputError(message("site.damaged_run", error=error, run=name)) from None
 
 
 def read_origin(place: Place, name: str, stored: Manifest | None) -> Origin | None:
     """Read a run's origin, or else take the manifest's copy. None means that reportgen never wrote this run."""
-    copy = next((run.origin for run in stored.runs if run.name == name), None) if stored else None
-    try:
-        data = place.read(f"runs/{name}/run.json")
-        return copy if data is None else msgspec.json.decode(data, type=Origin)
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        return copy
+    data = place.read(f"runs/{name}/run.json")
+    if data is not None:
+        try:
+            return msgspec.json.decode(data, type=Origin)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            pass
+    listed_runs = stored.runs if stored else []
+    return next((run.origin for run in listed_runs if run.name == name), None)
 
 
-def find_runs(place: Place, stored: Manifest | None, afresh: bool, others: Collection[str] = ()) -> dict[str, Run]:
-    """List the runs by their folders, but for `others`. One that a killed publish left unlisted is taken in."""
-    known = {run.name: run for run in stored.runs if run.task} if stored and not afresh else {}
+def has_pdf(place: Place, name: str) -> bool:
+    """Tell whether a run's folder has a PDF."""
+    return "report.pdf" in place.entries(f"runs/{name}")
+
+
+def find_runs(
+    place: Place, stored: Manifest | None, *, afresh: bool, leave_out: Collection[str] = ()
+) -> dict[str, Run]:
+    """List the runs by their folders, so that one which a killed publish left unlisted is taken in.
+
+    The manifest's entries are used as they are, unless they are to be made `afresh`.
+    """
+    entries = {}
+    if stored and not afresh:
+        entries = {run.name: run for run in stored.runs if run.task}
     runs = {}
     for name in place.entries("runs"):
-        if name in others:
+        if name in leave_out:
             continue
-        if name in known:
-            runs[name] = known[name]
+        if name in entries:
+            runs[name] = entries[name]
         elif results := read_results(place, name):
-            has_pdf = "report.pdf" in place.entries(f"runs/{name}")
-            runs[name] = manifest.summarise_run(name, results, read_origin(place, name, stored) or Origin(), has_pdf)
+            origin = read_origin(place, name, stored) or Origin()
+            runs[name] = summarise_run(name, results, origin, has_pdf(place, name))
     return runs
 
 
@@ -59,24 +78,33 @@ def in_order(runs: Iterable[Run]) -> list[Run]:
 
 def by_series(runs: Iterable[Run]) -> dict[str, list[Run]]:
     """Group runs by their series, each oldest first."""
-    found = defaultdict(list)
+    series = defaultdict(list)
     for run in in_order(runs):
-        found[run.series].append(run)
-    return dict(found)
+        series[run.series].append(run)
+    return dict(series)
+
+
+def _fitting_series(series: Mapping[str, list[Run]], results: Results) -> list[str]:
+    """List the series that a report could belong to: that of its name, else its task's own, else any of its task."""
+    task_key = task_of(results).key
+    if results.series or task_key in series:
+        wanted = results.series or task_key
+        return [name for name in series if name.casefold() == wanted.casefold()]
+    latest_tasks = {name: runs[-1].task for name, runs in series.items()}
+    return [name for name, task in latest_tasks.items() if task and task.key == task_key]
 
 
 def latest_run(place: Place, results: Results) -> tuple[str, Results] | None:
-    """Find the latest run of a report's series, and its name. Unless that is named, the task and classes tell it."""
-    series = by_series(find_runs(place, read_manifest(place, may_be_lost=True), afresh=False).values())
-    task = manifest.task_of(results).key
-    alike = [name for name, runs in series.items() if runs[-1].task and runs[-1].task.key == task]
-    if results.series or task in series:
-        alike = [name for name in series if name.casefold() == (results.series or task).casefold()]
-    if alike[1:]:
-        raise InputError(f"{place.name} has the series {listed(alike)} of this task. Choose with {option('series')}.")
-    if not alike:
+    """Find the latest run of a report's series, and return its name and results; None if there is no such series."""
+    stored = read_manifest(place, may_be_lost=True)
+    series = by_series(find_runs(place, stored, afresh=False).values())
+    fitting = _fitting_series(series, results)
+    if not fitting:
         return None
-    name = series[alike[0]][-1].name
-    if (earlier := read_results(place, name)) is None:
-        raise InputError(f"{place.name}: the run {quoted(name)} has lost its results. Give --remove {name} to publish.")
+    if len(fitting) > 1:
+        raise InputError(message("site.which_series", place=place.name, series=listed(fitting)))
+    name = series[fitting[0]][-1].name
+    earlier = read_results(place, name)
+    if earlier is None:
+        raise InputError(message("site.results_lost", place=place.name, run=quoted(name), name=name))
     return name, earlier

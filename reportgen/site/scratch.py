@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from reportgen.errors import InputError
 from reportgen.site.git import Git, GitFailed, without_credentials
-from reportgen.words.messages import quoted
+from reportgen.words.messages import message, quoted
 
 # What reaching the remote, naming the author and signing need. CI checkouts keep their token in http.*.extraheader.
 _BORROWED = re.compile(
@@ -27,44 +27,61 @@ _OF_THE_CHECKOUT = (
 )
 
 
-def _addresses(checkout: Git, remote: str, to_push: bool) -> list[str]:
-    """List a remote's addresses, as `insteadOf` has rewritten them."""
+def _check_is_repository(checkout: Git) -> None:
+    """Refuse to go on outside a git repository."""
     try:
         checkout.text("rev-parse", "--git-dir")
     except GitFailed as error:
         if "safe.directory" in str(error):  # Git's own message has the remedy.
             raise
-        raise InputError("A branch works inside a git repository. Run it there, or use a folder.") from None
+        raise InputError(message("site.no_repository")) from None
+
+
+def _addresses(checkout: Git, remote: str, to_push: bool) -> list[str]:
+    """List a remote's addresses, as `insteadOf` has rewritten them. A local path is made absolute."""
     which = ["--push", "--all"] if to_push else []
-    found = None if remote.startswith("-") else checkout.maybe("remote", "get-url", *which, remote)
-    if found is None:
-        name = quoted(without_credentials(remote))
-        raise InputError(f"The repository has no remote {name}. Add one, or give --remote.")
+    listing = None if remote.startswith("-") else checkout.maybe("remote", "get-url", *which, remote)
+    if listing is None:
+        raise InputError(message("site.no_remote", remote=quoted(without_credentials(remote))))
     top = Path(checkout.maybe("rev-parse", "--show-toplevel") or ".")
-    return [
-        str((top / address).resolve()) if "://" not in address and os.path.lexists(top / address) else address
-        for address in found.splitlines()
-    ]
+    addresses = []
+    for address in listing.splitlines():
+        is_local = "://" not in address and os.path.lexists(top / address)
+        addresses.append(str((top / address).resolve()) if is_local else address)
+    return addresses
+
+
+def _config_entries(repository: Git) -> list[str]:
+    """List a repository's settings, each as its key, a line break and its value."""
+    return repository.text("config", "--list", "-z").split("\0")
+
+
+def _borrowed_settings(checkout: Git, scratch: Git) -> Iterator[tuple[str, str]]:
+    """Yield the checkout's settings that the scratch repository needs, and does not get from the user's own config."""
+    inherited = Counter(_config_entries(scratch))
+    for entry in filter(_BORROWED.match, _config_entries(checkout)):
+        if inherited[entry] > 0:
+            inherited[entry] -= 1  # Some keys add up, so a header would be sent twice.
+        else:
+            key, has_value, value = entry.partition("\n")
+            yield key, value if has_value else "true"
 
 
 @contextmanager
 def scratch_repository(remote: str, to_push: bool) -> Iterator[tuple[Git, list[str]]]:
-    """Yield the repository, and names for the remote's addresses.
+    """Yield the repository, and aliases for the remote's addresses.
 
-    Git rewrites such a name to its address, and an address only once, so the user's `insteadOf` does not apply again.
+    Git rewrites an alias to its address, and an address only once, so the user's `insteadOf` does not apply again.
     """
     checkout = Git()
-    names = {f"reportgen-remote-{at}:": address for at, address in enumerate(_addresses(checkout, remote, to_push))}
+    _check_is_repository(checkout)
+    addresses = _addresses(checkout, remote, to_push)
+    aliases = {f"reportgen-remote-{number}:": address for number, address in enumerate(addresses)}
     with TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True) as folder:
         environment = {key: value for key, value in os.environ.items() if key not in _OF_THE_CHECKOUT}
-        git = Git(environment | {"GIT_DIR": folder})
+        scratch = Git(environment | {"GIT_DIR": folder})
         object_format = checkout.text("rev-parse", "--show-object-format")
-        git.text("init", "--bare", "--quiet", "--template=", f"--object-format={object_format}")
-        theirs, ours = (repository.text("config", "--list", "-z").split("\0") for repository in (checkout, git))
-        inherited, settings = Counter(ours), [(f"url.{address}.insteadOf", name) for name, address in names.items()]
-        for entry in filter(_BORROWED.match, theirs):
-            inherited[entry] -= 1
-            if inherited[entry] < 0:
-                key, has_value, value = entry.partition("\n")
-                settings.append((key, value if has_value else "true"))
-        yield git.with_settings(settings), list(names)
+        scratch.text("init", "--bare", "--quiet", "--template=", f"--object-format={object_format}")
+        settings = [(f"url.{address}.insteadOf", alias) for alias, address in aliases.items()]
+        settings += _borrowed_settings(checkout, scratch)
+        yield scratch.with_settings(settings), list(aliases)

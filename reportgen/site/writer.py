@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from urllib.parse import quote
 
+import msgspec
 from msgspec.structs import replace
 
 from reportgen import files
@@ -17,101 +18,132 @@ from reportgen.render.view import Published
 from reportgen.render.wording.language import language
 from reportgen.results import storage
 from reportgen.results.records import Results
-from reportgen.site.manifest import Run
+from reportgen.site import manifest
+from reportgen.site.index import render_index
+from reportgen.site.manifest import Manifest, Run
 from reportgen.site.place import Changes, Place
+from reportgen.site.runs import by_series
+from reportgen.words.messages import message
+from reportgen.words.sentences import LanguageCode
 
 _NEIGHBOURS = "assets/neighbours.js"
-# The results come first, since they make a folder a run.
-_OF_RUN = {
+_UP_TO_ROOT = "../../"  # from a run's folder, or a series' link
+
+# A run's files, each with the mark that tells it as ours. The results go first, since they make a folder a run.
+_RUN_FILES = {
     storage.FILE_NAME: files.JSON_MARK,
     "index.html": b"<!-- a reportgen ",
     "report.pdf": files.PDF_MARK,
     "run.json": b'"number"',
 }
-_MARKS = _OF_RUN | {"neighbours.js": b"reportgenNeighbours"}
+_MARKS = _RUN_FILES | {"neighbours.js": b"reportgenNeighbours"}
 
 
-def in_language(results: Results, lang: str | None) -> Results:
+def in_language(results: Results, lang: LanguageCode | None) -> Results:
     """Return the results presented in a language, if one is given."""
-    return replace(results, presentation=replace(results.presentation, lang=lang or results.presentation.lang))
+    if lang is None:
+        return results
+    return replace(results, presentation=replace(results.presentation, lang=lang))
 
 
 class Writer:
     """Collects the changes to a site."""
 
     def __init__(self, place: Place, options: SiteOptions) -> None:
-        self._place, self._options = place, options
-        self.templates = Templates(options.presentation.templates)
+        self._place = place
+        self._options = options
+        self._templates = Templates(options.presentation.templates)
+        self._given_up: set[str] = set()
+        self._asset_paths: dict[str, list[str]] = {}  # by language
         self.changes: Changes = {}
-        self.remarks: list[str] = []
-        self.given_up: set[str] = (
-            set()
-        )  # runs that are being replaced or removed, whose files may have lost their marks
-        self._assets: dict[str, list[str]] = {}
+        self.warnings: list[str] = []
 
-    def put(self, path: str, content: bytes | None) -> None:
-        """Plan to write or delete a file, unless it is unchanged or not ours."""
-        present, (folder, _, name) = self._place.read(path), path.rpartition("/")
-        is_ours = present is None or files.has_mark(present, _MARKS.get(name, b""))
-        if not is_ours and folder.removeprefix("runs/") not in self.given_up:
-            if content is None:
-                return
-            remedy = "Move it, or give another --name."
-            raise InputError(f"{self._place.name}: {path} is there already, and reportgen did not write it. {remedy}")
-        if present != content:
+    def give_up(self, run_name: str) -> None:
+        """Allow a run's files to be replaced or deleted even if damage has taken their marks."""
+        self._given_up.add(f"runs/{run_name}")
+
+    def _put(self, path: str, content: bytes | None) -> None:
+        """Plan to write a file, or for None to delete it, unless it is unchanged or not ours."""
+        present = self._place.read(path)
+        folder, _, name = path.rpartition("/")
+        is_ours = present is None or folder in self._given_up or files.has_mark(present, _MARKS.get(name, b""))
+        if not is_ours and content is not None:
+            raise InputError(message("site.not_ours", place=self._place.name, path=path))
+        if is_ours and present != content:
             self.changes[path] = content
 
-    def assets(self, lang: str, root: str = "") -> Assets:
+    def _assets(self, lang: str, root: str = "") -> Assets:
         """Plan to write the shared files. They are named by content, so older runs keep those that they need."""
-        if lang not in self._assets:
-            self._assets[lang] = []
-            for content, suffix in zip(shared_files(self.templates, lang), ("js", "css"), strict=True):
-                self._assets[lang].append(f"assets/reportgen-{hashlib.sha256(content).hexdigest()[:12]}.{suffix}")
-                self.put(self._assets[lang][-1], content)
-        return Assets(*(root + path for path in self._assets[lang]))
+        if lang not in self._asset_paths:
+            paths = []
+            for content, suffix in zip(shared_files(self._templates, lang), ("js", "css"), strict=True):
+                path = f"assets/reportgen-{hashlib.sha256(content).hexdigest()[:12]}.{suffix}"
+                self._put(path, content)
+                paths.append(path)
+            self._asset_paths[lang] = paths
+        script, styles = self._asset_paths[lang]
+        return Assets(root + script, root + styles)
+
+    def put_origin(self, run: Run) -> None:
+        """Plan to write a run's `run.json`."""
+        self._put(f"runs/{run.name}/run.json", msgspec.json.encode(run.origin) + b"\n")
+
+    def put_results(self, run: Run, results: Results) -> None:
+        """Plan to write a run's `metrics.json`."""
+        self._put(f"runs/{run.name}/{storage.FILE_NAME}", storage.to_json(results))
 
     def put_page(self, run: Run, results: Results) -> None:
         """Plan to write a run's page."""
         results = in_language(results, run.origin.lang)
-        assets, published = self.assets(results.presentation.lang, "../../"), Published(run.name, run.origin.commit)
-        site = InSite(assets, "../../index.html", f"../../{_NEIGHBOURS}", run.has_pdf)
-        self.put(f"runs/{run.name}/index.html", render_page(results, self._options.presentation, site, published))
+        assets = self._assets(results.presentation.lang, _UP_TO_ROOT)
+        site = InSite(assets, f"{_UP_TO_ROOT}index.html", _UP_TO_ROOT + _NEIGHBOURS, run.has_pdf)
+        page = render_page(results, self._options.presentation, site, Published(run.name, run.origin.commit))
+        self._put(f"runs/{run.name}/index.html", page)
 
     def put_pdf(self, run: Run, results: Results, otherwise: bytes | None) -> bool:
         """Plan to write a run's PDF, and tell whether it has one. Without Pango or fonts, `otherwise` must do."""
         from reportgen.render.pdf import render_pdf
 
+        results = in_language(results, run.origin.lang)
         content: bytes | None
         try:
-            published = Published(run.name, run.origin.commit)
-            content, remarks = render_pdf(in_language(results, run.origin.lang), self._options.presentation, published)
+            content, warnings = render_pdf(results, self._options.presentation, Published(run.name, run.origin.commit))
         except EnvironmentProblem as error:
             if self._options.pdf:
                 raise
-            outcome = "is published as it was" if otherwise else "is removed, since it is of other results"
-            content, remarks = otherwise, [f"The PDF of {run.name} cannot be typeset here, and {outcome}. {error}"]
-        self.remarks += remarks
-        self.put(f"runs/{run.name}/report.pdf", content)
+            content = otherwise
+            warnings = [message("site.pdf_kept" if otherwise else "site.pdf_removed", run=run.name, error=error)]
+        self.warnings += warnings
+        self._put(f"runs/{run.name}/report.pdf", content)
         return content is not None
 
     def remove_run(self, name: str) -> None:
         """Plan to delete a run's files. Others in its folder stay."""
-        self.given_up.add(name)
-        for file in _OF_RUN:
-            self.put(f"runs/{name}/{file}", None)
+        self.give_up(name)
+        for file in _RUN_FILES:
+            self._put(f"runs/{name}/{file}", None)
 
-    def put_links(self, series: Mapping[str, list[Run]], lang: str) -> None:
-        """Plan each series' link to its latest run; and the list of neighbours, which spares the older runs' pages."""
+    def _put_latest_links(self, series: Mapping[str, list[Run]], lang: str) -> None:
+        """Plan each series' link to its latest run, and delete those of series that are gone."""
         for name in self._place.entries("latest"):
             if name not in series and self._place.entries(f"latest/{name}"):
-                self.put(f"latest/{name}/index.html", None)
+                self._put(f"latest/{name}/index.html", None)
         for name, runs in series.items():
-            values = {
-                "say": language(lang),
-                "run": runs[-1].name,
-                "to": f"../../runs/{quote(runs[-1].name)}/index.html",
-            }
-            page = self.templates.render("latest.html", **values).encode()
-            self.put(f"latest/{name}/index.html", page + b"\n" + files.SITE_MARK + b"\n")
-        pairs = ",\n".join(json.dumps([a.name, b.name]) for runs in series.values() for a, b in pairwise(runs))
-        self.put(_NEIGHBOURS, f"window.reportgenNeighbours = [\n{pairs}\n];\n".encode())
+            latest = runs[-1].name
+            address = f"{_UP_TO_ROOT}runs/{quote(latest)}/index.html"
+            page = self._templates.render("latest.html", say=language(lang), run=latest, to=address)
+            self._put(f"latest/{name}/index.html", page.encode() + b"\n" + files.SITE_MARK + b"\n")
+
+    def _put_neighbours(self, series: Mapping[str, list[Run]]) -> None:
+        """Plan the script that tells each page its previous and next run, so that older pages need not change."""
+        pairs = [[earlier.name, later.name] for runs in series.values() for earlier, later in pairwise(runs)]
+        lines = ",\n".join(map(json.dumps, pairs))
+        self._put(_NEIGHBOURS, f"window.reportgenNeighbours = [\n{lines}\n];\n".encode())
+
+    def put_front(self, site: Manifest) -> None:
+        """Plan the files that are of the whole site: its links, its index and its manifest."""
+        series = by_series(site.runs)
+        self._put_latest_links(series, site.lang)
+        self._put_neighbours(series)
+        self._put("index.html", render_index(site, self._assets(site.lang), self._templates))
+        self._put(manifest.FILE_NAME, manifest.to_json(site))
