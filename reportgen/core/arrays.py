@@ -12,14 +12,14 @@ Array = NDArray[Any]
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_WORTH_THREADS = 200_000
+_LEAST_FOR_THREADS = 200_000  # array elements
 _THREADS = 4
 _BLOCK = 1 << 17
 
 
 def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item], size: int) -> list[_Result]:
     """Map over threads when `size` array elements make it pay; numpy frees the GIL as it works."""
-    if size < _WORTH_THREADS:
+    if size < _LEAST_FOR_THREADS:
         return [work(item) for item in items]
     with ThreadPoolExecutor(_THREADS) as pool:
         return list(pool.map(work, items))
@@ -27,7 +27,7 @@ def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item], size: 
 
 def at_once(first: Callable[[], _Item], second: Callable[[], _Result], size: int) -> tuple[_Item, _Result]:
     """Do two things side by side, when `size` array elements make it pay."""
-    if size < _WORTH_THREADS:
+    if size < _LEAST_FOR_THREADS:
         return first(), second()
     with ThreadPoolExecutor(1) as pool:
         later = pool.submit(second)
@@ -61,15 +61,13 @@ def total(values: Array, mass: Array | None) -> float:
 
 def tally(codes: Array, mass: Array | None, size: int) -> Array:
     """Sum the rows' mass by code, for codes under `size`."""
-    if mass is None and size == 2 and codes.dtype.itemsize == 1:  # ten times as fast
-        return np.array([len(codes) - (ones := np.count_nonzero(codes)), ones], np.float64)
+    if mass is None and size == 2 and codes.dtype.itemsize == 1:  # ten times as fast as bincount
+        ones = np.count_nonzero(codes)
+        return np.array([len(codes) - ones, ones], np.float64)
     if mass is None and len(codes) > 2 * _BLOCK > 16 * size:  # bincount first widens the codes, best within the cache
-        parts = in_parallel(
-            lambda at: tally(codes[at : at + _BLOCK], None, size),
-            range(0, len(codes), _BLOCK),
-            len(codes),
-        )
-        return np.asarray(np.sum(parts, axis=0))
+        blocks = [codes[start : start + _BLOCK] for start in range(0, len(codes), _BLOCK)]
+        by_block = in_parallel(lambda block: tally(block, None, size), blocks, len(codes))
+        return np.asarray(np.sum(by_block, axis=0))
     return np.bincount(codes, mass, minlength=size).astype(np.float64, copy=False)
 
 
@@ -86,6 +84,7 @@ def amount(value: float) -> int | float:
 
 
 def amounts(values: Array) -> list[int | float]:
-    """Do the same for an array of counts."""
-    is_whole = bool((values == np.floor(values)).all() and (values < 2**53).all())
-    return (values.astype(np.int64) if is_whole else np.maximum(values, 0.0)).tolist()  # type: ignore[no-any-return]
+    """Return counts as integers, unless weights have made any of them fractional."""
+    is_whole = (values == np.floor(values)).all() and (values < 2**53).all()
+    counts: list[int | float] = (values.astype(np.int64) if is_whole else np.maximum(values, 0.0)).tolist()
+    return counts

@@ -13,6 +13,7 @@ COARSEST = 52  # no mantissa left: one bin for each power of two
 
 
 def _floor(values: Array, level: int) -> Array:
+    """Round floats down by clearing their lowest `level` bits. A negative one is first moved away from 0."""
     low_bits = (1 << level) - 1
     bits = values.view(np.int64)
     return np.asarray((bits + ((bits >> 63) & low_bits)) & ~low_bits).view(np.float64)

@@ -13,9 +13,9 @@ from reportgen.core.sweep import Sweep
 _FINE_GRAIN = 0.0001
 _GRAIN = 0.0004
 _TOLERANCE = 0.0015
-_KEPT_WHOLE = 150
+_KEPT_WHOLE = 150  # vertices
 _STRIDE = 16
-_WORTH_STRIDING = 200_000  # scores of positives
+_LEAST_TO_STRIDE = 200_000  # scores of positives
 _LOG_MARKS = 600
 _LARGEST_HULL = 100_000  # vertices; of more, the hull is taken after the first stage
 _EVERY = slice(None)
@@ -37,35 +37,39 @@ class Vertices(NamedTuple):
 def vertices(sweep: Sweep, steps: Array | slice = _EVERY) -> Vertices:
     """List each positive's score, and the lowest score of each run of negatives between them.
 
-    `steps` chooses among the sweep's scores. Each comes with the run above it.
+    `steps` chooses among the sweep's scores. Each comes with the run above it, and one more run lies below them all.
     """
-    negatives, score = sweep.ranking.negatives.scores, sweep.score[steps]
-    run_start = np.concatenate([[0], sweep.first_above[steps]])
-    size = 2 * len(score) + 1
-    is_real = np.ones(size, dtype=bool)
+    negatives = sweep.ranking.negatives.scores
+    scores = sweep.score[steps]
 
-    def at_runs(at_scores: Array, at_top: float) -> Array:
-        """Give each run the value of the score above it."""
+    def of_score_above(at_scores: Array, at_top: float) -> Array:
+        """Give each run the value that the sweep has at the score above it."""
         return np.concatenate([at_scores[:1], np.append(at_scores[1:], at_top)[steps]])
 
-    def woven(of_runs: Array, of_positives: Array) -> Array:
-        both = np.empty(size)
-        both[0::2], both[1::2] = of_runs, of_positives
+    run_start = np.concatenate([[0], sweep.first_above[steps]])
+    is_real = np.ones(2 * len(scores) + 1, dtype=bool)
+    is_real[0::2] = run_start < of_score_above(sweep.first_tied, len(negatives))  # A run may be empty.
+
+    def interleaved(of_runs: Array, of_positives: Array) -> Array:
+        """Put the runs' values between the positives', from the highest threshold down."""
+        both = np.empty(len(is_real))
+        both[0::2] = of_runs
+        both[1::2] = of_positives
         return np.compress(is_real, both)[::-1]
 
-    is_real[0::2] = run_start < at_runs(sweep.first_tied, len(negatives))
     return Vertices(
-        woven(negatives.take(run_start, mode="clip") if len(negatives) else run_start, score),
-        woven(at_runs(sweep.tp, 0.0), sweep.tp[steps]),
-        woven(np.concatenate([[sweep.negatives], sweep.fp_above[steps]]), sweep.fp[steps]),
+        threshold=interleaved(negatives.take(run_start, mode="clip") if len(negatives) else run_start, scores),
+        tp=interleaved(of_score_above(sweep.tp, 0.0), sweep.tp[steps]),
+        fp=interleaved(np.concatenate([[sweep.negatives], sweep.fp_above[steps]]), sweep.fp[steps]),
     )
 
 
 def visible_steps(sweep: Sweep) -> Array | slice:
     """Choose a long sweep's scores for drawing: one of each stride, or all of it where a curve moves that far."""
-    if len(sweep.score) < _WORTH_STRIDING:
+    if len(sweep.score) < _LEAST_TO_STRIDE:
         return _EVERY
-    tp, fp = sweep.tp[::_STRIDE], sweep.fp[::_STRIDE]
+    tp = sweep.tp[::_STRIDE]
+    fp = sweep.fp[::_STRIDE]
     swing = tp[:-1] / (tp[:-1] + fp[1:]) - tp[1:] / (tp[1:] + fp[:-1])  # the most that precision can vary
     moved = np.maximum(swing, -np.diff(tp) / sweep.positives - np.diff(fp) / sweep.negatives)
     is_far = (moved > _FINE_GRAIN) | (fp[:-1] > fp[1:] * (1 + 10 * _FINE_GRAIN))  # The second is for the log axis.
@@ -81,7 +85,11 @@ def every_score(ranking: Ranking) -> Vertices:
 
 
 def _axes(points: Vertices) -> tuple[Array, Array, Array]:
-    return points.fp / (points.fp[-1] or 1), points.tp / points.tp[-1], points.tp / (points.tp + points.fp)
+    """Return the false positive rate, the recall and the precision at each vertex."""
+    fpr = points.fp / (points.fp[-1] or 1)
+    recall = points.tp / points.tp[-1]
+    precision = points.tp / (points.tp + points.fp)
+    return fpr, recall, precision
 
 
 def _union(*indices: Array) -> Array:
@@ -101,57 +109,77 @@ def _by_distance(points: Vertices) -> Array:
 
 def _by_magnitude(points: Vertices) -> Array:
     """Keep the vertices on either side of marks that are evenly spaced on a log axis of false positives."""
-    first = min(int(np.searchsorted(points.fp, 0, "right")), len(points.fp) - 1)
-    after = np.searchsorted(points.fp, np.geomspace(points.fp[first], points.fp[-1], _LOG_MARKS), "right")
-    return np.unique(np.concatenate([[first - 1, first], after - 1, after]).clip(0, len(points.fp) - 1))
+    last = len(points.fp) - 1
+    first_false_alarm = min(int(np.searchsorted(points.fp, 0, "right")), last)
+    marks = np.geomspace(points.fp[first_false_alarm], points.fp[-1], _LOG_MARKS)
+    after_marks = np.searchsorted(points.fp, marks, "right")
+    kept = np.concatenate([[first_false_alarm - 1, first_false_alarm], after_marks - 1, after_marks])
+    return np.unique(kept.clip(0, last))
 
 
 def _hull(points: Vertices) -> Array:
     """Find the ROC curve's convex hull, on which lies the best threshold for any costs, and for any Fβ."""
-    kept, x, y = np.arange(-1, len(points.tp)), np.append(0.0, points.fp), np.append(0.0, points.tp)
+    kept = np.arange(-1, len(points.tp))  # -1 is the origin.
+    x = np.append(0.0, points.fp)
+    y = np.append(0.0, points.tp)
     while len(kept) > 2:
-        run, rise = np.diff(x), np.diff(y)
-        bends = np.concatenate([[True], rise[:-1] * run[1:] > rise[1:] * run[:-1], [True]])
-        if bends.all():
+        run = np.diff(x)
+        rise = np.diff(y)
+        is_convex = np.concatenate([[True], rise[:-1] * run[1:] > rise[1:] * run[:-1], [True]])
+        if is_convex.all():
             break
-        kept, x, y = kept[bends], x[bends], y[bends]
+        kept = kept[is_convex]
+        x = x[is_convex]
+        y = y[is_convex]
     return kept[1:]
 
 
 def _off_chord(x: Array, y: Array, kept: Array, rows: Array, segment: Array) -> Array:
-    """Return the distance of some vertices from the chords between the kept ones."""
-    run, rise, start = np.diff(x[kept]), np.diff(y[kept]), kept[segment]
+    """Return the distance of some vertices from the chords between the kept ones. `segment` says which is whose."""
+    run = np.diff(x[kept])
+    rise = np.diff(y[kept])
     length = np.hypot(run, rise) + 1e-300
-    return np.asarray(
-        np.abs(run[segment] * (y[rows] - y[start]) - rise[segment] * (x[rows] - x[start])) / length[segment],
-    )
+    start = kept[segment]
+    cross_product = run[segment] * (y[rows] - y[start]) - rise[segment] * (x[rows] - x[start])
+    return np.asarray(np.abs(cross_product) / length[segment])
 
 
 def _off_step(recall: Array, precision: Array, start: Array, end: Array, rows: Array) -> Array:
     """Return the distance of some vertices from the steps between those at `start` and `end`."""
-    own, first, last = precision[rows], precision[start], precision[end]
-    overshoot = own - np.minimum(np.maximum(own, np.minimum(first, last)), np.maximum(first, last))
-    return np.asarray(np.minimum(np.abs(own - last), np.sqrt((recall[rows] - recall[start]) ** 2 + overshoot**2)))
+    own = precision[rows]
+    first = precision[start]
+    last = precision[end]
+    from_tread = np.abs(own - last)
+    past_riser = own - np.minimum(np.maximum(own, np.minimum(first, last)), np.maximum(first, last))
+    from_riser = np.sqrt((recall[rows] - recall[start]) ** 2 + past_riser**2)
+    return np.asarray(np.minimum(from_tread, from_riser))
 
 
 def _by_splitting(points: Vertices, with_log_axis: bool) -> Array:
     """Run Ramer-Douglas-Peucker on every segment at once: ROC is drawn with chords, PR with steps."""
     fpr, recall, precision = _axes(points)
-    least = fpr[fpr > 0].min() / 2
-    axes = [fpr, np.log(fpr.clip(least)) / -np.log(least)] if with_log_axis else [fpr]
-    kept, rows = np.array([0, len(fpr) - 1]), np.arange(1, len(fpr) - 1)
-    while len(rows):
-        sizes = np.diff(np.searchsorted(rows, kept))
+    x_axes = [fpr]
+    if with_log_axis:
+        least = fpr[fpr > 0].min() / 2
+        x_axes.append(np.log(fpr.clip(least)) / -np.log(least))
+
+    kept = np.array([0, len(fpr) - 1])
+    undecided = np.arange(1, len(fpr) - 1)
+    while len(undecided):
+        sizes = np.diff(np.searchsorted(undecided, kept))
         segment = np.repeat(np.arange(len(sizes)), sizes)
-        error = _off_step(recall, precision, kept[segment], kept[segment + 1], rows)
-        for axis in axes:
-            np.maximum(error, _off_chord(axis, recall, kept, rows, segment), out=error)
+        error = _off_step(recall, precision, kept[segment], kept[segment + 1], undecided)
+        for x in x_axes:
+            np.maximum(error, _off_chord(x, recall, kept, undecided, segment), out=error)
+
+        # A segment that is within the tolerance is finished. Each other one is split at its worst vertex.
         worst = np.repeat(np.maximum.reduceat(error, run_starts(segment)), sizes[sizes > 0])
-        is_open = worst > _TOLERANCE  # The other segments are finished.
-        split = np.flatnonzero(is_open & (error == worst))
-        split = split[run_starts(segment[split])]
-        is_open[split] = False
-        kept, rows = np.sort(np.concatenate([kept, rows[split]])), rows[is_open]
+        is_open = worst > _TOLERANCE
+        splits = np.flatnonzero(is_open & (error == worst))
+        splits = splits[run_starts(segment[splits])]
+        is_open[splits] = False
+        kept = np.sort(np.concatenate([kept, undecided[splits]]))
+        undecided = undecided[is_open]
     return kept
 
 
@@ -159,24 +187,28 @@ def thinned(points: Vertices, in_detail: bool = False) -> Vertices:
     """Keep few enough vertices to draw. `in_detail` adds those that a zoom to few false alarms and a search need."""
     if len(points.tp) <= _KEPT_WHOLE:
         return points
-    kept = _by_distance(points)
+    candidates = _by_distance(points)
+    if in_detail:
+        candidates = _union(candidates, _by_magnitude(points))
+    kept = candidates[_by_splitting(points.take(candidates), with_log_axis=in_detail)]
     if not in_detail:
-        return points.take(kept[_by_splitting(points.take(kept), False)])
-    kept = _union(kept, _by_magnitude(points))
-    hull = _hull(points) if len(points.tp) <= _LARGEST_HULL else kept[_hull(points.take(kept))]
-    return points.take(_union(kept[_by_splitting(points.take(kept), True)], hull))
+        return points.take(kept)
+    hull = _hull(points) if len(points.tp) <= _LARGEST_HULL else candidates[_hull(points.take(candidates))]
+    return points.take(_union(kept, hull))
 
 
 def safe_places(ranking: Ranking, thresholds: Array) -> Array:
     """Return the decimals to which each threshold can be rounded down, and still flag the same rows."""
     if ranking.level:  # Bins have exact counts at their edges only.
         return np.full(len(thresholds), _EXACT)
-    below = np.full(len(thresholds), -np.inf)
+    next_below = np.full(len(thresholds), -np.inf)
     for scores in (ranking.positives.scores, ranking.negatives.scores):
         at = np.searchsorted(scores, thresholds)
-        below = np.maximum(below, np.where(at > 0, scores[at - 1], -np.inf))
-    gap = np.minimum(thresholds - below, np.where(thresholds == 0, 1, np.abs(thresholds) / 10))
-    return np.asarray(np.ceil(-np.log10(gap.clip(1e-300))).clip(3, _EXACT).astype(int))
+        next_below = np.maximum(next_below, np.where(at > 0, scores[at - 1], -np.inf))
+    a_tenth = np.where(thresholds == 0, 1, np.abs(thresholds) / 10)  # A small threshold keeps its leading digits.
+    room = np.minimum(thresholds - next_below, a_tenth)
+    decimals = np.ceil(-np.log10(room.clip(1e-300)))
+    return np.asarray(decimals.clip(3, _EXACT).astype(int))
 
 
 class Band(NamedTuple):
@@ -199,8 +231,12 @@ def roc_band(points: Vertices, positives: float, negatives: float, z: float) -> 
         return np.asarray(np.interp(rate, np.append(0.0, fpr), np.append(0.0, recall)))
 
     value = recall_at(rates)
+    # Each is (2, rates): the lower and the upper end.
     own = np.array([wilson_bounds(share, positives, z) for share in value.tolist()]).T
     moved = recall_at(np.array([wilson_bounds(rate, negatives, z) for rate in rates.tolist()]).T)
     below, above = np.hypot(own - value, moved - value)
-    low, high = (end.clip(0, 1).round(4).tolist() for end in (value - below, value + above))
-    return Band([float(f"{rate:.4g}") for rate in rates], low, high)
+    return Band(
+        fpr=[float(f"{rate:.4g}") for rate in rates],
+        low=(value - below).clip(0, 1).round(4).tolist(),
+        high=(value + above).clip(0, 1).round(4).tolist(),
+    )

@@ -1,6 +1,7 @@
 """Hashes of rows. Saved reports depend on them, so they must never change, as a library's may."""
 
 import hashlib
+import math
 from functools import cache
 
 import numpy as np
@@ -30,19 +31,24 @@ def hash_names(names: tuple[str, ...]) -> Array:
 
 
 def _hash_words(words: Array, starts: Array, lengths: Array) -> Array:
+    """Hash each text's first word, and mix in its later ones. A mask cuts off what follows a text's end."""
     hashes = mix(words[starts] & _MASKS.take(lengths, mode="clip"))
-    longer, done = np.flatnonzero(lengths > _WORD), _WORD
-    while len(longer):
-        left = lengths[longer] - done
-        hashes[longer] = mix(hashes[longer] ^ (words[starts[longer] + done] & _MASKS.take(left, mode="clip")))
-        longer, done = longer[left > _WORD], done + _WORD
+    unfinished = np.flatnonzero(lengths > _WORD)
+    done = _WORD
+    while len(unfinished):
+        left = lengths[unfinished] - done
+        word = words[starts[unfinished] + done] & _MASKS.take(left, mode="clip")
+        hashes[unfinished] = mix(hashes[unfinished] ^ word)
+        unfinished = unfinished[left > _WORD]
+        done += _WORD
     return hashes
 
 
 def hash_texts(joined: bytes, lengths: Array) -> Array:
     """Hash texts that lie end to end, eight bytes at a time."""
     words = np.ndarray(len(joined) + 1, "<u8", joined + bytes(_WORD), strides=(1,))  # one starts at every byte
-    starts, hashes = np.cumsum(lengths, dtype=np.int64) - lengths, np.empty(len(lengths), np.uint64)
+    starts = np.cumsum(lengths, dtype=np.int64) - lengths
+    hashes = np.empty(len(lengths), np.uint64)
     for first in range(0, len(lengths), _BLOCK):
         block = slice(first, first + _BLOCK)
         hashes[block] = _hash_words(words, starts[block], lengths[block].astype(np.int64))
@@ -57,9 +63,10 @@ def _within_stretch() -> Array:
 def hash_positions(start: int, count: int) -> Array:
     """Hash consecutive positions, at one multiplication each: a place in a stretch times the stretch's own hash."""
     hashes = np.empty(count, np.uint64)
-    for stretch in range(start // _STRETCH, -(-(start + count) // _STRETCH)):
+    for stretch in range(start // _STRETCH, math.ceil((start + count) / _STRETCH)):
         first = stretch * _STRETCH
-        low, high = max(start, first), min(start + count, first + _STRETCH)
+        low = max(start, first)
+        high = min(start + count, first + _STRETCH)
         factor = mix(np.array([_STRETCH + stretch], np.uint64)) | np.uint64(1)
         np.multiply(_within_stretch()[low - first : high - first], factor, out=hashes[low - start : high - start])
     return hashes

@@ -17,17 +17,17 @@ from reportgen.core.sweep import Sweep
 class Slots(NamedTuple):
     """A value for each slot."""
 
-    gap: Array
-    tied: Array
-    positive: Array
+    gap: Array  # (m + 1,): for a negative below, between or above the scores
+    tied: Array  # (m,): for a negative at each score
+    positive: Array  # (m,): for a positive at each score
 
 
 def outranked_by(sweep: Sweep) -> Slots:
     """Return the placements: the share of positives above a negative, and of negatives below a positive."""
     return Slots(
-        np.append(sweep.tp, 0.0) / sweep.positives,
-        (sweep.tp - sweep.hits / 2) / sweep.positives,
-        1 - (sweep.fp + sweep.fp_above) / (2 * sweep.negatives),
+        gap=np.append(sweep.tp, 0.0) / sweep.positives,
+        tied=(sweep.tp - sweep.hits / 2) / sweep.positives,
+        positive=1 - (sweep.fp + sweep.fp_above) / (2 * sweep.negatives),
     )
 
 
@@ -52,19 +52,20 @@ def average_precision_influence(sweep: Sweep) -> Slots:
     share = sweep.hits / (sweep.tp + sweep.fp) / sweep.positives
     as_negative = -np.cumsum(share * sweep.precision)
     as_positive = (sweep.precision - sweep.average_precision) / sweep.positives + np.cumsum(share) + as_negative
-    return Slots(np.concatenate([[0.0], as_negative]), as_negative, as_positive)
+    return Slots(gap=np.concatenate([[0.0], as_negative]), tied=as_negative, positive=as_positive)
 
 
 def slot_squares(sweep: Sweep) -> Slots:
     """Sum the squared weights in each slot."""
-    positives, negatives = sweep.ranking.positives, sweep.ranking.negatives
+    positives = sweep.ranking.positives
+    negatives = sweep.ranking.negatives
     from_tied = negatives.squares_from(sweep.first_tied)
     from_above = negatives.squares_from(np.concatenate([[0], sweep.first_above]))
     from_positive = positives.squares_from(sweep.first_positive)
     return Slots(
-        from_above - np.append(from_tied, 0.0),
-        from_tied - from_above[1:],
-        from_positive - np.append(from_positive[1:], 0.0),
+        gap=from_above - np.append(from_tied, 0.0),
+        tied=from_tied - from_above[1:],
+        positive=from_positive - np.append(from_positive[1:], 0.0),
     )
 
 
@@ -76,6 +77,7 @@ def variance(influence: Slots, squares: Slots) -> float:
 def find_slots(sweep: Sweep, scores: Array, is_positive: Array) -> Array:
     """Find each row's slot, as an index into the three parts of `Slots` joined."""
     slot, is_tied = sweep.index.find(snap(scores, sweep.ranking.level))
-    steps, on_a_step = len(sweep.score), np.flatnonzero(is_tied)
+    steps = len(sweep.score)
+    on_a_step = np.flatnonzero(is_tied)
     slot[on_a_step] += steps + 1 + steps * is_positive[on_a_step]
     return slot

@@ -13,10 +13,11 @@ from reportgen.core.arrays import Array, in_parallel, run_starts
 from reportgen.core.bins import COARSEST, snap
 from reportgen.core.searching import sorted_with_order
 
-_WORTH_HALVING = 1 << 21
+_WORTH_HALVING = 1 << 21  # rows
 
 
 def _from_here_on(amount: Array) -> Array:
+    """Sum each entry with those after it. One more entry at the end is 0."""
     sums = np.zeros(len(amount) + 1)
     np.cumsum(amount[::-1], out=sums[-2::-1])
     return sums
@@ -99,19 +100,19 @@ def _sorted_side(scores: Array, mass: Array | None, squares: Array | None, in_ru
     return Side(scores, ordered_mass, ordered_mass if squares is mass else squares.take(order))
 
 
+def _or_ones(amounts: Array | None, side: Side) -> Array:
+    return np.ones(len(side.scores)) if amounts is None else amounts
+
+
 def _in_a_row(sides: Sequence[Side]) -> Side:
     """Put sides' entries one after another."""
     scores = np.concatenate([side.scores for side in sides])
     if all(side.mass is None for side in sides):
         return Side(scores)
-    mass = np.concatenate([np.ones(len(s.scores)) if s.mass is None else s.mass for s in sides])
+    mass = np.concatenate([_or_ones(side.mass, side) for side in sides])
     if all(side.squares is side.mass for side in sides):
         return Side(scores, mass, mass)
-    return Side(
-        scores,
-        mass,
-        np.concatenate([np.ones(len(s.scores)) if s.squares is None else s.squares for s in sides]),
-    )
+    return Side(scores, mass, np.concatenate([_or_ones(side.squares, side) for side in sides]))
 
 
 def _weighted_side(scores: Array, chosen: Array, mass: Array, squares: Array | None) -> Side:
@@ -121,9 +122,11 @@ def _weighted_side(scores: Array, chosen: Array, mass: Array, squares: Array | N
     """
 
     def part(marks: Array) -> Side:
+        """Sort the rows that are marked."""
         rows = np.flatnonzero(marks)
-        own = mass.take(rows)
-        return _sorted_side(scores.take(rows), own, own if squares is None or squares is mass else squares.take(rows))
+        own_mass = mass.take(rows)
+        own_squares = own_mass if squares is None or squares is mass else squares.take(rows)
+        return _sorted_side(scores.take(rows), own_mass, own_squares)
 
     if np.count_nonzero(chosen) < _WORTH_HALVING:
         side = part(chosen)
@@ -138,6 +141,7 @@ def rank(scores: Array, is_positive: Array, mass: Array | None = None, squares: 
     """Split and sort the scores of one class. `squares` are by default those of the mass."""
 
     def side(chosen: Array) -> Side:
+        """Sort the scores of the rows that are marked."""
         if mass is None:
             return _sorted_side(np.compress(chosen, scores), None, None)
         return _weighted_side(scores, chosen, mass, squares)
@@ -146,7 +150,7 @@ def rank(scores: Array, is_positive: Array, mass: Array | None = None, squares: 
     return Ranking(positives, negatives)
 
 
-def _joined(sides: Sequence[Side]) -> Side:
+def _merged_side(sides: Sequence[Side]) -> Side:
     joined = _in_a_row(sides)
     return _sorted_side(joined.scores, joined.mass, joined.squares, in_runs=True)
 
@@ -155,7 +159,9 @@ def merge(rankings: Sequence[Ranking]) -> Ranking:
     """Join rankings of different rows, in the coarsest of their bins."""
     level = max(ranking.level for ranking in rankings)
     alike = [ranking if ranking.level == level else ranking.binned(level) for ranking in rankings]
-    return Ranking(_joined([r.positives for r in alike]), _joined([r.negatives for r in alike]), level)
+    positives = _merged_side([ranking.positives for ranking in alike])
+    negatives = _merged_side([ranking.negatives for ranking in alike])
+    return Ranking(positives, negatives, level)
 
 
 def bounded(ranking: Ranking, entries: int) -> Ranking:
@@ -172,11 +178,15 @@ def bounded(ranking: Ranking, entries: int) -> Ranking:
     def fits(level: int) -> bool:
         return sum(len(run_starts(snap(scores, level))) for scores in sides) <= entries
 
-    too_fine, enough = ranking.level, COARSEST
+    too_fine = ranking.level
+    enough = COARSEST
     # A merge of two bounded rankings nearly always needs just the next level.
     if too_fine and too_fine < COARSEST and fits(too_fine + 1):
         enough = too_fine + 1
     while enough - too_fine > 1:
         middle = (too_fine + enough) // 2
-        too_fine, enough = (too_fine, middle) if fits(middle) else (middle, enough)
+        if fits(middle):
+            enough = middle
+        else:
+            too_fine = middle
     return ranking.binned(enough)

@@ -6,19 +6,19 @@ from reportgen.core.arrays import Array, run_starts
 
 _CELLS_PER_VALUE = 2
 _STEPS = 4  # along a cell, before a binary search takes over
-_WORTH_PACKING = 1 << 14
+_LEAST_TO_PACK = 1 << 14  # values
 
 
 class SortedIndex:
     """Finds places among distinct ascending values. A table over even cells of their range leads close to each."""
 
     def __init__(self, ordered: Array) -> None:
-        self._low, self._last = float(ordered[0]), _CELLS_PER_VALUE * len(ordered)
-        self._scale = min(1e150, self._last / (float(ordered[-1]) - self._low or 1.0))
-        self._padded = np.append(
-            ordered,
-            ordered.dtype.type(np.iinfo(ordered.dtype).max if ordered.dtype.kind == "u" else np.inf),
-        )
+        self._low = float(ordered[0])
+        self._last = _CELLS_PER_VALUE * len(ordered)
+        span = float(ordered[-1]) - self._low
+        self._scale = min(1e150, self._last / (span or 1.0))
+        beyond_all = np.iinfo(ordered.dtype).max if ordered.dtype.kind == "u" else np.inf
+        self._padded = np.append(ordered, ordered.dtype.type(beyond_all))
         sizes = np.bincount(self._cells(ordered), minlength=self._last + 1)
         self._starts = (np.cumsum(sizes) - sizes).astype(np.int32 if len(ordered) < 2**31 else np.intp)
 
@@ -31,10 +31,12 @@ class SortedIndex:
         """Count the entries below each value, and tell whether the next one equals it."""
         places = self._starts.take(self._cells(values)).astype(np.intp)
         found = self._padded.take(places)
-        rows = np.flatnonzero(found < values)
+        rows = np.flatnonzero(found < values)  # those that have not reached their place
         for _ in range(_STEPS):
             onward = places.take(rows) + 1
-            places[rows], found[rows] = onward, (entries := self._padded.take(onward))
+            entries = self._padded.take(onward)
+            places[rows] = onward
+            found[rows] = entries
             rows = rows[entries < values.take(rows)]
         rows = rows[np.argsort(values.take(rows))]  # In ascending order, the searches miss the cache far less.
         places[rows] = np.searchsorted(self._padded, values.take(rows))
@@ -56,11 +58,11 @@ def sorted_with_order(values: Array) -> tuple[Array, Array]:
 
     Each position is packed under its value's leading bits, so that one vectorised sort does nearly all the work.
     """
-    if len(values) < _WORTH_PACKING:
+    if len(values) < _LEAST_TO_PACK:
         order = np.argsort(values)
         return values.take(order), order
     keys = np.add(values, 0.0, dtype=np.float64).view(np.int64)  # Adding 0 turns -0.0 into 0.0.
-    if keys.min() < 0:
+    if keys.min() < 0:  # The bits of negative floats run the other way.
         keys ^= (keys >> 63) & np.iinfo(np.int64).max
     positions = (1 << len(values).bit_length()) - 1
     keys &= ~positions
@@ -68,8 +70,10 @@ def sorted_with_order(values: Array) -> tuple[Array, Array]:
     keys.sort()
     order = keys & positions
     ordered = values.take(order)
-    if len(falls := np.flatnonzero(ordered[1:] < ordered[:-1])):  # Values with equal leading bits are as they came.
+    falls = np.flatnonzero(ordered[1:] < ordered[:-1])
+    if len(falls):  # Values with equal leading bits are as they came.
         rows = _runs_round(keys, positions, falls)
         mended = rows.take(np.argsort(ordered.take(rows), kind="stable"))
-        order[rows], ordered[rows] = order.take(mended), ordered.take(mended)
+        order[rows] = order.take(mended)
+        ordered[rows] = ordered.take(mended)
     return ordered, order

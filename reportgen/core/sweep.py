@@ -38,9 +38,9 @@ class Sweep:
 
     ranking: Ranking
     score: Array
-    first_positive: Array  # indices into the ranking's sides
-    first_tied: Array
-    first_above: Array
+    first_positive: Array  # the place of the first positive that has the score
+    first_tied: Array  # of the first negative that scores at least as high
+    first_above: Array  # of the first negative that scores higher
     tp: Array
     fp: Array
     fp_above: Array  # negatives that score strictly higher
@@ -54,6 +54,11 @@ class Sweep:
     def negatives(self) -> float:
         """Count the negatives."""
         return self.ranking.negatives.total
+
+    @property
+    def has_both_classes(self) -> bool:
+        """Tell whether there are positives and negatives, as a ROC curve needs."""
+        return bool(self.positives and self.negatives)
 
     @cached_property
     def index(self) -> SortedIndex:
@@ -76,7 +81,7 @@ class Sweep:
     @cached_property
     def roc_auc(self) -> float:
         """Return the trapezoid area: the chance that a positive outscores a negative, ties counting half."""
-        if not (self.positives and self.negatives):
+        if not self.has_both_classes:
             return math.nan
         beaten = (dot(self.hits, self.fp) + dot(self.hits, self.fp_above)) / 2
         return max(0.0, 1 - beaten / (self.positives * self.negatives))
@@ -91,7 +96,7 @@ class Sweep:
     @property
     def ks(self) -> float:
         """Return the Kolmogorov-Smirnov distance between the two score distributions."""
-        if not (self.positives and self.negatives):
+        if not self.has_both_classes:
             return math.nan
         ahead = self.tp / self.positives - self.fp / self.negatives
         behind = self.fp_above / self.negatives - (self.tp - self.hits) / self.positives
@@ -104,24 +109,27 @@ class Sweep:
             return math.nan
         step = int(np.count_nonzero(self.tp + self.fp >= self.positives)) - 1
         found = self.tp[step] - self.hits[step]
-        before, after = found + self.fp_above[step], self.tp[step] + self.fp[step]
+        before = found + self.fp_above[step]  # the rows flagged before this score's tie, and after it
+        after = self.tp[step] + self.fp[step]
         into_tie = max(0.0, self.positives - before) / (after - before) if after > before else 0.0
         return float((found + into_tie * self.hits[step]) / self.positives)
 
     @property
     def tie_bound(self) -> float:
         """Return the most that the AUC could move if every tie were broken, which bounds the error of binning."""
-        if not (self.positives and self.negatives):
+        if not self.has_both_classes:
             return 0.0
         return dot(self.hits, self.fp - self.fp_above) / (2 * self.positives * self.negatives)
 
 
 def sweep(ranking: Ranking) -> Sweep:
     """Count the rows that are flagged at each score of a positive."""
-    positives, negatives = ranking.positives, ranking.negatives
+    positives = ranking.positives
+    negatives = ranking.negatives
     first_positive = run_starts(positives.scores)
     all_distinct = len(first_positive) == len(positives.scores)
     score = positives.scores if all_distinct else positives.scores[first_positive]
+    # Where no negative ties with a positive, these pairs share their arrays.
     first_tied = first_above = _positions(negatives.scores, score)
     fp = fp_above = negatives.mass_from(first_tied)
     if len(negatives.scores):
@@ -130,5 +138,13 @@ def sweep(ranking: Ranking) -> Sweep:
             first_above = first_tied.copy()
             first_above[tied] = np.searchsorted(negatives.scores, score[tied], side="right")
             fp_above = negatives.mass_from(first_above)
-    tp = positives.mass_from(first_positive)
-    return Sweep(ranking, score, first_positive, first_tied, first_above, tp, fp, fp_above)
+    return Sweep(
+        ranking=ranking,
+        score=score,
+        first_positive=first_positive,
+        first_tied=first_tied,
+        first_above=first_above,
+        tp=positives.mass_from(first_positive),
+        fp=fp,
+        fp_above=fp_above,
+    )

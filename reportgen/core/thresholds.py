@@ -1,8 +1,9 @@
-"""Choosing a threshold, and what such a choice is worth on rows that had no say in it."""
+"""Choosing a threshold, and how such a choice fares on rows that had no say in it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +13,11 @@ from reportgen.core.bins import snap
 from reportgen.core.counts import Cells
 from reportgen.core.distributions import binomial_tail, first_true
 from reportgen.core.metrics import value_of
-from reportgen.core.ranking import Ranking
+from reportgen.core.ranking import Ranking, Side
 from reportgen.core.sweep import Sweep
 
-_SAFE_LEVEL, _SAFE_Z = 0.05, 1.6449
+_SAFE_LEVEL = 0.05  # one-sided
+_SAFE_Z = 1.6449
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,65 @@ def nearest_break_even(candidates: Candidates) -> Array:
     return np.where(candidates.tp > 0, -np.abs(candidates.tp + candidates.fp - candidates.positives), np.nan)
 
 
+def _traded_against(name: str) -> str:
+    """Name the metric that gets worse as a threshold moves to improve this one."""
+    return "specificity" if name in ("recall", "npv") else "recall"
+
+
 def meeting_target(name: str, holds: Callable[[Array], Array]) -> Merit:
     """Rate the thresholds that meet a target by what the target trades against."""
-    traded = "specificity" if name in ("recall", "npv") else "recall"
+    traded = _traded_against(name)
     return lambda candidates: np.where(holds(candidates.metric(name)), candidates.metric(traded), np.nan)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SafeTarget:
+    """A target that a threshold's one-sided 95% bound is to meet."""
+
+    name: str
+    holds: Callable[[Array], Array]
+    rows_per_positive: float  # effective rows to a unit of mass
+    rows_per_negative: float
+
+    @property
+    def _is_floor(self) -> bool:
+        return bool(self.holds(np.array(np.inf)))
+
+    def _by_wilson(self, candidates: Candidates) -> Array:
+        """Mark the safe thresholds for precision or NPV, whose rows are of both classes."""
+        if self.name == "precision":
+            positives = candidates.tp
+            negatives = candidates.fp
+        else:
+            positives = candidates.positives - candidates.tp
+            negatives = candidates.negatives - candidates.fp
+        share = candidates.metric(self.name)
+        pull = ratio(_SAFE_Z**2, positives * self.rows_per_positive + negatives * self.rows_per_negative)
+        with np.errstate(invalid="ignore"):
+            half = np.sqrt((share * (1 - share)).clip(0) * pull + pull**2 / 4)
+            towards_target = -half if self._is_floor else half
+            return self.holds((share + pull / 2 + towards_target) / (1 + pull))
+
+    def _as_success(self, rate: Any) -> Any:
+        """Turn a rate so that more is better. Doing so twice gives it back."""
+        return rate if self._is_floor else 1 - rate
+
+    def _by_clopper_pearson(self, candidates: Candidates) -> Array:
+        """Mark the safe thresholds for a rate within one class, whose rows are the same at every threshold."""
+        if self.name == "recall":
+            rows = candidates.positives * self.rows_per_positive
+        else:
+            rows = candidates.negatives * self.rows_per_negative
+        target = first_true(lambda share: share >= 1 or bool(self.holds(np.array(self._as_success(share)))))
+        needed = first_true(lambda share: share >= 1 or binomial_tail(share * rows, rows, target) <= _SAFE_LEVEL)
+        is_within_reach = binomial_tail(rows, rows, target) <= _SAFE_LEVEL
+        return np.asarray((self._as_success(candidates.metric(self.name)) >= needed - 1e-12) & is_within_reach)
+
+    def merit(self, candidates: Candidates) -> Array:
+        """Rate the safe thresholds by what the target trades against."""
+        has_both_classes = self.name in ("precision", "npv")
+        is_safe = self._by_wilson(candidates) if has_both_classes else self._by_clopper_pearson(candidates)
+        return np.where(is_safe, candidates.metric(_traded_against(self.name)), np.nan)
 
 
 def safely_meeting(name: str, holds: Callable[[Array], Array], ranking: Ranking, effect: float = 1.0) -> Merit:
@@ -66,86 +123,109 @@ def safely_meeting(name: str, holds: Callable[[Array], Array], ranking: Ranking,
 
     The bound is Clopper and Pearson's for a rate within one class, and Wilson's for precision and NPV.
     """
-    ratios = (
-        side.total / float(side.squares_from(np.array(0))) / effect for side in (ranking.positives, ranking.negatives)
+
+    def rows_per_mass(side: Side) -> float:
+        return side.total / float(side.squares_from(np.array(0))) / effect
+
+    target = _SafeTarget(
+        name=name,
+        holds=holds,
+        rows_per_positive=rows_per_mass(ranking.positives),
+        rows_per_negative=rows_per_mass(ranking.negatives),
     )
-    of_positive, of_negative = ratios  # effective rows to a unit of mass
-    traded, is_floor = "specificity" if name in ("recall", "npv") else "recall", bool(holds(np.array(np.inf)))
-
-    def by_wilson(at: Candidates) -> Array:
-        counts = (at.tp, at.fp) if name == "precision" else (at.positives - at.tp, at.negatives - at.fp)
-        share, pull = at.metric(name), ratio(_SAFE_Z**2, counts[0] * of_positive + counts[1] * of_negative)
-        with np.errstate(invalid="ignore"):
-            half = np.sqrt((share * (1 - share)).clip(0) * pull + pull**2 / 4)
-            return holds((share + pull / 2 + (-half if is_floor else half)) / (1 + pull))
-
-    def exactly(at: Candidates) -> Array:
-        rows = at.positives * of_positive if name == "recall" else at.negatives * of_negative
-        rate = at.metric(name) if is_floor else 1 - at.metric(name)  # so that more is better
-        bound = first_true(lambda share: share >= 1 or bool(holds(np.array(share if is_floor else 1 - share))))
-        needed = first_true(lambda share: share >= 1 or binomial_tail(share * rows, rows, bound) <= _SAFE_LEVEL)
-        return np.asarray((rate >= needed - 1e-12) & (binomial_tail(rows, rows, bound) <= _SAFE_LEVEL))
-
-    is_safe = by_wilson if name in ("precision", "npv") else exactly
-    return lambda at: np.where(is_safe(at), at.metric(traded), np.nan)
+    return target.merit
 
 
 def candidates_of(sweep: Sweep) -> Candidates:
     """List the thresholds that can be best: each positive's score, and flagging nothing."""
-    tp, fp = np.append(sweep.tp, 0.0), np.append(sweep.fp, 0.0)
-    return Candidates(np.append(sweep.score, np.inf), tp, fp, sweep.positives, sweep.negatives)
-
-
-def best(candidates: Candidates, merit: Merit, allowed: Array | None = None) -> int | None:
-    """Return the index of the best candidate; of equals, the highest threshold."""
-    merits = merit(candidates)
-    merits[np.isnan(merits) if allowed is None else np.isnan(merits) | ~allowed] = -np.inf
-    index = len(merits) - 1 - int(np.argmax(merits[::-1]))
-    return None if merits[index] == -np.inf else index
+    return Candidates(
+        threshold=np.append(sweep.score, np.inf),
+        tp=np.append(sweep.tp, 0.0),
+        fp=np.append(sweep.fp, 0.0),
+        positives=sweep.positives,
+        negatives=sweep.negatives,
+    )
 
 
 def candidates_at(ranking: Ranking, thresholds: Array) -> Candidates:
     """Count the rows that these thresholds flag."""
-    positives, negatives = ranking.positives, ranking.negatives
     return Candidates(
-        thresholds,
-        positives.at_least(thresholds),
-        negatives.at_least(thresholds),
-        positives.total,
-        negatives.total,
+        threshold=thresholds,
+        tp=ranking.positives.at_least(thresholds),
+        fp=ranking.negatives.at_least(thresholds),
+        positives=ranking.positives.total,
+        negatives=ranking.negatives.total,
     )
+
+
+def best(candidates: Candidates, merit: Merit, allowed: Array | None = None) -> int | None:
+    """Return the index of the best candidate; of equals, the highest threshold. None if all are ruled out."""
+    merits = merit(candidates)
+    merits[np.isnan(merits)] = -np.inf
+    if allowed is not None:
+        merits[~allowed] = -np.inf
+    index = len(merits) - 1 - int(np.argmax(merits[::-1]))
+    return None if merits[index] == -np.inf else index
+
+
+def _of_all_folds(folds: Sequence[Ranking]) -> Candidates:
+    """Count all folds together, at every score that a positive has in any of them."""
+    level = max(fold.level for fold in folds)
+    scores = np.concatenate([fold.positives.scores for fold in folds])
+    thresholds = np.append(np.unique(snap(scores, level)), np.inf)
+    tp, fp = np.zeros((2, len(thresholds)))
+    for fold in folds:
+        tp += fold.positives.at_least(thresholds)
+        fp += fold.negatives.at_least(thresholds)
+    return Candidates(
+        threshold=thresholds,
+        tp=tp,
+        fp=fp,
+        positives=sum(fold.positives.total for fold in folds),
+        negatives=sum(fold.negatives.total for fold in folds),
+    )
+
+
+def _held_out_counts(together: Candidates, fold: Ranking, merits: Sequence[Merit]) -> Array:
+    """Cut one fold where each merit is best on the others. Return (merits, 4): TP, FP, positives and negatives."""
+    held_out = candidates_at(fold, together.threshold)
+    others = Candidates(
+        threshold=together.threshold,
+        tp=together.tp - held_out.tp,
+        fp=together.fp - held_out.fp,
+        positives=together.positives - held_out.positives,
+        negatives=together.negatives - held_out.negatives,
+    )
+    # A score that only the held-out fold has must have no say.
+    is_score_of_others = np.append(-np.diff(others.tp) > 1e-12 * together.positives, True)
+    counts = np.full((len(merits), 4), np.nan)
+    for row, merit in enumerate(merits):
+        index = best(others, merit, is_score_of_others)
+        if index is not None:
+            counts[row] = held_out.tp[index], held_out.fp[index], held_out.positives, held_out.negatives
+    return counts
 
 
 def cross_fitted(repeats: Sequence[Sequence[Ranking]], merits: Sequence[Merit]) -> list[Candidates | None]:
     """Count, for each merit, what is flagged when every fold is cut at the threshold chosen on the others.
 
     Folds are compared within their repeat only, since another repeat holds the same rows again.
+    A merit that rules out every threshold for some fold gets None.
     """
     totals = np.zeros((len(merits), 4))
     for folds in repeats:
-        level = max(fold.level for fold in folds)
-        scores = np.concatenate([fold.positives.scores for fold in folds])
-        thresholds = np.append(np.unique(snap(scores, level)), np.inf)
-        tp, fp = np.zeros((2, len(thresholds)))
+        together = _of_all_folds(folds)
         for fold in folds:
-            tp += fold.positives.at_least(thresholds)
-            fp += fold.negatives.at_least(thresholds)
-        positives, negatives = sum(f.positives.total for f in folds), sum(f.negatives.total for f in folds)
-        for fold in folds:
-            held = candidates_at(fold, thresholds)
-            rest = Candidates(
-                thresholds,
-                tp - held.tp,
-                fp - held.fp,
-                positives - held.positives,
-                negatives - held.negatives,
-            )
-            seen_by_rest = np.append(-np.diff(rest.tp) > 1e-12 * positives, True)
-            for row, merit in enumerate(merits):
-                index = best(rest, merit, seen_by_rest)
-                chosen = (np.nan, np.nan) if index is None else (held.tp[index], held.fp[index])
-                totals[row] += (*chosen, held.positives, held.negatives)
-    return [
-        None if np.isnan(row[0]) else Candidates(np.array([np.nan]), row[:1], row[1:2], row[2], row[3])
-        for row in totals
-    ]
+            totals += _held_out_counts(together, fold, merits)
+
+    results: list[Candidates | None] = []
+    for tp, fp, positives, negatives in totals:
+        counts = Candidates(
+            threshold=np.array([np.nan]),  # Each fold had its own.
+            tp=np.array([tp]),
+            fp=np.array([fp]),
+            positives=positives,
+            negatives=negatives,
+        )
+        results.append(None if np.isnan(tp) else counts)
+    return results
