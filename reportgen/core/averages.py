@@ -23,10 +23,32 @@ def over_classes(formula: Formula, cells: Cells, average: str, skip_undefined: b
     """Take the macro, micro or weighted average. A class in neither the truth nor the predictions takes no part."""
     present = (cells.true + cells.fp).value > 0
     if average == "micro":
-        micro: Dual = formula(Cells(*(count.only(present).sum() for count in cells)))
+        summed = Cells(*(count.only(present).sum() for count in cells))
+        micro: Dual = formula(summed)
         return micro
     values = formula(cells)
-    return mean_over_classes(values, values.ones() if average == "macro" else cells.true, present, skip_undefined)
+    weights = values.ones() if average == "macro" else cells.true
+    return mean_over_classes(values, weights, present, skip_undefined)
+
+
+def _confused_pairs(confusion: Confusion, diagonal: Array) -> tuple[Array, Cells]:
+    """Find the ordered pairs of classes that are confused either way. Return their first classes, and their tables."""
+    size = confusion.size
+    is_error = confusion.truth != confusion.pred
+    truth = confusion.truth[is_error]
+    pred = confusion.pred[is_error]
+    mass = confusion.mass[is_error]
+    # The cell (i, j) is a miss of the pair (i, j), and a false alarm of the pair (j, i).
+    pairs, pair_of_cell = np.unique(np.concatenate([truth * size + pred, pred * size + truth]), return_inverse=True)
+    as_miss, as_false_alarm = np.split(pair_of_cell, 2)
+    first, second = np.divmod(pairs, size)
+    tables = Cells(
+        tp=diagonal[first],
+        fp=tally(as_false_alarm, mass, len(pairs)),
+        fn=tally(as_miss, mass, len(pairs)),
+        tn=diagonal[second],
+    )
+    return first, tables
 
 
 def over_pairs(formula: Formula, confusion: Confusion) -> float:
@@ -34,17 +56,19 @@ def over_pairs(formula: Formula, confusion: Confusion) -> float:
 
     Undefined pairs are left out. Pairs that are never confused are most of them, and are counted without a visit.
     """
-    truth, pred, size = confusion.truth, confusion.pred, confusion.size
-    right = truth == pred
-    diagonal = tally(truth[right], confusion.mass[right], size)
-    cells = np.concatenate([truth[~right] * size + pred[~right], pred[~right] * size + truth[~right]])
-    pairs, pair_of_cell = np.unique(cells, return_inverse=True)
-    fn, fp = (tally(half, confusion.mass[~right], len(pairs)) for half in np.split(pair_of_cell, 2))
-    confused = formula(Cells(diagonal[pairs // size], fp, fn, diagonal[pairs % size]))
-    clean = formula(Cells(diagonal, 0.0, 0.0, 1.0))
-    clean_pairs = len(np.union1d(truth, pred)) - 1 - tally(pairs // size, None, size)
-    total = np.nansum(confused) + np.nansum(clean * clean_pairs)
-    return float(ratio(total, np.count_nonzero(~np.isnan(confused)) + clean_pairs[~np.isnan(clean)].sum()))
+    is_right = confusion.truth == confusion.pred
+    diagonal = tally(confusion.truth[is_right], confusion.mass[is_right], confusion.size)
+    first_classes, tables = _confused_pairs(confusion, diagonal)
+    of_confused = formula(tables)
+
+    # All of a class's pairs that have no error have one value.
+    of_clean = formula(Cells(tp=diagonal, fp=0.0, fn=0.0, tn=1.0))
+    other_classes = len(np.union1d(confusion.truth, confusion.pred)) - 1
+    clean_pairs = other_classes - tally(first_classes, None, confusion.size)
+
+    total = np.nansum(of_confused) + np.nansum(of_clean * clean_pairs)
+    defined_pairs = np.count_nonzero(~np.isnan(of_confused)) + clean_pairs[~np.isnan(of_clean)].sum()
+    return float(ratio(total, defined_pairs))
 
 
 def harmonic(precision: Dual, recall: Dual, beta: float) -> Dual:

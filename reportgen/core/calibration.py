@@ -16,11 +16,16 @@ class Reliability:
 
     mass: Array
     squares: Array
-    claimed: Array
-    hits: Array
+    claimed: Array  # the sum of the probabilities
+    hits: Array  # the mass of the rows that came true
 
     def __add__(self, other: "Reliability") -> "Reliability":
-        return Reliability(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
+        return Reliability(
+            mass=self.mass + other.mass,
+            squares=self.squares + other.squares,
+            claimed=self.claimed + other.claimed,
+            hits=self.hits + other.hits,
+        )
 
     @property
     def effective_rows(self) -> Array:
@@ -45,11 +50,12 @@ def reliability(probability: Array, came_true: Array, mass: Array | None, square
     scaled = probability * BINS
     bins = np.clip(np.ceil(scaled, out=scaled).astype(np.int8) - np.int8(1), 0, BINS - 1)
     cells = (bins + np.int8(BINS) * came_true.astype(np.int8)).astype(np.intp)
-    by_outcome = tally(cells, mass, 2 * BINS).reshape(2, BINS)
-    in_bin = by_outcome.sum(axis=0)
 
-    def by_bin(amount: Array | None) -> Array:
-        return np.asarray(tally(cells, amount, 2 * BINS).reshape(2, BINS).sum(axis=0))
+    def by_outcome_and_bin(amount: Array | None) -> Array:
+        return tally(cells, amount, 2 * BINS).reshape(2, BINS)
 
-    claimed = by_bin(probability if mass is None else probability * mass)
-    return Reliability(in_bin, in_bin if squares is mass else by_bin(squares), claimed, by_outcome[1])
+    did_not, hits = by_outcome_and_bin(mass)
+    in_bin = did_not + hits
+    claimed = by_outcome_and_bin(probability if mass is None else probability * mass).sum(axis=0)
+    squares_in_bin = in_bin if squares is mass else by_outcome_and_bin(squares).sum(axis=0)
+    return Reliability(mass=in_bin, squares=squares_in_bin, claimed=claimed, hits=hits)

@@ -49,11 +49,12 @@ def binary_draws(counts: Array, draws: int = 4000) -> Cells:
     The cells are drawn in an order fixed by their sizes, so renaming the classes changes nothing.
     RandomState is used because numpy promises that its stream never changes.
     """
-    first = min((0, 1), key=lambda label: tuple(counts[:, label]))
-    table = np.random.RandomState(0).standard_gamma(counts[:, first, None] + 0.5, (4, draws))
-    sides = [table, table[::-1]] if first == 0 else [table[::-1], table]
+    drawn_class = min((0, 1), key=lambda label: tuple(counts[:, label]))
+    of_drawn = np.random.RandomState(0).standard_gamma(counts[:, drawn_class, None] + 0.5, (4, draws))
+    of_other = of_drawn[::-1]  # One class's TP, FP, FN and TN are the other's TN, FN, FP and TP.
+    by_class = [of_drawn, of_other] if drawn_class == 0 else [of_other, of_drawn]
     # Classes are the last axis but lie apart in memory, which makes sums over them several times faster.
-    return without_slopes(np.stack(sides, axis=1).swapaxes(1, 2))
+    return without_slopes(np.stack(by_class, axis=1).swapaxes(1, 2))
 
 
 @dataclass(frozen=True)
@@ -101,29 +102,31 @@ class Confusion:
         return Confusion(self.size, self.cell[kept], self.mass[kept], self.squares[kept])
 
     def __add__(self, other: "Confusion") -> "Confusion":
-        cell, mass, squares = (
-            np.concatenate([getattr(self, name), getattr(other, name)]) for name in ("cell", "mass", "squares")
-        )
-        return _gather(self.size, cell, mass, squares)
+        cell = np.concatenate([self.cell, other.cell])
+        mass = np.concatenate([self.mass, other.mass])
+        squares = np.concatenate([self.squares, other.squares])
+        return _summed_by_cell(self.size, cell, mass, squares)
+
+    def _against_rest(self, amount: Array) -> Array:
+        """Sum the cells' mass, or their squares, into each class's TP, FP, FN and TN."""
+        truth = self.truth
+        pred = self.pred
+        is_right = truth == pred
+        tp = tally(truth[is_right], amount[is_right], self.size)
+        fp = tally(pred[~is_right], amount[~is_right], self.size + 1)[:-1]
+        fn = tally(truth[~is_right], amount[~is_right], self.size)
+        negatives = (tp + fn).sum() - (tp + fn)
+        # Fractional weights can leave rounding dust where TN is really 0.
+        tn = np.where(negatives - fp > 1e-14 * negatives, negatives - fp, 0.0)
+        return np.stack([tp, fp, fn, tn])
 
     def by_class(self) -> ClassCounts:
         """Count each class against the rest."""
-        truth, pred = self.truth, self.pred
-        right = truth == pred
-
-        def against_rest(amount: Array) -> Array:
-            tp = tally(truth[right], amount[right], self.size)
-            fp = tally(pred[~right], amount[~right], self.size + 1)[:-1]
-            fn = tally(truth[~right], amount[~right], self.size)
-            others = (tp + fn).sum() - (tp + fn)
-            # Fractional weights can leave rounding dust where TN is really 0.
-            tn = np.where(others - fp > 1e-14 * others, others - fp, 0.0)
-            return np.stack([tp, fp, fn, tn])
-
-        return ClassCounts(against_rest(self.mass), against_rest(self.squares))
+        return ClassCounts(self._against_rest(self.mass), self._against_rest(self.squares))
 
 
-def _gather(size: int, cell: Array, mass: Array | None, squares: Array | None) -> Confusion:
+def _summed_by_cell(size: int, cell: Array, mass: Array | None, squares: Array | None) -> Confusion:
+    """Add up the entries of each cell: in a full table if that is small, and otherwise among the cells that occur."""
     if size * size <= min(_DENSE_CELLS, 16 * len(cell)):
         cells = np.arange(size * (size + 1))
     else:
@@ -142,7 +145,7 @@ def count_confusion(truth: Array, pred: Array, size: int, mass: Array | None, sq
         return Confusion(2, np.flatnonzero(counts), counts[counts > 0], counts[counts > 0])
     cell = np.multiply(truth, size + 1, dtype=np.int64)
     cell += pred
-    return _gather(size, cell, mass, squares)
+    return _summed_by_cell(size, cell, mass, squares)
 
 
 def outcome(is_true: Array, is_predicted: Array) -> Array:
@@ -161,22 +164,33 @@ def count_labels(truth: Array, pred: Array, mass: Array | None, squares: Array |
     return ClassCounts(by_mass, by_mass if squares is mass else counted(squares))
 
 
+def _influence_of_label_sets(truth: Array, pred: Array) -> Callable[[Array], Array]:
+    """Do what `average_influence` does, for (K, n) booleans."""
+    classes, size = truth.shape
+    labels, rows = np.nonzero(truth | pred)
+    places_in_slopes = outcome(truth[labels, rows], pred[labels, rows]).astype(np.intp) * classes + labels
+
+    def influence(slope: Array) -> Array:
+        beyond_tn = (slope - slope[TN]).take(places_in_slopes)
+        return np.asarray(slope[TN].sum() + tally(rows, beyond_tn, size))
+
+    return influence
+
+
 def average_influence(truth: Array, pred: Array) -> Callable[[Array], Array]:
     """Return a function from a metric's (4, K) slopes to the influence of each of these rows, or cells.
 
     A row is a true negative of every class that it does not name, so only named classes are visited.
     """
     if truth.ndim == 2:
-        labels, rows = np.nonzero(truth | pred)
-        named = outcome(truth[labels, rows], pred[labels, rows]).astype(np.intp) * len(truth) + labels
-        return lambda slope: slope[TN].sum() + tally(rows, (slope - slope[TN]).take(named), truth.shape[1])
-    right = truth == pred
-    as_true = truth.astype(np.intp) * 4 + np.where(right, TP, FN)
-    as_predicted = pred.astype(np.intp) * 4 + np.where(right, TN, FP)
+        return _influence_of_label_sets(truth, pred)
+    is_right = truth == pred
+    as_true = truth.astype(np.intp) * 4 + np.where(is_right, TP, FN)
+    as_predicted = pred.astype(np.intp) * 4 + np.where(is_right, TN, FP)
 
     def influence(slope: Array) -> Array:
-        gain = np.append((slope - slope[TN]).T, np.zeros(4))  # No valid answer is no class's false positive.
-        return np.asarray(gain.take(as_true) + gain.take(as_predicted) + slope[TN].sum())
+        beyond_tn = np.append((slope - slope[TN]).T, np.zeros(4))  # No valid answer is no class's false positive.
+        return np.asarray(beyond_tn.take(as_true) + beyond_tn.take(as_predicted) + slope[TN].sum())
 
     return influence
 

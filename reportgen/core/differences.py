@@ -31,13 +31,17 @@ def satterthwaite(total: float, parts: Sequence[Variance]) -> Variance:
     """Give a variance the degrees of freedom that the uncertainty of its parts leaves, and no fewer than theirs."""
     noise = sum(part.value**2 / part.df for part in parts)
     df = total**2 / noise if noise else math.inf
-    # Past a thousand, t is the normal; and rounded values let critical values be looked up again.
-    return Variance(total, math.inf if df > 1000 else max(min(part.df for part in parts), math.floor(df * 10) / 10))
+    if df > 1000:  # t is then the normal.
+        return Variance(total, math.inf)
+    rounded = math.floor(df * 10) / 10  # so that critical values can be looked up again
+    return Variance(total, max(min(part.df for part in parts), rounded))
 
 
 def agreeing(test: Difference, confidence: float) -> Difference:
     """Stretch an interval to zero where the exact test beside it is not significant."""
-    return test if test.p < 1 - confidence else test._replace(low=min(test.low, 0.0), high=max(test.high, 0.0))
+    if test.p < 1 - confidence:
+        return test
+    return test._replace(low=min(test.low, 0.0), high=max(test.high, 0.0))
 
 
 def wald(difference: float, variance: float, confidence: float, df: float) -> Difference:
@@ -50,29 +54,37 @@ def wald(difference: float, variance: float, confidence: float, df: float) -> Di
 def mcnemar(only_a: int, only_b: int, rows: float, confidence: float) -> Difference:
     """Run the exact test on rows that just one model got right, with Agresti and Min's (2005) interval."""
     p = min(1.0, 2 * binomial_half_tail(min(only_a, only_b), only_a + only_b))
-    gap, n = only_a - only_b, rows + 2
-    half = critical_value(confidence) * math.sqrt(only_a + only_b + 1 - gap * gap / n) / n
-    return agreeing(Difference(gap / rows, max(-1.0, gap / n - half), min(1.0, gap / n + half), p), confidence)
+    lead = only_a - only_b
+    padded_rows = rows + 2  # The interval adds half a row to each cell.
+    centre = lead / padded_rows
+    half = critical_value(confidence) * math.sqrt(only_a + only_b + 1 - lead * lead / padded_rows) / padded_rows
+    test = Difference(difference=lead / rows, low=max(-1.0, centre - half), high=min(1.0, centre + half), p=p)
+    return agreeing(test, confidence)
 
 
 def tango(only_a: int, only_b: int, rows: float, confidence: float) -> Difference:
     """Make Tango's score interval for paired proportions. It keeps its level at differences other than 0."""
-    difference, critical = (only_a - only_b) / rows, critical_value(confidence)
+    difference = (only_a - only_b) / rows
+    critical = critical_value(confidence)
 
     def score(delta: float) -> float:
+        """Return the score statistic against a true difference of delta."""
         linear = (2 * rows - only_a + only_b) * delta - only_a - only_b
-        share_b = (math.sqrt(max(0.0, linear**2 + 8 * rows * only_b * delta * (1 - delta))) - linear) / (4 * rows)
-        variance = (2 * share_b + delta * (1 - delta)) / rows
+        discriminant = max(0.0, linear**2 + 8 * rows * only_b * delta * (1 - delta))
+        share_only_b = (math.sqrt(discriminant) - linear) / (4 * rows)  # the likeliest, given delta
+        variance = (2 * share_only_b + delta * (1 - delta)) / rows
         return abs(difference - delta) / math.sqrt(max(variance, 1e-300))
 
-    def reach(sign: int) -> float:
-        return first_true(lambda d: abs(difference + sign * d) >= 1 or score(difference + sign * d) > critical)
+    def is_rejected(delta: float) -> bool:
+        return abs(delta) >= 1 or score(delta) > critical
 
+    below = first_true(lambda distance: is_rejected(difference - distance))
+    above = first_true(lambda distance: is_rejected(difference + distance))
     return Difference(
-        difference,
-        max(-1.0, difference - reach(-1)),
-        min(1.0, difference + reach(1)),
-        two_sided_p(score(0.0)),
+        difference=difference,
+        low=max(-1.0, difference - below),
+        high=min(1.0, difference + above),
+        p=two_sided_p(score(0.0)),
     )
 
 
@@ -83,12 +95,16 @@ def mover(a: Interval, b: Interval, correlation: float, confidence: float, df: f
     """
     difference = a.value - b.value
 
-    def arm(x: float, y: float) -> float:
-        return math.sqrt(max(0.0, x * x + y * y - 2 * correlation * x * y))
+    def joined(arm_a: float, arm_b: float) -> float:
+        return math.sqrt(max(0.0, arm_a * arm_a + arm_b * arm_b - 2 * correlation * arm_a * arm_b))
 
     def bounds(z: float) -> tuple[float, float]:
-        (a_low, a_high), (b_low, b_high) = a.bounds(z), b.bounds(z)
-        return difference - arm(a.value - a_low, b_high - b.value), difference + arm(a_high - a.value, b.value - b_low)
+        """Return the difference's interval at a critical value."""
+        a_low, a_high = a.bounds(z)
+        b_low, b_high = b.bounds(z)
+        below = joined(a.value - a_low, b_high - b.value)
+        above = joined(a_high - a.value, b.value - b_low)
+        return difference - below, difference + above
 
     def holds_zero(z: float) -> bool:
         low, high = bounds(z)
@@ -96,11 +112,14 @@ def mover(a: Interval, b: Interval, correlation: float, confidence: float, df: f
 
     critical = critical_value(confidence, df)
     # Searching outward from the reported interval keeps p on the same side of the level as that interval.
-    if holds_zero(critical):
-        touching = first_true(lambda z: z >= critical or holds_zero(z)) if difference else 0.0
-    else:
+    if not holds_zero(critical):
         touching = critical + first_true(lambda further: holds_zero(critical + further))
-    return Difference(difference, *bounds(critical), two_sided_p(touching, df))
+    elif difference:
+        touching = first_true(lambda z: z >= critical or holds_zero(z))
+    else:
+        touching = 0.0
+    low, high = bounds(critical)
+    return Difference(difference=difference, low=low, high=high, p=two_sided_p(touching, df))
 
 
 def variance_of_mean(values: Array, folds: float | None) -> Variance:
@@ -110,4 +129,5 @@ def variance_of_mean(values: Array, folds: float | None) -> Variance:
     have no `folds`.
     """
     overlap = 1 / (folds - 1) if folds and folds > 1 else 0.0
-    return Variance(float(np.var(values, axis=1, ddof=1).mean()) * (1 / values.size + overlap), values.shape[1] - 1)
+    between_groups = float(np.var(values, axis=1, ddof=1).mean())
+    return Variance(between_groups * (1 / values.size + overlap), df=values.shape[1] - 1)

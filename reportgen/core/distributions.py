@@ -5,9 +5,11 @@ from collections.abc import Callable
 from functools import lru_cache
 from statistics import NormalDist
 
+_BISECTIONS = 46  # which leaves about 1e-14 of the bracket
+
 
 def _beta_fraction(a: float, b: float, x: float) -> float:
-    """1 / (1 + d1/(1 + d2/(1 + ...))) of DLMF 8.17.22, by Lentz's method."""
+    """Evaluate the continued fraction 1 / (1 + d1/(1 + d2/(1 + ...))) of DLMF 8.17.22, by Lentz's method."""
     tiny = 1e-300
     value, forward, backward = 1.0, 1.0, 0.0
     for step in range(1, 2_000_000):
@@ -23,7 +25,7 @@ def _beta_fraction(a: float, b: float, x: float) -> float:
 
 
 def _incomplete_beta(a: float, b: float, x: float, rest: float) -> float:
-    """The regularised I_x(a, b). `rest` is 1 - x, given apart to keep its precision."""
+    """Return the regularised incomplete beta function I_x(a, b). `rest` is 1 - x, given apart to keep its precision."""
     if x <= 0 or rest <= 0:
         return float(x > 0)
     scale = math.exp(math.lgamma(a + b) - math.lgamma(a) - math.lgamma(b) + a * math.log(x) + b * math.log(rest))
@@ -49,12 +51,16 @@ def first_true(holds: Callable[[float], bool], limit: float = 1e9) -> float:
     """Find where a condition that is false at 0 turns true; infinity if it has not by `limit`."""
     low, high = 0.0, 1.0
     while not holds(high):
-        low, high = high, high * 2
+        low = high
+        high *= 2
         if high > limit:
             return math.inf
-    for _ in range(46):
+    for _ in range(_BISECTIONS):
         middle = (low + high) / 2
-        low, high = (low, middle) if holds(middle) else (middle, high)
+        if holds(middle):
+            high = middle
+        else:
+            low = middle
     return high
 
 
@@ -70,9 +76,11 @@ def chi_square_tail(statistic: float, df: int) -> float:
     """Return P(X >= statistic). Each two degrees of freedom add one Poisson term."""
     if statistic <= 0:
         return 1.0
-    half, orders = statistic / 2, (df / 2 - step for step in range(1, df // 2 + 1))
+    half = statistic / 2
+    orders = (df / 2 - step for step in range(1, df // 2 + 1))
     terms = sum(math.exp(order * math.log(half) - half - math.lgamma(order + 1)) for order in orders)
-    return min(1.0, terms + (math.erfc(math.sqrt(half)) if df % 2 else 0.0))
+    of_odd_degree = math.erfc(math.sqrt(half)) if df % 2 else 0.0
+    return min(1.0, terms + of_odd_degree)
 
 
 def binomial_half_tail(successes: int, trials: int) -> float:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from reportgen.core.arrays import Array
 from reportgen.core.distributions import critical_value, first_true
 
-SPARSE_CLASS = 30
+SPARSE_CLASS = 30  # With fewer rows in a class, normal theory falls short.
+_LARGEST_EXPONENT = 700.0  # that exp() takes without overflow
 
 
 class Basis(NamedTuple):
@@ -47,6 +48,7 @@ def is_zero(variance: float) -> bool:
 
 
 def _is_degenerate(share: float, variance: float) -> bool:
+    """Tell whether the variance says nothing of the uncertainty: it is 0, or the share is 0 or 1."""
     return is_zero(variance) or share * (1 - share) < 1e-14
 
 
@@ -66,7 +68,9 @@ def wilson_bounds(share: float, n: float, z: float) -> tuple[float, float]:
     pull = z * z / n
     centre = (share + pull / 2) / (1 + pull)
     half = math.sqrt(share * (1 - share) * pull + pull * pull / 4) / (1 + pull)
-    return (max(0.0, centre - half) if share > 0 else 0.0), (min(1.0, centre + half) if share < 1 else 1.0)
+    low = max(0.0, centre - half) if share > 0 else 0.0
+    high = min(1.0, centre + half) if share < 1 else 1.0
+    return low, high
 
 
 def wilson(basis: Basis) -> Interval:
@@ -74,8 +78,10 @@ def wilson(basis: Basis) -> Interval:
 
     For a plain proportion that n is its denominator.
     """
-    value, width = basis.value, basis.high - basis.low
-    share, variance = (value - basis.low) / width, basis.variance / width**2
+    value = basis.value
+    width = basis.high - basis.low
+    share = (value - basis.low) / width
+    variance = basis.variance / width**2
     n = basis.trials if _is_degenerate(share, variance) else min(basis.most_trials, share * (1 - share) / variance)
 
     def bounds(z: float) -> tuple[float, float]:
@@ -85,36 +91,45 @@ def wilson(basis: Basis) -> Interval:
     return Interval(value, basis.variance, "wilson", bounds)
 
 
+def _quantile(ordered: Array, z: float) -> float:
+    """Return the draws' quantile at a normal score. Too few lie far out, so there it goes on in a straight line."""
+    reach = 2.75
+    if abs(z) > reach:
+        edge = _quantile(ordered, math.copysign(reach, z))
+        inner = _quantile(ordered, math.copysign(reach - 1, z))
+        return edge + (edge - inner) * (abs(z) - reach)
+    place, fraction = divmod(NormalDist().cdf(z) * (len(ordered) - 1), 1)
+    below = ordered[int(place)]
+    above = ordered[int(place) + 1]
+    return float(below + fraction * (above - below))
+
+
 def posterior(basis: Basis) -> Interval:
     """Take quantiles of posterior draws, widened to hold the estimate. Without draws, make Wilson's interval."""
-    if basis.draws is None:
+    draws = basis.draws
+    if draws is None:
         return wilson(basis)
-    ordered = basis.draws
-    reach = 2.75  # Too few draws lie beyond this z, so the bounds go on in a straight line.
-
-    def quantile(z: float) -> float:
-        if abs(z) > reach:
-            edge, inner = quantile(math.copysign(reach, z)), quantile(math.copysign(reach - 1, z))
-            return edge + (edge - inner) * (abs(z) - reach)
-        index, part = divmod(NormalDist().cdf(z) * (len(ordered) - 1), 1)
-        return float(ordered[int(index)] + part * (ordered[int(index) + 1] - ordered[int(index)]))
 
     def bounds(z: float) -> tuple[float, float]:
-        return min(basis.value, max(basis.low, quantile(-z))), max(basis.value, min(basis.high, quantile(z)))
+        low = max(basis.low, _quantile(draws, -z))
+        high = min(basis.high, _quantile(draws, z))
+        return min(basis.value, low), max(basis.value, high)
 
     return Interval(basis.value, basis.variance, "dirichlet", bounds)
 
 
 def _expit(x: float) -> float:
-    return 1 / (1 + math.exp(min(-x, 700.0)))
+    return 1 / (1 + math.exp(min(-x, _LARGEST_EXPONENT)))
 
 
 def logit(basis: Basis) -> Interval:
     """Make a normal interval on the logit scale, for a value from 0 to 1."""
-    value, variance = basis.value, basis.variance
+    value = basis.value
+    variance = basis.variance
     if _is_degenerate(value, variance):
         return wilson(basis)
-    centre, error = math.log(value / (1 - value)), math.sqrt(variance) / (value * (1 - value))
+    centre = math.log(value / (1 - value))
+    error = math.sqrt(variance) / (value * (1 - value))
 
     def bounds(z: float) -> tuple[float, float]:
         return _expit(centre - z * error), _expit(centre + z * error)
@@ -126,57 +141,63 @@ def logit_by_positives(basis: Basis) -> Interval:
     """Make the logit interval of AP. With few positives, join it with that of a proportion of them."""
     if basis.trials >= SPARSE_CLASS:
         return logit(basis)
-    return hull(logit(basis), logit(basis._replace(variance=basis.value * (1 - basis.value) / basis.trials)))
+    as_proportion = basis._replace(variance=basis.value * (1 - basis.value) / basis.trials)
+    return hull(logit(basis), logit(as_proportion))
 
 
 def _newcombe_bounds(auc: float, positives: float, negatives: float, z: float) -> tuple[float, float]:
     """Find all t with (A-t)² <= z²·t(1-t)·[1 + ((P+N)/2 - 1)((1-t)/(2-t) + t/(1+t))]/(PN) (Newcombe, 2006)."""
 
     def outside(t: float) -> bool:
+        """Tell whether the test rejects a true AUC of t."""
         if not 0 < t < 1:
             return True
         factor = 1 + ((positives + negatives) / 2 - 1) * ((1 - t) / (2 - t) + t / (1 + t))
         return (auc - t) ** 2 > z * z * t * (1 - t) * factor / (positives * negatives)
 
-    below, above = first_true(lambda d: outside(auc - d)), first_true(lambda d: outside(auc + d))
+    below = first_true(lambda distance: outside(auc - distance))
+    above = first_true(lambda distance: outside(auc + distance))
     return max(0.0, auc - below), min(1.0, auc + above)
 
 
 def delong(basis: Basis) -> Interval:
     """Make DeLong's interval for ROC AUC on the logit scale, joined with Newcombe's where it is known to fall short."""
-    value, plain, degenerate = basis.value, logit(basis), _is_degenerate(basis.value, basis.variance)
-    if min(basis.trials, basis.negatives) >= SPARSE_CLASS and not degenerate:
+    auc = basis.value
+    plain = logit(basis)
+    is_degenerate = _is_degenerate(auc, basis.variance)
+    if min(basis.trials, basis.negatives) >= SPARSE_CLASS and not is_degenerate:
         return plain._replace(method="delong_logit")
 
     def bounds(z: float) -> tuple[float, float]:
-        low, high = _newcombe_bounds(value, basis.trials, basis.negatives, z)
-        other = (value, value) if degenerate else plain.bounds(z)
-        return min(low, other[0]), max(high, other[1])
+        low, high = _newcombe_bounds(auc, basis.trials, basis.negatives, z)
+        plain_low, plain_high = (auc, auc) if is_degenerate else plain.bounds(z)
+        return min(low, plain_low), max(high, plain_high)
 
-    return Interval(value, basis.variance, "delong_newcombe", bounds)
+    return Interval(auc, basis.variance, "delong_newcombe", bounds)
 
 
 def normal(basis: Basis) -> Interval:
     """Make the plain normal interval, within the metric's range."""
-    value, error = basis.value, math.sqrt(basis.variance)
-    return Interval(
-        value,
-        basis.variance,
-        "normal",
-        lambda z: (max(basis.low, value - z * error), min(basis.high, value + z * error)),
-    )
+    error = math.sqrt(basis.variance)
+
+    def bounds(z: float) -> tuple[float, float]:
+        return max(basis.low, basis.value - z * error), min(basis.high, basis.value + z * error)
+
+    return Interval(basis.value, basis.variance, "normal", bounds)
 
 
 def log_scale(basis: Basis) -> Interval:
     """Make a normal interval on the log scale, for a skewed value from 0 up, such as a mean loss."""
-    value, variance = basis.value, basis.variance
+    value = basis.value
+    variance = basis.variance
 
     def bounds(z: float) -> tuple[float, float]:
+        """Divide and multiply the value by one factor."""
         if is_zero(variance) or value <= 0:
             # Every row is alike. Allow for the share of rows that could differ and not be seen.
-            unseen = wilson_bounds(0.0, basis.trials, z)[1]
+            _, unseen = wilson_bounds(0.0, basis.trials, z)
             return value * (1 - unseen), value + unseen * max(0.0, min(basis.high, 1e15) - value)
-        factor = math.exp(min(z * math.sqrt(variance) / value, 700.0))
+        factor = math.exp(min(z * math.sqrt(variance) / value, _LARGEST_EXPONENT))
         return value / factor, max(value, min(basis.high, value * factor))
 
     return Interval(value, variance, "influence_log", bounds)

@@ -13,16 +13,22 @@ from reportgen.tasks import Task
 
 @dataclass(frozen=True)
 class Sums:
-    """What a weighted mean and its variance need. `sq_` sums are weighted by squared weights."""
+    """What a weighted mean and its variance need."""
 
     mass: float
-    values: float
+    values: float  # weighted by the mass
     squares: float
-    sq_values: float
-    sq_values2: float
+    values_by_squares: float
+    squared_values_by_squares: float
 
     def __add__(self, other: "Sums") -> "Sums":
-        return Sums(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
+        return Sums(
+            mass=self.mass + other.mass,
+            values=self.values + other.values,
+            squares=self.squares + other.squares,
+            values_by_squares=self.values_by_squares + other.values_by_squares,
+            squared_values_by_squares=self.squared_values_by_squares + other.squared_values_by_squares,
+        )
 
     @property
     def mean(self) -> float:
@@ -34,9 +40,9 @@ class Sums:
         """Return the variance of the mean, for independent rows."""
         if not self.mass:
             return math.nan
-        scatter = self.sq_values2 - 2 * self.mean * self.sq_values + self.mean**2 * self.squares
+        scatter = self.squared_values_by_squares - 2 * self.mean * self.values_by_squares + self.mean**2 * self.squares
         # Equal values leave rounding dust, which would pass for a tiny variance.
-        return scatter / self.mass**2 if scatter > 1e-11 * self.sq_values2 else 0.0
+        return scatter / self.mass**2 if scatter > 1e-11 * self.squared_values_by_squares else 0.0
 
     def influence(self, values: Array) -> Array:
         """Return the influence on the mean of rows with these values."""
@@ -49,10 +55,25 @@ def sums(values: Array, mass: Array | None, squares: Array | None) -> Sums:
     summed = total(values, mass)
     if math.isnan(summed):
         kept = ~np.isnan(values)
-        return sums(values[kept], *(None if amount is None else amount[kept] for amount in (mass, squares)))
+        kept_mass = None if mass is None else mass[kept]
+        kept_squares = None if squares is None else squares[kept]
+        return sums(values[kept], kept_mass, kept_squares)
     if mass is None or squares is None:
-        return Sums(len(values), summed, len(values), summed, dot(values, values))
-    return Sums(float(mass.sum()), summed, float(squares.sum()), dot(values, squares), dot(values * values, squares))
+        rows = len(values)
+        return Sums(
+            mass=rows,
+            values=summed,
+            squares=rows,
+            values_by_squares=summed,
+            squared_values_by_squares=dot(values, values),
+        )
+    return Sums(
+        mass=float(mass.sum()),
+        values=summed,
+        squares=float(squares.sum()),
+        values_by_squares=dot(values, squares),
+        squared_values_by_squares=dot(values * values, squares),
+    )
 
 
 @dataclass(frozen=True)
@@ -65,21 +86,19 @@ class RowData:
     scores: Array | None  # (S, n)
     scored: tuple[int, ...]  # the class of each of those
     probabilities: bool
-    value: Array | None = None  # what each row is worth
+    value: Array | None = None  # each row's value, such as an amount
     positive: int | None = None
 
     @cached_property
     def has_scored_class(self) -> Array:
         """Mark, like `scores`, the rows that truly have each scored class."""
-        scored = list(self.scored)
-        return np.asarray(
-            self.truth[scored]
-            if self.task.has_label_sets
-            else self.truth == np.array(scored, self.truth.dtype)[:, None],
-        )
+        if self.task.has_label_sets:
+            return np.asarray(self.truth[list(self.scored)])
+        return np.asarray(self.truth == np.array(self.scored, self.truth.dtype)[:, None])
 
     @cached_property
     def _true_column(self) -> Array:
+        """Find each row's true class among the scores; -1 if it has no score."""
         column_of_class = np.full(max(*self.scored, int(self.truth.max())) + 1, -1)
         column_of_class[list(self.scored)] = np.arange(len(self.scored))
         return np.asarray(column_of_class[self.truth])
@@ -115,6 +134,7 @@ class RowData:
         """Count each multilabel row's TP, FP, FN and TN over its labels."""
         if not self.task.has_label_sets or self.pred is None:
             return None
-        sets = (self.truth & self.pred, self.truth, self.pred)
-        tp, true, predicted = (np.count_nonzero(labels, axis=0) for labels in sets)
-        return Cells(tp, predicted - tp, true - tp, len(self.truth) - true - predicted + tp)
+        tp = np.count_nonzero(self.truth & self.pred, axis=0)
+        true = np.count_nonzero(self.truth, axis=0)
+        predicted = np.count_nonzero(self.pred, axis=0)
+        return Cells(tp=tp, fp=predicted - tp, fn=true - tp, tn=len(self.truth) - true - predicted + tp)
