@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from reportgen.core.arrays import Array
+from reportgen.core.bins import snap
 from reportgen.core.counts import Confusion
 from reportgen.core.intervals import Method
 from reportgen.core.ranking import Ranking
@@ -34,3 +35,9 @@ class Fit(NamedTuple):
 
 
 UNDEFINED = Fit(math.nan)
+
+
+def scores_as_ranked(rows: RowData, ranking: Ranking) -> tuple[Array, Array]:
+    """Return a binary task's scores as the ranking holds them, which may be binned; and which rows are positive."""
+    assert rows.scores is not None
+    return snap(rows.scores[0], ranking.level), rows.has_scored_class[0]

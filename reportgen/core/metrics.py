@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.catalogue import METRICS, Name, Reason
-from reportgen.core import calibration_line, curve_parts, jackknife
+from reportgen.core import calibration_line, curve_parts, jackknife, top_share
 from reportgen.core.arrays import Array, dot
 from reportgen.core.averages import mean_over_classes
 from reportgen.core.counts import Cells
@@ -21,6 +21,7 @@ from reportgen.core.row_means import RowData
 from reportgen.tasks import Task
 
 _EPSILON = float(np.finfo(np.float64).eps)
+_BOUNDED_INTERVALS = (wilson, posterior, logit, logit_by_positives, delong)
 
 
 def _proportion(
@@ -29,6 +30,7 @@ def _proportion(
     undefined: Reason,
     **more: Any,
 ) -> CountMetric:
+    """Declare a metric that is one count as a share of another."""
     return CountMetric(lambda cells: part(cells) / whole(cells), wilson, undefined, trials=whole, **more)
 
 
@@ -46,9 +48,14 @@ def _agreement_over_chance(cells: Cells) -> Any:
     return cells.tp.sum() * cells.true.sum() - (cells.true * cells.predicted).sum()
 
 
+def _pairs_of_unlike_class(by_class: Any) -> Any:
+    return by_class.sum() * by_class.sum() - (by_class * by_class).sum()
+
+
 def _mcc(cells: Cells) -> Any:
-    """Matthews' correlation, for any number of classes (Gorodkin, 2004)."""
-    true, predicted = (side.sum() * side.sum() - (side * side).sum() for side in (cells.true, cells.predicted))
+    """Compute Matthews' correlation, for any number of classes (Gorodkin, 2004)."""
+    true = _pairs_of_unlike_class(cells.true)
+    predicted = _pairs_of_unlike_class(cells.predicted)
     # Rows without a valid answer are one more predicted class.
     unanswered = cells.fn.sum() - cells.fp.sum()
     unanswered = unanswered.only(unanswered.value > 1e-12 * cells.true.sum().value)
@@ -65,14 +72,18 @@ def _wrong_labels(rows: RowData) -> Array | None:
 
 
 def _exact_match(rows: RowData) -> Array | None:
-    return None if (wrong := _wrong_labels(rows)) is None else wrong == 0
+    wrong = _wrong_labels(rows)
+    return None if wrong is None else wrong == 0
 
 
 def _hamming_loss(rows: RowData) -> Array | None:
-    return None if (wrong := _wrong_labels(rows)) is None else wrong / len(rows.truth)
+    wrong = _wrong_labels(rows)
+    return None if wrong is None else wrong / len(rows.truth)
 
 
 def _top_k(k: int) -> RowMean:
+    """Declare the share of rows whose class is among the k highest scores. It needs more than k classes."""
+
     def is_among(rows: RowData) -> Array | None:
         has_choice = rows.task.has_rival_scores and rows.scores is not None and len(rows.scores) > k
         return rows.classes_ahead < k if has_choice else None
@@ -81,6 +92,7 @@ def _top_k(k: int) -> RowMean:
 
 
 def _log_loss(rows: RowData) -> Array | None:
+    """Take the negative logarithm of the truth's probability; in multilabel data, its mean over the labels."""
     if rows.scores is None or not rows.probabilities:
         return None
     losses = np.clip(rows.score_of_truth, _EPSILON, 1 - _EPSILON)
@@ -89,6 +101,7 @@ def _log_loss(rows: RowData) -> Array | None:
 
 
 def _entropy(task: Task, shares: Array) -> float:
+    """Return the log loss of always claiming the classes' shares."""
     outcomes = np.concatenate([shares, 1 - shares]) if task.has_label_sets else shares
     entropy = -float((outcomes[outcomes > 0] * np.log(outcomes[outcomes > 0])).sum())
     return entropy / len(shares) if task.has_label_sets else entropy
@@ -106,18 +119,23 @@ def _brier(rows: RowData) -> Array | None:
 
 
 def _brier_of_shares(task: Task, shares: Array) -> float:
+    """Return the Brier score of always claiming the classes' shares."""
     return float((shares * (1 - shares)).sum()) / (1 if task.has_rival_scores else len(shares))
+
+
+def _harmonic_number(n: int) -> float:
+    """Return 1 + 1/2 + ... + 1/n; for large n, by its asymptotic series."""
+    if n < 100:
+        return sum(1 / k for k in range(1, n + 1))
+    return math.log(n) + np.euler_gamma + (1 - 1 / (6 * n)) / (2 * n)
 
 
 def _chance_average_precision(share: float, rows: float) -> float:
     """Return the mean AP of random rankings. With few positives it is well above their share."""
-    positives, n = share * rows, round(rows)
-    if positives < 1 or n < 2:
+    positives = share * rows
+    if positives < 1 or round(rows) < 2:
         return share
-    harmonic = (
-        sum(1 / k for k in range(1, n + 1)) if n < 100 else math.log(n) + np.euler_gamma + (1 - 1 / (6 * n)) / (2 * n)
-    )
-    return (positives - 1 + (1 - share) * harmonic) / (rows - 1)
+    return (positives - 1 + (1 - share) * _harmonic_number(round(rows))) / (rows - 1)
 
 
 def _half_if_empty(cells: Cells) -> Array:
@@ -127,6 +145,8 @@ def _half_if_empty(cells: Cells) -> Array:
 
 
 def _likelihood_ratio(of_positives: Callable[[Cells], Any], of_negatives: Callable[[Cells], Any]) -> CountMetric:
+    """Declare the rate of an outcome among the positives, over its rate among the negatives."""
+
     def formula(cells: Cells) -> Any:
         return (of_positives(cells) / cells.true) / (of_negatives(cells) / (cells.fp + cells.tn))
 
@@ -134,30 +154,41 @@ def _likelihood_ratio(of_positives: Callable[[Cells], Any], of_negatives: Callab
 
 
 def _quadratic_kappa(sample: Sample) -> Fit | None:
-    """Fit 1 - (the mean squared distance between the grades) / (that of independent ones)."""
-    if (cells := sample.confusion) is None or cells.unanswered.any():
-        return None if cells is None else UNDEFINED
-    shares = cells.mass / (mass := float(cells.mass.sum()))
-    true, said = (dot(shares, grades) for grades in (cells.truth, cells.pred))
-    of_true, of_said = dot(shares, (cells.truth - true) ** 2), dot(shares, (cells.pred - said) ** 2)
-    seen, chance = dot(shares, (cells.truth - cells.pred) ** 2), of_true + of_said + (true - said) ** 2
-    if chance < 1e-20:
+    """Fit 1 - (the mean squared distance between true and predicted grades) / (that of independent ones)."""
+    cells = sample.confusion
+    if cells is None:
+        return None
+    if cells.unanswered.any():
+        return UNDEFINED
+    mass = float(cells.mass.sum())
+    shares = cells.mass / mass
+    mean_true = dot(shares, cells.truth)
+    mean_predicted = dot(shares, cells.pred)
+    variance_true = dot(shares, (cells.truth - mean_true) ** 2)
+    variance_predicted = dot(shares, (cells.pred - mean_predicted) ** 2)
+    observed = dot(shares, (cells.truth - cells.pred) ** 2)
+    by_chance = variance_true + variance_predicted + (mean_true - mean_predicted) ** 2
+    if by_chance < 1e-20:
         return UNDEFINED
 
     def influence(rows: RowData) -> Array:
-        truth, pred = (np.asarray(grades, float) for grades in (rows.truth, rows.pred))
-        on_chance = (truth - said) ** 2 + of_said + (pred - true) ** 2 + of_true - 2 * chance
-        return np.asarray((seen * on_chance / chance - ((truth - pred) ** 2 - seen)) / chance / mass)
+        """Apply the quotient rule to what each row does to the two mean distances."""
+        truth = np.asarray(rows.truth, float)
+        pred = np.asarray(rows.pred, float)
+        on_observed = (truth - pred) ** 2 - observed
+        from_others = (truth - mean_predicted) ** 2 + variance_predicted + (pred - mean_true) ** 2 + variance_true
+        on_chance = from_others - 2 * by_chance
+        return np.asarray((observed * on_chance / by_chance - on_observed) / by_chance / mass)
 
-    return Fit(max(-1.0, 1 - seen / chance), influence, sample.rows)
+    return Fit(max(-1.0, 1 - observed / by_chance), influence, sample.rows)
 
 
 DECLARATIONS: dict[str, Declaration] = {
-    "tp": CountMetric(lambda c: c.tp, None),
-    "fp": CountMetric(lambda c: c.fp, None),
-    "fn": CountMetric(lambda c: c.fn, None),
-    "tn": CountMetric(lambda c: c.tn, None),
-    "support": CountMetric(lambda c: c.true, None),
+    "tp": CountMetric(lambda c: c.tp, interval=None),
+    "fp": CountMetric(lambda c: c.fp, interval=None),
+    "fn": CountMetric(lambda c: c.fn, interval=None),
+    "tn": CountMetric(lambda c: c.tn, interval=None),
+    "support": CountMetric(lambda c: c.true, interval=None),
     "precision": _proportion(lambda c: c.tp, lambda c: c.predicted, "never_predicted"),
     "recall": _proportion(lambda c: c.tp, lambda c: c.true, "no_positives", one_sided=True),
     "specificity": _proportion(lambda c: c.tn, lambda c: c.tn + c.fp, "no_negatives", one_sided=True),
@@ -168,7 +199,7 @@ DECLARATIONS: dict[str, Declaration] = {
         lambda c: c.tp.sum(),
         lambda c: c.true.sum(),
         "no_positives",
-        multilabel=RowMean(_exact_match, wilson, None),
+        multilabel=RowMean(_exact_match, wilson, baseline=None),
     ),
     "balanced_accuracy": CountMetric(_balanced_accuracy, posterior, "no_positives"),
     "mcc": CountMetric(_mcc, posterior),
@@ -178,31 +209,31 @@ DECLARATIONS: dict[str, Declaration] = {
     "hamming_loss": RowMean(_hamming_loss, wilson, lambda task, shares: float(np.minimum(shares, 1 - shares).mean())),
     "roc_auc": ScoreMetric(lambda sweep: sweep.roc_auc, roc_auc_influence, delong, lambda share, rows: 0.5),
     "average_precision": ScoreMetric(
-        lambda sweep: sweep.average_precision,
-        average_precision_influence,
-        logit_by_positives,
-        _chance_average_precision,
-        jackknife.average_precision,
+        value=lambda sweep: sweep.average_precision,
+        influence=average_precision_influence,
+        interval=logit_by_positives,
+        baseline=_chance_average_precision,
+        left_out=jackknife.average_precision,
     ),
-    "ks": ScoreMetric(lambda sweep: sweep.ks, None, None, None),
-    "break_even": ScoreMetric(lambda sweep: sweep.break_even, None, None, None),
+    "ks": ScoreMetric(lambda sweep: sweep.ks, influence=None, interval=None, baseline=None),
+    "break_even": ScoreMetric(lambda sweep: sweep.break_even, influence=None, interval=None, baseline=None),
     "top3_accuracy": _top_k(3),
     "top5_accuracy": _top_k(5),
     "log_loss": RowMean(_log_loss, log_scale, _entropy, worst=lambda task: -math.log(_EPSILON)),
     "brier": RowMean(_brier, log_scale, _brier_of_shares, worst=lambda task: 2.0 if task.has_rival_scores else 1.0),
     "ece": CalibrationMetric(lambda bins: bins.ece),
     "alert_rate": _proportion(lambda c: c.predicted, lambda c: c.true + c.fp + c.tn, "no_positives", one_sided=True),
-    "prevalence": RowMean(lambda rows: rows.truth == rows.positive, wilson, None),
-    "mean_score": RowMean(lambda rows: None if rows.scores is None else rows.scores[0], normal, None),
+    "prevalence": RowMean(lambda rows: rows.truth == rows.positive, wilson, baseline=None),
+    "mean_score": RowMean(lambda rows: None if rows.scores is None else rows.scores[0], normal, baseline=None),
     "lr_plus": _likelihood_ratio(lambda c: c.tp, lambda c: c.fp),
     "lr_minus": _likelihood_ratio(lambda c: c.fn, lambda c: c.tn),
     "kappa_quadratic": FittedMetric(_quadratic_kappa, wilson, lambda share: 0.0),
     "roc_auc@fpr": FittedMetric(curve_parts.partial_auc, logit, lambda share, limit: 0.5),
     "recall@fpr": FittedMetric(curve_parts.recall_at_fpr, wilson, lambda share, limit: limit),
     "recall@precision": FittedMetric(curve_parts.recall_at_precision, wilson, lambda share, least: share >= least),
-    "precision@top": FittedMetric(curve_parts.precision_at_top, wilson, lambda share, top: share),
-    "recall@top": FittedMetric(curve_parts.recall_at_top, wilson, lambda share, top: top),
-    "value@top": FittedMetric(curve_parts.value_at_top, wilson, lambda share, top: top),
+    "precision@top": FittedMetric(top_share.precision_at_top, wilson, lambda share, top: share),
+    "recall@top": FittedMetric(top_share.recall_at_top, wilson, lambda share, top: top),
+    "value@top": FittedMetric(top_share.value_at_top, wilson, lambda share, top: top),
     "calibration_slope": FittedMetric(calibration_line.slope, normal),
     "calibration_intercept": FittedMetric(calibration_line.intercept, normal),
     "calibration_slope_error": FittedMetric(calibration_line.distance(calibration_line.slope, 1), normal),
@@ -233,6 +264,7 @@ def over_rows(name: Name, skip_undefined: bool) -> RowMean:
 
 
 def _by_row(name: Name, skip_undefined: bool, rows: RowData) -> Array | None:
+    """Compute a count metric on each multilabel row."""
     if rows.label_counts is None:
         return None
     values: Array = value_of(name, rows.label_counts)
@@ -244,9 +276,7 @@ def check_declarations() -> None:
     if unmatched := DECLARATIONS.keys() ^ METRICS.keys():
         raise TypeError(f"{sorted(unmatched)} must be both in the catalogue and in DECLARATIONS.")
     for base, declaration in DECLARATIONS.items():
-        if declaration.interval in (wilson, posterior, logit, logit_by_positives, delong) and math.isinf(
-            METRICS[base].high,
-        ):
+        if declaration.interval in _BOUNDED_INTERVALS and math.isinf(METRICS[base].high):
             raise TypeError(f"{base} has no upper bound, so it needs an interval that has none, such as log_scale.")
 
 
