@@ -7,35 +7,44 @@ from typing import Literal
 import numpy as np
 from msgspec.structs import replace
 
-from reportgen.analysis.measure.measures import Key, Measure
+from reportgen.analysis.measure.measures import Key, Measure, clamp
 from reportgen.analysis.measure.scope import ScopeMetrics, as_group
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.analysis.uncertainty.over_groups import GroupMeans
 from reportgen.catalogue import Name, parse_name
 from reportgen.core.arrays import Array, amount
 from reportgen.core.averages import harmonic_with_slopes
 from reportgen.core.intervals import Interval, is_zero
 from reportgen.results.records import Estimate, Groups
+from reportgen.study import Grouping
 
 
-def _estimate(
-    analysis: Analysis,
-    blank: Estimate,
-    measure: Measure,
-    interval: Interval | None,
-    sd: float | None,
-) -> Estimate:
-    """Fill in the numbers of an estimate."""
-    if math.isnan(measure.value):
-        return replace(blank, reason=measure.reason)
-    if interval is None:
-        return replace(
-            blank,
-            value=amount(measure.value) if parse_name(blank.metric).metric.is_count else measure.value,
-        )
-    low, high = interval.ends(analysis.confidence)
-    error = 0.0 if is_zero(interval.variance) else math.sqrt(interval.variance)
-    return replace(blank, value=measure.value, se=error, low=low, high=high, sd=sd, method=interval.method)
+def all_estimates(analysis: Analysis) -> list[Estimate]:
+    """List every estimate of every model: first those on all rows, and then those of each grouping."""
+    estimates: list[Estimate] = []
+    for metrics in analysis.models.values():
+        estimates += _of_scope(analysis, metrics)
+    for grouping in analysis.setup.study.groupings:
+        for model in analysis.models:
+            estimates += _of_grouping(analysis, model, grouping)
+    return estimates
+
+
+def _of_grouping(analysis: Analysis, model: str, grouping: Grouping) -> Iterator[Estimate]:
+    """List a model's estimates in each group of one column; and their means, if the groups repeat the experiment."""
+    groups = analysis.groups(model, grouping)
+    for group, metrics in groups.items():
+        yield from _of_scope(analysis, metrics, by=grouping.column, group=grouping.names[group])
+    if not groups or not grouping.are_replicates:
+        return
+
+    if grouping is analysis.setup.study.seeds:
+        # A model's overall metrics are its means over the seeds already.
+        means = as_group(analysis.plan, analysis.models[model], analysis.primary)
+    else:
+        means = analysis.means[grouping.column][model]
+    yield from _of_scope(analysis, means, by=grouping.column, across="mean")
+    yield from _harmonic_means(analysis, means, grouping.column, list(groups.values()))
 
 
 def _of_scope(
@@ -45,61 +54,98 @@ def _of_scope(
     group: str | None = None,
     across: Literal["mean"] | None = None,
 ) -> Iterator[Estimate]:
+    """Make an estimate of each of a scope's measures."""
     for key, measure in metrics.measures.items():
-        blank = Estimate(metrics.scope.model, key.metric, None, analysis.label(key), by, group, across)
-        yield _estimate(analysis, blank, measure, metrics.intervals.get(key), metrics.spread.get(key))
+        blank = Estimate(
+            model=metrics.scope.model,
+            metric=key.metric,
+            value=None,
+            label=analysis.label(key),
+            by=by,
+            group=group,
+            across=across,
+        )
+        yield _filled_in(blank, measure, metrics.intervals.get(key), analysis.confidence, sd=metrics.spread.get(key))
 
 
-def _harmonic_terms(precision: Array, recall: Array, beta: float) -> Array:
-    """Return a term for each group. Their mean is the F of mean P and mean R, and their scatter its error."""
-    if np.isnan(precision).all() or np.isnan(recall).all():
-        return np.empty(0)
-    means = float(np.nanmean(precision)), float(np.nanmean(recall))
-    value, *slopes = harmonic_with_slopes(*means, beta)
-    terms = np.full(len(precision), value)
-    for values, mean, slope in zip((precision, recall), means, slopes, strict=True):
-        terms += slope * np.nan_to_num(values - mean) / np.mean(~np.isnan(values))
-    return terms
+def _filled_in(
+    blank: Estimate,
+    measure: Measure,
+    interval: Interval | None,
+    confidence: float,
+    sd: float | None = None,
+) -> Estimate:
+    """Give an estimate its numbers, or the reason why it has none."""
+    if math.isnan(measure.value):
+        return replace(blank, reason=measure.reason)
+    if interval is None:
+        is_count = parse_name(blank.metric).metric.is_count
+        return replace(blank, value=amount(measure.value) if is_count else measure.value)
+    low, high = interval.ends(confidence)
+    error = 0.0 if is_zero(interval.variance) else math.sqrt(interval.variance)
+    return replace(blank, value=measure.value, se=error, low=low, high=high, sd=sd, method=interval.method)
 
 
 def _harmonic_means(analysis: Analysis, means: ScopeMetrics, by: str, groups: list[ScopeMetrics]) -> Iterator[Estimate]:
-    """Compute each F-score from the mean precision and the mean recall. Over seeds, it has no interval."""
+    """Compute each F-score from the groups' mean precision and mean recall. Over seeds, it has no interval."""
+
+    def values_of(name: Name) -> Array:
+        key = Key(str(name))
+        return np.array([group.value(key) for group in groups])
+
     for key in means.measures:
         name = parse_name(key.metric)
-        if name.base == "f" and key.label is None and name.average in (None, "macro"):
-            keys = (Key(str(Name(base, None, name.average))) for base in ("precision", "recall"))
-            precision, recall = (np.array([group.value(each) for group in groups]) for each in keys)
-            terms = _harmonic_terms(precision, recall, name.parameter or 1)
-            mean = min(1.0, max(0.0, float(terms.mean()))) if len(terms) else math.nan
-            interval = means.interval_of(key, mean, terms[None]) if isinstance(means, GroupMeans) else None
-            blank = Estimate(means.scope.model, key.metric, None, by=by, across="harmonic")
-            yield _estimate(analysis, blank, Measure.without_interval(mean, "no_groups"), interval, None)
+        if name.base != "f" or key.label is not None or name.average not in (None, "macro"):
+            continue
+        precision = values_of(Name("precision", average=name.average))
+        recall = values_of(Name("recall", average=name.average))
+        terms = _linearised_f(precision, recall, beta=name.parameter or 1)
+        value = clamp(float(terms.mean()), 0.0, 1.0) if len(terms) else math.nan
+
+        interval = None
+        if isinstance(means, GroupMeans):
+            interval = means.interval_of(key, value, terms[np.newaxis])
+        blank = Estimate(model=means.scope.model, metric=key.metric, value=None, by=by, across="harmonic")
+        yield _filled_in(blank, Measure.without_interval(value, "no_groups"), interval, analysis.confidence)
 
 
-def all_estimates(analysis: Analysis) -> list[Estimate]:
-    """List every estimate of every model."""
-    estimates = [e for metrics in analysis.models.values() for e in _of_scope(analysis, metrics)]
-    for grouping in analysis.setup.study.groupings:
-        for model, overall in analysis.models.items():
-            groups, by = analysis.groups(model, grouping), grouping.column
-            for at, group in groups.items():
-                estimates += _of_scope(analysis, group, by, grouping.names[at])
-            if groups and grouping.are_replicates:
-                is_seeds = grouping is analysis.setup.study.seeds
-                means = as_group(analysis.plan, overall, analysis.primary) if is_seeds else analysis.means[by][model]
-                estimates += _of_scope(analysis, means, by, across="mean")
-                estimates += _harmonic_means(analysis, means, by, list(groups.values()))
-    return estimates
+def _linearised_f(precision: Array, recall: Array, beta: float) -> Array:
+    """Linearise the F of mean precision and mean recall, by the delta method. Return a term for each group.
+
+    The terms' mean is that F, and their scatter gives its error. There are none if either mean is undefined.
+    """
+    if np.isnan(precision).all() or np.isnan(recall).all():
+        return np.empty(0)
+    mean_precision = float(np.nanmean(precision))
+    mean_recall = float(np.nanmean(recall))
+    value, precision_slope, recall_slope = harmonic_with_slopes(mean_precision, mean_recall, beta)
+
+    def effects(values: Array, mean: float, slope: float) -> Array:
+        # A group without a value moves nothing, and each of the others counts for more.
+        defined_share = np.mean(~np.isnan(values))
+        return np.asarray(slope * np.nan_to_num(values - mean) / defined_share)
+
+    terms = np.full(len(precision), value)
+    terms += effects(precision, mean_precision, precision_slope)
+    terms += effects(recall, mean_recall, recall_slope)
+    return terms
 
 
 def group_sizes(analysis: Analysis) -> list[Groups]:
-    """List the groups, with their numbers of rows."""
-    records = []
-    for grouping in analysis.setup.study.groupings:
-        rows: dict[int, int | float] = {}
-        for model in analysis.models:
-            for at, group in analysis.groups(model, grouping).items():
-                rows.setdefault(at, amount(group.rows))
-        names, sizes = [grouping.names[at] for at in sorted(rows)], [rows[at] for at in sorted(rows)]
-        records.append(Groups(grouping.column, grouping.kind, names, sizes))
-    return records
+    """List the groups of each column, with their numbers of rows."""
+    return [_sizes_of(analysis, grouping) for grouping in analysis.setup.study.groupings]
+
+
+def _sizes_of(analysis: Analysis, grouping: Grouping) -> Groups:
+    """List the groups of one column that any model has. Each has the rows of the first such model."""
+    rows_by_group: dict[int, int | float] = {}
+    for model in analysis.models:
+        for group, metrics in analysis.groups(model, grouping).items():
+            rows_by_group.setdefault(group, amount(metrics.rows))
+    groups = sorted(rows_by_group)
+    return Groups(
+        by=grouping.column,
+        kind=grouping.kind,
+        names=[grouping.names[group] for group in groups],
+        rows=[rows_by_group[group] for group in groups],
+    )

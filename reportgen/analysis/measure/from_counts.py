@@ -1,17 +1,25 @@
-"""Measures that come from predicted labels."""
+"""Measures that come from predicted labels: formulas of each class's TP, FP, FN and TN.
+
+A formula is run on dual numbers, so that it gives its *slopes* with its value: its derivatives in those four counts
+of each of the K classes, as a (4, K) array. The variance follows from them by the delta method.
+"""
 
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.analysis.measure.measures import Jackknife, Key, Measure
-from reportgen.analysis.measure.summary import Plan, Summary
+from reportgen.analysis.measure.planning import Plan
+from reportgen.analysis.measure.selection import Selection
+from reportgen.analysis.measure.summary import Summary
 from reportgen.catalogue import Name
 from reportgen.core import averages, intervals, jackknife
 from reportgen.core.arrays import Array, dot, ratio
 from reportgen.core.counts import (
+    TN,
     Cells,
     ClassCounts,
     Confusion,
@@ -24,20 +32,28 @@ from reportgen.core.declarations import CountMetric
 from reportgen.core.dual import Dual
 from reportgen.core.metrics import value_of
 
-_PRECISION_AND_RECALL = Name("precision"), Name("recall")
+_PRECISION = Name("precision")
+_RECALL = Name("recall")
+_WEIGHTED_RECALL = Name("recall", average="weighted")  # It equals micro recall, and so is a plain proportion.
 _SMALL_CLASS = 100  # rows; above, the jackknife changes nothing that shows
 
 
-@cache
-def _averages_of(name: Name) -> tuple[Name, ...]:
-    return tuple(name._replace(average=kind) for kind in name.metric.averages)
+class CountValue(NamedTuple):
+    """A count metric as its formula gives it: a value for each class, or a single one."""
+
+    name: Name
+    declaration: CountMetric
+    result: Dual
 
 
-def count_values(
-    plan: Plan,
-    cells: Cells,
-    is_wanted: Callable[[Name], bool],
-) -> Iterator[tuple[Name, CountMetric, Dual]]:
+class CountMeasures(NamedTuple):
+    """A scope's count metrics, and the slopes of each by its name, which the second pass needs."""
+
+    measures: dict[Key, Measure]
+    slopes: dict[str, Array]
+
+
+def count_values(plan: Plan, cells: Cells, is_wanted: Callable[[Name], bool]) -> Iterator[CountValue]:
     """Compute the count metrics that are wanted, and their averages over classes."""
 
     @cache
@@ -45,146 +61,220 @@ def count_values(
         return averages.over_classes(partial(value_of, name), cells, kind, plan.skip_undefined)
 
     for name, declaration in plan.declared(CountMetric):
-        if (name.metric.per_class or not plan.setup.task.has_label_sets) and is_wanted(name):
-            yield name, declaration, value_of(name, cells)
+        # A metric that is summed over the classes needs one label a row.
+        has_formula = name.metric.per_class or not plan.setup.task.has_label_sets
+        if has_formula and is_wanted(name):
+            yield CountValue(name, declaration, value_of(name, cells))
         for averaged in filter(is_wanted, _averages_of(name)):
             if averaged.average in ("macro", "micro", "weighted"):
-                yield averaged, declaration, average(name, averaged.average)
+                yield CountValue(averaged, declaration, average(name, averaged.average))
             elif averaged.average == "macro_harmonic":
-                precision, recall = (average(part, "macro") for part in _PRECISION_AND_RECALL)
-                yield averaged, declaration, averages.harmonic(precision, recall, name.parameter or 1)
+                precision = average(_PRECISION, "macro")
+                recall = average(_RECALL, "macro")
+                yield CountValue(averaged, declaration, averages.harmonic(precision, recall, name.parameter or 1))
 
 
-def _method(name: Name, declaration: CountMetric) -> intervals.Method | None:
-    """Choose the interval. An average of proportions is none itself, unless it adds up the counts."""
+@cache
+def _averages_of(name: Name) -> tuple[Name, ...]:
+    return tuple(name._replace(average=kind) for kind in name.metric.averages)
+
+
+def count_measures(plan: Plan, summary: Summary, selection: Selection) -> CountMeasures:
+    """Compute the selected count metrics. Without predictions, there is only each class's support."""
+    counts = summary.class_counts
+    if counts is None:
+        return CountMeasures(_support_measures(summary, selection.labels), slopes={})
+
+    measures, slopes = _CountMeasurer(plan, summary, counts, selection).measure_all()
+    if selection.wants_count_metric(Name("precision", average="ovo")):
+        measures |= _one_vs_one_measures(plan, summary.confusion)
+    return CountMeasures(measures, slopes)
+
+
+def _support_measures(summary: Summary, labels: list[int]) -> dict[Key, Measure]:
+    support = summary.support.mass
+    return {Key("support", label): Measure.without_interval(float(support[label])) for label in labels}
+
+
+class _CountMeasurer:
+    """Gives each count metric of one scope all that its interval needs."""
+
+    def __init__(self, plan: Plan, summary: Summary, counts: ClassCounts, selection: Selection) -> None:
+        self._plan = plan
+        self._summary = summary
+        self._counts = counts
+        self._selection = selection
+        self._mass = with_slopes(counts.mass)
+        self._squares = without_slopes(counts.squares)
+        self._needs_jackknife = not plan.setup.task.has_positive_class and self._has_small_class()
+
+        self._confusion = summary.confusion
+        self._influence_by_cell = None
+        if self._confusion is not None:
+            self._influence_by_cell = average_influence(self._confusion.truth, self._confusion.pred)
+
+    def _has_small_class(self) -> bool:
+        """Tell whether a class that is in the truth or the predictions has few examples."""
+        is_present = (self._mass.true + self._mass.fp).value > 0
+        support = self._summary.support.effective[is_present]
+        return bool((support < _SMALL_CLASS * self._plan.setup.study.copies).any())
+
+    def measure_all(self) -> CountMeasures:
+        """Compute every selected metric, but for the averages over pairs of classes."""
+        values = list(count_values(self._plan, self._mass, self._selection.wants_count_metric))
+        draws = self._posterior_draws(values)
+        measures: dict[Key, Measure] = {}
+        slopes = {}
+        for value in values:
+            slope = np.nan_to_num(value.result.slope)
+            slopes[str(value.name)] = slope
+            measures |= self._measures_of(value, slope, draws.get(value.name))
+        return CountMeasures(measures, slopes)
+
+    def _measures_of(self, value: CountValue, slope: Array, draws: Array | None) -> dict[Key, Measure]:
+        """Make the measures of one metric: one for each selected class, or a single one that names no class."""
+        name, declaration, result = value
+        metric = name.metric
+        is_per_class = metric.per_class and not name.average
+
+        # Each of these four has an entry for each class, or else its first entry is the one to use.
+        values = np.clip(result.value, metric.low, metric.high).tolist()
+        variances = self._variances(slope, is_per_class)
+        trials = self._trials(name, declaration)
+        padding = declaration.padding(self._mass) if declaration.padding else 0.0
+        padding_variances = (slope**2).sum(axis=0) * padding
+
+        method = _interval_method(name, declaration)
+        correction = self._jackknife(name, slope)
+        # Under heavy weights, a sample's variance can imply more trials than a ratio has.
+        caps_trials = self._plan.setup.study.weighted and declaration.trials is not None and not name.average
+
+        def measure(entry: int) -> Measure:
+            """Make the measure of one entry of those lists."""
+            basis = intervals.Basis(
+                values[entry],
+                variance=variances[entry],
+                trials=trials[entry],
+                low=metric.low,
+                high=metric.high,
+                draws=None if draws is None else self._sorted_draws(draws[:, entry]),
+                most_trials=trials[entry] if caps_trials else math.inf,
+            )
+            return Measure(
+                basis,
+                method=method,
+                reason=declaration.undefined,
+                jackknife=correction,
+                padding_variance=float(padding_variances[entry]),
+            )
+
+        text = str(name)
+        if is_per_class:
+            return {Key(text, label): measure(label) for label in self._selection.labels}
+        return {Key(text): measure(0)}
+
+    def _variances(self, slope: Array, is_per_class: bool) -> list[float]:
+        """Return a metric's variance for independent rows: for each class, or once."""
+        if is_per_class:
+            by_class: list[float] = (self._counts.squares * slope**2).sum(axis=0).tolist()
+            return by_class
+        if self._confusion is None:
+            return [math.nan]  # The counts do not show which labels share a row, so the second pass must tell.
+        return [self._sum_squared_influences(slope)]
+
+    def _sum_squared_influences(self, slope: Array) -> float:
+        """Sum the rows' squared influences. For sets of labels, this takes the labels to be independent."""
+        if self._confusion is None or self._influence_by_cell is None:
+            return float((self._counts.squares * slope**2).sum())
+        return dot(self._influence_by_cell(slope) ** 2, self._confusion.squares)
+
+    def _trials(self, name: Name, declaration: CountMetric) -> list[float]:
+        """Return Kish's effective number of the rows that a value rests on: for each class, or once."""
+        if name.average == "micro":
+            mass = self._mass.true.value.sum()
+            squares = self._squares.true.value.sum()
+            return [float(ratio(mass**2, squares))]
+        if name.average or declaration.trials is None:
+            return [self._summary.balanced_trials] * len(self._mass.tp.value)
+        mass = declaration.trials(self._mass).value
+        squares = declaration.trials(self._squares).value
+        return list(ratio(mass**2, squares).tolist())
+
+    def _posterior_draws(self, values: list[CountValue]) -> dict[Name, Array]:
+        """Draw the metrics that have a posterior interval, as (draws, classes), if the counts are a plain 2x2 table."""
+        setup = self._plan.setup
+        if not setup.task.has_positive_class or not setup.study.is_simple_sample or setup.has_unanswered:
+            return {}
+        counts = self._counts.mass
+        is_present = counts[:TN].sum(axis=0) > 0
+        if not is_present.all():
+            return {}  # Averages leave out a class that is absent, but draws would bring it in.
+        names = {name for name, declaration, _ in values if _interval_method(name, declaration) is intervals.posterior}
+        drawn = count_values(self._plan, binary_draws(counts), lambda name: name in names)
+        return {value.name: value.result.value for value in drawn}
+
+    def _sorted_draws(self, draws: Array) -> Array:
+        """Put draws in order. A group keeps them in single precision."""
+        dtype = np.float64 if self._selection.is_overall else np.float32
+        return np.sort(draws.astype(dtype))
+
+    def _jackknife(self, name: Name, slope: Array) -> Jackknife | None:
+        """Estimate the bias of an average over small classes, and by how much its slopes understate its variance."""
+        if not self._needs_jackknife:
+            return None
+        left_out = _leave_one_out(self._plan, name, self._counts)
+        if left_out is None:
+            return None
+        falls = np.nan_to_num(left_out.slope)
+        bias = -float((self._counts.mass * falls).sum())
+        plain_variance = self._sum_squared_influences(slope)
+        if intervals.is_zero(plain_variance):
+            return Jackknife(bias)
+        return Jackknife(bias, inflation=max(1.0, self._sum_squared_influences(falls) / plain_variance))
+
+
+def _interval_method(name: Name, declaration: CountMetric) -> intervals.Method | None:
+    """Choose the interval. An average of proportions is no proportion itself, unless it adds up the counts."""
     if name.average is None or declaration.interval not in (intervals.wilson, intervals.posterior):
         return declaration.interval
-    adds_counts = name.average == "micro" or name == Name("recall", average="weighted")
+    adds_counts = name.average == "micro" or name == _WEIGHTED_RECALL
     return intervals.wilson if adds_counts else intervals.posterior
 
 
-def _trials(name: Name, declaration: CountMetric, summary: Summary, mass: Cells, squares: Cells) -> list[float]:
-    """Return Kish's effective number of the rows that a value rests on, for each class or once."""
-    if name.average == "micro":
-        return [float(ratio(mass.true.value.sum() ** 2, squares.true.value.sum()))]
-    if name.average or declaration.trials is None:
-        return [summary.balanced_trials] * len(mass.tp.value)
-    return list(ratio(declaration.trials(mass).value ** 2, declaration.trials(squares).value).tolist())
+def _leave_one_out(plan: Plan, name: Name, counts: ClassCounts) -> Dual | None:
+    """Recompute an average over classes, with how far it falls when a row is left out in the place of its slopes.
 
-
-def _draws(plan: Plan, counts: Array, names: Collection[Name]) -> dict[Name, Array]:
-    """Draw these metrics from its posterior, where the counts are a plain 2x2 table."""
-    setup = plan.setup
-    if not setup.task.has_positive_class or not setup.study.is_simple_sample or setup.has_unanswered:
-        return {}
-    if not (counts[:3].sum(axis=0) > 0).all():
-        return {}  # Averages leave out a class that is absent, but draws would bring it in.
-    return {name: values.value for name, _, values in count_values(plan, binary_draws(counts), names.__contains__)}
-
-
-def _left_out(plan: Plan, name: Name, counts: ClassCounts) -> Dual | None:
-    """Recompute an average over classes, with the effects of leaving out a row as its slopes."""
-    step = np.where(counts.mass > 0, ratio(counts.squares, counts.mass), 1.0)
+    Return None for a metric that needs no such correction.
+    """
+    row_mass = np.where(counts.mass > 0, ratio(counts.squares, counts.mass), 1.0)
 
     def average(name: Name, kind: str, skip_undefined: bool = plan.skip_undefined) -> Dual:
-        return jackknife.over_classes(partial(value_of, name), counts.mass, step, kind, skip_undefined)
+        return jackknife.over_classes(partial(value_of, name), counts.mass, row_mass, kind, skip_undefined)
 
     if name.base == "balanced_accuracy":
-        return average(Name("recall"), "macro", skip_undefined=True)
+        return average(_RECALL, "macro", skip_undefined=True)
     if name.average == "macro_harmonic":
-        precision, recall = (average(part, "macro") for part in _PRECISION_AND_RECALL)
-        return averages.harmonic(precision, recall, name.parameter or 1)
-    is_biased = name.average in ("macro", "weighted") and name != Name("recall", average="weighted")
-    return average(name, name.average) if is_biased and name.average else None
+        return averages.harmonic(average(_PRECISION, "macro"), average(_RECALL, "macro"), name.parameter or 1)
+    if name.average in ("macro", "weighted") and name != _WEIGHTED_RECALL:
+        return average(name, name.average)
+    return None
 
 
-def _jackknife(
-    plan: Plan,
-    name: Name,
-    counts: ClassCounts,
-    slope: Array,
-    scatter: Callable[[Array], float],
-) -> Jackknife | None:
-    if (left_out := _left_out(plan, name, counts)) is None:
-        return None
-    falls, plain = np.nan_to_num(left_out.slope), scatter(slope)
-    return Jackknife(
-        -float((counts.mass * falls).sum()),
-        1.0 if intervals.is_zero(plain) else max(1.0, scatter(falls) / plain),
-    )
+def _one_vs_one_measures(plan: Plan, confusion: Confusion | None) -> dict[Key, Measure]:
+    """Average the count metrics over ordered pairs of classes. These averages have no interval."""
+    if confusion is None or not plan.setup.task.has_rival_scores:
+        return {}
+    if confusion.unanswered.any():
+        return {}  # Pairs have no place for a row without an answer, and would flatter the model by leaving it out.
 
-
-def _over_pairs(plan: Plan, confusion: Confusion) -> Iterator[tuple[str, float]]:
-    precision, recall = (averages.over_pairs(partial(value_of, name), confusion) for name in _PRECISION_AND_RECALL)
+    precision = averages.over_pairs(partial(value_of, _PRECISION), confusion)
+    recall = averages.over_pairs(partial(value_of, _RECALL), confusion)
+    measures = {}
     for name, _ in plan.declared(CountMetric):
         if "ovo" in name.metric.averages:
-            yield name.averaged("ovo"), averages.over_pairs(partial(value_of, name), confusion)
+            value = averages.over_pairs(partial(value_of, name), confusion)
+            measures[Key(name.averaged("ovo"))] = Measure.without_interval(value)
         if "ovo_harmonic" in name.metric.averages:
-            value, *_ = averages.harmonic_with_slopes(precision, recall, name.parameter or 1)
-            yield name.averaged("ovo_harmonic"), value
-
-
-def count_measures(
-    plan: Plan,
-    summary: Summary,
-    labels: list[int],
-    is_wanted: Callable[[Name], bool],
-    precision: type = float,
-) -> tuple[dict[Key, Measure], dict[str, Array]]:
-    """Return the measures, per-class ones for `labels` only; and each metric's slopes, for the second pass.
-
-    `precision` is that in which posterior draws are kept.
-    """
-    counts = summary.class_counts
-    if counts is None:
-        return {Key("support", at): Measure.without_interval(float(summary.support.mass[at])) for at in labels}, {}
-    confusion = summary.counts if isinstance(summary.counts, Confusion) else None
-    cell_influence = average_influence(confusion.truth, confusion.pred) if confusion else None
-    cells, squares = with_slopes(counts.mass), without_slopes(counts.squares)
-    results = list(count_values(plan, cells, is_wanted))
-    draws = _draws(
-        plan,
-        counts.mass,
-        {name for name, declared, _ in results if _method(name, declared) is intervals.posterior},
-    )
-    support = summary.support.effective[(cells.true + cells.fp).value > 0]
-    has_small_class = not plan.setup.task.has_positive_class and bool(
-        (support < _SMALL_CLASS * plan.setup.study.copies).any()
-    )
-
-    def scatter(slope: Array) -> float:
-        """Sum the rows' squared influences. For sets of labels, this takes the labels to be independent."""
-        if confusion and cell_influence:
-            return dot(cell_influence(slope) ** 2, confusion.squares)
-        return float((counts.squares * slope**2).sum())
-
-    measures, slopes = {}, {}
-    for name, declaration, result in results:
-        text, low, high = str(name), name.metric.low, name.metric.high
-        slope = slopes[text] = np.nan_to_num(result.slope)
-        values, trials = np.clip(result.value, low, high).tolist(), _trials(name, declaration, summary, cells, squares)
-        per_class, method = name.metric.per_class and not name.average, _method(name, declaration)
-        variances = [math.nan]
-        if per_class:
-            variances = (counts.squares * slope**2).sum(axis=0).tolist()
-        elif confusion:
-            variances = [scatter(slope)]
-        corrected = _jackknife(plan, name, counts, slope, scatter) if has_small_class else None
-        is_capped = plan.setup.study.weighted and declaration.trials is not None and not name.average
-        unseen = (slope**2).sum(axis=0) * (declaration.padding(cells) if declaration.padding else 0.0)
-        for at in labels if per_class else [0]:
-            drawn: Array | None = np.sort(draws[name][:, at].astype(precision)) if name in draws else None
-            most = trials[at] if is_capped else math.inf
-            basis = intervals.Basis(values[at], variances[at], trials[at], low, high, draws=drawn, most_trials=most)
-            measures[Key(text, at if per_class else None)] = Measure(
-                basis,
-                method,
-                declaration.undefined,
-                corrected,
-                float(unseen[at]),
-            )
-    # Pairs of classes have no place for a row without an answer, and would flatter the model by leaving it out.
-    has_pairs = confusion and plan.setup.task.has_rival_scores and not confusion.unanswered.any()
-    if confusion and has_pairs and is_wanted(Name("precision", average="ovo")):
-        measures |= {Key(text): Measure.without_interval(value) for text, value in _over_pairs(plan, confusion)}
-    return measures, slopes
+            value, *_slopes = averages.harmonic_with_slopes(precision, recall, name.parameter or 1)
+            measures[Key(name.averaged("ovo_harmonic"))] = Measure.without_interval(value)
+    return measures

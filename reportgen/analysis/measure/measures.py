@@ -9,7 +9,10 @@ from reportgen.core.intervals import Basis, Interval, Method, hull
 
 
 class Key(NamedTuple):
-    """A metric's name, and its class if it is of one."""
+    """A metric's name, and the index of its class if it is of one class.
+
+    In a binary task, a per-class metric with no label stands for the positive class's value.
+    """
 
     metric: str
     label: int | None = None
@@ -22,10 +25,10 @@ class Key(NamedTuple):
 
 @dataclass(frozen=True)
 class Dependence:
-    """How the rows depend on each other."""
+    """How a scope's rows depend on each other, so that they tell less than as many independent ones would."""
 
-    copies: int = 1
-    clusters: int | None = None
+    copies: int = 1  # times that each example appears: once for each repeat of a cross-validation, and each seed
+    clusters: int | None = None  # how many the rows fall into; None if every row stands alone
 
     @property
     def df(self) -> float:
@@ -33,8 +36,10 @@ class Dependence:
         return math.inf if self.clusters is None else self.clusters - 1
 
     def trials(self, effective_rows: float) -> float:
-        """Return how many independent observations these rows are worth, where no variance can tell."""
-        return max(1.0, min(effective_rows / self.copies, self.clusters or math.inf))
+        """Return how many independent observations these rows amount to, where no variance can tell."""
+        examples = effective_rows / self.copies
+        most = self.clusters or math.inf
+        return max(1.0, min(examples, most))
 
 
 class Jackknife(NamedTuple):
@@ -46,25 +51,25 @@ class Jackknife(NamedTuple):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Measure:
-    """A value, which is NaN when undefined for `reason`.
+    """A metric's value, and all that is needed to put an interval round it once its variance is known.
 
     The variance in `basis` is that of independent rows. It is NaN where only the second pass can tell.
     """
 
     basis: Basis
-    method: Method | None
-    reason: Reason = "no_variation"
+    method: Method | None  # None for a metric that has no interval
+    reason: Reason = "no_variation"  # why the value is undefined, should it be NaN
     jackknife: Jackknife | None = None
-    unseen: float = 0.0  # variance that no row shows: that of a table's padding
+    padding_variance: float = 0.0  # of the counts that a table is padded with, which no row shows
 
     @classmethod
     def without_interval(cls, value: float, reason: Reason = "no_variation") -> "Measure":
         """Make a measure that is only a value."""
-        return cls(Basis(value, math.nan, math.nan), None, reason)
+        return cls(Basis(value, variance=math.nan, trials=math.nan), method=None, reason=reason)
 
     @property
     def value(self) -> float:
-        """Return the value."""
+        """Return the value, which is NaN when undefined."""
         return self.basis.value
 
     @property
@@ -73,24 +78,38 @@ class Measure:
         return self.method is not None and not math.isnan(self.value)
 
     @property
+    def lacks_variance(self) -> bool:
+        """Tell whether the summary could not give the variance, so that the second pass must."""
+        return math.isnan(self.basis.variance)
+
+    @property
     def inflation(self) -> float:
         """Return the factor by which a test must enlarge the variance."""
         return self.jackknife.inflation if self.jackknife else 1.0
 
     def centred(self, variance: float, dependence: Dependence, shift: float = 0.0) -> Interval:
-        """Make the method's own interval round the value, once the variance is known."""
+        """Make the method's own interval round the value, or round the value plus `shift`."""
         assert self.method is not None
-        basis = self.basis
-        value = min(basis.high, max(basis.low, basis.value + shift)) if shift else basis.value
-        trials, negatives = map(dependence.trials, (basis.trials, basis.negatives))
-        interval = self.method(
-            basis._replace(value=value, variance=variance + self.unseen, trials=trials, negatives=negatives),
+        centre = self.basis.value
+        if shift:
+            centre = clamp(centre + shift, self.basis.low, self.basis.high)
+        basis = self.basis._replace(
+            value=centre,
+            variance=variance + self.padding_variance,
+            trials=dependence.trials(self.basis.trials),
+            negatives=dependence.trials(self.basis.negatives),
         )
-        return interval._replace(df=dependence.df)
+        return self.method(basis)._replace(df=dependence.df)
 
     def interval(self, variance: float, dependence: Dependence) -> Interval:
-        """Make the interval to report. It also holds the one that the jackknife corrects."""
+        """Make the interval to report: the method's own, widened to hold the one that the jackknife corrects."""
         plain = self.centred(variance, dependence)
         if self.jackknife is None:
             return plain
-        return hull(plain, self.centred(variance * self.inflation, dependence, -self.jackknife.bias))
+        corrected = self.centred(variance * self.inflation, dependence, shift=-self.jackknife.bias)
+        return hull(plain, corrected)
+
+
+def clamp(value: float, low: float, high: float) -> float:
+    """Move a value into a range."""
+    return min(high, max(low, value))

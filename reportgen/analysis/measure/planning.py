@@ -1,41 +1,160 @@
 """Which metrics to compute, from the options and the data."""
 
+import math
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from typing import TypeVar
 
 from reportgen.analysis.measure.measures import Key
-from reportgen.analysis.measure.summary import Plan
-from reportgen.catalogue import Name, with_parameters
-from reportgen.dataset.batch import Dataset, Setup
+from reportgen.catalogue import Name, parse_name, with_parameters
+from reportgen.core.declarations import CalibrationMetric, CountMetric, RowMean
+from reportgen.core.metrics import DECLARATIONS, call, over_rows
+from reportgen.dataset.batch import FOLDS_OF_SETS, Dataset, Scope, Setup
 from reportgen.errors import InputError
 from reportgen.options.analysis import AnalysisOptions
-from reportgen.words.messages import repeated_option, tr
+from reportgen.tasks import Task
+from reportgen.words.messages import message, repeated_option
+
+_Declaration = TypeVar("_Declaration")
+
+# In a stream, the rankings share this many entries, but none is held to fewer than the least.
+_STREAM_ENTRIES = 1 << 19
+_LEAST_ENTRIES = 1 << 12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """What every pass needs to know besides the rows."""
+
+    setup: Setup
+    metrics: tuple[Name, ...]
+    skip_undefined: bool  # An average over classes leaves out a 0/0, rather than counting it as 0.
+    streamed: bool
+    requested: tuple[Key, ...] = ()  # to headline and compare
+    for_groups: frozenset[Key] = frozenset()  # what groups get besides the usual metrics
+
+    @property
+    def betas(self) -> list[float]:
+        """List the β of the F-scores."""
+        return [name.parameter for name in self.metrics if name.base == "f" and name.parameter]
+
+    @property
+    def groups_need_bins(self) -> bool:
+        """Tell whether a metric of the reliability bins was asked for by group."""
+        names = (name for name, _ in self.declared(CalibrationMetric))
+        return any(Key(str(name)) in self.for_groups or name.metric.per_group for name in names)
+
+    @property
+    def row_means(self) -> dict[str, RowMean]:
+        """Return the metrics that are means over rows in this task, by name."""
+        return _row_means(self.metrics, self.setup.task, self.skip_undefined)
+
+    def declared(self, kind: type[_Declaration]) -> list[tuple[Name, _Declaration]]:
+        """List the metrics of one kind, with their declarations."""
+        return _declared(self.metrics, kind)
+
+    def with_implied_label(self, key: Key) -> Key:
+        """Name the positive class in the key of a per-class metric, where a binary task leaves it unsaid."""
+        name = parse_name(key.metric)
+        if key.label is None and name.metric.per_class and name.average is None:
+            return Key(key.metric, self.setup.positive)
+        return key
+
+    def may_pair(self, scope: Scope) -> bool:
+        """Tell whether a test will need to know which other scopes have the same rows."""
+        study = self.setup.study
+        if scope.by is None:
+            return study.seeds is not None or len(self.setup.models) > 1
+        is_dataset = study.datasets is not None and scope.by == study.datasets.column
+        return is_dataset and study.compares_within_datasets
+
+    def most_entries(self, scope: Scope) -> int:
+        """Return the size that a streamed ranking is held to. The groups of a column share one allowance."""
+        study = self.setup.study
+        groups_by_column = {grouping.column: len(grouping.names) for grouping in study.groupings}
+        groups_by_column[FOLDS_OF_SETS] = math.prod(len(grouping.names) for grouping in study.test_sets)
+
+        groups = groups_by_column.get(scope.by or "", 1)
+        seeds = len(study.seeds.names) if study.seeds else 1
+        score_columns = sum(len(model.scored) for model in self.setup.models)
+        return max(_LEAST_ENTRIES, _STREAM_ENTRIES // (groups * seeds * score_columns))
+
+
+def _declared(metrics: tuple[Name, ...], kind: type[_Declaration]) -> list[tuple[Name, _Declaration]]:
+    """Pick the metrics whose declaration is of one kind."""
+    of_kind: list[tuple[Name, _Declaration]] = []
+    for name in metrics:
+        declaration = DECLARATIONS[name.base]
+        if isinstance(declaration, kind):
+            of_kind.append((name, declaration))
+    return of_kind
+
+
+@lru_cache(8)
+def _row_means(metrics: tuple[Name, ...], task: Task, skip_undefined: bool) -> dict[str, RowMean]:
+    """Collect the declared means over rows, and those that count metrics become where a row has a set of labels."""
+    means = {}
+    if task.has_label_sets:
+        for name, count_metric in _declared(metrics, CountMetric):
+            if count_metric.multilabel:
+                means[str(name)] = count_metric.multilabel
+            if "samples" in name.metric.averages:
+                means[name.averaged("samples")] = over_rows(name, skip_undefined)
+    for name, mean in _declared(metrics, RowMean):
+        means[str(name)] = replace(mean, values=partial(call, mean.values, name))
+    return means
+
+
+def make_plan(dataset: Dataset, options: AnalysisOptions, with_working: bool) -> Plan:
+    """Plan the passes. `with_working` asks for the counts from which a report shows its arithmetic."""
+    setup = dataset.setup
+    group_metrics = _extra_group_metrics(setup, with_working)
+    candidates = with_parameters([*options.metrics, *map(Name, group_metrics)])
+    metrics = tuple(name for name in candidates if _can_compute(setup, name))
+    _check_class_order(setup, metrics)
+
+    requested = keys_of(setup, options.requested)
+    gated_by_group = keys_of(setup, [(rule.metric, rule.label) for rule in options.gates if rule.by])
+    return Plan(
+        setup=setup,
+        metrics=metrics,
+        skip_undefined=options.zero_division == "skip",
+        streamed=dataset.streamed,
+        requested=tuple(requested),
+        for_groups=frozenset([*requested, *gated_by_group, *map(Key, group_metrics)]),
+    )
 
 
 def keys_of(setup: Setup, names: Iterable[tuple[str, str | None]]) -> list[Key]:
     """Turn metrics and the names of their classes into keys. An unknown class is refused later, by its option."""
-    known = ((metric, label) for metric, label in names if label is None or label in setup.classes)
-    return [Key(metric, None if label is None else setup.classes.index(label)) for metric, label in known]
+    keys = []
+    for metric, label in names:
+        if label is None:
+            keys.append(Key(metric))
+        elif label in setup.classes:
+            keys.append(Key(metric, setup.classes.index(label)))
+    return keys
 
 
-def make_plan(dataset: Dataset, options: AnalysisOptions, with_working: bool) -> Plan:
-    """Plan the passes. The slices and periods of a binary task get their rates."""
-    setup, is_binary = dataset.setup, dataset.setup.task.has_positive_class
-    rates = [name for grouping in setup.study.groupings for name in setup.task.group_metrics.get(grouping.kind, ())]
-    rates += ["tp", "fp", "fn"] if with_working and is_binary else []
-    metrics = tuple(
-        name
-        for name in with_parameters([*options.metrics, *map(Name, rates)])
-        if (name.metric.need != "answers" or setup.checks_answers) and setup.task.has_metric(name.metric)
-    )
+def _extra_group_metrics(setup: Setup, with_working: bool) -> list[str]:
+    """List the metrics that this task gives to these kinds of group, such as the rates of a binary task's slices."""
+    names: list[str] = []
+    for grouping in setup.study.groupings:
+        names += setup.task.group_metrics.get(grouping.kind, ())
+    if with_working and setup.task.has_positive_class:
+        names += ["tp", "fp", "fn"]
+    return names
+
+
+def _can_compute(setup: Setup, name: Name) -> bool:
+    if name.metric.need == "answers" and not setup.checks_answers:
+        return False
+    return setup.task.has_metric(name.metric)
+
+
+def _check_class_order(setup: Setup, metrics: tuple[Name, ...]) -> None:
+    """Refuse quadratic kappa where the classes have no order."""
     if Name("kappa_quadratic") in metrics and setup.task.has_rival_scores and not setup.is_ordered:
         example = repeated_option("classes", ["low", "middle", "high"])
-        raise InputError(
-            tr(
-                "kappa_quadratic needs the classes' order. Give them from the lowest up, as in {example}.",
-                example=example,
-            ),
-        )
-    requested = keys_of(setup, options.requested)
-    gated = keys_of(setup, ((rule.metric, rule.label) for rule in options.gates if rule.by))
-    for_groups = frozenset([*requested, *gated, *map(Key, rates)])
-    return Plan(setup, metrics, options.zero_division == "skip", dataset.streamed, tuple(requested), for_groups)
+        raise InputError(message("measure.kappa_needs_order", example=example))

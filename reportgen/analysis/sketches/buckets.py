@@ -2,137 +2,74 @@
 
 A row's bucket comes from its cluster, else its id, else its position. Every error is counted. Of the other rows, a
 large class gives a sample, which is chosen by the same hash, and so is the same in every report on these examples.
+All of this is part of the stored format.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.analysis.measure.summary import Summary, block_slices
+from reportgen.analysis.measure.rows import block_slices
+from reportgen.analysis.sketches.sampling import Sampling
 from reportgen.core.arrays import Array, in_parallel, tally
 from reportgen.core.hashing import hash_names, hash_positions, mix
 from reportgen.dataset.batch import Batch, Scope, Setup
 
 BUCKETS = 256
 MOST_CLASSES = 1024  # whose errors are counted class by class
-_SAMPLE = 1 << 15  # rows, shared among the classes
-_LEAST_OF_CLASS = 1000
-_DENSE = 0.1  # Under this share, a first cut at the highest limit saves time.
-_ALL = np.iinfo(np.uint64).max
+HASH_RANGE = 2**64
+_SMALL_SHARE = 0.1  # Where no class gives more of its rows, a first cut at the highest limit saves time.
 
 
-@cache
-def _buckets() -> Array:
-    return (mix(np.arange(1 << 16, dtype=np.uint64)) % np.uint64(BUCKETS)).astype(np.int32)
+class SampledRows(NamedTuple):
+    """Some rows of a sample, and the bucket of each."""
 
-
-def bucket_of(hashes: Array) -> Array:
-    """Return the buckets. They rest on the low 16 bits, which a cluster's hash keeps in a stream."""
-    return _buckets().take(hashes.astype(np.uint16))
-
-
-@dataclass(frozen=True)
-class Sampling:
-    """How one run is read."""
-
-    shares: Array  # of each class's rows that are taken; for sets of labels, one share of all
-    starts: Mapping[int, int]  # the position of each piece's first row
-    with_scores: bool = True
-
-    @classmethod
-    def of(cls, setup: Setup, summary: Summary) -> "Sampling":
-        """Plan a sample of a run's rows."""
-        rows = np.array([summary.total.rows]) if setup.task.has_label_sets else summary.support.rows
-        quota = max(_LEAST_OF_CLASS, _SAMPLE // int(np.count_nonzero(rows)))
-        pieces, sizes = zip(*sorted(summary.pieces), strict=True)
-        starts = dict(zip(pieces, np.cumsum([0, *sizes[:-1]]).tolist(), strict=True))
-        return cls(quota / np.maximum(rows, quota), starts)
-
-    def share_of(self, truth: Array) -> Array:
-        """Return each row's chance of being in the sample."""
-        return np.full(truth.shape[1], self.shares[0]) if truth.ndim == 2 else self.shares.take(truth)
+    rows: Batch
+    buckets: Array
 
 
 class Scan(NamedTuple):
     """What some of a run's rows add up to."""
 
     examples: int  # the sum of a hash of every row's id or position, truth and weight
-    rows: Array  # by bucket: those of the sample; with clusters, all
-    errors: Array  # (2, classes, buckets): misses and false alarms
-    sample: list[tuple[Batch, Array]]  # with their buckets
+    bucket_sizes: Array  # the rows of the sample in each bucket; with clusters, all rows
+    errors: Array  # (2, classes, buckets): the mass of the misses, and of the false alarms
+    sample: list[SampledRows]  # empty with clusters
 
 
-def join(a: Scan, b: Scan) -> Scan:
-    """Add the scans of different rows."""
-    return Scan((a.examples + b.examples) % 2**64, a.rows + b.rows, a.errors + b.errors, a.sample + b.sample)
+class _Errors(NamedTuple):
+    """Each miss and each false alarm of some rows.
+
+    A cell is an index into a flat (2, classes + 1, buckets) array. The class after the last is no valid answer.
+    """
+
+    cells: Array
+    weights: Array | None
 
 
-def _examples(names: Array, batch: Batch, hashes: Array) -> int:
-    """Hash the rows by their classes' names, so that a class which is only predicted changes nothing."""
-    if batch.truth.ndim == 2:
-        truth = np.einsum("k,kn->n", names, batch.truth) + np.uint64(1)
-    elif len(names) == 2 and batch.weight is None:  # the same sum, in half the time
-        second = int(np.einsum("n,n->", hashes, batch.truth.astype(np.uint8, copy=False)))
-        return int(names[0]) * (int(hashes.sum()) - second) + int(names[1]) * second
-    else:
-        truth = names.take(batch.truth)
-    if batch.weight is not None:  # A file may hold the same weights in single precision.
-        truth = mix(truth ^ batch.weight.astype(np.float32).view(np.uint32))
-    return int(np.einsum("n,n->", hashes, truth))
+class _BlockScan(NamedTuple):
+    """What one block of rows gives to a `Scan`."""
+
+    examples: int
+    errors: _Errors
+    sample: SampledRows
 
 
-def _errors(batch: Batch, hashes: Array, size: int) -> tuple[Array, Array | None]:
-    """Return each miss's and false alarm's index into `Scan.errors`, and its weight. Row `size` is no valid answer."""
-    if batch.pred is None or size > MOST_CLASSES:
-        return np.zeros(0, np.intp), None
-    if batch.truth.ndim == 2:
-        labels, rows = np.nonzero(batch.truth != batch.pred)
-        cells = (labels + (size + 1) * batch.pred[labels, rows]) * BUCKETS + bucket_of(hashes.take(rows))
-        return cells, None if batch.weight is None else batch.weight.take(rows)
-    rows = np.flatnonzero(batch.truth != batch.pred)
-    cells = np.stack([batch.truth.take(rows), batch.pred.take(rows)]).astype(np.int32) * BUCKETS
-    cells += bucket_of(hashes.take(rows))
-    cells[1] += (size + 1) * BUCKETS
-    return cells.ravel(), None if batch.weight is None else np.tile(batch.weight.take(rows), 2)
+_NO_ERRORS = _Errors(cells=np.zeros(0, np.intp), weights=None)
 
 
-def _sampled(sampling: Sampling, limits: Array, batch: Batch, hashes: Array) -> tuple[Batch, Array]:
-    if batch.truth.ndim == 2:
-        rows = np.flatnonzero(hashes <= limits[0])
-    elif sampling.shares.max() > _DENSE:
-        rows = np.flatnonzero(hashes <= limits.take(batch.truth))
-    else:
-        rows = np.flatnonzero(hashes <= limits.max())
-        rows = rows[hashes.take(rows) <= limits.take(batch.truth.take(rows))]
-    kept = batch if sampling.with_scores else replace(batch, scores=None)
-    return kept.take(rows), bucket_of(hashes.take(rows))
+def bucket_of(hashes: Array) -> Array:
+    """Return the bucket of each hash. It rests on the low 16 bits, which a cluster's hash keeps in a stream."""
+    return _bucket_by_low_bits().take(hashes.astype(np.uint16))
 
 
-def _scan(setup: Setup, sampling: Sampling, batch: Batch, start: int) -> Scan:
-    names, size = hash_names(setup.classes), len(setup.classes)
-    limits = np.array([min(_ALL, int(share * 2**64)) for share in sampling.shares.tolist()], np.uint64)
-
-    def scan_block(block: slice) -> tuple[int, tuple[Array, Array | None], tuple[Batch, Array]]:
-        rows = batch.take(block)
-        hashes = hash_positions(start + block.start, rows.size) if rows.ids is None else rows.ids
-        examples = _examples(names, rows, hashes)
-        if rows.cluster is not None:  # The second pass has all that is needed of them.
-            return examples, (np.zeros(0, np.intp), None), (rows, bucket_of(rows.cluster))
-        return examples, _errors(rows, hashes, size), _sampled(sampling, limits, rows, hashes)
-
-    examples, errors, sample = zip(*in_parallel(scan_block, block_slices(batch.size), batch.size), strict=True)
-    cells, weights = zip(*errors, strict=True)
-    counted = size + 1 if size <= MOST_CLASSES else 0
-    mass = None if weights[0] is None else np.concatenate(weights)
-    return Scan(
-        sum(examples) % 2**64,
-        np.sum([tally(buckets, None, BUCKETS) for _, buckets in sample], axis=0),
-        tally(np.concatenate(cells), mass, 2 * counted * BUCKETS).reshape(2, counted, BUCKETS)[:, :size],
-        [] if setup.study.clustered else list(sample),
-    )
+@cache
+def _bucket_by_low_bits() -> Array:
+    low_bits = np.arange(1 << 16, dtype=np.uint64)
+    return (mix(low_bits) % np.uint64(BUCKETS)).astype(np.int32)
 
 
 def scan_piece(
@@ -141,9 +78,116 @@ def scan_piece(
     number: int,
     batches: Mapping[Scope, Batch],
 ) -> dict[Scope, Scan]:
-    """Run the pass over one piece of the data."""
+    """Scan each run's rows in the piece of the data that has this number."""
     return {
-        run: _scan(setup, sampling, batches[run], sampling.starts[number])
+        run: _scan(setup, sampling, batches[run], start=sampling.starts[number])
         for run, sampling in samplings.items()
         if run in batches
     }
+
+
+def add_scans(a: Scan, b: Scan) -> Scan:
+    """Add the scans of different rows."""
+    return Scan(
+        examples=(a.examples + b.examples) % HASH_RANGE,
+        bucket_sizes=a.bucket_sizes + b.bucket_sizes,
+        errors=a.errors + b.errors,
+        sample=a.sample + b.sample,
+    )
+
+
+def _scan(setup: Setup, sampling: Sampling, batch: Batch, start: int) -> Scan:
+    """Scan one batch block by block. `start` is the position of its first row among all of the run's."""
+    classes = len(setup.classes)
+    class_hashes = hash_names(setup.classes)
+    limits = _hash_limits(sampling)
+
+    def scan_block(block: slice) -> _BlockScan:
+        """Hash a block's rows, find its errors, and take its part of the sample."""
+        rows = batch.take(block)
+        hashes = hash_positions(start + block.start, rows.size) if rows.ids is None else rows.ids
+        examples = _hash_examples(rows, hashes, class_hashes)
+        if rows.cluster is not None:
+            # The sums of influences by cluster have all that is needed, but for the sizes of the buckets.
+            return _BlockScan(examples, errors=_NO_ERRORS, sample=SampledRows(rows, bucket_of(rows.cluster)))
+        errors = _find_errors(rows, hashes, classes)
+        return _BlockScan(examples, errors=errors, sample=_take_sample(sampling, limits, rows, hashes))
+
+    blocks = in_parallel(scan_block, block_slices(batch.size), batch.size)
+    sample = [block.sample for block in blocks]
+    return Scan(
+        examples=sum(block.examples for block in blocks) % HASH_RANGE,
+        bucket_sizes=np.sum([tally(part.buckets, None, BUCKETS) for part in sample], axis=0),
+        errors=_count_errors([block.errors for block in blocks], classes),
+        sample=[] if setup.study.clustered else sample,
+    )
+
+
+def _hash_examples(batch: Batch, row_hashes: Array, class_hashes: Array) -> int:
+    """Sum, over the rows, the row's hash times a hash of its truth and its weight. Only the low 64 bits count.
+
+    The truth is hashed by its classes' names, so that a class which is only predicted changes nothing.
+    """
+    if batch.truth.ndim == 2:
+        truth_hashes = np.einsum("k,kn->n", class_hashes, batch.truth) + np.uint64(1)
+    elif len(class_hashes) == 2 and batch.weight is None:  # the same sum, in half the time
+        of_second_class = int(np.einsum("n,n->", row_hashes, batch.truth.astype(np.uint8, copy=False)))
+        of_first_class = int(row_hashes.sum()) - of_second_class
+        return int(class_hashes[0]) * of_first_class + int(class_hashes[1]) * of_second_class
+    else:
+        truth_hashes = class_hashes.take(batch.truth)
+    if batch.weight is not None:
+        # A file may hold the same weights in single precision.
+        weight_bits = batch.weight.astype(np.float32).view(np.uint32)
+        truth_hashes = mix(truth_hashes ^ weight_bits)
+    return int(np.einsum("n,n->", row_hashes, truth_hashes))
+
+
+def _find_errors(batch: Batch, hashes: Array, classes: int) -> _Errors:
+    """Find the cell and the weight of each miss and each false alarm."""
+    if batch.pred is None or classes > MOST_CLASSES:
+        return _NO_ERRORS
+
+    if batch.truth.ndim == 2:
+        # A wrong label is a false alarm if it was predicted, and otherwise a miss.
+        labels, rows = np.nonzero(batch.truth != batch.pred)
+        is_false_alarm = batch.pred[labels, rows]
+        cells = (labels + (classes + 1) * is_false_alarm) * BUCKETS + bucket_of(hashes.take(rows))
+        return _Errors(cells, weights=None if batch.weight is None else batch.weight.take(rows))
+
+    # A wrong row is both a miss of its true class and a false alarm of the predicted one.
+    rows = np.flatnonzero(batch.truth != batch.pred)
+    cells = np.stack([batch.truth.take(rows), batch.pred.take(rows)]).astype(np.int32) * BUCKETS
+    cells += bucket_of(hashes.take(rows))
+    cells[1] += (classes + 1) * BUCKETS
+    return _Errors(cells.ravel(), weights=None if batch.weight is None else np.tile(batch.weight.take(rows), 2))
+
+
+def _count_errors(blocks: list[_Errors], classes: int) -> Array:
+    """Add up the errors' mass as (2, classes, buckets). With too many classes, the array is empty."""
+    cells = np.concatenate([block.cells for block in blocks])
+    weights = [block.weights for block in blocks if block.weights is not None]
+    mass = np.concatenate(weights) if weights else None
+    answers = classes + 1 if classes <= MOST_CLASSES else 0
+    counts = tally(cells, mass, 2 * answers * BUCKETS).reshape(2, answers, BUCKETS)
+    return counts[:, :classes]
+
+
+def _hash_limits(sampling: Sampling) -> Array:
+    """Return for each class the largest hash that is sampled. Hashes are uniform, so this takes the planned share."""
+    limits = [min(HASH_RANGE - 1, int(share * HASH_RANGE)) for share in sampling.shares.tolist()]
+    return np.array(limits, np.uint64)
+
+
+def _take_sample(sampling: Sampling, limits: Array, batch: Batch, hashes: Array) -> SampledRows:
+    """Take the rows whose hash is within the limit of their class."""
+    if batch.truth.ndim == 2:
+        rows = np.flatnonzero(hashes <= limits[0])
+    elif sampling.shares.max() > _SMALL_SHARE:
+        rows = np.flatnonzero(hashes <= limits.take(batch.truth))
+    else:
+        candidates = np.flatnonzero(hashes <= limits.max())
+        rows = candidates[hashes.take(candidates) <= limits.take(batch.truth.take(candidates))]
+    if not sampling.with_scores:
+        batch = replace(batch, scores=None)
+    return SampledRows(batch.take(rows), bucket_of(hashes.take(rows)))

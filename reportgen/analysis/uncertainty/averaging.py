@@ -1,38 +1,16 @@
 """From the scopes of single runs to those that are reported: means over seeds, and over a data set's folds."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from reportgen.analysis.measure.measures import Key
+from reportgen.analysis.measure.planning import Plan
 from reportgen.analysis.measure.scope import ScopeMetrics, as_group
-from reportgen.analysis.measure.summary import Plan
 from reportgen.analysis.uncertainty.covariances import Covariances
 from reportgen.analysis.uncertainty.over_groups import over_groups
 from reportgen.analysis.uncertainty.over_seeds import over_seeds
-from reportgen.dataset.batch import FOLDS_OF_SETS, Scope, Setup
-
-Scopes = Iterator[tuple[Scope, ScopeMetrics]]
-
-
-def _runs_as_groups(setup: Setup, overall: ScopeMetrics) -> Scopes:
-    """List a model's seeds, and its reported split, which were counted as wholes."""
-    model, seeds, splits = overall.scope.model, setup.study.seeds, setup.study.splits
-    for run in overall.runs:
-        if seeds and run.scope.seed is not None:
-            yield Scope(model, seeds.column, run.scope.seed), run
-    if splits and setup.study.report_on:
-        yield Scope(model, splits.column, splits.names.index(setup.study.report_on)), overall
-
-
-def _sets_over_folds(setup: Setup, scopes: Mapping[Scope, ScopeMetrics]) -> Scopes:
-    sets, folds = setup.study.datasets, setup.study.folds
-    if sets is None or folds is None:
-        return
-    by_set = defaultdict[Scope, dict[int, ScopeMetrics]](dict)
-    for scope in sorted(scope for scope in scopes if scope.by == FOLDS_OF_SETS):
-        dataset, fold = divmod(scope.group or 0, len(folds.names))
-        by_set[Scope(scope.model, sets.column, dataset)][fold] = scopes[scope]
-    yield from ((scope, over_groups(scopes[scope], folds, parts)) for scope, parts in by_set.items() if len(parts) > 1)
+from reportgen.dataset.batch import FOLDS_OF_SETS, Scope
+from reportgen.study import Study
 
 
 def average_runs(
@@ -42,11 +20,51 @@ def average_runs(
     covariances: Covariances,
 ) -> dict[Scope, ScopeMetrics]:
     """Return the metrics of every model and group, by scopes that name no seed."""
-    by_scope = defaultdict(list)
-    for run in sorted(runs, key=lambda run: run.scope.seed or 0):
-        by_scope[run.scope._replace(seed=None)].append(run)
-    scopes = {scope: over_seeds(plan, covariances, each) if each[1:] else each[0] for scope, each in by_scope.items()}
+    study = plan.setup.study
+    scopes = _means_over_seeds(plan, runs, covariances)
     for model in plan.setup.models:
-        wholes = _runs_as_groups(plan.setup, scopes[Scope(model.name)])
-        scopes |= {scope: as_group(plan, metrics, primary) for scope, metrics in wholes}
-    return scopes | dict(_sets_over_folds(plan.setup, scopes))
+        overall = scopes[Scope(model.name)]
+        for scope, metrics in _groups_measured_as_wholes(study, overall).items():
+            scopes[scope] = as_group(plan, metrics, primary)
+    return scopes | _datasets_over_folds(study, scopes)
+
+
+def _means_over_seeds(plan: Plan, runs: list[ScopeMetrics], covariances: Covariances) -> dict[Scope, ScopeMetrics]:
+    """Average the scopes that differ only in their seed. One that has a single run stays as it is."""
+    runs_by_scope = defaultdict(list)
+    for run in sorted(runs, key=lambda run: run.scope.seed or 0):
+        runs_by_scope[run.scope._replace(seed=None)].append(run)
+    return {
+        scope: over_seeds(plan, covariances, seeds) if len(seeds) > 1 else seeds[0]
+        for scope, seeds in runs_by_scope.items()
+    }
+
+
+def _groups_measured_as_wholes(study: Study, overall: ScopeMetrics) -> dict[Scope, ScopeMetrics]:
+    """Return a model's seeds and its reported split as groups of their columns. The passes took each for a whole."""
+    model = overall.scope.model
+    groups = {}
+    if study.seeds is not None:
+        for run in overall.runs:
+            if run.scope.seed is not None:
+                groups[Scope(model, by=study.seeds.column, group=run.scope.seed)] = run
+    if study.splits is not None and study.report_on:
+        reported_split = study.splits.names.index(study.report_on)
+        groups[Scope(model, by=study.splits.column, group=reported_split)] = overall
+    return groups
+
+
+def _datasets_over_folds(study: Study, scopes: Mapping[Scope, ScopeMetrics]) -> dict[Scope, ScopeMetrics]:
+    """Return each data set that has several folds as the mean over them, to stand in for its pooled rows."""
+    if study.datasets is None or study.folds is None:
+        return {}
+    folds_by_dataset: defaultdict[Scope, dict[int, ScopeMetrics]] = defaultdict(dict)
+    for scope in sorted(scope for scope in scopes if scope.by == FOLDS_OF_SETS):
+        dataset, fold = divmod(scope.group or 0, len(study.folds.names))
+        dataset_scope = Scope(scope.model, by=study.datasets.column, group=dataset)
+        folds_by_dataset[dataset_scope][fold] = scopes[scope]
+    return {
+        scope: over_groups(study, scopes[scope], study.folds, folds)
+        for scope, folds in folds_by_dataset.items()
+        if len(folds) > 1
+    }

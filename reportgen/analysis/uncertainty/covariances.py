@@ -1,42 +1,79 @@
-"""Which scopes hold the same rows, and how their values vary together."""
+"""How the values of paired scopes vary together."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.uncertainty.influence import InfluenceSums, Paired
+from reportgen.analysis.uncertainty.influence_sums import InfluenceSums
+from reportgen.analysis.uncertainty.pairing import Paired, pair_up
 from reportgen.core.arrays import Array
+from reportgen.dataset.batch import Scope
+
+__all__ = ["Covariances", "ScopeSums", "pair_up"]
 
 
-def pair_up(scopes: Iterable[ScopeMetrics]) -> list[Paired]:
-    """Group the scopes that provably hold the same rows in the same order."""
-    by_rows = defaultdict(list)
-    for metrics in scopes:
-        scope, alignment = metrics.scope, metrics.summary.identity.alignment
-        by_rows[(scope.by, scope.group, alignment) if alignment else scope].append(scope)
-    return list(map(tuple, by_rows.values()))
+class ScopeSums(NamedTuple):
+    """One scope's part of the sums that it shares with those that it is paired with."""
+
+    shared: InfluenceSums
+    position: int
+
+    @property
+    def clusters(self) -> Array | None:
+        """Return the hashes of the scope's clusters; None for independent rows."""
+        return self.shared.clusters
+
+    @property
+    def pairwise_auc_sum(self) -> float:
+        """Return the sum of the AUCs of all ordered pairs of classes."""
+        return float(self.shared.pairwise_auc_sums[self.position])
+
+    def has(self, key: Key) -> bool:
+        """Tell whether the influences on a metric were summed."""
+        return key in self.shared.by_metric
+
+    def variance(self, key: Key) -> float:
+        """Return the variance of the scope's value, without regard to copies of an example."""
+        return float(self.shared.covariance(key, [self.position])[0, 0])
+
+    def by_cluster(self, key: Key) -> Array:
+        """Return each cluster's influence on a metric. The rows must come in clusters."""
+        influences: Array = self.shared.by_metric[key][self.position]
+        return influences
 
 
 class Covariances:
     """The sums of the second pass, looked up by scope."""
 
     def __init__(self, sums: Mapping[Paired, InfluenceSums], copies: int) -> None:
-        self._places = {scope: (of_paired, at) for paired, of_paired in sums.items() for at, scope in enumerate(paired)}
+        """`copies` says how often each example is among the rows. The variances are those of one copy."""
         self._copies = copies
+        self._by_scope: dict[Scope, ScopeSums] = {}
+        for paired, shared in sums.items():
+            for position, scope in enumerate(paired):
+                self._by_scope[scope] = ScopeSums(shared, position)
 
-    def sums(self, metrics: ScopeMetrics) -> tuple[InfluenceSums, int] | None:
-        """Return the sums that a scope takes part in, and its place in them."""
-        return self._places.get(metrics.scope)
+    def sums(self, metrics: ScopeMetrics) -> ScopeSums | None:
+        """Return a scope's sums; None if it needed no second pass."""
+        return self._by_scope.get(metrics.scope)
 
     def of(self, key: Key, scopes: Sequence[ScopeMetrics]) -> Array | None:
-        """Return the covariance matrix of the scopes' values; None unless they are all paired."""
-        places = [place for metrics in scopes if (place := self.sums(metrics))]
-        if len(places) < len(scopes) or any(sums is not places[0][0] or key not in sums.sums for sums, _ in places):
+        """Return the covariance matrix of the scopes' values; None unless they are all paired with each other."""
+        first = self.sums(scopes[0])
+        if first is None or not first.has(key):
             return None
-        return places[0][0].covariance(key, [at for _, at in places]) * self._copies
+        positions = []
+        for metrics in scopes:
+            sums = self.sums(metrics)
+            if sums is None or sums.shared is not first.shared:
+                return None
+            positions.append(sums.position)
+        return first.shared.covariance(key, positions) * self._copies
 
     def tail_df(self, key: Key, a: ScopeMetrics, b: ScopeMetrics) -> float:
-        """Return about how many rows the variance of a paired difference comes from."""
-        (sums, i), (_, j) = self._places[a.scope], self._places[b.scope]
-        return max(1.0, round(sums.effective_terms(key, i, j), 2))
+        """Return about how many rows the variance of a paired difference comes from, as its degrees of freedom."""
+        of_a = self._by_scope[a.scope]
+        of_b = self._by_scope[b.scope]
+        terms = of_a.shared.effective_terms(key, of_a.position, of_b.position)
+        return max(1.0, round(terms, 2))

@@ -1,264 +1,302 @@
-"""The second pass: each row's influence on the metrics, for the variances that a summary cannot give.
+"""Sums the rows' influences in the second pass, for the variances that a summary cannot give.
 
-It runs for models that share rows, for clusters, and for averages over classes that one row enters
-several times.
+It is needed for models that share rows, for clusters, and for averages over classes that one row enters several
+times. `row_influence` says what an influence is.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial, reduce
-from itertools import chain
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.analysis.measure.measures import Key
+from reportgen.analysis.measure.measures import Key, Measure
+from reportgen.analysis.measure.planning import Plan
+from reportgen.analysis.measure.rows import BLOCK_ROWS, block_slices, group_rows
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.measure.summary import BLOCK_ROWS, Plan, block_slices, group_rows, row_data, row_values
-from reportgen.analysis.uncertainty.score_influence import ScoreInfluence
-from reportgen.catalogue import parse_name
-from reportgen.core.arrays import Array, add_by_key, in_parallel, ratio, run_starts, tally, total
-from reportgen.core.counts import average_influence, class_influence
-from reportgen.core.intervals import SPARSE_CLASS
+from reportgen.analysis.uncertainty.influence_sums import InfluenceSums
+from reportgen.analysis.uncertainty.pairing import Paired
+from reportgen.analysis.uncertainty.row_influence import Influence, has_heavy_tails
+from reportgen.core.arrays import Array, in_parallel, run_starts, tally, total
 from reportgen.core.searching import SortedIndex
 from reportgen.dataset.batch import Batch, Scope
+from reportgen.errors import InputError
+from reportgen.words.messages import message
 
-_FEW_MISRANKED = 5
-_MOST_CELLS = 1 << 16
+__all__ = ["Paired", "has_heavy_tails", "plan_influences", "sum_influences"]
 
-Paired = tuple[Scope, ...]  # scopes that hold the same rows in the same order
-
-
-@dataclass(frozen=True)
-class InfluenceSums:
-    """For each metric, a (scopes, scopes) sum of products of influences; or their (scopes, clusters) sums."""
-
-    sums: dict[Key, Array]
-    clusters: Array | None
-    pair_sums: Array  # by scope, for Hand and Till's AUC
-    fourths: dict[Key, Array]  # (scopes, scopes) sums of the fourth powers of differences, where they are asked for
-
-    def __add__(self, other: "InfluenceSums") -> "InfluenceSums":
-        pair_sums = self.pair_sums + other.pair_sums
-        if self.clusters is None or other.clusters is None:
-            return InfluenceSums(
-                add_by_key(self.sums, other.sums),
-                None,
-                pair_sums,
-                add_by_key(self.fourths, other.fourths),
-            )
-        if self.clusters is other.clusters:
-            return InfluenceSums(add_by_key(self.sums, other.sums), self.clusters, pair_sums, {})
-        clusters = np.union1d(self.clusters, other.clusters)
-        ours, theirs = np.searchsorted(clusters, self.clusters), np.searchsorted(clusters, other.clusters)
-        sums = {key: np.zeros((len(pair_sums), len(clusters))) for key in self.sums}
-        for key, by_cluster in sums.items():
-            by_cluster[:, ours] = self.sums[key]
-            by_cluster[:, theirs] += other.sums[key]
-        return InfluenceSums(sums, clusters, pair_sums, {})
-
-    def covariance(self, key: Key, scopes: list[int]) -> Array:
-        """Return the covariance matrix of some of the scopes' values."""
-        if self.clusters is None:
-            return self.sums[key][np.ix_(scopes, scopes)]
-        count, is_all = len(self.clusters), scopes == list(range(len(self.pair_sums)))
-        sums = self.sums[key] if is_all else self.sums[key][scopes]
-        return np.asarray(np.einsum("an,bn->ab", sums, sums) * count / max(1, count - 1))
-
-    def effective_terms(self, key: Key, i: int, j: int) -> float:
-        """Return (Σφ²)²/Σφ⁴, for the differences φ between two scopes' influences."""
-        sums = self.sums[key]
-        if self.clusters is None:
-            return float((sums[i, i] + sums[j, j] - 2 * sums[i, j]) ** 2 / self.fourths[key][i, j])
-        squares = (sums[i] - sums[j]) ** 2
-        return float(squares.sum() ** 2 / (squares**2).sum())
+_MOST_CLUSTER_SUMS = 200_000_000  # 1.6 GB
+# With more classes, their own values over seeds get an upper bound, which needs no second pass.
+_FEW_CLASSES = 30
+_MOST_CELLS = 1 << 16  # of a joint confusion matrix, whose cells are numbered in 16 bits
 
 
-def has_heavy_tails(plan: Plan, metrics: ScopeMetrics, key: Key) -> bool:
-    """Tell whether a few rows make most of a ROC AUC's variance: a class is sparse, or the ranking nearly perfect."""
-    if (
-        key.metric != "roc_auc"
-        or metrics.scope.seed is not None
-        or (key.label is not None and plan.setup.task.has_positive_class)
-    ):
-        return False
-    basis = metrics.measures[key].basis
-    rows = min(basis.trials, basis.negatives)
-    return rows < SPARSE_CLASS or rows * (1 - basis.value) < _FEW_MISRANKED
+def plan_influences(
+    plan: Plan,
+    scopes: list[ScopeMetrics],
+    pairings: list[Paired],
+    compared: list[Key],
+) -> dict[Paired, list[Influence]]:
+    """Prepare an `Influence` for each scope of the pairings that need the second pass.
+
+    `compared` holds the metrics on which models are tested against each other.
+    """
+    by_scope = {metrics.scope: metrics for metrics in scopes}
+    influences = {}
+    for paired in pairings:
+        if of_paired := _influences_of(plan, [by_scope[scope] for scope in paired], compared):
+            influences[paired] = of_paired
+    return influences
 
 
-class Influence:
-    """Finds a row's influence on some of one scope's metrics."""
+def _influences_of(plan: Plan, paired: list[ScopeMetrics], compared: list[Key]) -> list[Influence]:
+    """Prepare the second pass for some scopes that hold the same rows. The list is empty if they need none."""
+    keys_by_scope = _needed_keys(plan, paired, compared)
+    key_count = sum(len(keys) for keys in keys_by_scope)
+    if key_count == 0:
+        return []
+    clusters = plan.setup.study.clusters
+    if clusters * key_count > _MOST_CLUSTER_SUMS:
+        raise InputError(message("measure.too_many_clusters", clusters=clusters, limit=_MOST_CLUSTER_SUMS))
 
-    def __init__(self, plan: Plan, metrics: ScopeMetrics, keys: list[Key], with_pairs: bool = True) -> None:
-        self.keys, scope = dict.fromkeys(keys), metrics.scope
-        self.heavy_tailed = {key for key in keys if has_heavy_tails(plan, metrics, key)}
-        self._plan, self._model = plan, plan.setup.model(scope.model)
-        self._slopes, self._means, self._fits = metrics.slopes, metrics.summary.means, metrics.fits
-        with_pairs = with_pairs and plan.setup.task.has_rival_scores and scope.by is None
-        pair_weights = np.nan_to_num(ratio(1, metrics.summary.support.mass), posinf=0.0) if with_pairs else None
-        of_scores = [
-            key for key in keys if not any(key.metric in each for each in (self._slopes, self._means, self._fits))
-        ]
-        self._scores = ScoreInfluence(metrics.sweeps, dict.fromkeys(map(self._with_label, of_scores)), pair_weights)
+    def prepare(position: int) -> Influence:
+        return Influence(plan, paired[position], keys_by_scope[position])
 
-    def _with_label(self, key: Key) -> Key:
-        """Name the positive class, which a binary task leaves unsaid."""
-        name = parse_name(key.metric)
-        is_unsaid = key.label is None and name.metric.per_class and name.average is None
-        return Key(key.metric, self._plan.setup.positive) if is_unsaid else key
-
-    def is_of_counts(self, key: Key) -> bool:
-        """Tell whether a row's influence follows from its truth and its prediction alone."""
-        return key.metric in self._slopes and key.metric not in self._means
-
-    def on_counts(self, key: Key, truth: Array, pred: Array | None) -> Array:
-        """Return the influences on such a metric."""
-        if key not in self.keys or pred is None:
-            return np.zeros(truth.shape[-1])
-        slopes, label = self._slopes[key.metric], self._with_label(key).label
-        return average_influence(truth, pred)(slopes) if label is None else class_influence(slopes, label, truth, pred)
-
-    def same_as(self, key: Key) -> Key:
-        """Return a key that stands for all those with the same influences."""
-        return self._with_label(key) if key in self.keys else key
-
-    def on(self, batch: Batch) -> tuple[Callable[[Key], Array], float]:
-        """Return a function from a metric to these rows' influences, and their part of the pairwise sum."""
-        averages, pair_sum = self._scores.averages(batch)
-        values = cache(lambda: row_values(self._plan, self._model, batch))
-        over_classes = cache(lambda pred=batch.pred: average_influence(batch.truth, pred))
-        of_class = lru_cache(1)(lambda label: self._scores.per_class(batch, label))
-
-        def influence(key: Key) -> Array:
-            if key not in self.keys:
-                return np.zeros(batch.size)
-            key = self._with_label(key)
-            if (fit := self._fits.get(key.metric)) and fit.influence:
-                return fit.influence(row_data(self._plan, self._model, batch))
-            if key.metric in self._means:
-                return self._means[key.metric].influence(values()[key.metric])
-            if key.metric not in self._slopes:
-                return averages[key] if key.label is None else of_class(key.label)[key]
-            assert batch.pred is not None
-            if key.label is None:
-                return over_classes()(self._slopes[key.metric])
-            return class_influence(self._slopes[key.metric], key.label, batch.truth, batch.pred)
-
-        return influence, pair_sum
+    return in_parallel(prepare, range(len(paired)), int(paired[0].rows))
 
 
-class _Clusters(NamedTuple):
-    """The distinct clusters of some rows, and each row's place among them."""
+def _needed_keys(plan: Plan, paired: list[ScopeMetrics], compared: list[Key]) -> list[list[Key]]:
+    """List, for each of some paired scopes, the metrics on which the rows' influences must be summed."""
+    has_seeds = any(metrics.scope.seed is not None for metrics in paired)
+    has_few_classes = len(plan.setup.classes) <= _FEW_CLASSES
 
-    names: Array
-    places: Array
+    def is_needed(key: Key, measure: Measure) -> bool:
+        """Tell whether the measure's own variance is unknown, or its covariance with another scope's is wanted."""
+        if not measure.has_interval:
+            return False
+        if plan.setup.study.clustered or measure.lacks_variance:
+            return True
+        is_averaged_over_seeds = has_seeds and (key.label is None or has_few_classes)
+        return len(paired) > 1 and (key in compared or is_averaged_over_seeds)
 
-    @classmethod
-    def of(cls, hashes: Array) -> "_Clusters":
-        ordered = np.sort(hashes)
-        index = SortedIndex(names := ordered[run_starts(ordered)])
-        places = in_parallel(lambda rows: index.find(hashes[rows])[0], block_slices(len(hashes)), len(hashes))
-        return cls(names, np.concatenate(places))
+    def of_scope(metrics: ScopeMetrics) -> list[Key]:
+        return [key for key, measure in metrics.measures.items() if is_needed(key, measure)]
 
-
-def _sum_block(
-    scopes: list[Influence],
-    batches: list[Batch],
-    keys: list[Key],
-    clusters: _Clusters | None,
-    block: slice,
-) -> InfluenceSums:
-    batches = [batch.take(block) for batch in batches]
-    rows, sums, fourths = batches[0], dict[Key, Array](), {}
-    functions, pair_sums = zip(*map(Influence.on, scopes, batches), strict=True)
-    for key in keys:
-        influences = np.stack([influence(key) for influence in functions])
-        if clusters is None:
-            weighted = influences if rows.squares is None else influences * rows.squares
-            sums[key] = np.einsum("an,bn->ab", weighted, influences)
-            if len(scopes) > 1 and any(key in scope.heavy_tailed for scope in scopes):
-                scaled = influences if rows.weight is None else influences * rows.weight
-                fourths[key] = np.array([[total(((a - b) ** 2) ** 2, rows.count) for b in scaled] for a in scaled])
-        else:
-            weighted = influences if rows.mass is None else influences * rows.mass
-            sums[key] = np.stack([tally(clusters.places[block], each, len(clusters.names)) for each in weighted])
-    return InfluenceSums(sums, clusters and clusters.names, np.array(pair_sums), fourths)
-
-
-def _sum_by_cell(
-    scopes: list[Influence],
-    batches: list[Batch],
-    keys: list[Key],
-    clusters: _Clusters | None,
-) -> dict[Key, Array]:
-    """Sum count metrics' influences over the cells of the models' joint matrix. Return none if it has too many."""
-    rows, labels = batches[0], [batches[0].truth, *(batch.pred for batch in batches if batch.pred is not None)]
-    if not keys or rows.truth.ndim > 1 or rows.size < BLOCK_ROWS:
-        return {}
-    size = max(int(each.max()) for each in labels) + 1
-    cells, width = size ** len(labels), len(clusters.names) if clusters else 1
-    if cells > _MOST_CELLS or cells * width > 2 * rows.size:
-        return {}
-    codes = reduce(lambda codes, each: codes * np.uint16(size) + each.astype(np.uint16), labels, np.zeros(1, np.uint16))
-    if clusters is None:
-        table = tally(codes, rows.squares, cells)[:, None]
-    else:
-        table = tally(codes.astype(np.intp) * width + clusters.places, rows.mass, cells * width).reshape(cells, width)
-    used = np.flatnonzero(table.any(axis=1))
-    truth, *found = np.unravel_index(used, [size] * len(labels))
-    preds, table = [None if batch.pred is None else found.pop(0) for batch in batches], table[used]
-
-    def summed(key: Key) -> Array:
-        each = np.array([scope.on_counts(key, truth, pred) for scope, pred in zip(scopes, preds, strict=True)])
-        return np.asarray(
-            np.einsum("ac,cn->an", each, table) if clusters else np.einsum("ac,bc,c->ab", each, each, table[:, 0]),
-        )
-
-    return dict(zip(keys, in_parallel(summed, keys, table.size), strict=True))
-
-
-def _sum_rows(scopes: list[Influence], batches: list[Batch]) -> InfluenceSums:
-    size, clusters = batches[0].size, None if batches[0].cluster is None else _Clusters.of(batches[0].cluster)
-    every = dict.fromkeys(key for scope in scopes for key in scope.keys)
-    # A binary task has most metrics twice: as they are, and as the positive class's.
-    alike = {
-        key: tuple((key in each.keys, each.same_as(key), key in each.heavy_tailed) for each in scopes) for key in every
-    }
-    first = {likeness: key for key, likeness in reversed(alike.items())}
-    keys = [key for key in every if first[alike[key]] == key]
-    counted = [key for key in keys if all(scope.is_of_counts(key) for scope in scopes if key in scope.keys)]
-    by_cell = _sum_by_cell(scopes, batches, counted, clusters)
-    work = partial(_sum_block, scopes, batches, [key for key in keys if key not in by_cell], clusters)
-    # Each block has a sum for every cluster, so it must be larger than those.
-    blocks = block_slices(size, max(BLOCK_ROWS, len(clusters.names) if clusters else 0))
-    parts = in_parallel(
-        lambda some: reduce(InfluenceSums.__add__, map(work, some)),
-        filter(None, (blocks[::2], blocks[1::2])),
-        size,
-    )
-    total_sums = reduce(InfluenceSums.__add__, parts)
-    sums = total_sums.sums | by_cell
-    fourths = {key: total_sums.fourths[first[alike[key]]] for key in every if first[alike[key]] in total_sums.fourths}
-    return replace(total_sums, sums={key: sums[first[alike[key]]] for key in every}, fourths=fourths)
+    return [of_scope(metrics) for metrics in paired]
 
 
 def sum_influences(
-    wanted: Mapping[Paired, list[Influence]],
+    influences: Mapping[Paired, list[Influence]],
     runs: Mapping[Scope, Batch],
 ) -> dict[Paired, InfluenceSums]:
-    """Run the second pass over one piece of the data."""
-    batches, sums = dict(runs), dict[Paired, InfluenceSums]()
-    paired_groups = {scope for paired in wanted if len(paired) > 1 for scope in paired}
-    if any(paired[0].by is not None for paired in wanted):
-        for run, batch in list(batches.items()):
-            for scope, rows in chain.from_iterable(group_rows(run, batch)):
-                if scope in paired_groups:
-                    batches[scope] = batch.take(rows)
-                elif (scope,) in wanted:
-                    sums[scope,] = _sum_rows(wanted[scope,], [batch.take(rows)])
-    return sums | {
-        paired: _sum_rows(scopes, [batches[scope] for scope in paired])
-        for paired, scopes in wanted.items()
-        if paired[0] in batches
-    }
+    """Sum the influences of the rows in one piece of the data, given each run's batch."""
+    sums: dict[Paired, InfluenceSums] = {}
+    batches = dict(runs)
+
+    # A group that stands alone is summed at once. The rows of a paired one are kept until its partners' are at hand.
+    needs_groups = any(paired[0].by is not None for paired in influences)
+    if needs_groups:
+        has_partners = {scope for paired in influences if len(paired) > 1 for scope in paired}
+        for run, batch in runs.items():
+            for rows_by_group in group_rows(run, batch):
+                for scope, rows in rows_by_group.items():
+                    alone = (scope,)
+                    if scope in has_partners:
+                        batches[scope] = batch.take(rows)
+                    elif alone in influences:
+                        sums[alone] = _sum_paired(influences[alone], [batch.take(rows)])
+
+    for paired, of_paired in influences.items():
+        if paired[0] in batches:
+            sums[paired] = _sum_paired(of_paired, [batches[scope] for scope in paired])
+    return sums
+
+
+def _sum_paired(influences: list[Influence], batches: list[Batch]) -> InfluenceSums:
+    """Sum the influences of the rows that some scopes share. Each scope has an `Influence` and a batch."""
+    cluster_hashes = batches[0].cluster
+    clusters = None if cluster_hashes is None else _find_clusters(cluster_hashes)
+    rows = _PairedRows(influences, batches, clusters)
+
+    stand_ins = _stand_ins(influences)
+    keys = [key for key, stand_in in stand_ins.items() if key == stand_in]
+    by_cell = rows.sum_by_cell([key for key in keys if _is_of_counts(influences, key)])
+    by_row = rows.sum_by_row([key for key in keys if key not in by_cell])
+
+    return replace(
+        by_row,
+        by_metric=_for_every_key(by_row.by_metric | by_cell, stand_ins),
+        fourth_powers=_for_every_key(by_row.fourth_powers, stand_ins),
+    )
+
+
+def _stand_ins(influences: list[Influence]) -> dict[Key, Key]:
+    """Map each key to the first that has the same sums, so that those are computed once.
+
+    A binary task has most metrics twice: as they are, and as the positive class's.
+    """
+    keys = dict.fromkeys(key for influence in influences for key in influence.keys)
+    first_by_signature: dict[object, Key] = {}
+    stand_ins = {}
+    for key in keys:
+        signature = tuple(influence.signature(key) for influence in influences)
+        stand_ins[key] = first_by_signature.setdefault(signature, key)
+    return stand_ins
+
+
+def _for_every_key(sums: dict[Key, Array], stand_ins: dict[Key, Key]) -> dict[Key, Array]:
+    return {key: sums[stand_in] for key, stand_in in stand_ins.items() if stand_in in sums}
+
+
+def _is_of_counts(influences: list[Influence], key: Key) -> bool:
+    return all(influence.is_of_counts(key) for influence in influences if key in influence.keys)
+
+
+class _Clusters(NamedTuple):
+    """The clusters of some rows."""
+
+    hashes: Array  # distinct and ascending
+    of_row: Array  # each row's cluster, as an index into `hashes`
+
+
+def _find_clusters(row_hashes: Array) -> _Clusters:
+    """Number the clusters, given the hash of each row's."""
+    ordered = np.sort(row_hashes)
+    distinct = ordered[run_starts(ordered)]
+    index = SortedIndex(distinct)
+
+    def find_block(block: slice) -> Array:
+        positions, _ = index.find(row_hashes[block])
+        return positions
+
+    of_blocks = in_parallel(find_block, block_slices(len(row_hashes)), len(row_hashes))
+    return _Clusters(hashes=distinct, of_row=np.concatenate(of_blocks))
+
+
+class _JointMatrix(NamedTuple):
+    """The cells of a joint confusion matrix that hold rows."""
+
+    truth: Array  # (cells,)
+    predictions: list[Array | None]  # (cells,) for each scope that has predictions
+    amounts: Array  # (cells, 1) squares; or (cells, clusters) mass
+
+
+@dataclass(frozen=True)
+class _PairedRows:
+    """The rows that some scopes share in one piece of the data. The batches differ only in the models' answers."""
+
+    influences: list[Influence]
+    batches: list[Batch]
+    clusters: _Clusters | None
+
+    def sum_by_row(self, keys: list[Key]) -> InfluenceSums:
+        """Sum the influences on any metrics, a block of rows at a time. Two threads take alternate blocks."""
+        size = self.batches[0].size
+        block_rows = BLOCK_ROWS
+        if self.clusters is not None:
+            # Each block has a sum for every cluster, so it must be larger than those.
+            block_rows = max(block_rows, len(self.clusters.hashes))
+        blocks = block_slices(size, block_rows)
+
+        def sum_blocks(blocks: list[slice]) -> InfluenceSums:
+            return reduce(InfluenceSums.__add__, (self._sum_block(keys, block) for block in blocks))
+
+        halves = [half for half in (blocks[0::2], blocks[1::2]) if half]
+        return reduce(InfluenceSums.__add__, in_parallel(sum_blocks, halves, size))
+
+    def _sum_block(self, keys: list[Key], block: slice) -> InfluenceSums:
+        """Sum the influences of one block of rows: their products, or else by cluster."""
+        batches = [batch.take(block) for batch in self.batches]
+        by_scope = [influence.of_batch(batch) for influence, batch in zip(self.influences, batches, strict=True)]
+        rows = batches[0]
+
+        by_metric = {}
+        fourth_powers = {}
+        for key in keys:
+            influences = np.stack([of_scope.on_metric(key) for of_scope in by_scope])
+            if self.clusters is not None:
+                by_metric[key] = _sum_by_cluster(influences, rows, self.clusters, block)
+                continue
+            by_metric[key] = _sum_products(influences, rows)
+            if len(by_scope) > 1 and any(key in influence.heavy_tailed for influence in self.influences):
+                fourth_powers[key] = _sum_fourth_powers(influences, rows)
+
+        return InfluenceSums(
+            by_metric=by_metric,
+            clusters=None if self.clusters is None else self.clusters.hashes,
+            pairwise_auc_sums=np.array([of_scope.pairwise_auc_sum for of_scope in by_scope]),
+            fourth_powers=fourth_powers,
+        )
+
+    def sum_by_cell(self, keys: list[Key]) -> dict[Key, Array]:
+        """Sum the influences on count metrics by a shortcut. Return no sums where it would not pay.
+
+        The models' joint confusion matrix has a cell for each combination of the truth and all their predictions.
+        The rows of a cell have the same influences, so they are counted once, and each metric visits only the cells.
+        """
+        if not keys:
+            return {}
+        matrix = self._joint_matrix()
+        if matrix is None:
+            return {}
+
+        def sum_metric(key: Key) -> Array:
+            """Sum the (scopes, cells) influences on one metric: their products, or else by cluster."""
+            by_scope = zip(self.influences, matrix.predictions, strict=True)
+            influences = np.array([influence.of_cells(key, matrix.truth, pred) for influence, pred in by_scope])
+            if self.clusters is None:
+                return np.asarray(np.einsum("ac,bc,c->ab", influences, influences, matrix.amounts[:, 0]))
+            return np.asarray(np.einsum("ac,cn->an", influences, matrix.amounts))
+
+        sums = in_parallel(sum_metric, keys, matrix.amounts.size)
+        return dict(zip(keys, sums, strict=True))
+
+    def _joint_matrix(self) -> _JointMatrix | None:
+        """Count the joint confusion matrix; None for sets of labels, for few rows, and for too many cells."""
+        rows = self.batches[0]
+        if rows.truth.ndim > 1 or rows.size < BLOCK_ROWS:
+            return None
+        axes = [rows.truth, *(batch.pred for batch in self.batches if batch.pred is not None)]
+        classes = max(int(labels.max()) for labels in axes) + 1
+        cells = classes ** len(axes)
+        columns = 1 if self.clusters is None else len(self.clusters.hashes)
+        if cells > _MOST_CELLS or cells * columns > 2 * rows.size:
+            return None
+
+        cell_of_row: Array = np.zeros(1, np.uint16)
+        for labels in axes:
+            cell_of_row = cell_of_row * np.uint16(classes) + labels.astype(np.uint16)
+        if self.clusters is None:
+            amounts = tally(cell_of_row, rows.squares, cells)
+        else:
+            amounts = tally(cell_of_row.astype(np.intp) * columns + self.clusters.of_row, rows.mass, cells * columns)
+        amounts = amounts.reshape(cells, columns)
+
+        used_cells = np.flatnonzero(amounts.any(axis=1))
+        labels_by_axis = iter(np.unravel_index(used_cells, [classes] * len(axes)))
+        truth = next(labels_by_axis)
+        predictions = [None if batch.pred is None else next(labels_by_axis) for batch in self.batches]
+        return _JointMatrix(truth=truth, predictions=predictions, amounts=amounts[used_cells])
+
+
+def _sum_products(influences: Array, rows: Batch) -> Array:
+    """Sum the products of (scopes, rows) influences, each times its row's squared weight, as (scopes, scopes)."""
+    weighted = influences if rows.squares is None else influences * rows.squares
+    return np.asarray(np.einsum("an,bn->ab", weighted, influences))
+
+
+def _sum_fourth_powers(influences: Array, rows: Batch) -> Array:
+    """Sum the fourth powers of the differences between each two scopes' weighted influences, as (scopes, scopes)."""
+    weighted = influences if rows.weight is None else influences * rows.weight
+
+    def of_pair(a: Array, b: Array) -> float:
+        return total(((a - b) ** 2) ** 2, rows.count)
+
+    return np.array([[of_pair(a, b) for b in weighted] for a in weighted])
+
+
+def _sum_by_cluster(influences: Array, rows: Batch, clusters: _Clusters, block: slice) -> Array:
+    """Sum a block's (scopes, rows) influences, each times its row's mass, as (scopes, clusters)."""
+    weighted = influences if rows.mass is None else influences * rows.mass
+    return np.stack([tally(clusters.of_row[block], of_scope, len(clusters.hashes)) for of_scope in weighted])

@@ -1,4 +1,4 @@
-"""Means over folds or data sets."""
+"""Means over folds or data sets. Their uncertainty comes from how the groups' values scatter."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.measure.measures import Key, Measure
+from reportgen.analysis.measure.measures import Key, Measure, clamp
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.uncertainty.over_seeds import scatter
+from reportgen.analysis.uncertainty.over_seeds import seed_scatter
 from reportgen.catalogue import parse_name
 from reportgen.core.arrays import Array
 from reportgen.core.differences import Variance, satterthwaite, variance_of_mean
 from reportgen.core.intervals import Interval, is_zero
-from reportgen.study import Grouping
+from reportgen.study import Grouping, Study
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,78 +21,114 @@ class GroupMeans(ScopeMetrics):
     """A scope whose measures are means over its groups."""
 
     grouping: Grouping
-    groups: Mapping[int, ScopeMetrics]
-    pooled: ScopeMetrics
-
-    @property
-    def folds(self) -> float | None:
-        """Return the k of k-fold cross-validation; None for data sets."""
-        is_folds = self.grouping.kind == "fold"
-        return len(self.groups) / len({self.grouping.repeats[at] for at in self.groups}) if is_folds else None
+    groups: Mapping[int, ScopeMetrics]  # by their index in the grouping
+    pooled: ScopeMetrics  # the same scope, measured on all its rows together
+    folds: float | None  # the k of k-fold cross-validation; None for data sets
 
     def by_seed(self, key: Key, groups: Sequence[int]) -> Array:
-        """Return the values of these folds as (seeds, folds). Those of data sets are averaged over seeds first."""
-        means = np.array([[self.groups[at].value(key) for at in groups]])
+        """Return the values of these groups as (seeds, groups).
+
+        Data sets are averaged over the seeds first, which leaves one row. Where a seed has no value in a fold, the
+        fold's mean stands in.
+        """
+        means = np.array([[self.groups[group].value(key) for group in groups]])
         if self.folds is None or len(self.runs) == 1:
             return means
-        found = [{run.scope.seed: run.value(key) for run in self.groups[at].runs} for at in groups]
-        values = np.array([[fold.get(run.scope.seed, math.nan) for fold in found] for run in self.runs])
+
+        seeds = [run.scope.seed for run in self.runs]
+        values = np.empty((len(seeds), len(groups)))
+        for column, fold in enumerate(groups):
+            of_fold = {run.scope.seed: run.value(key) for run in self.groups[fold].runs}
+            values[:, column] = [of_fold.get(seed, math.nan) for seed in seeds]
         return np.where(np.isnan(values), means, values)
 
     def variance(self, values: Array, *by_model: Array) -> Variance:
-        """Return the variance of the mean of (seeds, groups) values, with each model's scatter over seeds."""
+        """Return the variance of the mean of (seeds, groups) values, which are one model's or differences of two.
+
+        `by_model` holds each model's own values, whose scatter over the seeds is added.
+        """
         of_groups = variance_of_mean(values, self.folds)
         if len(values) == 1 and all(len(of_model) == 1 for of_model in by_model):
             return of_groups
-        parts = [of_groups, *(scatter(of_model.mean(axis=1)) for of_model in by_model)]
+        of_seeds = [seed_scatter(of_model.mean(axis=1)) for of_model in by_model]
+        parts = [of_groups, *of_seeds]
         return satterthwaite(sum(part.value for part in parts), parts)
 
     def interval_of(self, key: Key, mean: float, values: Array) -> Interval | None:
-        """Make the t interval of a mean of (seeds, groups) values."""
-        metric, pooled = parse_name(key.metric).metric, self.pooled.intervals.get(key)
+        """Make the t interval of a mean of (seeds, groups) values. Over folds, it is Nadeau and Bengio's."""
+        if values.shape[1] <= 1:
+            return self._with_pooled_width(key, mean)
+        variance = self.variance(values, values)
+        if is_zero(variance.value):
+            return self._with_pooled_width(key, mean)
+        error = math.sqrt(variance.value)
 
-        def round_mean(below: float, above: float) -> tuple[float, float]:
-            return max(metric.low, mean - below), min(metric.high, mean + above)
+        def bounds(t: float) -> tuple[float, float]:
+            return _ends_within_range(key, mean - t * error, mean + t * error)
 
-        if values.shape[1] > 1 and not is_zero((variance := self.variance(values, values)).value):
-            error, method = math.sqrt(variance.value), "t" if self.folds is None else "corrected_t"
-            return Interval(mean, variance.value, method, lambda t: round_mean(t * error, t * error), variance.df)
+        method = "t" if self.folds is None else "corrected_t"
+        return Interval(mean, variance=variance.value, method=method, bounds=bounds, df=variance.df)
+
+    def _with_pooled_width(self, key: Key, mean: float) -> Interval | None:
+        """Move the interval of the pooled rows to the mean. Groups that agree exactly prove no certainty."""
+        pooled = self.pooled.intervals.get(key)
         if pooled is None:
             return None
 
-        def borrowed(z: float) -> tuple[float, float]:
-            """Groups that agree exactly prove no certainty, so the pooled rows give the width."""
+        def bounds(z: float) -> tuple[float, float]:
             low, high = pooled.bounds(z)
-            return round_mean(pooled.value - low, high - pooled.value)
+            below = pooled.value - low
+            above = high - pooled.value
+            return _ends_within_range(key, mean - below, mean + above)
 
-        return pooled._replace(value=mean, bounds=borrowed)
+        return pooled._replace(value=mean, bounds=bounds)
 
 
-def over_groups(pooled: ScopeMetrics, grouping: Grouping, groups: Mapping[int, ScopeMetrics]) -> GroupMeans:
-    """Average the groups' values. One that is undefined is left out."""
+def _ends_within_range(key: Key, low: float, high: float) -> tuple[float, float]:
+    metric = parse_name(key.metric).metric
+    return max(metric.low, low), min(metric.high, high)
+
+
+def over_groups(
+    study: Study,
+    pooled: ScopeMetrics,
+    grouping: Grouping,
+    groups: Mapping[int, ScopeMetrics],
+) -> GroupMeans:
+    """Average the values of a scope's folds or data sets. A group in which a value is undefined is left out."""
+    folds = None
+    if grouping is study.folds:
+        repeats = {grouping.repeats[fold] for fold in groups}
+        folds = len(groups) / len(repeats)
     means = GroupMeans(
-        pooled.scope,
-        pooled.summary,
-        {},
-        {},
-        pooled.sweeps,
-        pooled.dependence,
+        scope=pooled.scope,
+        summary=pooled.summary,
+        measures={},
+        sweeps=pooled.sweeps,
+        dependence=pooled.dependence,
         seeds=pooled.seeds,
         grouping=grouping,
         groups=groups,
         pooled=pooled,
+        folds=folds,
     )
-    for key in next(iter(groups.values())).measures:
-        defined = [at for at, group in groups.items() if not math.isnan(group.value(key))]
-        if not defined:
-            means.measures[key] = Measure.without_interval(math.nan, "no_groups")
-            continue
-        values = means.by_seed(key, defined)
-        metric = parse_name(key.metric).metric
-        mean = min(metric.high, max(metric.low, float(values.mean())))
-        means.measures[key] = Measure.without_interval(mean)
-        if interval := means.interval_of(key, mean, values):
-            means.intervals[key] = interval
-        if len(defined) > 1:
-            means.spread[key] = float(values.mean(axis=0).std(ddof=1))
+    first_group = next(iter(groups.values()))
+    for key in first_group.measures:
+        _add_mean(means, key)
     return means
+
+
+def _add_mean(means: GroupMeans, key: Key) -> None:
+    """Fill in one metric's mean, its interval, and its standard deviation over the groups."""
+    defined = [group for group, metrics in means.groups.items() if not math.isnan(metrics.value(key))]
+    if not defined:
+        means.measures[key] = Measure.without_interval(math.nan, "no_groups")
+        return
+    values = means.by_seed(key, defined)
+    metric = parse_name(key.metric).metric
+    mean = clamp(float(values.mean()), metric.low, metric.high)
+    means.measures[key] = Measure.without_interval(mean)
+    if interval := means.interval_of(key, mean, values):
+        means.intervals[key] = interval
+    if len(defined) > 1:
+        means.spread[key] = float(values.mean(axis=0).std(ddof=1))

@@ -1,0 +1,155 @@
+"""Reads every metric of a scope off its summary."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from reportgen.analysis.measure.from_counts import CountMeasures, count_measures
+from reportgen.analysis.measure.from_scores import score_measures
+from reportgen.analysis.measure.measures import Key, Measure
+from reportgen.analysis.measure.planning import Plan
+from reportgen.analysis.measure.scope import ScopeMetrics, as_group
+from reportgen.analysis.measure.selection import Selection, select_all, select_for_groups
+from reportgen.analysis.measure.summary import Summary
+from reportgen.analysis.measure.sweeps import Sweeps, make_sweeps
+from reportgen.catalogue import parse_name
+from reportgen.core.arrays import in_parallel
+from reportgen.core.declarations import CalibrationMetric, FittedMetric
+from reportgen.core.fitted import Fit, Sample
+from reportgen.core.intervals import Basis
+from reportgen.core.metrics import call
+from reportgen.dataset.batch import Scope
+
+
+def measure_runs(plan: Plan, summaries: Mapping[Scope, Summary]) -> list[ScopeMetrics]:
+    """Compute every metric on all the rows of each run. The runs come in the order of their models."""
+    models = [model.name for model in plan.setup.models]
+    runs = [scope for scope in summaries if scope.by is None]
+    runs.sort(key=lambda run: models.index(run.model))
+    measurer = _Measurer(plan, select_all(plan), summaries)
+    return in_parallel(measurer.measure, runs, _fewest_rows(summaries, runs))
+
+
+def measure_groups(plan: Plan, summaries: Mapping[Scope, Summary], primary: Key) -> list[ScopeMetrics]:
+    """Compute the metrics that groups get, in each group of each run."""
+    groups = [scope for scope in summaries if scope.by]
+    measurer = _Measurer(plan, select_for_groups(plan, primary), summaries)
+
+    def measure_group(scope: Scope) -> ScopeMetrics:
+        return as_group(plan, measurer.measure(scope), primary)
+
+    return in_parallel(measure_group, groups, _fewest_rows(summaries, groups))
+
+
+def _fewest_rows(summaries: Mapping[Scope, Summary], scopes: list[Scope]) -> int:
+    return int(min((summaries[scope].total.rows for scope in scopes), default=0))
+
+
+@dataclass(frozen=True)
+class _Measurer:
+    """Computes one selection of metrics for any number of scopes."""
+
+    plan: Plan
+    selection: Selection
+    summaries: Mapping[Scope, Summary]
+    by_matrix: dict[tuple[bytes, ...], CountMeasures] = field(default_factory=dict)  # the matrices met so far
+
+    def measure(self, scope: Scope) -> ScopeMetrics:
+        """Compute the metrics of each kind in turn: of counts, of scores, of single rows, of bins, and fitted ones."""
+        plan = self.plan
+        summary = self.summaries[scope]
+        sweeps = make_sweeps(plan, summary, with_micro=self.selection.with_micro_sweep)
+        of_counts = self._count_measures(summary)
+
+        measures = dict(of_counts.measures)
+        measures |= score_measures(plan, summary, sweeps, self.selection)
+        measures |= _mean_measures(plan, summary)
+        measures |= _calibration_measures(plan, summary)
+        fits = _fits(plan, scope, summary, sweeps)
+        measures |= _fitted_measures(plan, fits)
+        if plan.setup.positive is not None:
+            measures = _of_class_without_label(measures, plan.setup.positive) | measures
+
+        return ScopeMetrics(
+            scope=scope,
+            summary=summary,
+            measures=measures,
+            sweeps=sweeps,
+            slopes=of_counts.slopes,
+            fits=fits,
+        )
+
+    def _count_measures(self, summary: Summary) -> CountMeasures:
+        """Compute the count metrics, once for each distinct confusion matrix.
+
+        Small groups often have the same matrix, and its measures take most of the time and the memory.
+        """
+        confusion = summary.confusion
+        if confusion is None:
+            return count_measures(self.plan, summary, self.selection)
+        matrix = (confusion.cell.tobytes(), confusion.mass.tobytes(), confusion.squares.tobytes())
+        if matrix not in self.by_matrix:
+            self.by_matrix[matrix] = count_measures(self.plan, summary, self.selection)
+        return self.by_matrix[matrix]
+
+
+def _of_class_without_label(measures: dict[Key, Measure], label: int) -> dict[Key, Measure]:
+    """Return one class's measures under keys that name no class, as a binary task reports its positive class."""
+    return {Key(key.metric): measure for key, measure in measures.items() if key.label == label}
+
+
+def _mean_measures(plan: Plan, summary: Summary) -> dict[Key, Measure]:
+    """Compute the metrics that are means over rows, such as log loss."""
+    measures = {}
+    for metric, sums in summary.means.items():
+        declaration = plan.row_means[metric]
+        effective_rows = sums.mass**2 / sums.squares if sums.squares else math.nan
+        low = parse_name(metric).metric.low
+        high = math.inf if low < 0 else declaration.worst(plan.setup.task)
+        basis = Basis(sums.mean, variance=sums.variance, trials=effective_rows, low=low, high=high)
+        measures[Key(metric)] = Measure(basis, method=declaration.interval, reason=declaration.undefined)
+    return measures
+
+
+def _calibration_measures(plan: Plan, summary: Summary) -> dict[Key, Measure]:
+    """Compute the metrics of the reliability bins, which have no interval."""
+    if summary.reliability is None:
+        return {}
+    measures = {}
+    for name, declaration in plan.declared(CalibrationMetric):
+        value = call(declaration.value, name, summary.reliability)
+        measures[Key(str(name))] = Measure.without_interval(value)
+    return measures
+
+
+def _fits(plan: Plan, scope: Scope, summary: Summary, sweeps: Sweeps) -> dict[str, Fit]:
+    """Fit the metrics that are any other function of the matrix or the scores, as far as the data can give them."""
+    declared = plan.declared(FittedMetric)
+    if not declared:
+        return {}
+    positive = plan.setup.positive or 0
+    rows_by_class = summary.support.effective
+    sample = Sample(
+        confusion=summary.confusion,
+        sweep=sweeps.by_class.get(positive) if plan.setup.task.has_positive_class else None,
+        probabilities=plan.setup.model(scope.model).probabilities,
+        worth=summary.ranking_by_value,
+        positives=float(rows_by_class[positive]),
+        negatives=float(rows_by_class.sum() - rows_by_class[positive]),
+        rows=float(summary.total.effective),
+    )
+    fits = {}
+    for name, declaration in declared:
+        if fit := call(declaration.fit, name, sample):
+            fits[str(name)] = fit
+    return fits
+
+
+def _fitted_measures(plan: Plan, fits: dict[str, Fit]) -> dict[Key, Measure]:
+    """Turn fits into measures. Their variances are left to the second pass."""
+    measures = {}
+    for name, declaration in plan.declared(FittedMetric):
+        if fit := fits.get(str(name)):
+            basis = Basis(fit.value, variance=math.nan, trials=fit.trials, low=name.metric.low, high=name.metric.high)
+            measures[Key(str(name))] = Measure(basis, method=fit.interval or declaration.interval)
+    return measures
