@@ -17,6 +17,7 @@ NEW = OLD + np.random.default_rng(1).normal(0, 0.05, 6000).clip(-OLD, 1 - OLD)
 
 
 def since(old, new, **options):
+    """Save a report on the `old` arguments, and evaluate the `new` ones against it."""
     reportgen.evaluate(**old).save("old")
     return reportgen.evaluate(**new, baseline="old", **options).to_dict()
 
@@ -26,8 +27,8 @@ def change(content, metric, label=None):
     return found
 
 
-def width(each):
-    return each["high"] - each["low"]
+def width(record):
+    return record["high"] - record["low"]
 
 
 def test_the_hashes_never_change():
@@ -51,6 +52,7 @@ def test_the_hashes_never_change():
 
 
 def studies():
+    """Yield the arguments that two reports share, the old scores and the new ones."""
     random = np.random.default_rng(2)
     yield {"y_true": TRUTH}, OLD, NEW
     yield {"y_true": TRUTH, "weight": random.lognormal(0, 0.5, 6000)}, OLD, NEW
@@ -76,11 +78,10 @@ def test_a_drop_in_one_class_is_found_and_gated():
     new = np.where((truth == 2) & (np.arange(4000) < 200), np.arange(4000) % 2, old)
     gates = ["accuracy.change.high>=0", "recall[3].change.low>=-0.01", "f1[2].change.high>=0"]
     content = since({"y_true": truth, "y_pred": old}, {"y_true": truth, "y_pred": new}, gate=gates)
-    assert [(gate["passed"], gate["baseline"]) for gate in content["gates"]] == [
-        (ok, "old") for ok in (False, True, False)
-    ]
+    assert [gate["passed"] for gate in content["gates"]] == [False, True, False]
+    assert {gate["baseline"] for gate in content["gates"]} == {"old"}
     assert stats.binomtest(int(((old == truth) & (new != truth)).sum()), int((old != new).sum())).pvalue < 1e-4
-    drop = np.subtract(*(sk.f1_score(truth, pred, average=None) for pred in (new, old)))
+    drop = sk.f1_score(truth, new, average=None) - sk.f1_score(truth, old, average=None)
     assert [change(content, "f1", str(at))["difference"] for at in range(4)] == pytest.approx(drop, abs=1e-11)
     assert change(content, "f1", "2")["p"] < 1e-4 < 0.05 < change(content, "f1", "3")["p"]
 
@@ -105,16 +106,18 @@ def test_seeds_add_their_scatter():
         scores = np.concatenate([scores_for(TRUTH, seed, 1.5 + seed % 3 / 4) for seed in range(start, start + 3)])
         return {"y_true": np.tile(TRUTH, 3), "y_score": scores, "seed": np.arange(3).repeat(6000)}
 
+    def auc_by_seed(start):
+        return [sk.roc_auc_score(TRUTH, scores) for scores in arguments(start)["y_score"].reshape(3, -1)]
+
     found = change(since(arguments(0), arguments(3)), "roc_auc")
-    runs = [[sk.roc_auc_score(TRUTH, s) for s in arguments(start)["y_score"].reshape(3, -1)] for start in (3, 0)]
+    welch = stats.ttest_ind(auc_by_seed(3), auc_by_seed(0), equal_var=False).confidence_interval()
     assert found["paired"]
-    assert width(found) == pytest.approx(
-        np.diff(stats.ttest_ind(*runs, equal_var=False).confidence_interval())[0], rel=0.1
-    )
+    assert width(found) == pytest.approx(welch.high - welch.low, rel=0.1)
 
 
 def test_ids_pair_in_any_order_format_and_stream(write, metrics):
-    ids, order = np.arange(6000) + 10**9, np.random.default_rng(0).permutation(6000)
+    ids = np.arange(6000) + 10**9
+    order = np.random.default_rng(0).permutation(6000)
     expected = since({"y_true": TRUTH, "y_score": OLD, "id": ids}, {"y_true": TRUTH, "y_score": NEW, "id": ids})
     shuffled = write({"id": ids[order], "y_true": TRUTH[order], "y_score": NEW[order]})
     for more in ([], ["--stream"]):
@@ -127,18 +130,16 @@ def test_ids_pair_in_any_order_format_and_stream(write, metrics):
 @pytest.mark.parametrize("fault", ["ids", "one_truth", "swap", "weight"])
 def test_any_row_that_differs_is_another_test_set(fault):
     old = {"y_true": np.sort(TRUTH), "y_score": OLD, "weight": np.ones(6000)}
-    old |= {"id": np.arange(6000)} if fault != "swap" else {}
+    if fault != "swap":
+        old["id"] = np.arange(6000)
     last = np.arange(6000) == 5999
-    new = (
-        old
-        | {
-            "ids": {"id": np.arange(6000) + 6000},
-            "one_truth": {"y_true": old["y_true"] - last},
-            "swap": {"y_true": old["y_true"] - last + (np.arange(6000) == 1000)},
-            "weight": {"weight": 1.0 + last},
-        }[fault]
-    )
-    content = since(old, new)
+    faults = {
+        "ids": {"id": np.arange(6000) + 6000},
+        "one_truth": {"y_true": old["y_true"] - last},
+        "swap": {"y_true": old["y_true"] - last + (np.arange(6000) == 1000)},
+        "weight": {"weight": 1.0 + last},
+    }
+    content = since(old, old | faults[fault])
     assert "baseline_differs" in codes(content)
     assert not any(each["paired"] for each in content["changes"])
 
@@ -158,7 +159,8 @@ def test_an_older_report_is_tested_unpaired_even_from_powershell(write, metrics)
     apart = metrics(
         write({"y_true": TRUTH, "y_score": NEW}, "a.csv"), write({"y_true": TRUTH[::-1], "y_score": OLD[::-1]}, "b.csv")
     )
-    found, expected = change(now, "roc_auc"), comparison(apart, "roc_auc", "unpaired")
+    found = change(now, "roc_auc")
+    expected = comparison(apart, "roc_auc", "unpaired")
     assert (found["paired"], "baseline_differs" in codes(now)) == (False, False)
     assert (found["low"], found["high"]) == pytest.approx((expected["low"], expected["high"]))
 
@@ -168,10 +170,9 @@ def test_a_drop_of_exactly_the_bound_passes():
     assert since(old, new, gate="accuracy.change>=-0.01")["gates"][0]["passed"]
 
 
-@pytest.mark.parametrize("rows", [15, 45, 300])
-def test_no_bucket_is_of_under_ten_rows(rows):
+@pytest.mark.parametrize(("rows", "least_buckets"), [(15, 0), (45, 3), (300, 20)])
+def test_no_bucket_is_of_under_ten_rows(rows, least_buckets):
     truth, scores = binary(0, rows=rows)
     sketches = reportgen.evaluate(truth, y_score=scores)._results.sketches
-    assert max((len(sketch.sums) // 2 for sketch in sketches), default=0) in range(
-        rows // 15 * (rows > 20), rows // 10 + 1
-    )
+    buckets = max((len(sketch.sums) // 2 for sketch in sketches), default=0)
+    assert least_buckets <= buckets <= rows // 10

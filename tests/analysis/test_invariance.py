@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from helpers import binary, multiclass, multilabel, numbers
 
-from reportgen import evaluate
+from reportgen import evaluate, load
 
 TASKS = [binary, multiclass, multilabel]
 
 
-def same(one, other):
+def assert_same_numbers(one, other):
     assert numbers(one.to_dict()) == pytest.approx(numbers(other.to_dict()), abs=1e-9)
 
 
@@ -17,9 +17,12 @@ def same(one, other):
 @pytest.mark.parametrize("make", TASKS)
 def test_row_order(make, seed):
     truth, scores = make(seed)
-    scores, fold = scores.round(2), np.arange(len(truth)) % 3
+    scores = scores.round(2)
+    fold = np.arange(len(truth)) % 3
     order = np.random.default_rng(seed).permutation(len(truth))
-    same(evaluate(truth, y_score=scores, fold=fold), evaluate(truth[order], y_score=scores[order], fold=fold[order]))
+    as_given = evaluate(truth, y_score=scores, fold=fold)
+    shuffled = evaluate(truth[order], y_score=scores[order], fold=fold[order])
+    assert_same_numbers(as_given, shuffled)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -30,18 +33,20 @@ def test_class_names(classes, seed):
     positive = {"positive": names[1]} if classes == 2 else {}
     renamed = numbers(evaluate(names[truth], y_score=scores, classes=names, **positive).to_dict())
     plain = numbers(evaluate(truth, y_score=scores).to_dict())
-    assert renamed == pytest.approx(
-        {(*key[:2], key[2] and names[int(key[2])], *key[3:]): each for key, each in plain.items()}, abs=1e-9
-    )
+    expected = {}
+    for (model, metric, label, *rest), number in plain.items():
+        name = None if label is None else names[int(label)]
+        expected[(model, metric, name, *rest)] = number
+    assert renamed == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("make", TASKS)
 def test_a_count_is_that_many_rows(make):
     truth, scores = make(0)
     count = np.random.default_rng(0).integers(0, 4, len(truth))
-    same(
-        evaluate(truth, y_score=scores, count=count), evaluate(truth.repeat(count, 0), y_score=scores.repeat(count, 0))
-    )
+    counted = evaluate(truth, y_score=scores, count=count)
+    repeated = evaluate(truth.repeat(count, 0), y_score=scores.repeat(count, 0))
+    assert_same_numbers(counted, repeated)
 
 
 @pytest.mark.parametrize("make", TASKS)
@@ -49,11 +54,9 @@ def test_a_weight_of_zero_deletes_the_row(make):
     truth, scores = make(1)
     weight = np.random.default_rng(0).choice([0, 0.5, 2], len(truth))
     kept = weight > 0
-    with_zeros, without = (
-        evaluate(truth, y_score=scores, weight=weight),
-        evaluate(truth[kept], y_score=scores[kept], weight=weight[kept]),
-    )
-    same(with_zeros, without)
+    with_zeros = evaluate(truth, y_score=scores, weight=weight)
+    without = evaluate(truth[kept], y_score=scores[kept], weight=weight[kept])
+    assert_same_numbers(with_zeros, without)
     assert with_zeros.to_dict()["curves"] == without.to_dict()["curves"]
 
 
@@ -68,21 +71,21 @@ def test_the_scale_of_weights():
 @pytest.mark.parametrize("seed", range(60))
 def test_tiny_and_degenerate_data_has_sound_intervals(seed, tmp_path):
     """Also that such a report saves, passes validation on loading, and renders."""
-    import reportgen
-
     random = np.random.default_rng(seed)
-    rows, classes = int(random.integers(1, 9)), int(random.integers(2, 5))
-    truth = random.integers(0, classes, rows) if seed % 5 else random.integers(0, 2, (rows, classes))
+    rows = int(random.integers(1, 9))
+    classes = int(random.integers(2, 5))
+    is_multilabel = seed % 5 == 0
+    truth = random.integers(0, 2, (rows, classes)) if is_multilabel else random.integers(0, classes, rows)
     scores = {model: random.dirichlet(np.ones(classes) * 0.3, rows).round(1) for model in "abc"[: 1 + seed % 3]}
-    extras = [
+    designs = [
         {},
         {"fold": random.integers(0, 2, rows)},
         {"weight": random.uniform(0.1, 2, rows)},
         {"slice": random.integers(0, 3, rows)},
-    ][seed % 4]
-    report = evaluate(truth, y_score=scores, task=None if seed % 5 else "multilabel", **extras)
+    ]
+    report = evaluate(truth, y_score=scores, task="multilabel" if is_multilabel else None, **designs[seed % 4])
     content = report.to_dict()
     assert all(each["low"] < each["high"] for each in content["estimates"] + content["comparisons"] if "low" in each)
     assert all(each["reason"] for each in content["estimates"] if each["value"] is None)
     report.save(tmp_path)
-    assert reportgen.load(tmp_path).to_dict() == content
+    assert load(tmp_path).to_dict() == content

@@ -35,13 +35,13 @@ def test_holm():
 def test_wilson(confidence):
     truth, score = binary(0)
     found = estimate(evaluate(truth, y_score=score, confidence=confidence).to_dict(), "recall")
-    expected = stats.binomtest(int((score[truth == 1] >= 0.5).sum()), int(truth.sum())).proportion_ci(
-        confidence, "wilson"
-    )
+    hits = int((score[truth == 1] >= 0.5).sum())
+    expected = stats.binomtest(hits, int(truth.sum())).proportion_ci(confidence, "wilson")
     assert (found["low"], found["high"]) == pytest.approx(tuple(expected))
 
 
 def placements(truth, score):
+    """The share of pairs that are ranked rightly: for each positive, and for each negative."""
     wins = np.sign(score[truth == 1, None] - score[None, truth == 0]) / 2 + 0.5
     return wins.mean(axis=1), wins.mean(axis=0)
 
@@ -51,37 +51,39 @@ def test_delong(ties):
     truth, a = binary(1, ties=ties)
     b = (a + scores_for(truth, 5, 0.6, ties)) / 2
     content = evaluate(truth, y_score={"a": a, "b": b}).to_dict()
-    found, other = placements(truth, a), placements(truth, b)
-    assert estimate(content, "roc_auc", model="a")["se"] ** 2 == pytest.approx(
-        sum(side.var(ddof=1) / len(side) for side in found)
-    )
-    variance = sum((x - y).var(ddof=1) / len(x) for x, y in zip(found, other, strict=True))
-    assert comparison(content, "roc_auc", "delong")["p"] == pytest.approx(
-        2 * stats.norm.sf(abs(found[0].mean() - other[0].mean()) / variance**0.5)
-    )
+    of_a = placements(truth, a)
+    of_b = placements(truth, b)
+
+    variance_of_a = sum(side.var(ddof=1) / len(side) for side in of_a)
+    assert estimate(content, "roc_auc", model="a")["se"] ** 2 == pytest.approx(variance_of_a)
+
+    difference = of_a[0].mean() - of_b[0].mean()
+    variance = sum((x - y).var(ddof=1) / len(x) for x, y in zip(of_a, of_b, strict=True))
+    expected_p = 2 * stats.norm.sf(abs(difference) / variance**0.5)
+    assert comparison(content, "roc_auc", "delong")["p"] == pytest.approx(expected_p)
 
 
 def test_mcnemar():
     truth, a = binary(2)
     b = scores_for(truth, 7, 0.8)
-    right_a, right_b = (a >= 0.5) == truth, (b >= 0.5) == truth
+    right_a = (a >= 0.5) == truth
+    right_b = (b >= 0.5) == truth
     expected = stats.binomtest(int((right_a & ~right_b).sum()), int((right_a != right_b).sum())).pvalue
-    assert comparison(evaluate(truth, y_score={"a": a, "b": b}).to_dict(), "accuracy", "mcnemar")["p"] == pytest.approx(
-        expected
-    )
+    content = evaluate(truth, y_score={"a": a, "b": b}).to_dict()
+    assert comparison(content, "accuracy", "mcnemar")["p"] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("repeats", [1, 2])
 def test_corrected_t(repeats):
     truth, a = binary(3, rows=600)
-    b, resample = scores_for(truth, 8, 0.9), np.arange(600) % (5 * repeats)
+    b = scores_for(truth, 8, 0.9)
+    resample = np.arange(600) % (5 * repeats)
     content = evaluate(truth, y_score={"a": a, "b": b}, fold=resample % 5, repeat=resample // 5).to_dict()
-    gaps = np.array(
-        [
-            np.subtract(*(sk.roc_auc_score(truth[resample == k], found[resample == k]) for found in (a, b)))
-            for k in range(5 * repeats)
-        ]
-    )
+
+    def auc_by_fold(scores):
+        return np.array([sk.roc_auc_score(truth[resample == k], scores[resample == k]) for k in range(5 * repeats)])
+
+    gaps = auc_by_fold(a) - auc_by_fold(b)
     statistic = gaps.mean() / np.sqrt(gaps.var(ddof=1) * (1 / len(gaps) + 1 / 4))
     assert comparison(content, "roc_auc", "corrected_t")["p"] == pytest.approx(
         2 * stats.t.sf(abs(statistic), len(gaps) - 1)
@@ -96,6 +98,7 @@ def influences(measure, weight):
 
 
 def flags(truth, scores):
+    """The truth as a column of 0 and 1 for each class."""
     return truth if truth.ndim == 2 else np.eye(scores.shape[1])[truth]
 
 
@@ -127,38 +130,43 @@ MEASURES = [
 
 
 @pytest.mark.parametrize(
-    ("make", "metric", "measure"), MEASURES, ids=[f"{found[0].__name__}-{found[1]}" for found in MEASURES]
+    ("make", "metric", "measure"), MEASURES, ids=[f"{make.__name__}-{metric}" for make, metric, _ in MEASURES]
 )
 def test_influences_match_finite_differences(make, metric, measure):
     truth, scores = make(4, rows=40)
-    scores, weight, cluster = scores.round(1), np.random.default_rng(0).uniform(0.3, 3, 40), np.arange(40) // 4
-    each = influences(lambda found: measure(truth, scores, found), weight)
+    scores = scores.round(1)
+    weight = np.random.default_rng(0).uniform(0.3, 3, 40)
+    cluster = np.arange(40) // 4
+    terms = influences(lambda weight: measure(truth, scores, weight), weight)
     by_cluster = estimate(evaluate(truth, y_score=scores, weight=weight, cluster=cluster).to_dict(), metric)["se"]
-    assert by_cluster**2 == pytest.approx((np.bincount(cluster, each) ** 2).sum() * 10 / 9, rel=1e-5)
+    assert by_cluster**2 == pytest.approx((np.bincount(cluster, terms) ** 2).sum() * 10 / 9, rel=1e-5)
     if not metric.startswith("roc_auc"):  # DeLong adds n/(n-1) for each class, which test_delong covers.
         by_row = estimate(evaluate(truth, y_score=scores, weight=weight).to_dict(), metric)["se"]
-        assert by_row**2 == pytest.approx((each**2).sum(), rel=1e-5)
+        assert by_row**2 == pytest.approx((terms**2).sum(), rel=1e-5)
 
 
 def test_paired_average_precision_uses_the_difference_of_influences():
     truth, a = binary(5, rows=90, ties=True, share=0.5)
     b = (a + scores_for(truth, 9, ties=True)) / 2
-    each = influences(
-        lambda w: np.subtract(*(sk.average_precision_score(truth, found, sample_weight=w) for found in (a, b))),
-        np.ones(90),
-    )
+
+    def difference(weight):
+        of_a = sk.average_precision_score(truth, a, sample_weight=weight)
+        of_b = sk.average_precision_score(truth, b, sample_weight=weight)
+        return of_a - of_b
+
+    terms = influences(difference, np.ones(90))
     found = comparison(evaluate(truth, y_score={"a": a, "b": b}).to_dict(), "average_precision", "influence")
     assert found["high"] - found["difference"] == pytest.approx(
-        stats.norm.ppf(0.975) * np.sqrt((each**2).sum()), rel=1e-5
+        stats.norm.ppf(0.975) * np.sqrt((terms**2).sum()), rel=1e-5
     )
 
 
 def test_copies_of_an_example_add_no_certainty():
     truth, score = binary(6)
-    rows, tripled = np.tile(np.arange(len(truth)), 3), {"y_true": np.tile(truth, 3), "y_score": np.tile(score, 3)}
+    rows = np.tile(np.arange(len(truth)), 3)
+    tripled = {"y_true": np.tile(truth, 3), "y_score": np.tile(score, 3)}
     once = estimate(evaluate(truth, y_score=score).to_dict(), "accuracy")["se"]
     by_id = evaluate(**tripled, id=rows)
     by_repeat = evaluate(**tripled, fold=rows % 5, repeat=np.arange(len(rows)) // len(truth))
-    assert [estimate(found.to_dict(), "accuracy")["se"] for found in (by_id, by_repeat)] == pytest.approx(
-        [once, once], rel=0.01
-    )
+    for report in (by_id, by_repeat):
+        assert estimate(report.to_dict(), "accuracy")["se"] == pytest.approx(once, rel=0.01)
