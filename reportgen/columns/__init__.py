@@ -1,1 +1,14 @@
-"""Gives every column of a table a role, or lists it as unused. `detect.py` is the way in."""
+"""Gives every column of a table a role, or lists it as unused.
+
+    detect.py            the way in
+    example_table.py     a table with a row for each example, step by step
+    outputs.py           its truth, predictions and scores, each found by a list of rules:
+                         truth.py, predictions.py and score_rules.py
+    groups/              its models, folds, data sets, seeds, splits, ids and counts
+    counts/              confusion matrices, and rows of TP, FP, FN and TN
+    sample.py            what the rules know of each column
+    model_columns.py     the result
+
+To recognise another layout, write a rule and put it in its file's `_RULES`. The first rule that finds something wins,
+so a rule's place in the list matters. To recognise another name, add it to `read/vocabulary.py`.
+"""

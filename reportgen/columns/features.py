@@ -1,22 +1,55 @@
 """The columns that describe an example: which of them can be searched for weak spots, and as what."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
-from reportgen.columns.model_columns import Feature
+from reportgen.columns.model_columns import Feature, FeatureKind
 from reportgen.columns.sample import Sample
-from reportgen.findings import of_columns
 from reportgen.findings.finding import Finding
+from reportgen.findings.of_columns import CouldShow
 from reportgen.read.cells.labels import as_text, is_list
 from reportgen.read.vocabulary import UNSPACED, is_outcome
 from reportgen.words.messages import option, repeated_option
 
 _FEW_TEXTS = 30  # So few are categories, however long.
+_MOST_COLUMNS_FOR_HINT = 12
 _PICTURE = re.compile(r"\.(png|jpe?g|gif|bmp|webp|tiff?)\s*$", re.IGNORECASE)
-_MOST_LOOKED_AT = 12  # for a hint
+# Two words, or three characters of a script that has no spaces. The syntax is Polars'.
+_PROSE = rf"\p{{L}}\w*\W*\s+\W*\w|[{UNSPACED}].*[{UNSPACED}].*[{UNSPACED}]"
+
+
+def find_features(sample: Sample, columns: Mapping[str, str]) -> tuple[Feature, ...]:
+    """Keep, of these columns by name, those that are no ids, and whose names do not say that they are outcomes."""
+    features = []
+    for name, column in columns.items():
+        if is_outcome(name):
+            continue
+        if kind := _feature_kind(sample, column):
+            features.append(Feature(name=name, column=column, kind=kind))
+    return tuple(features)
+
+
+def _feature_kind(sample: Sample, column: str) -> FeatureKind | None:
+    """Say how a column can be searched; None if it holds lists, ids or pictures."""
+    cells = sample.series(column)
+    if is_list(cells) or _is_id(sample, column):
+        return None
+    if cells.dtype != pl.Boolean and sample.is_numeric(column):
+        return "number"
+    if _holds_pictures(cells):
+        return None
+    if _holds_text(cells):
+        return "text"
+    if sample.is_unique(column):
+        return None
+    return "category"
+
+
+def _is_id(sample: Sample, column: str) -> bool:
+    return sample.role(column) in ("id", "row_number") or sample.is_index(column) or _numbers_the_rows(sample, column)
 
 
 def _numbers_the_rows(sample: Sample, column: str) -> bool:
@@ -24,50 +57,45 @@ def _numbers_the_rows(sample: Sample, column: str) -> bool:
     values = sample.numbers(column)
     if values is None or sample.has_fractions(column) or not sample.is_unique(column):
         return False
-    return bool((np.diff(values) > 0).all() or np.ptp(values) <= 2 * sample.table.rows)
-
-
-def _is_id(sample: Sample, column: str) -> bool:
-    return sample.role(column) in ("id", "row_number") or sample.is_index(column) or _numbers_the_rows(sample, column)
+    are_in_order = (np.diff(values) > 0).all()
+    return bool(are_in_order or np.ptp(values) <= 2 * sample.table.rows)
 
 
 def _holds_text(cells: pl.Series) -> bool:
     """Tell whether the cells are prose: many different ones, mostly of several words."""
     filled = as_text(cells).drop_nulls()
-    is_prose = filled.str.contains(rf"\p{{L}}\w*\W*\s+\W*\w|[{UNSPACED}].*[{UNSPACED}].*[{UNSPACED}]")
-    return filled.n_unique() > _FEW_TEXTS and 2 * is_prose.sum() > len(filled)
+    if filled.n_unique() <= _FEW_TEXTS:
+        return False
+    is_prose = filled.str.contains(_PROSE)
+    return 2 * is_prose.sum() > len(filled)
 
 
 def _holds_pictures(cells: pl.Series) -> bool:
-    return cells.dtype == pl.String and bool(_PICTURE.search(cells.drop_nulls().first() or ""))  # type: ignore[arg-type]
+    """Tell whether the first filled cell is the path of a picture."""
+    if cells.dtype != pl.String:
+        return False
+    first = cells.drop_nulls().first()
+    return isinstance(first, str) and bool(_PICTURE.search(first))
 
 
-def _feature(sample: Sample, name: str, column: str) -> Feature | None:
-    cells = sample.series(column)
-    if is_outcome(name) or is_list(cells) or _is_id(sample, column):
-        return None
-    if cells.dtype != pl.Boolean and sample.is_numeric(column):
-        return Feature(name, column, "number")
-    if _holds_pictures(cells):
-        return None
-    if _holds_text(cells):
-        return Feature(name, column, "text")
-    return None if sample.is_unique(column) else Feature(name, column, "category")
-
-
-def find_features(sample: Sample, columns: Mapping[str, str]) -> tuple[Feature, ...]:
-    """Keep, of these columns by name, those that are no ids, and whose names do not say that they are outcomes."""
-    return tuple(filter(None, (_feature(sample, name, column) for name, column in columns.items())))
-
-
-def usage_hint(sample: Sample, unused: Iterable[str]) -> list[Finding]:
+def usage_hint(sample: Sample, unused: Sequence[str]) -> list[Finding]:
     """Suggest the options that would put unused columns to use."""
-    columns = [column for column in list(unused)[:_MOST_LOOKED_AT] if not is_outcome(sample.name(column))]
-    features = find_features(sample, {sample.name(column): column for column in columns})
+    columns = [column for column in unused[:_MOST_COLUMNS_FOR_HINT] if not is_outcome(sample.name(column))]
+    features = find_features(sample, sample.by_name(columns))
     texts = [feature.name for feature in features if feature.kind == "text"]
-    others = [feature.name for feature in features] or [sample.name(c) for c in columns if not sample.is_index(c)]
     pictures = [sample.name(column) for column in columns if _holds_pictures(sample.series(column))]
-    words = [repeated_option("show", (texts or others)[:1])] if others and others != pictures else []
-    words += [repeated_option("images", pictures[:1])] if pictures else []
-    words += [option("discover")] if features else []
-    return [of_columns.CouldShow(options=" ".join(words))] if words else []
+    showable = [feature.name for feature in features]
+    if not showable:
+        showable = [sample.name(column) for column in columns if not sample.is_index(column)]
+
+    suggestions = []
+    if showable and showable != pictures:
+        texts_first = texts or showable
+        suggestions.append(repeated_option("show", texts_first[:1]))
+    if pictures:
+        suggestions.append(repeated_option("images", pictures[:1]))
+    if features:
+        suggestions.append(option("discover"))
+    if not suggestions:
+        return []
+    return [CouldShow(options=" ".join(suggestions))]

@@ -2,65 +2,102 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from reportgen.columns.model_columns import Field, FoundBy
-from reportgen.columns.patterns import Family
+from reportgen.columns.patterns import PLACEHOLDER, Family
 from reportgen.columns.sample import Sample, locate
 from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import as_text, is_list
 from reportgen.read.cells.spelling import Spelling, are_numbered, as_number, canonical
 from reportgen.read.names_file import read_names
 from reportgen.read.table import Table
-from reportgen.words.messages import listed, option, tr
+from reportgen.words.messages import listed, message
+
+LabelRole = Literal["truth", "pred"]
 
 
 def given_spelling(options: InputOptions) -> Spelling:
     """Return the spelling that --names and --missing ask for."""
-    return Spelling(
-        read_names(options.reading.names) if options.reading.names else {},
-        frozenset(map(canonical, options.reading.missing)),
-    )
+    reading = options.reading
+    renames = read_names(reading.names) if reading.names else {}
+    missing = frozenset(map(canonical, reading.missing))
+    return Spelling(renames=renames, missing=missing)
 
 
 def spelling_for(table: Table, columns: Iterable[str], spelling: Spelling) -> Spelling:
     """Adapt a spelling to these label columns, which may hold Weka's numbered labels."""
     as_written = Sample(table, Spelling())
-    return replace(spelling, numbered=are_numbered(label for column in columns for label in as_written.labels(column)))
+    labels = (label for column in columns for label in as_written.labels(column))
+    return replace(spelling, numbered=are_numbered(labels))
 
 
 def label_field(sample: Sample, column: str, found_by: FoundBy) -> Field:
     """Claim one column of labels, lists of labels, or vectors of flags."""
     sample.claim([column])
-    if (vectors := sample.vectors(column)) is not None and sample.is_flags(column):
-        return Field("flags", (column,), found_by, sample.positions(vectors.shape[1]))
-    return Field("set" if is_list(sample.series(column)) else "label", (column,), found_by)
+    vectors = sample.vectors(column)
+    if vectors is not None and sample.is_flags(column):
+        classes = sample.positional_classes(vectors.shape[1])
+        return Field(kind="flags", columns=(column,), found_by=found_by, classes=classes)
+    if is_list(sample.series(column)):
+        return Field(kind="set", columns=(column,), found_by=found_by)
+    return Field.of_labels(column, found_by)
 
 
 def flags_field(sample: Sample, family: Family, pattern: str, found_by: FoundBy) -> Field:
     """Claim a 0/1 column for each class."""
-    sample.claim(family.values())
-    return Field("flags", tuple(family.values()), found_by, sample.class_names(family), pattern=pattern)
+    columns = tuple(family.values())
+    sample.claim(columns)
+    return Field(kind="flags", columns=columns, found_by=found_by, classes=sample.class_names(family), pattern=pattern)
 
 
-def given_labels(sample: Sample, wanted: str, role: str) -> Field:
+def given_labels(sample: Sample, wanted: str, role: LabelRole) -> Field:
     """Claim the columns that --truth or --pred names."""
     is_truth = role == "truth"
-    if "{class}" in wanted:
-        family = sample.matching(wanted, filter(sample.is_flags, sample.free(is_truth)), role)
+    if PLACEHOLDER in wanted:
+        flags = filter(sample.is_flags, sample.free(in_truth_file=is_truth))
+        family = sample.matching(wanted, flags, role)
         return flags_field(sample, family, wanted, "given")
-    columns = [c for c in sample.table.columns if not sample.truth_file or (c in sample.truth_file) == is_truth]
-    return label_field(sample, locate(sample.table, wanted, role, {c: sample.name(c) for c in columns}), "given")
+
+    columns = list(sample.table.columns)
+    if sample.truth_file:
+        columns = [column for column in columns if (column in sample.truth_file) == is_truth]
+    names = {column: sample.name(column) for column in columns}
+    return label_field(sample, locate(sample.table, wanted, role, names), "given")
+
+
+def only_candidate(sample: Sample, columns: Sequence[str], role: LabelRole, found_by: FoundBy) -> Field:
+    """Claim the only candidate for the truth or the predictions; of equivalent ones, that with names.
+
+    Candidates that differ are refused.
+    """
+    if len(columns) > 1 and not are_equivalent(sample, columns):
+        key = "columns.several_truths" if role == "truth" else "columns.several_predictions"
+        raise sample.table.error(message(key, columns=listed(map(sample.name, columns))))
+    column = max(columns, key=lambda column: is_text(sample, column))
+    return label_field(sample, column, found_by)
+
+
+def unfamiliar_flags(sample: Sample, in_truth_file: bool) -> list[str]:
+    """List the free columns of unfamiliar names that have a single 0 or 1 in each cell."""
+    unfamiliar = sample.unfamiliar(in_truth_file)
+    return [column for column in unfamiliar if not sample.is_vector(column) and sample.is_flags(column)]
 
 
 def overlap(one: set[str], other: set[str]) -> bool:
     """Tell whether two sets of labels are mostly the same, or the first is within the second."""
     shared = len(one & other)
-    return shared > 0 and shared * 2 >= len(one) and (shared * 2 >= len(other) or len(one) <= shared)
+    if not shared:
+        return False
+    return one <= other or shared * 2 >= max(len(one), len(other))
 
 
 def holds_scores(sample: Sample, column: str, classes: set[str]) -> bool:
     """Tell whether a column holds fractions that are not classes, as one named like a prediction can."""
-    return sample.has_fractions(column) and len(sample.classes(column) - classes) * 2 >= len(sample.classes(column))
+    if not sample.has_fractions(column):
+        return False
+    values = sample.classes(column)
+    return len(values - classes) * 2 >= len(values)
 
 
 def is_text(sample: Sample, column: str) -> bool:
@@ -71,20 +108,5 @@ def is_text(sample: Sample, column: str) -> bool:
 def are_equivalent(sample: Sample, columns: Sequence[str]) -> bool:
     """Tell whether the columns say the same in other words, as a class's id and its name do."""
     texts = sample.table.sample.frame.select(as_text(sample.series(column)) for column in columns)
-    return all(series.n_unique() == texts.n_unique() for series in texts)
-
-
-def one_of(sample: Sample, columns: Sequence[str], role: str, found_by: FoundBy) -> Field:
-    """Claim the only candidate for the truth or the predictions; of equivalent ones, that with names."""
-    if len(columns) > 1 and not are_equivalent(sample, columns):
-        what = tr("the truth") if role == "truth" else tr("the prediction")
-        names = listed(map(sample.name, columns))
-        raise sample.table.error(
-            tr(
-                "the columns {names} could each be {what}. Choose with {flag}.",
-                names=names,
-                what=what,
-                flag=option(role),
-            ),
-        )
-    return label_field(sample, max(columns, key=lambda column: is_text(sample, column)), found_by)
+    combinations = texts.n_unique()
+    return all(series.n_unique() == combinations for series in texts)

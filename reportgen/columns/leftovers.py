@@ -6,73 +6,114 @@ import numpy as np
 
 from reportgen.columns.labels import are_equivalent
 from reportgen.columns.model_columns import Field, ModelColumns
-from reportgen.columns.patterns import patterns
+from reportgen.columns.patterns import pattern_around, worded_middles
 from reportgen.columns.resemblance import (
-    LIKE_A_MODEL,
-    agreement,
-    are_words,
+    MODEL_KAPPA,
+    are_distinctive,
+    kappa_above_chance,
     mostly_classes,
     ranks_the_truth,
     restates_scores,
 )
 from reportgen.columns.sample import Sample
-from reportgen.findings import of_columns
 from reportgen.findings.finding import Finding
+from reportgen.findings.of_columns import OtherOutput
 from reportgen.read.vocabulary import role_of, words_of
 
-_MOST_LOOKED_AT = 100
-
-
-def _subjects(name: str, role: str) -> set[str]:
-    """List what a name such as `pred_fine` says its role is of."""
-    return {middle for pattern, middle in patterns(name, role) if pattern.names_role(role)}
-
-
-def _mentions(name: str, subject: str) -> bool:
-    return bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(subject)}(?![A-Za-z0-9])", name))
+_MOST_COLUMNS_FOR_TASKS = 300
+_MOST_COLUMNS_FOR_OUTPUTS = 100
+_WIDE_RANGE = 0.5  # A feature can lie between 0 and 1 too, but seldom fills that range.
 
 
 def set_other_tasks_aside(sample: Sample, truth: Field) -> None:
     """Leave out `true_coarse` and `pred_coarse` where the truth is `true_fine`; or `topic_pred` beside `mood`."""
-    name, free = sample.name(truth.column), sample.free()[: 3 * _MOST_LOOKED_AT]
-    task = min(_subjects(name, "truth"), key=len, default=name)
-    if truth.kind != "label" or role_of(task) or not any(_mentions(sample.name(column), task) for column in free):
+    truth_name = sample.name(truth.column)
+    task = min(worded_middles(truth_name, "truth"), key=len, default=truth_name)
+    if truth.kind != "label" or role_of(task):
         return
-    predicted = {subject for column in free for role in ("pred", "score") for subject in _subjects(column, role)}
-    pattern = next(pattern for pattern, middle in patterns(name, "truth") if middle == task)
-    others = {pattern.middle(sample.name(column)) or "" for column in free if not sample.has_fractions(column)}
-    others = {other for other in others if other and (task != name or other in predicted) and not role_of(other)}
+    free = sample.free()[:_MOST_COLUMNS_FOR_TASKS]
+    if not any(_mentions(sample.name(column), task) for column in free):
+        return
+
+    other_tasks = _other_tasks(sample, free, truth_name, task)
     sample.target = task
     for column in free:
-        if not _mentions(sample.name(column), task) and any(_mentions(sample.name(column), each) for each in others):
+        name = sample.name(column)
+        if not _mentions(name, task) and any(_mentions(name, other) for other in other_tasks):
             sample.claim([column])
 
 
-def _looks_like_output(sample: Sample, column: str, models: list[ModelColumns]) -> bool:
-    truth, scores = models[0].truth, [model.scores for model in models if model.scores]
-    is_named = bool({"pred", "score"} & {sample.role(column), *map(role_of, words_of(column))})
-    if truth.kind != "label":
-        return is_named and sample.role(column) is None and not sample.is_numeric(column)
-    if sample.has_fractions(column):
-        # A feature can lie between 0 and 1 too, but seldom fills that range.
-        is_wide = sample.is_numeric(column) and np.ptp(sample.stacked([column])) >= 0.5
-        is_lone_score = (is_named or is_wide) and ranks_the_truth(sample, column, truth)
-        could_be_score = is_lone_score or (is_named and sample.is_vector(column))
-        return could_be_score and not restates_scores(sample, column, scores)
-    classes = sample.classes(truth.column)
-    if sample.role(column) in ("other", "truth") or not mostly_classes(sample, column, classes):
-        return False
-    labels = [truth.column, *(model.pred.column for model in models if model.pred and model.pred.kind == "label")]
-    if any(are_equivalent(sample, [column, other]) for other in labels):
-        return False
-    return is_named or are_words(classes) or agreement(sample, column, truth.column) >= LIKE_A_MODEL
+def _other_tasks(sample: Sample, columns: list[str], truth_name: str, task: str) -> set[str]:
+    """Find the tasks whose truths are named as this task's is. A name without a truth word must have an output."""
+    pattern = pattern_around(task, truth_name, "truth")
+    labels = [column for column in columns if not sample.has_fractions(column)]
+    middles = {pattern.middle(sample.name(column)) for column in labels}
+    tasks = {middle for middle in middles if middle and not role_of(middle)}
+    if task != truth_name:
+        return tasks
+
+    predicted: set[str] = set()
+    for column in columns:
+        predicted |= worded_middles(column, "pred") | worded_middles(column, "score")
+    return tasks & predicted
+
+
+def _mentions(name: str, task: str) -> bool:
+    """Tell whether a column's name has the task as a word of its own."""
+    return bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(task)}(?![A-Za-z0-9])", name))
 
 
 def other_outputs(sample: Sample, models: list[ModelColumns]) -> list[Finding]:
     """Warn of unused columns that look like a model's output."""
-    taken = {*models[0].slices.values(), *models[0].shown, models[0].images}
-    free = [c for c in sample.free(in_truth_file=False) if c not in taken and not sample.is_index(c)]
-    free.sort(key=lambda column: not any(map(role_of, words_of(column))))
-    if found := [column for column in free[:_MOST_LOOKED_AT] if _looks_like_output(sample, column, models)]:
-        return [of_columns.OtherOutput(files=[sample.table.name], columns=found, count=len(found))]
-    return []
+    first = models[0]
+    taken = {*first.slices.values(), *first.shown, first.images}
+    free = sample.free(in_truth_file=False)
+    unused = [column for column in free if column not in taken and not sample.is_index(column)]
+    # Those with a familiar word come first, since not all are looked at.
+    unused.sort(key=lambda column: not any(map(role_of, words_of(column))))
+
+    outputs = [column for column in unused[:_MOST_COLUMNS_FOR_OUTPUTS] if _looks_like_output(sample, column, models)]
+    if not outputs:
+        return []
+    return [OtherOutput(files=[sample.table.name], columns=outputs, count=len(outputs))]
+
+
+def _looks_like_output(sample: Sample, column: str, models: list[ModelColumns]) -> bool:
+    """Tell whether a column looks like scores or predictions that these models do not already have."""
+    if models[0].truth.kind != "label":
+        return _has_output_word(sample, column) and sample.role(column) is None and not sample.is_numeric(column)
+    if sample.has_fractions(column):
+        return _looks_like_scores(sample, column, models)
+    return _looks_like_predictions(sample, column, models)
+
+
+def _has_output_word(sample: Sample, column: str) -> bool:
+    """Tell whether a column's name, or a word in it, is one for predictions or scores."""
+    roles = {sample.role(column), *map(role_of, words_of(column))}
+    return "pred" in roles or "score" in roles
+
+
+def _looks_like_scores(sample: Sample, column: str, models: list[ModelColumns]) -> bool:
+    """Tell whether a column of fractions looks like another model's scores."""
+    is_named = _has_output_word(sample, column)
+    is_wide = sample.is_numeric(column) and np.ptp(sample.complete_cases([column])) >= _WIDE_RANGE
+    is_lone_score = (is_named or is_wide) and ranks_the_truth(sample, column, models[0].truth)
+    is_score_vector = is_named and sample.is_vector(column)
+    if not is_lone_score and not is_score_vector:
+        return False
+    scores_in_use = [model.scores for model in models if model.scores]
+    return not restates_scores(sample, column, scores_in_use)
+
+
+def _looks_like_predictions(sample: Sample, column: str, models: list[ModelColumns]) -> bool:
+    """Tell whether a column of labels looks like another model's predictions."""
+    truth = models[0].truth.column
+    classes = sample.classes(truth)
+    if sample.role(column) in ("other", "truth") or not mostly_classes(sample, column, classes):
+        return False
+    preds_in_use = [model.pred.column for model in models if model.pred and model.pred.kind == "label"]
+    if any(are_equivalent(sample, [column, other]) for other in (truth, *preds_in_use)):
+        return False
+    if _has_output_word(sample, column) or are_distinctive(classes):
+        return True
+    return kappa_above_chance(sample, column, truth) >= MODEL_KAPPA

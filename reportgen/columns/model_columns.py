@@ -8,6 +8,11 @@ from reportgen.read.cells.spelling import Spelling
 from reportgen.read.table import Table
 
 FoundBy = Literal["given", "name", "values", "position"]
+FeatureKind = Literal["number", "category", "text"]
+
+NO_PATTERN = ""  # the pattern of columns that no option can name
+ONLY_MODEL = ""  # the key of a model's output where the table has no other model
+
 # The options that each name one column, which says whose a row is or what it counts for.
 ROW_OPTIONS = (
     "id",
@@ -29,8 +34,13 @@ ROW_OPTIONS = (
 class Field:
     """The columns that have one role, and what their cells hold.
 
-    label: one value a cell. set: several labels a cell. score: a lone score, of the class in `classes` if that is
-    known. flags and scores: a column for each of `classes`, or one column of vectors.
+    The kinds are:
+
+        label     one value in each cell
+        set       several labels in each cell
+        flags     0 or 1 for each of `classes`: a column for each, or one column of vectors
+        score     a lone score, of the class in `classes` if that is known
+        scores    a score for each of `classes`: a column for each, or one column of vectors
     """
 
     kind: Literal["label", "set", "flags", "score", "scores"]
@@ -38,9 +48,19 @@ class Field:
     found_by: FoundBy
     classes: tuple[str, ...] = ()
     separator: str | None = None  # between the labels of a set
-    pattern: str | None = None  # how an option would name these columns; "" if none can
+    pattern: str | None = None  # how an option would name these columns, if not by the first one's name
     is_confidence: bool = False  # a lone score that is known to be of the predicted class
     to_probability: Literal["softmax", "sigmoid", "exp"] | None = None  # what to apply to scores as they are read
+
+    @classmethod
+    def of_labels(cls, column: str, found_by: FoundBy) -> "Field":
+        """Make the field of one column that has one value in each cell."""
+        return cls(kind="label", columns=(column,), found_by=found_by)
+
+    @classmethod
+    def made_up(cls, column: str) -> "Field":
+        """Make the field of a column that the file does not have, and that no option can therefore name."""
+        return cls(kind="label", columns=(column,), found_by="position", pattern=NO_PATTERN)
 
     @property
     def column(self) -> str:
@@ -58,12 +78,23 @@ class Field:
         return self.kind in ("set", "flags")
 
 
+# Predictions, or scores. The key is the part of the columns' names that tells the models apart, or ONLY_MODEL.
+FieldsByModel = dict[str, Field]
+
+
+class Company(NamedTuple):
+    """What other inputs a table was given with."""
+
+    has_rivals: bool  # inputs of other models
+    has_siblings: bool  # other inputs of the same model
+
+
 class Feature(NamedTuple):
     """A column that is searched for weak spots."""
 
     name: str
     column: str
-    kind: Literal["number", "category", "text"]
+    kind: FeatureKind
 
 
 class Run(NamedTuple):
@@ -89,18 +120,19 @@ class ModelColumns:
     scores: Field | None
     others: Mapping[str, Field] = field(default_factory=dict)  # by option, of ROW_OPTIONS
     slices: Mapping[str, str] = field(default_factory=dict)  # from the name that was asked for to the column
-    shown: tuple[str, ...] = ()
+    shown: tuple[str, ...] = ()  # the columns to show with the wrong rows
     one_hot: bool = False  # sets or flags, but always exactly one
     ids_number_examples: bool = False  # as caret's do, so that no fold can have one twice
     thousands: Mapping[str, str] = field(default_factory=dict)  # by column, the marks that separate thousands
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by column, of an ordered categorical
-    images: str | None = None
+    images: str | None = None  # the column of paths to pictures
     features: tuple[Feature, ...] = ()
     column_name: str | None = None  # where the table has columns for several models
+    # Once a long table has been read: the values that this run has in the model, seed and split columns.
     model_value: str | None = None
     seed_value: str | None = None
     split_value: str | None = None
-    has_rival_inputs: bool = False
+    has_rival_inputs: bool = False  # Other inputs hold other models.
     fold_value: str | None = None  # where the model is given a file for each fold
     is_from_python: bool = False  # there, scores without names are in sorted order, as scikit-learn gives them
 
@@ -115,7 +147,7 @@ class ModelColumns:
     @property
     def run(self) -> Run:
         """Say whose rows these are, once they have been read."""
-        return Run(self.name, self.seed_value, self.split_value)
+        return Run(model=self.name, seed=self.seed_value, split=self.split_value)
 
     @property
     def score_classes(self) -> tuple[str, ...]:
@@ -130,10 +162,15 @@ class ModelColumns:
 def roles_of(models: list[ModelColumns]) -> list[tuple[str, Field]]:
     """List the fields of one table's models, each after the option that names it."""
     first = models[0]
-    roles = [("truth", first.truth), *(("pred", model.pred) for model in models if model.pred)]
-    for scores in filter(None, (model.scores for model in models)):
-        roles.append(("score" if scores.pattern is None else "class_scores", scores))
+    roles = [("truth", first.truth)]
+    roles += [("pred", model.pred) for model in models if model.pred]
+    for model in models:
+        if model.scores:
+            option = "score" if model.scores.pattern is None else "class_scores"
+            roles.append((option, model.scores))
     roles += first.others.items()
-    roles += [("slice", Field("label", (column,), "given")) for column in first.slices.values()]
-    roles += [("show", Field("label", (column,), "given")) for column in first.shown]
-    return roles + ([("images", Field("label", (first.images,), "given"))] if first.images else [])
+    roles += [("slice", Field.of_labels(column, "given")) for column in first.slices.values()]
+    roles += [("show", Field.of_labels(column, "given")) for column in first.shown]
+    if first.images:
+        roles.append(("images", Field.of_labels(first.images, "given")))
+    return roles

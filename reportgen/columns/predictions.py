@@ -1,162 +1,232 @@
-"""Finding the predicted labels. They come by model: by the part of their names that differs, or "" for the only one."""
+"""Finding the predicted labels by their columns' names. `_RULES` has the order.
 
-from collections.abc import Iterable
+Where names do not help, `unnamed_predictions.py` goes by the values, once the scores are known.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, pairwise
 
-from reportgen.columns.labels import are_equivalent, flags_field, holds_scores, is_text, label_field, one_of, overlap
-from reportgen.columns.model_columns import Field
-from reportgen.columns.resemblance import LIKE_A_MODEL, agreement, are_words, mostly_classes
+from reportgen.columns.labels import (
+    are_equivalent,
+    flags_field,
+    holds_scores,
+    label_field,
+    only_candidate,
+    unfamiliar_flags,
+)
+from reportgen.columns.model_columns import ONLY_MODEL, Field, FieldsByModel
+from reportgen.columns.patterns import Family
+from reportgen.columns.resemblance import fits_classes
 from reportgen.columns.sample import Sample
 from reportgen.read.cells.labels import is_list
-from reportgen.read.cells.spelling import loose
 from reportgen.read.vocabulary import plain
-from reportgen.words.messages import listed, quoted, tr
 
-_MOST_TRIED = 60
+_MOST_COMPARED = 50  # columns that are compared in pairs
+
+
+def likely_preds(sample: Sample) -> list[str]:
+    """List the columns that are likely to be predictions, before the truth is known."""
+    named = sample.named("pred", in_truth_file=False)
+    if not named:
+        families = sample.worded_families("pred")
+        named = list(families[0].values()) if families else []
+    labels = [column for column in named if not sample.has_fractions(column)]
+    return labels or _label_before_score(sample)
 
 
 def _label_before_score(sample: Sample) -> list[str]:
     """Find `label` and then `score`, the confidence in it, as PyCaret 2 and Hugging Face pipelines add them."""
     free = sample.free(in_truth_file=False)
     for label, score in pairwise(free):
-        if (plain(label), plain(score)) == ("label", "score") and sample.has_fractions(score):
-            classes = sample.classes(label)
-            has_truth = any(sample.classes(column) == classes for column in free if column != label)
-            if has_truth and sample.could_be_confidence(score, len(classes)):
-                return [label]
+        if plain(label) != "label" or plain(score) != "score" or not sample.has_fractions(score):
+            continue
+        classes = sample.classes(label)
+        has_truth = any(sample.classes(column) == classes for column in free if column != label)
+        if has_truth and sample.could_be_confidence(score, len(classes)):
+            return [label]
     return []
 
 
-def likely_preds(sample: Sample) -> list[str]:
-    """List the columns that are likely to be predictions, before the truth is known."""
-    named = sample.named("pred", in_truth_file=False) or next(iter(sample.worded_families("pred")), {}).values()
-    return [column for column in named if not sample.has_fractions(column)] or _label_before_score(sample)
-
-
-def _pred_flags(sample: Sample, truth: Field) -> Field | None:
-    flags = [c for c in sample.unfamiliar(in_truth_file=False) if not sample.is_vector(c) and sample.is_flags(c)]
-    for pattern, family in sample.families(flags, "pred").items():
-        is_bare = str(pattern) == "{class}"
-        shared = set(sample.class_names(family)).intersection(truth.classes)
-        if (is_bare or pattern.names_role("pred")) and len(family) > 1 and len(shared) * 2 > len(truth.classes):
-            if is_bare and sample.table.has_header:
-                family = {middle: c for middle, c in family.items() if sample.spelling.name(middle) in truth.classes}
-            return flags_field(sample, family, str(pattern), "name")
-    return None
-
-
-def twin_of(sample: Sample, truth: Field) -> str | None:
+def namesake_of_truth(sample: Sample, truth: Field) -> str | None:
     """With a truth file, find the other file's column of the truth's name, which is the model's output."""
     if not sample.truth_file or len(truth.columns) > 1:
         return None
-    return next((c for c in sample.free(in_truth_file=False) if plain(c) == plain(sample.name(truth.column))), None)
+    truth_name = plain(sample.name(truth.column))
+    for column in sample.free(in_truth_file=False):
+        if plain(column) == truth_name:
+            return column
+    return None
 
 
-def _is_copy(sample: Sample, column: str, truth: Field) -> bool:
+@dataclass
+class _Search:
+    """What the rules choose from, and the tests that they share."""
+
+    sample: Sample
+    truth: Field
+
+    @cached_property
+    def classes(self) -> set[str]:
+        """Return the truth's classes; none if it holds sets."""
+        return self.sample.classes(self.truth.column) if self.truth.kind == "label" else set()
+
+    @cached_property
+    def named(self) -> list[str]:
+        """List the columns of labels whose whole name says that they are predictions."""
+        return self.with_labels(self.sample.named("pred", in_truth_file=False))
+
+    def with_labels(self, columns: Iterable[str]) -> list[str]:
+        """Keep the columns that are neither empty nor scores."""
+        sample = self.sample
+        filled = [column for column in columns if sample.labels(column) or is_list(sample.series(column))]
+        return [column for column in filled if not holds_scores(sample, column, self.classes)]
+
+    def with_true_classes(self, columns: Iterable[str]) -> list[str]:
+        """Keep the columns of labels that fit the truth's classes. Any do if the truth holds sets."""
+        labels = self.with_labels(columns)
+        if self.truth.holds_sets:
+            return labels
+        return [column for column in labels if fits_classes(self.sample, column, self.classes)]
+
+    def names_a_class(self, family: Family) -> bool:
+        """Tell whether a family is by class, as `pred_cat` is, and so not by model."""
+        return any(self.sample.as_class(middle) in self.classes for middle in family)
+
+    def claim_as_models(self, family: Family, columns: Sequence[str]) -> FieldsByModel:
+        """Claim these columns of a family, each as one model's predictions."""
+        return {
+            middle: label_field(self.sample, column, "name") for middle, column in family.items() if column in columns
+        }
+
+
+def _flags(search: _Search) -> FieldsByModel:
+    """`pred_cat` and `pred_dog`, or just `cat` and `dog`, each 0 or 1, beside a truth of such columns."""
+    sample = search.sample
+    truth = search.truth
+    if truth.kind != "flags":
+        return {}
+    flags = unfamiliar_flags(sample, in_truth_file=False)
+    for pattern, family in sample.families(flags, "pred").items():
+        shared = set(sample.class_names(family)).intersection(truth.classes)
+        has_most_classes = len(family) > 1 and len(shared) * 2 > len(truth.classes)
+        if not has_most_classes or not (pattern.is_bare or pattern.names_role("pred")):
+            continue
+        if pattern.is_bare and sample.table.has_header:
+            family = {name: column for name, column in family.items() if sample.spelling.name(name) in truth.classes}
+        return {ONLY_MODEL: flags_field(sample, family, str(pattern), "name")}
+    return {}
+
+
+def _family_around_prediction_name(search: _Search) -> FieldsByModel:
+    """`pred_final` and `pred_svm`: several models, of which some have a name that would pass alone."""
+    sample = search.sample
+    if not search.named or search.truth.holds_sets:
+        return {}
+    for family in sample.worded_families("pred", with_named=True):
+        columns = search.with_true_classes(family.values())
+        adds_to_named = set(search.named) < set(columns)
+        if adds_to_named and not search.names_a_class(family) and _all_differ(sample, columns):
+            return search.claim_as_models(family, columns)
+    return {}
+
+
+def _all_differ(sample: Sample, columns: list[str]) -> bool:
+    """Tell whether no column says the same as another in other words."""
+    pairs = combinations(columns[:_MOST_COMPARED], 2)
+    return not any(are_equivalent(sample, pair) for pair in pairs)
+
+
+def _prediction_name(search: _Search) -> FieldsByModel:
+    """`y_pred` or `predicted`. Of several such columns, those with the truth's classes come first."""
+    if not search.named:
+        return {}
+    columns = search.with_true_classes(search.named) or search.named
+    return {ONLY_MODEL: only_candidate(search.sample, columns, "pred", "name")}
+
+
+def _family_of_models(search: _Search) -> FieldsByModel:
+    """`pred_svm` and `pred_forest`, with the truth's classes; or `churn_pred` beside `churn`, with any labels."""
+    sample = search.sample
+    for family in sample.worded_families("pred"):
+        columns = search.with_true_classes(family.values())
+        if not columns and sample.target in family:
+            columns = search.with_labels([family[sample.target]])
+        if not columns or search.names_a_class(family):
+            continue
+        are_probabilities = sample.sum_to_one(filter(sample.is_numeric, columns))
+        if not are_probabilities:
+            return search.claim_as_models(family, columns)
+    return {}
+
+
+def _same_name_as_in_truth_file(search: _Search) -> FieldsByModel:
+    """`Survived`, where the truth file has `Survived` too.
+
+    `y_true` beside scores is a copy of the truth instead. It is set aside, so that no later rule takes it.
+    """
+    sample = search.sample
+    namesake = namesake_of_truth(sample, search.truth)
+    if namesake is None:
+        return {}
+    if sample.role(namesake) == "truth" and sample.named("score", in_truth_file=False):
+        sample.claim([namesake])
+        return {}
+    if not search.with_labels([namesake]):
+        return {}
+    return {ONLY_MODEL: label_field(sample, namesake, "name")}
+
+
+def _weak_truth_name(search: _Search) -> FieldsByModel:
+    """`label` beside `groundtruth`, beside a truth that was named, or before its confidence."""
+    sample = search.sample
+    candidates = _weakly_named_candidates(sample, search.truth)
+    columns = search.with_true_classes(candidates)
+    if not columns:
+        called_label = [column for column in search.with_labels(candidates) if plain(column) == "label"]
+        columns = [column for column in called_label if len(sample.classes(column)) <= len(search.classes)]
+    if not columns:
+        return {}
+    if not sample.truth_file and _is_copy_of_truth(sample, columns[0], search.truth):
+        return {}
+    return {ONLY_MODEL: only_candidate(sample, columns, "pred", "values")}
+
+
+def _weakly_named_candidates(sample: Sample, truth: Field) -> list[str]:
+    """List the columns such as `label` and `class` that can be predictions, given how clearly the truth is known."""
+    weakly_named = sample.named("weak_truth", in_truth_file=False)
+    if sample.truth_file or sample.role(truth.column) == "truth":
+        return weakly_named
+    truth_rests_on_weak_name = truth.found_by == "name" and sample.role(truth.column) is not None
+    if truth_rests_on_weak_name and not sample.named("score"):
+        return []
+    return [column for column in weakly_named if plain(column) == "label"]
+
+
+def _is_copy_of_truth(sample: Sample, column: str, truth: Field) -> bool:
     """Tell whether a column only repeats the truth. With a confidence beside it, it is a model without a mistake."""
     classes = len(sample.classes(column))
     has_confidence = any(sample.could_be_confidence(score, classes) for score in sample.named("score"))
     return not has_confidence and are_equivalent(sample, [column, truth.column])
 
 
-def _fits(sample: Sample, column: str, classes: set[str]) -> bool:
-    return overlap(sample.classes(column), classes) or (
-        is_text(sample, column) and mostly_classes(sample, column, classes)
-    )
+# A rule claims the predictions and returns them, or returns none to leave it to the next. It refuses a table that it
+# could read in two ways.
+_RULES: tuple[Callable[[_Search], FieldsByModel], ...] = (
+    _flags,
+    _family_around_prediction_name,
+    _prediction_name,
+    _family_of_models,
+    _same_name_as_in_truth_file,
+    _weak_truth_name,
+)
 
 
-def find_preds(sample: Sample, truth: Field) -> dict[str, Field]:
+def find_preds(sample: Sample, truth: Field) -> FieldsByModel:
     """Claim the columns whose names say that they are predictions."""
-    classes = sample.classes(truth.column) if truth.kind == "label" else set()
-
-    def usable(columns: Iterable[str]) -> list[str]:
-        filled = [column for column in columns if sample.labels(column) or is_list(sample.series(column))]
-        return [column for column in filled if not holds_scores(sample, column, classes)]
-
-    def fitting(columns: Iterable[str]) -> list[str]:
-        return [c for c in usable(columns) if truth.holds_sets or _fits(sample, c, classes)]
-
-    def distinct(columns: list[str]) -> bool:
-        return not any(are_equivalent(sample, pair) for pair in combinations(columns[:50], 2))
-
-    if truth.kind == "flags" and (flags := _pred_flags(sample, truth)):
-        return {"": flags}
-    named = usable(sample.named("pred", in_truth_file=False))
-    for family in sample.worded_families("pred", widely=True) if named and not truth.holds_sets else ():
-        found = fitting(family.values())
-        are_classes = any(loose(sample.spelling.name(middle)) in classes for middle in family)
-        if set(named) < set(found) and not are_classes and distinct(found):
-            return {middle: label_field(sample, c, "name") for middle, c in family.items() if c in found}
-    if named:
-        return {"": one_of(sample, fitting(named) or named, "pred", "name")}
-    for family in sample.worded_families("pred"):
-        found = fitting(family.values()) or usable(c for middle, c in family.items() if middle == sample.target)
-        are_classes = any(loose(sample.spelling.name(middle)) in classes for middle in family)
-        if found and not are_classes and not sample.sum_to_one(filter(sample.is_numeric, found)):
-            return {middle: label_field(sample, c, "name") for middle, c in family.items() if c in found}
-    twin = twin_of(sample, truth)
-    if twin and sample.role(twin) == "truth" and sample.named("score", in_truth_file=False):
-        sample.claim([twin])  # a copy of the truth beside the scores
-    elif twin and usable([twin]):
-        return {"": label_field(sample, twin, "name")}
-    # `label` is the prediction beside `groundtruth`, beside a truth that was named, and before its confidence.
-    weak = sample.named("weak_truth", in_truth_file=False)
-    if not sample.truth_file and sample.role(truth.column) != "truth":
-        is_clear = truth.found_by != "name" or sample.role(truth.column) is None or bool(sample.named("score"))
-        weak = [column for column in weak if is_clear and plain(column) == "label"]
-    called_label = [column for column in usable(weak) if plain(column) == "label"]
-    beside = fitting(weak) or [column for column in called_label if len(sample.classes(column)) <= len(classes)]
-    if not beside or (not sample.truth_file and _is_copy(sample, beside[0], truth)):
-        return {}
-    return {"": one_of(sample, beside, "pred", "values")}
-
-
-def preds_behind_confidence(sample: Sample, truth: Field, scores: Field) -> dict[str, Field]:
-    """Claim the labels, whatever their column is called, that a lone score which is never under 1/K belongs to."""
-    classes = sample.classes(truth.column) if truth.kind == "label" else set()
-    if scores.kind != "score" or scores.classes or not sample.could_be_confidence(scores.column, len(classes)):
-        return {}
-    free = [*sample.unfamiliar(in_truth_file=False), *sample.named("weak_truth", in_truth_file=False)]
-    found = [column for column in free if overlap(sample.classes(column), classes)]
-    if found and truth.found_by == "name" and sample.role(truth.column) != "truth":
-        raise sample.table.error(
-            tr(
-                "{column} looks like confidence in a prediction, but which of {names} is that? Give {option:truth} "
-                "and {option:pred}.",
-                column=quoted(scores.column),
-                names=listed([*truth.columns, *found]),
-            ),
-        )
-    return {"": one_of(sample, found, "pred", "values")} if found else {}
-
-
-def _among_others(sample: Sample, truth: Field, fitting: list[str], unfamiliar: int) -> list[str]:
-    """Keep the columns that are models, in a table that has other things too."""
-    if truth.holds_sets:
-        return fitting
-    if are_words(sample.classes(truth.column)):
-        are_copies = all(are_equivalent(sample, [column, truth.column]) for column in fitting)
-        return [] if are_copies else fitting
-    kappas = {column: agreement(sample, column, truth.column) for column in fitting[:_MOST_TRIED]}
-    if max(kappas.values(), default=0) < LIKE_A_MODEL:
-        return []
-    return (
-        fitting if len(fitting) * 2 >= unfamiliar and len(fitting) <= _MOST_TRIED else list(filter(kappas.get, kappas))
-    )
-
-
-def remaining_preds(sample: Sample, truth: Field, has_scores: bool) -> dict[str, Field]:
-    """Claim the columns with unfamiliar names that hold the truth's classes, unless they could well be features."""
-    rest = sample.unfamiliar(in_truth_file=False)
-    if has_scores and sample.table.has_header:
-        return {}
-    if truth.holds_sets:
-        fitting = [column for column in rest if is_list(sample.series(column)) and not sample.has_fractions(column)]
-    else:
-        classes = sample.classes(truth.column)
-        is_alone = len(rest) == 1 and (bool(sample.truth_file) or not sample.table.has_header)
-        fitting = [column for column in rest if is_alone or _fits(sample, column, classes)]
-        fitting = [column for column in fitting if not holds_scores(sample, column, classes)]
-    if len(fitting) < len(rest) and not (len(fitting) == 1 and is_text(sample, fitting[0])):
-        fitting = _among_others(sample, truth, fitting, len(rest))
-    return {c: label_field(sample, c, "values" if sample.table.has_header else "position") for c in fitting}
+    search = _Search(sample, truth)
+    for rule in _RULES:
+        if preds := rule(search):
+            return preds
+    return {}

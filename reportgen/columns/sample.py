@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from reportgen.columns.patterns import Family, Pattern, patterns
+from reportgen.columns.patterns import PLACEHOLDER, Family, Pattern, patterns
 from reportgen.core.arrays import Array
 from reportgen.findings.finding import Finding
 from reportgen.read.cells.labels import as_text, is_list, parse_labels
@@ -16,51 +16,71 @@ from reportgen.read.cells.spelling import BOOLEANS, Spelling, loose
 from reportgen.read.limits import MOST_CLASSES
 from reportgen.read.table import Request, Table
 from reportgen.read.vocabulary import IGNORE_INDEX, MISSING_WORDS, plain, role_of
-from reportgen.words.messages import option, quoted, suggestion, tr
+from reportgen.words.messages import message, option, quoted, suggestion
+
+NAMELESS_PREFIX = "column "  # as in `column 3`, which a column without a header is called
+SUM_TOLERANCE = 0.02  # how far from 1 the sum of rounded probabilities may be
 
 _NO_CLASSES = MISSING_WORDS | {IGNORE_INDEX}
 _FLAGS = {*BOOLEANS, *BOOLEANS.values()}
+_INDEX_PREFIXES = (NAMELESS_PREFIX, "Unnamed: ", "...", "__index")
+
+_MOST_DIGITS_IN_POSITION = 6
+_HUGE = 1e100  # A number this large counts as a gap.
+_NUMBERS_PER_STRAY_WORD = 3  # A numeric column has more than so many.
+_VECTORS_READ = 200
+_LEAST_SHARE_OF_ONE_WIDTH = 0.8
+_CONFIDENCE_TOLERANCE = 0.005
+_SHARE_THAT_SUMS_TO_ONE = 0.95
+_FEWEST_ROWS_OF_INDEX = 6
 
 
 def locate(table: Table, wanted: str, role: str, names: Mapping[str, str] | None = None) -> str:
-    """Find the column that an option means: by its name, by a name that is alike, or by its number."""
+    """Find the column that an option means: by its name, by a name that is alike, or by its number.
+
+    `names` maps the columns to choose from to their names in their file. By default they are all of the table's.
+    """
     names = names or {column: column for column in table.columns}
-    exact = [column for column, name in names.items() if wanted.strip() in (name, column)]
-    alike = [column for column, name in names.items() if plain(name) == plain(wanted) != ""]
-    if exact or len(alike) == 1:
-        return (exact or alike)[0]
-    if wanted.isdecimal() and len(wanted) < 7 and 1 <= int(wanted) <= len(names):
+    for column, name in names.items():
+        if wanted.strip() in (name, column):
+            return column
+
+    plain_wanted = plain(wanted)
+    alike = [column for column, name in names.items() if plain(name) == plain_wanted]
+    if plain_wanted and len(alike) == 1:
+        return alike[0]
+
+    is_number = wanted.isdecimal() and len(wanted) <= _MOST_DIGITS_IN_POSITION
+    if is_number and 1 <= int(wanted) <= len(names):
         return list(names)[int(wanted) - 1]
-    raise table.error(
-        tr(
-            "{flag} {wanted} is not a column. {choices}",
-            flag=option(role),
-            wanted=quoted(wanted),
-            choices=suggestion(wanted, names.values()),
-        ),
-    )
+
+    choices = suggestion(wanted, names.values())
+    raise table.error(message("columns.not_a_column", flag=option(role), wanted=quoted(wanted), choices=choices))
 
 
 class Sample:
-    """The state of one table's detection: facts about its columns, those still free, and what was assumed."""
+    """The state of one table's detection: facts about its columns, those still free, and what was assumed.
+
+    A column is free until a rule claims it for a role. The facts are of the sampled rows, unless they say otherwise.
+    """
 
     def __init__(self, table: Table, spelling: Spelling, truth_file: Mapping[str, str] | None = None) -> None:
         """`truth_file` maps the columns that were joined from a truth file to their names there."""
-        self.table, self.spelling, self.truth_file = table, spelling, truth_file or {}
+        self.table = table
+        self.spelling = spelling
+        self.truth_file = truth_file or {}
         self.notes: list[Finding] = []
         self.target = ""  # the truth's name, once it is known
         self._free = dict.fromkeys(table.columns)
-        self.role = cache(lambda column: role_of(self.name(column)))
-        self.labels, self.all_labels = cache(self._labels), cache(self._all_labels)
-        self.numbers, self.vectors = cache(self._numbers), cache(self._vectors)
 
-    def name(self, column: str) -> str:
-        """Return the column's name in its file."""
-        return self.truth_file.get(column, column)
+        # Many rules ask for these, so each is worked out once for a column.
+        self.role = cache(self._role)
+        self.labels = cache(self._labels)
+        self.all_labels = cache(self._all_labels)
+        self.numbers = cache(self._numbers)
+        self.vectors = cache(self._vectors)
 
-    def series(self, column: str) -> pl.Series:
-        """Return the column's sampled cells."""
-        return self.table.sample.frame.get_column(column)
+    # Which columns are free
 
     def claim(self, columns: Iterable[str]) -> None:
         """Mark columns as having a role."""
@@ -79,49 +99,76 @@ class Sample:
 
     def unfamiliar(self, in_truth_file: bool | None = None) -> list[str]:
         """List the free columns whose names suggest nothing, less those that number the rows."""
-        return [c for c in self.free(in_truth_file) if self.role(c) is None and not self.is_index(c)]
+        free = self.free(in_truth_file)
+        return [column for column in free if self.role(column) is None and not self.is_index(column)]
 
     def named(self, role: str, in_truth_file: bool | None = None) -> list[str]:
         """List the free columns whose names suggest this role."""
         return [column for column in self.free(in_truth_file) if self.role(column) == role]
 
+    # What a column holds
+
+    @property
+    def rows(self) -> int:
+        """Count the sampled rows."""
+        return self.table.sample.frame.height
+
+    def series(self, column: str) -> pl.Series:
+        """Return the column's sampled cells."""
+        return self.table.sample.frame.get_column(column)
+
     def _labels(self, column: str) -> frozenset[str]:
-        found = None if is_list(self.series(column)) else parse_labels(self.series(column), self.spelling)
-        return frozenset(found.used() if found else ())
+        """Return the column's distinct labels. A column of lists has none."""
+        cells = self.series(column)
+        if is_list(cells):
+            return frozenset()
+        labels = parse_labels(cells, self.spelling)
+        return frozenset(labels.used() if labels else ())
 
     def _all_labels(self, column: str) -> frozenset[str]:
         """Read the whole column, for when the sample may have missed a rare class."""
-        found = set(self.labels(column))
-        for part in [] if self.table.sample_is_whole or not found else self.table.parts():
+        sampled = self.labels(column)
+        if self.table.sample_is_whole or not sampled:
+            return sampled
+        seen = set(sampled)
+        for part in self.table.parts():
             labels = parse_labels(part.read(Request((column,))).frame.to_series(), self.spelling, MOST_CLASSES)
-            if labels is None or len(found) > MOST_CLASSES:
+            if labels is None or len(seen) > MOST_CLASSES:
                 break
-            found |= labels.used()
-        return frozenset(found)
+            seen |= labels.used()
+        return frozenset(seen)
 
     def classes(self, column: str) -> set[str]:
         """Return the column's labels, loosely spelt and without words such as NA."""
         return {loose(label) for label in self.labels(column) if label.casefold() not in _NO_CLASSES}
 
+    def as_class(self, text: str) -> str:
+        """Spell a text, such as a part of a column's name, as `classes` would."""
+        return loose(self.spelling.name(text))
+
     def _numbers(self, column: str) -> Array | None:
         """Return the values, if most cells are numbers. A stray word is reported later, with its line."""
-        if is_list(self.series(column)):
+        cells = self.series(column)
+        if is_list(cells):
             return None
-        values, unread = parse_numbers(self.series(column), self.spelling.missing)
-        finite = np.where(np.abs(values) < 1e100, values, np.nan)
-        return finite if np.count_nonzero(~np.isnan(values)) > 3 * len(unread) else None
+        values, unread = parse_numbers(cells, self.spelling.missing)
+        if np.count_nonzero(~np.isnan(values)) <= _NUMBERS_PER_STRAY_WORD * len(unread):
+            return None
+        return np.where(np.abs(values) < _HUGE, values, np.nan)
 
     def _vectors(self, column: str) -> Array | None:
         """Return (rows, width) values, if the cells are lists of numbers, mostly of one length."""
-        if not is_list(self.series(column)):
+        cells = self.series(column)
+        if not is_list(cells):
             return None
-        lists = as_lists(self.series(column).head(200)).drop_nulls()
-        sizes = lists.list.len().to_numpy()
-        width = int(np.bincount(sizes).argmax()) if len(sizes) else 0
-        if not width or np.mean(sizes == width) < 0.8:
+        lists = as_lists(cells.head(_VECTORS_READ)).drop_nulls()
+        lengths = lists.list.len().to_numpy()
+        width = int(np.bincount(lengths).argmax()) if len(lengths) else 0
+        if not width or np.mean(lengths == width) < _LEAST_SHARE_OF_ONE_WIDTH:
             return None
-        values, unread = parse_numbers(lists.filter(sizes == width).explode(), ())
-        return values.reshape(-1, width) if len(unread) * 2 < len(values) else None
+        values, unread = parse_numbers(lists.filter(lengths == width).explode(), ())
+        are_mostly_numbers = len(unread) * 2 < len(values)
+        return values.reshape(-1, width) if are_mostly_numbers else None
 
     def is_numeric(self, column: str) -> bool:
         """Tell whether most cells are single numbers."""
@@ -134,98 +181,127 @@ class Sample:
     def has_fractions(self, column: str) -> bool:
         """Tell whether the column holds numbers, of which some are not whole."""
         values = self.vectors(column) if self.is_vector(column) else self.numbers(column)
-        return values is not None and bool((values - np.floor(np.nan_to_num(values, posinf=0, neginf=0)) > 0).any())
+        if values is None:
+            return False
+        whole_parts = np.floor(np.nan_to_num(values, posinf=0, neginf=0))
+        return bool((values - whole_parts > 0).any())
 
     def within_unit(self, column: str, low: float = 0.0) -> bool:
         """Tell whether the column holds numbers from `low` to 1."""
-        return (values := self.numbers(column)) is not None and not ((values < low) | (values > 1)).any()
+        values = self.numbers(column)
+        if values is None:
+            return False
+        return not ((values < low) | (values > 1)).any()
 
     def could_be_confidence(self, column: str, classes: int) -> bool:
         """Tell whether this could be the probability of the likeliest of K classes, which is never under 1/K."""
-        return self.within_unit(column, max(0.0, 1 / max(2, classes) - 0.005))
+        lowest = 1 / max(2, classes) - _CONFIDENCE_TOLERANCE
+        return self.within_unit(column, low=max(0.0, lowest))
 
     def is_flags(self, column: str) -> bool:
         """Tell whether the cells are all 0 or 1, or vectors of them."""
-        if (vectors := self.vectors(column)) is not None:
-            return vectors.shape[1] > 1 and bool(np.isin(vectors[~np.isnan(vectors)], (0, 1)).all())
-        found = {label for label in self.labels(column) if label.casefold() not in MISSING_WORDS}
-        return bool(found) and found <= _FLAGS | {self.spelling.name(label) for label in _FLAGS}
+        vectors = self.vectors(column)
+        if vectors is not None:
+            values = vectors[~np.isnan(vectors)]
+            return vectors.shape[1] > 1 and bool(np.isin(values, (0, 1)).all())
+        labels = {label for label in self.labels(column) if label.casefold() not in MISSING_WORDS}
+        renamed_flags = {self.spelling.name(label) for label in _FLAGS}
+        return bool(labels) and labels <= _FLAGS | renamed_flags
 
     def is_unique(self, column: str) -> bool:
         """Tell whether no cell repeats."""
-        series = self.series(column)
-        return not is_list(series) and as_text(series).n_unique() == len(series)
+        cells = self.series(column)
+        return not is_list(cells) and as_text(cells).n_unique() == len(cells)
 
     def is_index(self, column: str) -> bool:
         """Tell whether this is a nameless column that numbers the rows, as pandas and R write."""
-        is_unnamed = self.name(column).startswith(("column ", "Unnamed: ", "...", "__index"))
-        if not is_unnamed or self.has_fractions(column):
+        if not self.name(column).startswith(_INDEX_PREFIXES) or self.has_fractions(column):
             return False
         if self.table.has_header and not self.truth_file:
             return True
-        return self.is_unique(column) and len(self.series(column)) > 5
+        return self.is_unique(column) and self.rows >= _FEWEST_ROWS_OF_INDEX
 
-    def stacked(self, columns: Iterable[str]) -> Array:
+    def complete_cases(self, columns: Iterable[str]) -> Array:
         """Return numeric columns as (columns, rows), without the rows that have a gap."""
         values = np.array([self.numbers(column) for column in columns], dtype=float)
-        return values[:, ~np.isnan(values).any(axis=0)]
+        has_gap = np.isnan(values).any(axis=0)
+        return values[:, ~has_gap]
 
     def sum_to_one(self, columns: Iterable[str]) -> bool:
         """Tell whether numeric columns are the probabilities of rival classes."""
         columns = list(columns)
-        values = self.stacked(columns) if len(columns) > 1 else np.empty(0)
-        return bool(values.size) and values.min() >= 0 and bool(np.mean(np.abs(values.sum(axis=0) - 1) <= 0.02) > 0.95)
+        if len(columns) < 2:
+            return False
+        values = self.complete_cases(columns)
+        if not values.size or values.min() < 0:
+            return False
+        row_sums_to_one = np.abs(values.sum(axis=0) - 1) <= SUM_TOLERANCE
+        return bool(np.mean(row_sums_to_one) > _SHARE_THAT_SUMS_TO_ONE)
+
+    # What the columns' names say
+
+    def name(self, column: str) -> str:
+        """Return the column's name in its file."""
+        return self.truth_file.get(column, column)
+
+    def by_name(self, columns: Iterable[str]) -> dict[str, str]:
+        """Map the names that these columns have in their files to the columns."""
+        return {self.name(column): column for column in columns}
+
+    def _role(self, column: str) -> str | None:
+        """Return the role that the column's name suggests, which need not be the one that it gets."""
+        return role_of(self.name(column))
 
     def families(self, columns: Iterable[str], role: str) -> dict[Pattern, Family]:
         """Group columns whose names differ in one part, and are otherwise the role's words."""
-        found: dict[Pattern, Family] = defaultdict(dict)
+        families: dict[Pattern, Family] = defaultdict(dict)
         for column in columns:
             for pattern, middle in patterns(self.name(column), role, self.target):
-                found[pattern][middle] = column
-        return found
+                families[pattern][middle] = column
+        return families
 
-    def worded_families(self, role: str, widely: bool = False) -> list[Family]:
+    def worded_families(self, role: str, with_named: bool = False) -> list[Family]:
         """List families such as `pred_svm` and `pred_forest`: the largest first, then by the fullest pattern.
 
-        `widely` lets in the columns whose whole name is the role's.
+        `with_named` lets in the columns whose whole name is the role's. `score_logit` is all familiar words, and
+        still belongs with `score_bayes`.
         """
         families = self.families(self.unfamiliar(in_truth_file=False), role)
-        for pattern, named in self.families(self.named(role, in_truth_file=False) if widely else (), role).items():
-            if pattern in families:  # `score_logit` is all familiar words, and still a fellow of `score_bayes`.
-                families[pattern] = dict(sorted((families[pattern] | named).items(), key=self._position))
+        named = self.named(role, in_truth_file=False) if with_named else []
+        for pattern, members in self.families(named, role).items():
+            if pattern in families:
+                families[pattern] = self._in_table_order(families[pattern] | members)
         ordered = sorted(families, key=lambda pattern: (-len(families[pattern]), -len(str(pattern))))
         return [families[pattern] for pattern in ordered if pattern.names_role(role)]
 
-    def _position(self, member: tuple[str, str]) -> int:
-        return self.table.columns.index(member[1])
+    def _in_table_order(self, family: Family) -> Family:
+        ordered = sorted(family, key=lambda middle: self.table.columns.index(family[middle]))
+        return {middle: family[middle] for middle in ordered}
 
     def matching(self, wanted: str, columns: Iterable[str], role: str) -> Family:
         """Find the columns that fit an option's pattern, such as `prob_{class}`."""
-        pattern = Pattern(*wanted.split("{class}", 1))
-        found = {middle: column for column in columns if (middle := pattern.middle(self.name(column)))}
-        if not found:
+        before, after = wanted.split(PLACEHOLDER, 1)
+        pattern = Pattern(before, after)
+        family = {}
+        for column in columns:
+            if middle := pattern.middle(self.name(column)):
+                family[middle] = column
+        if not family:
             choices = suggestion(wanted, self.table.columns)
-            raise self.table.error(
-                tr(
-                    "no column fits {flag} {wanted}. {choices}",
-                    flag=option(role),
-                    wanted=quoted(wanted),
-                    choices=choices,
-                ),
-            )
-        return found
+            problem = message("columns.no_column_fits", flag=option(role), wanted=quoted(wanted), choices=choices)
+            raise self.table.error(problem)
+        return family
 
     def class_names(self, middles: Sequence[str] | Family) -> tuple[str, ...]:
         """Name the classes of a family. Columns without a header are named by their position."""
-        if all(middle.startswith("column ") for middle in middles):
-            return self.positions(len(middles))
+        if all(middle.startswith(NAMELESS_PREFIX) for middle in middles):
+            return self.positional_classes(len(middles))
         return tuple(map(self.spelling.name, middles))
 
-    def positions(self, width: int) -> tuple[str, ...]:
+    def positional_classes(self, width: int) -> tuple[str, ...]:
         """Name the places of a vector: by the table's list of classes, or else 0, 1, 2..."""
         given = self.table.classes
         if given is not None and len(given) != width:
-            raise self.table.error(
-                tr("{count} classes are named, but each row has {width} values.", count=len(given), width=width),
-            )
-        return tuple(map(self.spelling.name, given or map(str, range(width))))
+            raise self.table.error(message("columns.classes_and_width_differ", count=len(given), width=width))
+        names = given or [str(position) for position in range(width)]
+        return tuple(map(self.spelling.name, names))

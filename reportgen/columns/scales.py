@@ -1,78 +1,118 @@
 """The scale of a column: separators for thousands, logits, logarithms, or ordered categories."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from reportgen.columns.model_columns import Field, ModelColumns
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import SUM_TOLERANCE, Sample
 from reportgen.core.arrays import Array
-from reportgen.findings import of_columns
+from reportgen.errors import InputError
+from reportgen.findings.of_columns import Rescaled
 from reportgen.options.inputs import InputOptions
+from reportgen.options.reading import ReadingOptions
 from reportgen.read.cells.numbers import thousands_marks
 from reportgen.read.vocabulary import plain
-from reportgen.words.messages import tr
-
-_ROUNDING = 0.02
-
-
-def _thousands(sample: Sample, model: ModelColumns) -> dict[str, str]:
-    """Decide once for each column of amounts, so that all parts of a table are read alike."""
-    lone_score = model.scores.column if model.scores and model.scores.kind == "score" else None
-    columns = (lone_score, model.column("weight"), model.column("count"), model.column("value"), *model.slices.values())
-    return {
-        column: thousands_marks(
-            sample.series(column),
-            lambda row, problem, column=column: sample.table.sample.error(row, column, problem),  # type: ignore[misc]
-            whole=column == model.column("count"),
-            delimiter=sample.table.details.get("delimiter", ""),
-        )
-        for column in columns
-        if column is not None
-    }
-
-
-def _sampled_scores(sample: Sample, field: Field) -> Array:
-    """Return (columns, rows), or no rows if some column is not of numbers."""
-    if (vectors := sample.vectors(field.column)) is not None:
-        return vectors[~np.isnan(vectors).any(axis=1)].T
-    return sample.stacked(field.columns) if all(map(sample.is_numeric, field.columns)) else np.empty((0, 0))
-
-
-def _add_up_to_one(values: Array) -> bool:
-    return len(values) > 1 and values.min() >= 0 and bool((np.abs(values.sum(axis=0) - 1) <= _ROUNDING).all())
-
-
-def _as_probabilities(sample: Sample, model: ModelColumns, options: InputOptions) -> Field | None:
-    """Mark scores that are logits, by --softmax, or logarithms of probabilities, by their values."""
-    field = model.scores
-    if field is None or not (values := _sampled_scores(sample, field)).size:
-        return field
-    are_rivals = len(values) > 1 and (model.one_hot or not model.truth.holds_sets)
-    if options.reading.softmax:
-        if _add_up_to_one(values):
-            raise sample.table.error(tr("the scores are probabilities already. Leave out {option:softmax}."))
-        if not are_rivals:
-            sample.notes.append(of_columns.Rescaled(kind="sigmoid", files=[sample.table.name]))
-        return replace(field, to_probability="softmax" if are_rivals else "sigmoid")
-    # A threshold that was given is in the file's own units.
-    if options.reading.threshold or not values.min() < 0 or values.max() > 0:
-        return field
-    if _add_up_to_one(np.exp(values)) if are_rivals else re.search("logp", plain(field.column)):
-        sample.notes.append(of_columns.Rescaled(kind="log_probabilities", files=[sample.table.name]))
-        return replace(field, to_probability="exp")
-    return field
+from reportgen.words.messages import message
 
 
 def with_scales(sample: Sample, models: list[ModelColumns], options: InputOptions) -> list[ModelColumns]:
     """Say how to read the numbers of one table's models, and which of its columns have an order of their own."""
-    kinds = {column: sample.series(column).dtype for column in (models[0].truth.column, *models[0].slices.values())}
-    orders = {
-        c: tuple(map(sample.spelling.name, kind.categories)) for c, kind in kinds.items() if isinstance(kind, pl.Enum)
-    }
-    thousands = {column: marks for model in models for column, marks in _thousands(sample, model).items()}
+    orders = _category_orders(sample, models[0])
+
+    # This is decided once for each column, so that all parts of a table are read alike.
+    thousands = {}
+    for model in models:
+        for column in _amount_columns(model):
+            thousands[column] = _thousands_marks(sample, column, are_counts=column == model.column("count"))
+
     return [
-        replace(m, thousands=thousands, orders=orders, scores=_as_probabilities(sample, m, options)) for m in models
+        replace(model, thousands=thousands, orders=orders, scores=_as_probabilities(sample, model, options.reading))
+        for model in models
     ]
+
+
+def _category_orders(sample: Sample, model: ModelColumns) -> dict[str, tuple[str, ...]]:
+    """Return the categories in their order, by column, where the truth or a slice is an ordered categorical."""
+    orders = {}
+    for column in (model.truth.column, *model.slices.values()):
+        dtype = sample.series(column).dtype
+        if isinstance(dtype, pl.Enum):
+            orders[column] = tuple(map(sample.spelling.name, dtype.categories))
+    return orders
+
+
+def _amount_columns(model: ModelColumns) -> list[str]:
+    """List the columns whose numbers may be large enough to have separators for thousands."""
+    columns = []
+    if model.scores and model.scores.kind == "score":
+        columns.append(model.scores.column)
+    columns += [model.others[role].column for role in ("weight", "count", "value") if role in model.others]
+    columns += model.slices.values()
+    return columns
+
+
+def _thousands_marks(sample: Sample, column: str, are_counts: bool) -> str:
+    """Return the marks that separate a column's thousands."""
+
+    def error_at(row: int, problem: str) -> InputError:
+        return sample.table.sample.error(row, column, problem)
+
+    delimiter = sample.table.details.get("delimiter", "")
+    return thousands_marks(sample.series(column), error_at, whole=are_counts, delimiter=delimiter)
+
+
+def _as_probabilities(sample: Sample, model: ModelColumns, reading: ReadingOptions) -> Field | None:
+    """Mark scores that are logits, by --softmax, or logarithms of probabilities, by their values."""
+    scores = model.scores
+    if scores is None:
+        return None
+    values = _sampled_scores(sample, scores)
+    if not values.size:
+        return scores
+    has_one_label = model.one_hot or not model.truth.holds_sets
+    are_rivals = len(values) > 1 and has_one_label
+    files = [sample.table.name]
+
+    if reading.softmax:
+        if _add_up_to_one(values):
+            raise sample.table.error(message("columns.already_probabilities"))
+        if are_rivals:
+            return replace(scores, to_probability="softmax")
+        sample.notes.append(Rescaled(kind="sigmoid", files=files))
+        return replace(scores, to_probability="sigmoid")
+
+    # A threshold that was given is in the file's own units.
+    if not reading.threshold and _are_log_probabilities(values, scores.column, are_rivals):
+        sample.notes.append(Rescaled(kind="log_probabilities", files=files))
+        return replace(scores, to_probability="exp")
+    return scores
+
+
+def _sampled_scores(sample: Sample, scores: Field) -> Array:
+    """Return (columns, rows) without the rows that have a gap; or no rows if some column is not of numbers."""
+    vectors = sample.vectors(scores.column)
+    if vectors is not None:
+        has_gap = np.isnan(vectors).any(axis=1)
+        return vectors[~has_gap].T
+    if all(map(sample.is_numeric, scores.columns)):
+        return sample.complete_cases(scores.columns)
+    return np.empty((0, 0))
+
+
+def _are_log_probabilities(values: Array, column: str, are_rivals: bool) -> bool:
+    """Tell whether scores are logarithms. Those of rival classes show it by their sum, and others by their name."""
+    are_negative = values.min() < 0 and values.max() <= 0
+    if not are_negative:
+        return False
+    if are_rivals:
+        return _add_up_to_one(np.exp(values))
+    return "logp" in plain(column)
+
+
+def _add_up_to_one(values: Array) -> bool:
+    """Tell whether (columns, rows) scores are probabilities of rival classes in every row."""
+    if len(values) < 2 or values.min() < 0:
+        return False
+    return bool((np.abs(values.sum(axis=0) - 1) <= SUM_TOLERANCE).all())

@@ -1,75 +1,90 @@
-"""Finding the truth: by name, and then by values."""
+"""Finding the truth: by name, then by values, and last by position. `_RULES` has the order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from reportgen.columns.labels import are_equivalent, flags_field, label_field, one_of, overlap
+from reportgen.columns.labels import (
+    are_equivalent,
+    flags_field,
+    label_field,
+    only_candidate,
+    overlap,
+    unfamiliar_flags,
+)
 from reportgen.columns.model_columns import Field
-from reportgen.columns.patterns import patterns
+from reportgen.columns.patterns import PLACEHOLDER, middles, worded_middles
 from reportgen.columns.sample import Sample
 from reportgen.errors import InputError
 from reportgen.read.cells.labels import as_ids
-from reportgen.read.cells.spelling import is_fraction, loose
+from reportgen.read.cells.spelling import is_fraction
 from reportgen.read.vocabulary import plain, role_of, words_of
-from reportgen.words.messages import listed, names_remedy, quoted, tr
+from reportgen.words.messages import listed, message, quoted
 
-_NOT_LABELS = ("other", "id", "row_number", "fold", "repeat", "count", "weight", "score", "model", "dataset", "pred")
-
-
-def _agreement(sample: Sample, one: str, other: str) -> float:
-    left, right = (as_ids(sample.series(column)).str.to_lowercase() for column in (one, other))
-    return float(np.mean((left == right).fill_null(False).to_numpy()))
-
-
-def _sharing_classes(sample: Sample, candidates: Sequence[str], preds: Sequence[str]) -> list[str]:
-    """Keep the candidates that hold the predictions' classes."""
-    classes = sample.classes
-    pairs = [(c, p) for c in candidates for p in preds if overlap(classes(p), classes(c))]
-    pairs = [(c, p) for c, p in pairs if len(classes(c)) <= max(20, 3 * len(classes(p)))]
-    exact = [(c, p) for c, p in pairs if classes(c) == classes(p)]
-    # A 0/1 feature must not win over a truth with one more class, which the model never predicts.
-    best = max((_agreement(sample, *pair) for pair in exact), default=-1.0)
-    return list(dict.fromkeys(c for c, p in pairs if (c, p) in exact or _agreement(sample, c, p) > best))
+# A column whose name suggests one of these roles is not the truth.
+_OTHER_ROLES = ("other", "id", "row_number", "fold", "repeat", "count", "weight", "score", "model", "dataset", "pred")
+_FEW_CLASSES = 20  # So many distinct values are plausible as classes, without other evidence.
+_MOST_CLASSES_PER_PREDICTED_CLASS = 3
+_FEWEST_CONTINUOUS_VALUES = 4
 
 
-def _sharing_scored_classes(sample: Sample, candidates: Sequence[str]) -> list[str]:
-    """Keep the candidates whose labels turn up in the names of score columns."""
-    numeric = filter(sample.has_fractions, sample.unfamiliar(in_truth_file=False))
-    scored = {loose(sample.spelling.name(middle)) for column in numeric for _, middle in patterns(column, "score")}
-    return [c for c in candidates if 0 < len(sample.classes(c)) <= 2 * len(sample.classes(c) & scored)]
+@dataclass
+class _Search:
+    """What the rules choose from."""
+
+    sample: Sample
+    preds: Sequence[str]  # the columns that are, or are likely to be, predicted labels
+
+    @cached_property
+    def weakly_named(self) -> list[str]:
+        """List the columns such as `label` and `class`, whose names a prediction or a feature can have too."""
+        named = self.sample.named("weak_truth", in_truth_file=True)
+        return [column for column in named if column not in self.preds]
+
+    @cached_property
+    def candidates(self) -> list[str]:
+        """List the columns that nothing rules out as the truth."""
+        sample = self.sample
+        columns = [column for column in sample.free(in_truth_file=True) if sample.role(column) not in _OTHER_ROLES]
+        return [column for column in columns if column not in self.preds and not sample.is_index(column)]
+
+    @cached_property
+    def candidates_like_preds(self) -> list[str]:
+        """List the candidates that hold the predictions' classes. Without a header, position decides instead."""
+        if not self.sample.table.has_header:
+            return []
+        return self.with_predicted_classes(self.candidates)
+
+    def with_predicted_classes(self, columns: Sequence[str]) -> list[str]:
+        """Keep the columns that hold the predictions' classes."""
+        sample = self.sample
+        pairs = [(column, pred) for column in columns for pred in self.preds if _classes_fit(sample, column, pred)]
+        exact = [(column, pred) for column, pred in pairs if sample.classes(column) == sample.classes(pred)]
+
+        # A 0/1 feature must not win over a truth with one more class, which the model never predicts.
+        best_exact = max((_accuracy(sample, column, pred) for column, pred in exact), default=-1.0)
+        kept = [
+            column for column, pred in pairs if (column, pred) in exact or _accuracy(sample, column, pred) > best_exact
+        ]
+        return list(dict.fromkeys(kept))
 
 
-def _truth_flags(sample: Sample) -> Field | None:
-    """Find 0/1 columns: with a truth word in their names, or bare beside predictions of the same names."""
-    unfamiliar = sample.unfamiliar(in_truth_file=True)
-    flags = [column for column in unfamiliar if not sample.is_vector(column) and sample.is_flags(column)]
-    if len(flags) < 2:
-        return None
-    families = sample.families(flags, "truth")
-    worded = [pattern for pattern in families if pattern.names_role("truth") and len(families[pattern]) > 1]
-    if best := max(worded, key=lambda pattern: (len(families[pattern]), len(str(pattern))), default=None):
-        return flags_field(sample, families[best], str(best), "name")
-    predicted = {
-        middle
-        for column in sample.unfamiliar(in_truth_file=False)
-        for pattern, middle in patterns(column, "score")
-        if pattern.names_role("score") or (sample.truth_file and middle == column)
-    }
-    bare = {sample.name(column): column for column in flags if sample.name(column) in predicted}
-    if len(bare) < 2 and sample.truth_file and flags == unfamiliar:
-        bare = {sample.name(column): column for column in flags}
-    return flags_field(sample, bare, "{class}", "values") if len(bare) > 1 else None
+def _classes_fit(sample: Sample, column: str, pred: str) -> bool:
+    """Tell whether a column has the classes that are predicted, and not far more."""
+    classes = sample.classes(column)
+    predicted = sample.classes(pred)
+    most_classes = max(_FEW_CLASSES, _MOST_CLASSES_PER_PREDICTED_CLASS * len(predicted))
+    return overlap(predicted, classes) and len(classes) <= most_classes
 
 
-def _by_position(sample: Sample) -> str | None:
-    """Pick a truth file's one column, or the one that the other file has too; without a header, the first labels."""
-    rest = sample.unfamiliar(in_truth_file=True)
-    if sample.truth_file:
-        twins = [column for column in rest if sample.name(column) in sample.free(in_truth_file=False)]
-        return next((columns[0] for columns in (twins, rest) if len(columns) == 1), None)
-    labels = [column for column in rest if not sample.has_fractions(column)]
-    return labels[0] if not sample.table.has_header and len(labels) in (1, 2) and len(rest) > 1 else None
+def _accuracy(sample: Sample, truth: str, pred: str) -> float:
+    """Return the share of rows in which two columns have the same text, whatever its case."""
+    true_texts = as_ids(sample.series(truth)).str.to_lowercase()
+    predicted_texts = as_ids(sample.series(pred)).str.to_lowercase()
+    is_right = (true_texts == predicted_texts).fill_null(False)
+    return float(np.mean(is_right.to_numpy()))
 
 
 def _with_word(columns: Sequence[str], *roles: str) -> list[str]:
@@ -77,97 +92,204 @@ def _with_word(columns: Sequence[str], *roles: str) -> list[str]:
     return [column for column in columns if any(role_of(word) in roles for word in words_of(column))]
 
 
-def _no_truth(sample: Sample) -> InputError:
-    table = sample.table
-    columns = listed(map(sample.name, table.columns), 12)
-    above = {plain(cell) for row in (table.columns, *table.titles) for name in row for cell in name.split()}
-    if {"precision", "recall"} <= above:
-        return table.error(
-            tr(
-                "this is a table of finished metrics, which has lost the counts behind them. Give a row for each "
-                "example, or the confusion matrix.",
-            ),
-        )
-    if len(table.columns) == 1 and not sample.truth_file:
-        return table.error(
-            tr(
-                "there is one column, {columns}. If it holds predictions, give the truth with {option:truth_file}. "
-                "If it is several, give {option:delimiter}. A confusion matrix needs the same classes on both axes.",
-                columns=columns,
-            ),
-        )
-    return table.error(
-        tr(
-            "cannot tell which column holds the true labels; there are {columns}. Name it with {option:truth}, "
-            "and the model's output with {option:pred} or {option:score}; or give {option:truth_file}.",
-            columns=columns,
-        ),
-    )
+def _claim_by_name(sample: Sample, columns: Sequence[str]) -> Field | None:
+    """Claim the column that a rule found by its name, if there is any."""
+    if not columns:
+        return None
+    return only_candidate(sample, columns, "truth", "name")
 
 
-def check_is_no_matrix(sample: Sample) -> None:
-    """Refuse a square of counts whose rows and columns name different things. It would pass for a few examples."""
-    first, *others = sample.table.columns
-    if not 1 < len(sample.series(first)) == len(others) or not sample.is_unique(first) or sample.is_numeric(first):
-        return
-    are_counts = all(sample.is_numeric(c) and not sample.has_fractions(c) for c in others)
-    if are_counts and sample.stacked(others).max(initial=0) > len(others):
-        raise sample.table.error(
-            tr(
-                "this looks like a confusion matrix, but its rows are {series} and its columns {others}. Give both "
-                "the same names, or {remedy}.",
-                series=listed(sample.series(first)),
-                others=listed(others),
-                remedy=names_remedy(),
-            ),
-        )
+def _claim_by_values(sample: Sample, columns: Sequence[str]) -> Field | None:
+    """Claim the column that a rule found by its values, if there is any. Of several, a truth word decides."""
+    if not columns:
+        return None
+    worded = _with_word(columns, "truth", "weak_truth")
+    return only_candidate(sample, worded or columns, "truth", "values")
+
+
+def _truth_name(search: _Search) -> Field | None:
+    """`y_true` or `actual`. Of several such columns, those with the predictions' classes come first."""
+    named = search.sample.named("truth", in_truth_file=True)
+    return _claim_by_name(search.sample, search.with_predicted_classes(named) or named)
+
+
+def _weak_name_with_predicted_classes(search: _Search) -> Field | None:
+    """`label` or `target`, with the same classes as `pred`."""
+    return _claim_by_name(search.sample, search.with_predicted_classes(search.weakly_named))
+
+
+def _name_within_prediction_name(search: _Search) -> Field | None:
+    """`Survived` beside `Survived_pred`."""
+    sample = search.sample
+    predicted = {middle for pred in search.preds for middle in middles(pred, "pred")}
+    for column in search.candidates:
+        if sample.name(column) in predicted:
+            return label_field(sample, column, "name")
+    return None
+
+
+def _weak_name(search: _Search) -> Field | None:
+    """`label` beside scores alone, or beside predictions that spell the classes another way.
+
+    A feature can be called `class`, so a column of any name that has the predictions' classes is preferred. But
+    labels that are as many as the predicted ones may be their names, and then both columns are candidates.
+    """
+    sample = search.sample
+    like_preds = search.candidates_like_preds
+    if not like_preds:
+        return _claim_by_name(sample, search.weakly_named)
+
+    predicted_classes = len(sample.classes(search.preds[0]))
+    named = [column for column in search.weakly_named if len(sample.classes(column)) == predicted_classes]
+    if not named:
+        return None
+    if are_equivalent(sample, named + like_preds):
+        return _claim_by_name(sample, like_preds)  # Take it in the predictions' words.
+    return _claim_by_name(sample, named + like_preds)
+
+
+def _worded_flags(search: _Search) -> Field | None:
+    """`true_cat` and `true_dog`, each 0 or 1."""
+    sample = search.sample
+    families = sample.families(unfamiliar_flags(sample, in_truth_file=True), "truth")
+    worded = [pattern for pattern, family in families.items() if pattern.names_role("truth") and len(family) > 1]
+    if not worded:
+        return None
+    largest = max(worded, key=lambda pattern: (len(families[pattern]), len(str(pattern))))
+    return flags_field(sample, families[largest], str(largest), "name")
+
+
+def _flags_named_in_outputs(search: _Search) -> Field | None:
+    """`cat` and `dog`, each 0 or 1, beside `prob_cat` and `prob_dog`; or in a truth file, beside `cat` and `dog`."""
+    sample = search.sample
+    flags = unfamiliar_flags(sample, in_truth_file=True)
+    if len(flags) < 2:
+        return None
+    outputs = sample.unfamiliar(in_truth_file=False)
+    predicted = {middle for column in outputs for middle in worded_middles(column, "score")}
+    if sample.truth_file:
+        predicted.update(outputs)
+    family = sample.by_name(column for column in flags if sample.name(column) in predicted)
+    if len(family) < 2:
+        return None
+    return flags_field(sample, family, PLACEHOLDER, "values")
+
+
+def _truth_file_of_flags(search: _Search) -> Field | None:
+    """A truth file of `cat` and `dog`, each 0 or 1, and no other unfamiliar column."""
+    sample = search.sample
+    if not sample.truth_file:
+        return None
+    flags = unfamiliar_flags(sample, in_truth_file=True)
+    if len(flags) < 2 or flags != sample.unfamiliar(in_truth_file=True):
+        return None
+    return flags_field(sample, sample.by_name(flags), PLACEHOLDER, "values")
+
+
+def _predicted_classes(search: _Search) -> Field | None:
+    """`species`, with the same classes as `pred`."""
+    return _claim_by_values(search.sample, search.candidates_like_preds)
+
+
+def _scored_classes(search: _Search) -> Field | None:
+    """`species`, which holds cat and dog, beside `prob_cat` and `prob_dog`. Half of its classes are enough."""
+    sample = search.sample
+    scores = filter(sample.has_fractions, sample.unfamiliar(in_truth_file=False))
+    scored = {sample.as_class(middle) for column in scores for middle in middles(column, "score")}
+
+    def is_scored(column: str) -> bool:
+        classes = sample.classes(column)
+        return bool(classes) and len(classes & scored) * 2 >= len(classes)
+
+    return _claim_by_values(sample, list(filter(is_scored, search.candidates)))
+
+
+def _truth_word_in_name(search: _Search) -> Field | None:
+    """`actual_churn`, with a few classes."""
+    sample = search.sample
+    worded = _with_word(search.candidates, "truth")
+    return _claim_by_name(sample, [column for column in worded if 1 < len(sample.classes(column)) <= _FEW_CLASSES])
+
+
+def _lone_column_of_truth_file(search: _Search) -> Field | None:
+    """`Survived` in a truth file: its one unfamiliar column that the other file has too, or its only one."""
+    sample = search.sample
+    if not sample.truth_file:
+        return None
+    unfamiliar = sample.unfamiliar(in_truth_file=True)
+    other_file = sample.free(in_truth_file=False)
+    in_both_files = [column for column in unfamiliar if sample.name(column) in other_file]
+    for columns in (in_both_files, unfamiliar):
+        if len(columns) == 1:
+            return label_field(sample, columns[0], "position")
+    return None
+
+
+def _first_labels_without_header(search: _Search) -> Field | None:
+    """Rows such as `cat,dog` or `1,0.83` without a header: the first of one or two columns of labels."""
+    sample = search.sample
+    if sample.truth_file or sample.table.has_header:
+        return None
+    unfamiliar = sample.unfamiliar()
+    labels = [column for column in unfamiliar if not sample.has_fractions(column)]
+    if len(unfamiliar) < 2 or len(labels) not in (1, 2):
+        return None
+    return label_field(sample, labels[0], "position")
+
+
+# A rule claims the truth and returns it, or returns None to leave it to the next. It refuses a table that it could
+# read in two ways.
+_RULES: tuple[Callable[[_Search], Field | None], ...] = (
+    _truth_name,
+    _weak_name_with_predicted_classes,
+    _name_within_prediction_name,
+    _weak_name,
+    _worded_flags,
+    _flags_named_in_outputs,
+    _truth_file_of_flags,
+    _predicted_classes,
+    _scored_classes,
+    _truth_word_in_name,
+    _lone_column_of_truth_file,
+    _first_labels_without_header,
+)
 
 
 def find_truth(sample: Sample, preds: Sequence[str]) -> Field:
     """Claim the truth's columns. `preds` are those that are, or are likely to be, predicted labels."""
-    strong = sample.named("truth", in_truth_file=True)
-    weak = [column for column in sample.named("weak_truth", in_truth_file=True) if column not in preds]
-    if named := _sharing_classes(sample, strong, preds) or strong or _sharing_classes(sample, weak, preds):
-        return one_of(sample, named, "truth", "name")
-    others = [c for c in sample.free(in_truth_file=True) if sample.role(c) not in _NOT_LABELS and c not in preds]
-    others = [column for column in others if not sample.is_index(column)]
-    predicted = {middle for column in preds for _, middle in patterns(column, "pred")}  # as in `Survived_pred`
-    if named := [column for column in others if sample.name(column) in predicted]:
-        return label_field(sample, named[0], "name")
-    sharing = _sharing_classes(sample, others, preds) if sample.table.has_header else []
-    # A feature can be called `class`. But labels that are as many as the predicted ones may be their names.
-    if weak := [c for c in weak if not sharing or len(sample.classes(c)) == len(sample.classes(preds[0]))]:
-        is_recoded = bool(sharing) and are_equivalent(sample, weak + sharing)  # Take it in the predictions' words.
-        return one_of(sample, sharing if is_recoded else weak + sharing, "truth", "name")
-    if flags := _truth_flags(sample):
-        return flags
-    if sharing := sharing or _sharing_scored_classes(sample, others):
-        return one_of(sample, _with_word(sharing, "truth", "weak_truth") or sharing, "truth", "values")
-    if worded := [c for c in _with_word(others, "truth") if 1 < len(sample.classes(c)) <= 20]:
-        return one_of(sample, worded, "truth", "name")
-    if column := _by_position(sample):
-        return label_field(sample, column, "position")
-    raise _no_truth(sample)
+    search = _Search(sample, preds)
+    for rule in _RULES:
+        if truth := rule(search):
+            return truth
+    raise _no_truth_error(sample)
+
+
+def _no_truth_error(sample: Sample) -> InputError:
+    """Make the error for a table in which no rule finds the truth."""
+    table = sample.table
+    headings = [heading for row in (table.columns, *table.titles) for heading in row]
+    words = {plain(word) for heading in headings for word in heading.split()}
+    if {"precision", "recall"} <= words:
+        return table.error(message("columns.finished_metrics"))
+
+    columns = listed(map(sample.name, table.columns), most=12)
+    if len(table.columns) == 1 and not sample.truth_file:
+        return table.error(message("columns.only_one_column", column=columns))
+    return table.error(message("columns.no_truth", columns=columns))
 
 
 def check_is_not_regression(sample: Sample, truth: Field) -> None:
     """Refuse a truth of continuous numbers, or of a share for each class."""
     if truth.kind == "flags" or not sample.has_fractions(truth.column):
         return
-    name, values, vectors = quoted(sample.name(truth.column)), sample.labels(truth.column), sample.vectors(truth.column)
+    name = quoted(sample.name(truth.column))
+    vectors = sample.vectors(truth.column)
     if vectors is not None and not ((vectors < 0) | (vectors > 1)).any():
-        raise sample.table.error(
-            tr("the truth column {name} holds soft labels. Give each row's likeliest class instead.", name=name),
-        )
-    if len(values) > 20 or (len(values) > 3 and len(values) * 2 > len(sample.series(truth.column))):
-        example = quoted(max(sorted(values), key=is_fraction))
-        rounding = tr("If they are soft labels, round them to 0 or 1. ") if sample.within_unit(truth.column) else ""
-        raise sample.table.error(
-            tr(
-                "the truth column {name} holds continuous numbers, such as {example}. That is regression data, and "
-                "reportgen judges classifiers. {rounding}If the labels are in another column, give {option:truth}.",
-                name=name,
-                example=example,
-                rounding=rounding,
-            ),
-        )
+        raise sample.table.error(message("columns.soft_labels", column=name))
+
+    values = sample.labels(truth.column)
+    seldom_repeat = len(values) >= _FEWEST_CONTINUOUS_VALUES and len(values) * 2 > sample.rows
+    if len(values) > _FEW_CLASSES or seldom_repeat:
+        example = max(sorted(values), key=is_fraction)
+        key = "columns.regression_or_soft_labels" if sample.within_unit(truth.column) else "columns.regression"
+        raise sample.table.error(message(key, column=name, example=quoted(example)))

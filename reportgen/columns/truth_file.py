@@ -1,6 +1,7 @@
 """Joins the truth from a separate file to a table of predictions."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -8,122 +9,186 @@ import polars as pl
 from reportgen.columns.sample import locate
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError
-from reportgen.findings import of_columns
+from reportgen.findings.of_columns import JoinedById, JoinedByOrder
 from reportgen.read.cells.labels import as_ids
 from reportgen.read.table import Chunk, Request, Table
 from reportgen.read.vocabulary import plain, role_of
-from reportgen.words.messages import listed, quoted, tr
+from reportgen.words.messages import listed, message, quoted
+
+_FEWEST_ROWS_TO_TELL_KEY = 6
 
 
-def _all_rows(table: Table) -> Chunk:
+class JoinedTable(NamedTuple):
+    """A table of predictions with the truth file's columns added."""
+
+    table: Table
+    truth_names: dict[str, str]  # from each added column to its name in the truth file
+
+
+class _File(NamedTuple):
+    """One side of the join."""
+
+    table: Table
+    rows: Chunk  # all of them
+
+    @property
+    def height(self) -> int:
+        """Count the rows."""
+        return self.rows.frame.height
+
+    def ids(self, column: str) -> pl.Series:
+        """Return a column's cells in the form in which ids are compared."""
+        return as_ids(self.rows.frame.get_column(column))
+
+
+class _IdColumns(NamedTuple):
+    """The column to join by, in each file."""
+
+    of_preds: str
+    of_truth: str
+
+
+def join_truth(table: Table, truth_table: Table, wanted_id: str | None) -> JoinedTable:
+    """Add a truth file's columns to a table: by id if both have one, and else by order.
+
+    `wanted_id` is the value of --id, which is empty to ask for a join by order.
+    """
+    preds = _read_file(table)
+    truth = _read_file(truth_table)
+
+    if id_columns := _id_columns(preds, truth, wanted_id):
+        truth = truth._replace(rows=truth.rows.take(_truth_rows_by_id(preds, truth, id_columns)))
+        keys = [id_columns.of_truth]
+        if wanted_id is None:
+            table = table.with_notes(JoinedById(files=[table.name], column=id_columns.of_preds))
+    else:
+        _check_same_height(preds, truth)
+        keys = [] if wanted_id == "" else _shared_keys(preds, truth)
+        table = table.with_notes(JoinedByOrder(files=[table.name]))
+
+    truth_names = {}
+    for name in truth_table.columns:
+        if name not in keys:
+            column = f"{name} (truth file)" if name in table.columns else name
+            truth_names[column] = name
+    if not truth_names:
+        raise truth_table.error(message("columns.truth_file_of_ids"))
+    joined_rows = _side_by_side(preds.rows, truth.rows, truth_names)
+    return JoinedTable(table=table.with_rows(joined_rows), truth_names=truth_names)
+
+
+def _read_file(table: Table) -> _File:
     """Read a table. In a single column, a blank line may be an empty set or a gap; either way it keeps its place."""
-    chunk = table.read(Request(table.columns, keep_blank=len(table.columns) == 1))
-    filled = np.flatnonzero(chunk.frame.to_series().is_not_null().to_numpy())
-    return chunk.take(np.arange(filled[-1] + 1)) if len(table.columns) == 1 and len(filled) else chunk
+    is_single_column = len(table.columns) == 1
+    rows = table.read(Request(table.columns, keep_blank=is_single_column))
+    if is_single_column:
+        filled = np.flatnonzero(rows.frame.to_series().is_not_null().to_numpy())
+        if len(filled):
+            rows = rows.take(np.arange(filled[-1] + 1))  # without the blank lines at the end
+    return _File(table, rows)
 
 
-def _ids(chunk: Chunk, column: str) -> pl.Series:
-    ids = as_ids(chunk.frame.get_column(column))
+def _id_columns(preds: _File, truth: _File, wanted: str | None) -> _IdColumns | None:
+    """Find the columns to join by. Of several that both files have, take the one with the most distinct ids."""
+    if wanted == "":
+        return None
+    if wanted is not None:
+        return _IdColumns(of_preds=locate(preds.table, wanted, "id"), of_truth=locate(truth.table, wanted, "id"))
+
+    pred_ids = _named_like_ids(preds.table)
+    truth_ids = _named_like_ids(truth.table)
+    if not pred_ids or not truth_ids:
+        return None
+    pairs = [_IdColumns(ours, theirs) for ours in pred_ids for theirs in truth_ids if plain(ours) == plain(theirs)]
+    if not pairs:
+        problem = message(
+            "columns.id_names_differ",
+            file=preds.table.name,
+            ids=listed(pred_ids),
+            truth_file=truth.table.name,
+            truth_ids=listed(truth_ids),
+        )
+        raise InputError(problem)
+    return max(pairs, key=lambda pair: truth.ids(pair.of_truth).n_unique())
+
+
+def _named_like_ids(table: Table) -> list[str]:
+    return [column for column in table.columns if role_of(column) in ("id", "row_number")]
+
+
+def _truth_rows_by_id(preds: _File, truth: _File, columns: _IdColumns) -> Array:
+    """Find the truth's row for each prediction. Each example needs one truth, and at least one prediction."""
+    pred_ids = _complete_ids(preds, columns.of_preds)
+    truth_ids = _complete_ids(truth, columns.of_truth)
+
+    repeated = (~truth_ids.is_first_distinct()).arg_true()
+    if len(repeated):
+        row = repeated[0]
+        raise truth.rows.error(row, columns.of_truth, message("columns.repeated_id", id=quoted(truth_ids[row])))
+
+    row_by_id = pl.DataFrame({"id": truth_ids}).with_row_index("row")
+    truth_rows = pl.DataFrame({"id": pred_ids}).join(row_by_id, on="id", how="left", maintain_order="left")["row"]
+    unknown = truth_rows.is_null().arg_true()
+    if len(unknown):
+        row = unknown[0]
+        problem = message("columns.unknown_id", file=truth.table.name, id=quoted(pred_ids[row]), count=len(unknown))
+        raise preds.rows.error(row, columns.of_preds, problem)
+
+    unpredicted = np.flatnonzero(np.bincount(truth_rows.to_numpy(), minlength=len(truth_ids)) == 0)
+    if len(unpredicted):
+        row = int(unpredicted[0])
+        first_id = quoted(truth_ids[row])
+        problem = message("columns.unpredicted_id", file=preds.table.name, id=first_id, count=len(unpredicted))
+        raise truth.rows.error(row, columns.of_truth, problem)
+    return truth_rows.to_numpy()
+
+
+def _complete_ids(file: _File, column: str) -> pl.Series:
+    """Return a file's ids, and refuse a gap among them."""
+    ids = file.ids(column)
     if ids.has_nulls():
-        problem = tr("the id is missing, so the row cannot be joined. Fill it in, or delete the row.")
-        raise chunk.error(ids.is_null().arg_true()[0], column, problem)
+        first_gap = ids.is_null().arg_true()[0]
+        raise file.rows.error(first_gap, column, message("columns.missing_id"))
     return ids
 
 
-def _rows_by_id(preds: Chunk, truth: Chunk, columns: tuple[str, str], files: tuple[str, str]) -> Array:
-    """Find the truth's row for each prediction. `columns` and `files` give the predictions' first."""
-    wanted, held = _ids(preds, columns[0]), _ids(truth, columns[1])
-    if len(twice := (~held.is_first_distinct()).arg_true()):
-        problem = tr("the id {held} is there twice. Give each example one truth.", held=quoted(held[twice[0]]))
-        raise truth.error(twice[0], columns[1], problem)
-    positions = pl.DataFrame({"id": held}).with_row_index("row")
-    rows = pl.DataFrame({"id": wanted}).join(positions, on="id", how="left", maintain_order="left")["row"]
-    if len(unknown := rows.is_null().arg_true()):
-        problem = tr(
-            "{files} has no id {wanted} ({count:,} such rows).",
-            files=files[1],
-            wanted=quoted(wanted[unknown[0]]),
-            count=len(unknown),
+def _check_same_height(preds: _File, truth: _File) -> None:
+    """Refuse to join files of different lengths by order."""
+    if preds.height != truth.height:
+        problem = message(
+            "columns.heights_differ",
+            file=preds.table.name,
+            rows=preds.height,
+            truth_file=truth.table.name,
+            truth_rows=truth.height,
         )
-        raise preds.error(unknown[0], columns[0], tr("{problem} Are the files of one test set?", problem=problem))
-    if len(unused := np.flatnonzero(np.bincount(rows.to_numpy(), minlength=len(held)) == 0)):
-        problem = tr(
-            "{files} has no row for the id {held} ({count:,} such ids).",
-            files=files[0],
-            held=quoted(held[int(unused[0])]),
-            count=len(unused),
-        )
-        raise truth.error(unused[0], columns[1], tr("{problem} Predict every example.", problem=problem))
-    return rows.to_numpy()
+        raise InputError(problem)
 
 
-def _shared_keys(table: Table, preds: Chunk, truth: Chunk) -> list[str]:
-    """List the columns that both have, and that tell the rows apart. Refuse one that is in another order."""
-    shared = []
-    for column in (c for c in preds.frame.columns if c in truth.frame.columns and truth.frame.height > 5):
-        ours, theirs = (as_ids(chunk.frame.get_column(column)) for chunk in (preds, truth))
-        if theirs.n_unique() == len(theirs) and ours.sort().equals(theirs.sort()):
-            if not ours.equals(theirs):
-                raise table.error(
-                    tr(
-                        "column {column} has the truth file's values in another order. "
-                        "Join by it with {option:id} {column}.",
-                        column=quoted(column),
-                    ),
-                )
-            shared.append(column)
-    return shared
+def _shared_keys(preds: _File, truth: _File) -> list[str]:
+    """List the columns that both files have, and that tell the rows apart. Refuse one that is in another order."""
+    if truth.height < _FEWEST_ROWS_TO_TELL_KEY:
+        return []
+    keys = []
+    for column in preds.rows.frame.columns:
+        if column not in truth.rows.frame.columns:
+            continue
+        pred_values = preds.ids(column)
+        truth_values = truth.ids(column)
+        is_unique = truth_values.n_unique() == len(truth_values)
+        if not is_unique or not pred_values.sort().equals(truth_values.sort()):
+            continue
+        if not pred_values.equals(truth_values):
+            raise preds.table.error(message("columns.key_in_another_order", column=quoted(column)))
+        keys.append(column)
+    return keys
 
 
-def _id_columns(table: Table, truth_table: Table, truth: Chunk, wanted: str | None) -> tuple[str, str] | None:
-    if wanted is not None:
-        return (locate(table, wanted, "id"), locate(truth_table, wanted, "id")) if wanted else None
-    ours, theirs = ([c for c in side.columns if role_of(c) in ("id", "row_number")] for side in (table, truth_table))
-    if pairs := [(a, b) for a in ours for b in theirs if plain(a) == plain(b)]:
-        return max(pairs, key=lambda pair: as_ids(truth.frame.get_column(pair[1])).n_unique())
-    if ours and theirs:
-        raise InputError(
-            tr(
-                "{table} has the ids {ours}, and {truth_table} has {theirs}. Give the id column the same name in "
-                "both; or join by order with {option:id=}.",
-                table=table.name,
-                ours=listed(ours),
-                truth_table=truth_table.name,
-                theirs=listed(theirs),
-            ),
-        )
-    return None
+def _side_by_side(preds: Chunk, truth: Chunk, truth_names: dict[str, str]) -> Chunk:
+    """Put the truth's columns beside the predictions'. A message about a row then names its place in both files."""
 
+    def place(row: int) -> str:
+        return message("columns.joined_place", place=preds.place(row), truth_place=truth.place(row))
 
-def join_truth(table: Table, truth_table: Table, wanted_id: str | None) -> tuple[Table, dict[str, str]]:
-    """Return the joined table, and the names that its new columns have in the truth file."""
-    preds, truth = _all_rows(table), _all_rows(truth_table)
-    if ids := _id_columns(table, truth_table, truth, wanted_id):
-        truth = truth.take(_rows_by_id(preds, truth, ids, (table.name, truth_table.name)))
-        keys = [ids[1]]
-        if wanted_id is None:
-            table = table.with_notes(of_columns.JoinedById(files=[table.name], column=ids[0]))
-    elif preds.frame.height != truth.frame.height:
-        raise InputError(
-            tr(
-                "{table} has {preds:,} rows and {truth_table} has {truth:,}, so they cannot be joined by order. "
-                "Give both an id column, and name it with {option:id}.",
-                table=table.name,
-                preds=preds.frame.height,
-                truth_table=truth_table.name,
-                truth=truth.frame.height,
-            ),
-        )
-    else:
-        keys = [] if wanted_id == "" else _shared_keys(table, preds, truth)
-        table = table.with_notes(of_columns.JoinedByOrder(files=[table.name]))
-    added = {f"{c} (truth file)" if c in table.columns else c: c for c in truth_table.columns if c not in keys}
-    if not added:
-        raise truth_table.error(tr("there is no column beside the ids. It should hold the true labels."))
-    frame = preds.frame.hstack([truth.frame.get_column(name).alias(column) for column, name in added.items()])
-    joined = replace(
-        preds,
-        frame=frame,
-        place=lambda row: tr("{place} (with {other_place})", place=preds.place(row), other_place=truth.place(row)),
-    )
-    return table.with_rows(joined), added
+    added = [truth.frame.get_column(name).alias(column) for column, name in truth_names.items()]
+    return replace(preds, frame=preds.frame.hstack(added), place=place)

@@ -79,7 +79,7 @@ class OtherOutput(Assumption):
     kind: str = "other_output"
 
 
-class Stacked(Assumption):
+class StackedRows(Assumption):
     """The same examples come once for each value of a column, which so names models or seeds."""
 
     kind: Literal["stacked_model", "stacked_seed"]
@@ -168,7 +168,7 @@ class MatrixAxis(Assumption):
         return ["--truth-in", self.axis]
 
 
-class Matrices(Assumption):
+class SeveralMatrices(Assumption):
     """What the several matrices of one file were taken to be."""
 
     level: Level
@@ -178,7 +178,7 @@ class Matrices(Assumption):
     count: Count
 
 
-class Totals(Assumption):
+class MatrixTotals(Assumption):
     """A matrix's totals were left out."""
 
     files: Files
@@ -200,7 +200,7 @@ class BlankCounts(Assumption):
     kind: str = "blank_counts"
 
 
-class Hundreds(Assumption):
+class PossiblePercentages(Assumption):
     """A matrix was read as counts, though it may hold percentages."""
 
     level = Level.WARNING

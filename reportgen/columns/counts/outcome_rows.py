@@ -1,0 +1,93 @@
+"""Rows of TP, FP, FN and TN: a 2x2 matrix for each model, fold or run."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from reportgen.columns.counts.cells import Counts, read_counts
+from reportgen.columns.groups.design import find_design
+from reportgen.columns.groups.row_groups import RowGroups
+from reportgen.columns.model_columns import Field
+from reportgen.columns.sample import Sample
+from reportgen.findings.of_columns import SummaryRows
+from reportgen.options.inputs import InputOptions
+from reportgen.read.cells.labels import as_text
+from reportgen.read.matrices.as_tables import OUTCOMES
+from reportgen.read.table import Chunk, Request
+from reportgen.read.vocabulary import SUMMARIES, plain
+from reportgen.words.messages import message, quoted
+
+_GROUP_ROLES = ("model", "fold", "repeat", "dataset", "seed", "split")
+_NEGATIVE_OF = {"1": "0", "0": "1", "negative": "positive"}
+
+
+def has_outcome_rows(sample: Sample) -> bool:
+    """Tell whether a table has columns for TP, FP, FN and TN, and none for the truth."""
+    return not sample.named("truth") and all(map(sample.named, OUTCOMES))
+
+
+def read_outcome_rows(sample: Sample, options: InputOptions) -> Counts:
+    """Read each row as the four cells of a confusion matrix."""
+    table = sample.table
+    columns = [sample.named(outcome)[0] for outcome in OUTCOMES]
+    sample.claim(columns)
+    class_columns = sample.named("weak_truth")
+    if class_columns and len(sample.labels(class_columns[0])) > 1:
+        raise table.error(message("columns.one_against_rest"))
+
+    chunk = _without_summaries(sample, table.read(Request(table.columns)))
+    groups = _find_groups(sample, options)
+    _check_rows_are_told_apart(sample, chunk, groups)
+    matrix_count = chunk.frame.height
+    if matrix_count > 1 and not groups:
+        row_numbers = pl.int_range(1, matrix_count + 1).alias("row")
+        chunk = replace(chunk, frame=chunk.frame.with_columns(row_numbers))
+        groups["dataset"] = Field.made_up("row")
+
+    positive = options.reading.positive or "positive"
+    negative = _NEGATIVE_OF.get(positive, "negative")
+    # The cells are in the order of OUTCOMES.
+    return Counts(
+        rows=chunk.take(np.repeat(np.arange(matrix_count), len(OUTCOMES))),
+        truth=[positive, negative, positive, negative] * matrix_count,
+        pred=[positive, positive, negative, negative] * matrix_count,
+        counts=read_counts(chunk, columns, gaps_are_zero=False).ravel(),
+        groups=groups,
+        roles={"count": columns},
+    )
+
+
+def _without_summaries(sample: Sample, chunk: Chunk) -> Chunk:
+    """Leave out rows called Total or Mean, which would count the others twice."""
+    is_summary = np.zeros(chunk.frame.height, dtype=bool)
+    for column in sample.free():
+        cells = as_text(chunk.frame.get_column(column))
+        is_summary |= np.array([plain(cell or "") in SUMMARIES for cell in cells], dtype=bool)
+    if not is_summary.any() or is_summary.all():
+        return chunk
+    sample.notes.append(SummaryRows(files=[sample.table.name]))
+    return chunk.take(np.flatnonzero(~is_summary))
+
+
+def _find_groups(sample: Sample, options: InputOptions) -> dict[str, Field]:
+    """Claim the columns that say which model, fold or data set each row's matrix is of."""
+    groups = RowGroups(sample, options.columns, _GROUP_ROLES)
+    groups.take_first("model", sample.named("model"))
+    groups.take_first("fold", sample.named("fold"))
+    if "fold" in groups:
+        groups.take_first("repeat", sample.named("repeat"))
+    find_design(groups, sample.free(), options.reading, keep_constant=True)
+    return groups.fields
+
+
+def _check_rows_are_told_apart(sample: Sample, chunk: Chunk, groups: dict[str, Field]) -> None:
+    """Refuse rows that the groups do not tell apart, if a column without a role may."""
+    keys = [as_text(chunk.frame.get_column(field.column)) for field in groups.values()]
+    distinct_rows = pl.DataFrame(keys).n_unique() if keys else 1
+    if distinct_rows == chunk.frame.height:
+        return
+    texts = [column for column in sample.free() if not sample.is_numeric(column)]
+    unique = [column for column in sample.free() if sample.is_unique(column) and not sample.is_index(column)]
+    if candidates := texts or unique or sample.unfamiliar():
+        raise sample.table.error(message("columns.matrices_of_what", column=quoted(candidates[0])))

@@ -1,0 +1,103 @@
+"""Detects the columns of a table that has a row for each example."""
+
+from dataclasses import replace
+
+from reportgen.columns.groups.design import is_example_id
+from reportgen.columns.groups.find import find_groups
+from reportgen.columns.groups.row_groups import RowGroups
+from reportgen.columns.label_sets import is_one_hot
+from reportgen.columns.leftovers import other_outputs
+from reportgen.columns.model_columns import Company, Field, FieldsByModel, ModelColumns
+from reportgen.columns.not_examples import check_for_footer, check_is_no_matrix
+from reportgen.columns.outputs import find_outputs
+from reportgen.columns.roles import check_roles
+from reportgen.columns.sample import Sample, locate
+from reportgen.columns.scales import with_scales
+from reportgen.findings.of_columns import NoHeader, NumberedHeader
+from reportgen.options.inputs import InputOptions
+from reportgen.words.messages import message
+
+
+def find_models(name: str, sample: Sample, options: InputOptions, company: Company) -> list[ModelColumns]:
+    """Find the columns of each model in the table of the input called `name`."""
+    table = sample.table
+    given = options.columns
+    check_for_footer(sample)
+    if not given.name_labels_or_scores:
+        check_is_no_matrix(sample)
+
+    groups = RowGroups(sample, given)
+    outputs = find_outputs(sample, options)
+    one_hot = is_one_hot(sample, [outputs.truth, *outputs.preds.values()], options.reading.task)
+
+    slice_names = {locate(table, wanted, "slice"): wanted for wanted in given.slice}
+    find_groups(groups, outputs, slice_names, options.reading, has_siblings=company.has_siblings)
+    ids_number_examples = _are_row_numbers(groups)
+    _drop_unhelpful_id(groups, outputs.truth, company)
+
+    # These are reported by group anyway.
+    design_columns = groups.columns("fold", "dataset", "seed", "split")
+    shared = ModelColumns(
+        input_name=name,
+        table=table,
+        spelling=sample.spelling,
+        truth=outputs.truth,
+        pred=None,
+        scores=None,
+        others=groups.fields,
+        slices={wanted: column for column, wanted in slice_names.items() if column not in design_columns},
+        shown=tuple(locate(table, wanted, "show") for wanted in dict.fromkeys(given.show)),
+        one_hot=one_hot,
+        ids_number_examples=ids_number_examples,
+        images=locate(table, given.images, "images") if given.images else None,
+    )
+    models = _split_by_model(shared, outputs.preds, outputs.scores)
+    check_roles(models)
+    models = with_scales(sample, models, options)
+
+    if not (given.pred or given.score or given.class_scores):
+        sample.notes += other_outputs(sample, models)
+    if not table.has_header:
+        _note_missing_header(sample)
+    return models
+
+
+def _are_row_numbers(groups: RowGroups) -> bool:
+    """Tell whether the ids were found under a name such as caret's `rowIndex`."""
+    column = groups.inferred("id")
+    return column is not None and groups.sample.role(column) == "row_number"
+
+
+def _drop_unhelpful_id(groups: RowGroups, truth: Field, company: Company) -> None:
+    """Give up an id that no option names, if it should not be used to pair or cluster the rows."""
+    column = groups.inferred("id")
+    has_other_inputs = company.has_rivals or company.has_siblings
+    if column is not None and not is_example_id(groups, column, truth, has_other_inputs):
+        groups.release("id")
+
+
+def _split_by_model(shared: ModelColumns, preds: FieldsByModel, scores: FieldsByModel) -> list[ModelColumns]:
+    """Pair predictions with scores, and name the models if there are several."""
+    if len(preds) < 2 and len(scores) < 2:
+        only_pred = next(iter(preds.values()), None)
+        only_scores = next(iter(scores.values()), None)
+        return [replace(shared, pred=only_pred, scores=only_scores)]
+    if not scores:
+        return [replace(shared, column_name=pred.column, pred=pred) for pred in preds.values()]
+    if not preds:
+        return [replace(shared, column_name=field.column, scores=field) for field in scores.values()]
+    if set(scores) <= set(preds):
+        return [replace(shared, column_name=key, pred=pred, scores=scores.get(key)) for key, pred in preds.items()]
+    if len(preds) == len(scores):
+        in_order = zip(preds.values(), scores.values(), strict=True)
+        return [replace(shared, column_name=pred.column, pred=pred, scores=field) for pred, field in in_order]
+    raise shared.table.error(message("columns.unpaired_outputs"))
+
+
+def _note_missing_header(sample: Sample) -> None:
+    """Note that the columns were taken by position, and warn if the first row is 0, 1, 2..."""
+    table = sample.table
+    sample.notes.append(NoHeader(files=[table.name]))
+    positions = tuple(str(position) for position in range(len(table.columns)))
+    if len(positions) > 1 and table.sample.frame.row(0) == positions:
+        sample.notes.append(NumberedHeader(files=[table.name]))

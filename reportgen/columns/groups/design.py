@@ -1,0 +1,112 @@
+"""Finding the columns that lay out a study: its splits, data sets and seeds, and the ids of its examples."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from reportgen.columns.groups.row_groups import DESIGN_ROLES, RowGroups
+from reportgen.columns.model_columns import Field
+from reportgen.columns.sample import Sample
+from reportgen.options.reading import ReadingOptions
+from reportgen.read.cells.labels import as_ids
+from reportgen.read.vocabulary import split_of
+
+_MOST_SEEDS = 100
+_FEWEST_CLUSTERS = 10
+_SLOW_TO_HASH = 250_000  # rows
+
+
+def find_design(groups: RowGroups, candidates: list[str], reading: ReadingOptions, *, keep_constant: bool) -> None:
+    """Claim the split, the data set and the seed among `candidates`.
+
+    A column with one value is of use only where other files can have other values: `keep_constant`.
+    """
+    sample = groups.sample
+    if not keep_constant:
+        candidates = [column for column in candidates if _varies(sample, column)]
+    _find_split(groups, candidates, is_asked_for=reading.report_on is not None)
+    _find_dataset(groups, candidates)
+    _find_seed(groups, candidates)
+
+
+def _named(sample: Sample, candidates: list[str], *roles: str) -> list[str]:
+    """List the candidates that are still free and whose names suggest these roles, in the order of the roles."""
+    return [column for role in roles for column in sample.named(role) if column in candidates]
+
+
+def _varies(sample: Sample, column: str) -> bool:
+    return len(sample.labels(column)) > 1
+
+
+def _count_distinct(sample: Sample, columns: Iterable[str]) -> int:
+    """Count the combinations of values that the sampled rows have in these columns."""
+    series = [as_ids(sample.series(column)) for column in dict.fromkeys(columns)]
+    return pl.DataFrame(series).n_unique() if series else 1
+
+
+def _find_split(groups: RowGroups, candidates: list[str], is_asked_for: bool) -> None:
+    """Claim `split`, `dataset` or `run` if it parts the rows for training and testing."""
+    sample = groups.sample
+    named = _named(sample, candidates, "split", "dataset", "run")
+    groups.take_first("split", (column for column in named if _is_split(sample, column, is_asked_for)))
+
+
+def _is_split(sample: Sample, column: str, is_asked_for: bool) -> bool:
+    """Tell whether a column holds words such as train. With --report-on, one that is called `split` needs none."""
+    if is_asked_for and sample.role(column) == "split":
+        return True
+    parts = set(map(split_of, sample.labels(column)))
+    return "train" in parts or "valid" in parts or parts == {"test"}
+
+
+def _find_dataset(groups: RowGroups, candidates: list[str]) -> None:
+    """Claim `dataset`; or else a `run` or a `split` that varies."""
+    sample = groups.sample
+    # Beside a seed column, a run is usually one model with one seed.
+    has_seeds = "seed" in groups or bool(_named(sample, candidates, "seed"))
+    other_names = ("split",) if has_seeds else ("run", "split")
+    stand_ins = [column for column in _named(sample, candidates, *other_names) if _varies(sample, column)]
+    groups.take_first("dataset", _named(sample, candidates, "dataset") + stand_ins)
+
+
+def _find_seed(groups: RowGroups, candidates: list[str]) -> None:
+    """Claim `seed`; or `run`, if the data sets have another column."""
+    names = ("seed", "run") if "dataset" in groups else ("seed",)
+    named = _named(groups.sample, candidates, *names)
+    groups.take_first("seed", (column for column in named if _is_seed(groups, column)))
+
+
+def _is_seed(groups: RowGroups, column: str) -> bool:
+    """Tell whether a column that is named like a seed tells training runs apart."""
+    sample = groups.sample
+    seeds = len(sample.labels(column))
+    if seeds == 1:
+        return True
+    if seeds > _MOST_SEEDS:
+        return False
+    if not sample.table.sample_is_whole:
+        return True
+    # A column that only restates the model, the data set or the fold says nothing of training.
+    others = groups.columns("model", "dataset", "fold", "repeat")
+    return _count_distinct(sample, [column, *others]) != _count_distinct(sample, others)
+
+
+def is_example_id(groups: RowGroups, column: str, truth: Field, has_other_inputs: bool) -> bool:
+    """Tell whether a column that is named like an id should be used as one: to pair rows, and to cluster them."""
+    sample = groups.sample
+    id_count = _count_distinct(sample, [column])
+    pairs_rows = has_other_inputs or "model" in groups or "seed" in groups
+    if id_count == sample.rows:
+        return pairs_rows or sample.table.rows <= _SLOW_TO_HASH
+
+    repeats_within_group = _count_distinct(sample, [column, *groups.columns(*DESIGN_ROLES)]) < sample.rows
+    if repeats_within_group:
+        if sample.role(column) == "row_number":
+            return True
+        # With few values it is a category, such as `store_id`.
+        return id_count >= _FEWEST_CLUSTERS and not sample.series(column).has_nulls()
+
+    if pairs_rows or truth.kind != "label":
+        return True
+    # A counter that starts again in each fold gives one id to examples of different classes.
+    return _count_distinct(sample, [column, truth.column]) == id_count

@@ -1,0 +1,143 @@
+"""Finding the grouping columns of a table of examples, one role after another."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from reportgen.columns.groups.count_column import find_count_column
+from reportgen.columns.groups.design import find_design
+from reportgen.columns.groups.row_groups import RowGroups
+from reportgen.columns.groups.stacking import find_stacking
+from reportgen.columns.model_columns import Field
+from reportgen.columns.outputs import Outputs
+from reportgen.columns.resemblance import MODEL_KAPPA, kappa_above_chance
+from reportgen.columns.sample import Sample
+from reportgen.findings.of_columns import WeightIgnored
+from reportgen.options.reading import ReadingOptions
+from reportgen.read.cells.labels import as_ids
+from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
+from reportgen.read.table import Request
+from reportgen.words.messages import flag, message, quoted
+
+# How tidymodels' labels of resamples start.
+_RESAMPLE_PREFIXES = {"fold": ("fold", "bootstrap", "resample", "slice"), "repeat": ("repeat",)}
+
+
+@dataclass(frozen=True)
+class _Candidates:
+    """The free columns of a table, less those that were asked for as slices."""
+
+    sample: Sample
+    truth: Field
+    slices: Collection[str]
+
+    def unfamiliar(self) -> list[str]:
+        """List those whose names suggest nothing."""
+        return [column for column in self.sample.unfamiliar() if column not in self.slices]
+
+    def named(self, role: str) -> list[str]:
+        """List those whose names suggest a role."""
+        return [column for column in self.sample.named(role) if column not in self.slices]
+
+    def groupings(self, *roles: str, most_groups: int = MOST_GROUPS) -> Iterator[str]:
+        """Yield those whose names suggest one of these roles, and whose values are groups."""
+        for role in roles:
+            for column in self.named(role):
+                if self._is_grouping(column, most_groups):
+                    yield column
+
+    def _is_grouping(self, column: str, most_groups: int) -> bool:
+        """Tell groups from a feature of the same name, and from leave-one-out folds, which are too small to report."""
+        sample = self.sample
+        group_count = len(sample.labels(column))
+        limit = min(most_groups, max(2, sample.rows // 2))
+        if not 0 < group_count <= limit or sample.has_fractions(column):
+            return False
+        return not self._holds_predictions(column)
+
+    def _holds_predictions(self, column: str) -> bool:
+        """Tell whether a column that is called `model` or `run` holds the predictions instead."""
+        sample = self.sample
+        if self.truth.kind != "label" or sample.classes(column) != sample.classes(self.truth.column):
+            return False
+        return MODEL_KAPPA <= kappa_above_chance(sample, column, self.truth.column) < 1
+
+
+def find_groups(
+    groups: RowGroups,
+    outputs: Outputs,
+    slices: Collection[str],
+    reading: ReadingOptions,
+    *,
+    has_siblings: bool,
+) -> None:
+    """Add to the groups those that no option names. `has_siblings` says that the model has other files too."""
+    sample = groups.sample
+    candidates = _Candidates(sample, outputs.truth, slices)
+
+    _find_folds(groups, candidates)
+    unexplained = candidates.unfamiliar()
+    _find_model(groups, candidates, has_features=bool(unexplained))
+
+    design_columns = list(candidates.groupings("split", "dataset", "run", "seed"))
+    find_design(groups, design_columns, reading, keep_constant=has_siblings)
+
+    has_id_column = bool(sample.named("id"))
+    _find_id(groups, candidates)
+    is_stacked = find_stacking(groups, outputs.truth, slices)
+
+    rows_are_examples = has_id_column or is_stacked or "weight" in groups
+    if groups.is_open("count") and not rows_are_examples:
+        find_count_column(groups, unexplained, has_scores=bool(outputs.scores))
+    _warn_of_ignored_weights(groups, candidates)
+
+
+def _find_folds(groups: RowGroups, candidates: _Candidates) -> None:
+    """Claim the folds, and the repeats if there are folds."""
+    for role, column in _tidymodels_resamples(groups.sample).items():
+        groups.take_first(role, [column])
+    groups.take_first("fold", candidates.groupings("fold"))
+    if "fold" in groups:
+        groups.take_first("repeat", candidates.groupings("repeat"))
+
+
+def _tidymodels_resamples(sample: Sample) -> dict[str, str]:
+    """Find tidymodels' folds in `id`, or its repeats in `id` and folds in `id2`. Return the columns by role."""
+    columns = {}
+    for column in sample.free():
+        if column not in ("id", "id2") or not sample.labels(column):
+            continue
+        for role, prefixes in _RESAMPLE_PREFIXES.items():
+            if all(label.casefold().startswith(prefixes) for label in sample.labels(column)):
+                columns[role] = column
+    return columns
+
+
+def _find_model(groups: RowGroups, candidates: _Candidates, has_features: bool) -> None:
+    """Claim the column that names each row's model.
+
+    Among features, refuse a `model` column whose values differ in their number of rows: it may be a car's.
+    """
+    sample = groups.sample
+    groups.take_first("model", candidates.groupings("model", most_groups=MOST_MODELS))
+    column = groups.inferred("model")
+    if column is None or not has_features or len(sample.labels(column)) < 2:
+        return
+    rows_per_model = as_ids(sample.table.read(Request((column,))).frame.to_series()).unique_counts()
+    if rows_per_model.n_unique() > 1:
+        raise sample.table.error(message("columns.model_or_feature", column=quoted(column)))
+
+
+def _find_id(groups: RowGroups, candidates: _Candidates) -> None:
+    """Claim a column that numbers the examples, or else one that is named like an id."""
+    sample = groups.sample
+    named_id = [column for column in sample.named("id") if column not in sample.truth_file]
+    groups.take_first("id", candidates.named("row_number") + named_id)
+
+
+def _warn_of_ignored_weights(groups: RowGroups, candidates: _Candidates) -> None:
+    """Warn of a column of numbers that is named like counts or weights, where no option says what to do with it."""
+    sample = groups.sample
+    for role in ("count", "weight"):
+        unused = candidates.named(role)
+        if unused and getattr(groups.options, role) is None and sample.is_numeric(unused[0]):
+            sample.notes.append(WeightIgnored(column=unused[0], option=flag(role)))

@@ -1,0 +1,133 @@
+"""Settles the truth and each model's output, from the options and then from the rules."""
+
+from typing import NamedTuple
+
+from reportgen.columns.label_sets import split_into_sets
+from reportgen.columns.labels import given_labels
+from reportgen.columns.leftovers import set_other_tasks_aside
+from reportgen.columns.model_columns import ONLY_MODEL, Field, FieldsByModel
+from reportgen.columns.predictions import find_preds, likely_preds
+from reportgen.columns.resemblance import ranks_the_truth
+from reportgen.columns.sample import Sample, locate
+from reportgen.columns.score_rules import find_scores
+from reportgen.columns.scores import ScoreSearch, given_class_scores, given_scores
+from reportgen.columns.truth import check_is_not_regression, find_truth
+from reportgen.columns.unnamed_predictions import preds_behind_confidence, preds_by_values
+from reportgen.errors import InputError
+from reportgen.findings.of_columns import ScoreUnread
+from reportgen.options.columns import ColumnOptions
+from reportgen.options.inputs import InputOptions
+from reportgen.words.messages import listed, message, option, quoted
+
+_MOST_SCORES_SUGGESTED = 3
+
+
+class Outputs(NamedTuple):
+    """The truth, and what the models made of it. There are predictions, or scores, or both."""
+
+    truth: Field
+    preds: FieldsByModel
+    scores: FieldsByModel
+
+
+def find_outputs(sample: Sample, options: InputOptions) -> Outputs:
+    """Claim the truth, the predictions and the scores."""
+    given = options.columns
+    score_names = _distinct_names(given.score)
+
+    # What the options name is claimed first, so that no rule takes it for something else.
+    truth = given_labels(sample, given.truth, "truth") if given.truth else None
+    preds = {name: given_labels(sample, name, "pred") for name in _distinct_names(given.pred)}
+    sample.claim(locate(sample.table, name, "score") for name in score_names)
+
+    truth = _settle_truth(sample, truth, preds)
+
+    infers_preds = not given.pred and len(score_names) < 2
+    if infers_preds:
+        preds = _preds_by_name(sample, truth, given)
+
+    labels = split_into_sets(sample, [truth, *preds.values()], options)
+    scores = _settle_scores(ScoreSearch(sample, labels, models=list(preds)), given)
+
+    if infers_preds and not preds:
+        preds = _unnamed_preds(sample, truth, scores, given)
+    if not scores and not given.score:
+        _note_unread_score(sample)
+    if not preds and not scores:
+        raise _no_output_error(sample, truth)
+
+    # Predictions that were found after the scores may hold sets too.
+    truth, *pred_fields = split_into_sets(sample, [truth, *preds.values()], options)
+    return Outputs(truth=truth, preds=dict(zip(preds, pred_fields, strict=True)), scores=scores)
+
+
+def _distinct_names(names: tuple[str, ...]) -> list[str]:
+    """List the columns of a repeatable option once each, without the empty name that stands for none."""
+    return [name for name in dict.fromkeys(names) if name]
+
+
+def _settle_truth(sample: Sample, given_truth: Field | None, given_preds: FieldsByModel) -> Field:
+    """Find the truth if it was not given, check it, and let the later rules know what the task is called."""
+    truth = given_truth
+    if truth is None:
+        pred_columns = [field.column for field in given_preds.values()]
+        truth = find_truth(sample, pred_columns or likely_preds(sample))
+    check_is_not_regression(sample, truth)
+    if truth.kind == "label" and sample.role(truth.column) is None:
+        sample.target = sample.name(truth.column)
+    set_other_tasks_aside(sample, truth)
+    return truth
+
+
+def _preds_by_name(sample: Sample, truth: Field, given: ColumnOptions) -> FieldsByModel:
+    """Find the predictions by name. Where one model's scores were given, several predictions are other models'."""
+    preds = find_preds(sample, truth)
+    has_given_scores = any(given.score) or bool(given.class_scores)
+    if len(preds) > 1 and has_given_scores:
+        return {}
+    return preds
+
+
+def _settle_scores(search: ScoreSearch, given: ColumnOptions) -> FieldsByModel:
+    """Claim the scores that the options name, or else those that the rules find."""
+    if given.class_scores:
+        return {ONLY_MODEL: given_class_scores(search, given.class_scores)}
+    if given.score:
+        return given_scores(search, _distinct_names(given.score))
+    if given.pred and len(search.models) > 1:
+        return {}
+    return find_scores(search)
+
+
+def _unnamed_preds(sample: Sample, truth: Field, scores: FieldsByModel, given: ColumnOptions) -> FieldsByModel:
+    """Find the predictions by their values, or by a confidence that must be in some prediction."""
+    if preds := preds_by_values(sample, truth, has_scores=bool(scores)):
+        return preds
+    if len(scores) == 1 and given.score_of in (None, "predicted"):
+        [lone_scores] = scores.values()
+        return preds_behind_confidence(sample, truth, lone_scores)
+    return {}
+
+
+def _note_unread_score(sample: Sample) -> None:
+    if unread := sample.named("score", in_truth_file=False):
+        sample.notes.append(ScoreUnread(column=unread[0]))
+
+
+def _no_output_error(sample: Sample, truth: Field) -> InputError:
+    """Make the error for a table that has a truth and nothing to judge. It suggests the likeliest scores."""
+    table = sample.table
+    truth_names = listed(map(sample.name, truth.columns))
+    free = sample.free(in_truth_file=False)
+    if not free:
+        return table.error(message("columns.no_output_and_no_columns", truth=truth_names))
+
+    others = listed(free, most=12)
+    fractions = list(filter(sample.has_fractions, sample.unfamiliar(in_truth_file=False)))
+    # One score ranks no more than two classes.
+    if not fractions or len(sample.classes(truth.column)) != 2:
+        return table.error(message("columns.no_output", truth=truth_names, others=others))
+
+    fractions.sort(key=lambda column: not ranks_the_truth(sample, column, truth))
+    example = " ".join(f"{option('score')} {quoted(column)}" for column in fractions[:_MOST_SCORES_SUGGESTED])
+    return table.error(message("columns.no_output_with_example", truth=truth_names, others=others, example=example))
