@@ -1,5 +1,10 @@
-"""A section is a builder here, a template in `templates/sections`, and its sentences in the locales."""
+"""The sections of a report.
 
+A section is a builder here, a template in `templates/sections`, and its sentences in the locales.
+A section of several parts has a folder, whose `__init__.py` puts them together.
+"""
+
+from collections.abc import Callable
 from typing import NamedTuple
 
 from reportgen.errors import InputError
@@ -9,7 +14,6 @@ from reportgen.render.sections import (
     classes,
     comparison,
     curves,
-    examples,
     f_beta,
     groups,
     matrix,
@@ -18,11 +22,12 @@ from reportgen.render.sections import (
     summary,
     working,
 )
+from reportgen.render.sections.mistakes.browser import store_browser
 from reportgen.render.view import Values, View
-from reportgen.words.messages import option
+from reportgen.words.messages import message
 
 # A builder gives its template's values, or None where the section does not apply.
-_BUILDERS = {
+_BUILDERS: dict[str, Callable[[View], Values | None]] = {
     "summary": summary.build,
     "changes": changes.build,
     "comparison": comparison.build,
@@ -37,8 +42,9 @@ _BUILDERS = {
     "method": method.build,
 }
 
-
-_OF_ALL_ROWS = ("matrix", "classes", "f_beta", "curves", "calibration")
+# These sections are of all rows together, whatever the design of the study.
+_POOLED_COUNTS = ("matrix", "classes", "f_beta")
+_POOLED_CURVES = ("curves", "calibration")
 
 
 class Section(NamedTuple):
@@ -51,27 +57,43 @@ class Section(NamedTuple):
 
 
 def _scope(view: View, name: str) -> str:
-    if name not in _OF_ALL_ROWS:
+    """Say that a section pools the data sets or averages the seeds, if it does."""
+    if name not in _POOLED_COUNTS + _POOLED_CURVES:
         return ""
-    seeds = "scope.seed_curves" if name in ("curves", "calibration") else "scope.seeds"
-    return view.say.join(
-        view.say("scope.datasets") if view.study.datasets else "",
-        view.say(seeds) if view.study.seeds else "",
-    )
+    sentences = []
+    if view.study.datasets:
+        sentences.append(view.say("scope.datasets"))
+    if view.study.seeds:
+        sentences.append(view.say("scope.seed_curves" if name in _POOLED_CURVES else "scope.seeds"))
+    return view.say.join(*sentences)
+
+
+def _how_to_get(view: View, absent: list[str]) -> list[str]:
+    """Say for each absent section what input would bring it."""
+    if view.results.settings.show:  # The advice for this section is to give that option.
+        absent = [name for name in absent if name != "mistakes"]
+    return [view.say(f"{name}.absent") for name in absent]
 
 
 def build(view: View) -> list[Section]:
-    """Build the sections that apply, and say why others are absent."""
-    examples.store(view)
-    built = {name: _BUILDERS[name](view) for name in view.task.sections if view.shows(name)}
-    absent = {name: view.say(f"{name}.absent") for name, content in built.items() if content is None}
-    if view.results.settings.show:
-        absent.pop("mistakes", None)
-    if not any(built.values()):
-        raise InputError(f"{option('sections')}: this report has none of them. {view.say.join(*absent.values())}")
-    shared = {"absent": list(absent.values()), "present": [name for name, content in built.items() if content]}
+    """Build the sections that apply. Each is told which others there are, and why the rest are absent."""
+    store_browser(view)  # This comes first, since the sections link to its lists.
+
+    contents = {}
+    absent = []
+    for name in filter(view.shows, view.task.sections):
+        content = _BUILDERS[name](view)
+        if content is None:
+            absent.append(name)
+        else:
+            contents[name] = content
+
+    advice = _how_to_get(view, absent)
+    if not contents:
+        raise InputError(message("sections.none_present", advice=view.say.join(*advice)))
+
+    shared = {"absent": advice, "present": list(contents)}
     return [
-        Section(name, view.say(f"{name}.title"), content | shared, _scope(view, name))
-        for name, content in built.items()
-        if content
+        Section(name=name, title=view.say(f"{name}.title"), content=content | shared, scope=_scope(view, name))
+        for name, content in contents.items()
     ]

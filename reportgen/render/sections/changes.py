@@ -1,120 +1,212 @@
-"""What moved since an earlier report, overall and by class."""
+"""The Changes section: what moved since an earlier report, overall and by class."""
 
 from dataclasses import replace
 
 from reportgen.changes.outcome import classes_that_moved, overall_changes, what_moved
 from reportgen.render.charts.figure import Figure, Words
+from reportgen.render.sections.common import (
+    AXIS_HEIGHT,
+    LINE_HEIGHT,
+    cut_for_print,
+    difference_interval_cell,
+    is_significant,
+)
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import Values, View
-from reportgen.results.records import Change
+from reportgen.results.records import Change, Earlier
 
-_MOST_MODELS = 4
-_MOST_PRINTED, _MOST_ROWS = 12, 1000
-_MOST_NAMED = 4
+_MOST_PRINTED_MODELS = 4
+_MOST_PRINTED_CLASSES = 12
+_MOST_DRAWN_MODELS = 12
+_MOST_ROWS = 1000
+_MOST_NAMED = 4  # in a sentence
+_NAME_WIDTH = 20
+_SOUND_DECIMALS = 12  # Beyond these, a sum holds only rounding error.
 
 
-def _name(view: View, change: Change) -> str:
-    name = view.heading(change.metric, change.label)
-    return f"{view.short(change.model, 20)} · {name}" if view.has_rivals else name
+def _before(view: View, change: Change) -> str:
+    return view.number(round(change.before, _SOUND_DECIMALS))
 
 
-def _moved_classes(view: View, moved: list[Change]) -> str:
-    def named(change: Change) -> str:
-        model = f"{view.short(change.model, 20)} " if view.has_rivals else ""
-        by = model + view.difference(change.difference)
-        return view.say("script.counted", name=view.quote(change.label or ""), count=by)
+def _after(view: View, change: Change) -> str:
+    return view.number(round(change.before + change.difference, _SOUND_DECIMALS))
 
-    return view.say("changes.classes", classes=view.say.series(map(named, moved[:_MOST_NAMED]), len(moved)))
+
+def _describe_moved_classes(view: View) -> str:
+    """Name the classes whose F1 moved, each with its change; nothing if none did."""
+    moved = classes_that_moved(view.results)
+    if not moved:
+        return ""
+    items = []
+    for change in moved[:_MOST_NAMED]:
+        amount = view.difference(change.difference)
+        if view.has_rivals:
+            amount = f"{view.short(change.model, _NAME_WIDTH)} {amount}"
+        items.append(view.say("script.counted", name=view.quote(change.label or ""), count=amount))
+    return view.say("changes.classes", classes=view.say.series(items, len(moved)))
 
 
 def describe_change(view: View) -> tuple[str, str]:
-    """Say whether the numbers really moved, and by how much; nothing if there is no earlier report."""
-    say, since, moved = view.say, view.results.since, what_moved(view.results)
-    if since is None or moved is None:
+    """Say whether the numbers really moved, and by how much: a headline, and the sentences that support it.
+
+    Both are empty if there is no earlier report.
+    """
+    earlier = view.results.since
+    moved = what_moved(view.results)
+    if earlier is None or moved is None:
         return "", ""
-    change, classes = moved.change, classes_that_moved(view.results)
-    before, after = (view.number(round(change.before + by, 12)) for by in (0, change.difference))
-    low, high = map(view.difference, (change.low, change.high))
-    values = {
-        "before": before,
-        "after": after,
-        "low": low,
-        "high": high,
-        "difference": view.difference(change.difference),
-    }
-    names = {"model": view.short(change.model), "metric": view.metric(change.metric, change.label), "level": view.level}
-    support = say("changes.went_of" if view.has_rivals else "changes.went", **names, **values)
-    headline = say(f"changes.{moved.outcome}", name=view.quote(since.name))
-    return headline, say.join(support, _moved_classes(view, classes) if classes else "")
+    change = moved.change
+    headline = view.say(f"changes.{moved.outcome}", name=view.quote(earlier.name))
+    support = view.say(
+        "changes.went_of" if view.has_rivals else "changes.went",
+        model=view.short(change.model),
+        metric=view.metric(change.metric, change.label),
+        before=_before(view, change),
+        after=_after(view, change),
+        difference=view.difference(change.difference),
+        level=view.level,
+        low=view.difference(change.low),
+        high=view.difference(change.high),
+    )
+    return headline, view.say.join(support, _describe_moved_classes(view))
 
 
-def _table(view: View, changes: list[Change], real: list[Change], by_class: bool) -> Table:
-    say, rows, most = view.say, [], _MOST_PRINTED if view.printed and by_class else _MOST_ROWS
-    most = len(changes) if view.whole else most
-    for change in changes[:most]:
-        name = view.class_cell(change.label or "") if by_class else Cell(view.heading(change.metric, change.label))
-        ends = (Cell(view.number(round(change.before + by, 12))) for by in (0, change.difference))
-        difference, low, high = map(view.difference, (change.difference, change.low, change.high))
-        test = Cell(view.p_value(change.p), "" if change.paired else say("changes.not_paired"))
-        rows.append([view.model_cell(change.model), name, *ends, Cell(difference, strong=change in real)])
-        rows[-1] += [Cell(f"[{low}, {high}]"), test]
-    head = say.each("table.model", "table.class" if by_class else "table.metric", "changes.before", "changes.now")
-    head += [say("changes.change"), say("table.interval", level=view.level), "p"]
-    table = Table(head, rows, labels=2, remark=say.showing("table.first_rows", most, len(changes)), records=changes)
-    return view.fit_model_column(table, 0)
+def _row(view: View, change: Change, subject: Cell, is_bold: bool) -> list[Cell]:
+    """Show one change. `subject` names its metric or its class."""
+    return [
+        view.model_cell(change.model),
+        subject,
+        Cell(_before(view, change)),
+        Cell(_after(view, change)),
+        Cell(view.difference(change.difference), strong=is_bold),
+        difference_interval_cell(view, change.low, change.high),
+        Cell(view.p_value(change.p), note="" if change.paired else view.say("changes.not_paired")),
+    ]
+
+
+def _table(view: View, changes: list[Change], bold: list[Change], *, by_class: bool) -> Table:
+    """Tabulate changes, either of several metrics or of the classes' F1."""
+    say = view.say
+    shown = changes
+    if not view.whole:
+        shown = changes[: _MOST_PRINTED_CLASSES if view.printed and by_class else _MOST_ROWS]
+
+    rows = []
+    for change in shown:
+        subject = view.class_cell(change.label or "") if by_class else Cell(view.heading(change.metric, change.label))
+        rows.append(_row(view, change, subject, is_bold=change in bold))
+    head = [
+        say("table.model"),
+        say("table.class" if by_class else "table.metric"),
+        say("changes.before"),
+        say("changes.now"),
+        say("changes.change"),
+        say("table.interval", level=view.level),
+        "p",
+    ]
+    remark = say.showing("table.first_rows", len(shown), len(changes))
+    return view.fit_model_column(Table(head, rows, labels=2, remark=remark, records=changes), 0)
 
 
 def every_change(view: View) -> Table:
     """Tabulate all changes, overall and by class."""
-    return _table(view, view.results.changes, [], False)
+    return _table(view, view.results.changes, bold=[], by_class=False)
 
 
-def _figure(view: View, changes: list[Change], real: list[Change]) -> Figure:
+def _line_name(view: View, change: Change) -> str:
+    metric = view.heading(change.metric, change.label)
+    return f"{view.short(change.model, _NAME_WIDTH)} · {metric}" if view.has_rivals else metric
+
+
+def _figure(view: View, changes: list[Change]) -> Figure:
+    """Draw each change with its interval, as a forest plot."""
     say = view.say
-    rows = [view.store.row(c.model, row=at, value=c.difference, low=c.low, high=c.high) for at, c in enumerate(changes)]
-    data = {"rows": view.store.add("changes", rows), "margin": view.store.add("no_margin", [{"value": 0}])}
-    clear = [_name(view, change) for change in changes if change in real]
-    caption = say("comparison.none_significant", count=len(changes))
-    if clear:
-        caption = say("comparison.some_significant", names=say.series(clear[:_MOST_NAMED], len(clear)))
-    names, words = [_name(view, change) for change in changes], Words(say("changes.picture", level=view.level), caption)
-    return Figure("forest", data, words, say("changes.zero"), names, 36 + 24 * len(rows))
+    rows = [
+        view.store.row(change.model, row=row, value=change.difference, low=change.low, high=change.high)
+        for row, change in enumerate(changes)
+    ]
+    significant = [_line_name(view, change) for change in changes if is_significant(view, change.p)]
+    if significant:
+        caption = say("comparison.some_significant", names=say.series(significant[:_MOST_NAMED], len(significant)))
+    else:
+        caption = say("comparison.none_significant", count=len(changes))
+    return Figure(
+        kind="forest",
+        data={"rows": view.store.add("changes", rows), "margin": view.store.add("no_margin", [{"value": 0}])},
+        words=Words(say("changes.picture", level=view.level), caption),
+        guide=say("changes.zero"),
+        names=[_line_name(view, change) for change in changes],
+        height=AXIS_HEIGHT + LINE_HEIGHT * len(rows),
+    )
 
 
-def _intro(view: View, overall: list[Change]) -> str:
-    say, since = view.say, view.results.since
-    assert since is not None
-    paired = {change.paired for change in overall}
-    how = (
-        "paired" if paired == {True} else "partly" if True in paired else "unpaired" if since.same_examples else "other"
-    )
-    return say.join(
-        say("changes.since", name=view.quote(since.name), date=view.short(since.created[:10])),
-        say(f"changes.{how}" if overall else "changes.nothing"),
-        say("changes.pooled") if view.study.judged_over and overall else "",
-    )
+def _describe_pairing(view: View, earlier: Earlier, changes: list[Change]) -> str:
+    """Say whether the tests are paired, and if they are not, why."""
+    if all(change.paired for change in changes):
+        return view.say("changes.paired")
+    if any(change.paired for change in changes):
+        return view.say("changes.partly")
+    return view.say("changes.unpaired" if earlier.same_examples else "changes.other")
+
+
+def _intro(view: View, earlier: Earlier) -> str:
+    """Say which report the changes are since, and how they were tested."""
+    say = view.say
+    date = view.short(earlier.created[: len("YYYY-MM-DD")])
+    since = say("changes.since", name=view.quote(earlier.name), date=date)
+    changes = overall_changes(view.results)
+    if not changes:
+        return say.join(since, say("changes.nothing"))
+    pooled = say("changes.pooled") if view.study.judged_over else ""
+    return say.join(since, _describe_pairing(view, earlier, changes), pooled)
+
+
+def _shown_models(view: View) -> list[str]:
+    """List the models to show: first the one whose change the summary names, and then the best."""
+    models = view.ranked
+    if moved := what_moved(view.results):
+        models = list(dict.fromkeys([moved.change.model, *models]))
+    return cut_for_print(view, models, _MOST_PRINTED_MODELS)
+
+
+def _overall_part(view: View) -> Values:
+    """Build the chart and the table of the overall changes. Of three models or more, the chart has one metric."""
+    models = _shown_models(view)
+    of_all_models = overall_changes(view.results)
+    changes = [change for model in models for change in of_all_models if change.model == model]
+
+    drawn = changes
+    if len(models) > 2:
+        of_primary = [change for change in changes if (change.metric, change.label) == view.primary]
+        drawn = of_primary[:_MOST_DRAWN_MODELS]
+
+    significant = [change for change in changes if is_significant(view, change.p)]
+    table = _table(view, changes, bold=significant, by_class=False)
+    fewer_models = view.say.showing("changes.some_models", len(models), len(view.ranked))
+    return {
+        "figure": _figure(view, drawn) if drawn else None,
+        "overall": replace(table, caption=view.say.join(view.say("changes.bold"), fewer_models)),
+    }
+
+
+def _classes_part(view: View) -> Values | None:
+    """Build the tables of the classes whose F1 moved and of the others, if any class was tested."""
+    tested = [change for change in view.results.changes if change.label is not None and change.metric == "f1"]
+    if not tested:
+        return None
+    moved = classes_that_moved(view.results)
+    others = [change for change in tested if change not in moved]
+    others.sort(key=lambda change: change.difference)
+    return {
+        "intro": view.say("changes.holm" if moved else "changes.no_class"),
+        "moved": _table(view, moved, bold=moved, by_class=True),
+        "others": _table(view, others, bold=[], by_class=True),
+    }
 
 
 def build(view: View) -> Values | None:
     """Build the section, if there is an earlier report."""
-    results = view.results
-    if results.since is None:
+    earlier = view.results.since
+    if earlier is None:
         return None
-    every, level = overall_changes(results), 1 - results.settings.confidence
-    moved, real = what_moved(results), [change for change in every if change.p < level]
-    models = list(dict.fromkeys([*([moved.change.model] if moved else []), *view.ranked]))
-    models = models[: _MOST_MODELS if view.printed else None]
-    overall = [change for model in models for change in every if change.model == model]
-    drawn = [c for c in overall if (c.metric, c.label) == view.primary][:_MOST_PRINTED] if models[2:] else overall
-    classes = classes_that_moved(results)
-    of_classes = [change for change in results.changes if change.label is not None and change.metric == "f1"]
-    others = sorted((change for change in of_classes if change not in classes), key=lambda change: change.difference)
-    fewer = view.say.showing("changes.some_models", len(models), len(view.ranked))
-    return {
-        "intro": _intro(view, every),
-        "figure": _figure(view, drawn, real) if drawn else None,
-        "overall": replace(_table(view, overall, real, False), caption=view.say.join(view.say("changes.bold"), fewer)),
-        "of_classes": of_classes and view.say("changes.holm" if classes else "changes.no_class"),
-        "moved": _table(view, classes, classes, True),
-        "others": _table(view, others, [], True),
-    }
+    return {"intro": _intro(view, earlier), **_overall_part(view), "classes": _classes_part(view)}

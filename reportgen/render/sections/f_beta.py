@@ -1,6 +1,7 @@
-"""Fβ against β, and by class and model."""
+"""The Fβ section: Fβ against β, and by class and model."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from reportgen.catalogue import f_name
 from reportgen.render.charts.figure import Figure, Words
@@ -8,86 +9,129 @@ from reportgen.render.sections.side_by_side import MOST_MODELS, side_by_side
 from reportgen.render.tables import Table
 from reportgen.render.view import Values, View
 from reportgen.results.records import FCurves
+from reportgen.words import numbers
 
+_MOST_COLUMNS = 12  # of values: one for each β and model
 _MOST_CELLS = 3600
-_MOST_PRINTED = 12
-_MOST_COUNTS = 30_000  # classes x models, for a β that the reader types
+_MOST_PRINTED_CLASSES = 12
+_MOST_STORED_COUNTS = 30_000  # classes x models, for a β that the reader types
+_MOST_NAMED_TAKEOVERS = 4
+_MACRO_ROWS = 2  # The first averages at a table's foot are the two definitions of macro Fβ.
+_STORED_DECIMALS = 5
 
 
-def _tables(view: View, models: list[str]) -> tuple[Table, Table]:
-    """Return the table of the positive class or of the macro averages, and that of everything else."""
-    names = list(map(f_name, view.results.settings.betas))
-    models = models[: max(1, min(MOST_MODELS, 12 // len(names)))]
-    labels = view.classes_within(models[0], _MOST_PRINTED if view.printed else _MOST_CELLS // len(names) // len(models))
-    whole = side_by_side(view, models, names, labels).without_column(1)
-    fewer = view.say.showing("table.best_columns", len(models), len(view.ranked))
+class _Tables(NamedTuple):
+    """The table of Fβ, in two parts."""
+
+    main: Table  # of the positive class, or of the macro averages
+    rest: Table
+
+
+def _tables(view: View, models: list[str]) -> _Tables:
+    """Tabulate Fβ at each β that was asked for, for as many of the best models as there is room for."""
+    metrics = [f_name(beta) for beta in view.results.settings.betas]
+    most_models = max(1, min(MOST_MODELS, _MOST_COLUMNS // len(metrics)))
+    shown = models[:most_models]
+    most_classes = _MOST_PRINTED_CLASSES if view.printed else _MOST_CELLS // len(metrics) // len(shown)
+    labels = view.classes_within(shown[0], most_classes)
+    support_column = 1
+    table = side_by_side(view, shown, metrics, labels).without_column(support_column)
+    fewer_models = view.say.showing("table.best_columns", len(shown), len(view.ranked))
+
     if view.results.positive is None:
-        return replace(whole, rows=whole.foot[:2], foot=[], sortable=False, remark=fewer), replace(
-            whole,
-            foot=whole.foot[2:],
+        return _Tables(
+            main=replace(table, rows=table.foot[:_MACRO_ROWS], foot=[], sortable=False, remark=fewer_models),
+            rest=replace(table, foot=table.foot[_MACRO_ROWS:]),
         )
-    at = labels.index(view.results.positive)
-    others = whole.rows[:at] + whole.rows[at + 1 :]
-    return replace(whole, rows=[whole.rows[at]], foot=[], remark=fewer), replace(whole, rows=others)
+    other_rows = list(table.rows)
+    positive_row = other_rows.pop(labels.index(view.results.positive))
+    return _Tables(
+        main=replace(table, rows=[positive_row], foot=[], remark=fewer_models),
+        rest=replace(table, rows=other_rows),
+    )
 
 
-def _caption(view: View, curves: FCurves, models: list[str]) -> str:
-    """Say who leads where; or how a lone model's line runs."""
-    if not curves.leaders or len(set(map(tuple, curves.values.values()))) < 2:
-        first, *_, last = curves.values[models[0]]
-        ends = {
-            "first": view.number(first),
-            "last": view.number(last),
-            "low": curves.betas[0],
-            "high": curves.betas[-1],
-        }
-        ends |= {key: f"{ends[key]:g}" for key in ("low", "high")}
-        return view.say("f_beta.runs", **ends)
-    (_, leader), *changes = curves.leaders
-    later = [view.say("f_beta.takes_over", model=view.short(model), beta=f"{beta:.2g}") for beta, model in changes]
-    return view.say.join(view.say("f_beta.first" if changes else "f_beta.always", model=view.short(leader)), *later[:4])
+def _describe_line(view: View, curves: FCurves, model: str) -> str:
+    """Say from where to where a model's line runs."""
+    values = curves.values[model]
+    return view.say(
+        "f_beta.runs",
+        first=view.number(values[0]),
+        low=numbers.significant(curves.betas[0], 6),
+        last=view.number(values[-1]),
+        high=numbers.significant(curves.betas[-1], 6),
+    )
 
 
-def _store_counts(view: View, models: list[str]) -> bool:
-    """Give the page each class's counts. With seeds, Fβ is a mean over runs, which their mean counts would miss."""
-    if view.study.seeds or len(view.results.classes) * len(models) > _MOST_COUNTS:
-        return False
-    labels = view.results.classes if view.results.positive is None else [view.results.positive]
-    view.store.facts["counts"] = [
-        view.store.row(
-            model,
-            **{n: [view.estimates.pooled_value(model, n, label) for label in labels] for n in ("tp", "fp", "fn")},
-        )
-        for model in models
+def _describe_leaders(view: View, curves: FCurves) -> str:
+    """Say which model leads at low β, and which take over from it."""
+    say = view.say
+    _, first_leader = curves.leaders[0]
+    takeovers = [
+        say("f_beta.takes_over", model=view.short(model), beta=numbers.significant(beta, 2))
+        for beta, model in curves.leaders[1:]
     ]
-    return True
+    if not takeovers:
+        return say("f_beta.always", model=view.short(first_leader))
+    return say.join(say("f_beta.first", model=view.short(first_leader)), *takeovers[:_MOST_NAMED_TAKEOVERS])
+
+
+def _figure(view: View, curves: FCurves, models: list[str]) -> Figure:
+    """Draw each model's Fβ against β, and mark where the lead changes."""
+    say = view.say
+    store = view.store
+    lines = []
+    for model in models:
+        values = [round(value, _STORED_DECIMALS) for value in curves.values[model]]
+        lines.append(store.row(model, order=curves.betas, value=values))
+    lead_changes = [{"order": beta} for beta, _ in curves.leaders]
+
+    title = say(
+        "f_beta.binary" if view.task.has_positive_class else "f_beta.macro", label=view.quote(view.weakest_class)
+    )
+    distinct_lines = {tuple(values) for values in curves.values.values()}
+    if curves.leaders and len(distinct_lines) > 1:
+        caption = _describe_leaders(view, curves)
+    else:
+        caption = _describe_line(view, curves, models[0])
+    return Figure(
+        kind="f_beta",
+        data={"lines": store.add("f_lines", lines), "changes": store.add("f_changes", lead_changes)},
+        words=Words(title, caption),
+        guide=say("f_beta.guide"),
+        height=175 if view.printed else 240,
+        has_legend=True,
+    )
+
+
+def _store_counts(view: View, models: list[str]) -> None:
+    """Give the page's script each class's counts, from which it works out Fβ for any β."""
+    labels = view.results.classes if view.results.positive is None else [view.results.positive]
+    rows = []
+    for model in models:
+        counts = {}
+        for outcome in ("tp", "fp", "fn"):
+            counts[outcome] = [view.estimates.pooled_value(model, outcome, label) for label in labels]
+        rows.append(view.store.row(model, **counts))
+    view.store.facts["counts"] = rows
 
 
 def build(view: View) -> Values | None:
     """Build the section, if there are predictions."""
-    curves, store = view.results.f_curves, view.store
+    curves = view.results.f_curves
     if curves is None or not curves.values:
         return None
     models = view.best_first(curves.values)
-    lines = [store.row(m, order=curves.betas, value=[round(f, 5) for f in curves.values[m]]) for m in models]
-    changes = [{"order": beta} for beta, _ in curves.leaders]
-    data = {"lines": store.add("f_lines", lines), "changes": store.add("f_changes", changes)}
-    title = view.say(
-        "f_beta.binary" if view.task.has_positive_class else "f_beta.macro", label=view.quote(view.weakest_class)
-    )
-    words = Words(title, _caption(view, curves, models))
-    main, rest = _tables(view, models)
+    tables = _tables(view, models)
+
+    # With seeds, Fβ is a mean over runs, which their mean counts would miss.
+    takes_beta = not view.study.seeds and len(view.results.classes) * len(models) <= _MOST_STORED_COUNTS
+    if takes_beta:
+        _store_counts(view, models)
     return {
-        "figure": Figure(
-            "f_beta",
-            data,
-            words,
-            view.say("f_beta.guide"),
-            height=175 if view.printed else 240,
-            has_legend=True,
-        ),
+        "figure": _figure(view, curves, models),
         "models": models,
-        "table": main,
-        "rest": rest,
-        "takes_beta": _store_counts(view, models),
+        "table": tables.main,
+        "rest": tables.rest,
+        "takes_beta": takes_beta,
     }

@@ -1,4 +1,4 @@
-"""What was read, what was assumed, and how the numbers were made."""
+"""The Data and method section: what was read, what was assumed, and how the numbers were made."""
 
 import shlex
 
@@ -13,7 +13,13 @@ from reportgen.words.text import short
 
 _MOST_SOURCES = 30
 _MOST_ARRAYS = 3  # They have no checksum to check, and are all alike.
-_MOST_UNUSED = 100
+_MOST_COLUMNS_OF_ROLE = 8
+_MOST_UNUSED_COLUMNS = 100
+_MOST_FILES_IN_ORIGIN = 3
+_SHORT_HASH = 12  # digits
+
+# What has a definition under `[formula]` in the locales, in the order in which they are listed.
+_METRICS = ("precision", "f", "roc_auc", "average_precision", "ece")
 _INTERVALS = (
     "wilson",
     "dirichlet",
@@ -38,42 +44,104 @@ _TESTS = (
 )
 
 
+def _list_columns(view: View, columns: list[str], most: int) -> str:
+    return view.say.series(map(short, columns[:most]), len(columns))
+
+
 def describe_source(view: View, source: Source) -> list[tuple[str, str]]:
     """List how a file was read and its columns' roles, as terms and values."""
     say = view.say
     facts = []
     for key, value in source.reading.items():
-        facts.append((say.term("reading", key), value if key == "sheet" else say.term("read_as", value)))
+        is_users_name = key == "sheet"
+        facts.append((say.term("reading", key), value if is_users_name else say.term("read_as", value)))
     for role, columns in source.roles.items():
-        facts.append((say.term("role", role), say.series(map(short, columns[:8]), len(columns))))
+        facts.append((say.term("role", role), _list_columns(view, columns, _MOST_COLUMNS_OF_ROLE)))
     if source.unused:
-        facts.append((say("role.unused"), say.series(map(short, source.unused[:_MOST_UNUSED]), len(source.unused))))
+        facts.append((say("role.unused"), _list_columns(view, source.unused, _MOST_UNUSED_COLUMNS)))
     return facts
 
 
-def _formulas(view: View) -> list[list[str]]:
-    results = view.results
-    bases = {parse_name(estimate.metric).base for estimate in results.estimates}
-    used = {estimate.method for estimate in results.estimates} | {test.test for test in results.comparisons}
-    used |= {each.test for test in results.comparisons for each in test.sets} | {
-        each.test for each in results.challenges
+def _sources_part(view: View) -> Values:
+    """Describe the first inputs, and count the others."""
+    sources = view.results.provenance.sources
+    has_files = any(source.sha256 for source in sources)
+    shown = sources[: _MOST_SOURCES if has_files else _MOST_ARRAYS]
+    left_out = len(sources) - len(shown)
+    return {
+        "sources": [(source, describe_source(view, source)) for source in shown],
+        "more_sources": view.say("summary.more_alike", count=left_out) if left_out else "",
     }
+
+
+def _findings_part(view: View) -> Values:
+    """List the assumptions, the options that bear on the findings, and in print the findings that the summary lacks."""
+    concerns = findings.concerns(view)
+    assumptions = findings.describe_findings(view, Assumption)
+    hints = []
+    for concern in concerns:
+        is_said = any(concern.flags in assumption for assumption in assumptions)
+        if concern.flags and not is_said:
+            hints.append(view.say("join.titled", title=concern.title, text=concern.flags))
+    in_summary = findings.MOST_SHOWN if view.shows("summary") else 0
+    return {
+        "assumptions": assumptions,
+        "hints": hints,
+        "more_findings": concerns[in_summary:] if view.printed else [],
+    }
+
+
+def _methods_used(view: View) -> set[str | None]:
+    """Collect the names of the report's intervals and tests."""
+    results = view.results
+    used = {estimate.method for estimate in results.estimates}
+    for comparison in results.comparisons:
+        used.add(comparison.test)
+        used.update(in_dataset.test for in_dataset in comparison.sets)
+    used.update(challenge.test for challenge in results.challenges)
     if view.study.seeds:
         used.add("seeds")
-    keys: list[str] = [key for key in ("precision", "f", "roc_auc", "average_precision", "ece") if key in bases]
-    if "precision" in bases:
-        keys.append(f"zero_{results.settings.zero_division}")
-    keys += ["intervals", *(key for key in _INTERVALS + _TESTS if key in used)]
-    if results.settings.prevalence:
+    return used
+
+
+def _formulas(view: View) -> list[tuple[str, str]]:
+    """Define the metrics, the intervals and the tests that the report uses, as terms and texts."""
+    settings = view.results.settings
+    metrics = {parse_name(estimate.metric).base for estimate in view.results.estimates}
+    methods = _methods_used(view)
+
+    keys: list[str] = [metric for metric in _METRICS if metric in metrics]
+    if "precision" in metrics:
+        keys.append(f"zero_{settings.zero_division}")
+    keys.append("intervals")
+    keys += [method for method in _INTERVALS + _TESTS if method in methods]
+    if settings.prevalence:
         keys.append("prevalence")
-    if results.settings.weighted:
+    if view.study.weighted:
         keys.append("weighted")
-    if results.settings.clustered:
+    if view.study.clustered:
         keys.append("clustered")
-    return [view.say.each(f"formula.{key}.term", f"formula.{key}.text") for key in (*keys, "baseline")]
+    keys.append("baseline")
+    return [(view.say(f"formula.{key}.term"), view.say(f"formula.{key}.text")) for key in keys]
 
 
-def _made(view: View) -> str:
+def _command(view: View) -> str:
+    """Give the command that makes this form of the report again; nothing if no command made it."""
+    words = list(view.results.provenance.command)
+    if not words:
+        return ""
+    if view.say.code != "en":
+        words += ["--lang", view.say.code]
+    for section in view.results.presentation.sections:
+        words += ["--sections", section]
+    if view.results.presentation.explain:
+        words.append("--explain")
+    if view.printed:
+        words.append("--pdf")
+    return shlex.join(words)
+
+
+def _made_by(view: View) -> str:
     provenance = view.results.provenance
     date = provenance.created.replace("T", " ").replace("Z", " UTC")
     return view.say("method.made", version=provenance.reportgen, date=date)
@@ -81,39 +149,25 @@ def _made(view: View) -> str:
 
 def origin(view: View) -> str:
     """Say in a line what a report was made from."""
-    sources = [source for source in view.results.provenance.sources if source.sha256]
-    files = [f"{short(source.name)} (SHA-256 {(source.sha256 or '')[:12]})" for source in sources[:3]]
-    return view.say.join(
-        view.say("method.origin", files=view.say.series(files, len(sources))) if files else "",
-        _made(view),
-    )
+    files = [
+        f"{short(source.name)} (SHA-256 {source.sha256[:_SHORT_HASH]})"
+        for source in view.results.provenance.sources
+        if source.sha256
+    ]
+    if not files:
+        return _made_by(view)
+    named = view.say.series(files[:_MOST_FILES_IN_ORIGIN], len(files))
+    return view.say.join(view.say("method.origin", files=named), _made_by(view))
 
 
 def build(view: View) -> Values:
-    """Build the section, with the command that makes the report again."""
-    provenance = view.results.provenance
-    command = list(provenance.command)
-    if view.say.code != "en":
-        command += ["--lang", view.say.code]
-    for section in view.results.presentation.sections:
-        command += ["--sections", section]
-    if view.results.presentation.explain:
-        command.append("--explain")
-    if view.printed:
-        command.append("--pdf")
-    most = _MOST_SOURCES if any(source.sha256 for source in provenance.sources) else _MOST_ARRAYS
-    more = len(provenance.sources) - most
-    concerns, said = findings.concerns(view), findings.describe_findings(view, Assumption)
-    hints = [each for each in concerns if each.flags and not any(each.flags in text for text in said)]
+    """Build the section. It says why the verdict rests on its metric where there is no comparison to do so."""
     return {
-        "why": describe_verdict(view).why if not view.results.comparisons else "",
-        "more_findings": concerns[findings.MOST_SHOWN if view.shows("summary") else 0 :] if view.printed else [],
-        "hints": [view.say("join.titled", title=each.title, text=each.flags) for each in hints],
-        "sources": [(source, describe_source(view, source)) for source in provenance.sources[:most]],
-        "more_sources": view.say("summary.more_alike", count=more) if more > 0 else "",
-        "assumptions": said,
+        **_sources_part(view),
+        **_findings_part(view),
+        "why": "" if view.results.comparisons else describe_verdict(view).why,
         "paragraph": methods_paragraph(view),
         "formulas": _formulas(view),
-        "made": _made(view),
-        "command": shlex.join(command) if provenance.command else "",
+        "made": _made_by(view),
+        "command": _command(view),
     }

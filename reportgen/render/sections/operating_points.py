@@ -1,87 +1,153 @@
 """Tables of thresholds: the best for each criterion, and for print, those that reach some levels of recall."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from msgspec.structs import asdict
 
+from reportgen.render.sections.common import cut_for_print
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.results.records import Curve, OperatingPoint, Rates, ThresholdGrid
 from reportgen.words import numbers
-from reportgen.words.numbers import rounded_down
 
-_PRINTED_MODELS = 3
-_RECALLS = (0.25, 0.5, 0.8, 0.9, 0.95, 0.99)
+_MOST_PRINTED_MODELS = 3
+_RECALL_LEVELS = (0.25, 0.5, 0.8, 0.9, 0.95, 0.99)
+_ASKED_FOR = ("target", "safe", "cost")  # the kinds of point that come from an option
+_NO_RATES = Rates(precision=None, recall=None, value=None)
+
+
+def _threshold_cell(view: View, point: OperatingPoint) -> Cell:
+    """Show a point's threshold, which sets the controls when it is pressed."""
+    if point.threshold is None:
+        return Cell(view.say("threshold.nothing"))
+    threshold = numbers.rounded_down(point.threshold, point.places)
+    return Cell(numbers.exact(threshold), threshold=threshold)
 
 
 def _point_row(view: View, point: OperatingPoint) -> list[Cell]:
+    """Show a point: its criterion, its model, its threshold and what that achieves."""
     say = view.say
     rule = point.rule.upper() if point.kind == "best_f" else point.rule
-    start = [Cell(say(f"threshold.goal_{point.kind}", rule=rule)), view.model_cell(point.model)]
+    names = [Cell(say(f"threshold.goal_{point.kind}", rule=rule)), view.model_cell(point.model)]
     if point.tuned is None:
-        return [
-            *start,
-            Cell(numbers.DASH, reason=say("threshold.unsafe" if point.kind == "safe" else "threshold.unreachable")),
-            *[Cell("")] * 4,
-        ]
-    cut = Cell(say("threshold.nothing"))
-    if point.threshold is not None:
-        threshold = rounded_down(point.threshold, point.places)
-        cut = Cell(numbers.exact(threshold), threshold=threshold)
-    rates = map(view.number, (point.tuned.precision, point.tuned.recall))
-    values = point.tuned.value, point.cross_fitted.value if point.cross_fitted else None
+        reason = say("threshold.unsafe" if point.kind == "safe" else "threshold.unreachable")
+        return [*names, Cell(numbers.DASH, reason=reason), Cell(""), Cell(""), Cell(""), Cell("")]
+
     format_value = numbers.amount if point.kind == "cost" else view.number
-    return [*start, cut, *map(Cell, (*rates, *map(format_value, values)))]
+    cross_fitted = point.cross_fitted or _NO_RATES
+    return [
+        *names,
+        _threshold_cell(view, point),
+        Cell(view.number(point.tuned.precision)),
+        Cell(view.number(point.tuned.recall)),
+        Cell(format_value(point.tuned.value)),
+        Cell(format_value(cross_fitted.value)),
+    ]
 
 
 def _record(grid: ThresholdGrid, point: OperatingPoint) -> dict[str, object]:
-    tuned = asdict(point.tuned or Rates(None, None, None))
-    names = {"model": point.model, "class": grid.label, "criterion": point.kind, "rule": point.rule}
+    """Give a point as a tidy record."""
     return {
-        **names,
+        "model": point.model,
+        "class": grid.label,
+        "criterion": point.kind,
+        "rule": point.rule,
         "threshold": point.threshold,
-        **tuned,
-        "cross_fitted": point.cross_fitted and point.cross_fitted.value,
+        **asdict(point.tuned or _NO_RATES),
+        "cross_fitted": point.cross_fitted.value if point.cross_fitted else None,
     }
 
 
-def point_table(view: View, grid: ThresholdGrid, kinds: Collection[str] = ()) -> Table:
-    """Tabulate the operating points of some kinds, those that were asked for first. Print has only one F-score."""
-    say, every = view.say, view.best_first({counts.model for counts in grid.counts})
-    models = every[: _PRINTED_MODELS if view.printed else None]
-    points = [point for point in grid.points if point.model in models and (not kinds or point.kind in kinds)]
-    if view.printed:
+def _shown_points(view: View, grid: ThresholdGrid, models: list[str], kinds: Collection[str]) -> list[OperatingPoint]:
+    """Pick and sort the points: by criterion, those that were asked for first, and then by model."""
+    points = [point for point in grid.points if point.model in models]
+    if kinds:
+        points = [point for point in points if point.kind in kinds]
+    if view.printed:  # Print has only one F-score.
         points = [point for point in points if point.kind != "best_f" or point.rule == "f1"]
-    goals = list(dict.fromkeys((point.kind, point.rule) for point in points))
-    points.sort(
-        key=lambda p: (p.kind not in ("target", "safe", "cost"), goals.index((p.kind, p.rule)), models.index(p.model)),
+    criteria = list(dict.fromkeys((point.kind, point.rule) for point in points))
+
+    def position(point: OperatingPoint) -> tuple[bool, int, int]:
+        return point.kind not in _ASKED_FOR, criteria.index((point.kind, point.rule)), models.index(point.model)
+
+    return sorted(points, key=position)
+
+
+def _caption(view: View, points: list[OperatingPoint], *, is_cross_fitted: bool) -> str:
+    """Say how the points were found, and how far to trust them."""
+    say = view.say
+    settings = view.results.settings
+    sentences = []
+    if settings.costs:
+        fp_cost, fn_cost = settings.costs
+        sentences.append(say("threshold.costs", fp=numbers.significant(fp_cost, 6), fn=numbers.significant(fn_cost, 6)))
+    sentences.append(say("threshold.optimistic"))
+    if any(point.kind == "safe" for point in points):
+        sentences.append(say("threshold.safe"))
+    if settings.tune_on:
+        sentences.append(say("threshold.not_in_use"))
+    if is_cross_fitted:
+        sentences.append(say("threshold.cross_fitted_caption"))
+    return say.join(*sentences)
+
+
+def point_table(view: View, grid: ThresholdGrid, kinds: Collection[str] = ()) -> Table:
+    """Tabulate one class's operating points: those of some `kinds`, or else all."""
+    say = view.say
+    models = view.best_first({counts.model for counts in grid.counts})
+    shown_models = cut_for_print(view, models, _MOST_PRINTED_MODELS)
+    points = _shown_points(view, grid, shown_models, kinds)
+    is_cross_fitted = any(point.cross_fitted for point in grid.points)
+    table = Table(
+        head=[
+            say("threshold.goal"),
+            say("table.model"),
+            say("threshold.threshold"),
+            view.heading("precision"),
+            view.heading("recall"),
+            say("threshold.tuned"),
+            say("threshold.cross_fitted"),
+        ],
+        rows=[_point_row(view, point) for point in points],
+        caption=_caption(view, points, is_cross_fitted=is_cross_fitted),
+        labels=2,
+        remark=say.showing("table.best_models", len(shown_models), len(models)),
+        records=[_record(grid, point) for point in points],
     )
-    head = say.each("threshold.goal", "table.model", "threshold.threshold")
-    head += [view.heading("precision"), view.heading("recall"), say("threshold.tuned"), say("threshold.cross_fitted")]
-    has_folds, costs = any(point.cross_fitted for point in grid.points), view.results.settings.costs
-    caption = say.join(
-        say("threshold.costs", fp=f"{costs[0]:g}", fn=f"{costs[1]:g}") if costs else "",
-        say("threshold.optimistic"),
-        say("threshold.safe") if any(point.kind == "safe" for point in points) else "",
-        say("threshold.not_in_use") if view.results.settings.tune_on else "",
-        say("threshold.cross_fitted_caption") if has_folds else "",
-    )
-    remark = say.showing("table.best_models", len(models), len(every))
-    table = Table(head, [_point_row(view, point) for point in points], caption, labels=2, remark=remark)
-    table = replace(table, records=[_record(grid, point) for point in points])
-    return view.fit_model_column(table if has_folds else table.without_column(len(head) - 1), 1)
+    if not is_cross_fitted:
+        table = table.without_column(len(table.head) - 1)
+    return view.fit_model_column(table, 1)
+
+
+def _first_to_reach(curve: Curve, recall: float) -> int:
+    """Return the index of the first point of a curve that has this recall."""
+    needed = recall * curve.tp[-1]
+    return next(index for index, tp in enumerate(curve.tp) if tp >= needed)
+
+
+def _recall_row(view: View, curve: Curve, index: int) -> list[Cell]:
+    """Show one point of a curve: its threshold, its rates and its counts."""
+    tp = curve.tp[index]
+    fp = curve.fp[index]
+    places = curve.places[index] if curve.places else None
+    return [
+        Cell(numbers.threshold(curve.thresholds[index], places)),
+        Cell(view.number(tp / curve.positives)),
+        Cell(view.number(tp / (tp + fp))),
+        Cell(view.number(fp / curve.negatives)),
+        Cell(numbers.amount(tp)),
+        Cell(numbers.amount(fp)),
+        Cell(numbers.amount(max(0, curve.positives - tp))),
+        Cell(numbers.amount(max(0, curve.negatives - fp))),
+    ]
 
 
 def recall_table(view: View, curve: Curve) -> Table:
     """Tabulate a curve where it first reaches each level of recall, which suits scores on any scale."""
-    stops = {next(at for at, tp in enumerate(curve.tp) if tp >= level * curve.tp[-1]) for level in _RECALLS}
-    rows = []
-    for at in sorted(stops):
-        tp, fp = curve.tp[at], curve.fp[at]
-        threshold = numbers.threshold(curve.thresholds[at], curve.places[at] if curve.places else None)
-        rates = map(view.number, (tp / curve.positives, tp / (tp + fp), fp / curve.negatives))
-        counts = map(numbers.amount, (tp, fp, max(0, curve.positives - tp), max(0, curve.negatives - fp)))
-        rows.append(list(map(Cell, (threshold, *rates, *counts))))
-    head = [view.say("threshold.threshold"), *map(view.heading, ("recall", "precision", "fpr", "tp", "fp", "fn", "tn"))]
-    return Table(head, rows, view.say("threshold.stops", model=view.short(curve.model)))
+    indices = {_first_to_reach(curve, recall) for recall in _RECALL_LEVELS}
+    metrics = ("recall", "precision", "fpr", "tp", "fp", "fn", "tn")
+    return Table(
+        head=[view.say("threshold.threshold"), *map(view.heading, metrics)],
+        rows=[_recall_row(view, curve, index) for index in sorted(indices)],
+        caption=view.say("threshold.stops", model=view.short(curve.model)),
+    )

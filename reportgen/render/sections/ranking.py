@@ -1,93 +1,154 @@
-"""The models on each data set, and their mean ranks: a part of the Comparison section."""
+"""The models on each data set, and their mean ranks. A part of the Comparison section."""
 
 from reportgen.render.charts.figure import Figure, Words
+from reportgen.render.sections.common import LINE_HEIGHT, cut_for_print
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import Values, View
 from reportgen.results.records import Estimate, Groups
 from reportgen.study import LEAST_DATASETS_TO_RANK
+from reportgen.words import numbers
 
 _MOST_PRINTED_MODELS = 6
-_MOST_PRINTED_SETS = 40
+_MOST_PRINTED_DATASETS = 40
+_NAME_WIDTH = 24
+_RANK_DECIMALS = 2
+
+# The diagram's sizes, in pixels.
+_AXIS_HEIGHT = 56
+_MOST_PRINTED_HEIGHT = 640  # of all its lines together
+_THIN_BAR = 1.5
+_THICK_BAR = 4
 
 
-def _cells(view: View, estimates: list[Estimate | None], with_sd: bool) -> list[Cell]:
-    cells = view.best_in_bold(estimates, view.primary[0])
-    spreads = [estimate.sd if estimate and with_sd else None for estimate in estimates]
+def _value_cells(view: View, estimates: list[Estimate | None], *, with_sd: bool) -> list[Cell]:
+    """Show the models' values of the primary metric, with the best in bold and without their intervals."""
+    metric, _ = view.primary
+    cells = []
+    for cell, estimate in zip(view.best_in_bold(estimates, metric), estimates, strict=True):
+        note = ""
+        if with_sd and estimate and estimate.sd is not None:
+            note = f"± {numbers.fixed(estimate.sd, view.digits)}"
+        cells.append(cell._replace(note=note))
+    return cells
+
+
+def _rank_cells(view: View, models: list[str]) -> list[Cell]:
+    """Show the models' mean ranks, with the leader's in bold."""
+    ranks = [view.mean_ranks.get(model) for model in models]
     return [
-        cell._replace(note="" if sd is None else f"± {sd:.{view.digits}f}")
-        for cell, sd in zip(cells, spreads, strict=True)
+        Cell("" if rank is None else numbers.fixed(rank, _RANK_DECIMALS), strong=rank == ranks[0]) for rank in ranks
     ]
 
 
-def _table(view: View, sets: Groups) -> Table:
+def _foot(view: View, models: list[str]) -> list[list[Cell]]:
+    """Sum up each model over the data sets: its mean, its mean rank, its wins and its pooled value."""
     say = view.say
-    models = view.ranked[: _MOST_PRINTED_MODELS if view.printed else None]
-    names = sets.names[: _MOST_PRINTED_SETS if view.printed else None]
+    means = [view.estimates.summary(model, *view.primary) for model in models]
+    wins = [Cell(str(view.results.verdict.wins.get(model, 0))) for model in models]
+    pooled = [view.cell(view.estimates.pooled(model, *view.primary), interval=False) for model in models]
+    return [
+        [Cell(say("groups.mean")), *_value_cells(view, means, with_sd=False)],
+        [Cell(say("ranking.mean_rank")), *_rank_cells(view, models)],
+        [Cell(say("comparison.wins")), *wins],
+        [Cell(say("groups.pooled")), *pooled],
+    ]
+
+
+def _describe_spread(view: View) -> str:
+    """Say what the standard deviations within a data set are over; nothing if there are none."""
+    if view.study.folds:
+        return view.say("ranking.over_fold")
+    if view.study.seeds:
+        return view.say("ranking.over_seed")
+    return ""
+
+
+def _table(view: View, datasets: Groups) -> Table:
+    """Tabulate the primary metric, with a row for each data set and a column for each model."""
+    say = view.say
+    models = cut_for_print(view, view.ranked, _MOST_PRINTED_MODELS)
+    names = cut_for_print(view, datasets.names, _MOST_PRINTED_DATASETS)
     rows = []
     for name in names:
-        estimates = [view.estimates.in_group(model, *view.primary, sets.by, name) for model in models]
-        rows.append([view.name_cell(name), *_cells(view, estimates, with_sd=True)])
-    pooled = [view.estimates.pooled(model, *view.primary) for model in models]
-    ranks = [view.mean_ranks.get(model) for model in models]
-    foot = [
-        [
-            Cell(say("groups.mean")),
-            *_cells(view, [view.estimates.summary(model, *view.primary) for model in models], False),
-        ],
-        [Cell(say("ranking.mean_rank")), *(Cell("" if r is None else f"{r:.2f}", strong=r == ranks[0]) for r in ranks)],
-        [Cell(say("comparison.wins")), *(Cell(str(view.results.verdict.wins.get(model, 0))) for model in models)],
-        [Cell(say("groups.pooled")), *(view.cell(estimate, interval=False) for estimate in pooled)],
-    ]
-    inner = view.study.folds or view.study.seeds
-    spread = say(f"ranking.over_{inner.kind}") if inner else ""
-    caption = say.join(say("ranking.table", metric=view.heading(*view.primary)), spread, say("summary.bold"))
-    remark = say.join(
-        say.showing("table.best_models", len(models), len(view.ranked)),
-        say.showing("ranking.first_sets", len(names), len(sets.names)),
-    )
+        estimates = [view.estimates.in_group(model, *view.primary, datasets.by, name) for model in models]
+        rows.append([view.name_cell(name), *_value_cells(view, estimates, with_sd=True)])
+    subject = say("ranking.table", metric=view.heading(*view.primary))
     return Table(
-        [say("role.dataset"), *(view.short(model, 24) for model in models)],
-        rows,
-        caption,
-        foot,
-        remark=remark,
+        head=[say("role.dataset"), *(view.short(model, _NAME_WIDTH) for model in models)],
+        rows=rows,
+        caption=say.join(subject, _describe_spread(view), say("summary.bold")),
+        foot=_foot(view, models),
+        remark=say.join(
+            say.showing("table.best_models", len(models), len(view.ranked)),
+            say.showing("ranking.first_sets", len(names), len(datasets.names)),
+        ),
     )
 
 
-def _alike(ranks: list[float], critical: float) -> list[tuple[float, float]]:
-    """Find the longest stretches of ascending ranks that lie within the critical difference."""
-    ends: dict[float, float] = {}
-    for at, low in enumerate(ranks):
-        if within := [rank for rank in ranks[at + 1 :] if rank - low < critical]:
-            ends.setdefault(within[-1], low)
-    return [(low, high) for high, low in ends.items()]
+def _cliques(ranks: list[float], critical_difference: float) -> list[tuple[float, float]]:
+    """Find the longest stretches of ascending ranks that lie within the critical difference, each as its two ends."""
+    lowest_by_highest: dict[float, float] = {}
+    for position, lowest in enumerate(ranks):
+        within = [rank for rank in ranks[position + 1 :] if rank - lowest < critical_difference]
+        if within:
+            lowest_by_highest.setdefault(within[-1], lowest)
+    return [(lowest, highest) for highest, lowest in lowest_by_highest.items()]
 
 
-def _diagram(view: View, sets: Groups, critical: float) -> Figure:
-    say = view.say
-    models = view.best_first(view.mean_ranks)
-    bars = [(1.0, 1 + critical), *_alike([view.mean_ranks[model] for model in models], critical)]
-    names = [say("ranking.critical", value=f"{critical:.2f}"), *[say("ranking.alike")] * (len(bars) - 1)]
-    spans = [{"row": at, "low": low, "high": high, "width": 4 if at else 1.5} for at, (low, high) in enumerate(bars)]
-    rows = [view.store.row(model, row=at, value=view.mean_ranks[model]) for at, model in enumerate(models, len(bars))]
-    names += [view.short(model, 24) for model in models]
-    ends = [{"value": end} for end in (1, len(models))]
-    data = {
-        name: view.store.add(f"ranks:{name}", each) for name, each in (("rows", rows), ("bars", spans), ("range", ends))
-    }
-    sentences = [say("ranking.diagram", level=view.level)]
+def _diagram_guide(view: View, datasets: Groups) -> str:
+    """Say how to read the diagram, and what Friedman's test gives."""
+    guide = view.say("ranking.diagram", level=view.level)
+    omnibus = view.results.omnibus
     # With few data sets, Friedman's chi-square approximation is poor.
-    if (omnibus := view.results.omnibus) and len(sets.names) >= LEAST_DATASETS_TO_RANK:
-        sentences.append(say("ranking.friedman", p=view.p_relation(omnibus.p)))
-    caption = say("ranking.best", model=view.short(models[0]), value=f"{view.mean_ranks[models[0]]:.2f}")
-    height = 56 + min(24, 640 // len(names) if view.printed else 24) * len(names)
-    return Figure("ranks", data, Words(say("ranking.mean_rank"), caption), say.join(*sentences), names, height)
+    if omnibus is None or len(datasets.names) < LEAST_DATASETS_TO_RANK:
+        return guide
+    return view.say.join(guide, view.say("ranking.friedman", p=view.p_relation(omnibus.p)))
+
+
+def _diagram(view: View, datasets: Groups, critical_difference: float) -> Figure:
+    """Draw a critical-difference diagram. Its lines are the critical difference, each clique, and each model."""
+    say = view.say
+    store = view.store
+    models = view.best_first(view.mean_ranks)
+    ranks = [view.mean_ranks[model] for model in models]
+
+    names = [say("ranking.critical", value=numbers.fixed(critical_difference, _RANK_DECIMALS))]
+    bars = [{"row": 0, "low": 1.0, "high": 1 + critical_difference, "width": _THIN_BAR}]
+    for low, high in _cliques(ranks, critical_difference):
+        bars.append({"row": len(names), "low": low, "high": high, "width": _THICK_BAR})
+        names.append(say("ranking.alike"))
+    points = []
+    for model, rank in zip(models, ranks, strict=True):
+        points.append(store.row(model, row=len(names), value=rank))
+        names.append(view.short(model, _NAME_WIDTH))
+
+    line_height = LINE_HEIGHT
+    if view.printed:
+        line_height = min(LINE_HEIGHT, _MOST_PRINTED_HEIGHT // len(names))
+    caption = say("ranking.best", model=view.short(models[0]), value=numbers.fixed(ranks[0], _RANK_DECIMALS))
+    return Figure(
+        kind="ranks",
+        data={
+            "rows": store.add("ranks:rows", points),
+            "bars": store.add("ranks:bars", bars),
+            "range": store.add("ranks:range", [{"value": 1}, {"value": len(models)}]),
+        },
+        words=Words(say("ranking.mean_rank"), caption),
+        guide=_diagram_guide(view, datasets),
+        names=names,
+        height=_AXIS_HEIGHT + line_height * len(names),
+    )
 
 
 def build(view: View) -> Values | None:
     """Build the table and the critical-difference diagram, if the models were ranked over data sets."""
-    sets, critical = view.study.judged_over, view.results.critical_difference
-    if sets is None or critical is None or not view.mean_ranks:
+    datasets = view.study.judged_over
+    critical_difference = view.results.critical_difference
+    if datasets is None or critical_difference is None or not view.mean_ranks:
         return None
-    can_tell = critical <= len(view.mean_ranks) - 1  # With very few data sets, no ranks are far enough apart.
-    return {"table": _table(view, sets), "diagram": _diagram(view, sets, critical) if can_tell else None}
+    # With very few data sets, no ranks can be far enough apart.
+    can_tell_apart = critical_difference <= len(view.mean_ranks) - 1
+    return {
+        "table": _table(view, datasets),
+        "diagram": _diagram(view, datasets, critical_difference) if can_tell_apart else None,
+    }

@@ -1,44 +1,74 @@
 """Tables in which the models stand side by side under each metric, with a row for each class."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 
 AVERAGES = ("macro", "macro_harmonic", "micro", "weighted", "samples")
 MOST_MODELS = 4
+_WIDTH_OF_ALL_NAMES = 33  # The models under one metric share it.
 
 
-def _cells(view: View, models: Sequence[str], metric: str, label: str | None) -> list[Cell]:
-    """Show rivals with a bar each. Their intervals have no room, and show on pointing."""
+def _cells_of_metric(view: View, models: Sequence[str], metric: str, label: str | None) -> list[Cell]:
+    """Show the models' values with a bar each. The intervals of rivals have no room, and show on pointing."""
     estimates = [view.estimates.pooled(model, metric, label) for model in models]
     if not any(estimates):
         return [Cell("")] * len(models)
-    cells = view.best_in_bold(estimates, metric)
-    for at, (model, estimate) in enumerate(zip(models, estimates, strict=True)):
+    cells = []
+    for cell, estimate in zip(view.best_in_bold(estimates, metric), estimates, strict=True):
+        bar = None
         if estimate and estimate.value is not None:
-            cells[at] = cells[at]._replace(bar=(round(estimate.value, 2), view.index[model]))
+            bar = (round(estimate.value, 2), view.index[estimate.model])
         if len(models) > 1:
-            cells[at] = cells[at]._replace(note="", hint=cells[at].note)
+            cells.append(cell._replace(bar=bar, note="", hint=cell.note))
+        else:
+            cells.append(cell._replace(bar=bar))
     return cells
 
 
+def _cells(view: View, models: Sequence[str], metrics: Sequence[str], label: str | None) -> list[Cell]:
+    return [cell for metric in metrics for cell in _cells_of_metric(view, models, metric, label)]
+
+
+def _average_rows(view: View, models: Sequence[str], metrics: Sequence[str]) -> list[list[Cell]]:
+    """Give a row to each average over classes that the report has."""
+    rows = []
+    for average in AVERAGES:
+        averaged_metrics = [f"{metric}_{average}" for metric in metrics]
+        cells = _cells(view, models, averaged_metrics, label=None)
+        if any(cell.text for cell in cells):
+            rows.append([Cell(view.say(f"classes.{average}")), Cell(""), *cells])
+    return rows
+
+
 def side_by_side(view: View, models: Sequence[str], metrics: Sequence[str], labels: Sequence[str]) -> Table:
-    """Build the table, with the averages over classes at its foot."""
-    say, rows, foot = view.say, [], []
+    """Build the table. A row has a class, its support and the values; the averages over classes are at the foot."""
+    say = view.say
+    rows = []
     for label in labels:
         support = view.cell(view.estimates.pooled(models[0], "support", label))
-        cells = [cell for metric in metrics for cell in _cells(view, models, metric, label)]
-        rows.append([view.class_cell(label), support, *cells])
-    for average in AVERAGES:
-        cells = [cell for metric in metrics for cell in _cells(view, models, f"{metric}_{average}", None)]
-        if any(cell.text for cell in cells):
-            foot.append([Cell(say(f"classes.{average}")), Cell(""), *cells])
-    start, headings = say.each("table.class", "table.rows"), list(map(view.heading, metrics))
-    remark = say.showing("table.weakest", len(labels), len(view.results.classes)) if labels else ""
+        rows.append([view.class_cell(label), support, *_cells(view, models, metrics, label)])
+
+    first_headings = say.each("table.class", "table.rows")
+    metric_headings = [view.heading(metric) for metric in metrics]
+    table = Table(
+        head=[*first_headings, *metric_headings],
+        rows=rows,
+        foot=_average_rows(view, models, metrics),
+        sortable=len(rows) > 2,
+        remark=say.showing("table.weakest", len(labels), len(view.results.classes)) if labels else "",
+    )
     if len(models) == 1:
-        return Table([*start, *headings], rows, foot=foot, sortable=len(rows) > 2, remark=remark)
-    head = [*start, *(view.short(model, 33 // len(models)) for _ in metrics for model in models)]
-    spans = [("", 1), ("", 1), *((heading, len(models)) for heading in headings)]
-    marks = [None, None, *(view.index[model] for _ in metrics for model in models)]
-    return Table(head, rows, foot=foot, sortable=len(rows) > 2, remark=remark, spans=spans, head_models=marks)
+        return table
+
+    # Each metric's heading spans a column for each model.
+    column_models = list(models) * len(metrics)
+    name_width = _WIDTH_OF_ALL_NAMES // len(models)
+    return replace(
+        table,
+        head=[*first_headings, *(view.short(model, name_width) for model in column_models)],
+        spans=[("", 1), ("", 1), *((heading, len(models)) for heading in metric_headings)],
+        head_models=[None, None, *(view.index[model] for model in column_models)],
+    )

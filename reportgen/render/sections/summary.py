@@ -1,4 +1,4 @@
-"""The verdict, the headline numbers, and what should worry the reader."""
+"""The Summary section: the verdict, the headline numbers, and what should worry the reader."""
 
 from dataclasses import replace
 
@@ -9,6 +9,8 @@ from reportgen.findings.finding import Assumption
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.gates import gate_table
 from reportgen.render.sections import changes, method
+from reportgen.render.sections.common import AXIS_HEIGHT, LINE_HEIGHT, cut_for_print
+from reportgen.render.tables import Table
 from reportgen.render.view import Values, View
 from reportgen.render.wording import findings, headlines, verdict
 from reportgen.render.wording.language import capital
@@ -16,84 +18,131 @@ from reportgen.results.records import Estimate
 from reportgen.words.text import clean
 
 _MOST_MODELS = 8
-_PRINTED_MODELS = 5
-_PRINTED_GATES = 6
+_MOST_PRINTED_MODELS = 5
+_MOST_PRINTED_GATES = 6
+_NAME_WIDTH = 30
+_BASELINE_OPACITY = 0.6
+_LOWEST_HEADING = 6  # HTML has h1 to h6.
 
 
-def _notes(text: str) -> Markup:
-    """Render Markdown. Raw HTML stays text, and pictures are off, since the page fetches nothing."""
+def _notes_as_html(text: str) -> Markup:
+    """Render the user's Markdown. Raw HTML stays text, and pictures are off, since the page fetches nothing."""
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
-    tokens = parser.parse("\n".join(clean(line.expandtabs(4)) for line in text.splitlines()))
+    lines = [clean(line.expandtabs(4)) for line in text.splitlines()]
+    tokens = parser.parse("\n".join(lines))
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
-            token.tag = f"h{min(6, int(token.tag[1]) + 2)}"  # below the section's own heading
+            depth = int(token.tag[1]) + 2  # below the section's own heading
+            token.tag = f"h{min(_LOWEST_HEADING, depth)}"
     return Markup(parser.renderer.render(tokens, parser.options, {}))
 
 
-def _overlap(a: Estimate, b: Estimate) -> bool:
-    return max(a.low or 0.0, b.low or 0.0) < min(a.high or 0.0, b.high or 0.0)
+def _intervals_overlap(one: Estimate, other: Estimate) -> bool:
+    return max(one.low or 0.0, other.low or 0.0) < min(one.high or 0.0, other.high or 0.0)
 
 
-def _leaders(view: View, models: list[str]) -> Figure | None:
-    """Draw each model's primary metric with its interval."""
-    say, metric = view.say, view.metric(*view.primary)
-    found = [
-        each for model in models if (each := view.estimates.summary(model, *view.primary)) and each.low is not None
-    ]
-    if not found:
+def _range_of_values(view: View, estimates: list[Estimate]) -> str:
+    """Say between which models the values run, or that they are all the same."""
+    lowest = min(estimates, key=lambda estimate: estimate.value or 0.0)
+    highest = max(estimates, key=lambda estimate: estimate.value or 0.0)
+    if lowest is highest:
+        return view.say("summary.alike", count=len(estimates), value=view.number(lowest.value or 0.0))
+    return view.say(
+        "summary.range",
+        low=view.number(lowest.value),
+        lowest=view.short(lowest.model, _NAME_WIDTH),
+        high=view.number(highest.value),
+        highest=view.short(highest.model, _NAME_WIDTH),
+    )
+
+
+def _leaders_caption(view: View, estimates: list[Estimate]) -> str:
+    """Put the chart of the best models into words. The leader's estimate comes first."""
+    leader = estimates[0]
+    if not view.has_rivals:
+        return view.say("summary.lone", low=view.number(leader.low), high=view.number(leader.high))
+    caption = _range_of_values(view, estimates)
+    if view.results.verdict.decided and len(estimates) > 1 and _intervals_overlap(leader, estimates[1]):
+        return view.say.join(caption, view.say("summary.overlap"))
+    return caption
+
+
+def _leaders_figure(view: View, models: list[str]) -> Figure | None:
+    """Draw each model's primary metric with its interval. A lone model is set against the trivial baseline."""
+    of_models = [view.estimates.summary(model, *view.primary) for model in models]
+    estimates = [estimate for estimate in of_models if estimate and estimate.low is not None]
+    if not estimates:
         return None
-    rows = [view.store.row(e.model, row=at, value=e.value, low=e.low, high=e.high) for at, e in enumerate(found)]
+    rows = [
+        view.store.row(estimate.model, row=row, value=estimate.value, low=estimate.low, high=estimate.high)
+        for row, estimate in enumerate(estimates)
+    ]
+
     baseline = headlines.baseline_of(view, view.primary)
-    shows_baseline = baseline is not None and not view.has_rivals
-    guessing = [{"value": baseline if shows_baseline else found[0].value, "opacity": 0.6 * shows_baseline}]
-    data = {"rows": view.store.add("leaders", rows), "guessing": view.store.add("guessing", guessing)}
-    if view.has_rivals:
-        values = [each.value or 0.0 for each in found]
-        ends = (found[values.index(end(values))] for end in (min, max))
-        low, high = (say("summary.end", value=view.number(e.value), model=view.short(e.model, 30)) for e in ends)
-        key = "summary.range" if min(values) < max(values) else "summary.alike"
-        caption = say(key, count=len(found), low=low, high=high, value=view.number(values[0]))
-        if view.results.verdict.decided and found[1:] and _overlap(found[0], found[1]):
-            caption = say.join(caption, say("summary.overlap"))
+    if baseline is None or view.has_rivals:
+        baseline_line = {"value": estimates[0].value, "opacity": 0.0}
+        guide = ""
     else:
-        caption = say("summary.lone", low=view.number(found[0].low), high=view.number(found[0].high))
-    key = "summary.picture" if view.higher_is_better else "summary.picture_lower"
-    words = Words(say(key, metric=capital(metric), level=view.level), caption)
-    guide = say("summary.guessing", value=view.number(baseline)) if shows_baseline else ""
-    names = [view.short(each.model, 30) for each in found]
-    return Figure("leaders", data, words, guide, names, height=36 + 24 * len(found))
+        baseline_line = {"value": baseline, "opacity": _BASELINE_OPACITY}
+        guide = view.say("summary.guessing", value=view.number(baseline))
+
+    title = view.say(
+        "summary.picture" if view.higher_is_better else "summary.picture_lower",
+        metric=capital(view.metric(*view.primary)),
+        level=view.level,
+    )
+    return Figure(
+        kind="leaders",
+        data={"rows": view.store.add("leaders", rows), "guessing": view.store.add("guessing", [baseline_line])},
+        words=Words(title, _leaders_caption(view, estimates)),
+        guide=guide,
+        names=[view.short(estimate.model, _NAME_WIDTH) for estimate in estimates],
+        height=AXIS_HEIGHT + LINE_HEIGHT * len(estimates),
+    )
+
+
+def _most_models(view: View) -> int | None:
+    """Return how many models the summary has room for; None for all. It never leaves out just one in print."""
+    if len(view.ranked) <= _MOST_PRINTED_MODELS + 1:
+        return None
+    return _MOST_PRINTED_MODELS if view.printed else _MOST_MODELS
+
+
+def _failed_gates_first(view: View, gates: Table) -> Table:
+    """Reorder the table of gates, and cut it short for print. A failed gate's last cell is bold."""
+    rows = sorted(gates.rows, key=lambda row: not row[-1].strong)
+    shown = cut_for_print(view, rows, _MOST_PRINTED_GATES)
+    return replace(gates, caption="", rows=shown, remark=view.say.showing("table.first_rows", len(shown), len(rows)))
 
 
 def build(view: View) -> Values:
     """Build the section. Alone in print, it is a brief, which says where it came from and can be signed."""
-    notes, concerns = view.results.presentation.notes, findings.concerns(view)
-    most = (_PRINTED_MODELS if view.printed else _MOST_MODELS) if len(view.ranked) > _PRINTED_MODELS + 1 else None
-    is_brief = view.results.presentation.sections == ["summary"]
+    results = view.results
+    notes = results.presentation.notes
+    is_brief = results.presentation.sections == ["summary"]
+    concerns = findings.concerns(view)
     gates = gate_table(view)
-    rows = sorted(gates.rows, key=lambda row: not row[-1].strong)  # Those that failed come first.
-    most_gates = _PRINTED_GATES if view.printed else len(rows)
+    change_headline, change_support = changes.describe_change(view)
+    most_models = _most_models(view)
+    leaves_out_models = most_models is not None and len(view.ranked) > most_models
     return {
         "verdict": verdict.describe_verdict(view),
-        "moved": what_moved(view.results),
-        "change": changes.describe_change(view),
         "decided": verdict.is_settled(view),
-        "figure": _leaders(view, headlines.leading_models(view, most)),
-        "headline": headlines.headline_table(view, most),
-        "all_models": headlines.headline_table(view) if most and len(view.ranked) > most else None,
-        "gates": gates,
-        "gate_rows": replace(
-            gates,
-            caption="",
-            rows=rows[:most_gates],
-            remark=view.say.showing("table.first_rows", most_gates, len(rows)),
-        ),
-        "gates_failed": not all(gate.passed for gate in view.results.gates),
+        "moved": what_moved(results),
+        "change_headline": change_headline,
+        "change_support": change_support,
+        "figure": _leaders_figure(view, headlines.leading_models(view, most_models)),
+        "headline": headlines.headline_table(view, most_models),
+        "all_models": headlines.headline_table(view) if leaves_out_models else None,
+        "gates_outcome": gates.caption,
+        "gates": _failed_gates_first(view, gates),
+        "gates_failed": not all(gate.passed for gate in results.gates),
         "findings": concerns[: findings.MOST_SHOWN],
         "more_findings": concerns[findings.MOST_SHOWN :],
         "assumptions": len(findings.describe_findings(view, Assumption)),
-        "notes": _notes(notes) if notes else None,
+        "notes": _notes_as_html(notes) if notes else None,
         "origin": method.origin(view) if is_brief else "",
-        "is_signed": is_brief and view.printed and bool(view.results.challenges),
+        "is_signed": is_brief and view.printed and bool(results.challenges),
     }

@@ -1,0 +1,114 @@
+"""The controls for a threshold, which sit under the curves; in print, tables instead."""
+
+from itertools import pairwise
+
+from reportgen.render.sections.common import ratio
+from reportgen.render.sections.operating_points import point_table, recall_table
+from reportgen.render.tables import Cell, Table
+from reportgen.render.view import Values, View
+from reportgen.results.records import GridCounts, ThresholdGrid
+from reportgen.words import numbers
+
+_MOST_PRINTED_CLASSES = 3
+
+
+def _grids_by_label(view: View) -> dict[str, ThresholdGrid]:
+    return {grid.label: grid for grid in view.results.threshold_grids if grid.counts}
+
+
+def _point_tables(view: View, grids: list[ThresholdGrid]) -> list[tuple[Cell, Table]]:
+    """Give each grid's class, with the table of its operating points."""
+    return [(view.class_cell(grid.label), point_table(view, grid)) for grid in grids]
+
+
+def _reading_headings(view: View) -> dict[str, str]:
+    """Name the columns of readings, in their order."""
+    headings = {name: view.heading(name) for name in ("tp", "fp", "fn", "tn", "precision", "recall", "fpr")}
+    return headings | {"f": "F1", "cost": view.say("threshold.cost")}
+
+
+def _readings(view: View, counts: GridCounts, stop: int) -> dict[str, str]:
+    """Format what the controls show at one of the grid's thresholds. `scripts/threshold.js` does the same."""
+    tp = counts.tp[stop]
+    fp = counts.fp[stop]
+    fn = max(0, counts.positives - tp)
+    tn = max(0, counts.negatives - fp)
+    fp_cost, fn_cost = view.results.settings.costs or (1.0, 1.0)
+    return {
+        "tp": numbers.amount(tp),
+        "fp": numbers.amount(fp),
+        "fn": numbers.amount(fn),
+        "tn": numbers.amount(tn),
+        "precision": view.number(ratio(tp, tp + fp)),
+        "recall": view.number(ratio(tp, tp + fn)),
+        "fpr": view.number(ratio(fp, fp + tn)),
+        "f": view.number(ratio(2 * tp, 2 * tp + fp + fn)),
+        "cost": numbers.amount(fp_cost * fp + fn_cost * fn),
+    }
+
+
+def _packed(counts: list[float]) -> Values:
+    """Give whole counts as the steps between them, which take half the room."""
+    if all(isinstance(count, int) for count in counts):
+        return {"steps": [count - following for count, following in pairwise([*counts, 0])]}
+    return {"counts": counts}
+
+
+def _store_grid(view: View, grid: ThresholdGrid) -> None:
+    """Give the page's script one class's counts at each threshold."""
+    store = view.store
+    counts = [store.row(of_model.model, tp=_packed(of_model.tp), fp=_packed(of_model.fp)) for of_model in grid.counts]
+    # Reports of format version 1 may lack their operating points among the grid's thresholds.
+    points = [
+        store.row(point.model, t=point.threshold, tp=point.tp, fp=point.fp)
+        for point in grid.points
+        if point.threshold and not point.places
+    ]
+    stored = {
+        "thresholds": grid.thresholds,
+        "start": grid.start,
+        "complete": grid.complete,
+        "counts": counts,
+        "points": points,
+    }
+    store.add(f"grid:{view.class_index[grid.label]}", [stored])
+
+
+def build_controls(view: View, label: str | None, models: list[str]) -> Values:
+    """Build the controls as they start, on the class `label`, and store what they need for any other."""
+    grids = _grids_by_label(view)
+    for grid in grids.values():
+        _store_grid(view, grid)
+    view.store.facts["costs"] = view.results.settings.costs or (1, 1)
+
+    start = ""
+    readings = {}
+    if first_grid := grids.get(label or ""):
+        start = numbers.exact(first_grid.thresholds[first_grid.start])
+        readings = {counts.model: _readings(view, counts, first_grid.start) for counts in first_grid.counts}
+    kinds_of_point = {point.kind for grid in grids.values() for point in grid.points}
+    return {
+        "start": start,
+        "headings": _reading_headings(view),
+        "rows": [(view.model_cell(model), readings.get(model, {})) for model in models],
+        "points": _point_tables(view, list(grids.values())),
+        "is_asked_for": "target" in kinds_of_point or "cost" in kinds_of_point,
+    }
+
+
+def _has_own_target(grid: ThresholdGrid) -> bool:
+    """Tell whether a rule names this class, as `recall[cat]>=0.9` does."""
+    return any("[" in point.rule for point in grid.points)
+
+
+def build_for_print(view: View, label: str | None, models: list[str]) -> Values:
+    """Build the tables of the class `label`, and of those that a target names."""
+    grids = _grids_by_label(view)
+    with_targets = [grid.label for grid in grids.values() if _has_own_target(grid)]
+    wanted = dict.fromkeys([label, *with_targets])
+    shown = [grids[name] for name in wanted if name in grids][:_MOST_PRINTED_CLASSES]
+    of_leader = [curve for curve in view.results.curves if curve.label == label and curve.model == models[0]]
+    return {
+        "points": _point_tables(view, shown),
+        "stops": recall_table(view, of_leader[0]) if of_leader else None,
+    }

@@ -1,0 +1,79 @@
+"""The charts of a time column: the primary metric, the alert rate, the share of positives and the scores' level."""
+
+from reportgen.render.charts.figure import Figure, Words
+from reportgen.render.view import MetricKey, Values, View
+from reportgen.results.records import Estimate, Groups
+
+_OF_DATA = "prevalence"  # This metric is the same for every model, so it has one line, in no model's colour.
+_NAME_WIDTH = 24
+
+
+def _estimates(view: View, periods: Groups, models: list[str], metric: MetricKey) -> list[Estimate]:
+    """List the estimates that have an interval, by model and then in date order."""
+    estimates = []
+    for model in models:
+        for name in periods.names:
+            estimate = view.estimates.in_group(model, *metric, periods.by, name)
+            if estimate and estimate.low is not None:
+                estimates.append(estimate)
+    return estimates
+
+
+def _point(view: View, estimate: Estimate, order: int) -> Values:
+    """Give an estimate as a point of the chart. `order` is its period's place in time."""
+    point = {"order": order, "period": estimate.group, "value": estimate.value}
+    point |= {"low": estimate.low, "high": estimate.high}
+    if estimate.metric == _OF_DATA:
+        return point | view.store.neutral
+    return view.store.row(estimate.model, **point)
+
+
+def _describe_spread(view: View, estimates: list[Estimate]) -> str:
+    """Say between which periods the first model's value runs."""
+    first = estimates[0]
+    of_first_model = [estimate for estimate in estimates if estimate.model == first.model]
+    lowest = min(of_first_model, key=lambda estimate: estimate.value or 0.0)
+    highest = max(of_first_model, key=lambda estimate: estimate.value or 0.0)
+    if first.metric == _OF_DATA:
+        key = "groups.spread_of_data"
+    elif lowest.value == highest.value:
+        key = "groups.even"
+    else:
+        key = "groups.spread"
+    return view.say(
+        key,
+        model=view.short(first.model),
+        low=view.number(lowest.value),
+        lowest=view.quote(lowest.group or ""),
+        high=view.number(highest.value),
+        highest=view.quote(highest.group or ""),
+    )
+
+
+def _figure(view: View, periods: Groups, models: list[str], metric: MetricKey) -> Figure | None:
+    """Draw one metric over time, if the report has it."""
+    metric_name, _ = metric
+    is_of_data = metric_name == _OF_DATA
+    estimates = _estimates(view, periods, models[:1] if is_of_data else models, metric)
+    if not estimates:
+        return None
+    order_of = {name: order for order, name in enumerate(periods.names)}
+    points = [_point(view, estimate, order_of[estimate.group or ""]) for estimate in estimates]
+    title = view.say("groups.metric_by", metric=view.heading(*metric), column=view.quote(periods.by))
+    return Figure(
+        kind="over_time",
+        data={"runs": view.store.add(f"time:{metric_name}", points)},
+        words=Words(title, _describe_spread(view, estimates)),
+        guide=view.say("groups.bars", level=view.level),
+        names=[view.short(name, _NAME_WIDTH) for name in periods.names],
+        height=200,
+        has_legend=not is_of_data,
+        subject=metric_name,
+    )
+
+
+def figures(view: View, periods: Groups, models: list[str]) -> list[Figure]:
+    """Draw each of the metrics that the report has, in date order."""
+    metrics = [view.primary, ("alert_rate", None), (_OF_DATA, None), ("mean_score", None)]
+    drawn = [_figure(view, periods, models, metric) for metric in metrics]
+    return [figure for figure in drawn if figure]

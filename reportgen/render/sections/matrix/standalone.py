@@ -1,0 +1,90 @@
+"""A confusion matrix for use outside the page: as a table of counts, and as a chart."""
+
+from reportgen.errors import InputError
+from reportgen.render.charts.figure import Figure, Words
+from reportgen.render.charts.palette import shade
+from reportgen.render.sections.common import best_model_first
+from reportgen.render.sections.matrix.counts import Counts
+from reportgen.render.sections.matrix.heat_map import NAME_WIDTH, SHADES, heat_map
+from reportgen.render.tables import Cell, Table
+from reportgen.render.view import View
+from reportgen.results.records import Matrix
+from reportgen.words import numbers
+from reportgen.words.messages import message
+
+_MOST_TABULATED_CLASSES = 2000
+_RECORD_FIELDS = ("model", "truth")  # A class of such a name needs another for its column.
+
+# A chart's sizes, in pixels.
+_LEAST_HEIGHT = 200
+_DIGIT_WIDTH = 7
+_SQUARE_PADDING = 12
+
+
+def _dense_rows(matrix: Matrix, class_count: int) -> list[list[float]]:
+    """Give every cell of a matrix, with a last column for the examples with no valid answer if there are any."""
+    rows: list[list[float]] = [[0] * class_count for _ in range(class_count)]
+    for truth, predicted, amount in matrix.cells:
+        rows[truth][predicted] = amount or 0
+    for row, amount in zip(rows, matrix.unanswered, strict=False):
+        row.append(amount or 0)
+    return rows
+
+
+def count_table(view: View, model: str) -> Table | None:
+    """Tabulate a model's whole matrix, if it has one."""
+    classes = view.results.classes
+    matrix = next((matrix for matrix in view.results.matrices if matrix.model == model), None)
+    if matrix is None:
+        return None
+    if len(classes) > _MOST_TABULATED_CLASSES:
+        raise InputError(message("sections.matrix_too_large", count=_MOST_TABULATED_CLASSES))
+
+    columns = [*classes, view.say("matrix.unanswered")] if matrix.unanswered else classes
+    fields = [f"{name} (predicted)" if name in _RECORD_FIELDS else name for name in columns]
+    rows = []
+    records = []
+    for label, amounts in zip(classes, _dense_rows(matrix, len(classes)), strict=True):
+        rows.append([view.name_cell(label), *(Cell(numbers.amount(amount)) for amount in amounts)])
+        records.append({"model": model, "truth": label} | dict(zip(fields, amounts, strict=True)))
+    return Table([view.say("matrix.truth"), *columns], rows, records=records)
+
+
+def _title(view: View, model: str, *, is_excerpt: bool) -> str:
+    """Give a chart's title, which names its model if there are several, and says if it leaves out classes."""
+    if view.has_rivals:
+        key = "matrix.excerpt_title_of" if is_excerpt else "matrix.title_of"
+    else:
+        key = "matrix.excerpt_title" if is_excerpt else "matrix.title"
+    return view.say(key, model=view.short(model), count=len(view.results.classes))
+
+
+def _figure(view: View, matrix: Matrix) -> Figure:
+    """Draw a model's heat map, with squares that are large enough for their numbers."""
+    lines = heat_map(view, Counts(matrix, len(view.results.classes))).lines
+    squares = [
+        {"row": row, "column": column, "text": square.text, "count": square.amount, **shade(square.shade, SHADES)}
+        for row, line in enumerate(lines)
+        for column, square in enumerate(line.squares)
+    ]
+    columns = [view.short(line.name.text, NAME_WIDTH) for line in lines]
+    if matrix.unanswered:
+        columns.append(view.say("matrix.unanswered"))
+
+    most_digits = max(len(square.text) for line in lines for square in line.squares)
+    side = max(_LEAST_HEIGHT // len(lines), _SQUARE_PADDING + _DIGIT_WIDTH * most_digits)
+    title = _title(view, matrix.model, is_excerpt=len(lines) < len(view.results.classes))
+    return Figure(
+        kind="matrix",
+        data={"squares": view.store.add(f"squares:{matrix.model}", squares)},
+        words=Words(title, caption=""),
+        names=columns,
+        subject=matrix.model,
+        height=side * len(lines),
+        width=side * len(columns),
+    )
+
+
+def figures(view: View) -> list[Figure]:
+    """Draw each model's heat map as a chart, the best model's first."""
+    return [_figure(view, matrix) for matrix in best_model_first(view, view.results.matrices)]

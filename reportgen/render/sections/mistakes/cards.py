@@ -1,0 +1,100 @@
+"""Examples in words: a card for each row, and a title for each list of rows."""
+
+from typing import NamedTuple
+
+from reportgen.render.view import View
+from reportgen.render.wording.spots import spot_name
+from reportgen.results.records import Example, Listing
+from reportgen.words import numbers
+from reportgen.words.text import clean_lines
+
+_LONGEST_PRINTED_TEXT = 360  # characters
+_MOST_NAMED_LABELS = 12
+_NAME_WIDTH = 30
+
+
+class Card(NamedTuple):
+    """An example, in words."""
+
+    outcome: str  # what the model took it for
+    facts: str  # its row and its score
+    is_suspect: bool  # Its label may be wrong.
+    picture: int | None  # its place among the report's pictures
+    cells: list[str]  # of the columns that --show names
+
+
+def _taken_for(view: View, truth: str, predicted: str | None) -> str:
+    """Say what a class was taken for."""
+    label = view.quote(truth)
+    if predicted is None:
+        return view.say("examples.unanswered", label=label)
+    if predicted == truth:
+        return view.say("examples.right", label=label)
+    return view.say("examples.taken_for", label=label, other=view.quote(predicted))
+
+
+def listing_title(view: View, listing: Listing) -> str:
+    """Say which rows a list holds."""
+    if listing.kind == "cell":
+        return _taken_for(view, listing.label or "", listing.predicted)
+    return view.say(
+        f"examples.{listing.kind}",
+        model=view.short(listing.model, _NAME_WIDTH),
+        rival=view.short(listing.rival or "", _NAME_WIDTH),
+        label=view.quote(listing.label or ""),
+        spot="" if listing.spot is None else spot_name(view, view.results.weak_spots[listing.spot]),
+    )
+
+
+def _outcome_of_label_set(view: View, example: Example) -> str:
+    """List the labels that the model missed, added and found."""
+    labels_by_key = {
+        "examples.labels_missed": [label for label in example.truth if label not in example.predicted],
+        "examples.labels_added": [label for label in example.predicted if label not in example.truth],
+        "examples.labels_found": [label for label in example.truth if label in example.predicted],
+    }
+    parts = []
+    for key, labels in labels_by_key.items():
+        if labels:
+            named = [view.quote(label) for label in labels[:_MOST_NAMED_LABELS]]
+            parts.append(view.say(key, labels=view.say.series(named, len(labels))))
+    return " · ".join(parts)
+
+
+def _outcome(view: View, example: Example) -> str:
+    """Say what the model made of an example."""
+    if view.task.has_label_sets:
+        return _outcome_of_label_set(view, example)
+    predicted = example.predicted[0] if example.predicted else None
+    return _taken_for(view, "".join(example.truth), predicted)
+
+
+def _facts(view: View, example: Example) -> str:
+    """Give an example's row and its score, as far as they are known. A probability is called a confidence."""
+    facts = []
+    if example.row:
+        facts.append(view.say("examples.row", row=example.row))
+    if example.confidence is not None:
+        is_probability = example.model in view.results.labels_checked
+        key = "examples.confidence" if is_probability else "examples.score"
+        facts.append(view.say(key, value=numbers.decimal(example.confidence, 3)))
+    return " · ".join(facts)
+
+
+def _cell_text(view: View, text: str) -> str:
+    """Clean a cell's text, and cut a long one short for print."""
+    cleaned = clean_lines(text.replace("\r\n", "\n"))
+    if view.printed and len(cleaned) > _LONGEST_PRINTED_TEXT:
+        return cleaned[:_LONGEST_PRINTED_TEXT] + "…"
+    return cleaned
+
+
+def card_of(view: View, example: Example) -> Card:
+    """Put an example into words."""
+    return Card(
+        outcome=_outcome(view, example),
+        facts=_facts(view, example),
+        is_suspect=example.suspect_label,
+        picture=example.picture,
+        cells=[_cell_text(view, text) for text in example.shown],
+    )

@@ -1,0 +1,137 @@
+"""PR and ROC built row by row, and their areas summed."""
+
+from typing import NamedTuple
+
+from reportgen.render.tables import Cell, Table
+from reportgen.render.view import Values, View
+from reportgen.render.wording.formulas import Expression, Fraction, Step, count, decimal, total
+from reportgen.results.lookup import MOST_WORKED_ROWS
+from reportgen.results.records import Curve
+from reportgen.words import numbers
+
+_SOUND_DECIMALS = 9  # of a difference between sums of weights
+
+
+class _Segment(NamedTuple):
+    """The stretch of a curve that comes of lowering the threshold to the next score."""
+
+    threshold: float
+    tp_before: float
+    fp_before: float
+    tp: float
+    fp: float
+
+    @property
+    def new_positives(self) -> float:
+        """Count the positives that have this score."""
+        return self.tp - self.tp_before
+
+    @property
+    def new_negatives(self) -> float:
+        """Count the negatives that have this score."""
+        return self.fp - self.fp_before
+
+
+def _segments(curve: Curve) -> list[_Segment]:
+    """Cut a curve into its segments, from the origin on."""
+    segments = []
+    tp_before: float = 0
+    fp_before: float = 0
+    for threshold, tp, fp in zip(curve.thresholds, curve.tp, curve.fp, strict=True):
+        segments.append(_Segment(threshold=threshold, tp_before=tp_before, fp_before=fp_before, tp=tp, fp=fp))
+        tp_before = tp
+        fp_before = fp
+    return segments
+
+
+def _truths(segment: _Segment) -> str:
+    """Mark the examples at one score: + for a positive, and − for a negative."""
+    marks = []
+    for sign, exact_amount in (("+", segment.new_positives), ("−", segment.new_negatives)):
+        amount = round(exact_amount, _SOUND_DECIMALS)
+        if amount:
+            marks.append(sign if amount == 1 else f"{sign}×{count(amount)}")
+    return " ".join(marks)
+
+
+def _row(curve: Curve, segment: _Segment) -> list[Cell]:
+    """Show the point at a segment's end, and the area that the segment adds under each curve."""
+    precision = segment.tp / (segment.tp + segment.fp)
+    recall = segment.tp / curve.positives
+    fpr = segment.fp / curve.negatives
+    recall_before = segment.tp_before / curve.positives
+    fpr_before = segment.fp_before / curve.negatives
+    under_roc = (fpr - fpr_before) * (recall + recall_before) / 2
+    under_pr = (recall - recall_before) * precision
+    score = float(numbers.significant(segment.threshold, 6))
+    return [
+        Cell(numbers.exact(score)),
+        Cell(_truths(segment)),
+        Cell(count(segment.tp)),
+        Cell(count(segment.fp)),
+        Cell(decimal(precision)),
+        Cell(decimal(recall)),
+        Cell(decimal(fpr)),
+        Cell(decimal(under_roc) if under_roc else ""),
+        Cell(decimal(under_pr) if under_pr else ""),
+    ]
+
+
+def _value(view: View, curve: Curve, metric: str) -> float | None:
+    return view.estimates.pooled_value(curve.model, metric, curve.label)
+
+
+def _table(view: View, curve: Curve) -> Table:
+    """Tabulate the segments, with the whole areas at the foot."""
+    say = view.say
+    of_point = ["TP", "FP", "P", "R = TPR", "FPR"]
+    head = [say("working.score"), say("working.truth"), *of_point, say("working.under_roc"), say("working.under_pr")]
+    areas = [
+        Cell(decimal(_value(view, curve, metric) or 0), strong=True) for metric in ("roc_auc", "average_precision")
+    ]
+    blanks = [Cell("")] * (len(head) - 1 - len(areas))
+    rows = [_row(curve, segment) for segment in _segments(curve)]
+    return Table(head, rows, foot=[[Cell(say("working.sum")), *blanks, *areas]], labels=2)
+
+
+def _area_under_roc(curve: Curve) -> Expression:
+    """Write out the sum of the trapezoids: each one's width in FPR, times its mean TPR."""
+    trapezoids: list[Expression] = []
+    for segment in _segments(curve):
+        if segment.new_negatives > 0 and segment.tp:
+            width = Fraction(count(segment.new_negatives), count(curve.negatives))
+            height = Fraction(total([count(segment.tp_before), count(segment.tp)]), f"2 × {count(curve.positives)}")
+            trapezoids.append([width, " × ", height])
+    return total(trapezoids, None) or "0"
+
+
+def _area_under_pr(curve: Curve) -> Expression:
+    """Write out the sum of the bars: each one's step in recall, times its precision."""
+    bars: list[Expression] = []
+    for segment in _segments(curve):
+        if segment.new_positives > 0:
+            width = Fraction(count(segment.new_positives), count(curve.positives))
+            height = Fraction(count(segment.tp), count(segment.tp + segment.fp))
+            bars.append([width, " × ", height])
+    return total(bars, None)
+
+
+def build(view: View, model: str, label: str) -> Values | None:
+    """Build the table and the sums, if the class has a curve. Of many rows, only say that they are too many."""
+    say = view.say
+    curve = next((curve for curve in view.results.curves if curve.model == model and curve.label == label), None)
+    if curve is None:
+        return None
+    if view.results.model_facts[view.index[model]].rows > MOST_WORKED_ROWS:
+        return {"intro": say("working.too_many", count=MOST_WORKED_ROWS), "table": None, "steps": []}
+
+    positives = count(curve.positives)
+    return {
+        "intro": say("working.sweep", label=view.quote(label), positives=positives, negatives=count(curve.negatives)),
+        "table": _table(view, curve),
+        "steps": [
+            Step("AUC", [_area_under_roc(curve)], _value(view, curve, "roc_auc"), say("working.roc")),
+            Step("AP", [_area_under_pr(curve)], _value(view, curve, "average_precision"), say("working.pr")),
+            Step("BEP", [], _value(view, curve, "break_even"), say("working.break_even", count=positives)),
+        ],
+    }
