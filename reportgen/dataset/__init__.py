@@ -1,1 +1,13 @@
-"""Checks every cell, finds the classes, and encodes the rows as batches. `build.py` has the sequence."""
+"""Checks every cell, decides what the rows mean, and encodes them as batches.
+
+`from_files.py` and `from_arrays.py` are the ways in, `build.py` has the sequence, and `batch.py` is what comes out.
+
+    reading/    tables become checked `Rows`
+    profile.py  what all rows hold; every decision below is made from this
+    classes/    the task, the classes and the positive class
+    scoring/    what each model's scores mean, and how they become predictions
+    design/     the `Study`: splits, folds, data sets, seeds and clusters
+    setup.py    makes those decisions in order
+    encode.py   applies them to the rows
+    python/     the shapes in which Python callers give their arrays
+"""

@@ -17,31 +17,35 @@ from reportgen.results.records import Source
 from reportgen.study import Study
 from reportgen.tasks import Task
 
-FOLDS_OF_SETS = "\x1f"  # Stands for a column whose code is data set x number of folds + fold.
+# A key of `Batch.groups` that no column has: the folds within data sets, coded as data set x number of folds + fold.
+FOLDS_OF_SETS = "\x1f"
 
 
 class Scope(NamedTuple):
     """One model's rows: all of them, or one group's. With `seed`, those of one training run."""
 
     model: str
-    by: str | None = None
-    group: int | None = None
-    seed: int | None = None
+    by: str | None = None  # the column of a grouping
+    group: int | None = None  # a place in that grouping's names
+    seed: int | None = None  # a place in the names of the study's seeds
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Some of one run's rows. Rows are the last axis of every array."""
+    """Some of one run's rows. A field is None where the input has nothing for it.
+
+    Rows are the last axis of every array. Below, n counts the rows, K the classes, and S the classes with a score.
+    """
 
     truth: Array  # (n,) class codes; multilabel (K, n) booleans
     pred: Array | None = None  # shaped like truth; the code K stands for no valid answer
     scores: Array | None = None  # (S, n), for each class of Model.scored
     probability: Array | None = None  # (n,): binary, of the positive class; multiclass, of the prediction
-    count: Array | None = None
-    weight: Array | None = None
-    cluster: Array | None = None
-    ids: Array | None = None  # hashes
-    groups: Mapping[str, Array] = field(default_factory=dict)  # codes into Grouping.names
+    count: Array | None = None  # how many examples each row stands for
+    weight: Array | None = None  # sampling weights
+    cluster: Array | None = None  # a number that the rows of one cluster share
+    ids: Array | None = None  # hashes, where rows can be paired by id
+    groups: Mapping[str, Array] = field(default_factory=dict)  # by column, codes into Grouping.names
     shown: pl.DataFrame | None = None  # the --show columns
     row_numbers: range | Array = range(0)  # each row's position in its table, from 1 below the header
     value: Array | None = None  # what each row is worth
@@ -56,8 +60,10 @@ class Batch:
     @cached_property
     def mass(self) -> Array | None:
         """Return what each row adds to a count, or None when that is 1 throughout."""
-        if self.weight is None or self.count is None:
-            return self.count if self.weight is None else self.weight
+        if self.weight is None:
+            return self.count
+        if self.count is None:
+            return self.weight
         return np.multiply(self.count, self.weight)
 
     @cached_property
@@ -75,10 +81,12 @@ class Batch:
 
     def hashes(self) -> Array:
         """Hash each row's id, or else its number, so that a stream samples the same rows."""
-        return mix(as_array(self.row_numbers).astype(np.uint64) if self.ids is None else self.ids)
+        if self.ids is not None:
+            return mix(self.ids)
+        return mix(as_array(self.row_numbers).astype(np.uint64))
 
     def lottery(self) -> Array:
-        """Give each row a number from 0 to 1 that is as good as random."""
+        """Give each row a number from 0 to 1 that is as good as random, and the same on every pass."""
         return np.asarray(self.hashes() / 2.0**64)
 
     def is_class(self, label: int) -> Array:
@@ -89,18 +97,29 @@ class Batch:
         """Select rows, for counting only: groups, other cells and row numbers stay behind."""
 
         def taken(array: Array | None) -> Any:
-            if array is None or isinstance(rows, slice):
-                return None if array is None else array[..., rows]
-            return array.take(rows, axis=-1)
+            if array is None:
+                return None
+            return array[..., rows] if isinstance(rows, slice) else array.take(rows, axis=-1)
 
         scores = taken(self.scores)
-        # In a binary task the probability is the score itself, and need not be gathered twice.
-        is_score = (
-            scores is not None and self.probability is not None and np.may_share_memory(self.probability, self.scores)
+        return Batch(
+            truth=taken(self.truth),
+            pred=taken(self.pred),
+            scores=scores,
+            probability=scores[0] if self._probability_is_score else taken(self.probability),
+            count=taken(self.count),
+            weight=taken(self.weight),
+            cluster=taken(self.cluster),
+            ids=taken(self.ids),
+            value=taken(self.value),
         )
-        probability = scores[0] if is_score else taken(self.probability)
-        count, weight, cluster, ids, value = map(taken, (self.count, self.weight, self.cluster, self.ids, self.value))
-        return Batch(taken(self.truth), taken(self.pred), scores, probability, count, weight, cluster, ids, value=value)
+
+    @property
+    def _probability_is_score(self) -> bool:
+        """Tell whether the probability is the score itself, as in a binary task, and need not be gathered twice."""
+        if self.scores is None or self.probability is None:
+            return False
+        return np.may_share_memory(self.probability, self.scores)
 
 
 @dataclass(frozen=True)
@@ -109,13 +128,13 @@ class Model:
 
     name: str
     scored: tuple[int, ...] = ()  # the classes of Batch.scores, in the file's order
-    probabilities: bool = False
+    probabilities: bool = False  # The scores are probabilities.
     threshold: float | None = None  # set when the predictions were cut from scores
     threshold_given: bool = False  # by an option, and not by default
     has_own_predictions: bool = False  # The input has predicted labels, whether or not a threshold replaces them.
     # Counted rows have lost their identity, so they can be paired only with models of the same count table.
     count_table: str = ""
-    features: tuple[Feature, ...] = ()
+    features: tuple[Feature, ...] = ()  # the columns to search for weak spots
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,12 +143,12 @@ class Setup:
 
     task: Task
     study: Study
-    classes: tuple[str, ...]
-    positive: int | None
+    classes: tuple[str, ...]  # A class's code is its place here.
+    positive: int | None  # the positive class's code, if the task has one
     models: tuple[Model, ...]
     positive_guessed: bool = False  # as the rarer class, for want of any better clue
-    checks_answers: bool = False  # the predictions were held against a list of classes
-    has_unanswered: bool = False
+    checks_answers: bool = False  # The predictions were held against a list of classes.
+    has_unanswered: bool = False  # Some of them were none of the classes.
     is_ordered: bool = False  # The classes are grades.
     thresholds_chosen: bool = False  # An option gave or tuned the threshold of some model.
     shown_columns: tuple[str, ...] = ()  # of --show
@@ -150,6 +169,6 @@ class Dataset:
 
     setup: Setup
     pieces: Sequence[Piece]
-    streamed: bool
-    sources: list[Source]
+    streamed: bool  # The pieces read their files again whenever they are loaded.
+    sources: list[Source]  # the files, and the roles of their columns
     notes: Notes

@@ -8,148 +8,213 @@ import numpy as np
 from reportgen.columns.model_columns import Run
 from reportgen.core.arrays import Array
 from reportgen.dataset.batch import FOLDS_OF_SETS, Batch, Scope, Setup
-from reportgen.dataset.rows import REPEAT_MARK, GroupKey, Rows
-from reportgen.dataset.scores import Scoring
+from reportgen.dataset.design.groupings import display_name
+from reportgen.dataset.design.settle import StudyDesign
+from reportgen.dataset.reading.rows import Rows
+from reportgen.dataset.scoring.records import Scoring
 from reportgen.read.cells.labels import ByClass, Labels, code_type
 from reportgen.study import Grouping
 
+_SCORE_WITHOUT_ANSWER = 0.5  # A confidence in no valid answer speaks for neither class.
 
-def _recode(labels: Labels, codes: list[int], size: int) -> Array:
-    table = np.array(codes, code_type(size))
+
+@dataclass(frozen=True, kw_only=True)
+class _Outputs:
+    """What a model says about some rows, as the fields of a `Batch`."""
+
+    pred: Array | None
+    scores: Array | None = None
+    probability: Array | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Encoder:
+    """Turns any part of the rows into a batch, the same way each time."""
+
+    setup: Setup
+    design: StudyDesign
+    codes: Mapping[str, int]  # of every label as it was read
+    scorings: Mapping[str, Scoring]  # by model
+    score_columns: Mapping[str, tuple[str, ...]]  # by model, in the order of its first table
+
+    def scope(self, run: Run) -> Scope:
+        """Say where a run's rows are counted. A split that is not reported on is a group of the split column."""
+        study = self.setup.study
+        seed = study.seeds.names.index(run.seed) if study.seeds and run.seed else None
+        if study.splits and run.split and run.split != study.report_on:
+            return Scope(run.model, by=study.splits.column, group=study.splits.names.index(run.split), seed=seed)
+        return Scope(run.model, seed=seed)
+
+    def encode(self, rows: Rows, is_whole: bool) -> Batch:
+        """Encode some of a run's rows. `is_whole` says that there are no others."""
+        truth = self._class_codes(rows.truth)
+        outputs = self._outputs(rows, is_whole)
+        return Batch(
+            truth=truth,
+            pred=outputs.pred,
+            scores=outputs.scores,
+            probability=outputs.probability,
+            count=rows.count,
+            weight=rows.weight,
+            cluster=self.design.clusters.of(rows),
+            ids=rows.ids if self.design.pairs_by_id else None,
+            groups=self._groups(rows),
+            shown=rows.shown,
+            row_numbers=rows.numbers,
+            value=rows.value,
+            pictures=rows.pictures,
+            features=rows.features,
+        )
+
+    @property
+    def _class_count(self) -> int:
+        """Count the classes. This is also the code for no valid answer."""
+        return len(self.setup.classes)
+
+    def _class_codes(self, labels: Labels | ByClass) -> Array:
+        """Encode the truth or the predictions: (rows,) codes, or (classes, rows) flags for sets of labels."""
+        if isinstance(labels, ByClass):
+            return self._class_flags(labels)
+        # Without invalid answers, no row has a name that is no class, and any code will do for it.
+        unknown = self._class_count if self.setup.has_unanswered else 0
+        new_codes = [self.codes.get(name or "", unknown) for name in labels.names]
+        codes = _recode(labels, new_codes, self._class_count + 1)
+        if self.setup.task.has_label_sets:
+            return np.asarray(codes == np.arange(self._class_count)[:, None])
+        return codes
+
+    def _class_flags(self, labels: ByClass) -> Array:
+        """Put sets of labels in the order of the classes, joining the spellings of each."""
+        flags = np.zeros((self._class_count, labels.values.shape[1]), dtype=bool)
+        for name, has_label in zip(labels.names, labels.values, strict=True):
+            if name in self.codes:
+                flags[self.codes[name]] |= has_label
+        return flags
+
+    def _outputs(self, rows: Rows, is_whole: bool) -> _Outputs:
+        """Encode the model's predictions and scores, as its `Scoring` says."""
+        scoring = self.scorings[rows.model.name]
+        pred = None if rows.pred is None else self._class_codes(rows.pred)
+        if rows.scores is None or not scoring.has_scores:
+            return _Outputs(pred=pred)
+
+        scores = self._score_matrix(rows.scores, rows.model.name)
+        if scoring.predicts_by == "argmax":
+            pred = self._scored_codes(scoring).take(_argmax(scores))
+        if self.setup.task.has_positive_class:
+            return self._binary_outputs(pred, scores, scoring, is_whole)
+        if scoring.kind == "confidence":
+            return _Outputs(pred=pred, probability=scores[0])
+        return self._per_class_outputs(pred, scores, scoring)
+
+    def _score_matrix(self, given: ByClass, model: str) -> Array:
+        """Return the (columns, rows) scores, with percentages scaled down and the columns in the model's order."""
+        scale = self.scorings[model].scale
+        scores = given.values if scale == 1 else given.values / scale
+        order = self.score_columns[model]
+        if len(scores) > 1 and tuple(given.names) != order:
+            scores = scores[[given.names.index(name) for name in order]]
+        return scores
+
+    def _scored_codes(self, scoring: Scoring) -> Array:
+        """Return the class code of each score column."""
+        return np.array([self.codes[name] for name in scoring.classes], code_type(self._class_count))
+
+    def _binary_outputs(self, pred: Array | None, scores: Array, scoring: Scoring, is_whole: bool) -> _Outputs:
+        """Reduce the scores to the positive class's, and cut the predictions from it if a threshold is to."""
+        score = self._positive_score(pred, scores, scoring, is_whole)
+        if scoring.predicts_by == "threshold":
+            assert scoring.threshold is not None
+            is_second_class = score >= scoring.threshold if self.setup.positive == 1 else score < scoring.threshold
+            pred = is_second_class.view(np.uint8)
+        return _Outputs(pred=pred, scores=score[None], probability=score if scoring.are_probabilities else None)
+
+    def _positive_score(self, pred: Array | None, scores: Array, scoring: Scoring, is_whole: bool) -> Array:
+        """Return one score a row, which is high for the positive class."""
+        if scoring.kind == "confidence":
+            score: Array = np.where(pred == self.setup.positive, scores[0], 1 - scores[0])
+            if self.setup.has_unanswered:
+                return np.where(pred == self._class_count, _SCORE_WITHOUT_ANSWER, score)
+            return score
+
+        if scoring.kind == "complement":
+            if not scoring.are_probabilities:
+                return np.asarray(0.0 - scores[0])
+            return _complement(scores[0]) if is_whole else np.asarray(1 - scores[0])
+
+        column = self._scored_codes(scoring).tolist().index(self.setup.positive)
+        if scoring.kind == "margin":
+            return np.asarray(scores[column] - scores[1 - column])
+        return np.asarray(scores[column])
+
+    def _per_class_outputs(self, pred: Array | None, scores: Array, scoring: Scoring) -> _Outputs:
+        """Keep a score for each class. Sets of labels may be cut from them; a single label gets its probability."""
+        scored = self._scored_codes(scoring)
+        if scoring.predicts_by == "threshold":
+            assert scoring.threshold is not None
+            pred = np.zeros((self._class_count, scores.shape[1]), dtype=bool)
+            pred[scored] = scores >= scoring.threshold
+        probability = None
+        if self.setup.task.has_rival_scores and scoring.are_probabilities and pred is not None:
+            probability = _probability_of(pred, scores, scored, self._class_count)
+        return _Outputs(pred=pred, scores=scores, probability=probability)
+
+    def _groups(self, rows: Rows) -> dict[str, Array]:
+        """Give each row's group in each grouping, by column. A split that is not reported on is not divided."""
+        if self.scope(rows.model.run).by is not None:
+            return {}
+        groups = {}
+        for key, grouping in self.design.groupings.items():
+            if key in rows.groups:
+                groups[grouping.column] = _group_codes(rows.groups[key], grouping)
+
+        datasets = self.setup.study.datasets
+        folds = self.setup.study.folds
+        if datasets and folds and datasets.column in groups and folds.column in groups:
+            groups[FOLDS_OF_SETS] = groups[datasets.column].astype(np.uint32) * len(folds.names) + groups[folds.column]
+        return groups
+
+
+def _recode(labels: Labels, new_codes: list[int], code_count: int) -> Array:
+    """Give each row the new code of its name, in the smallest type that has `code_count` codes."""
+    table = np.array(new_codes, code_type(code_count))
     if np.array_equal(table, np.arange(len(table))):
         return labels.codes.astype(table.dtype, copy=False)
     return table.take(labels.codes)
 
 
 def _group_codes(labels: Labels, grouping: Grouping) -> Array:
-    position = {name: at for at, name in enumerate(grouping.names)}
-    codes = [position.get((name or "").replace(REPEAT_MARK, "/"), 0) for name in labels.names]
-    return _recode(labels, codes, len(position))
+    """Give each row its group's place in the grouping's names."""
+    position = {name: code for code, name in enumerate(grouping.names)}
+    new_codes = [position.get(display_name(name or ""), 0) for name in labels.names]
+    return _recode(labels, new_codes, len(position))
 
 
 def _complement(scores: Array) -> Array:
     """Return 1 - s. That rounds different scores near 0 to one number, so steps of one last digit keep them apart."""
-    ordered = np.unique(scores)
-    bits, steps = (1 - ordered).view(np.int64), np.arange(len(ordered))
-    apart = np.maximum(np.minimum.accumulate(bits + steps) - steps, 0)
-    if np.array_equal(apart, bits):
+    distinct = np.unique(scores)
+    # Floats that are not negative have the order of their bits, and neighbours differ there by 1.
+    bits = (1 - distinct).view(np.int64)
+    steps = np.arange(len(distinct))
+    strictly_falling = np.maximum(np.minimum.accumulate(bits + steps) - steps, 0)
+    if np.array_equal(strictly_falling, bits):
         return np.asarray(1 - scores)
-    return np.asarray(apart.view(np.float64)[np.searchsorted(ordered, scores)])
+    return np.asarray(strictly_falling.view(np.float64)[np.searchsorted(distinct, scores)])
 
 
 def _argmax(scores: Array) -> Array:
     """Find each row's highest score, the first of equals. Going class by class is several times faster than numpy."""
-    best, top = np.zeros(scores.shape[1], code_type(len(scores))), scores[0].copy()
-    for at in range(1, len(scores)):
-        np.maximum(best, (scores[at] > top) * best.dtype.type(at), out=best)
-        np.maximum(top, scores[at], out=top)
-    return best
+    best_column = np.zeros(scores.shape[1], code_type(len(scores)))
+    best_score = scores[0].copy()
+    for column in range(1, len(scores)):
+        # Columns only rise, so the maximum takes this one wherever it beats the best so far.
+        np.maximum(best_column, (scores[column] > best_score) * best_column.dtype.type(column), out=best_column)
+        np.maximum(best_score, scores[column], out=best_score)
+    return best_column
 
 
-def _probability_of(pred: Array, scores: Array, codes: Array, size: int) -> Array:
-    position = np.full(size + 1, -1)
-    position[codes] = np.arange(len(codes))
-    return np.where(position[pred] >= 0, scores[position[pred], np.arange(len(pred))], 0.0)
-
-
-@dataclass(frozen=True)
-class Encoder:
-    """Turns any part of the rows into a batch, the same way each time."""
-
-    setup: Setup
-    codes: Mapping[str, int]  # of every label as it was read
-    scorings: Mapping[str, Scoring]
-    score_columns: Mapping[str, tuple[str, ...]]  # in the order of each model's first table
-    groupings: Mapping[GroupKey, Grouping]
-    ids_are_clusters: bool
-    pairs_by_id: bool
-    cluster_buckets: int | None  # In a stream, too many clusters are joined at random into this many.
-
-    def _classes(self, labels: Labels | ByClass) -> Array:
-        size = len(self.setup.classes)
-        if isinstance(labels, Labels):
-            unknown = size if self.setup.has_unanswered else 0  # Otherwise no row has such a name.
-            codes = _recode(labels, [self.codes.get(name or "", unknown) for name in labels.names], size + 1)
-            return np.asarray(codes == np.arange(size)[:, None]) if self.setup.task.has_label_sets else codes
-        flags = np.zeros((size, labels.values.shape[1]), dtype=bool)
-        for name, has_label in zip(labels.names, labels.values, strict=True):
-            if name in self.codes:
-                flags[self.codes[name]] |= has_label
-        return flags
-
-    def _binary_score(self, scores: Array, scoring: Scoring, pred: Array | None, is_whole: bool) -> Array:
-        if scoring.kind == "confidence":
-            for_positive = np.where(pred == self.setup.positive, scores[0], 1 - scores[0])
-            return np.where(pred == 2, 0.5, for_positive) if self.setup.has_unanswered else for_positive
-        if scoring.kind == "complement" and scoring.probabilities:
-            return _complement(scores[0]) if is_whole else np.asarray(1 - scores[0])
-        if scoring.kind == "complement":
-            return np.asarray(0.0 - scores[0])
-        at = [self.codes[name] for name in scoring.classes].index(self.setup.positive or 0)
-        return np.asarray(scores[at] - scores[1 - at] if scoring.kind == "margin" else scores[at])
-
-    def _outputs(self, rows: Rows, is_whole: bool) -> tuple[Array | None, Array | None, Array | None]:
-        """Return a batch's `pred`, `scores` and `probability`."""
-        setup, scoring, size = self.setup, self.scorings[rows.model.name], len(self.setup.classes)
-        pred = None if rows.pred is None else self._classes(rows.pred)
-        if rows.scores is None or scoring.kind == "none":
-            return pred, None, None
-        scores = rows.scores.values if scoring.scale == 1 else rows.scores.values / scoring.scale
-        if len(scores) > 1 and tuple(rows.scores.names) != (order := self.score_columns[rows.model.name]):
-            scores = scores[[rows.scores.names.index(name) for name in order]]
-        codes = np.array([self.codes[name] for name in scoring.classes], code_type(size))
-        if scoring.predicts_by == "argmax":
-            pred = codes.take(_argmax(scores))
-        threshold = scoring.threshold if scoring.predicts_by == "threshold" else None
-        if setup.positive is not None:
-            score = self._binary_score(scores, scoring, pred, is_whole)
-            if threshold is not None:
-                pred = (score >= threshold if setup.positive else score < threshold).view(np.uint8)
-            return pred, score[None], score if scoring.probabilities else None
-        if scoring.kind == "confidence":
-            return pred, None, scores[0]
-        if threshold is not None:
-            pred = np.zeros((size, len(rows)), dtype=bool)
-            pred[codes] = scores >= threshold
-        if setup.task.has_rival_scores and scoring.probabilities and pred is not None:
-            return pred, scores, _probability_of(pred, scores, codes, size)
-        return pred, scores, None
-
-    def scope(self, run: Run) -> Scope:
-        """Say where a run's rows are counted."""
-        seeds, splits = self.setup.study.seeds, self.setup.study.splits
-        seed = seeds.names.index(run.seed) if seeds and run.seed else None
-        if splits and run.split and run.split != self.setup.study.report_on:
-            return Scope(run.model, splits.column, splits.names.index(run.split), seed)
-        return Scope(run.model, seed=seed)
-
-    def _groups(self, rows: Rows) -> dict[str, Array]:
-        if self.scope(rows.model.run).by is not None:
-            return {}
-        groups = {
-            g.column: _group_codes(rows.groups[key], g) for key, g in self.groupings.items() if key in rows.groups
-        }
-        sets, folds = self.setup.study.datasets, self.setup.study.folds
-        if sets and folds and {sets.column, folds.column} <= groups.keys():
-            groups[FOLDS_OF_SETS] = groups[sets.column].astype(np.uint32) * len(folds.names) + groups[folds.column]
-        return groups
-
-    def encode(self, rows: Rows, is_whole: bool) -> Batch:
-        """Encode some of a run's rows. `is_whole` says that there are no others."""
-        cluster = rows.ids if self.ids_are_clusters else rows.cluster
-        if cluster is not None and self.cluster_buckets:
-            cluster = cluster % self.cluster_buckets
-        return Batch(
-            self._classes(rows.truth),
-            *self._outputs(rows, is_whole),
-            rows.count,
-            rows.weight,
-            cluster if self.setup.study.clustered else None,
-            rows.ids if self.pairs_by_id else None,
-            self._groups(rows),
-            rows.shown,
-            rows.numbers,
-            rows.value,
-            rows.pictures,
-            rows.features,
-        )
+def _probability_of(pred: Array, scores: Array, scored: Array, class_count: int) -> Array:
+    """Return each row's score for its predicted class, or 0 if that has none. `scored` has each column's class."""
+    column_of = np.full(class_count + 1, -1)
+    column_of[scored] = np.arange(len(scored))
+    return np.where(column_of[pred] >= 0, scores[column_of[pred], np.arange(len(pred))], 0.0)

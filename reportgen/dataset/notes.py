@@ -15,14 +15,14 @@ class Notes:
     on_tuning: list[Finding] = field(default_factory=list)
     on_classes: list[Finding] = field(default_factory=list)
     on_scores: dict[str, list[Finding]] = field(default_factory=dict)  # of every model, in their order
-    on_predictions: dict[str, Finding] = field(default_factory=dict)  # of the models whose labels we made
+    on_predictions: dict[str, Finding] = field(default_factory=dict)  # by model: how its labels were made
     on_study: list[Finding] = field(default_factory=list)
 
     def in_order(self) -> list[Finding]:
         """List the notes for a report. One that several files or models share is given once."""
         notes = self.on_inputs + self.on_tuning + self.on_classes
-        for model, on_scores in self.on_scores.items():
-            notes += on_scores
+        for model, score_notes in self.on_scores.items():
+            notes += score_notes
             if model in self.on_predictions:
                 notes.append(self.on_predictions[model])
         return self.on_truth_file + merge_alike(notes + self.on_study)

@@ -1,31 +1,32 @@
 """A first look at all rows, for what must be known before they can be encoded. Profiles add."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
-import polars as pl
 
-from reportgen.columns.model_columns import ModelColumns, Run
-from reportgen.core import arrays
-from reportgen.core.arrays import Array, add_by_key, run_starts
-from reportgen.dataset.rows import GroupKey, Rows
-from reportgen.dataset.same_examples import Traces, traces_of
+from reportgen.columns.model_columns import ModelColumns
+from reportgen.core.arrays import Array, add_by_key, run_starts, tally
+from reportgen.dataset.design.seeds import GroupIdentities, identify_groups
+from reportgen.dataset.reading.rows import FOLDS, HASH_MULTIPLIER, GroupKey, Rows, hash_names
 from reportgen.errors import InputError
 from reportgen.identity import followed_by
 from reportgen.read.cells.labels import ByClass, Labels
 from reportgen.read.cells.spelling import loose
-from reportgen.read.limits import MOST_CLASSES, MOST_GROUPS, MOST_MODELS, MOST_RUNS
 from reportgen.read.vocabulary import NEGATIVE_WORDS
-from reportgen.words.messages import listed, option, quoted, tr
 
 MOST_KEPT_HASHES = 200_000
-_SUM_TOLERANCE = 0.02  # Files often round their probabilities.
 _ENOUGH_SCORES = 1 << 21  # to tell which column goes with which prediction
 
+# Files often round their probabilities, so a row's sum may miss 1 by this much for each class, within these bounds.
+_ROUNDING_PER_CLASS = 0.005
+_LEAST_SUM_TOLERANCE = 0.02
+_MOST_SUM_TOLERANCE = 0.1
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class ScoreStats:
     """Some rows' scores: how many rows, each column's sum, and the range of them all."""
 
@@ -35,8 +36,12 @@ class ScoreStats:
     high: float
 
     def __add__(self, other: "ScoreStats") -> "ScoreStats":
-        low, high = min(self.low, other.low), max(self.high, other.high)
-        return ScoreStats(self.rows + other.rows, self.sums + other.sums, low, high)
+        return ScoreStats(
+            rows=self.rows + other.rows,
+            sums=self.sums + other.sums,
+            low=min(self.low, other.low),
+            high=max(self.high, other.high),
+        )
 
     @property
     def within_unit(self) -> bool:
@@ -44,56 +49,62 @@ class ScoreStats:
         return self.low >= 0 and self.high <= 1
 
 
-@dataclass(frozen=True)
-class Distinct:
+@dataclass(frozen=True, kw_only=True)
+class DistinctHashes:
     """The distinct hashes of ids or clusters. A sum keeps the smallest only: the same sample of every part."""
 
-    hashes: Array
-    repeats: bool
+    hashes: Array  # sorted
+    has_repeats: bool
 
     @classmethod
-    def of(cls, hashes: Array) -> "Distinct":
+    def of(cls, hashes: Array) -> "DistinctHashes":
         """Find the distinct ones."""
         ordered = np.sort(hashes)
         starts = run_starts(ordered)
-        return cls(ordered[starts], len(starts) < len(hashes))
+        return cls(hashes=ordered[starts], has_repeats=len(starts) < len(hashes))
 
-    def __add__(self, other: "Distinct") -> "Distinct":
-        both = Distinct.of(np.concatenate([self.hashes, other.hashes]))
-        return Distinct(both.hashes[:MOST_KEPT_HASHES], self.repeats or other.repeats or both.repeats)
+    def __add__(self, other: "DistinctHashes") -> "DistinctHashes":
+        both = DistinctHashes.of(np.concatenate([self.hashes, other.hashes]))
+        return DistinctHashes(
+            hashes=both.hashes[:MOST_KEPT_HASHES],
+            has_repeats=self.has_repeats or other.has_repeats or both.has_repeats,
+        )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Profile:
-    """What the rows of one run, or of one model, hold."""
+    """What the rows of one run, or of one model, hold. A field is None where they lack its column."""
 
     model: ModelColumns
     rows: int
-    truth: Counter[str]
-    pred: Counter[str] | None
-    scores: ScoreStats | None
-    sums_to_one: bool
-    by_pred: dict[str, ScoreStats]  # the scores of the rows predicted as each label
+    truth: Counter[str]  # the examples of each label
+    pred: Counter[str] | None  # the rows of each label
+    scores: ScoreStats | None  # without sums
+    sums_to_one: bool  # There are several scores, and in every row they are a distribution.
+    scores_by_pred: dict[str, ScoreStats]  # of the rows predicted as each label
     groups: dict[GroupKey, set[str]]
-    clusters: Distinct | None
-    ids: Distinct | None
-    ids_in_folds: Distinct | None  # (id, fold) pairs
-    traces: Traces
+    clusters: DistinctHashes | None
+    ids: DistinctHashes | None
+    ids_in_folds: DistinctHashes | None  # of (id, fold) pairs, where no fold may have an id twice
+    group_identities: GroupIdentities
 
     def __add__(self, other: "Profile") -> "Profile":
+        pred = None
+        if self.pred is not None and other.pred is not None:
+            pred = _add_tallies(self.pred, other.pred)
         return Profile(
-            self.model,
-            self.rows + other.rows,
-            _add_tallies(self.truth, other.truth),
-            None if self.pred is None or other.pred is None else _add_tallies(self.pred, other.pred),
-            self.scores and other.scores and self.scores + other.scores,
-            self.sums_to_one and other.sums_to_one,
-            add_by_key(self.by_pred, other.by_pred),
-            add_by_key(self.groups, other.groups, set.union),
-            self.clusters and other.clusters and self.clusters + other.clusters,
-            self.ids and other.ids and self.ids + other.ids,
-            self.ids_in_folds and other.ids_in_folds and self.ids_in_folds + other.ids_in_folds,
-            add_by_key(self.traces, other.traces, followed_by),
+            model=self.model,
+            rows=self.rows + other.rows,
+            truth=_add_tallies(self.truth, other.truth),
+            pred=pred,
+            scores=_add_if_both(self.scores, other.scores),
+            sums_to_one=self.sums_to_one and other.sums_to_one,
+            scores_by_pred=add_by_key(self.scores_by_pred, other.scores_by_pred),
+            groups=add_by_key(self.groups, other.groups, set.union),
+            clusters=_add_if_both(self.clusters, other.clusters),
+            ids=_add_if_both(self.ids, other.ids),
+            ids_in_folds=_add_if_both(self.ids_in_folds, other.ids_in_folds),
+            group_identities=add_by_key(self.group_identities, other.group_identities, followed_by),
         )
 
     @property
@@ -102,11 +113,18 @@ class Profile:
         return self.truth.keys() | (self.pred or {})
 
     @property
+    def has_repeated_ids(self) -> bool:
+        """Tell whether some id is on more than one row."""
+        return self.ids is not None and self.ids.has_repeats
+
+    @property
     def named_by_scores(self) -> tuple[str, ...]:
         """Return the classes that the score columns name, if they use the same words as the labels."""
-        names, labels = self.model.score_classes, set(map(loose, self.labels))
+        names = self.model.score_classes
+        labels = set(map(loose, self.labels))
         if len(names) == 1:
-            return () if names[0].casefold() in NEGATIVE_WORDS and loose(names[0]) not in labels else names
+            is_unused_negative = names[0].casefold() in NEGATIVE_WORDS and loose(names[0]) not in labels
+            return () if is_unused_negative else names
         return names if labels <= set(map(loose, names)) else ()
 
     def error(self, problem: str) -> InputError:
@@ -114,102 +132,115 @@ class Profile:
         return self.model.table.error(problem)
 
 
-def _add_tallies(a: Counter[str], b: Counter[str]) -> Counter[str]:
-    total = a.copy()
-    total.update(b)  # Unlike `+`, this keeps a label that has a column and no rows.
+_Addable = TypeVar("_Addable", ScoreStats, DistinctHashes)
+
+
+def _add_if_both(first: _Addable | None, second: _Addable | None) -> _Addable | None:
+    if first is None or second is None:
+        return None
+    return first + second
+
+
+def _add_tallies(first: Counter[str], second: Counter[str]) -> Counter[str]:
+    total = first.copy()
+    total.update(second)  # Unlike `+`, this keeps a label that has a column and no rows.
     return total
 
 
-def _tally(labels: Labels | ByClass, count: Array | None = None) -> Counter[str]:
-    if isinstance(labels, ByClass):
-        amounts = np.count_nonzero(labels.values, axis=1).tolist()
-    elif count is None:
-        amounts = arrays.tally(labels.codes, None, len(labels.names)).astype(int).tolist()
-    else:
-        amounts = np.bincount(labels.codes, count, len(labels.names)).tolist()
-    tally: Counter[str] = Counter()
-    for name, amount in zip(labels.names, amounts, strict=True):
-        if name is not None and (amount or isinstance(labels, ByClass)):
-            tally[name] += amount
-    return tally
-
-
-def _scores_by_pred(pred: Labels, values: Array) -> dict[str, ScoreStats]:
-    step = 1 if len(values) == 1 else (values.size // _ENOUGH_SCORES) | 1
-    size, codes, values = len(pred.names), pred.codes[::step].astype(np.intp), values[:, ::step]
-    rows, sums = np.bincount(codes, minlength=size), np.array([np.bincount(codes, column, size) for column in values])
-    low, high = np.full(size, np.inf), np.full(size, -np.inf)
-    if len(values) == 1:
-        np.minimum.at(low, codes, values[0])
-        np.maximum.at(high, codes, values[0])
-    result: dict[str, ScoreStats] = {}
-    for at in np.flatnonzero(rows).tolist():
-        label, stats = pred.names[at] or "", ScoreStats(int(rows[at]), sums[:, at], float(low[at]), float(high[at]))
-        result[label] = result[label] + stats if label in result else stats
-    return result
+def merge_by_model(runs: Sequence[Profile]) -> list[Profile]:
+    """Add up the profiles of each model's runs."""
+    merged: dict[str, Profile] = {}
+    for run in runs:
+        name = run.model.name
+        merged[name] = merged[name] + run if name in merged else run
+    return list(merged.values())
 
 
 def profile_of(rows: Rows) -> Profile:
     """Take stock of some of a run's rows."""
-    model, scores, sums_to_one, by_pred = rows.model, None, False, {}
-    if rows.scores is not None:
-        values = rows.scores.values
-        scores = ScoreStats(len(rows), np.empty(0), float(values.min()), float(values.max()))
-        tolerance = max(_SUM_TOLERANCE, min(0.1, 0.005 * len(values)))
-        sums_to_one = len(values) > 1 and scores.within_unit and bool(np.abs(values.sum(axis=0) - 1).max() <= tolerance)
-        if isinstance(rows.pred, Labels) and len(model.score_classes) != 1:
-            by_pred = _scores_by_pred(rows.pred, values)
-    ids_in_folds = None
-    if rows.ids is not None and model.ids_number_examples and (folds := rows.groups.get(GroupKey("fold"))):
-        fold_hashes = pl.Series(folds.names, dtype=pl.String).hash().to_numpy()
-        ids_in_folds = Distinct.of(rows.ids * np.uint64(31) + fold_hashes[folds.codes])
-    truth, pred = _tally(rows.truth, rows.count), _tally(rows.pred) if rows.pred else None
-    groups = {key: labels.used() for key, labels in rows.groups.items()}
-    clusters, ids = (None if hashes is None else Distinct.of(hashes) for hashes in (rows.cluster, rows.ids))
+    scores = _score_range(rows)
     return Profile(
-        model,
-        len(rows),
-        truth,
-        pred,
-        scores,
-        sums_to_one,
-        by_pred,
-        groups,
-        clusters,
-        ids,
-        ids_in_folds,
-        traces_of(rows),
+        model=rows.model,
+        rows=len(rows),
+        truth=_count_labels(rows.truth, rows.count),
+        pred=None if rows.pred is None else _count_labels(rows.pred),
+        scores=scores,
+        sums_to_one=scores is not None and scores.within_unit and _sums_to_one(rows),
+        scores_by_pred=_scores_by_pred(rows),
+        groups={key: labels.used() for key, labels in rows.groups.items()},
+        clusters=None if rows.cluster is None else DistinctHashes.of(rows.cluster),
+        ids=None if rows.ids is None else DistinctHashes.of(rows.ids),
+        ids_in_folds=_ids_in_folds(rows),
+        group_identities=identify_groups(rows),
     )
 
 
-def check_limit(what: str, names: Collection[str], most: int, remedy: str) -> None:
-    """Refuse more than `most` models, classes or groups."""
-    if len(names) > most:
-        examples = listed(sorted(names)[:4])
-        raise InputError(
-            tr(
-                "There are more than {most:,} {what}, which is the limit: {examples} and so on. {remedy}",
-                most=most,
-                what=what,
-                examples=examples,
-                remedy=remedy,
-            ),
-        )
+def _count_labels(labels: Labels | ByClass, count: Array | None = None) -> Counter[str]:
+    """Count the rows of each label, each as `count` examples. A label that has a column is kept even with none."""
+    has_column_each = isinstance(labels, ByClass)
+    if isinstance(labels, ByClass):
+        amounts = np.count_nonzero(labels.values, axis=1).tolist()
+    elif count is None:
+        amounts = tally(labels.codes, None, len(labels.names)).astype(int).tolist()
+    else:
+        amounts = np.bincount(labels.codes, count, len(labels.names)).tolist()
+    counts: Counter[str] = Counter()
+    for name, amount in zip(labels.names, amounts, strict=True):
+        if name is not None and (amount or has_column_each):
+            counts[name] += amount
+    return counts
 
 
-def check_limits(profiles: Mapping[Run, Profile]) -> None:
-    """Refuse too many models, classes or groups. A stream does so as it goes, before they fill the memory."""
-    models, runs = {run.model for run in profiles}, ["/".join(filter(None, run)) for run in profiles]
-    check_limit(
-        tr("models"),
-        models,
-        MOST_MODELS,
-        tr("Compare fewer at a time; or is {option:model} the right column?"),
-    )
-    check_limit(tr("runs (models x seeds x splits)"), runs, MOST_RUNS, tr("Check {option:seed} and {option:split}."))
-    labels = set[str]().union(*(profile.labels for profile in profiles.values()))
-    check_limit(tr("classes"), labels, MOST_CLASSES, tr("These look like ids: check {option:truth} and {option:pred}."))
-    for key in {key for profile in profiles.values() for key in profile.groups}:
-        names = set[str]().union(*(profile.groups.get(key, ()) for profile in profiles.values()))
-        what = tr("values of {key}", key=quoted(key.name)) if key.name else tr(f"{key.kind}s")
-        check_limit(what, names, MOST_GROUPS, tr("Give a coarser {flag} column.", flag=option(key.kind)))
+def _score_range(rows: Rows) -> ScoreStats | None:
+    """Find the lowest and the highest of all scores."""
+    if rows.scores is None:
+        return None
+    values = rows.scores.values
+    return ScoreStats(rows=len(rows), sums=np.empty(0), low=float(values.min()), high=float(values.max()))
+
+
+def _sums_to_one(rows: Rows) -> bool:
+    """Tell whether there are several scores, which add up to 1 in every row but for rounding."""
+    if rows.scores is None or len(rows.scores.values) < 2:
+        return False
+    values = rows.scores.values
+    tolerance = max(_LEAST_SUM_TOLERANCE, min(_MOST_SUM_TOLERANCE, _ROUNDING_PER_CLASS * len(values)))
+    largest_miss = np.abs(values.sum(axis=0) - 1).max()
+    return bool(largest_miss <= tolerance)
+
+
+def _scores_by_pred(rows: Rows) -> dict[str, ScoreStats]:
+    """Sum up the scores of the rows predicted as each label. That shows which class a score is for.
+
+    A lone score gets its range too, and is skipped if its column names its class. Of many scores, a sample is taken.
+    """
+    if rows.scores is None or not isinstance(rows.pred, Labels) or len(rows.model.score_classes) == 1:
+        return {}
+    names = rows.pred.names
+    is_lone = len(rows.scores.values) == 1
+    step = 1 if is_lone else (rows.scores.values.size // _ENOUGH_SCORES) | 1
+    codes = rows.pred.codes[::step].astype(np.intp)
+    values = rows.scores.values[:, ::step]
+
+    sizes = np.bincount(codes, minlength=len(names))
+    sums = np.array([np.bincount(codes, column, len(names)) for column in values])
+    low = np.full(len(names), np.inf)
+    high = np.full(len(names), -np.inf)
+    if is_lone:
+        np.minimum.at(low, codes, values[0])
+        np.maximum.at(high, codes, values[0])
+
+    by_label: dict[str, ScoreStats] = {}
+    for code in np.flatnonzero(sizes).tolist():
+        label = names[code] or ""
+        stats = ScoreStats(rows=int(sizes[code]), sums=sums[:, code], low=float(low[code]), high=float(high[code]))
+        by_label[label] = by_label[label] + stats if label in by_label else stats
+    return by_label
+
+
+def _ids_in_folds(rows: Rows) -> DistinctHashes | None:
+    """Hash each row's id together with its fold, where the ids number the examples."""
+    folds = rows.groups.get(FOLDS)
+    if folds is None or rows.ids is None or not rows.model.ids_number_examples:
+        return None
+    return DistinctHashes.of(rows.ids * np.uint64(HASH_MULTIPLIER) + hash_names(folds.names)[folds.codes])

@@ -74,7 +74,14 @@ class NumbersNamed(Assumption):
     kind: str = "numbers_named"
 
 
-PositiveClue = Literal["positive_named", "positive_usual", "positive_rises", "positive_rarer", "positive_one"]
+# What shows that a class is the positive one, from the strongest clue to the weakest.
+PositiveClue = Literal[
+    "positive_named",  # A lone score is known to be of it.
+    "positive_usual",  # It is called 1, True, yes or the like.
+    "positive_rises",  # The rows that are predicted as it have the higher scores.
+    "positive_one",  # It is the first of the classes 1 and 2, though a lone score could be of either.
+    "positive_rarer",  # It has fewer examples.
+]
 
 
 class PositiveClass(Assumption):
@@ -137,6 +144,6 @@ class NoValidAnswer(Finding):
     section = "matrix"
 
     level: Level
-    kind: Literal["text", "examples"]
+    kind: Literal["text", "examples"]  # "examples" quotes some answers; "text" has none to quote
     model: Name
     answers: QuotedList

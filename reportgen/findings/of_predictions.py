@@ -151,5 +151,9 @@ class ScoresNotProbabilities(Finding):
     section = "curves"
 
     level: Level
-    kind: Literal["rivals", "logits", "shares"]
+    kind: Literal[
+        "rivals",  # logits of classes that compete, which changes each class's curves
+        "logits",  # other logits
+        "shares",  # none is negative
+    ]
     models: Models

@@ -10,7 +10,8 @@ from helpers import EXAMPLES, assumed, binary, codes, estimate, numbers, scores_
 from sklearn import metrics as sk
 
 from reportgen import evaluate
-from reportgen.dataset import profile, setup
+from reportgen.dataset import profile
+from reportgen.dataset.design import clusters
 
 ROWS = 120
 TRUTH, _ = binary(0, ROWS)
@@ -61,7 +62,8 @@ NESTED = pl.concat([stacked("run", binary(at, ROWS)[0]).with_columns(dataset=pl.
     ids=["run", "fold", "dataset", "shuffled, by id", "ids that number the file", "interleaved"],
 )
 def test_groups_with_the_same_examples_are_seeds(frame, column, metrics):
-    content, expected = metrics(save(frame)), metrics(save(SEEDS, "seeds.csv"))
+    content = metrics(save(frame))
+    expected = metrics(save(SEEDS, "seeds.csv"))
     assert (kinds(content), content["rows"]) == ({column: "seed"}, ROWS)
     assert content["provenance"]["sources"][0]["roles"]["seed"] == [column]
     assert p_values(content) == pytest.approx(p_values(expected))
@@ -129,14 +131,16 @@ LONG = SEEDS.unpivot(["score_a", "score_b"], index=["y_true", "seed"], variable_
 
 
 @pytest.mark.parametrize(
-    "frame", [SEEDS, with_ids(stacked("run")), NESTED, SPLITS, LONG, LONG.filter(seed=1).drop("seed")],
+    "frame",
+    [SEEDS, with_ids(stacked("run")), NESTED, SPLITS, LONG, LONG.filter(seed=1).drop("seed")],
     ids=["seeds", "runs with ids", "nested", "splits", "long", "long, one seed"],
-)  # fmt: skip
+)
 def test_a_stream_gives_the_same_wherever_it_is_cut(frame, metrics):
     Path("parts").mkdir()
     for at, part in enumerate(frame.iter_slices(83)):
         part.write_parquet(f"parts/part-{at:02}.parquet")
-    whole, streamed = metrics(save(frame, "parts.csv")), metrics("parts", "--stream")
+    whole = metrics(save(frame, "parts.csv"))
+    streamed = metrics("parts", "--stream")
     assert numbers(streamed) == pytest.approx(numbers(whole), abs=1e-9)
     assert p_values(streamed) == pytest.approx(p_values(whole))
     assert (streamed["verdict"], codes(streamed)) == (whole["verdict"], codes(whole))
@@ -147,16 +151,17 @@ def test_a_stream_joins_very_many_clusters_at_random(monkeypatch, metrics):
     frame = pl.DataFrame({"id": range(3000), "y_true": truth, "y_score": scores})
     name = save(pl.concat([frame, frame]))
     exact = estimate(metrics(name), "accuracy")["se"]
-    for module in (profile, setup):
+    for module in (profile, clusters):
         monkeypatch.setattr(module, "MOST_KEPT_HASHES", 500)
-    monkeypatch.setattr(setup, "_CLUSTER_BUCKETS", 400)
+    monkeypatch.setattr(clusters, "_CLUSTER_BUCKETS", 400)
     found = estimate(metrics(name, "--stream"), "accuracy")["se"]
     assert found == pytest.approx(exact, rel=0.12)
     assert found != pytest.approx(exact)
 
 
 def test_the_report_is_of_the_test_split_with_the_others_beside_it(metrics):
-    content, alone = metrics(save(SPLITS)), metrics(save(SPLITS.filter(split="test").drop("split"), "test.csv"))
+    content = metrics(save(SPLITS))
+    alone = metrics(save(SPLITS.filter(split="test").drop("split"), "test.csv"))
     assert numbers(alone).items() <= numbers(content).items()
     assert (content["rows"], content["comparisons"], content["matrices"]) == (
         80,
@@ -244,7 +249,8 @@ def test_an_inferred_id_that_repeats_makes_clusters(frame, clustered, metrics):
 def test_the_command_that_inspect_prints_gives_the_same_numbers(data, run, metrics):
     name = data if isinstance(data, Path) else save(data)
     _, _, *pinned = shlex.split(run("inspect", name).out.splitlines()[-1])
-    inferred, typed = metrics(name), metrics(*pinned)
+    inferred = metrics(name)
+    typed = metrics(*pinned)
     assert len(pinned) > 1
     for key in ("estimates", "comparisons", "verdict", "groups", "rows"):
         assert typed.get(key) == inferred.get(key), key

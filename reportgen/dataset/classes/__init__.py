@@ -1,0 +1,1 @@
+"""Decides the task and its classes from the labels that the profiles hold. `task.py` is the way in."""

@@ -1,0 +1,73 @@
+"""Decides whether the task is binary, multiclass or multilabel. From here on, code asks the `Task`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reportgen.dataset.classes.find import Classes, find_classes
+from reportgen.dataset.limits import check_limit
+from reportgen.dataset.profile import Profile
+from reportgen.errors import InputError
+from reportgen.options.reading import ReadingOptions
+from reportgen.read.cells.spelling import natural_order
+from reportgen.read.limits import MOST_CLASSES
+from reportgen.read.vocabulary import OPPOSITES
+from reportgen.tasks import TASKS, Task
+from reportgen.words.messages import listed, message
+
+
+def decide_classes_and_task(
+    profiles: Sequence[Profile], listed_classes: Sequence[str], reading: ReadingOptions
+) -> tuple[Classes, Task]:
+    """Find the classes. The task is the one that is given, or else follows from them."""
+    has_sets = _has_label_sets(profiles)
+    classes = find_classes(profiles, listed_classes, reading.task, has_sets)
+    check_limit(classes.names, MOST_CLASSES, "dataset.too_many_classes")
+    if not classes.names:
+        raise profiles[0].error(message("dataset.no_labels"))
+
+    if has_sets:
+        return classes, TASKS["multilabel"]
+    if reading.task == "multilabel":
+        raise InputError(message("dataset.multilabel_needs_sets"))
+    if reading.task == "multiclass":
+        return classes, TASKS["multiclass"]
+
+    if len(classes.names) == 1:
+        classes = _with_second_class(classes, reading)
+    if reading.task == "binary" and len(classes.names) > 2 and not reading.positive:
+        raise InputError(message("dataset.binary_needs_positive", classes=listed(classes.names)))
+    is_binary = reading.task == "binary" or len(classes.names) == 2
+    return classes, TASKS["binary" if is_binary else "multiclass"]
+
+
+def _has_label_sets(profiles: Sequence[Profile]) -> bool:
+    """Tell whether a row can have several labels. All models must agree."""
+    has_sets = [profile.model.truth.holds_sets and not profile.model.one_hot for profile in profiles]
+    if any(has_sets) and not all(has_sets):
+        raise InputError(message("dataset.labels_and_sets"))
+    return has_sets[0]
+
+
+def _with_second_class(classes: Classes, reading: ReadingOptions) -> Classes:
+    """Add the other class, where a binary test set happens to hold only one."""
+    [only] = classes.names
+    if reading.positive and reading.positive.casefold() != only.casefold():
+        other = reading.positive
+    elif opposite := _opposite(only):
+        other = opposite
+    elif reading.task == "binary" or reading.positive:
+        other = f"not {only}"
+    else:
+        return classes
+    return replace(classes, names=natural_order({only, other}))
+
+
+def _opposite(label: str) -> str | None:
+    """Return the usual opposite of a label, such as No for Yes, in the same letter case."""
+    opposites = OPPOSITES | {no: yes for yes, no in OPPOSITES.items()} | {"-1": "1"}
+    opposite = opposites.get(label) or opposites.get(label.casefold())
+    if opposite is None:
+        return None
+    if label.isupper():
+        return opposite.upper()
+    return opposite.title() if label.istitle() else opposite

@@ -1,0 +1,65 @@
+"""Settles the `Study`, once, from the profiles of all rows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from reportgen.dataset.design.clusters import Clusters, find_clusters
+from reportgen.dataset.design.groupings import find_groupings
+from reportgen.dataset.design.pairing import can_pair_by_id
+from reportgen.dataset.design.splits import choose_split, is_reported, training_splits
+from reportgen.dataset.profile import Profile
+from reportgen.dataset.reading.binning import Bins
+from reportgen.dataset.reading.rows import SPLITS, GroupKey
+from reportgen.findings.finding import Finding
+from reportgen.findings.of_study import IdClusters, Repeats, ReportOn
+from reportgen.study import Grouping, Study
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyDesign:
+    """The study, and how rows that have been read find their place in it."""
+
+    study: Study
+    groupings: Mapping[GroupKey, Grouping]  # the study's, by their keys in `Rows.groups`
+    clusters: Clusters
+    pairs_by_id: bool
+
+
+def settle_study(
+    runs: Sequence[Profile],
+    models: Sequence[Profile],
+    bins: Bins,
+    wanted_split: str | None,
+    streamed: bool,
+) -> tuple[StudyDesign, list[Finding]]:
+    """Decide how the rows are grouped and how they depend on each other, and note what was assumed.
+
+    `runs` and `models` profile the same rows, run by run and model by model.
+    """
+    report_on = choose_split(runs, wanted_split)
+    groupings = find_groupings(runs, bins, report_on)
+    clusters = find_clusters([run for run in runs if is_reported(run, report_on)], streamed)
+    study = Study(
+        groupings=tuple(groupings.values()),
+        report_on=report_on,
+        weighted=any("weight" in profile.model.others for profile in models),
+        clusters=clusters.count,
+        copies=1 if clusters.count else _count_repeats(groupings.values()),
+        training_splits=training_splits(runs),
+    )
+
+    notes: list[Finding] = []
+    if report_on and wanted_split is None and SPLITS in groupings:
+        notes.append(ReportOn(group=report_on))
+    if clusters.are_ids:
+        notes.append(IdClusters(column=runs[0].model.column("id") or "id"))
+    if study.copies > 1:
+        notes.append(Repeats(count=study.copies))
+
+    design = StudyDesign(study=study, groupings=groupings, clusters=clusters, pairs_by_id=can_pair_by_id(models, study))
+    return design, notes
+
+
+def _count_repeats(groupings: Iterable[Grouping]) -> int:
+    """Count the repeats of the cross-validation; 1 if there is none."""
+    return max((len(set(grouping.repeats)) for grouping in groupings if grouping.repeats), default=1)

@@ -1,0 +1,87 @@
+"""`evaluate`'s arrays for one model, and ways to tell their shapes whichever library they are from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from reportgen.findings.finding import Finding
+
+Arguments = dict[str, Any]  # by keyword
+OUTPUTS = ("y_pred", "y_score")
+
+_ORDERED = (list, tuple, np.ndarray)
+_ROWS_TO_TELL_FLAGS = 200
+
+
+@dataclass(frozen=True)
+class Reshaped:
+    """The arguments, with a value or a vector for each example."""
+
+    arguments: Arguments
+    is_confidence: bool = False  # y_score is the probability of each prediction
+    notes: list[Finding] = field(default_factory=list)
+
+
+def named_arrays(values: Any, argument: str) -> dict[str, Any]:
+    """Split `slice`, `show` or `discover` into its arrays, by name."""
+    if values is None:
+        return {}
+    if hasattr(values, "columns"):
+        return {str(column): values[column] for column in values.columns}
+    if isinstance(values, Mapping):
+        return {str(name): array for name, array in values.items()}
+    name = getattr(values, "name", None) or argument
+    return {str(name): values}
+
+
+def is_multidimensional(values: Any) -> bool:
+    """Tell whether this is an array of two or more dimensions. A list of lists is none."""
+    return getattr(values, "ndim", 1) > 1
+
+
+def starts_with_set(values: Any) -> bool:
+    """Tell whether the first row is one of Python's sets."""
+    return isinstance(next(iter(values)), set | frozenset)
+
+
+def as_sequences(values: Any) -> Any:
+    """Return the rows if each is a list or an array, and else None. A set is neither: it has no order."""
+    if isinstance(values, pl.Series):
+        if not isinstance(values.dtype, pl.List | pl.Array):
+            return None
+        values = values.to_list()
+    elif _is_pandas_series_of_objects(values):
+        values = list(values)
+
+    is_scalar = getattr(values, "ndim", 1) == 0
+    if not isinstance(values, _ORDERED) or is_scalar or not len(values):
+        return None
+    if is_multidimensional(values) or all(isinstance(row, _ORDERED) for row in values):
+        return values
+    return None
+
+
+def _is_pandas_series_of_objects(values: Any) -> bool:
+    return hasattr(values, "iloc") and values.ndim == 1 and values.dtype == object
+
+
+def lengths(sequences: Any) -> list[int]:
+    """List the length of each row that `as_sequences` gave."""
+    if is_multidimensional(sequences):
+        return [sequences.shape[1]] * len(sequences)
+    return [len(row) for row in sequences]
+
+
+def distinct_items(row: Any) -> set[Any]:
+    """Return the different values in one row."""
+    return set(np.ravel(row).tolist())
+
+
+def are_flags(sequences: Any) -> bool:
+    """Tell whether the rows that `as_sequences` gave are of one length, and the first hold only zeros and ones."""
+    if sequences is None or len(set(lengths(sequences))) != 1:
+        return False
+    return all(distinct_items(row) <= {0, 1} for row in sequences[:_ROWS_TO_TELL_FLAGS])

@@ -1,0 +1,137 @@
+"""Reads a chunk's truth, predictions and scores."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from reportgen.columns.model_columns import Field
+from reportgen.core.arrays import Array
+from reportgen.core.probabilities import TO_PROBABILITY
+from reportgen.dataset.reading.cells import CellReader
+from reportgen.read.cells.labels import ByClass, Labels, as_text, parse_labels, parse_sets
+from reportgen.read.cells.numbers import read_vectors
+from reportgen.read.cells.spelling import Spelling, loose
+from reportgen.words.messages import message
+
+OTHER_ANSWER = "no\x1fanswer"  # for a blank, and for text that is not kept
+_KEPT_INVALID_ANSWERS = 10
+_LONGEST_KEPT_ANSWER = 40
+
+_FLAG_VALUES = {"0": 0, "1": 1}
+_NOT_A_FLAG = 2
+
+
+def read_classes(reader: CellReader, field: Field) -> Labels | ByClass:
+    """Read the truth or the predictions: a label for each row, or a set of labels."""
+    spelling = replace(reader.model.spelling, missing=reader.missing_words | reader.rules.missing_labels)
+    if field.kind == "label":
+        labels = reader.labels(field.column, spelling, of="classes")
+        _check_for_second_header(reader, labels, field.column)
+        reader.note_spellings(labels, field.column)
+        return labels
+
+    if field.kind == "set":
+        sets = parse_sets(reader.chunk, field.column, field.separator, spelling)
+    else:
+        sets = _read_flags(reader, field)
+    return _one_label_each(reader, sets, field.column) if reader.model.one_hot else sets
+
+
+def read_predictions(reader: CellReader, field: Field) -> Labels | ByClass:
+    """Read the predictions. Held against a list of classes, a blank is a wrong answer, and no missing cell."""
+    if not reader.rules.classes or field.kind != "label":
+        return read_classes(reader, field)
+    answers = _parse_answers(reader.cells(field.column), reader.model.spelling, reader.rules.classes)
+    reader.note_spellings(answers, field.column)
+    return answers
+
+
+def read_scores(reader: CellReader, field: Field) -> ByClass:
+    """Read a lone score, or one for each class."""
+    values = _read_matrix(reader, field, reader.numbers)
+    if field.to_probability:
+        values = TO_PROBABILITY[field.to_probability](values)
+    return ByClass(values, field.classes or ("",))
+
+
+def _read_matrix(reader: CellReader, field: Field, read_column: Callable[[str], Array]) -> Array:
+    """Read (classes, rows) values: from one column of vectors, or else column by column with `read_column`."""
+    if len(field.columns) == 1 and (field.is_vector or field.kind == "scores"):
+        values = read_vectors(reader.chunk, field.column, len(field.classes), reader.missing_words)
+        reader.check_missing(np.isnan(values.sum(axis=0)), field.column)
+        return values
+    columns = [read_column(column) for column in field.columns]
+    return columns[0][None] if len(columns) == 1 else np.stack(columns)
+
+
+def _read_flags(reader: CellReader, field: Field) -> ByClass:
+    """Read a 0 or a 1 for each class."""
+    values = _read_matrix(reader, field, lambda column: _read_flag_column(reader, column))
+    invalid = np.argwhere((values != 0) & (values != 1) & ~np.isnan(values))
+    if len(invalid):
+        class_position, row = invalid[0]
+        column = field.columns[class_position % len(field.columns)]  # Vectors have one column for all classes.
+        raise reader.chunk.error(row, column, message("dataset.not_a_flag"))
+    return ByClass(values == 1, field.classes)
+
+
+def _read_flag_column(reader: CellReader, column: str) -> Array:
+    """Read one class's flags as 0, 1, NaN for a missing cell, or `_NOT_A_FLAG`."""
+    spelling = Spelling(missing=reader.missing_words | reader.rules.missing_labels)
+    labels = reader.labels(column, spelling, of="classes")
+    values = [np.nan if name is None else _FLAG_VALUES.get(loose(name), _NOT_A_FLAG) for name in labels.names]
+    return np.array(values, np.float16)[labels.codes]
+
+
+def _one_label_each(reader: CellReader, sets: ByClass, column: str) -> Labels:
+    """Turn one-hot rows into labels. A row that is to be dropped may have any number."""
+    is_invalid = sets.values.sum(axis=0) != 1
+    if reader.is_incomplete is not None:
+        is_invalid &= ~reader.is_incomplete
+    if is_invalid.any():
+        raise reader.chunk.error(is_invalid.argmax(), column, message("dataset.not_one_hot"))
+    return Labels(sets.values.argmax(axis=0), sets.names)
+
+
+def _check_for_second_header(reader: CellReader, labels: Labels, column: str) -> None:
+    """Refuse the header of a file that was joined on, which would pass for an example of a new class."""
+    if column not in labels.names:
+        return
+    rows = np.flatnonzero(labels.codes == labels.names.index(column))
+    if not len(rows):
+        return
+    row = int(rows[0])
+    cells = reader.chunk.frame.row(row, named=True)
+    if all(str(cell).strip() == name for name, cell in cells.items()):
+        raise reader.chunk.error(row, column, message("dataset.second_header"))
+
+
+def with_pipeline_labels(labels: set[str]) -> set[str]:
+    """Add Hugging Face's spelling of each numbered class, such as `label_0` for `0`, to labels in lower case."""
+    return labels | {f"label_{label}" for label in labels if label.isdecimal()}
+
+
+def _parse_answers(series: pl.Series, spelling: Spelling, classes: Collection[str]) -> Labels:
+    """Read predictions that may be blank, or prose. Of those off the list, a few common ones keep their text."""
+    class_numbers = map(str, range(len(classes) + 1))  # A number may stand for its class.
+    known = with_pipeline_labels({*map(loose, classes), *class_numbers})
+    spelling = replace(spelling, missing=frozenset())
+
+    cells = as_text(series)
+    counts = cells.drop_nulls().alias("cell").value_counts()
+    commonest_first = counts.sort(["count", "cell"], descending=[True, False])["cell"]
+    valid_or_blank = []
+    short_invalid = []
+    for cell in commonest_first:
+        label = spelling.label(cell)
+        if label is None or loose(label) in known:
+            valid_or_blank.append(cell)
+        elif len(cell) <= _LONGEST_KEPT_ANSWER:
+            short_invalid.append(cell)
+
+    keeps_text = cells.is_in(valid_or_blank + short_invalid[:_KEPT_INVALID_ANSWERS]).fill_null(True)
+    answers = parse_labels(cells.zip_with(keeps_text, pl.Series([OTHER_ANSWER])), spelling)
+    assert answers is not None
+    return replace(answers, names=[name or OTHER_ANSWER for name in answers.names])

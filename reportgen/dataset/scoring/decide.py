@@ -1,0 +1,98 @@
+"""Settles each model's `Scoring`: first what its scores mean, then where its predictions come from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from reportgen.dataset.profile import Profile
+from reportgen.dataset.scoring.class_scores import interpret_class_scores
+from reportgen.dataset.scoring.lone_score import LoneScores, interpret_lone_score
+from reportgen.dataset.scoring.records import Scoring, ScoringContext
+from reportgen.errors import InputError
+from reportgen.findings.of_predictions import Argmax, DefaultThreshold, NoThreshold, ThresholdOverrides
+from reportgen.options.reading import Thresholds
+from reportgen.words.messages import message, quoted, suggestion
+
+# Where both classes are as likely.
+_EVEN_PROBABILITY = 0.5
+_EVEN_MARGIN = 0.0
+
+
+def decide_scorings(
+    profiles: Sequence[Profile], lone_scores: LoneScores, context: ScoringContext
+) -> dict[str, Scoring]:
+    """Return each model's scoring, by its name."""
+    scorings = {profile.model.name: _scoring(profile, lone_scores, context) for profile in profiles}
+    _check_thresholds_are_used(context.thresholds, scorings)
+    return scorings
+
+
+def _scoring(profile: Profile, lone_scores: LoneScores, context: ScoringContext) -> Scoring:
+    """Interpret one model's scores. Its predictions come from --threshold, else its own labels, else its scores."""
+    name = profile.model.name
+    if profile.scores is None:
+        return Scoring(kind="none")
+    if context.task.has_rival_scores and _any_given(context.thresholds):
+        raise profile.error(message("dataset.threshold_in_multiclass"))
+
+    is_lone = name in lone_scores
+    if is_lone:
+        scoring = interpret_lone_score(profile, lone_scores[name], context)
+    else:
+        scoring = interpret_class_scores(profile, context)
+    if not scoring.has_scores:
+        return scoring
+
+    threshold = context.thresholds.of(name)
+    if threshold is not None:
+        return _at_given_threshold(scoring, profile, threshold)
+    if profile.pred is not None:
+        return scoring
+    if is_lone or context.task.has_label_sets:
+        return _at_natural_threshold(scoring, profile)
+    return _by_highest_score(scoring, profile)
+
+
+def _at_given_threshold(scoring: Scoring, profile: Profile, threshold: float) -> Scoring:
+    """Cut the scores at the threshold, even if the model has predictions of its own."""
+    note = None
+    if profile.pred is not None:
+        note = ThresholdOverrides(models=[profile.model.name], threshold=threshold)
+    return replace(scoring, predicts_by="threshold", threshold=threshold, prediction_note=note)
+
+
+def _at_natural_threshold(scoring: Scoring, profile: Profile) -> Scoring:
+    """Cut scores from 0 to 1 in the middle, and scores of both signs at 0. Others give no predictions."""
+    scores = profile.scores
+    assert scores is not None
+    if scores.within_unit:
+        threshold = _EVEN_PROBABILITY
+    elif scores.low < 0 < scores.high:
+        threshold = _EVEN_MARGIN
+    else:
+        return replace(scoring, prediction_note=NoThreshold(models=[profile.model.name]))
+    note = DefaultThreshold(models=[profile.model.name], threshold=threshold)
+    return replace(scoring, predicts_by="threshold", threshold=threshold, prediction_note=note)
+
+
+def _by_highest_score(scoring: Scoring, profile: Profile) -> Scoring:
+    """Predict the class with the highest score. Between two classes, that amounts to a threshold."""
+    threshold = None
+    if len(scoring.classes) == 2:
+        threshold = _EVEN_PROBABILITY if scoring.are_probabilities else _EVEN_MARGIN
+    note = Argmax(models=[profile.model.name])
+    return replace(scoring, predicts_by="argmax", threshold=threshold, prediction_note=note)
+
+
+def _any_given(thresholds: Thresholds) -> bool:
+    return bool(thresholds.by_model) or thresholds.for_others is not None
+
+
+def _check_thresholds_are_used(thresholds: Thresholds, scorings: Mapping[str, Scoring]) -> None:
+    """Refuse a threshold that has no scores to cut."""
+    with_scores = [name for name, scoring in scorings.items() if scoring.has_scores]
+    for name in thresholds.by_model:
+        if name not in with_scores:
+            choices = suggestion(name, with_scores)
+            raise InputError(message("dataset.threshold_of_unknown_model", model=quoted(name), choices=choices))
+    if _any_given(thresholds) and not with_scores:
+        raise InputError(message("dataset.threshold_without_scores"))
