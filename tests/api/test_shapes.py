@@ -11,14 +11,17 @@ from sklearn.ensemble import RandomForestClassifier
 from reportgen import InputError, evaluate
 
 TRUTH, SCORES = multiclass(1, rows=50, classes=3)
-PRED, MOODS = SCORES.argmax(axis=1), np.array(["joy", "anger", "fear"])
+PRED = SCORES.argmax(axis=1)
+MOODS = np.array(["joy", "anger", "fear"])
 
 
 class Tensor:
     """Refuses conversion as torch's does: with gradients, and in bfloat16."""
 
     def __init__(self, values, dtype="torch.float32", requires_grad=False):
-        self.values, self.dtype, self.requires_grad = np.asarray(values), dtype, requires_grad
+        self.values = np.asarray(values)
+        self.dtype = dtype
+        self.requires_grad = requires_grad
 
     def detach(self):
         return Tensor(self.values, self.dtype)
@@ -54,7 +57,8 @@ def test_batches_of_multilabel_rows():
 
 
 def test_tag_sequences():
-    truth, pred = [["B", "O", "O"], ["O"]], [["B", "B", "O"], ["O"]]
+    truth = [["B", "O", "O"], ["O"]]
+    pred = [["B", "B", "O"], ["O"]]
     content = evaluate(truth, pred, cluster=["first", "second"]).to_dict()
     assert (content["rows"], content["settings"]["clustered"], "batches" in assumed(content)) == (4, True, True)
     assert evaluate(truth, pred).value("accuracy") == 0.75
@@ -132,7 +136,8 @@ def test_tensors():
 )
 def test_ordered_categoricals_keep_their_order(kind):
     order = ["low", "medium", "high"]
-    truth, pred = np.array(order)[TRUTH], np.array(order)[PRED]
+    truth = np.array(order)[TRUTH]
+    pred = np.array(order)[PRED]
     report = evaluate(kind(truth, order), pred, slice={"size": kind(pred, order)})
     assert report.to_dict()["classes"] == report.to_dict()["groups"][0]["names"] == order
     assert report.value("recall[high]") == sk.recall_score(TRUTH, PRED, average=None)[2]
@@ -153,7 +158,8 @@ def test_a_multilabel_estimators_probabilities():
 
 
 def test_series_in_different_orders():
-    truth, pred = pd.Series(TRUTH), pd.Series(PRED)
+    truth = pd.Series(TRUTH)
+    pred = pd.Series(PRED)
     with pytest.warns(UserWarning, match="different orders") as caught:
         assert "index_order" in assumed(evaluate(truth, {"m": pred[::-1]}).to_dict())
     assert caught[0].filename == __file__

@@ -68,7 +68,8 @@ def test_standard_errors_agree_with_the_bootstrap(metric):
 
 
 def test_models_stay_paired(write, metrics):
-    (truth, terse), (_, chatty) = answers(1, TREES), answers(2, TREES, silent=0.45)
+    truth, terse = answers(1, TREES)
+    _, chatty = answers(2, TREES, silent=0.45)
     content = metrics(write({"gold": truth, "terse": terse, "chatty": chatty}), *listing(TREES))
     wins, losses = (int(((a == truth) & (b != truth)).sum()) for a, b in ((terse, chatty), (chatty, terse)))
     assert comparison(content, "accuracy", "mcnemar")["p"] == pytest.approx(stats.binomtest(wins, wins + losses).pvalue)

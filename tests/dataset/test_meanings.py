@@ -100,7 +100,8 @@ def test_logits(options, write, metrics):
     truth, scores = multiclass(2)
     logits = np.log(scores) + np.random.default_rng(0).normal(0, 300, (len(truth), 1))
     name = write({"y_true": truth, **{f"logit_{c}": logits[:, c] for c in range(4)}})
-    raw, content = metrics(name, *options), metrics(name, "--softmax", *options)
+    raw = metrics(name, *options)
+    content = metrics(name, "--softmax", *options)
     assert "scores_not_probabilities" in codes(raw) - codes(content)
     assert value(content, "log_loss") == pytest.approx(sk.log_loss(truth, scores))
     assert value(content, "roc_auc_macro") == pytest.approx(sk.roc_auc_score(truth, scores, multi_class="ovr"))
@@ -131,6 +132,7 @@ def test_log_probabilities_are_recognised(write, metrics):
 @pytest.mark.parametrize("seed", range(5))
 def test_ties_never_put_top_k_under_accuracy(seed):
     random = np.random.default_rng(seed)
-    truth, votes = random.choice(8, 200, p=[0.65] + [0.05] * 7), (random.random((200, 8)) < 0.9) * 1.0
+    truth = random.choice(8, 200, p=[0.65] + [0.05] * 7)
+    votes = (random.random((200, 8)) < 0.9) * 1.0
     report = reportgen.evaluate(truth, y_score=votes)
     assert report.value("accuracy") <= report.value("top3_accuracy") <= report.value("top5_accuracy")

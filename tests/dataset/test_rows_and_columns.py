@@ -19,7 +19,8 @@ PRED = (SCORE >= 0.5).astype(int)
 
 
 def test_a_slice_called_weight_is_not_the_weights():
-    weight, size = np.random.default_rng(0).uniform(0.1, 3, 600), pd.Series(1 + 8 * PRED, name="weight")
+    weight = np.random.default_rng(0).uniform(0.1, 3, 600)
+    size = pd.Series(1 + 8 * PRED, name="weight")
     report = evaluate(TRUTH, PRED, weight=weight, slice=size)
     assert report.value("accuracy") == pytest.approx(sk.accuracy_score(TRUTH, PRED, sample_weight=weight))
     assert [(groups["by"], groups["names"]) for groups in report.to_dict()["groups"]] == [("weight", ["1", "9"])]

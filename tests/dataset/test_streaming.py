@@ -43,10 +43,8 @@ def test_any_split_merges_to_the_whole(task, seed):
     frame.write_csv("parts.csv")
     write_parts(frame, sorted(np.random.default_rng(seed).integers(0, len(frame), 7).tolist()))
     options = {"slice": "site", "show": "patient"} | [{}, {"weight": "w"}, {"cluster": "patient"}][seed]
-    whole, split = (
-        evaluate_files("parts.csv", **options).to_dict(),
-        evaluate_files("parts", stream=True, **options).to_dict(),
-    )
+    whole = evaluate_files("parts.csv", **options).to_dict()
+    split = evaluate_files("parts", stream=True, **options).to_dict()
     assert numbers(split) == pytest.approx(numbers(whole), abs=1e-9)
     assert [each["p"] for each in split["comparisons"]] == pytest.approx(
         [each["p"] for each in whole["comparisons"]], abs=1e-8
@@ -113,7 +111,8 @@ def test_a_cluster_gives_the_streamed_result_even_if_a_worker_dies():
                     killed.append(address)
 
         calm = evaluate_files("parts", scheduler=cluster.scheduler_address, weight="w").to_dict()
-        done, killer = threading.Event(), threading.Thread(target=kill_a_busy_worker)
+        done = threading.Event()
+        killer = threading.Thread(target=kill_a_busy_worker)
         killer.start()
         shaken = evaluate_files("parts", scheduler=cluster.scheduler_address, weight="w").to_dict()
         done.set()
