@@ -11,16 +11,35 @@ import platformdirs
 from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.files import write_all
 
+_CHECKSUM_BYTES = 32  # An entry starts with the SHA-256 of its content.
+
+
+def _path_of(name: str, key: str) -> Path:
+    folder = os.environ.get("REPORTGEN_CACHE") or platformdirs.user_cache_dir("reportgen", appauthor=False)
+    key_hash = hashlib.sha256(key.encode()).hexdigest()[:16]
+    return Path(folder) / f"{name}-{key_hash}"
+
+
+def _load(path: Path) -> bytes | None:
+    """Return an entry's content; None if it is missing or damaged."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    checksum = stored[:_CHECKSUM_BYTES]
+    content = stored[_CHECKSUM_BYTES:]
+    return content if hashlib.sha256(content).digest() == checksum else None
+
 
 def load_or_make(name: str, key: str, make: Callable[[], bytes]) -> bytes:
-    """Return a cache entry, made first if it is missing. Without a cache folder, all still works."""
-    folder = Path(os.environ.get("REPORTGEN_CACHE") or platformdirs.user_cache_dir("reportgen", appauthor=False))
-    path = folder / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
-    with suppress(OSError):
-        stored = path.read_bytes()
-        if hashlib.sha256(stored[32:]).digest() == stored[:32]:  # A damaged entry is made again.
-            return stored[32:]
-    content = make()
-    with suppress(EnvironmentProblem, InputError, OSError):
-        write_all({path: hashlib.sha256(content).digest() + content})
+    """Return a cache entry, made first if need be. `key` holds all that the content depends on.
+
+    Without a cache folder that can be written, all still works.
+    """
+    path = _path_of(name, key)
+    content = _load(path)
+    if content is None:
+        content = make()
+        with suppress(EnvironmentProblem, InputError, OSError):
+            write_all({path: hashlib.sha256(content).digest() + content})
     return content

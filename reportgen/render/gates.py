@@ -3,45 +3,73 @@
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.results.records import Gate
-from reportgen.rules import parse_rule
+from reportgen.rules import Rule, parse_rule
 from reportgen.words import numbers
 
+_LEAST_DIGITS = 4
+_MOST_DIGITS = 17  # enough for any float
 
-def _value(view: View, gate: Gate) -> Cell:
-    """Show a value with enough digits to stay on its side of the bound, and a change with its two ends."""
-    value = gate.value
-    rule = parse_rule(gate.rule)
-    if value is None:
+
+def _digits_for(rule: Rule, value: float) -> int:
+    """Find how many decimals a value needs to stay on its side of the rule's bound."""
+    for digits in range(_LEAST_DIGITS, _MOST_DIGITS):
+        if rule.holds(numbers.rounded(value, digits)) == rule.holds(value):
+            return digits
+    return _MOST_DIGITS
+
+
+def _rule_cell(view: View, gate: Gate) -> Cell:
+    """Show a rule, with the group that its wildcard stands for, or else with its baseline."""
+    if gate.group and "=*}" in gate.rule:
+        return Cell(gate.rule, note=view.short(gate.group))
+    if gate.baseline:
+        return Cell(gate.rule, note=view.say("gates.against", name=view.quote(gate.baseline)))
+    return Cell(gate.rule)
+
+
+def _value_cell(view: View, gate: Gate) -> Cell:
+    """Show the value that was checked. A change is shown with its two ends."""
+    if gate.value is None:
         return Cell(view.say("gates.no_run" if gate.skipped else "gates.undefined"))
-    digits = next((n for n in range(4, 17) if rule.holds(numbers.rounded(value, n)) == rule.holds(value)), 17)
+    rule = parse_rule(gate.rule)
+    digits = _digits_for(rule, gate.value)
     if gate.before is None:
-        return Cell(numbers.decimal(value, digits))
-    now = view.estimates.pooled_value(gate.model, rule.metric, rule.label)
-    before, after = (numbers.decimal(end, 4) for end in (gate.before, now))
-    return Cell(numbers.difference(value, digits), f"({before} → {after})")
+        return Cell(numbers.decimal(gate.value, digits))
+    current_value = view.estimates.pooled_value(gate.model, rule.metric, rule.label)
+    before = numbers.decimal(gate.before, _LEAST_DIGITS)
+    after = numbers.decimal(current_value, _LEAST_DIGITS)
+    return Cell(numbers.difference(gate.value, digits), note=f"({before} → {after})")
+
+
+def _outcome_cell(view: View, gate: Gate) -> Cell:
+    """Show whether a gate passed. A failure is bold."""
+    if gate.skipped:
+        return Cell(view.say("gates.skipped"))
+    if gate.passed:
+        return Cell(view.say("gates.pass"))
+    return Cell(view.say("gates.fail"), strong=True)
+
+
+def _caption(view: View) -> str:
+    """Count the gates that failed or passed, and those that were skipped."""
+    gates = view.results.gates
+    failed = sum(not gate.passed for gate in gates)
+    skipped = sum(gate.skipped for gate in gates)
+    checked = len(gates) - skipped
+    sentences = []
+    if checked:
+        sentences.append(view.say("gates.failed" if failed else "gates.passed", failed=failed, count=checked))
+    if skipped:
+        sentences.append(view.say("gates.first", count=skipped))
+    return view.say.join(*sentences)
 
 
 def gate_table(view: View) -> Table:
     """Build a table with a row for each gate."""
-    say = view.say
     gates = view.results.gates
-    rows = []
-    for gate in gates:
-        outcome = Cell(say("gates.pass" if gate.passed else "gates.fail"), strong=not gate.passed)
-        outcome = Cell(say("gates.skipped")) if gate.skipped else outcome
-        rule = Cell(gate.rule, say("gates.against", name=view.quote(gate.baseline)) if gate.baseline else "")
-        rule = rule._replace(note=view.short(gate.group)) if gate.group and "=*}" in gate.rule else rule
-        rows.append([rule, view.model_cell(gate.model), _value(view, gate), outcome])
-    failed, skipped = sum(not gate.passed for gate in gates), sum(gate.skipped for gate in gates)
-    checked = len(gates) - skipped
-    caption = say.join(
-        say("gates.failed" if failed else "gates.passed", failed=failed, count=checked) if checked else "",
-        say("gates.first", count=skipped) if skipped else "",
-    )
-    return Table(
-        say.each("gates.rule", "table.model", "table.value", "gates.outcome"),
-        rows,
-        caption,
-        labels=2,
-        records=gates,
-    )
+    head = view.say.each("gates.rule", "table.model", "table.value", "gates.outcome")
+    rows = [
+        [_rule_cell(view, gate), view.model_cell(gate.model), _value_cell(view, gate), _outcome_cell(view, gate)]
+        for gate in gates
+    ]
+    return Table(head, rows, caption=_caption(view), labels=2, records=gates)

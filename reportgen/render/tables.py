@@ -2,9 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from reportgen.results.records import Estimate
+
+_Item = TypeVar("_Item")
+
+
+def _without(items: list[_Item], index: int) -> list[_Item]:
+    return items[:index] + items[index + 1 :]
 
 
 class Cell(NamedTuple):
@@ -44,18 +50,20 @@ class Table:
     @property
     def reasons(self) -> list[str]:
         """List the distinct reasons why cells have no number."""
-        return list(dict.fromkeys(cell.reason for row in self.rows + self.foot for cell in row if cell.reason))
+        reasons = [cell.reason for row in self.rows + self.foot for cell in row if cell.reason]
+        return list(dict.fromkeys(reasons))
 
     def without_column(self, at: int) -> Self:
         """Return a copy that lacks one column."""
-        head = self.head[:at] + self.head[at + 1 :]
-        rows = [row[:at] + row[at + 1 :] for row in self.rows]
-        foot = [row[:at] + row[at + 1 :] for row in self.foot]
-        labels = self.labels - 1 if at < self.labels else self.labels
-        # Only a column under a span of its own is ever left out.
-        spans = self.spans[:at] + self.spans[at + 1 :]
-        models = self.head_models[:at] + self.head_models[at + 1 :]
-        return replace(self, head=head, rows=rows, foot=foot, labels=labels, spans=spans, head_models=models)
+        return replace(
+            self,
+            head=_without(self.head, at),
+            rows=[_without(row, at) for row in self.rows],
+            foot=[_without(row, at) for row in self.foot],
+            labels=self.labels - 1 if at < self.labels else self.labels,
+            spans=_without(self.spans, at),  # Only a column under a span of its own is ever left out.
+            head_models=_without(self.head_models, at),
+        )
 
 
 class Pane(NamedTuple):

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from reportgen.catalogue import parse_name
+from reportgen.render import ordering
 from reportgen.render.charts.figure import Store
 from reportgen.render.tables import Cell, Table
 from reportgen.render.wording.language import capital, language
@@ -17,7 +18,9 @@ from reportgen.tasks import TASKS
 from reportgen.words import numbers
 
 MANY_CLASSES = 30
-_MOST_LINES = 6
+_MOST_LINES = 8  # With more models than this, charts hide all but the best few at first.
+_LINES_OF_MANY = 6
+_LEGEND_WIDTH = 40  # terminal cells for a model's name
 
 MetricKey = tuple[str, str | None]  # a metric, and its class if it has one
 Values = dict[str, Any]  # for a template
@@ -31,27 +34,43 @@ class Published(NamedTuple):
 
 
 class View:
-    """The results in one language, for the screen or for print."""
+    """The results in one language, for the screen or for print.
+
+    Its methods come in four groups: which models and classes to show, names, numbers, and cells and tables.
+    """
 
     def __init__(self, results: Results, printed: bool = False, whole: bool = False) -> None:
         """`whole` is for a table or a chart that is taken alone: nothing is left out, and means have their SD."""
-        self.results, self.printed, self.whole = results, printed, whole
+        self.results = results
+        self.printed = printed
+        self.whole = whole
+
+        self.task = TASKS[results.task]
+        self.study = SavedStudy.of(results)
+        self.estimates = Estimates(results)
+        self.primary: MetricKey = (results.verdict.metric, results.verdict.label)
+        self.higher_is_better = parse_name(results.verdict.metric).metric.higher_is_better
+        self.has_rivals = len(results.models) > 1
+        self.index = {model: index for index, model in enumerate(results.models)}
+        self.class_index = {label: index for index, label in enumerate(results.classes)}
+
         self.say = language(results.presentation.lang)
         self.title = results.presentation.title or self.say("page.title")
-        self.estimates = Estimates(results)
-        self.index = {model: at for at, model in enumerate(results.models)}
-        groups = (name for each in results.groups for name in each.names)
-        self.short = Names([*results.classes, *results.models, *groups])
-        self.class_index = {label: at for at, label in enumerate(results.classes)}
-        self.store = Store([self.short(model, 40) for model in results.models], printed or whole, self.index)
         self.level = numbers.level(results.settings.confidence)
-        self.task = TASKS[results.task]
-        self.has_rivals = len(results.models) > 1
-        self.primary: MetricKey = results.verdict.metric, results.verdict.label
-        self.higher_is_better = parse_name(results.verdict.metric).metric.higher_is_better
-        self.study = SavedStudy.of(results)
-        if len(results.models) > _MOST_LINES + 2:
-            self.store.hidden = [self.index[model] for model in self.ranked[_MOST_LINES:]]
+        group_names = [name for groups in results.groups for name in groups.names]
+        self.short = Names([*results.classes, *results.models, *group_names])
+
+        legend_names = [self.short(model, _LEGEND_WIDTH) for model in results.models]
+        self.store = Store(legend_names, printed or whole, self.index)
+        if len(results.models) > _MOST_LINES:
+            self.store.hidden = [self.index[model] for model in self.ranked[_LINES_OF_MANY:]]
+
+    # What to show, and in which order
+
+    def shows(self, section: str) -> bool:
+        """Tell whether a section is among those that were asked for."""
+        asked_for = self.results.presentation.sections
+        return not asked_for or section in asked_for
 
     def judged_value(self, model: str) -> float | None:
         """Return a model's value of the primary metric, as the verdict sees it."""
@@ -64,28 +83,9 @@ class View:
         return {rank.model: rank.mean_rank for rank in self.results.ranks}
 
     @cached_property
-    def digits(self) -> int:
-        """Return three decimals, or more where the data warrants them."""
-        estimate = self.estimates.pooled(self.results.verdict.leader or self.results.models[0], *self.primary)
-        if estimate is None or estimate.high is None or estimate.low is None:
-            return 3
-        return 3 + sum(estimate.high - estimate.low < width for width in (0.004, 0.0004))
-
-    @cached_property
     def ranked(self) -> list[str]:
         """List the models, best first."""
-        sign = -1 if self.higher_is_better else 1
-
-        def rank(model: str) -> tuple[bool, bool, float, float]:
-            value = self.judged_value(model)
-            return (
-                model != self.results.verdict.leader,
-                value is None,
-                self.mean_ranks.get(model, 0),
-                sign * (value or 0.0),
-            )
-
-        return sorted(self.results.models, key=rank)
+        return ordering.models_best_first(self.results, self.estimates, self.mean_ranks)
 
     def best_first(self, models: Container[str]) -> list[str]:
         """Sort some of the models by rank."""
@@ -96,45 +96,34 @@ class View:
         return [model for model in self.ranked if self.estimates.pooled(model, metric, label)]
 
     def available(self, metrics: Iterable[str]) -> list[MetricKey]:
-        """Keep the metrics that some model has."""
+        """Keep the metrics that some model has, each once."""
         return [(metric, None) for metric in dict.fromkeys(metrics) if self.models_with(metric)]
 
     def weakest_first(
         self,
         model: str,
-        metrics: Sequence[str] = ("f1", "average_precision"),
+        metrics: Sequence[str] = ordering.CLASS_METRICS,
         labels: Sequence[str] = (),
     ) -> list[str]:
-        """Sort the classes by the first of the metrics that each has."""
-
-        def strength(label: str) -> float:
-            values = (self.estimates.pooled_value(model, metric, label) for metric in metrics)
-            return next((value for value in values if value is not None), 2.0)
-
-        return sorted(labels or self.results.classes, key=strength)
-
-    def classes_within(self, model: str, most: int) -> list[str]:
-        """List all classes in order if they are few, else the model's weakest."""
-        classes = self.results.classes
-        if len(classes) <= min(most, MANY_CLASSES) or self.whole:
-            return classes
-        return list(dict.fromkeys([self.weakest_class, *self.weakest_first(model)]))[:most]
+        """Sort the classes, or only those in `labels`, by the first of the metrics that each has."""
+        return ordering.classes_weakest_first(self.estimates, model, labels or self.results.classes, metrics)
 
     @cached_property
     def weakest_class(self) -> str:
         """Return the class that the report dwells on: the positive one, or the leader's weakest that has examples."""
         if self.results.positive is not None:
             return self.results.positive
-        model = self.ranked[0]
-        by_size = sorted(
-            self.results.classes, key=lambda label: -(self.estimates.pooled_value(model, "support", label) or 0)
-        )
-        ordered = self.weakest_first(model, labels=by_size)
-        return next((label for label in ordered if self.estimates.pooled_value(model, "support", label)), ordered[0])
+        return ordering.weakest_class(self.estimates, self.ranked[0], self.results.classes)
 
-    def shows(self, section: str) -> bool:
-        """Tell whether a section is among those that were asked for."""
-        return not self.results.presentation.sections or section in self.results.presentation.sections
+    def classes_within(self, model: str, most: int) -> list[str]:
+        """List all classes in order if they are few, or else the model's `most` weakest."""
+        classes = self.results.classes
+        if self.whole or len(classes) <= min(most, MANY_CLASSES):
+            return classes
+        others = [label for label in self.weakest_first(model) if label != self.weakest_class]
+        return [self.weakest_class, *others][:most]
+
+    # Names
 
     def quote(self, name: str) -> str:
         """Put a name in quotation marks."""
@@ -142,7 +131,8 @@ class View:
 
     def metric(self, name: str, label: str | None = None) -> str:
         """Name a metric as it reads inside a sentence."""
-        return self.say.metric(name, None if label is None else self.short(label))
+        short_label = None if label is None else self.short(label)
+        return self.say.metric(name, short_label)
 
     def heading(self, metric: str, label: str | None = None) -> str:
         """Name a metric for a column's head."""
@@ -154,6 +144,25 @@ class View:
         """Name several metrics' columns."""
         return [self.heading(*metric) for metric in metrics]
 
+    # Numbers
+
+    @cached_property
+    def digits(self) -> int:
+        """Return how many decimals values get: three, or more if the leader's interval is very narrow."""
+        model = self.results.verdict.leader or self.results.models[0]
+        estimate = self.estimates.pooled(model, *self.primary)
+        if estimate is None or estimate.high is None or estimate.low is None:
+            return 3
+        width = estimate.high - estimate.low
+        if width < 0.0004:
+            return 5
+        return 4 if width < 0.004 else 3
+
+    @property
+    def alpha(self) -> float:
+        """Return the significance level of the report's tests."""
+        return 1 - self.results.settings.confidence
+
     def number(self, value: float | None) -> str:
         """Format a value to the report's digits."""
         return numbers.decimal(value, self.digits)
@@ -163,53 +172,69 @@ class View:
         return numbers.difference(value, self.digits)
 
     def p_value(self, p: float) -> str:
-        """Format a p-value for the report's level."""
-        return numbers.p_value(p, 1 - self.results.settings.confidence)
+        """Format a p-value for the report's significance level."""
+        return numbers.p_value(p, self.alpha)
 
     def p_relation(self, p: float) -> str:
-        """Format what follows "p" in a sentence."""
+        """Format what follows "p" in a sentence: "= 0.020", or "< 0.001"."""
         text = self.p_value(p)
-        return f"< {text[1:]}" if text[0] == "<" else f"= {text}"
+        if text.startswith("<"):
+            return f"< {text.removeprefix('<')}"
+        return f"= {text}"
+
+    # Cells and tables
 
     def cell(self, estimate: Estimate | None, strong: bool = False, interval: bool = True) -> Cell:
         """Show an estimate, or why it is undefined."""
         if estimate is None:
             return Cell("")
         if estimate.value is None:
-            return Cell(numbers.DASH, reason=self.say(f"reason.{estimate.reason or 'no_variation'}"), estimate=estimate)
+            reason = estimate.reason or "no_variation"
+            return Cell(numbers.DASH, reason=self.say(f"reason.{reason}"), estimate=estimate)
         if parse_name(estimate.metric).metric.is_count:
             return Cell(numbers.amount(estimate.value), estimate=estimate)
-        has_interval = interval and estimate.low is not None
-        note = numbers.interval(estimate.low, estimate.high, self.digits) if has_interval else ""
+        note = ""
         if self.whole and estimate.sd is not None:
             note = f"± {numbers.fixed(estimate.sd, self.digits)}"
-        return Cell(self.number(estimate.value), note, strong, estimate=estimate)
-
-    def model_cell(self, model: str) -> Cell:
-        """Show a model's name and mark."""
-        return self.name_cell(model)._replace(model=self.index[model], fields=(("model", model),))
+        elif interval and estimate.low is not None:
+            note = numbers.interval(estimate.low, estimate.high, self.digits)
+        return Cell(self.number(estimate.value), note=note, strong=strong, estimate=estimate)
 
     def name_cell(self, name: str, most: int = 60) -> Cell:
         """Show a name. If it is cut short, the whole of it can still be read and searched for."""
         text = name if self.whole else self.short(name, most)
         return Cell(text, hint="" if text == name else name)
 
+    def model_cell(self, model: str) -> Cell:
+        """Show a model's name and mark."""
+        return self.name_cell(model)._replace(model=self.index[model], fields=(("model", model),))
+
     def class_cell(self, label: str) -> Cell:
         """Show a class's name, which chooses it when pressed."""
-        place = None if self.task.has_positive_class else self.class_index[label]
-        return self.name_cell(label)._replace(label=place, fields=(("class", label),))
+        index = None if self.task.has_positive_class else self.class_index[label]
+        return self.name_cell(label)._replace(label=index, fields=(("class", label),))
 
     def best_cells(self, models: list[str], metric: str, label: str | None = None) -> list[Cell]:
-        """Show the models' values of one metric, with the best in bold."""
-        return self.best_in_bold([self.estimates.pooled(model, metric, label) for model in models], metric)
+        """Show the models' values of one metric over all rows, with the best in bold."""
+        estimates = [self.estimates.pooled(model, metric, label) for model in models]
+        return self.best_in_bold(estimates, metric)
 
     def best_in_bold(self, estimates: Sequence[Estimate | None], metric: str) -> list[Cell]:
-        """Show rival estimates of one metric."""
+        """Show rival estimates of one metric. Every one that looks like the best is bold."""
+        best = self._best_as_shown(estimates, metric)
+        cells = []
+        for estimate in estimates:
+            is_best = best is not None and estimate is not None and self.number(estimate.value) == best
+            cells.append(self.cell(estimate, strong=is_best))
+        return cells
+
+    def _best_as_shown(self, estimates: Sequence[Estimate | None], metric: str) -> str | None:
+        """Format the best of the values. There is none if the metric has no direction, or if all look alike."""
+        declaration = parse_name(metric).metric
         values = {estimate.value for estimate in estimates if estimate and estimate.value is not None}
-        entry = parse_name(metric).metric
-        pick = max if entry.higher_is_better else min
-        best = self.number(pick(values)) if entry.has_direction and len(set(map(self.number, values))) > 1 else None
-        return [self.cell(each, each is not None and self.number(each.value) == best) for each in estimates]
+        if not declaration.has_direction or len(set(map(self.number, values))) < 2:
+            return None
+        return self.number(max(values) if declaration.higher_is_better else min(values))
 
     def metric_table(
         self,
@@ -218,12 +243,21 @@ class View:
         caption: str = "",
         judged: bool = False,
     ) -> Table:
-        """Build a table of models by metrics, with each metric's best in bold."""
+        """Build a table of models by metrics, with each metric's best in bold.
+
+        The values are of all rows together, or if `judged`, those that the summary shows.
+        """
         find = self.estimates.summary if judged else self.estimates.pooled
-        columns = [self.best_in_bold([find(model, *metric) for model in models], metric[0]) for metric in metrics]
-        rows = [list(row) for row in zip(map(self.model_cell, models), *columns, strict=True)]
-        return Table([self.say("table.model"), *self.headings(metrics)], rows, caption)
+        columns = [[self.model_cell(model) for model in models]]
+        for metric, label in metrics:
+            estimates = [find(model, metric, label) for model in models]
+            columns.append(self.best_in_bold(estimates, metric))
+        rows = [list(row) for row in zip(*columns, strict=True)]
+        head = [self.say("table.model"), *self.headings(metrics)]
+        return Table(head, rows, caption)
 
     def fit_model_column(self, table: Table, at: int) -> Table:
-        """Drop a table's model column if there is one model, else group its rows."""
-        return replace(table, grouped=True) if self.has_rivals else table.without_column(at)
+        """Group a table's rows by its model column, or drop that column if there is only one model."""
+        if self.has_rivals:
+            return replace(table, grouped=True)
+        return table.without_column(at)

@@ -6,7 +6,18 @@ from rich.cells import cell_len
 
 # Controls, direction overrides, surrogates and non-characters. Some of them abort vl-convert outright.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]")
-_MARKDOWN = re.compile(r"[\\`*<>|~&#$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[:]|(?<=\[)[\^!]|^[-+=]|(?<=\d)[.)](?= )")
+_MARKDOWN = re.compile(
+    r"""
+    [\\`*<>|~&#$]               # special anywhere
+    | (?<![^\W_])_ | _(?![^\W_])  # an underscore, unless it is inside a word
+    | (?<=\])[(\[:]             # what makes a link of [text]
+    | (?<=\[)[\^!]              # a footnote or an alert
+    | ^[-+=]                    # a bullet, or a heading's underline
+    | (?<=\d)[.)](?=[ ])        # a numbered item
+    """,
+    re.VERBOSE,
+)
+_MENTION_OR_LINK = re.compile(r"(@|:(?=//)|www(?=\.))")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?([eE][-+]?\d+)?")
 # For Polars: the cells that `cell_for_spreadsheet` may change.
 NEEDS_ESCAPING = r"^\s*[-=+@]|[\p{Cc}&&[^\t\r\n]]"
@@ -32,11 +43,14 @@ def short(text: str, most: int = 60) -> str:
     text = clean(text)
     if cell_len(text) <= most:
         return text
-    head = text[: most * 2 // 3]
-    tail = text[-(most // 3 - 1) :]
-    while cell_len(head) > most * 2 // 3:
+    head_width = most * 2 // 3
+    tail_width = most // 3 - 1
+    head = text[:head_width]
+    tail = text[-tail_width:]
+    # A wide character takes two cells.
+    while cell_len(head) > head_width:
         head = head[:-1]
-    while cell_len(tail) > most // 3 - 1:
+    while cell_len(tail) > tail_width:
         tail = tail[1:]
     return f"{head}…{tail}"
 
@@ -44,7 +58,7 @@ def short(text: str, most: int = 60) -> str:
 def for_markdown(text: str) -> str:
     """Escape text for Markdown. A zero-width space stops GitHub from making a mention or a link."""
     escaped = _MARKDOWN.sub(lambda match: "\\" + match[0], clean(text))
-    return re.sub(r"(@|:(?=//)|www(?=\.))", r"\1&#8203;", escaped)
+    return _MENTION_OR_LINK.sub(r"\1&#8203;", escaped)
 
 
 def _is_formula(text: str) -> bool:
@@ -58,9 +72,11 @@ def for_spreadsheet(text: str) -> str:
 
 def clean_lines(text: str) -> str:
     """Spell out unsafe characters in prose, and keep its line breaks and tabs."""
-    return "".join(part if at % 2 else clean(part) for at, part in enumerate(re.split(r"([\t\r\n])", text)))
+    parts = re.split(r"([\t\r\n])", text)  # texts and breaks in turn
+    parts[::2] = map(clean, parts[::2])
+    return "".join(parts)
 
 
 def cell_for_spreadsheet(text: str) -> str:
     """Escape prose for CSV, where it may have several lines."""
-    return ("'" if _is_formula(text) else "") + clean_lines(text)
+    return f"'{clean_lines(text)}" if _is_formula(text) else clean_lines(text)
