@@ -9,6 +9,7 @@ from reportgen.results.records import Challenge, Comparison
 from reportgen.words import numbers
 
 _TEST_SENTENCES = {"corrected_t": "verdict.by_folds", "wilcoxon": "verdict.by_sets"}
+_MOST_NAMED_MODELS = 6
 
 
 def signed_difference(comparison: Comparison, first: str) -> tuple[float, float, float]:
@@ -28,25 +29,42 @@ def verdict_p(view: View, comparison: Comparison) -> float:
     return comparison.p if view.results.verdict.best else comparison.p_adjusted
 
 
+def is_significant(view: View, comparison: Comparison) -> bool:
+    """Tell whether a test finds a difference, by the p-value that the verdict used."""
+    return verdict_p(view, comparison) < view.alpha
+
+
 def _p_phrase(view: View, comparison: Comparison) -> str:
     is_corrected = len(view.ranked) > 2 and not view.results.verdict.best
-    return view.say("verdict.p_holm" if is_corrected else "verdict.p", p=view.p_relation(verdict_p(view, comparison)))
+    relation = view.p_relation(verdict_p(view, comparison))
+    return view.say("verdict.p_holm" if is_corrected else "verdict.p", p=relation)
 
 
 def _test_sentence(view: View, key: str, comparison: Comparison, leader: str) -> str:
-    difference, low, high = map(view.difference, signed_difference(comparison, leader))
-    test, p = view.say(f"test.{comparison.test}"), _p_phrase(view, comparison)
+    """Fill in a sentence on how far a test puts the leader ahead of the other model."""
+    difference, low, high = signed_difference(comparison, leader)
     rival = comparison.b if comparison.a == leader else comparison.a
-    names = {"model": view.short(leader), "rival": view.short(rival), "metric": view.metric(*view.primary)}
-    return view.say(key, difference=difference, low=low, high=high, level=view.level, test=test, p=p, **names)
-
-
-def _each_dataset(view: View, comparison: Comparison, leader: str, rival: str) -> str:
-    sign = (1 if comparison.a == leader else -1) * (1 if view.higher_is_better else -1)
-    wins = sum(sign * each.difference > 0 and each.p < 1 - view.results.settings.confidence for each in comparison.sets)
-    key = "verdict.on_every_set" if wins == len(comparison.sets) else "verdict.on_some_sets"
     return view.say(
         key,
+        model=view.short(leader),
+        rival=view.short(rival),
+        metric=view.metric(*view.primary),
+        difference=view.difference(difference),
+        low=view.difference(low),
+        high=view.difference(high),
+        level=view.level,
+        test=view.say(f"test.{comparison.test}"),
+        p=_p_phrase(view, comparison),
+    )
+
+
+def _each_dataset_sentence(view: View, comparison: Comparison, leader: str, rival: str) -> str:
+    """Say on how many data sets the leader is significantly better."""
+    lead_is_positive = (comparison.a == leader) == view.higher_is_better
+    sign = 1 if lead_is_positive else -1
+    wins = sum(sign * dataset.difference > 0 and dataset.p < view.alpha for dataset in comparison.sets)
+    return view.say(
+        "verdict.on_every_set" if wins == len(comparison.sets) else "verdict.on_some_sets",
         model=view.short(leader),
         rival=view.short(rival),
         wins=wins,
@@ -55,69 +73,94 @@ def _each_dataset(view: View, comparison: Comparison, leader: str, rival: str) -
     )
 
 
+def _dissenting_tests(view: View, deciding: Comparison) -> list[Comparison]:
+    """List the same pair's tests over rows that come out otherwise than the deciding test over folds."""
+    if deciding.test != "corrected_t":
+        return []
+    pair = {deciding.a, deciding.b}
+    of_pair = [test for test in primary_comparisons(view) if {test.a, test.b} == pair and test.test != "seeds"]
+    return [test for test in of_pair if is_significant(view, test) != is_significant(view, deciding)]
+
+
 def _test_sentences(view: View, deciding: Comparison, leader: str, rival: str) -> list[str]:
+    """Describe the deciding test, then any that disagrees with it, and then a wider gap that is undecided."""
     if deciding.test == "each_dataset":
-        return [_each_dataset(view, deciding, leader, rival)]
-    comparisons = primary_comparisons(view)
-    sentences = [_test_sentence(view, _TEST_SENTENCES.get(deciding.test, "verdict.by_rows"), deciding, leader)]
-    level = 1 - view.results.settings.confidence
-    for test in comparisons if deciding.test == "corrected_t" else ():
-        differs = (verdict_p(view, test) < level) != (verdict_p(view, deciding) < level)
-        if {test.a, test.b} == {leader, rival} and test.test != "seeds" and differs:
-            sentences.append(_test_sentence(view, "verdict.beside", test, leader))
+        return [_each_dataset_sentence(view, deciding, leader, rival)]
+    key = _TEST_SENTENCES.get(deciding.test, "verdict.by_rows")
+    sentences = [_test_sentence(view, key, deciding, leader)]
+    for test in _dissenting_tests(view, deciding):
+        sentences.append(_test_sentence(view, "verdict.beside", test, leader))
+
     # A gap can be wide and still undecided, which the nearest rival's numbers would not explain.
-    farthest = max(view.results.verdict.undecided, key=view.ranked.index, default=rival)
-    far = deciding_comparison(comparisons, leader, farthest)
-    if far and not far.sets and abs(far.difference) > abs(deciding.difference):
-        sentences.append(_test_sentence(view, "verdict.farthest", far, leader))
+    farthest_rival = max(view.results.verdict.undecided, key=view.ranked.index, default=rival)
+    farthest = deciding_comparison(primary_comparisons(view), leader, farthest_rival)
+    if farthest and not farthest.sets and abs(farthest.difference) > abs(deciding.difference):
+        sentences.append(_test_sentence(view, "verdict.farthest", farthest, leader))
     return sentences
 
 
 def scores_sentence(view: View, model: str, rival: str, metric: str) -> str:
     """Give two models' values of the primary metric."""
-    value, against = (view.number(view.judged_value(name)) for name in (model, rival))
-    key = "verdict.mean_scores" if (over := averaged_over(view)) else "verdict.scores"
+    over = averaged_over(view)
     return view.say(
-        key,
+        "verdict.mean_scores" if over else "verdict.scores",
         over=over,
         metric=metric,
         model=view.short(model),
         rival=view.short(rival),
-        value=value,
-        against=against,
+        value=view.number(view.judged_value(model)),
+        against=view.number(view.judged_value(rival)),
     )
 
 
-def _leader_and_rival(view: View, leader: str, rival: str) -> str:
-    say, verdict, ranks = view.say, view.results.verdict, view.mean_ranks
-    sentences = []
-    deciding = deciding_comparison(primary_comparisons(view), leader, rival)
-    if ranks and len(view.ranked) > 2:
-        value, against = (numbers.fixed(ranks.get(model, math.nan), 2) for model in (leader, rival))
-        sentences.append(
-            say("verdict.ranks", value=value, against=against, model=view.short(leader), rival=view.short(rival)),
+def _standing_over_datasets(view: View, leader: str, rival: str, deciding: Comparison | None) -> str:
+    """Give the two mean ranks, or else how many data sets the leader wins; "" if that would add nothing."""
+    if view.mean_ranks and len(view.ranked) > 2:
+        return view.say(
+            "verdict.ranks",
+            model=view.short(leader),
+            rival=view.short(rival),
+            value=numbers.fixed(view.mean_ranks.get(leader, math.nan), 2),
+            against=numbers.fixed(view.mean_ranks.get(rival, math.nan), 2),
         )
-    elif verdict.wins and (sets := view.study.datasets) and not (deciding and deciding.sets and verdict.decided):
-        wins = verdict.wins.get(leader, 0)
-        sentences.append(say("verdict.wins", model=view.short(leader), wins=wins, count=len(sets.names)))
+    verdict = view.results.verdict
+    datasets = view.study.datasets
+    if not verdict.wins or not datasets:
+        return ""
+    if verdict.decided and deciding and deciding.sets:  # The test's own sentence counts the data sets.
+        return ""
+    wins = verdict.wins.get(leader, 0)
+    return view.say("verdict.wins", model=view.short(leader), wins=wins, count=len(datasets.names))
+
+
+def _leader_and_rival(view: View, leader: str, rival: str) -> str:
+    """Give the evidence on the leader against its nearest rival, and name the models that could be the best."""
+    deciding = deciding_comparison(primary_comparisons(view), leader, rival)
+    sentences = [_standing_over_datasets(view, leader, rival, deciding)]
     if deciding:
         sentences += _test_sentences(view, deciding, leader, rival)
-    if len(view.ranked) > 2 and len(verdict.best) > 1:
-        models = say.series(map(view.short, verdict.best[:6]), len(verdict.best))
-        sentences.append(say("verdict.could_be_best", models=models))
-    return say.join(*sentences)
+    could_be_best = view.results.verdict.best
+    if len(view.ranked) > 2 and len(could_be_best) > 1:
+        names = map(view.short, could_be_best[:_MOST_NAMED_MODELS])
+        sentences.append(view.say("verdict.could_be_best", models=view.say.series(names, len(could_be_best))))
+    return view.say.join(*sentences)
 
 
 def _against_champion(view: View, challenge: Challenge) -> str:
-    say, results = view.say, view.results
-    sentences = [
-        say("champion.test", test=say(f"test.{challenge.test}")),
-        say("champion.corrected", count=len(results.challenges)) if results.challenges[1:] else "",
-    ]
+    """Name the test against the champion, and say how many rows it takes to detect the gap."""
+    say = view.say
+    results = view.results
+    sentences = [say("champion.test", test=say(f"test.{challenge.test}"))]
+    if len(results.challenges) > 1:
+        sentences.append(say("champion.corrected", count=len(results.challenges)))
     if challenge.rows_needed and challenge.gap:
-        key = "champion.rows_needed" if challenge.rows_needed > results.rows else "champion.rows_enough"
-        needed, rows = numbers.roughly(challenge.rows_needed), numbers.amount(results.rows)
-        sentences.append(say(key, gap=numbers.exact(challenge.gap), needed=needed, rows=rows))
+        sample_size = say(
+            "champion.rows_needed" if challenge.rows_needed > results.rows else "champion.rows_enough",
+            gap=numbers.exact(challenge.gap),
+            needed=numbers.roughly(challenge.rows_needed),
+            rows=numbers.amount(results.rows),
+        )
+        sentences.append(sample_size)
     return say.join(*sentences)
 
 

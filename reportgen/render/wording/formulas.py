@@ -29,10 +29,12 @@ class Step(NamedTuple):
 
     @property
     def result(self) -> str:
-        """Give the value, after the sign that it deserves."""
+        """Give the value, after "=" if it is shown exactly, and after "≈" if it is rounded."""
         if self.value is None:
             return ""
-        return f"{'=' if abs(round(self.value, _DIGITS) - self.value) < 1e-12 else '≈'} {decimal(self.value)}"
+        is_exact = abs(numbers.rounded(self.value, _DIGITS) - self.value) < 1e-12
+        sign = "=" if is_exact else "≈"
+        return f"{sign} {decimal(self.value)}"
 
 
 def decimal(value: float) -> str:
@@ -49,8 +51,14 @@ def count(value: float) -> str:
 def total(terms: Iterable[Expression], most: int | None = _MOST_TERMS) -> Expression:
     """Join terms by plus signs. Of more than `most`, the middle ones are dots."""
     terms = list(terms)
-    shown = terms if most is None or len(terms) <= most else [*terms[: most - 2], "⋯", terms[-1]]
-    return [part for term in shown for part in (" + ", term)][1:]
+    if most is not None and len(terms) > most:
+        terms = [*terms[: most - 2], "⋯", terms[-1]]
+    parts: list[Expression] = []
+    for term in terms:
+        if parts:
+            parts.append(" + ")
+        parts.append(term)
+    return parts
 
 
 def mean(values: Iterable[float]) -> Expression:
@@ -61,4 +69,5 @@ def mean(values: Iterable[float]) -> Expression:
 
 def share(part: float, *others: float) -> Fraction:
     """Write out a / (a + b + ...)."""
-    return Fraction(count(part), total(map(count, (part, *others))))
+    terms = [count(value) for value in (part, *others)]
+    return Fraction(count(part), total(terms))

@@ -9,11 +9,18 @@ from reportgen.study import LEAST_DATASETS_TO_RANK
 from reportgen.words import numbers
 
 _MOST_HEADLINES = 6
+_MOST_NAMED_MODELS = 3
+_MACRO_F1: MetricKey = ("f1_macro", None)
+_TEXTBOOK_F1: MetricKey = ("f1_macro_harmonic", None)  # the F1 of macro precision and macro recall
+_RECALL: MetricKey = ("recall", None)
 
 
 def baseline_of(view: View, metric: MetricKey) -> float | None:
     """Return a metric's trivial baseline, if it has one."""
-    return next((row.value for row in view.results.baselines if (row.metric, row.label) == metric), None)
+    for baseline in view.results.baselines:
+        if (baseline.metric, baseline.label) == metric:
+            return baseline.value
+    return None
 
 
 def averaged_over(view: View) -> str:
@@ -22,108 +29,158 @@ def averaged_over(view: View) -> str:
     return view.say(f"page.{groups.kind}", count=len(groups.names)) if groups else ""
 
 
+def row_count_range(view: View) -> tuple[str, str]:
+    """Format the fewest and the most rows that any model was judged on."""
+    counts = [facts.rows for facts in view.results.model_facts]
+    return numbers.amount(min(counts)), numbers.amount(max(counts))
+
+
+def _usual_metrics(view: View) -> list[MetricKey]:
+    """List the metrics that a summary shows unasked, the most important first."""
+    names = [view.task.headline(name) for name in ("f1", "precision", "recall")]
+    names.append("accuracy")
+    if any(matrix.unanswered for matrix in view.results.matrices):
+        names.append("answer_rate")
+    names += [view.task.headline(name) for name in ("roc_auc", "average_precision")]
+    names += ["hamming_loss", "mcc", "kappa"]
+    return [(name, None) for name in names]
+
+
 def headline_metrics(view: View) -> list[MetricKey]:
-    """List the summary's metrics, the primary one first."""
-    of_labels = [view.task.headline(base) for base in ("f1", "precision", "recall")]
-    of_scores = [view.task.headline(base) for base in ("roc_auc", "average_precision")]
-    answers = ["answer_rate"] if any(matrix.unanswered for matrix in view.results.matrices) else []
-    names = [*of_labels, "accuracy", *answers, *of_scores, "hamming_loss", "mcc", "kappa"]
-    metrics = [(name, None) for name in names if any(view.estimates.summary(model, name) for model in view.ranked)]
-    asked = [
-        key
-        for key in view.results.settings.metrics
-        if any(view.estimates.summary(model, *key) for model in view.ranked)
-    ]
-    first = list(dict.fromkeys([view.primary, *asked]))
-    return list(dict.fromkeys([*first, *metrics]))[: max(_MOST_HEADLINES, len(first))]
+    """List the summary's metrics: the primary one, all that were asked for, and usual ones while there is room."""
+
+    def some_model_has(metric: MetricKey) -> bool:
+        return any(view.estimates.summary(model, *metric) for model in view.ranked)
+
+    metrics = [view.primary]
+    for metric in view.results.settings.metrics:
+        if metric not in metrics and some_model_has(metric):
+            metrics.append(metric)
+    for metric in _usual_metrics(view):
+        if len(metrics) < _MOST_HEADLINES and metric not in metrics and some_model_has(metric):
+            metrics.append(metric)
+    return metrics
 
 
 def _with_textbook_f1(view: View, metrics: list[MetricKey]) -> list[MetricKey]:
     """Set the F1 of macro P and R beside macro F1, for readers who were taught that one."""
-    usual, other = ("f1_macro", None), ("f1_macro_harmonic", None)
     is_wanted = view.say.code == "zh" or view.results.presentation.explain
-    if not (is_wanted and usual in metrics and other not in metrics and view.estimates.summary(view.ranked[0], *other)):
+    if not is_wanted or _MACRO_F1 not in metrics or _TEXTBOOK_F1 in metrics:
         return metrics
-    return [*metrics[: metrics.index(usual) + 1], other, *metrics[metrics.index(usual) + 1 :]]
+    if not view.estimates.summary(view.ranked[0], *_TEXTBOOK_F1):
+        return metrics
+    place = metrics.index(_MACRO_F1) + 1
+    return [*metrics[:place], _TEXTBOOK_F1, *metrics[place:]]
 
 
 def leading_models(view: View, most: int | None) -> list[str]:
     """List the best models, and the champion wherever it stands."""
-    return view.best_first([*view.ranked[:most], view.results.settings.champion or view.ranked[0]])
+    champion = view.results.settings.champion or view.ranked[0]
+    return view.best_first({*view.ranked[:most], champion})
+
+
+def _rows_caption(view: View) -> str:
+    """Say how many examples the models were judged on."""
+    fewest, most = row_count_range(view)
+    if fewest == most:
+        return view.say("summary.rows", count=most)
+    return view.say("summary.rows_differ", low=fewest, high=most)
+
+
+def _threshold_captions(view: View) -> list[str]:
+    """Say what threshold precision and recall rest on. The models are named if they differ in that."""
+    models_by_threshold: dict[float | None, list[str]] = defaultdict(list)  # None: the predictions were given.
+    for facts in view.results.model_facts:
+        makes_predictions = view.estimates.pooled(facts.name, "accuracy") is not None
+        if makes_predictions:
+            models_by_threshold[facts.threshold].append(view.short(facts.name))
+
+    could_have_threshold = bool(view.results.curves) and not view.task.has_rival_scores
+    sentences = []
+    for threshold, models in models_by_threshold.items():
+        key = "summary.as_predicted" if threshold is None else "summary.at_threshold"
+        values = {
+            "models": view.say.series(models[:_MOST_NAMED_MODELS], len(models)),
+            "threshold": numbers.exact(threshold or 0.0),
+        }
+        if len(models_by_threshold) > 1:
+            sentences.append(view.say(f"{key}_of", **values))
+        elif threshold is not None or could_have_threshold:
+            sentences.append(view.say(key, **values))
+    if tuning_split := view.results.settings.tune_on:
+        sentences.append(view.say("summary.tuned", group=view.quote(tuning_split)))
+    return sentences
 
 
 def _intervals_caption(view: View) -> str:
+    """Say what the values are means over, if anything, and what stands beside them."""
     say = view.say
-    if view.whole and averaged_over(view):
-        return say("summary.mean_sd", over=averaged_over(view))
-    if groups := view.study.judged_over:
-        few = say("summary.few_sets") if groups.kind == "dataset" and len(groups.names) < LEAST_DATASETS_TO_RANK else ""
-        return say.join(say("summary.group_means", over=averaged_over(view), level=view.level), few)
-    if view.study.seeds:
-        return say("summary.seed_means", over=averaged_over(view), level=view.level)
-    return say("summary.pooled" if view.study.folds else "summary.intervals", level=view.level)
+    study = view.study
+    over = averaged_over(view)
+    if view.whole and over:
+        return say("summary.mean_sd", over=over)
+    if study.judged_over:
+        means = say("summary.group_means", over=over, level=view.level)
+        if study.judged_over is study.datasets and len(study.judged_over.names) < LEAST_DATASETS_TO_RANK:
+            return say.join(means, say("summary.few_sets"))
+        return means
+    if study.seeds:
+        return say("summary.seed_means", over=over, level=view.level)
+    return say("summary.pooled" if study.folds else "summary.intervals", level=view.level)
 
 
-def _predictions_caption(view: View) -> str:
-    """Say what threshold precision and recall rest on, and how many examples there are."""
-    say, facts = view.say, [each for each in view.results.model_facts if view.estimates.pooled(each.name, "accuracy")]
-    by_threshold = defaultdict[float | None, list[str]](list)
-    for each in facts:
-        by_threshold[each.threshold].append(view.short(each.name))
-    sentences = []
-    for threshold, models in by_threshold.items():
-        key = "summary.as_predicted" if threshold is None else "summary.at_threshold"
-        names = {"models": say.series(models[:3], len(models)), "threshold": numbers.exact(threshold or 0.0)}
-        if len(by_threshold) > 1:
-            sentences.append(say(f"{key}_of", **names))
-        elif threshold is not None or (view.results.curves and not view.task.has_rival_scores):
-            sentences.append(say(key, **names))
-    if view.results.settings.tune_on:
-        sentences.append(say("summary.tuned", group=view.quote(view.results.settings.tune_on)))
-    low, high = (numbers.amount(end(each.rows for each in view.results.model_facts)) for end in (min, max))
-    return say.join(
-        say("summary.rows", count=low) if low == high else say("summary.rows_differ", low=low, high=high),
-        *sentences,
-    )
+def _caption(view: View, metrics: list[MetricKey]) -> str:
+    """Write the caption of the summary's table."""
+    sentences = [_rows_caption(view), *_threshold_captions(view), _intervals_caption(view)]
+    if view.has_rivals:
+        sentences.append(view.say("summary.bold"))
+    if _MACRO_F1 in metrics and _TEXTBOOK_F1 in metrics:
+        sentences.append(view.say("summary.two_f1"))
+    return view.say.join(*sentences)
+
+
+def _baseline_rows(view: View, metrics: list[MetricKey]) -> list[list[Cell]]:
+    """Build the row of trivial baselines, if any of the metrics has one."""
+    baselines = [baseline_of(view, metric) for metric in metrics]
+    if all(value is None for value in baselines):
+        return []
+    cells = [Cell(view.number(value)) for value in baselines]
+    return [[Cell(view.say("summary.baseline")), *cells]]
 
 
 def headline_table(view: View, most: int | None = None) -> Table:
     """Build the summary's table, of the best `most` models, with baselines at its foot."""
-    say = view.say
     metrics = _with_textbook_f1(view, headline_metrics(view))
-    has_both = {("f1_macro", None), ("f1_macro_harmonic", None)} <= set(metrics)
-    caption = say.join(
-        _predictions_caption(view),
-        _intervals_caption(view),
-        say("summary.bold") if view.has_rivals else "",
-        say("summary.two_f1") if has_both else "",
+    # Bold marks the best of all models, so rows are left out only afterwards.
+    table = view.metric_table(view.ranked, metrics, _caption(view, metrics), judged=True)
+    shown_models = set(leading_models(view, most))
+    rows = [row for model, row in zip(view.ranked, table.rows, strict=True) if model in shown_models]
+    if view.task.has_positive_class and _RECALL in metrics:
+        table.head[1 + metrics.index(_RECALL)] = view.say("summary.sensitivity")
+    return replace(
+        table,
+        rows=rows,
+        foot=_baseline_rows(view, metrics),
+        remark=view.say.showing("table.best_models", len(rows), len(view.ranked)),
     )
-    table = view.metric_table(view.ranked, metrics, caption, judged=True)
-    rows = [row for model, row in zip(view.ranked, table.rows, strict=True) if model in leading_models(view, most)]
-    table = replace(table, rows=rows, remark=say.showing("table.best_models", len(rows), len(view.ranked)))
-    if view.task.has_positive_class and ("recall", None) in metrics:
-        table.head[1 + metrics.index(("recall", None))] = say("summary.sensitivity")
-    baselines = [baseline_of(view, metric) for metric in metrics]
-    if any(value is not None for value in baselines):
-        table.foot.append([Cell(say("summary.baseline")), *(Cell(view.number(value)) for value in baselines)])
-    return table
 
 
 def facts_line(view: View) -> str:
     """Describe the task, the data and the study's design in one line."""
     results = view.results
     say = view.say
-    parts = [say(f"task.{results.task}", count=numbers.whole(len(results.classes)))]
-    parts.append(say("page.rows", count=numbers.amount(results.rows)))
-    if results.settings.report_on:
-        parts.append(say("page.split", group=view.quote(results.settings.report_on)))
+    parts = [
+        say(f"task.{view.task.name}", count=numbers.whole(len(results.classes))),
+        say("page.rows", count=numbers.amount(results.rows)),
+    ]
+    if view.study.report_on:
+        parts.append(say("page.split", group=view.quote(view.study.report_on)))
     if results.positive is not None:
         parts.append(say("page.positive", label=view.quote(results.positive)))
     if results.settings.prevalence:
         parts.append(say("page.prevalence", share=numbers.significant_percent(results.settings.prevalence)))
-    for groups in results.groups:
-        if groups.are_replicates:
-            parts.append(say(f"page.{groups.kind}", count=len(groups.names)))
+    for groups in view.study.replicates:
+        parts.append(say(f"page.{groups.kind}", count=len(groups.names)))
     if view.has_rivals:
         parts.append(say("page.models", count=len(results.models)))
     return " · ".join(parts)

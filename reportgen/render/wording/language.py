@@ -24,13 +24,16 @@ class Language(Sentences):
         return self.sentences.get(f"{group}.{key}", key)
 
     def showing(self, key: str, shown: int, count: int) -> str:
-        """Remark that only some of `count` things are shown, if that is so."""
-        key = f"{key}_alone" if shown == 1 and f"{key}_alone" in self.sentences else key
-        return self(key, shown=shown, count=numbers.whole(count)) if shown < count else ""
+        """Remark that only some of `count` things are shown; "" if all are. For one, `<key>_alone` is preferred."""
+        if shown >= count:
+            return ""
+        if shown == 1 and f"{key}_alone" in self.sentences:
+            key = f"{key}_alone"
+        return self(key, shown=shown, count=numbers.whole(count))
 
     def join(self, *sentences: str) -> str:
         """Join sentences, skipping empty ones."""
-        return self("join.sentences").join(filter(None, sentences))
+        return self("join.sentences").join(sentence for sentence in sentences if sentence)
 
     def series(self, items: Iterable[str], count: int = 0) -> str:
         """Join items as "a, b and c". `count` is how many there are in all, if these are only the first."""
@@ -38,7 +41,9 @@ class Language(Sentences):
         comma = self("join.comma")
         if count > len(items):
             return self("join.more", items=comma.join(items), count=numbers.whole(count - len(items)))
-        return self("join.last", items=comma.join(items[:-1]), last=items[-1]) if items[1:] else "".join(items)
+        if len(items) > 1:
+            return self("join.last", items=comma.join(items[:-1]), last=items[-1])
+        return items[0] if items else ""
 
     def quote(self, name: str) -> str:
         """Put a name in quotation marks."""
@@ -52,8 +57,11 @@ class Language(Sentences):
             parameter=parsed.parameter_text,
             percent=numbers.significant_percent(parsed.parameter or 0),
         )
-        text = self(f"average.{parsed.average}", metric=text) if parsed.average else text
-        return text if label is None else self("metric.of_class", metric=text, label=self.quote(label))
+        if parsed.average:
+            text = self(f"average.{parsed.average}", metric=text)
+        if label is not None:
+            text = self("metric.of_class", metric=text, label=self.quote(label))
+        return text
 
 
 @cache

@@ -1,66 +1,107 @@
 """What a lone model does, in plain words."""
 
+from typing import NamedTuple
+
 from reportgen.render.view import View
 from reportgen.render.wording.headlines import averaged_over, baseline_of
 from reportgen.words import numbers
 
+_LEAST_CONFUSED_ROWS = 2
 
-def _reaches(view: View, model: str, key: str = "verdict.reaches") -> str:
+
+class _Confusion(NamedTuple):
+    """The rows on which one class and another are mixed up. Confusions are compared by these fields, in order."""
+
+    rows: float
+    is_missed: bool  # The class is taken for the other one, and not the other way round.
+    other_class: int
+
+
+def _primary_value(view: View, model: str, key: str = "verdict.reaches") -> str:
+    """Fill in a sentence with the model's value of the primary metric, its interval and the trivial baseline."""
     estimate = view.estimates.summary(model, *view.primary)
     assert estimate is not None
-    value, low, high = map(view.number, (estimate.value, estimate.low, estimate.high))
-    over, baseline = averaged_over(view), view.number(baseline_of(view, view.primary))
-    figures = {"value": value, "low": low, "high": high, "level": view.level, "baseline": baseline}
-    return view.say(f"{key}_mean" if over else key, over=over, metric=view.metric(*view.primary), **figures)
-
-
-def _does(view: View, model: str) -> str:
-    """Say how many of 100 it gets right or finds; "" if it makes no predictions."""
-
-    def share(metric: str) -> str | None:
-        estimate = view.estimates.summary(model, metric)
-        return None if estimate is None or estimate.value is None else numbers.of_100(estimate.value)
-
-    if view.task.has_rival_scores:
-        return view.say("verdict.gets_right", share=right) if (right := share("accuracy")) else ""
-    recall, precision = (
-        share(base if view.task.has_positive_class else f"{base}_micro") for base in ("recall", "precision")
+    over = averaged_over(view)
+    return view.say(
+        f"{key}_mean" if over else key,
+        over=over,
+        metric=view.metric(*view.primary),
+        value=view.number(estimate.value),
+        low=view.number(estimate.low),
+        high=view.number(estimate.high),
+        level=view.level,
+        baseline=view.number(baseline_of(view, view.primary)),
     )
+
+
+def _out_of_100(view: View, model: str, metric: str) -> str | None:
+    """Format a model's value as a number out of 100; None if it has no value."""
+    estimate = view.estimates.summary(model, metric)
+    if estimate is None or estimate.value is None:
+        return None
+    return numbers.of_100(estimate.value)
+
+
+def _what_it_gets_right(view: View, model: str) -> str:
+    """Say how many of 100 it gets right or finds; "" if it makes no predictions."""
+    if view.task.has_rival_scores:
+        accuracy = _out_of_100(view, model, "accuracy")
+        return view.say("verdict.gets_right", share=accuracy) if accuracy else ""
+
+    average = "" if view.task.has_positive_class else "_micro"
+    recall = _out_of_100(view, model, f"recall{average}")
+    precision = _out_of_100(view, model, f"precision{average}")
     if recall is None:
         return ""
-    key = "verdict.finds" if view.task.has_positive_class else "verdict.finds_labels"
-    label = view.quote(view.results.positive or "")
-    return view.say(key if precision else "verdict.flags_none", recall=recall, precision=precision, label=label)
+    if precision is None:
+        key = "verdict.flags_none"
+    elif view.task.has_positive_class:
+        key = "verdict.finds"
+    else:
+        key = "verdict.finds_labels"
+    return view.say(key, recall=recall, precision=precision, label=view.quote(view.results.positive or ""))
 
 
-def _weakest(view: View, model: str) -> str:
-    """Name the weakest class, and the larger of its two commonest confusions; "" if no class stands out."""
-    label, classes = view.weakest_class, view.results.classes
-    scores = {view.estimates.pooled_value(model, "f1", each) for each in classes} - {None}
-    if (
-        view.task.has_positive_class
-        or len(scores) < 2
-        or (f1 := view.estimates.pooled_value(model, "f1", label)) is None
-    ):
-        return ""
-    at, names = view.class_index[label], {"label": view.quote(label), "value": view.number(f1)}
+def _commonest_confusion(view: View, model: str, label: str) -> _Confusion | None:
+    """Find the largest wrong cell in a class's row or column of the confusion matrix."""
+    index = view.class_index[label]
     cells = [cell for matrix in view.results.matrices if matrix.model == model for cell in matrix.cells]
-    errors = [(count, truth == at, truth + pred - at) for truth, pred, count in cells if (truth == at) != (pred == at)]
-    count, is_missed, other = max(errors, default=(0, False, 0))
-    if count < 2:
-        return view.say("verdict.weakest", **names)
-    key = "verdict.weakest_missed" if is_missed else "verdict.weakest_takes_in"
-    return view.say(key, other=view.quote(classes[other]), **names)
+    confusions = []
+    for truth, predicted, rows in cells:
+        if truth == index and predicted != index:
+            confusions.append(_Confusion(rows=rows, is_missed=True, other_class=predicted))
+        elif truth != index and predicted == index:
+            confusions.append(_Confusion(rows=rows, is_missed=False, other_class=truth))
+    return max(confusions, default=None)
+
+
+def _weakest_class(view: View, model: str) -> str:
+    """Name the weakest class, and its commonest confusion; "" if no class stands out."""
+    if view.task.has_positive_class:
+        return ""
+    classes = view.results.classes
+    distinct_f1s = {view.estimates.pooled_value(model, "f1", label) for label in classes} - {None}
+    weakest_f1 = view.estimates.pooled_value(model, "f1", view.weakest_class)
+    if len(distinct_f1s) < 2 or weakest_f1 is None:
+        return ""
+
+    values = {"label": view.quote(view.weakest_class), "value": view.number(weakest_f1)}
+    confusion = _commonest_confusion(view, model, view.weakest_class)
+    if confusion is None or confusion.rows < _LEAST_CONFUSED_ROWS:
+        return view.say("verdict.weakest", **values)
+    key = "verdict.weakest_missed" if confusion.is_missed else "verdict.weakest_takes_in"
+    return view.say(key, other=view.quote(classes[confusion.other_class]), **values)
 
 
 def describe_lone_model(view: View, model: str) -> tuple[str, str]:
-    """Give the answer in two sentences. The trivial baseline is mentioned only if it is not beaten."""
+    """Give a headline and its support. The trivial baseline is mentioned only if it is not beaten."""
+    metric = view.metric(*view.primary)
+    value = view.number(view.judged_value(model))
     if view.has_rivals:  # The others have no value of the primary metric.
-        value, metric = view.number(view.judged_value(model)), view.metric(*view.primary)
-        return view.say("verdict.plain", model=view.short(model), metric=metric, value=value), _reaches(view, model)
+        headline = view.say("verdict.plain", model=view.short(model), metric=metric, value=value)
+        return headline, _primary_value(view, model)
     if baseline_of(view, view.primary) is not None and not view.results.verdict.decided:
-        return view.say("verdict.like_baseline"), _reaches(view, model, "verdict.against_baseline")
-    if does := _does(view, model):
-        return does, _weakest(view, model) or _reaches(view, model)
-    value, metric = view.number(view.judged_value(model)), view.metric(*view.primary)
-    return view.say("verdict.plain_alone", metric=metric, value=value), _reaches(view, model)
+        return view.say("verdict.like_baseline"), _primary_value(view, model, "verdict.against_baseline")
+    if headline := _what_it_gets_right(view, model):
+        return headline, _weakest_class(view, model) or _primary_value(view, model)
+    return view.say("verdict.plain_alone", metric=metric, value=value), _primary_value(view, model)

@@ -4,66 +4,119 @@ from collections import defaultdict
 
 from reportgen.render.view import View
 from reportgen.render.wording import headlines
+from reportgen.render.wording.evidence import primary_comparisons
 from reportgen.results.lookup import deciding_comparison
 from reportgen.words import numbers
 
 
+def _what_was_evaluated(view: View) -> str:
+    """Say how many models were evaluated, on how many rows, and for what task."""
+    say = view.say
+    results = view.results
+    fewest, most = headlines.row_count_range(view)
+    rows = say("page.rows", count=most) if fewest == most else say("paper.rows", low=fewest, high=most)
+    task = say(f"paper.{view.task.name}", count=len(results.classes), label=view.quote(results.positive or ""))
+    return say("paper.evaluated", count=len(results.models), rows=rows, task=task)
+
+
+def _averaging(view: View) -> list[str]:
+    """Say what the values are means over, and what part seeds have in that."""
+    over = headlines.averaged_over(view)
+    if not over:
+        return []
+    sentences = [view.say("paper.means", over=over)]
+    if not view.study.judged_over:
+        sentences.append(view.say("paper.seed_variance"))
+    elif view.study.seeds:
+        sentences.append(view.say("paper.seeds_first", count=len(view.study.seeds.names)))
+    return sentences
+
+
 def _design(view: View) -> list[str]:
-    say, results = view.say, view.results
-    low, high = (numbers.amount(end(each.rows for each in results.model_facts)) for end in (min, max))
-    rows = say("page.rows", count=low) if low == high else say("paper.rows", low=low, high=high)
-    task = say(f"paper.{results.task}", count=len(results.classes), label=view.quote(results.positive or ""))
-    sentences = [say("paper.evaluated", count=len(results.models), rows=rows, task=task)]
-    if results.settings.report_on:
-        sentences.append(say("paper.split", group=view.quote(results.settings.report_on)))
-    if results.settings.tune_on:
-        sentences.append(say("summary.tuned", group=view.quote(results.settings.tune_on)))
-    if over := headlines.averaged_over(view):
-        inner = view.study.seeds if view.study.judged_over else None
-        first = say("paper.seeds_first", count=len(inner.names)) if inner else ""
-        sentences += [say("paper.means", over=over), first if view.study.judged_over else say("paper.seed_variance")]
-    if results.settings.prevalence:
-        sentences.append(say("paper.prevalence", share=numbers.significant_percent(results.settings.prevalence)))
-    elif results.settings.weighted:
+    """Describe the data, its splits, the averaging, the weights and the clusters."""
+    say = view.say
+    study = view.study
+    settings = view.results.settings
+    sentences = [_what_was_evaluated(view)]
+    if study.report_on:
+        sentences.append(say("paper.split", group=view.quote(study.report_on)))
+    if settings.tune_on:
+        sentences.append(say("summary.tuned", group=view.quote(settings.tune_on)))
+    sentences += _averaging(view)
+    if settings.prevalence:
+        sentences.append(say("paper.prevalence", share=numbers.significant_percent(settings.prevalence)))
+    elif study.weighted:
         sentences.append(say("paper.weighted"))
-    return [*sentences, say("paper.clustered") if results.settings.clustered else ""]
+    if study.clustered:
+        sentences.append(say("paper.clustered"))
+    return sentences
 
 
 def _intervals(view: View) -> str:
     """Name the method behind each headline metric's interval, for any model."""
-    by_method = defaultdict[str, dict[str, None]](dict)
-    for key in headlines.headline_metrics(view):
-        for estimate in (view.estimates.summary(model, *key) for model in view.ranked):
+    say = view.say
+    metrics_by_method: dict[str, list[str]] = defaultdict(list)
+    for metric in headlines.headline_metrics(view):
+        for model in view.ranked:
+            estimate = view.estimates.summary(model, *metric)
             if estimate and estimate.method:
-                by_method[view.say.term("paper.method", estimate.method)][view.metric(*key)] = None
-    parts = [view.say("paper.for", method=method, metrics=view.say.series(of)) for method, of in by_method.items()]
-    return (
-        view.say("paper.intervals", level=view.level, methods=view.say("paper.semicolon").join(parts)) if parts else ""
-    )
+                method = say.term("paper.method", estimate.method)
+                metrics_by_method[method].append(view.metric(*metric))
+    if not metrics_by_method:
+        return ""
+    uses = [
+        say("paper.for", method=method, metrics=say.series(dict.fromkeys(metrics)))
+        for method, metrics in metrics_by_method.items()
+    ]
+    return say("paper.intervals", level=view.level, methods=say("paper.semicolon").join(uses))
+
+
+def _tests_used(view: View) -> list[str]:
+    """List the tests against the champion, or else those between the leader and each rival. They may repeat."""
+    if view.results.challenges:
+        return [challenge.test for challenge in view.results.challenges]
+    comparisons = primary_comparisons(view)
+    leader, *rivals = view.ranked
+    tests: list[str] = []
+    for rival in rivals:
+        deciding = deciding_comparison(comparisons, leader, rival)
+        if deciding and deciding.sets:
+            tests += [dataset.test for dataset in deciding.sets]
+        elif deciding:
+            tests.append(deciding.test)
+    return tests
 
 
 def _tests(view: View) -> list[str]:
-    say, results, leader = view.say, view.results, view.ranked[0]
-    of_primary = [each for each in results.comparisons if (each.metric, each.label) == view.primary]
-    deciding = filter(None, (deciding_comparison(of_primary, leader, rival) for rival in view.ranked[1:]))
-    used = [test for each in deciding for test in [part.test for part in each.sets] or [each.test]]
-    tests = dict.fromkeys([each.test for each in results.challenges] or used)
-    if not tests:
+    """Say how the models were compared."""
+    say = view.say
+    results = view.results
+    test_names = [say(f"paper.test.{test}") for test in dict.fromkeys(_tests_used(view))]
+    if not test_names:
         return []
-    values = {"metric": view.metric(*view.primary), "tests": say.series(say(f"paper.test.{test}") for test in tests)}
-    values["alpha"] = numbers.significant(1 - results.settings.confidence, 4)
+    values = {
+        "metric": view.metric(*view.primary),
+        "tests": say.series(test_names),
+        "alpha": numbers.significant(view.alpha, 4),
+    }
     if results.challenges:
-        margin, champion = numbers.exact(results.settings.margin or 0), view.short(results.settings.champion or "")
+        champion = view.short(results.settings.champion or "")
+        margin = numbers.exact(results.settings.margin or 0)
         return [say("paper.champion", champion=champion, margin=margin, count=len(results.challenges), **values)]
-    return [
-        say("paper.tested", **values),
-        say("paper.each_set") if results.verdict.test == "each_dataset" else "",
-        say("paper.all_rivals") if len(results.models) > 2 and results.verdict.best else "",
-    ]
+    sentences = [say("paper.tested", **values)]
+    if results.verdict.test == "each_dataset":
+        sentences.append(say("paper.each_set"))
+    if len(results.models) > 2 and results.verdict.best:
+        sentences.append(say("paper.all_rivals"))
+    return sentences
 
 
 def methods_paragraph(view: View) -> str:
-    """Write the paragraph."""
-    made = view.say("paper.software", version=view.short(view.results.provenance.reportgen))
-    primary = view.say("paper.primary", metric=view.metric(*view.primary))
-    return view.say.join(*_design(view), primary, _intervals(view), *_tests(view), made)
+    """Write the paragraph: the design, the primary metric, the intervals, the tests and the software."""
+    return view.say.join(
+        *_design(view),
+        view.say("paper.primary", metric=view.metric(*view.primary)),
+        _intervals(view),
+        *_tests(view),
+        view.say("paper.software", version=view.short(view.results.provenance.reportgen)),
+    )
