@@ -52,12 +52,12 @@ class Store:
         self.words: dict[str, Words] = {}  # by kind and variant
         self.facts: dict[str, Any] = {}
         self.hidden: list[int] = []  # the models that charts leave out at first
-        self.styles: Rows = []
+        self.styles: Rows = []  # by model; "m" is a model's index, here and in rows of data
         self.neutral = {"m": -1, "color": "#777777", "dash": [1, 0], "shape": palette.style(0).shape}  # of no model
-        for at, name in enumerate(names):
-            light, _, dash, shape = palette.style(at)
-            color = light if printed else f"var(--m{at})"
-            self.styles.append({"m": at, "name": name, "color": color, "dash": dash, "shape": shape})
+        for index, name in enumerate(names):
+            style = palette.style(index)
+            color = style.light if printed else f"var(--m{index})"  # On a screen, it follows the theme.
+            self.styles.append({"m": index, "name": name, "color": color, "dash": style.dash, "shape": style.shape})
 
     def row(self, model: str, **values: Any) -> dict[str, Any]:
         """Make a row of a model's data. Its style is added on drawing, which keeps the page small."""

@@ -23,7 +23,9 @@ _SHAPES = (
     "M0,-1.15L1.15,.9H-1.15Z",  # triangle
     "M0,-1.25L1.25,0L0,1.25L-1.25,0Z",  # diamond
 )
-POSITIVE, NEGATIVE = "#7b4ea3", "#8c959f"
+# The two classes in a histogram of scores.
+POSITIVE = "#7b4ea3"
+NEGATIVE = "#8c959f"
 
 
 class Style(NamedTuple):
@@ -38,11 +40,13 @@ class Style(NamedTuple):
 def style(index: int) -> Style:
     """Return the style of the model at an index."""
     light, dark = _COLOURS[index % len(_COLOURS)]
-    return Style(light, dark, _DASHES[index % len(_DASHES)], _SHAPES[index % len(_SHAPES)])
+    return Style(light=light, dark=dark, dash=_DASHES[index % len(_DASHES)], shape=_SHAPES[index % len(_SHAPES)])
 
 
 def shade(name: str, steps: int) -> dict[str, str | float]:
     """Return the colour of a matrix's cell, such as hit3 or miss8, as the style sheets have it."""
     if name == "none":
         return {"fill": "#f5f6f8", "opacity": 1.0}
-    return {"fill": "#70a9d8" if name.startswith("hit") else "#ec8738", "opacity": int(name[-1]) / steps}
+    fill = "#70a9d8" if name.startswith("hit") else "#ec8738"
+    step = int(name[-1])
+    return {"fill": fill, "opacity": step / steps}

@@ -10,10 +10,21 @@ import altair as alt
 
 from reportgen.render.wording.language import Language
 
-Tip = tuple[str, str, str]  # a field, the key of its title, and one of the formats in `scripts/format.js`
-
 COLOR = alt.Color("color:N", scale=None)
 BY_NAME = "names[datum.value]"
+
+
+class Tip(NamedTuple):
+    """One line of a chart's tooltip."""
+
+    field: str
+    title: str  # its key in the locales
+    format: str  # one of the `formats` in `scripts/format.js`
+
+
+COUNT_TIP = Tip("count", "table.rows", "count")
+VALUE_TIP = Tip("value", "table.value", "value")
+INTERVAL_TIPS = (Tip("low", "chart.from", "value"), Tip("high", "chart.to", "value"))
 
 
 class Context(NamedTuple):
@@ -47,7 +58,7 @@ def data(name: str) -> Any:
 
 
 def shown_models(name: str) -> Any:
-    """Do the same, without the models that the legend hides."""
+    """Start a layer over one of the figure's data sets, without the models that the legend hides."""
     return data(name).transform_filter("indexof(hidden, datum.m) < 0")
 
 
@@ -79,10 +90,12 @@ def diagonal(context: Context, x: str, y: str, **mark: Any) -> Any:
 def lines(points: Any, **mark: Any) -> Any:
     """Draw a line for each model."""
     dash = alt.StrokeDash("dash:N", scale=None)
-    return points.mark_line(strokeWidth=1.8, **mark).encode(color=COLOR, strokeDash=dash, detail="m:N", order="order:Q")
+    marks = points.mark_line(strokeWidth=1.8, **mark)
+    return marks.encode(color=COLOR, strokeDash=dash, detail="m:N", order="order:Q")
 
 
 def dots(points: Any, size: int = 60, **mark: Any) -> Any:
     """Draw each point in its model's shape."""
-    marks = points.mark_point(**{"filled": True, "opacity": 1, "size": size} | mark)
+    properties = {"filled": True, "opacity": 1, "size": size} | mark
+    marks = points.mark_point(**properties)
     return marks.encode(color=COLOR, shape=alt.Shape("shape:N", scale=None))

@@ -8,24 +8,39 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.render.cache import load_or_make
-from reportgen.render.charts import palette
-from reportgen.render.charts.figure import Figure, Store
+from reportgen.render.charts.figure import Figure, Rows, Store
 from reportgen.render.wording.language import language
 from reportgen.shipped import shipped_folder
 
 # SVG text ignores `lang`, and gets Japanese letter forms unless a Chinese font is named.
 CHINESE_FONTS = ("Noto Sans CJK SC", "Source Han Sans SC", "PingFang SC", "Microsoft YaHei")
 FONTS = ("Helvetica Neue", "Arial", "Liberation Sans", "Noto Sans", *CHINESE_FONTS)
+# The kinds of chart that a page can draw.
 KINDS = (
-    *("pr", "roc", "roc_log", "gain", "lift", "f_beta", "reliability", "histogram"),
-    *("leaders", "forest", "groups", "ranks", "history", "over_time", "decision"),
+    "pr",
+    "roc",
+    "roc_log",
+    "gain",
+    "lift",
+    "f_beta",
+    "reliability",
+    "histogram",
+    "leaders",
+    "forest",
+    "groups",
+    "ranks",
+    "history",
+    "over_time",
+    "decision",
 )
+_SKELETON_SOURCES = ("kinds.py", "curves.py", "intervals.py", "scores.py", "parts.py", "palette.py")
 
 
 @cache
-def _recipe() -> str:
-    sources = (*map(Path(__file__).with_name, ("kinds.py", "curves.py", "parts.py")), Path(palette.__file__))
-    return version("altair") + "".join(path.read_text(encoding="utf-8") for path in sources)
+def _skeleton_code() -> str:
+    """Return the code that skeletons are made by, so that a change to it renews them in the cache."""
+    sources = [Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SKELETON_SOURCES]
+    return version("altair") + "".join(sources)
 
 
 def skeleton(kind: str, lang: str, printed: bool) -> dict[str, Any]:
@@ -34,9 +49,11 @@ def skeleton(kind: str, lang: str, printed: bool) -> dict[str, Any]:
     def make() -> bytes:
         from reportgen.render.charts import kinds, parts
 
-        return json.dumps(kinds.skeleton(kind, parts.Context(language(lang), printed))).encode()
+        context = parts.Context(say=language(lang), printed=printed)
+        return json.dumps(kinds.skeleton(kind, context)).encode()
 
-    spec: dict[str, Any] = json.loads(load_or_make(kind, f"{_recipe()}{language(lang).sentences}{printed}", make))
+    key = f"{_skeleton_code()}{language(lang).sentences}{printed}"
+    spec: dict[str, Any] = json.loads(load_or_make(kind, key, make))
     return spec
 
 
@@ -54,16 +71,26 @@ def script() -> str:
     return f"/*!\n{notice}*/\n(() => {{\n{bundle}\n}})();\n"
 
 
+def _with_styles(rows: Rows, store: Store) -> Rows:
+    """Add its model's name, colour, dash and shape to each row that has a model."""
+    styled = []
+    for row in rows:
+        model_index = row.get("m", -1)
+        styled.append(row | store.styles[model_index] if model_index >= 0 else row)
+    return styled
+
+
 def filled(figure: Figure, store: Store, lang: str) -> dict[str, Any]:
     """Return a figure's specification for print, with its data."""
     spec = skeleton(figure.kind, lang, printed=True)
-    data = {}
+    datasets = spec.setdefault("datasets", {})
     for name, key in figure.data.items():
         rows = store.data.get(key.replace("{}", figure.variant), [])
-        data[name] = [row | store.styles[row["m"]] if row.get("m", -1) >= 0 else row for row in rows]
-    spec["datasets"] = spec.get("datasets", {}) | data
-    for param in spec["params"]:
-        param["value"] = {"names": figure.names, "hidden": store.hidden}.get(param["name"], param["value"])
+        datasets[name] = _with_styles(rows, store)
+    settings = {"names": figure.names, "hidden": store.hidden}
+    for parameter in spec["params"]:
+        if parameter["name"] in settings:
+            parameter["value"] = settings[parameter["name"]]
     return spec
 
 
