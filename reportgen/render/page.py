@@ -18,6 +18,7 @@ from reportgen.render.wording.headlines import facts_line
 from reportgen.render.wording.language import language
 from reportgen.results.records import Results
 
+# The files of `templates/scripts`. They share one scope, and run in this order.
 _SCRIPTS = (
     "format",
     "state",
@@ -33,6 +34,7 @@ _SCRIPTS = (
     "copy",
     "page",
 )
+_COMMIT_CHARACTERS = 10
 
 
 class Assets(NamedTuple):
@@ -64,23 +66,32 @@ def shared_files(templates: Templates, lang: str) -> tuple[bytes, bytes]:
     return script(templates, specs).encode(), style.encode()
 
 
-def frame(templates: Templates, assets: Assets | None) -> Values:
-    """Return what `base.html` needs for scripts and styles. The policy allows nothing but ours."""
-    inline, scripts, styles = "", "'self' file:", "'self' file: 'unsafe-inline'"
-    if not assets:
-        inline, styles = script(templates), "'unsafe-inline'"
-        scripts = f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
-    policy = (
+def _content_policy(scripts: str, styles: str) -> str:
+    """Write a Content Security Policy that allows these scripts and styles, embedded images, and nothing else."""
+    return (
         f"default-src 'none'; script-src {scripts}; style-src {styles}; img-src data: blob:; "
         "base-uri 'none'; form-action 'none'"
     )
-    return {"policy": policy, "inline_script": Markup(inline), "assets": assets}
+
+
+def frame(templates: Templates, assets: Assets | None) -> Values:
+    """Return what `base.html` needs for scripts and styles. Without a site's `assets`, they are in the page."""
+    if assets:
+        inline_script = ""
+        policy = _content_policy(scripts="'self' file:", styles="'self' file: 'unsafe-inline'")
+    else:
+        inline_script = script(templates)
+        digest = hashlib.sha256(inline_script.encode()).digest()
+        policy = _content_policy(scripts=f"'sha256-{base64.b64encode(digest).decode()}'", styles="'unsafe-inline'")
+    return {"policy": policy, "inline_script": Markup(inline_script), "assets": assets}
 
 
 def _for_script(figure: Figure) -> Values:
     """Leave out what the page has elsewhere: the guide in its caption, and a choice's words in the store."""
     values = {key: value for key, value in vars(figure).items() if key not in ("guide", "subject", "width")}
-    return values | ({"words": []} if figure.follows else {})
+    if figure.follows:
+        values["words"] = []
+    return values
 
 
 class Canvas:
@@ -89,21 +100,25 @@ class Canvas:
     def __init__(self, store: Store, lang: str) -> None:
         self._store = store
         self._lang = lang
-        self._figures = list[Figure]()
+        self._figures: list[Figure] = []
 
     def place(self, figure: Figure) -> int:
         """Note a figure, and return its number."""
         self._figures.append(figure)
         return len(self._figures) - 1
 
-    def payload(self, with_specs: bool) -> Values:
-        """Return all that the page needs to draw the figures."""
+    def _specs(self) -> Values:
+        """Return the specification of each kind of chart that was placed."""
         kinds = dict.fromkeys(figure.kind for figure in self._figures)
-        if "roc" in kinds:
+        if "roc" in kinds:  # The reader can switch it to a log axis.
             kinds["roc_log"] = None
+        return {kind: vega.skeleton(kind, self._lang, printed=False) for kind in kinds}
+
+    def payload(self, with_specs: bool) -> Values:
+        """Return all that the page needs to draw the figures. In a site, the shared script has the specifications."""
         sentences = language(self._lang).sentences
         return {
-            "specs": {kind: vega.skeleton(kind, self._lang, printed=False) for kind in kinds if with_specs},
+            "specs": self._specs() if with_specs else {},
             "figures": [_for_script(figure) for figure in self._figures],
             "styles": self._store.styles,
             "hidden": self._store.hidden,
@@ -115,17 +130,29 @@ class Canvas:
 
 
 def _run_line(view: View, published: Published) -> str:
-    date = view.results.provenance.created.replace("T", " ")[:16]
-    commit = [view.say("page.commit", commit=view.short(published.commit[:10]))] if published.commit else []
-    return " · ".join([view.say("page.run", name=published.name), f"{date} UTC", *commit])
+    """Give a published run's name, its time to the minute, and its commit."""
+    minute = view.results.provenance.created.replace("T", " ")[: len("YYYY-MM-DD HH:MM")]
+    parts = [view.say("page.run", name=published.name), f"{minute} UTC"]
+    if published.commit:
+        parts.append(view.say("page.commit", commit=view.short(published.commit[:_COMMIT_CHARACTERS])))
+    return " · ".join(parts)
+
+
+def _store_classes(view: View) -> None:
+    """Give the scripts the classes, the one that is chosen at first, and the short forms of long names."""
+    classes = view.results.classes
+    short_names = {}
+    for index, name in enumerate(classes):
+        short_name = view.short(name)
+        if short_name != name:
+            short_names[index] = short_name
+    view.store.facts |= {"classes": classes, "class": view.class_index[view.weakest_class], "short": short_names}
 
 
 def report_values(view: View, published: Published | None = None) -> Values:
     """Return what the page and the PDF both give to the templates."""
     if not view.task.has_positive_class:
-        classes = view.results.classes
-        view.store.facts |= {"classes": classes, "class": view.class_index[view.weakest_class]}
-        view.store.facts["short"] = {at: text for at, name in enumerate(classes) if (text := view.short(name)) != name}
+        _store_classes(view)
     view.store.facts["digits"] = view.digits
     return {
         "view": view,
@@ -133,7 +160,7 @@ def report_values(view: View, published: Published | None = None) -> Values:
         "printed": view.printed,
         "title": view.title,
         "facts": facts_line(view),
-        "run": published and published.name,
+        "run": published.name if published else None,
         "run_line": _run_line(view, published) if published else "",
         "models": view.results.models,
         "shown_names": [style["name"] for style in view.store.styles],
@@ -151,6 +178,8 @@ def render_page(
     """Render the report as HTML."""
     view = View(results)
     templates = Templates(options.templates)
-    values = report_values(view, published) | frame(templates, site.assets if site else None)
-    page = templates.render("page.html", **values, canvas=Canvas(view.store, view.say.code), site=site)
+    assets = site.assets if site else None
+    values = report_values(view, published) | frame(templates, assets)
+    canvas = Canvas(view.store, view.say.code)
+    page = templates.render("page.html", **values, canvas=canvas, site=site)
     return page.encode() + b"\n" + PAGE_MARK + b"\n"

@@ -21,20 +21,9 @@ from reportgen.render.page import report_values
 from reportgen.render.templating import Templates
 from reportgen.render.view import Published, View
 from reportgen.results.records import Results
+from reportgen.words.messages import joined, message
 
-_NO_PANGO = """A PDF needs the Pango library, which did not load ({error}). Install it:
-  Debian, Ubuntu:  sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
-  Fedora:          sudo dnf install pango
-  macOS:           brew install pango
-  Windows:         install MSYS2, run `pacman -S mingw-w64-x86_64-pango`,
-                   and set WEASYPRINT_DLL_DIRECTORIES to its mingw64\\bin
-The HTML report works without it: leave out --pdf."""
-_FONT_REMEDY = (
-    "Install a font that has them (Debian, Ubuntu: sudo apt install fonts-noto-cjk "
-    "fonts-noto-color-emoji), or give --font FILE."
-)
-
-
+_MOST_LISTED_CHARACTERS = 20
 # stdout, WeasyPrint's log and Pango's fonts are each one for the whole process.
 _ONE_AT_A_TIME = threading.RLock()
 
@@ -43,10 +32,12 @@ _ONE_AT_A_TIME = threading.RLock()
 def load_weasyprint() -> Any:
     """Import WeasyPrint, or say how to install Pango."""
     try:
-        with _ONE_AT_A_TIME, redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):  # It prints other advice.
+        # When it fails, it prints advice of its own.
+        with _ONE_AT_A_TIME, redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
             import weasyprint
     except (OSError, ImportError) as error:
-        raise EnvironmentProblem(_NO_PANGO.format(error=str(error).partition(":")[0])) from error
+        cause = str(error).partition(":")[0]
+        raise EnvironmentProblem(message("render.no_pango", error=cause)) from error
     return weasyprint
 
 
@@ -55,16 +46,20 @@ class _MissingGlyphs(logging.Handler):
 
     def __init__(self) -> None:
         super().__init__()
-        self.found: dict[str, None] = {}
+        self.characters: dict[str, None] = {}  # each once, in order
 
     def emit(self, record: logging.LogRecord) -> None:
         """Collect the character that a warning names."""
-        if ".notdef" in (message := record.getMessage()):
-            self.found |= dict.fromkeys(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]{1,6})\)$", message))
+        warning = record.getMessage()
+        if ".notdef" not in warning:
+            return
+        if code_point := re.search(r"U\+([0-9A-F]{1,6})\)$", warning):
+            self.characters[chr(int(code_point[1], 16))] = None
 
 
 @contextmanager
 def _watch_glyphs() -> Iterator[_MissingGlyphs]:
+    """Take over WeasyPrint's log until the block ends, to learn which characters it could not draw."""
     logger = logging.getLogger("weasyprint")
     handler = _MissingGlyphs()
     level = logger.level
@@ -81,8 +76,10 @@ def _watch_glyphs() -> Iterator[_MissingGlyphs]:
 
 
 class _Font(NamedTuple):
+    """The user's font."""
+
     family: str
-    address: str
+    address: str  # by which the style sheet asks for it
     content: bytes
 
 
@@ -110,34 +107,58 @@ def _register_font(location: str | None) -> Iterator[_Font | None]:
 
     try:
         content = Path(location).read_bytes()
-        family = re.sub(r"[^\w -]", "", TTFont(io.BytesIO(content), fontNumber=0)["name"].getBestFamilyName())
+        name_table = TTFont(io.BytesIO(content), fontNumber=0)["name"]
+        family = re.sub(r"[^\w -]", "", name_table.getBestFamilyName())
     except Exception as error:  # fontTools raises many kinds
-        remedy = "Give a .ttf, .otf or .ttc file."
-        raise InputError(f"--font {location}: cannot read it as a font ({error}). {remedy}") from None
+        raise InputError(message("render.not_a_font", location=location, error=error)) from None
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         shutil.copy(location, folder)
         vl_convert.register_font_directory(folder)
-        yield _Font(family, f"font:{hashlib.sha256(content).hexdigest()}", content)
+        yield _Font(family=family, address=f"font:{hashlib.sha256(content).hexdigest()}", content=content)
+
+
+def _print_html(view: View, options: PresentationOptions, published: Published | None, font: _Font | None) -> str:
+    """Render the report as HTML for print, with its charts drawn."""
+    families = [*vega.FONTS, "sans-serif"]
+    if font:
+        families.insert(0, font.family)
+    draw = partial(vega.svg_address, store=view.store, lang=view.say.code, fonts=", ".join(families))
+    values = report_values(view, published) | {"draw": draw, "font": font, "fonts": vega.FONTS}
+    return Templates(options.templates).render("print.html", **values)
+
+
+def _typeset(html: str, font: _Font | None) -> bytes:
+    """Turn HTML into a PDF, whose identifier marks it as ours and depends only on its content."""
+    weasyprint = load_weasyprint()
+    identifier = PDF_ID + hashlib.sha256(html.encode()).hexdigest()[:16].encode()
+    document = weasyprint.HTML(string=html, url_fetcher=_fetcher(font))
+    font_config = weasyprint.text.fonts.FontConfiguration()
+    content: bytes = document.write_pdf(font_config=font_config, pdf_identifier=identifier)
+    return content
+
+
+def _check_glyphs(view: View, missing: list[str]) -> list[str]:
+    """Warn of the characters that no font has. A Chinese report without any Chinese font is refused."""
+    if not missing:
+        return []
+    remedy = message("render.install_font")
+    if view.say.code == "zh" and set(view.say("summary.title")) <= set(missing):
+        raise EnvironmentProblem(joined(message("render.no_chinese_font"), remedy))
+    shown = " ".join(missing[:_MOST_LISTED_CHARACTERS])
+    if len(missing) > _MOST_LISTED_CHARACTERS:
+        shown += " ..."
+    return [joined(message("render.missing_glyphs", characters=shown), remedy)]
 
 
 def render_pdf(
-    results: Results, options: PresentationOptions, published: Published | None = None
+    results: Results,
+    options: PresentationOptions,
+    published: Published | None = None,
 ) -> tuple[bytes, list[str]]:
     """Return the PDF, and warnings for the user."""
-    weasyprint = load_weasyprint()
+    load_weasyprint()  # Without Pango, fail before any chart is drawn.
     view = View(results, printed=True)
-    with _ONE_AT_A_TIME, _register_font(options.font) as font, _watch_glyphs() as glyphs:
-        fonts = ", ".join([*([font.family] if font else []), *vega.FONTS, "sans-serif"])
-        draw = partial(vega.svg_address, store=view.store, lang=view.say.code, fonts=fonts)
-        values = report_values(view, published) | {"draw": draw, "font": font, "fonts": vega.FONTS}
-        html = Templates(options.templates).render("print.html", **values)
-        identifier = PDF_ID + hashlib.sha256(html.encode()).hexdigest()[:16].encode()
-        document = weasyprint.HTML(string=html, url_fetcher=_fetcher(font))
-        content = document.write_pdf(font_config=weasyprint.text.fonts.FontConfiguration(), pdf_identifier=identifier)
-    missing = "".join(glyphs.found)
-    if view.say.code == "zh" and set(view.say("summary.title")) <= set(missing):
-        raise EnvironmentProblem(f"No font here has Chinese characters, so the PDF would be all boxes. {_FONT_REMEDY}")
-    if not missing:
-        return content, []
-    shown = " ".join(missing[:20]) + (" ..." if len(missing) > 20 else "")
-    return content, [f"No font here has these characters, so the PDF shows boxes for them: {shown}. {_FONT_REMEDY}"]
+    with _ONE_AT_A_TIME, _register_font(options.font) as font, _watch_glyphs() as missing:
+        html = _print_html(view, options, published, font)
+        content = _typeset(html, font)
+    return content, _check_glyphs(view, list(missing.characters))

@@ -17,20 +17,24 @@ from reportgen.render.cache import load_or_make
 from reportgen.render.charts import palette
 from reportgen.shipped import shipped_folder
 from reportgen.version import __version__
-from reportgen.words.messages import flag, listed
+from reportgen.words.messages import flag, listed, message
 from reportgen.words.text import clean, short
 
-_FLAG = re.compile(rf"(?<![\w-])({'|'.join(map(flag, OPTIONS))})(?![\w-])", re.ASCII)
+_ANY_FLAG = "|".join(flag(name) for name in OPTIONS)
+_FLAG = re.compile(rf"(?<![\w-])({_ANY_FLAG})(?![\w-])", re.ASCII)
+_MOST_LISTED_TEMPLATES = 30
 
 
 def _clean_value(value: Any) -> Any:
+    """Spell out unsafe characters in whatever plain text a template prints. Markup is left as it is."""
     return clean(value) if type(value) is str else value
 
 
 def _with_flags(sentence: str) -> Markup:
     """Set our options as code, which also keeps a line from breaking after their dashes."""
-    parts = _FLAG.split(clean(sentence))
-    return Markup("").join(Markup("<code>%s</code>") % part if at % 2 else part for at, part in enumerate(parts))
+    parts = _FLAG.split(clean(sentence))  # texts and flags in turn
+    parts[1::2] = [Markup("<code>%s</code>") % name for name in parts[1::2]]
+    return Markup("").join(parts)
 
 
 def _unbroken(sentence: str) -> str:
@@ -38,23 +42,50 @@ def _unbroken(sentence: str) -> str:
     return re.sub(r"(?<![A-Za-z])p ([=<]) (?=\d)", "p\u00a0\\1\u00a0", sentence)
 
 
-def _check_folder(folder: Path) -> None:
+def _our_template_names() -> list[str]:
     ours = shipped_folder("templates")
-    if not folder.is_dir():
-        raise InputError(f"--templates {folder}: there is no such folder. Check the path.")
     paths = [path for path in sorted(ours.rglob("*")) if path.suffix in (".html", ".css", ".js")]
-    names = [path.relative_to(ours).as_posix() for path in paths]
+    return [path.relative_to(ours).as_posix() for path in paths]
+
+
+def _check_folder(folder: Path) -> None:
+    """Refuse a folder of the user's templates that would change nothing."""
+    if not folder.is_dir():
+        raise InputError(message("render.no_templates_folder", folder=folder))
+    names = _our_template_names()
     if not any((folder / name).is_file() for name in ["custom.css", *names]):
-        problem = "it holds neither custom.css nor a template of ours"
-        raise InputError(f"--templates {folder}: {problem}: {listed(names, 30)}.")
+        raise InputError(message("render.no_templates", folder=folder, names=listed(names, _MOST_LISTED_TEMPLATES)))
 
 
-class _Environment(jinja2.Environment):
+def _loader(folder: str | None) -> jinja2.BaseLoader:
+    """Look for a template in the user's folder first, and then among ours."""
+    ours = jinja2.FileSystemLoader(shipped_folder("templates"))
+    loaders = [
+        ours,
+        jinja2.PrefixLoader({"reportgen": ours}),  # so that an override can extend the template that it replaces
+        jinja2.DictLoader({"custom.css": ""}),
+    ]
+    if folder:
+        _check_folder(Path(folder))
+        loaders.insert(0, jinja2.FileSystemLoader(folder, encoding="utf-8-sig"))
+    return jinja2.ChoiceLoader(loaders)
+
+
+def _describe_failure(error: Exception, folder: str) -> str:
+    """Word the failure of a user's template, with its file and line if the traceback has them."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".html")]
+    if not frames:
+        return message("render.template_failed", folder=folder, error=error)
+    return message("render.template_failed_at", file=frames[-1].filename, line=frames[-1].lineno, error=error)
+
+
+class _CachingEnvironment(jinja2.Environment):
     def compile(self, source: Any, name: str | None = None, filename: str | None = None, *_: Any) -> Any:
         """Compile a template, through the cache: that takes a sixth of a small run."""
         key = repr([__version__, jinja2.__version__, sys.version, source, name, filename])
         compile_source = partial(super().compile, source, name, filename)
-        return marshal.loads(load_or_make("template", key, lambda: marshal.dumps(compile_source())))
+        code = load_or_make("template", key, lambda: marshal.dumps(compile_source()))
+        return marshal.loads(code)
 
 
 class Templates:
@@ -62,14 +93,8 @@ class Templates:
 
     def __init__(self, folder: str | None) -> None:
         self._folder = folder
-        ours = jinja2.FileSystemLoader(shipped_folder("templates"))
-        # Under the prefix, an override can extend the template that it replaces.
-        loaders = [ours, jinja2.PrefixLoader({"reportgen": ours}), jinja2.DictLoader({"custom.css": ""})]
-        if folder:
-            _check_folder(Path(folder))
-            loaders.insert(0, jinja2.FileSystemLoader(folder, encoding="utf-8-sig"))
-        self._environment = _Environment(
-            loader=jinja2.ChoiceLoader(loaders),
+        self._environment = _CachingEnvironment(
+            loader=_loader(folder),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
             finalize=_clean_value,
@@ -83,7 +108,8 @@ class Templates:
     def source(self, name: str) -> Markup:
         """Return a style sheet or a script as it is."""
         assert self._environment.loader is not None
-        return Markup(self._environment.loader.get_source(self._environment, name)[0].replace("\r\n", "\n"))
+        text, _, _ = self._environment.loader.get_source(self._environment, name)
+        return Markup(text.replace("\r\n", "\n"))
 
     def render(self, name: str, **values: Any) -> str:
         """Fill in a template. A fault in the user's is an input error."""
@@ -93,6 +119,4 @@ class Templates:
         except Exception as error:
             if self._folder is None:
                 raise
-            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".html")]
-            place = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else f"--templates {self._folder}"
-            raise InputError(f"{place}: the template failed: {error}. Mend it, or leave out --templates.") from error
+            raise InputError(_describe_failure(error, self._folder)) from error

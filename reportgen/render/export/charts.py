@@ -2,126 +2,189 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.errors import InputError
 from reportgen.render.charts import vega
 from reportgen.render.charts.figure import Figure
 from reportgen.render.sections import calibration, changes, comparison, curves, f_beta, groups, matrix, summary
 from reportgen.render.view import View
-from reportgen.words.messages import quoted, suggestion
+from reportgen.words.messages import message, quoted, suggestion
 
 Spec = dict[str, Any]
-# Each chart's section and kind.
+
+
+class _Source(NamedTuple):
+    """Where a chart is found."""
+
+    build: Callable[[View], Any]  # makes the content of its section
+    kind: str
+
+
 _CHARTS = {
-    "summary": (summary.build, "leaders"),
-    "changes": (changes.build, "forest"),
-    "comparison": (comparison.build, "forest"),
-    "critical_difference": (comparison.build, "ranks"),
-    "matrix": (matrix.figures, "matrix"),
-    "f_beta": (f_beta.build, "f_beta"),
-    "pr": (curves.build, "pr"),
-    "roc": (curves.build, "roc"),
-    "calibration": (calibration.build, "reliability"),
-    "scores": (calibration.build, "histogram"),
-    "decision": (calibration.build, "decision"),
-    "gain": (calibration.build, "gain"),
-    "lift": (calibration.build, "lift"),
-    "groups": (groups.build, "groups"),
-    "over_time": (groups.build, "over_time"),
+    "summary": _Source(summary.build, "leaders"),
+    "changes": _Source(changes.build, "forest"),
+    "comparison": _Source(comparison.build, "forest"),
+    "critical_difference": _Source(comparison.build, "ranks"),
+    "matrix": _Source(matrix.figures, "matrix"),
+    "f_beta": _Source(f_beta.build, "f_beta"),
+    "pr": _Source(curves.build, "pr"),
+    "roc": _Source(curves.build, "roc"),
+    "calibration": _Source(calibration.build, "reliability"),
+    "scores": _Source(calibration.build, "histogram"),
+    "decision": _Source(calibration.build, "decision"),
+    "gain": _Source(calibration.build, "gain"),
+    "lift": _Source(calibration.build, "lift"),
+    "groups": _Source(groups.build, "groups"),
+    "over_time": _Source(groups.build, "over_time"),
 }
-_SQUARE = ("pr", "roc", "reliability", "gain")
-_EXPRESSIONS = ("filter", "expr", "labelExpr", "calculate")
-_MODEL_CHANNELS = {"color": "color", "strokeDash": "dash", "shape": "shape"}
+_SQUARE_KINDS = ("pr", "roc", "reliability", "gain")
+_EXPRESSION_KEYS = ("filter", "expr", "labelExpr", "calculate")
+_STYLE_OF_CHANNEL = {"color": "color", "strokeDash": "dash", "shape": "shape"}  # the field of a model's style
 
 
 def _figures_in(content: Any) -> Iterator[Figure]:
+    """Yield the figures of a section's content, however deep they lie in lists and dictionaries."""
     if isinstance(content, Figure):
         yield content
-    elif isinstance(content, list | dict):
-        for part in content.values() if isinstance(content, dict) else content:
+    elif isinstance(content, dict):
+        yield from _figures_in(list(content.values()))
+    elif isinstance(content, list):
+        for part in content:
             yield from _figures_in(part)
+
+
+def _picker_variants(view: View, figure: Figure) -> dict[str, Figure]:
+    """Return a figure that follows a picker once for each choice, by the name of the class or the model."""
+    names = view.results.classes if figure.follows == "class" else view.results.models
+    variants = {}
+    for key, words in view.store.words.items():
+        kind, _, variant = key.partition(":")
+        if kind == figure.kind:
+            subject = names[int(variant)] if variant.isdecimal() else variant
+            variants[subject] = replace(figure, variant=variant, words=words)
+    return variants
 
 
 def _variants(view: View, name: str) -> dict[str, Figure]:
     """Return a chart for each class, model or column that it can be of. The page's first choice comes first."""
-    build, kind = _CHARTS[name]
-    figures = [figure for figure in _figures_in(build(view)) if figure.kind == kind]
-    if not figures or not figures[0].follows:
-        return {figure.subject: figure for figure in figures}
-    figure, words = figures[0], view.store.words
-    names = view.results.classes if figure.follows == "class" else view.results.models
-    variants = [key.partition(":")[2] for key in words if key.startswith(f"{kind}:")]
-    return {
-        names[int(each)] if each.isdecimal() else each: replace(figure, variant=each, words=words[f"{kind}:{each}"])
-        for each in variants
-    }
+    if name not in _CHARTS:
+        return {}
+    source = _CHARTS[name]
+    figures = [figure for figure in _figures_in(source.build(view)) if figure.kind == source.kind]
+    if figures and figures[0].follows:
+        return _picker_variants(view, figures[0])
+    return {figure.subject: figure for figure in figures}
 
 
 def chart_names(view: View) -> dict[str, list[str]]:
     """List the charts that a report has, each with what it can be of."""
-    return {name: list(variants) for name in _CHARTS if (variants := _variants(view, name))}
+    subjects = {name: list(_variants(view, name)) for name in _CHARTS}
+    return {name: subjects[name] for name in _CHARTS if subjects[name]}
 
 
 def _figure(view: View, wanted: str) -> Figure:
-    name, _, rest = wanted.partition("[")
-    if not (variants := _variants(view, name) if name in _CHARTS else {}):
-        raise InputError(f"This report has no chart {quoted(name)}. {suggestion(name, chart_names(view))}")
-    subject = rest.removesuffix("]") if rest else next(iter(variants))
-    if subject not in variants:
-        choices = suggestion(subject, variants) if any(variants) else "It has one form only."
-        raise InputError(f"There is no {name} chart of {quoted(subject)}. {choices}")
-    return variants[subject]
+    """Find the figure that a name such as `roc` or `roc[cat]` stands for."""
+    name, _, in_brackets = wanted.partition("[")
+    variants = _variants(view, name)
+    if not variants:
+        choices = suggestion(name, chart_names(view))
+        raise InputError(message("render.no_such_chart", name=quoted(name), choices=choices))
+    if not in_brackets:
+        return next(iter(variants.values()))
+    subject = in_brackets.removesuffix("]")
+    if subject in variants:
+        return variants[subject]
+    if list(variants) == [""]:
+        raise InputError(message("render.no_variants", name=name, subject=quoted(subject)))
+    choices = suggestion(subject, variants)
+    raise InputError(message("render.no_such_variant", name=name, subject=quoted(subject), choices=choices))
 
 
-def _legend(view: View, figure: Figure, spec: Spec) -> dict[str, Spec]:
-    """Encode the models that are drawn by scales, which give a legend."""
-    drawn = {row.get("m") for row in spec["datasets"][next(iter(figure.data))]} - set(view.store.hidden)
-    styles = [view.store.styles[view.index[model]] for model in view.ranked if view.index[model] in drawn]
-    if not (figure.has_legend and styles and (view.has_rivals or figure.words.entries)):
-        return {}
-    texts = [
-        " · ".join(filter(None, [each["name"], figure.words.entries.get(each["m"])])) for each in view.store.styles
-    ]
-    legend = {
+def _drawn_styles(view: View, figure: Figure, spec: Spec) -> list[Spec]:
+    """List the styles of the models that a chart draws, best first."""
+    main_dataset = next(iter(figure.data))
+    drawn = {row.get("m") for row in spec["datasets"][main_dataset]} - set(view.store.hidden)
+    indexes = [view.index[model] for model in view.ranked]
+    return [view.store.styles[index] for index in indexes if index in drawn]
+
+
+def _legend(view: View, figure: Figure, has_lines: bool) -> Spec:
+    """Specify a legend that gives each model's name, and what the figure says of it."""
+    texts = []
+    for style in view.store.styles:
+        parts = [style["name"], figure.words.entries.get(style["m"])]
+        texts.append(" · ".join(part for part in parts if part))
+    legend: Spec = {
         "title": None,
         "labelExpr": f"{json.dumps(texts, ensure_ascii=False)}[datum.value]",
         "labelLimit": 0,
         "orient": "bottom",
+        "direction": "vertical",
+        "symbolOpacity": 1,
     }
+    if has_lines:
+        legend |= {"symbolSize": 400, "symbolType": "stroke"}
+    return legend
+
+
+def _model_encodings(view: View, figure: Figure, spec: Spec) -> dict[str, Spec]:
+    """Encode the models by scales, which give a legend, for each channel. There are none if no legend is needed."""
+    styles = _drawn_styles(view, figure, spec)
+    has_something_to_tell = view.has_rivals or figure.words.entries
+    if not (figure.has_legend and styles and has_something_to_tell):
+        return {}
     has_lines = figure.kind != "groups"
-    legend |= {"direction": "vertical", "symbolOpacity": 1}
-    legend |= {"symbolSize": 400, "symbolType": "stroke"} if has_lines else {}
+    legend = _legend(view, figure, has_lines)
     encodings = {}
     for channel in ("color", "strokeDash" if has_lines else "shape"):
-        scale = {"domain": [each["m"] for each in styles], "range": [each[_MODEL_CHANNELS[channel]] for each in styles]}
+        scale = {
+            "domain": [style["m"] for style in styles],
+            "range": [style[_STYLE_OF_CHANNEL[channel]] for style in styles],
+        }
         encodings[channel] = {"field": "m", "type": "nominal", "scale": scale, "legend": legend}
     return encodings
 
 
-def _self_contained(spec: Spec, models: dict[str, Spec]) -> Spec:
-    """Put the data and the parameters where they are used. Named ones would clash when Altair joins two charts."""
-    datasets = spec.pop("datasets")
-    values = {param["name"]: param["value"] for param in spec.pop("params")}
-    named = re.compile(rf"(?<![.\w'])({'|'.join(values)})\b|data\('(\w+)'\)")
+class _Inliner:
+    """Puts a chart's data and parameters where they are used. Named ones would clash when Altair joins two charts."""
 
-    def resolved(node: Any, key: str = "") -> Any:
+    def __init__(self, datasets: Spec, parameters: list[Spec], model_encodings: dict[str, Spec]) -> None:
+        self._datasets = datasets
+        self._parameters = {parameter["name"]: parameter["value"] for parameter in parameters}
+        self._model_encodings = model_encodings
+        any_parameter = "|".join(self._parameters)
+        self._reference = re.compile(rf"(?<![.\w'])(?P<parameter>{any_parameter})\b|data\('(?P<dataset>\w+)'\)")
+
+    def _literal(self, reference: re.Match[str]) -> str:
+        if reference["parameter"]:
+            return json.dumps(self._parameters[reference["parameter"]])
+        return json.dumps(self._datasets[reference["dataset"]])
+
+    def inlined(self, node: Any, key: str = "") -> Any:
+        """Copy a part of a specification, which stands under `key`, without any names in it."""
         if isinstance(node, list):
-            return [resolved(each) for each in node]
-        if isinstance(node, str) and key in _EXPRESSIONS:
-            return named.sub(lambda found: json.dumps(values[found[1]] if found[1] else datasets[found[2]]), node)
+            return [self.inlined(item) for item in node]
+        if isinstance(node, str) and key in _EXPRESSION_KEYS:
+            return self._reference.sub(self._literal, node)
         if not isinstance(node, dict):
             return node
         if key == "data" and "name" in node:
-            return {"values": datasets[node["name"]]}
-        if key in models and node.get("field") == _MODEL_CHANNELS[key]:
-            return models[key]
-        return {name: resolved(each, name) for name, each in node.items() if name != "name"}
+            return {"values": self._datasets[node["name"]]}
+        if key in self._model_encodings and node.get("field") == _STYLE_OF_CHANNEL[key]:
+            return self._model_encodings[key]
+        return {name: self.inlined(child, name) for name, child in node.items() if name != "name"}
 
-    result: Spec = json.loads(json.dumps(resolved(spec)))  # Altair's schema takes no tuples.
-    return result
+
+def _size(figure: Figure) -> Spec:
+    """Give the width and the height of a chart's plotting area."""
+    if figure.width:
+        return {"width": figure.width, "height": figure.height}
+    if figure.kind in _SQUARE_KINDS:
+        return {"width": 300, "height": 300}
+    return {"width": 420, "height": max(28, figure.height - 36)}
 
 
 def named_chart(view: View, wanted: str) -> tuple[Spec, Spec]:
@@ -129,9 +192,10 @@ def named_chart(view: View, wanted: str) -> tuple[Spec, Spec]:
     figure = _figure(view, wanted)
     spec = vega.filled(figure, view.store, view.say.code)
     config = spec["config"] | {"title": {"fontSize": 13, "anchor": "start"}, "legend": {"labelFontSize": 11}}
-    for key in ("config", "background", "padding", "autosize", "usermeta"):
+
+    inliner = _Inliner(spec["datasets"], spec["params"], _model_encodings(view, figure, spec))
+    for key in ("datasets", "params", "config", "background", "padding", "autosize", "usermeta"):
         del spec[key]
-    width, height = (300, 300) if figure.kind in _SQUARE else (420, max(28, figure.height - 36))
-    size = {"width": figure.width or width, "height": figure.height if figure.width else height}
+    chart: Spec = json.loads(json.dumps(inliner.inlined(spec)))  # Altair's schema takes no tuples.
     title = {"text": {"expr": json.dumps(figure.words.title, ensure_ascii=False)}}
-    return _self_contained(spec, _legend(view, figure, spec)) | size | {"title": title}, config
+    return chart | _size(figure) | {"title": title}, config

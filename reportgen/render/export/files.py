@@ -12,13 +12,20 @@ from reportgen.render.export.charts import named_chart
 from reportgen.render.export.tables import named_table, tidy
 from reportgen.render.tables import Table
 from reportgen.render.view import View
-from reportgen.words.messages import quoted
+from reportgen.words.messages import message, quoted
 from reportgen.words.text import clean_lines, for_markdown, for_spreadsheet
 
-CHART_FORMATS, TABLE_FORMATS = (".svg", ".pdf", ".png"), (".tex", ".md", ".csv", ".xlsx")
+CHART_FORMATS = (".svg", ".pdf", ".png")
+TABLE_FORMATS = (".tex", ".md", ".csv", ".xlsx")
+
 _MARK = b"made by reportgen"
 _PIXELS_PER_INCH = 300
-_SHEET_ROWS, _SHEET_COLUMNS = 1 << 20, 1 << 14
+_CHINESE = re.compile("[\u3400-\u9fff]")
+_SHEET_ROWS = 1 << 20
+_SHEET_COLUMNS = 1 << 14
+_LEAST_WITH_FOUR_DECIMALS = 1e-4  # A smaller number would look like zero.
+_TABLES_OF_ALL_ROWS = ("classes", "f_beta", "metrics")  # even where the summary has means over groups
+_TABLES_THAT_EXPLAIN_NOTES = ("summary", "datasets")  # Their own captions say what stands beside a value.
 
 
 class Export(NamedTuple):
@@ -29,14 +36,22 @@ class Export(NamedTuple):
 
 
 def _png(svg: str) -> bytes:
+    """Turn SVG into a PNG without transparency, which holds its resolution and our mark."""
     import vl_convert
     from PIL import Image, PngImagePlugin
 
-    note, stream = PngImagePlugin.PngInfo(), io.BytesIO()
-    note.add_text("Software", _MARK.decode())
     picture = Image.open(io.BytesIO(vl_convert.svg_to_png(svg, ppi=_PIXELS_PER_INCH)))
-    picture.convert("RGB").save(stream, "PNG", pnginfo=note, dpi=(_PIXELS_PER_INCH, _PIXELS_PER_INCH))
+    metadata = PngImagePlugin.PngInfo()
+    metadata.add_text("Software", _MARK.decode())
+    stream = io.BytesIO()
+    picture.convert("RGB").save(stream, "PNG", pnginfo=metadata, dpi=(_PIXELS_PER_INCH, _PIXELS_PER_INCH))
     return stream.getvalue()
+
+
+def _font_families(text: str) -> str:
+    """List fonts for a chart. The first that is installed sets all text, and a glyph it lacks comes from any other."""
+    preferred = CHINESE_FONTS if _CHINESE.search(text) else ()
+    return ", ".join([*preferred, *FONTS, "sans-serif"])
 
 
 def chart_file(view: View, name: str, suffix: str) -> Export:
@@ -44,22 +59,44 @@ def chart_file(view: View, name: str, suffix: str) -> Export:
     import vl_convert
 
     spec, config = named_chart(view, name)
-    # The first font that is installed sets all text, and a glyph that it lacks comes from any other.
-    has_chinese = re.search("[\u3400-\u9fff]", str(spec) + str(view.results.classes) + str(view.results.models))
-    config["font"] = ", ".join([*(CHINESE_FONTS if has_chinese else ()), *FONTS, "sans-serif"])
+    config["font"] = _font_families(f"{spec}{view.results.classes}{view.results.models}")
     svg = vl_convert.vegalite_to_svg(spec | {"config": config, "background": "white"}, allowed_base_urls=[])
     if suffix == ".svg":
         return Export(svg.encode() + b"\n<!-- " + _MARK + b" -->\n")
-    return Export(_png(svg) if suffix == ".png" else vl_convert.svg_to_pdf(svg) + b"\n% " + _MARK + b"\n")
+    if suffix == ".png":
+        return Export(_png(svg))
+    return Export(vl_convert.svg_to_pdf(svg) + b"\n% " + _MARK + b"\n")
 
 
 def _csv(columns: dict[str, list[Any]]) -> Export:
+    """Write columns as CSV. It has no room for a mark, so only a file with the same header is taken for ours."""
     stream = io.StringIO()
-    for row in (columns, *zip(*columns.values(), strict=True)):
-        csv.writer(stream, lineterminator="\n").writerow(for_spreadsheet(x) if isinstance(x, str) else x for x in row)
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(map(for_spreadsheet, columns))
+    for row in zip(*columns.values(), strict=True):
+        writer.writerow(for_spreadsheet(value) if isinstance(value, str) else value for value in row)
     text = stream.getvalue()
-    # CSV has no room for a mark, so only a file with the same header is taken for ours. Excel needs the BOM.
-    return Export(text.encode("utf-8" if text.isascii() else "utf-8-sig"), text.partition("\n")[0].encode())
+    encoding = "utf-8" if text.isascii() else "utf-8-sig"  # Excel needs the byte-order mark.
+    header, _, _ = text.partition("\n")
+    return Export(text.encode(encoding), mark=header.encode())
+
+
+def _write_sheet(book: Any, name: str, columns: dict[str, list[Any]]) -> None:
+    """Add a sheet to an XlsxWriter workbook, with a bold head that stays in view."""
+    sheet = book.add_worksheet(name)
+    bold = book.add_format({"bold": 1})
+    four_decimals = book.add_format({"num_format": "0.0000"})
+    sheet.freeze_panes(1, 0)
+    for column, (heading, values) in enumerate(columns.items()):
+        sheet.write_string(0, column, clean_lines(heading), bold)
+        sheet.set_column(column, column, width=min(40, max(10, len(heading) + 2)))
+        for row, value in enumerate(values, start=1):
+            if isinstance(value, str):
+                sheet.write_string(row, column, clean_lines(value))
+            elif isinstance(value, float) and abs(value) >= _LEAST_WITH_FOUR_DECIMALS:
+                sheet.write(row, column, value, four_decimals)
+            else:
+                sheet.write(row, column, value)
 
 
 def workbook(name: str, columns: dict[str, list[Any]]) -> Export:
@@ -69,46 +106,37 @@ def workbook(name: str, columns: dict[str, list[Any]]) -> Export:
     from xlsxwriter import Workbook
 
     if len(columns) > _SHEET_COLUMNS or any(len(values) >= _SHEET_ROWS for values in columns.values()):
-        raise InputError(f"The table {quoted(name)} is too large for a sheet. Export it as .csv.")
+        raise InputError(message("render.too_large_for_sheet", name=quoted(name)))
     stream = io.BytesIO()
     with Workbook(stream, {"in_memory": True}) as book:
-        sheet, bold, decimals = (
-            book.add_worksheet(name),
-            book.add_format({"bold": 1}),
-            book.add_format({"num_format": "0.0000"}),
-        )
-        sheet.freeze_panes(1, 0)
-        for column, (heading, values) in enumerate(columns.items()):
-            sheet.write_string(0, column, clean_lines(heading), bold)
-            sheet.set_column(column, column, min(40, max(10, len(heading) + 2)))
-            for row, value in enumerate(values, 1):
-                if isinstance(value, str):
-                    sheet.write_string(row, column, clean_lines(value))
-                else:
-                    sheet.write(
-                        row,
-                        column,
-                        value,
-                        decimals if isinstance(value, float) and abs(value) >= 1e-4 else None,
-                    )
+        _write_sheet(book, name, columns)
     with zipfile.ZipFile(stream, "a") as archive:
         archive.comment = _MARK  # Excel drops it on saving, and the file is then the user's.
     return Export(stream.getvalue())
 
 
+def _explain_notes(view: View, table: Table) -> list[str]:
+    """Say what stands beside a table's values: standard deviations, intervals, or both."""
+    note_starts = {cell.note[:1] for row in table.rows for cell in row}
+    sentences = []
+    if "±" in note_starts and (view.study.summary_averages or view.study.folds):
+        sentences.append(view.say("export.sd"))
+    if "[" in note_starts:
+        sentences.append(view.say("summary.intervals", level=view.level))
+    return sentences
+
+
 def _caption(view: View, name: str, table: Table) -> str:
-    notes = {cell.note[:1] for row in table.rows for cell in row}
-    over = view.study.summary_averages or view.study.folds
-    is_explained = name in ("summary", "datasets")
-    return view.say.join(
-        view.say(f"export.{name}"),
-        table.caption,
-        view.say("export.sd") if "±" in notes and over and not is_explained else "",
-        view.say("summary.intervals", level=view.level) if "[" in notes and not is_explained else "",
-        view.say("export.pooled") if view.study.judged_over and name in ("classes", "f_beta", "metrics") else "",
-        view.say("summary.bold") if view.has_rivals and name in ("classes", "f_beta", "metrics") else "",
-        table.remark,
-    )
+    """Write a caption with which a table can be read apart from its report."""
+    sentences = [view.say(f"export.{name}"), table.caption]
+    if name not in _TABLES_THAT_EXPLAIN_NOTES:
+        sentences += _explain_notes(view, table)
+    if name in _TABLES_OF_ALL_ROWS:
+        if view.study.judged_over:
+            sentences.append(view.say("export.pooled"))
+        if view.has_rivals:
+            sentences.append(view.say("summary.bold"))
+    return view.say.join(*sentences, table.remark)
 
 
 def table_file(view: View, name: str, suffix: str) -> Export:
@@ -117,10 +145,9 @@ def table_file(view: View, name: str, suffix: str) -> Export:
     if suffix == ".tex":
         return Export(latex.latex(table, name, _caption(view, name, table)).encode())
     if suffix == ".md":
-        blocks = [
-            summaries.markdown_table(table),
-            for_markdown(_caption(view, name, table)),
-            f"<!-- {_MARK.decode()} -->",
-        ]
-        return Export("\n\n".join(blocks).encode() + b"\n")
-    return _csv(tidy(table)) if suffix == ".csv" else workbook(name, tidy(table))
+        caption = for_markdown(_caption(view, name, table))
+        text = f"{summaries.markdown_table(table)}\n\n{caption}\n\n<!-- {_MARK.decode()} -->\n"
+        return Export(text.encode())
+    if suffix == ".csv":
+        return _csv(tidy(table))
+    return workbook(name, tidy(table))

@@ -5,7 +5,11 @@ import re
 from reportgen.render.tables import Cell, Table
 from reportgen.words.text import clean
 
-MARK = "% made by reportgen"
+# It holds the mark by which a later export knows the file as ours.
+_PACKAGES_COMMENT = (
+    r"% made by reportgen. It needs \usepackage{booktabs}; with \usepackage{graphicx}, it shrinks to fit the line."
+)
+_FONTS_COMMENT = r"% Some letters need XeLaTeX or LuaLaTeX and a font that has them; for Chinese, \usepackage{ctex}."
 _COMMANDS = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -31,58 +35,81 @@ _COMMANDS = {
     "…": r"\ldots{}",
     "·": r"$\cdot$",
 } | {sign: f"\\{sign}" for sign in "&%$#_{}"}
-_LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=')(?=')")
+_TRANSLATION = str.maketrans(_COMMANDS)
+_LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=')(?=')")  # where TeX would join two characters into one
+_LAST_LATIN_LETTER = "\u017f"  # the end of Latin Extended-A
 
 
 def escaped(text: str) -> str:
     """Make text print as itself."""
-    return "{}".join("".join(_COMMANDS.get(char, char) for char in part) for part in _LIGATURE.split(clean(text)))
+    parts = _LIGATURE.split(clean(text))
+    return "{}".join(part.translate(_TRANSLATION) for part in parts)
 
 
-def _cell(cell: Cell) -> str:
-    text = rf"\textbf{{{escaped(cell.text)}}}" if cell.strong else escaped(cell.text)
-    return f"{text} {escaped(cell.note)}" if cell.note.startswith("±") else text
+def _has_sd(cell: Cell) -> bool:
+    return cell.note.startswith("±")
+
+
+def _value(cell: Cell) -> str:
+    """Set a cell's text, with its standard deviation beside it."""
+    text = escaped(cell.text)
+    if cell.strong:
+        text = rf"\textbf{{{text}}}"
+    return f"{text} {escaped(cell.note)}" if _has_sd(cell) else text
+
+
+def _note_beneath(cell: Cell) -> str:
+    if not cell.note or _has_sd(cell):
+        return ""
+    return rf"{{\scriptsize {escaped(cell.note)}}}"
 
 
 def _line(cells: list[str]) -> str:
     return f"    {' & '.join(cells)} \\\\"
 
 
-def _lines(table: Table, rows: list[list[Cell]]) -> list[str]:
-    """Set each row, with its intervals small beneath it. A first cell that repeats is set once."""
+def _lines(rows: list[list[Cell]], grouped: bool) -> list[str]:
+    """Set each row, with its intervals small beneath it. If `grouped`, a first cell that repeats is set once."""
     lines = []
-    for at, row in enumerate(rows):
-        is_again = table.grouped and at > 0 and row[0].text == rows[at - 1][0].text
-        lines += [r"    \addlinespace"] if table.grouped and at and not is_again else []
-        lines.append(_line(["" if is_again else _cell(row[0]), *map(_cell, row[1:])]))
-        notes = ["" if cell.note[:1] in "±" else rf"{{\scriptsize {escaped(cell.note)}}}" for cell in row]
-        lines += [_line(notes)] if any(notes) else []
+    for index, row in enumerate(rows):
+        values = [_value(cell) for cell in row]
+        if grouped and index > 0:
+            if row[0].text == rows[index - 1][0].text:
+                values[0] = ""
+            else:
+                lines.append(r"    \addlinespace")
+        lines.append(_line(values))
+        notes = [_note_beneath(cell) for cell in row]
+        if any(notes):
+            lines.append(_line(notes))
     return lines
+
+
+def _tabular_content(table: Table) -> list[str]:
+    """Set the head, the rows and the foot, between rules."""
+    lines = [r"    \toprule", _line([escaped(heading) for heading in table.head])]
+    lines += [r"    \midrule", *_lines(table.rows, table.grouped)]
+    if table.foot:
+        lines += [r"    \midrule", *_lines(table.foot, table.grouped)]
+    return [*lines, r"    \bottomrule"]
 
 
 def latex(table: Table, name: str, caption: str) -> str:
     """Return a `table` environment. One that is wider than the text is scaled down to it."""
-    foot = [r"    \midrule", *_lines(table, table.foot)] if table.foot else []
+    alignments = "l" * table.labels + "r" * (len(table.head) - table.labels)
     body = [
         r"\begin{table}",
         r"  \centering",
         rf"  \caption{{{escaped(caption)}}}",
         rf"  \label{{tab:{name.replace('_', '-')}}}",
         r"  \smallskip\sbox0{%",
-        rf"  \begin{{tabular}}{{{'l' * table.labels}{'r' * (len(table.head) - table.labels)}}}",
-        r"    \toprule",
-        _line(list(map(escaped, table.head))),
-        r"    \midrule",
-        *_lines(table, table.rows),
-        *foot,
-        r"    \bottomrule",
+        rf"  \begin{{tabular}}{{{alignments}}}",
+        *_tabular_content(table),
         r"  \end{tabular}}",
         r"  \ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{.99\linewidth}{!}{\usebox0}}\fi\fi\usebox0",
         r"\end{table}",
     ]
-    head = [rf"{MARK}. It needs \usepackage{{booktabs}}; with \usepackage{{graphicx}}, it shrinks to fit the line."]
-    if max("".join(body)) > "\u017f":
-        head.append(
-            r"% Some letters need XeLaTeX or LuaLaTeX and a font that has them; for Chinese, \usepackage{ctex}.",
-        )
-    return "\n".join([*head, *body, ""])
+    comments = [_PACKAGES_COMMENT]
+    if max("".join(body)) > _LAST_LATIN_LETTER:
+        comments.append(_FONTS_COMMENT)
+    return "\n".join([*comments, *body]) + "\n"

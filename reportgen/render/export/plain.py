@@ -2,13 +2,15 @@
 
 import shutil
 import textwrap
+from dataclasses import replace
 
 from rich.cells import cell_len
 
-from reportgen.render.export.requested import requested_tables
+from reportgen.render.export.requested import remarks_on, requested_tables
 from reportgen.render.gates import gate_table
+from reportgen.render.sections import classes
 from reportgen.render.sections.changes import describe_change
-from reportgen.render.tables import Table
+from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.render.wording import findings, headlines, verdict
 from reportgen.render.wording.evidence import describe_evidence
@@ -16,32 +18,49 @@ from reportgen.render.wording.spots import describe_search
 from reportgen.results.records import Results
 from reportgen.words.text import clean
 
+_WIDEST_LINE = 100
+_MOST_MODELS_ACROSS = 3  # So many fit side by side, each with all its intervals.
+
 
 def wrap(text: str, indent: str = "") -> str:
     """Break a paragraph into lines that fit the terminal."""
     if cell_len(text) > 1.3 * len(text):  # Chinese has no spaces to break at; the terminal will wrap it.
         return text
-    columns = min(100, shutil.get_terminal_size((100, 24)).columns)
-    return textwrap.fill(text, columns, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+    terminal = shutil.get_terminal_size((_WIDEST_LINE, 24))
+    width = min(_WIDEST_LINE, terminal.columns)
+    return textwrap.fill(text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
 
 
 def align(rows: list[list[str]], labels: int = 1) -> str:
     """Lay out columns: the first `labels` flush left, the rest flush right."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        cells = []
+        for column, text in enumerate(row):
+            padding = " " * (widths[column] - cell_len(text))
+            cells.append(text + padding if column < labels else padding + text)
+        lines.append("  ".join(cells).rstrip())
+    return "\n".join(lines)
 
-    def pad(at: int, text: str) -> str:
-        gap = " " * (widths[at] - cell_len(text))
-        return text + gap if at < labels else gap + text
 
-    return "\n".join("  ".join(pad(at, text) for at, text in enumerate(row)).rstrip() for row in rows)
+def _lines(*texts: str) -> str:
+    return "\n".join(text for text in texts if text)
+
+
+def _cell_text(cell: Cell) -> str:
+    return f"{clean(cell.text)} {cell.note}".strip()
 
 
 def _table_text(table: Table, transpose: bool = False) -> str:
-    head = list(map(clean, table.head))
-    rows = [[f"{clean(cell.text)} {cell.note}".strip() for cell in row] for row in table.rows + table.foot]
-    if transpose:
-        return align([list(column) for column in zip(["", *head[1:]], *rows, strict=True)], table.labels)
-    return align([head, *rows], table.labels)
+    """Lay out a table. Transposed, it has no heading in its corner."""
+    head = [clean(heading) for heading in table.head]
+    rows = [[_cell_text(cell) for cell in row] for row in table.rows + table.foot]
+    if not transpose:
+        return align([head, *rows], table.labels)
+    head[0] = ""
+    columns = [list(column) for column in zip(head, *rows, strict=True)]
+    return align(columns, table.labels)
 
 
 def gates_text(view: View) -> str:
@@ -55,33 +74,56 @@ def change_text(view: View) -> str:
     return wrap(view.say.join(*describe_change(view)))
 
 
+def _headline_numbers(view: View) -> str:
+    """Show the summary's table. With many models, there is room for the primary metric's interval alone."""
+    table = headlines.headline_table(view)
+    if len(view.results.models) <= _MOST_MODELS_ACROSS:
+        return _table_text(table, transpose=True)
+    rows = []
+    for model, primary, *others in table.rows:
+        without_intervals = [cell._replace(note="") for cell in others]
+        rows.append([model, primary, *without_intervals])
+    return _table_text(replace(table, rows=rows))
+
+
+def _class_blocks(view: View) -> list[str]:
+    """Show each model's table of classes, and then the metrics of all classes together."""
+    blocks = []
+    for model in view.ranked:
+        text = _table_text(classes.class_table(view, model, intervals=False))
+        blocks.append(f"{clean(model)}\n{text}" if view.has_rivals else text)
+    blocks.append(_table_text(classes.overall_table(view)))
+    return blocks
+
+
+def _findings_text(view: View) -> str:
+    """List the findings that matter, each with its advice on options."""
+    lines = []
+    for finding in findings.concerns(view):
+        bullet = "! " if finding.level == "warning" else "- "
+        text = view.say("join.titled", title=finding.title, text=finding.text)
+        lines.append(wrap(bullet + text, indent="  "))
+        if finding.flags:
+            lines.append(f"  {finding.flags}")  # on one line, to be pasted
+    return "\n".join(lines)
+
+
 def summary_text(results: Results, with_classes: bool = False) -> str:
     """Show the verdict, the headline numbers, the findings and the gates."""
     view = View(results)
-    table = headlines.headline_table(view)
-    is_few = len(results.models) <= 3
-    if not is_few:  # There is room for the primary metric's interval alone.
-        for row in table.rows:
-            row[2:] = [cell._replace(note="") for cell in row[2:]]
-    headline, support, why = verdict.describe_verdict(view)
-    answer = "\n".join(wrap(line) for line in (headline, support) if line)
-    blocks = [change_text(view), answer, headlines.facts_line(view), _table_text(table, transpose=is_few)]
-    blocks.append(wrap(view.say.join(describe_evidence(view), why)))
-    for title, asked in requested_tables(view):
-        remarks = view.say.join(asked.caption, asked.remark, *(f"– {reason}" for reason in asked.reasons))
-        blocks.append("\n".join(filter(None, [title, _table_text(asked), wrap(remarks)])))
-    blocks.append("" if results.weak_spots else wrap(describe_search(view)))
+    answer = verdict.describe_verdict(view)
+    blocks = [
+        change_text(view),
+        _lines(wrap(answer.headline), wrap(answer.support)),
+        headlines.facts_line(view),
+        _headline_numbers(view),
+        wrap(view.say.join(describe_evidence(view), answer.why)),
+    ]
+    for title, table in requested_tables(view):
+        blocks.append(_lines(title, _table_text(table), wrap(remarks_on(view, table))))
+    if not results.weak_spots:  # Any that were found are among the findings.
+        blocks.append(wrap(describe_search(view)))
     if with_classes:
-        from reportgen.render.sections import classes
-
-        for model in view.ranked:
-            text = _table_text(classes.class_table(view, model, intervals=False))
-            blocks.append(f"{clean(model)}\n{text}" if view.has_rivals else text)
-        blocks.append(_table_text(classes.overall_table(view)))
-    concerns = []
-    for finding in findings.concerns(view):
-        bullet = "! " if finding.level == "warning" else "- "
-        concerns.append(wrap(bullet + view.say("join.titled", title=finding.title, text=finding.text), "  "))
-        if finding.flags:
-            concerns.append(f"  {finding.flags}")  # on one line, to be pasted
-    return "\n\n".join(filter(None, [*blocks, "\n".join(concerns), gates_text(view)]))
+        blocks += _class_blocks(view)
+    blocks += [_findings_text(view), gates_text(view)]
+    return "\n\n".join(block for block in blocks if block)

@@ -12,41 +12,56 @@ from reportgen.words import numbers
 
 _MOST_ROWS = 20
 _MOST_MODELS = 4
+_REQUESTED_POINTS = ("target", "safe", "cost")  # the kinds of operating point that options ask for
 
 
 def _operating_points(view: View) -> Table | None:
-    kinds, rows = ("target", "safe", "cost"), list[list[Cell]]()
-    grids = [grid for grid in view.results.threshold_grids if any(point.kind in kinds for point in grid.points)]
+    """Tabulate the thresholds for the targets and the costs. With several classes, each row names its own."""
+    grids = [
+        grid for grid in view.results.threshold_grids if any(point.kind in _REQUESTED_POINTS for point in grid.points)
+    ]
     if not grids:
         return None
+    names_classes = not view.task.has_positive_class
+    rows = []
     for grid in grids:
-        table = point_table(view, grid, kinds)
-        rows += (
-            table.rows if view.task.has_positive_class else [[view.class_cell(grid.label), *row] for row in table.rows]
-        )
-    if not view.task.has_positive_class:
+        table = point_table(view, grid, _REQUESTED_POINTS)
+        first_cells = [view.class_cell(grid.label)] if names_classes else []
+        rows += [first_cells + row for row in table.rows]
+    if names_classes:
         table = replace(table, head=[view.say("table.class"), *table.head], labels=table.labels + 1)
-    return replace(table, rows=rows[:_MOST_ROWS], remark=view.say.showing("table.first_rows", _MOST_ROWS, len(rows)))
+    remark = view.say.showing("table.first_rows", _MOST_ROWS, len(rows))
+    return replace(table, rows=rows[:_MOST_ROWS], remark=remark)
 
 
 def _by_group(view: View, groups: Groups) -> Table:
-    models, (names, remark) = view.ranked[:_MOST_MODELS], groups_within(view, groups, _MOST_ROWS)
-    sizes, rows = dict(zip(groups.names, groups.rows, strict=True)), []
+    """Tabulate the primary metric, with a row for each group and a column for each of the best models."""
+    models = view.ranked[:_MOST_MODELS]
+    names, groups_remark = groups_within(view, groups, _MOST_ROWS)
+    sizes = dict(zip(groups.names, groups.rows, strict=True))
+    rows = []
     for name in names:
         estimates = [view.estimates.in_group(model, *view.primary, groups.by, name) for model in models]
         rows.append([view.name_cell(name), Cell(numbers.amount(sizes[name])), *map(view.cell, estimates)])
     head = [view.short(groups.by), view.say("table.rows"), *map(view.short, models)]
-    remark = view.say.join(remark, view.say.showing("table.best_models", len(models), len(view.ranked)))
-    return Table(head, rows, remark=remark)
+    models_remark = view.say.showing("table.best_models", len(models), len(view.ranked))
+    return Table(head, rows, remark=view.say.join(groups_remark, models_remark))
 
 
 def requested_tables(view: View) -> Iterator[tuple[str, Table]]:
     """Yield, with its title, a table for the targets and the costs, and for each column of slices or data sets."""
     if table := _operating_points(view):
         yield view.say("threshold.points"), table
-    for groups in view.results.groups:
-        if groups.kind in ("slice", "dataset", "time"):
-            title = view.say("groups.metric_by", metric=view.heading(*view.primary), column=view.quote(groups.by))
-            yield title, _by_group(view, groups)
-            if gaps := gap_table(view, groups, view.ranked[:_MOST_MODELS]):
-                yield view.say("groups.gaps"), gaps
+    for groups in view.study.groupings:
+        if not (groups.are_subgroups or groups is view.study.datasets):
+            continue
+        title = view.say("groups.metric_by", metric=view.heading(*view.primary), column=view.quote(groups.by))
+        yield title, _by_group(view, groups)
+        if gaps := gap_table(view, groups, view.ranked[:_MOST_MODELS]):
+            yield view.say("groups.gaps"), gaps
+
+
+def remarks_on(view: View, table: Table) -> str:
+    """Join what is said under a table: its caption, what was left out, and why cells have no number."""
+    reasons = [f"{numbers.DASH} {reason}" for reason in table.reasons]
+    return view.say.join(table.caption, table.remark, *reasons)
