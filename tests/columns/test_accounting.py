@@ -48,7 +48,8 @@ def test_stacked_models(rows, ids, interleaved, write, metrics):
 
 def test_stacking_by_two_columns_by_seeds_and_not_at_all(write, metrics):
     columns = {"id": np.tile(np.arange(90), 4), "gold": np.tile(TRUTH, 4), "pred": [*WEAK, *STRONG, *STRONG, *WEAK]}
-    outer, inner = np.repeat(["a", "b"], 180), np.tile(np.repeat([0, 5], 90), 2)
+    outer = np.repeat(["a", "b"], 180)
+    inner = np.tile(np.repeat([0, 5], 90), 2)
     for first in ("model", "llm"):
         content = metrics(write(columns | {first: outer, "shots": inner}))
         assert content["models"] == ["a/0", "a/5", "b/0", "b/5"]
@@ -132,7 +133,8 @@ NAMES = [
 def test_no_added_or_renamed_column_changes_a_number_unseen(seed, write, run, metrics):
     random = np.random.default_rng(seed)
     columns, renamed = layouts(seed // 6)[seed % 6]
-    rows, before = len(columns[renamed]), metrics(write(columns))
+    rows = len(columns[renamed])
+    before = metrics(write(columns))
     name = str(random.choice([name for name in NAMES if name not in columns]))
     noise = [random.random(rows), random.integers(0, 2, rows), random.integers(0, 70, rows), random.choice(TREES, rows)]
     for changed in (
@@ -149,8 +151,5 @@ def test_no_added_or_renamed_column_changes_a_number_unseen(seed, write, run, me
             # The column took a role, which is said; or a model was lost, which is warned of.
             roles = after["provenance"]["sources"][0]["roles"]
             assert any(name in each for each in roles.values()) or "other_output" in assumed(after)
-            assert len(after["models"]) >= len(before["models"]) or assumed(after) & {
-                "other_output",
-                "stacked_seed",
-                "seeds",
-            }
+            explains_loss = assumed(after) & {"other_output", "stacked_seed", "seeds"}
+            assert len(after["models"]) >= len(before["models"]) or explains_loss

@@ -1,27 +1,15 @@
-"""What tools write, read with no options; and where two readings are plausible, a refusal that names the option."""
+"""What tools write, read with no options."""
 
 import json
 import shlex
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import polars as pl
 import pytest
-from helpers import assumed, binary, codes, multiclass, multilabel, numbers, scores_for, value
+from column_data import ANIMAL, FEATURE, HAT, OTHER, ROWS, TOP, YES, K, P, S, Y, by_class, saved
+from helpers import assumed, codes, multilabel, numbers, value
 from sklearn import metrics as sk
-
-Y, P = binary(0, rows=120)
-HAT = (P >= 0.5).astype(int)
-YES, ANIMAL = np.array(["no", "yes"]), np.array(["dog", "cat", "bird"])
-FEATURE, ROWS = np.random.default_rng(1).random(120), np.arange(120)
-K, S = multiclass(0, rows=120, classes=3)
-TOP = S.argmax(axis=1)
-
-
-def by_class(pattern, names=ANIMAL, scores=S):
-    return {pattern.format(name): column for name, column in zip(names, scores.T, strict=True)}
-
 
 BINARY = {
     "float truth": {"y_true": Y.astype(float), "y_pred": HAT, "y_pred_proba": P},
@@ -112,11 +100,6 @@ MULTICLASS = {
 }
 
 
-def saved(columns, name="data.csv"):
-    pd.DataFrame(columns).to_csv(name, index=False)
-    return name
-
-
 def pinned(run, *arguments):
     return shlex.split(run("inspect", *arguments).out.splitlines()[-1])[2:]
 
@@ -155,17 +138,15 @@ def test_a_zero_shot_pipeline(write, metrics):
         {"sequence": "text", "truth": str(ANIMAL[k]), "labels": ANIMAL[order].tolist(), "scores": row[order].tolist()}
         for k, row, order in zip(K, S, orders, strict=True)
     ]
-    assert value(metrics(write("\n".join(map(json.dumps, lines)), "out.jsonl")), "log_loss") == pytest.approx(
-        sk.log_loss(K, S)
-    )
+    content = metrics(write("\n".join(map(json.dumps, lines)), "out.jsonl"))
+    assert value(content, "log_loss") == pytest.approx(sk.log_loss(K, S))
 
 
 def test_wekas_distribution(write, metrics):
     labels = np.array([f"{at}:{name}" for at, name in enumerate(ANIMAL, 1)])
     rows = (f"{n},{labels[K[n]]},{labels[TOP[n]]},,*{S[n, 0]},{S[n, 1]},{S[n, 2]}\n" for n in ROWS)
-    assert value(
-        metrics(write("inst#,actual,predicted,error,distribution,,\n" + "".join(rows))), "log_loss"
-    ) == pytest.approx(sk.log_loss(K, S))
+    content = metrics(write("inst#,actual,predicted,error,distribution,,\n" + "".join(rows)))
+    assert value(content, "log_loss") == pytest.approx(sk.log_loss(K, S))
 
 
 @pytest.mark.parametrize(
@@ -178,9 +159,9 @@ def test_wekas_distribution(write, metrics):
     ],
 )
 def test_a_doubtful_reading_is_a_warning(columns, kind, metrics):
-    assert (kind, "warning") in [
-        (each["args"].get("kind"), each["level"]) for each in metrics(saved(columns))["findings"]
-    ]
+    findings = metrics(saved(columns))["findings"]
+    warnings = [finding["args"].get("kind") for finding in findings if finding["level"] == "warning"]
+    assert kind in warnings
 
 
 def test_vectors_in_other_containers(metrics):
@@ -202,9 +183,8 @@ def test_confidence_among_many_classes_gives_calibration_but_no_curves(metrics):
 def test_a_rare_class_that_the_sample_misses_keeps_its_column(metrics):
     truth = np.where(np.arange(9000) == 700, 2, np.arange(9000) % 2)
     scores = np.random.default_rng(0).dirichlet([1, 1, 1], 9000)
-    assert value(metrics(saved({"obs": ANIMAL[truth]} | by_class("{}", scores=scores))), "log_loss") == pytest.approx(
-        sk.log_loss(truth, scores)
-    )
+    content = metrics(saved({"obs": ANIMAL[truth]} | by_class("{}", scores=scores)))
+    assert value(content, "log_loss") == pytest.approx(sk.log_loss(truth, scores))
 
 
 def test_one_class_against_the_rest(metrics):
@@ -212,9 +192,6 @@ def test_one_class_against_the_rest(metrics):
     assert (value(content, "f1"), value(content, "roc_auc")) == pytest.approx(
         (sk.f1_score(K == 1, TOP == 1), sk.roc_auc_score(K == 1, S[:, 1]))
     )
-
-
-OTHER = scores_for(Y, 5, 0.7)
 
 
 @pytest.mark.parametrize(
@@ -265,186 +242,3 @@ def test_multilabel(columns, metrics, run):
 def test_names_with_commas_are_not_sets(metrics):
     names = np.array(["tench, Tinca tinca", "goldfish, Carassius auratus", "hen"])
     assert metrics(saved({"y_true": names[K], "y_pred": names[TOP]}))["task"] == "multiclass"
-
-
-MATRICES = [
-    ",a,b\na,50,7\nb,3,40\n",
-    "Prediction,a,b\na,50,3\nb,7,40\n",
-    "预测\\真实,b,a\na,3,50\nb,40,7\n",
-    ",Predicted a,Predicted b\nActual a,50,7\nActual b,3,40\n",
-    ",Actual a,Actual b\nPredicted a,50,3\nPredicted b,7,40\n",
-    "actual,a,b,Total\na,50,7,57\nb,3,40,43\nTotal,53,47,100\n",
-    '"a" "b" "class.error"\n"a" 50 7 0.12\n"b" 3 40 0.07\n',
-    "y_true,a,b\ny_pred,,\na,50,3\nb,7,40\n",
-    ",Actual,\n,a,b\na,50,3\nb,7,40\n",
-    "a,b\n50,7\n3,40\n",
-    "0,1\n50,7\n3,40\n",
-    "[[50  7]\n [ 3 40]]",
-    "label_prediction,0,1\n0,50,7\n1,3,40\n",
-    "glm.pred,a,b\na,50,3\nb,7,40\n",
-    "label,prediction,count(1)\n0,0,50\n0,1,7\n1,0,3\n1,1,40\n",
-    "fold,TP,FP,FN,TN\n1,20,3,1,25\n2,20,4,2,25\nTotal,40,7,3,50\n",
-    "50 7\n3 40\n",
-    "[[50, 7], [3, 40]]",
-    ",0,1\n0,50,7\n1,3,40\n",
-    "Prediction,Truth,n\na,a,50\nb,a,7\na,b,3\nb,b,40\n",
-    "TP,FP,FN,TN\n40,7,3,50\n",
-]
-
-
-@pytest.mark.parametrize("text", MATRICES)
-def test_forms_of_counts(text, write, metrics):
-    assert metrics(write(text))["matrices"][0]["cells"] == [[0, 0, 50], [0, 1, 7], [1, 0, 3], [1, 1, 40]]
-
-
-def test_a_crosstab_that_lacks_a_column_and_has_thousands(write, metrics):
-    content = metrics(write('truth,a,b\na,"1,000",7\nb,,40\nc,2,1\n'))
-    assert (content["rows"], value(content, "precision", label="c")) == (1050, None)
-
-
-def test_a_count_column_that_is_not_used_is_flagged(metrics):
-    content = metrics(saved({"y_true": Y, "y_pred": HAT, "n": ROWS % 4}))
-    assert (content["rows"], "ignored" in assumed(content)) == (120, True)
-
-
-@pytest.mark.parametrize(
-    ("truth", "pred"),
-    [
-        ({"PassengerId": ROWS, "Survived": Y}, {"PassengerId": ROWS[::-1], "Survived": P[::-1]}),
-        ({"image_id": ROWS.astype(float), "label": Y, "site": "x"}, {"image_id": ROWS[::-1], "label": HAT[::-1]}),
-        ({"label": Y}, {"id": ROWS, "y_prob": P}),
-    ],
-)
-def test_truth_in_its_own_file(truth, pred, metrics):
-    assert value(metrics(saved(pred), "--truth-file", saved(truth, "truth.csv")), "f1") == pytest.approx(
-        sk.f1_score(Y, HAT)
-    )
-
-
-@pytest.mark.parametrize(
-    ("truth", "pred", "words"),
-    [
-        ({"id": ROWS, "y": Y}, {"id": ROWS[1:], "y": HAT[1:]}, "no row for the id '0'"),
-        ({"id": ROWS, "y": Y}, {"id": ROWS + 1, "y": HAT}, "no id '120'"),
-        ({"id": ROWS // 2, "y": Y}, {"id": ROWS, "y": HAT}, "twice"),
-        ({"y": Y}, {"y": HAT[1:]}, "119 rows"),
-        ({"user_id": ROWS, "y": Y}, {"id": ROWS, "y": HAT}, "--id"),
-        (
-            {"file": [f"{n}.png" for n in ROWS], "y": Y},
-            {"file": [f"{n}.png" for n in ROWS[::-1]], "y": HAT},
-            "--id 'file'",
-        ),
-    ],
-)
-def test_a_join_that_is_not_certain(truth, pred, words, refusal):
-    assert words in refusal(saved(pred), "--truth-file", saved(truth, "truth.csv"))
-
-
-@pytest.mark.parametrize(
-    ("columns", "words"),
-    [
-        ({"y_true": ANIMAL[Y], "y_score": P}, "--positive"),
-        ({"y_true": ANIMAL[K], "probs": list(map(str, S.tolist()))}, "--names"),
-        ({"y_true": ANIMAL[K], "y_pred": ANIMAL[TOP]} | by_class("prob_{}", range(3)), "--names"),
-        ({"y_true": YES[Y], "y_pred": [f"LABEL_{n}" for n in HAT]}, "--names"),
-        ({"y_true": Y, "prob_negative": 1 - P}, "--score-of"),
-        ({"y_true": Y, "score": FEATURE, "probability": P}, "--score"),
-        ({"y_true": Y, "score_cat": 3 - P, "score_dog": P}, "--class-scores"),
-        ({"y_true": Y, "height": FEATURE, "width": P}, "--score 'height'"),
-        ({"male": ROWS % 2, "survived": Y, "prediction": HAT}, "--truth"),
-        ({"y_true": K, "y_score": P}, "--task binary"),
-        ({"label": Y, "output": HAT, "confidence": np.maximum(P, 1 - P)}, "--truth and --pred"),
-        ({"y_true": Y, "pred_0": P, "pred_1": OTHER}, "models or classes"),
-        ({"y_true": Y + 1, "y_pred": HAT}, "two codings"),
-        ({"id": [*ROWS, "Total"], "y_true": [*Y, 36], "y_pred": [*HAT, 40]}, "line 122"),
-        ({"truth": [0, 0, 1, 1], "pred": [0, 1, 0, 1], "size": [50, 7, 3, 40]}, "--count 'size'"),
-        ({"": ["svm", "forest"], "TP": 1, "FP": 2, "FN": 3, "TN": 4}, "--model, --fold or --dataset"),
-        ({"class": ["a", "b"], "TP": 1, "FP": 2, "FN": 3, "TN": 4}, "against the rest"),
-        ({"y_true": FEATURE, "y_pred": P}, "regression"),
-        ({"y_true": [f"u{n}" for n in ROWS], "y_pred": HAT}, "look like ids"),
-        ({"y_true": Y, "y_pred": HAT, "price": FEATURE, "model": ["Polo"] * 50 + ["Golf"] * 70}, "--model ''"),
-        ({"site": ["x", "x", "y"], "truth": [0, 1, 1], "pred": [0, 1, 1], "count": [5, 6, 7]}, "--count"),
-        ({"name": ["a", "b"], "TP": 1, "FP": 2, "FN": 3, "TN": 4}, "--model, --fold or --dataset"),
-        ({"": ["a", "b"], "a": [0.9, 0.2], "b": [0.1, 0.8]}, "not a count"),
-        ({"": ["a", "b"], "a": [5, 2], "b": [1, 8], "All": [6, 11]}, "line 3, column 'All'"),
-        ({"": ["a", "b"], "a": [5, "n/a"], "b": [1, 8]}, "'n/a' is not a count"),
-        ({"y_true": Y, "y_score": [*P[:-1], np.inf]}, "line 121"),
-        ({"y_true": [*Y[:-1], "NA"], "y_pred": [*HAT[:-1], "NA"]}, "--drop-missing"),
-        ({"obs": YES[Y], "pred": YES[HAT], "rowIndex": ROWS // 2, "k": ROWS % 7, "Resample": ROWS // 60}, "--model"),
-    ],
-)
-def test_two_readings_are_refused(columns, words, refusal):
-    assert words in refusal(saved(columns))
-
-
-@pytest.mark.parametrize(("option", "amount"), [("--weight", -1), ("--count", -1), ("--count", 0.5)])
-def test_bad_amounts(option, amount, refusal):
-    assert "line 121, column 'w'" in refusal(
-        saved({"y_true": Y, "y_pred": HAT, "w": [1] * 119 + [amount]}), option, "w"
-    )
-
-
-def test_missing_cells_are_dropped_on_request_and_counted(metrics):
-    content = metrics(
-        saved({"y_true": ["-", *Y[1:]], "y_score": [*P[:-2], -999, np.nan]}),
-        "--drop-missing",
-        "--missing",
-        "-",
-        "--missing",
-        "-999",
-    )
-    assert value(content, "roc_auc") == pytest.approx(sk.roc_auc_score(Y[1:-2], P[1:-2]))
-    assert next(each["args"]["count"] for each in content["findings"] if each["code"] == "rows_dropped") == 3
-
-
-@pytest.mark.parametrize(
-    ("labels", "classes"),
-    [
-        (["10", "2", "1.0"], ["1", "2", "10"]),
-        (["01", "1", "001"], ["001", "01", "1"]),
-        (["a", "A", "NA"], ["A", "a", "NA"]),
-        (["é", "e\u0301", "e"], ["e", "é"]),
-    ],
-)
-def test_which_labels_are_one_class(labels, classes, metrics):
-    assert metrics(saved({"y_true": np.array(labels)[K], "y_pred": np.array(labels)[TOP]}))["classes"] == classes
-
-
-@pytest.mark.parametrize(
-    "names",
-    ["dog\ncat\nbird\n", "from,to\n0,dog\n1,cat\n2,bird\n", '{"id2label": {"0": "dog", "1": "cat", "2": "bird"}}'],
-)
-def test_names(names, write, metrics):
-    content = metrics(
-        saved({"y_true": ANIMAL[K], "y_pred": [f"LABEL_{n}" for n in TOP], "probs": list(map(str, S.tolist()))}),
-        "--names",
-        write(names, "names.txt"),
-    )
-    assert (value(content, "tp", label="cat"), value(content, "log_loss")) == pytest.approx(
-        (np.sum((K == 1) & (TOP == 1)), sk.log_loss(K, S))
-    )
-
-
-def test_numeric_slices_are_cut_at_quartiles(metrics):
-    (groups,) = metrics(saved({"y_true": Y, "y_pred": HAT, "age": [*ROWS[:-4] + 1, "", "", "", ""]}), "--slice", "age")[
-        "groups"
-    ]
-    assert dict(zip(groups["names"], groups["rows"], strict=True)) == {
-        "≤ 29": 29,
-        "(29, 58]": 29,
-        "(58, 87]": 29,
-        "> 87": 29,
-        "(blank)": 4,
-    }
-
-
-def test_a_config_file(write, metrics, refusal):
-    saved({"a": Y, "b": HAT})
-    write('[tool.reportgen]\ntruth = "b"\npred = "a"\n', "pyproject.toml")
-    assert value(metrics("data.csv"), "recall") == pytest.approx(sk.precision_score(Y, HAT))
-    write('truth = "a"\npred = ["b"]\npositive = 0\nzero-division = 0\nbeta = 3\npdf = true\n', "reportgen.toml")
-    assert value(metrics("data.csv"), "f3") == pytest.approx(sk.fbeta_score(Y, HAT, beta=3, pos_label=0))
-    assert metrics("data.csv", "--positive", "1")["positive"] == "1"
-    assert "Did you mean 'truth'" in refusal("data.csv", "--config", write('trth = "a"', "other.toml"))
-    Path("reportgen.toml").write_text('confidence = "high"', encoding="utf-8")
-    assert "reportgen.toml: confidence" in refusal("data.csv")

@@ -1,0 +1,38 @@
+"""The truth in a file of its own."""
+
+import pytest
+from column_data import HAT, ROWS, P, Y, saved
+from helpers import value
+from sklearn import metrics as sk
+
+
+@pytest.mark.parametrize(
+    ("truth", "pred"),
+    [
+        ({"PassengerId": ROWS, "Survived": Y}, {"PassengerId": ROWS[::-1], "Survived": P[::-1]}),
+        ({"image_id": ROWS.astype(float), "label": Y, "site": "x"}, {"image_id": ROWS[::-1], "label": HAT[::-1]}),
+        ({"label": Y}, {"id": ROWS, "y_prob": P}),
+    ],
+)
+def test_truth_in_its_own_file(truth, pred, metrics):
+    content = metrics(saved(pred), "--truth-file", saved(truth, "truth.csv"))
+    assert value(content, "f1") == pytest.approx(sk.f1_score(Y, HAT))
+
+
+@pytest.mark.parametrize(
+    ("truth", "pred", "words"),
+    [
+        ({"id": ROWS, "y": Y}, {"id": ROWS[1:], "y": HAT[1:]}, "no row for the id '0'"),
+        ({"id": ROWS, "y": Y}, {"id": ROWS + 1, "y": HAT}, "no id '120'"),
+        ({"id": ROWS // 2, "y": Y}, {"id": ROWS, "y": HAT}, "twice"),
+        ({"y": Y}, {"y": HAT[1:]}, "119 rows"),
+        ({"user_id": ROWS, "y": Y}, {"id": ROWS, "y": HAT}, "--id"),
+        (
+            {"file": [f"{n}.png" for n in ROWS], "y": Y},
+            {"file": [f"{n}.png" for n in ROWS[::-1]], "y": HAT},
+            "--id 'file'",
+        ),
+    ],
+)
+def test_a_join_that_is_not_certain(truth, pred, words, refusal):
+    assert words in refusal(saved(pred), "--truth-file", saved(truth, "truth.csv"))
