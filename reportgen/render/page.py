@@ -20,6 +20,7 @@ from reportgen.results.records import Results
 
 # The files of `templates/scripts`. They share one scope, and run in this order.
 _SCRIPTS = (
+    "numbers",
     "format",
     "state",
     "charts",

@@ -1,4 +1,4 @@
-"""Numbers as a reader sees them. `templates/scripts/format.js` does the same on the page, and is tested against this.
+"""Numbers as a reader sees them. `templates/scripts/numbers.js` does the same on the page.
 
 A half is rounded away from zero, as by hand. Whether a float is a half is decided from its shortest decimal form, so
 0.1235 gives 0.124 although its binary value is a little lower. Rounding never makes a value look perfect, or look
@@ -13,6 +13,7 @@ _MOST_INTERVAL_DIGITS = 8
 _MOST_P_VALUE_DIGITS = 9
 _MOST_DIFFERENCE_DIGITS = 12
 _NO_DIFFERENCE = 1e-12
+_FLOAT_ERROR = 1e-15  # relative: more than a few roundings of a float add up to
 _SMALL_P_VALUE = 0.001
 _HALF_AWAY_FROM_ZERO = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)
 
@@ -27,7 +28,8 @@ def _true_minus(text: str) -> str:
 
 def fixed(value: float, digits: int) -> str:
     """Format a value to so many decimals, like `:.Nf`."""
-    may_be_half = f"{value:.{digits + 1}f}".endswith("5")
+    in_last_places = abs(value) * 10.0**digits
+    may_be_half = abs(in_last_places % 1 - 0.5) <= in_last_places * _FLOAT_ERROR
     if not may_be_half:  # Python's own rounding is right then, and quicker.
         return f"{value:.{digits}f}"
     last_place = Decimal(1).scaleb(-digits)

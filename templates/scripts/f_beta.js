@@ -12,7 +12,7 @@ function macroF(counts) {
 
 function showF() {
   const listed = (value) => series(facts.counts.filter(({ m }) => !hiddenModels().includes(m)).map((counts) => (
-    facts.counts.length > 1 ? `${payload.styles[counts.m].name} ${decimal(value(counts))}` : decimal(value(counts))
+    facts.counts.length > 1 ? `${payload.styles[counts.m].name} ${rate(value(counts))}` : rate(value(counts))
   ))) ?? "–";
   const beta = exact(chosenBeta());
   const ofClass = facts.classes && { label: quoted(className(chosenClass())), of_class: listed((counts) => fOfClass(counts, chosenClass())) };

@@ -1,65 +1,68 @@
-// Numbers and sentences, as `render/numbers.py` and `render/language.py` make them.
+// The report's data, and its sentences and values as `reportgen/render/wording/language.py` and `view.py` make them.
 
 const payload = JSON.parse(document.getElementById("payload").textContent);
 const { facts } = payload;
 const specs = sharedSpecs ?? payload.specs;
+const reportDigits = facts.digits ?? 3;
+
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
-const trueMinus = (text) => text.replace(/^-/, "−");
+const clamped = (value, least, most) => Math.min(most, Math.max(least, value));
 
 // Chinese sentences leave a space around each value, which is right only if the value is Latin.
-const isWide = (char) => document.documentElement.lang.startsWith("zh") && /[\u3000-\u9fff\uff00-\uffef“”]/.test(char);
+function isWide(char) {
+  return document.documentElement.lang.startsWith("zh") && /[\u3000-\u9fff\uff00-\uffef“”]/.test(char);
+}
 
+// Fills in one of the report's sentences.
 function say(key, values = {}) {
-  return payload.sentences[key].replace(/( ?){(\w+)}( ?)/g, (_, before, name, after) => {
+  return payload.sentences[key].replace(/( ?){(\w+)}( ?)/g, (_, spaceBefore, name, spaceAfter) => {
     const text = String(values[name]);
-    return (isWide(text[0]) ? "" : before) + text + (isWide(text.at(-1)) ? "" : after);
+    const before = isWide(text[0]) ? "" : spaceBefore;
+    const after = isWide(text.at(-1)) ? "" : spaceAfter;
+    return before + text + after;
   });
 }
 
+// Joins sentences, and skips empty ones.
+const sentences = (...texts) => texts.filter(Boolean).join(say("join.sentences"));
+
+// Joins items as "a, b and c". `count` is how many there are in all, if these are only the first.
 function series(items, count = items.length) {
   const comma = say("join.comma");
-  if (count > items.length) return say("join.more", { items: items.join(comma), count: count - items.length });
-  return items.length > 1 ? say("join.last", { items: items.slice(0, -1).join(comma), last: items.at(-1) }) : items[0];
+  if (count > items.length) return say("join.more", { items: items.join(comma), count: amount(count - items.length) });
+  if (items.length <= 1) return items[0];
+  return say("join.last", { items: items.slice(0, -1).join(comma), last: items.at(-1) });
 }
 
-// Rounding never makes a value look perfect, or look like nothing.
-function decimal(value, digits = facts.digits ?? 3) {
-  if (!Number.isFinite(value)) return "–";
-  const text = value.toFixed(digits);
-  const step = 10 ** -digits;
-  if (Number(text) === 1 && value < 1) return `>${(1 - step).toFixed(digits)}`;
-  return Number(text) === 0 && value > 0 ? `<${step.toFixed(digits)}` : trueMinus(text);
+const className = (index) => facts.short[index] ?? facts.classes[index];
+const quoted = (name) => say("join.quoted", { name });
+const rate = (value) => decimal(value, reportDigits);
+
+// Three significant digits and no exponent, for values of any size. One just under 1 must not look like 1.
+function threeDigits(value) {
+  if (value > 0.9 && value < 1) return rate(value);
+  return trueMinus(String(roundedToSignificant(value, 3)));
 }
 
-function percent(share, digits = 1) {
-  const text = (100 * share).toFixed(digits);
-  const step = 10 ** -digits;
-  if (Number(text) === 100 && share < 1) return `>${(100 - step).toFixed(digits)}%`;
-  return Number(text) === 0 && share > 0 ? `<${step.toFixed(digits)}%` : `${text}%`;
-}
-
-function amount(value) {
-  return value.toLocaleString("en", value >= 10 ? { maximumFractionDigits: 1 } : { maximumSignificantDigits: 3 });
-}
-
-const exact = (value) => trueMinus(String(value));
-
+// The formats that a chart's tooltip can name. See `Tip` in `reportgen/render/charts/parts.py`.
 const formats = {
   exact,
   percent,
+  rate,
   count: amount,
-  rate: decimal,
   text: String,
-  value: (value) => decimal(value, (facts.digits ?? 3) + 1),
-  small: (value) => (value > 0.9 && value < 1 ? decimal(value) : exact(Number(value.toPrecision(3)))),
+  value: (value) => decimal(value, reportDigits + 1),
+  small: threeDigits,
 };
 
-// A typed number, or NaN. A decimal comma will do.
+// Reads a number that the reader typed, or gives NaN. A decimal comma will do.
 function typed(text) {
-  const plain = (text ?? "").normalize("NFKC").trim().replace("−", "-").replace(/^(-?0?),|^(-?\d+),(?=\d{1,2}$)/, "$1$2.");
-  return plain === "" || !Number.isFinite(Number(plain)) ? NaN : Number(plain);
+  const plain = (text ?? "")
+    .normalize("NFKC")
+    .trim()
+    .replaceAll("−", "-")
+    .replace(/^(-?0?),|^(-?\d+),(?=\d{1,2}$)/, "$1$2.");
+  const value = Number(plain);
+  return plain !== "" && Number.isFinite(value) ? value : NaN;
 }
-
-const className = (at) => facts.short[at] ?? facts.classes[at];
-const quoted = (name) => say("join.quoted", { name });

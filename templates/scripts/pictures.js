@@ -58,8 +58,6 @@ function framed(drawing, title, legend, key) {
   return { blob: new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" }), width, height };
 }
 
-const sentences = (...texts) => texts.filter(Boolean).join(say("join.sentences"));
-
 async function chartPicture(chart) {
   await draw(chart);
   if (!chart.view) return null;

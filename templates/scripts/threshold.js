@@ -66,7 +66,7 @@ function readingsOf(model, point) {
   const counts = { tp, fp, fn: Math.max(0, P - tp), tn: Math.max(0, N - fp), cost: costOf(model, point) };
   const rates = { precision: tp / (tp + fp), recall: tp / P, fpr: fp / N, f: fScore(tp, fp, P, chosenBeta()) };
   const texts = (values, format) => Object.entries(values).map(([name, value]) => [name, format(value)]);
-  return Object.fromEntries([...texts(counts, amount), ...texts(rates, (rate) => decimal(rate))]);
+  return Object.fromEntries([...texts(counts, amount), ...texts(rates, rate)]);
 }
 
 // The highest threshold of the best merit. Flagging nothing has no threshold.
@@ -114,7 +114,7 @@ function showBest() {
     const cheapest = bestOf(model, ({ tp, fp }) => -(falseAlarm * fp + miss * Math.max(0, model.P - tp)));
     const best = bestOf(model, ({ tp, fp }) => fScore(tp, fp, model.P, beta));
     const button = ({ t }) => thresholdButton(t === null ? t : shownThreshold(t));
-    const contents = [amount(Math.abs(cheapest.merit)), button(cheapest), decimal(best.merit), button(best)];
+    const contents = [amount(Math.abs(cheapest.merit)), button(cheapest), rate(best.merit), button(best)];
     all("td", row).forEach((cell, at) => cell.replaceChildren(contents[at]));
   });
 }

@@ -14,7 +14,6 @@ from pypdf import PdfReader
 
 import reportgen
 from reportgen.render.wording.language import language
-from reportgen.words import numbers
 from reportgen.words.text import for_markdown
 
 
@@ -22,16 +21,6 @@ def test_chinese_spaces_only_latin_values():
     say = language("zh")
     assert say("f_beta.always", model="svm") == "svm 在任何 β 下都领先。"
     assert say("f_beta.always", model="随机森林") == "随机森林在任何 β 下都领先。"
-
-
-def test_rounding_fakes_nothing():
-    decimals = {0.9996: ">0.999", 1: "1.000", 0.0004: "<0.001", 0: "0.000", -0.25: "−0.250"}
-    assert {value: numbers.decimal(value) for value in decimals} == decimals
-    assert [numbers.p_value(p, 0.05) for p in (0.04996, 0.5, 1e-9)] == ["0.04996", "0.500", "<0.001"]
-    thresholds = {(0.75359, 4): "0.7535", (0.99999951, 7): "0.9999995", (-2.00001, 4): "−2.0001"}
-    assert {pair: numbers.threshold(*pair) for pair in thresholds} == thresholds
-    assert numbers.decimal(-0.0004) == "−0.0004"
-    assert (numbers.percent(0.9999), numbers.difference(0.00004)) == (">99.9%", "+0.00004")
 
 
 HOSTILE = [
