@@ -1,62 +1,97 @@
 // Draws each chart when it is scrolled to, and again when a choice changes it.
+// A chart is { element, figure, variant, view, ... }: see `Figure` in `reportgen/render/charts/figure.py`. Its `view`
+// is Vega's, once it is drawn.
 
+const WIDEST_PHONE = 520;
+const RESIZE_PAUSE_MS = 150;
 const charts = [];
-
-function variantOf({ kind, follows, variant, data }) {
-  const has = (choice) => Object.values(data)[0].replace("{}", choice) in payload.data;
-  if (follows === "class" && facts.classes) {
-    return state.get("average") === "micro" && isCurve(kind) && has("micro") ? "micro" : String(chosenClass());
-  }
-  return follows && state.has(follows) && has(state.get(follows)) ? state.get(follows) : variant;
-}
 
 const isCurve = (kind) => kind === "pr" || kind === "roc";
 const isLogarithmic = (chart) => chart.figure.kind === "roc" && state.has("log");
 
+// The class, model or metric that a figure shows under the reader's choices.
+function variantOf({ kind, follows, variant, data }) {
+  const [mainKey] = Object.values(data);
+  const hasData = (choice) => mainKey.replace("{}", choice) in payload.data;
+  if (follows === "class" && facts.classes) {
+    const showsMicro = state.get("average") === "micro" && isCurve(kind) && hasData("micro");
+    return showsMicro ? "micro" : String(chosenClass());
+  }
+  if (follows && state.has(follows) && hasData(state.get(follows))) return state.get(follows);
+  return variant;
+}
+
+// The rows of one of a chart's data sets, each with its model's style.
 function rowsOf(chart, name) {
-  const rows = payload.data[chart.figure.data[name].replace("{}", chart.variant)] ?? [];
+  const key = chart.figure.data[name].replace("{}", chart.variant);
+  const rows = payload.data[key] ?? [];
   return rows.map((row) => ({ ...payload.styles[row.m], ...row }));
 }
 
+// What is said of the variant on show; null if the page does not have that variant.
 function wordsOf({ figure, variant }) {
-  const [title, caption, entries] = payload.words[`${figure.kind}:${variant}`] ?? (figure.variant === variant ? figure.words : []);
+  const ownWords = figure.variant === variant ? figure.words : [];
+  const [title, caption, entries] = payload.words[`${figure.kind}:${variant}`] ?? ownWords;
   return title ? { title, caption, entries } : null;
 }
 
-// On a phone, labels get about a third of the chart. They are cut by characters, so no emoji is split.
-function fitted(names, width) {
-  const cut = names.map((name) => {
-    const chars = [...name];
-    const most = Math.floor(width / (/[^\x00-\u2fff]/.test(name) ? 30 : 17));
-    return width > 520 || chars.length <= most ? name : [...chars.slice(0, most >> 1), "…", ...chars.slice(-(most >> 1))].join("");
-  });
+// Cuts a label in the middle, to about a third of the chart. It is cut by characters, so no emoji is split.
+function cutToFit(name, chartWidth) {
+  const characters = [...name];
+  const hasWideCharacters = /[^\x00-\u2fff]/.test(name);
+  const most = Math.floor(chartWidth / (hasWideCharacters ? 30 : 17));
+  if (characters.length <= most) return name;
+  const half = Math.floor(most / 2);
+  return [...characters.slice(0, half), "…", ...characters.slice(-half)].join("");
+}
+
+// On a phone, labels are cut, unless two would then look alike.
+function fittedNames(names, chartWidth) {
+  if (chartWidth > WIDEST_PHONE) return names;
+  const cut = names.map((name) => cutToFit(name, chartWidth));
   return new Set(cut).size === new Set(names).size ? cut : names;
 }
 
+// The values of `_PARAMETERS` in `reportgen/render/charts/kinds.py`.
 function parametersOf(chart) {
-  const settings = { names: fitted(chart.figure.names, chart.width), hidden: hiddenModels(), showsBands: state.has("bands") };
-  return isCurve(chart.figure.kind) ? { ...settings, ...rangesOf(chart) } : settings;
+  const parameters = {
+    names: fittedNames(chart.figure.names, chart.width),
+    hidden: hiddenModels(),
+    showsBands: state.has("bands"),
+  };
+  return isCurve(chart.figure.kind) ? { ...parameters, ...rangesOf(chart) } : parameters;
+}
+
+// Fills a chart's skeleton with its size, its data and its parameters.
+function specificationOf(chart) {
+  const { element, figure } = chart;
+  const spec = structuredClone(specs[isLogarithmic(chart) ? "roc_log" : figure.kind]);
+  spec.width = chart.width;
+  spec.height = figure.height;
+  spec.config.font = getComputedStyle(element).fontFamily;
+  spec.datasets ??= {};
+  for (const name of Object.keys(figure.data)) spec.datasets[name] = rowsOf(chart, name);
+  const parameters = parametersOf(chart);
+  for (const parameter of spec.params) parameter.value = parameters[parameter.name] ?? parameter.value;
+  return spec;
 }
 
 async function drawNow(chart) {
-  const { element, figure } = chart;
+  const { element, variant } = chart;
   const plot = element.querySelector(".plot");
   chart.view?.finalize();
   chart.view = null;
   stopReading(chart);
-  if (!wordsOf(chart) || !element.clientWidth) return plot.replaceChildren();
-  const spec = structuredClone(specs[isLogarithmic(chart) ? "roc_log" : figure.kind]);
-  const datasets = Object.fromEntries(Object.keys(figure.data).map((name) => [name, rowsOf(chart, name)]));
-  const { variant } = chart;
+  if (!wordsOf(chart) || !element.clientWidth) {
+    plot.replaceChildren();
+    return;
+  }
   chart.width = element.clientWidth;
-  Object.assign(spec, { width: chart.width, height: figure.height, datasets: { ...spec.datasets, ...datasets } });
-  spec.config.font = getComputedStyle(element).fontFamily;
-  const parameters = parametersOf(chart);
-  spec.params.forEach((param) => (param.value = parameters[param.name] ?? param.value));
   // With `ast`, Vega interprets its expressions, which the page's policy would not let it compile.
   const options = { ast: true, actions: false, tooltip: false, hover: false, defaultStyle: false, renderer: "svg" };
-  chart.view = (await window.vegaEmbed(plot, spec, options)).view;
-  ["role", "aria-label", "aria-roledescription"].forEach((name) => plot.removeAttribute(name));
+  const embedded = await window.vegaEmbed(plot, specificationOf(chart), options);
+  chart.view = embedded.view;
+  for (const name of ["role", "aria-label", "aria-roledescription"]) plot.removeAttribute(name);
   element.dataset.drawn = variant;
 }
 
@@ -67,48 +102,70 @@ function queue(chart, step) {
 }
 
 function draw(chart) {
-  chart.wanted = true;
+  chart.isWanted = true;
   return queue(chart, () => drawNow(chart));
 }
 
 // Changes a chart that is already drawn, which is many times quicker than drawing it anew.
 function adjust(chart, change) {
-  return queue(chart, () => chart.view && change(chart.view).runAsync());
+  return queue(chart, async () => {
+    if (!chart.view) return;
+    change(chart.view);
+    await chart.view.runAsync();
+  });
 }
 
+// Brings a chart's words, and its drawing if it has one, up to date with the reader's choices.
 function showVariant(chart) {
   const variant = variantOf(chart.figure);
-  const look = `${variant} ${isLogarithmic(chart)} ${chart.figure.has_legend && hiddenModels()}`;
-  if (look === chart.look) return;
-  Object.assign(chart, { variant, look });
+  const hidden = chart.figure.has_legend ? hiddenModels() : [];
+  const appearance = `${variant} ${isLogarithmic(chart)} ${hidden}`;
+  if (appearance === chart.appearance) return;
+  chart.variant = variant;
+  chart.appearance = appearance;
+
+  const words = wordsOf(chart) ?? { title: quoted(className(variant)), caption: say("script.no_curves") };
   const figure = chart.element.closest("figure");
-  const { title, caption } = wordsOf(chart) ?? { title: quoted(className(variant)), caption: say("script.no_curves") };
-  figure.querySelector(".figure-title").textContent = title;
-  figure.querySelector(".shows").textContent = caption;
-  chart.element.setAttribute("aria-label", title);
-  if (chart.wanted) draw(chart);
+  figure.querySelector(".figure-title").textContent = words.title;
+  figure.querySelector(".shows").textContent = words.caption;
+  chart.element.setAttribute("aria-label", words.title);
+  if (chart.isWanted) draw(chart);
+}
+
+// Shows or hides the model of a legend's button. The last one on show stays.
+function toggleModel(button) {
+  const model = Number(button.dataset.model);
+  if (isHidden(model)) {
+    const stillHidden = hiddenModels().filter((other) => other !== model);
+    choose({ hide: stillHidden.join() }, button);
+    return;
+  }
+  const isLastShown = all('[aria-pressed="true"]', button.parentElement).length === 1;
+  if (!isLastShown) choose({ hide: [...hiddenModels(), model].join() }, button);
 }
 
 function startLegends() {
   for (const button of all(".legend button")) {
-    const model = Number(button.dataset.model);
-    button.addEventListener("click", () => {
-      const others = hiddenModels().filter((each) => each !== model);
-      const isShown = !hiddenModels().includes(model);
-      if (isShown && all('[aria-pressed="true"]', button.parentElement).length === 1) return;
-      choose({ hide: (isShown ? [...others, model] : others).join() }, button);
-    });
-    watch(["hide"], () => button.setAttribute("aria-pressed", !hiddenModels().includes(model)));
+    button.addEventListener("click", () => toggleModel(button));
+    watch(["hide"], () => button.setAttribute("aria-pressed", !isHidden(Number(button.dataset.model))));
+  }
+}
+
+function drawThoseInSight(entries) {
+  for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+    const chart = charts.find(({ element }) => element === target);
+    if (!chart.view) draw(chart);
+  }
+}
+
+function redrawThoseResized() {
+  for (const chart of charts) {
+    if (chart.view && chart.width !== chart.element.clientWidth) draw(chart);
   }
 }
 
 function startCharts() {
-  const nearby = new IntersectionObserver((entries) => {
-    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-      const chart = charts.find(({ element }) => element === target);
-      if (!chart.view) draw(chart);
-    }
-  }, { rootMargin: "400px" });
+  const nearby = new IntersectionObserver(drawThoseInSight, { rootMargin: "400px" });
   for (const element of all(".chart")) {
     const chart = { element, figure: payload.figures[element.dataset.figure], pending: Promise.resolve() };
     charts.push(chart);
@@ -120,7 +177,7 @@ function startCharts() {
   let timer;
   addEventListener("resize", () => {
     clearTimeout(timer);
-    timer = setTimeout(() => charts.filter((chart) => chart.view && chart.width !== chart.element.clientWidth).forEach(draw), 150);
+    timer = setTimeout(redrawThoseResized, RESIZE_PAUSE_MS);
   });
   startLegends();
 }

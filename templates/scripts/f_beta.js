@@ -1,26 +1,45 @@
 // Fβ of the predictions, at a β that the reader types.
 
-function fOfClass({ tp, fp, fn }, at) {
-  return fScore(tp[at], fp[at], tp[at] + fn[at], chosenBeta());
+function fOfClass({ tp, fp, fn }, index) {
+  const positives = tp[index] + fn[index];
+  return fScore(tp[index], fp[index], positives, chosenBeta());
 }
 
 // A class that is neither true nor predicted anywhere takes no part.
 function macroF(counts) {
-  const values = counts.tp.map((_, at) => fOfClass(counts, at)).filter((value) => !Number.isNaN(value));
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
+  const ofClasses = counts.tp.map((_, index) => fOfClass(counts, index));
+  const defined = ofClasses.filter((value) => !Number.isNaN(value));
+  return defined.reduce((sum, value) => sum + value, 0) / defined.length;
 }
 
-function showF() {
-  const listed = (value) => series(facts.counts.filter(({ m }) => !hiddenModels().includes(m)).map((counts) => (
-    facts.counts.length > 1 ? `${payload.styles[counts.m].name} ${rate(value(counts))}` : rate(value(counts))
-  ))) ?? "–";
+// Lists a value for each model on show, after its name if the report has several.
+function listForModels(valueOf) {
+  const shown = facts.counts.filter(({ m }) => !isHidden(m));
+  const items = shown.map((counts) => {
+    const value = rate(valueOf(counts));
+    return facts.counts.length > 1 ? `${payload.styles[counts.m].name} ${value}` : value;
+  });
+  return series(items) ?? DASH;
+}
+
+function describeF() {
   const beta = exact(chosenBeta());
-  const ofClass = facts.classes && { label: quoted(className(chosenClass())), of_class: listed((counts) => fOfClass(counts, chosenClass())) };
-  document.getElementById("typed-f").textContent = say(ofClass ? "script.f_macro" : "script.f", { beta, values: listed(macroF), ...ofClass });
+  const values = listForModels(macroF);
+  if (!facts.classes) return say("script.f", { beta, values });
+  const label = quoted(className(chosenClass()));
+  const ofClass = listForModels((counts) => fOfClass(counts, chosenClass()));
+  return say("script.f_macro", { beta, values, label, of_class: ofClass });
+}
+
+function showBetaInHeadings() {
+  for (const heading of all("[data-f]")) {
+    heading.textContent = heading.dataset.f.replace("β", exact(chosenBeta()));
+  }
 }
 
 function startBeta() {
-  all("input.beta").forEach((input) => bindNumber(input, "beta", chosenBeta, 1e-3));
-  watch(["beta"], () => all("[data-f]").forEach((name) => (name.textContent = name.dataset.f.replace("β", exact(chosenBeta())))));
-  if (document.getElementById("typed-f")) watch(["beta", "class", "hide"], showF);
+  for (const input of all("input.beta")) bindNumber(input, "beta", chosenBeta, LEAST_BETA);
+  watch(["beta"], showBetaInHeadings);
+  const sentence = document.getElementById("typed-f");
+  if (sentence) watch(["beta", "class", "hide"], () => (sentence.textContent = describeF()));
 }

@@ -1,84 +1,164 @@
 // Confusion matrices: counts or shares, and the chosen class. `render/sections/matrix.py` lays out the same at first.
+// A cell is { truth, predicted, count }, with classes by index. One index past the last class means no answer.
 
 const SHADES = 8;
-const NEIGHBOURS = 6;
+const NEIGHBOURS = 6; // classes that an excerpt takes in when another is chosen, that one included
 const LISTED = 5;
+const LEAST_DEEPEST_SHARE = 0.25;
 
-const largestFirst = (cells) => [...cells].sort((a, b) => b[2] - a[2]);
+const largestFirst = (cells) => [...cells].sort((a, b) => b.count - a.count);
+const isConfusion = ({ truth, predicted }) => truth !== predicted && predicted < facts.classes.length;
 
-function confusionsOf(cells, at) {
-  const texts = ["taken_for", "taken_as"].map((key, side) => {
-    const errors = largestFirst(cells.filter((cell) => cell[side] === at && cell[1 - side] !== at && cell[1] < facts.classes.length));
-    const counted = errors.slice(0, LISTED).map((cell) => say("script.counted", { name: quoted(className(cell[1 - side])), count: amount(cell[2]) }));
-    return say(`script.${errors.length ? "" : "not_"}${key}`, { label: quoted(className(at)), others: series(counted, errors.length) });
-  });
-  return texts.join(say("join.sentences"));
+// Fills in a sentence with the commonest of some confusions. `side` is the field that holds the other class.
+function describeConfusions(key, index, confusions, side) {
+  const counted = largestFirst(confusions)
+    .slice(0, LISTED)
+    .map((cell) => say("script.counted", { name: quoted(className(cell[side])), count: amount(cell.count) }));
+  return say(key, { label: quoted(className(index)), others: series(counted, confusions.length) });
+}
+
+// Says what a class is taken for, and what is taken for it.
+function confusionsOf(cells, index) {
+  const confusions = cells.filter(isConfusion);
+  const missed = confusions.filter(({ truth }) => truth === index);
+  const takenIn = confusions.filter(({ predicted }) => predicted === index);
+  return sentences(
+    describeConfusions(missed.length ? "script.taken_for" : "script.not_taken_for", index, missed, "predicted"),
+    describeConfusions(takenIn.length ? "script.taken_as" : "script.not_taken_as", index, takenIn, "truth"),
+  );
+}
+
+// A whole matrix, of which a table shows some classes.
+class Counts {
+  constructor(cells) {
+    this.size = facts.classes.length + 1;
+    this.counts = new Map();
+    this.rowTotals = new Float64Array(this.size);
+    this.columnTotals = new Float64Array(this.size);
+    for (const { truth, predicted, count } of cells) {
+      this.counts.set(truth * this.size + predicted, count);
+      this.rowTotals[truth] += count;
+      this.columnTotals[predicted] += count;
+    }
+    // The share of a row that gets the deepest shade of error.
+    this.deepestShare = LEAST_DEEPEST_SHARE;
+    for (const { truth, predicted, count } of cells) {
+      if (truth !== predicted) this.deepestShare = Math.max(this.deepestShare, count / this.rowTotals[truth]);
+    }
+  }
+
+  at(truth, predicted) {
+    return this.counts.get(truth * this.size + predicted) ?? 0;
+  }
+
+  // The style class of a cell that has rows, such as hit3 or miss8.
+  shadeAt(truth, predicted) {
+    const share = this.at(truth, predicted) / this.rowTotals[truth];
+    const isHit = truth === predicted;
+    const depth = isHit ? share : Math.sqrt(share / this.deepestShare);
+    const step = Math.max(1, Math.ceil(depth * SHADES));
+    return isHit ? `hit${step}` : `miss${step}`;
+  }
+}
+
+function squareOf(counts, truth, predicted) {
+  const count = counts.at(truth, predicted);
+  if (!count) return make("td", { className: "none" });
+  const square = make("td", { className: counts.shadeAt(truth, predicted), textContent: amount(count) });
+  square.dataset.n = count;
+  return square;
+}
+
+// Gives a row and its column the name of a class. Where rows are numbered, the columns keep their numbers.
+function nameClass(rowHead, columnHead, index) {
+  const name = facts.classes[index];
+  rowHead.firstChild.textContent = `${facts.tiny[index] ?? name} `;
+  rowHead.title = name;
+  if (!rowHead.querySelector("i")) columnHead.textContent = name;
+  rowHead.dataset.class = index;
+  columnHead.dataset.class = index;
 }
 
 // Fills an excerpt of a large matrix with other classes.
-function refill(table, cells, shown) {
-  const size = facts.classes.length;
-  const totals = [new Float64Array(size + 1), new Float64Array(size + 1)];
-  const counts = new Map(cells.map(([truth, pred, count]) => [truth * (size + 1) + pred, count]));
-  cells.forEach((cell) => totals.forEach((total, side) => (total[cell[side]] += cell[2])));
-  const worst = cells.reduce((most, [truth, pred, count]) => (truth === pred ? most : Math.max(most, count / totals[0][truth])), 0.25);
-  const heads = all("thead [data-total]", table);
+function refill(table, cells, classes) {
+  const counts = new Counts(cells);
+  const columnHeads = all("thead [data-total]", table);
   const rows = [...table.tBodies[0].rows];
-  shown.forEach((truth, place) => {
-    const { cells: [name, ...squares], dataset } = rows[place];
-    const hits = counts.get(truth * (size + 2)) ?? 0;
-    name.firstChild.textContent = `${facts.tiny[truth] ?? facts.classes[truth]} `;
-    name.title = facts.classes[truth];
-    if (!name.querySelector("i")) heads[place].textContent = facts.classes[truth];
-    name.dataset.class = heads[place].dataset.class = truth;
-    [dataset.total, heads[place].dataset.total] = totals.map((total) => total[truth]);
-    squares.at(-1).textContent = decimal(hits / totals[0][truth], 2);
-    rows.at(-1).cells[place + 1].textContent = decimal(hits / totals[1][truth], 2);
-    heads.forEach((_, column) => {
-      const pred = shown[column] ?? size;
-      const count = counts.get(truth * (size + 1) + pred);
-      const depth = truth === pred ? count / totals[0][truth] : Math.sqrt(count / totals[0][truth] / worst);
-      const className = count ? `${truth === pred ? "hit" : "miss"}${Math.max(1, Math.ceil(depth * SHADES))}` : "none";
-      const square = make("td", { className, textContent: count ? amount(count) : "" });
-      if (count) square.dataset.n = count;
-      squares[column].replaceWith(square);
-    });
+  const precisionRow = rows.at(-1);
+  classes.forEach((truth, place) => {
+    const row = rows[place];
+    const [rowHead, ...squares] = row.cells;
+    nameClass(rowHead, columnHeads[place], truth);
+    row.dataset.total = counts.rowTotals[truth];
+    columnHeads[place].dataset.total = counts.columnTotals[truth];
+
+    const hits = counts.at(truth, truth);
+    const recallCell = squares.at(-1);
+    recallCell.textContent = decimal(hits / counts.rowTotals[truth], 2);
+    precisionRow.cells[place + 1].textContent = decimal(hits / counts.columnTotals[truth], 2);
+    for (const column of columnHeads.keys()) {
+      const predicted = classes[column] ?? facts.classes.length;
+      squares[column].replaceWith(squareOf(counts, truth, predicted));
+    }
   });
+}
+
+// A cell's count as a share of its row or of its column.
+function shareText(cell, ofRow) {
+  const table = cell.closest("table");
+  const margin = ofRow ? cell.parentElement : table.rows[1].cells[cell.cellIndex];
+  return percent(cell.dataset.n / margin.dataset.total, table.matches(".small") ? 1 : 0);
 }
 
 function showShares() {
   const select = document.getElementById("matrix-shows");
   select.value = state.get("cells");
   select.value ||= "counts";
+  const showsCounts = select.value === "counts";
+  const ofRow = select.value === "row_shares";
   for (const cell of all("#matrix td[data-n]")) {
-    const table = cell.closest("table");
-    const margin = select.value === "row_shares" ? cell.parentElement : table.rows[1].cells[cell.cellIndex];
-    const share = percent(cell.dataset.n / margin.dataset.total, table.matches(".small") ? 1 : 0);
-    cell.firstChild.textContent = select.value === "counts" ? amount(Number(cell.dataset.n)) : share;
+    cell.firstChild.textContent = showsCounts ? amount(Number(cell.dataset.n)) : shareText(cell, ofRow);
   }
+}
+
+const classesShown = (table) => all("tbody [data-class]", table).map((head) => Number(head.dataset.class));
+
+// The classes of an excerpt that holds the chosen one. If it is new, it and those most confused with it come first.
+function excerptWith(chosen, cells, firstExcerpt) {
+  if (firstExcerpt.includes(chosen)) return firstExcerpt;
+  const confusions = cells.filter((cell) => isConfusion(cell) && (cell.truth === chosen || cell.predicted === chosen));
+  const others = largestFirst(confusions).map(({ truth, predicted }) => (truth === chosen ? predicted : truth));
+  const leading = [chosen, ...others].slice(0, NEIGHBOURS);
+  return [...new Set([...leading, ...firstExcerpt])].slice(0, firstExcerpt.length);
+}
+
+// Marks the row and the column of a class.
+function crossClass(table, index) {
+  for (const cell of all(".crossed", table)) cell.classList.remove("crossed");
+  const place = classesShown(table).indexOf(index);
+  if (place < 0) return;
+  const classRows = [...table.tBodies[0].rows].slice(0, -1);
+  const inRow = all("td:not(.margin)", classRows[place]);
+  const inColumn = classRows.map((row) => row.cells[place + 1]);
+  for (const cell of [...inRow, ...inColumn]) cell.classList.add("crossed");
 }
 
 function startMatrix(figure) {
   const table = figure.querySelector("table");
-  const cells = facts.matrices?.[figure.dataset.model];
-  const classesShown = () => all("tbody [data-class]", table).map((name) => Number(name.dataset.class));
-  const atFirst = classesShown();
+  const sentence = figure.parentElement.querySelector(".of-class");
+  const firstSentence = sentence.textContent;
+  const firstExcerpt = classesShown(table);
+  const packedCells = facts.matrices?.[figure.dataset.model]; // The page may have had no room for them.
+  const cells = packedCells?.map(([truth, predicted, count]) => ({ truth, predicted, count }));
   watch(["class"], () => {
-    const at = chosenClass();
-    if (cells && atFirst.length < facts.classes.length) {
-      const around = largestFirst(cells.filter(([truth, pred]) => (truth === at) !== (pred === at) && pred < facts.classes.length));
-      const first = atFirst.includes(at) ? [] : [at, ...around.map(([truth, pred]) => truth + pred - at)].slice(0, NEIGHBOURS);
-      const shown = [...new Set([...first, ...atFirst])].slice(0, atFirst.length);
-      if (shown.join() !== classesShown().join()) refill(table, cells, shown);
+    const chosen = chosenClass();
+    if (cells && firstExcerpt.length < facts.classes.length) {
+      const excerpt = excerptWith(chosen, cells, firstExcerpt);
+      if (excerpt.join() !== classesShown(table).join()) refill(table, cells, excerpt);
     }
-    const sentence = figure.parentElement.querySelector(".of-class");
-    sentence.dataset.first ??= sentence.textContent;
-    sentence.textContent = cells ? confusionsOf(cells, at) : at === facts.class ? sentence.dataset.first : say("script.no_cells");
-    const place = classesShown().indexOf(at);
-    all(".crossed", table).forEach((cell) => cell.classList.remove("crossed"));
-    if (place < 0) return;
-    const rows = [...table.tBodies[0].rows].slice(0, -1);
-    [...all("td:not(.margin)", rows[place]), ...rows.map((row) => row.cells[place + 1])].forEach((cell) => cell.classList.add("crossed"));
+    if (cells) sentence.textContent = confusionsOf(cells, chosen);
+    else sentence.textContent = chosen === facts.class ? firstSentence : say("script.no_cells");
+    crossClass(table, chosen);
   });
 }
 

@@ -1,102 +1,142 @@
 // Pickers, the theme, and the contents. This file runs last, and starts the others.
 
+const THEME_KEY = "reportgen-theme";
+
 // Brings a chosen row into view within its own scrolling box, and leaves the page where it is.
 function reveal(row) {
   const box = row.closest(".scroll");
-  const [inner, outer] = [row, box].map((each) => each.getBoundingClientRect());
-  if (inner.top < outer.top + 60 || inner.bottom > outer.bottom) box.scrollTop += inner.top - outer.top - outer.height / 2;
+  const inner = row.getBoundingClientRect();
+  const outer = box.getBoundingClientRect();
+  const isInView = inner.top >= outer.top + 60 && inner.bottom <= outer.bottom;
+  if (!isInView) box.scrollTop += inner.top - outer.top - outer.height / 2;
+}
+
+function startClassPicker(select) {
+  select.append(...facts.classes.map((_, index) => new Option(className(index), index)));
+  select.addEventListener("change", () => {
+    if (select.value === "micro") choose({ average: "micro" }, select);
+    else chooseClass(select.value, select);
+  });
+  const offersMicro = select.options[0].value === "micro";
+  watch(["class", "average"], () => {
+    const showsMicro = offersMicro && state.get("average") === "micro";
+    select.value = showsMicro ? "micro" : chosenClass();
+  });
+}
+
+function markChosenClass() {
+  for (const cell of all(".chosen")) cell.classList.remove("chosen");
+  for (const cell of all(`:is(th, td)[data-class="${chosenClass()}"]`)) cell.classList.add("chosen");
+  if (state.has("class")) all(".long .chosen").forEach(reveal);
 }
 
 function startClasses() {
-  for (const select of all("select.classes")) {
-    select.append(...facts.classes.map((_, at) => new Option(className(at), at)));
-    select.addEventListener("change", () => (select.value === "micro" ? choose({ average: "micro" }, select) : chooseClass(select.value, select)));
-    const hasMicro = select.options[0].value === "micro";
-    watch(["class", "average"], () => (select.value = hasMicro && state.get("average") === "micro" ? "micro" : chosenClass()));
-  }
+  all("select.classes").forEach(startClassPicker);
   document.addEventListener("click", ({ target }) => {
-    const name = target.closest("th[data-class], td[data-class]");
-    if (name) chooseClass(name.dataset.class, name, rowsBeside(name, `class-${name.dataset.class}`));
+    const cell = target.closest("th[data-class], td[data-class]");
+    if (!cell) return;
+    const index = cell.dataset.class;
+    chooseClass(index, cell, rowsBeside(cell, `class-${index}`));
   });
-  watch(["class"], () => {
-    all(".chosen").forEach((name) => name.classList.remove("chosen"));
-    all(`:is(th, td)[data-class="${chosenClass()}"]`).forEach((name) => name.classList.add("chosen"));
-    if (state.has("class")) all(".long .chosen").forEach(reveal);
+  watch(["class"], markChosenClass);
+}
+
+// A picker shows one of the panes beside it.
+function startPicker(select) {
+  const key = select.dataset.picks;
+  select.addEventListener("change", () => choose({ [key]: select.value }, select));
+  watch([key], () => {
+    select.value = state.get(key);
+    if (select.selectedIndex < 0) select.selectedIndex = 0;
+    for (const pane of all("[data-pane]", select.closest(".picked"))) pane.hidden = pane.dataset.pane !== select.value;
+  });
+}
+
+// A switch is a key that the state has or lacks. Some remarks are shown only with it.
+function startSwitch(box) {
+  const key = box.dataset.switch;
+  box.addEventListener("change", () => {
+    const changes = { [key]: box.checked ? 1 : null };
+    if (key === "log") changes.roc = null; // A zoom means something else on another axis.
+    choose(changes, box);
+  });
+  watch([key], () => {
+    box.checked = state.has(key);
+    for (const remark of all(`[data-with="${key}"]`)) remark.hidden = !box.checked;
   });
 }
 
 function startPickers() {
-  for (const select of all("select[data-picks]")) {
-    const key = select.dataset.picks;
-    select.addEventListener("change", () => choose({ [key]: select.value }, select));
-    watch([key], () => {
-      select.value = state.get(key);
-      select.selectedIndex = Math.max(0, select.selectedIndex);
-      all("[data-pane]", select.closest(".picked")).forEach((pane) => (pane.hidden = pane.dataset.pane !== select.value));
-    });
+  all("select[data-picks]").forEach(startPicker);
+  all("input[data-switch]").forEach(startSwitch);
+}
+
+// A browser may forbid storage, and then a choice lasts for this page only.
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
   }
-  for (const box of all("input[data-switch]")) {
-    const key = box.dataset.switch;
-    // A zoom means something else on another axis.
-    box.addEventListener("change", () => choose({ [key]: box.checked ? 1 : null, ...(key === "log" && { roc: null }) }, box));
-    watch([key], () => {
-      box.checked = state.has(key);
-      all(`[data-with="${key}"]`).forEach((remark) => (remark.hidden = !box.checked));
-    });
-  }
+}
+
+function toggleTheme() {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  dataset.theme = isDark ? "light" : "dark";
+  withStorage((storage) => storage.setItem(THEME_KEY, dataset.theme));
 }
 
 function startTheme() {
-  const root = document.documentElement;
-  // A browser may forbid storage, and then the choice lasts for this page only.
-  const stored = (use) => {
-    try {
-      return use(localStorage);
-    } catch {
-      return null;
-    }
-  };
-  const remembered = stored((storage) => storage.getItem("reportgen-theme"));
-  if (remembered) root.dataset.theme = remembered;
-  document.getElementById("theme").addEventListener("click", () => {
-    const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-    root.dataset.theme = isDark ? "light" : "dark";
-    stored((storage) => storage.setItem("reportgen-theme", root.dataset.theme));
-  });
+  const remembered = withStorage((storage) => storage.getItem(THEME_KEY));
+  if (remembered) document.documentElement.dataset.theme = remembered;
+  document.getElementById("theme").addEventListener("click", toggleTheme);
+}
+
+function markSectionInSight(entries) {
+  for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+    for (const link of all("nav a")) link.ariaCurrent = link.hash === `#${target.id}` ? "true" : null;
+  }
+}
+
+// Follows a link within the page. The browser's own way would drop the choices from the address.
+function followWithinPage(link, event) {
+  const target = document.getElementById(link.getAttribute("href").slice(1));
+  if (!target || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  if ("class" in link.dataset) chooseClass(link.dataset.class, target);
+  else choose({}, target);
+  target.scrollIntoView();
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
 }
 
 function startContents() {
-  const passing = new IntersectionObserver((entries) => {
-    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-      all("nav a").forEach((link) => (link.ariaCurrent = link.hash === `#${target.id}` ? "true" : null));
-    }
-  }, { rootMargin: "-25% 0px -74% 0px" });
-  all("main > section").forEach((each) => passing.observe(each));
-  // A plain link would drop the choices from the address.
-  all('a[href^="#"]').forEach((link) => link.addEventListener("click", (event) => {
-    const target = document.getElementById(link.getAttribute("href").slice(1));
-    if (!target || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    if ("class" in link.dataset) chooseClass(link.dataset.class, target);
-    else choose({}, target);
-    target.scrollIntoView();
-    Object.assign(target, { tabIndex: -1 }).focus({ preventScroll: true });
-  }));
-  const goToSection = () => document.getElementById(section)?.scrollIntoView();
-  if (String(state) && performance.getEntriesByType("navigation")[0]?.type === "navigate") goToSection();
+  const inSight = new IntersectionObserver(markSectionInSight, { rootMargin: "-25% 0px -74% 0px" });
+  for (const element of all("main > section")) inSight.observe(element);
+  for (const link of all('a[href^="#"]')) link.addEventListener("click", (event) => followWithinPage(link, event));
+  // With choices in the address, the browser does not find the section itself.
+  const isFreshVisit = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+  if (String(state) && isFreshVisit) document.getElementById(section)?.scrollIntoView();
   addEventListener("popstate", readAddress);
+}
+
+function linkToRun(link, run) {
+  if (!link || !run) return;
+  link.href = `../${encodeURIComponent(run)}/index.html`;
+  link.textContent = say("join.titled", { title: link.dataset.text, text: run });
+  link.parentElement.hidden = false;
 }
 
 // A site lists its runs in pairs, so that a new run needs no change to the page of the one before.
 function startNeighbours() {
   const name = document.getElementById("run")?.dataset.name;
-  all("#run [rel]").forEach((link, side) => {
-    const other = window.reportgenNeighbours?.find((pair) => pair[1 - side] === name)?.[side];
-    if (!other) return;
-    link.href = `../${encodeURIComponent(other)}/index.html`;
-    link.textContent = say("join.titled", { title: link.dataset.text, text: other });
-    link.parentElement.hidden = false;
-  });
+  const pairs = window.reportgenNeighbours ?? [];
+  const [previousLink, nextLink] = all("#run [rel]");
+  const [previous] = pairs.find(([, later]) => later === name) ?? [];
+  const [, next] = pairs.find(([earlier]) => earlier === name) ?? [];
+  linkToRun(previousLink, previous);
+  linkToRun(nextLink, next);
 }
 
 startTheme();

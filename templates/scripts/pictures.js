@@ -1,14 +1,23 @@
 // Saves a chart or a matrix as SVG or PNG. The picture stands alone: it has its title, its legend and its key.
 
 const EDGE = 12;
+const LEAST_PICTURE_WIDTH = 360;
+const PNG_SCALE = 3;
+// What a line does not break within: a Chinese character with the punctuation after it, or up to 40 other characters.
+const UNBROKEN = /[\u3000-\uffef][，。；：、）”]?|[^\s\u3000-\uffef]{1,40}\s*|\s+/g;
+
+function setAttributes(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+}
 
 function addShape(parent, tag, attributes, text) {
   const child = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
-  Object.entries(attributes).forEach(([name, value]) => child.setAttribute(name, value));
+  setAttributes(child, attributes);
   if (text) child.textContent = text;
   return child;
 }
 
+// Turns a colour such as var(--m0) into one that holds outside the page.
 function resolved(colour) {
   const probe = document.body.appendChild(make("i", { style: `color: ${colour}` }));
   const { color } = getComputedStyle(probe);
@@ -16,106 +25,179 @@ function resolved(colour) {
   return color;
 }
 
+// Breaks text into lines of a width in pixels.
 function wrapped(text, font, width) {
-  const pen = Object.assign(make("canvas").getContext("2d"), { font });
-  const lines = [""];
-  for (const word of text.match(/[\u3000-\uffef][，。；：、）”]?|[^\s\u3000-\uffef]{1,40}\s*|\s+/g) ?? []) {
-    if (lines.at(-1) && pen.measureText((lines.at(-1) + word).trimEnd()).width > width) lines.push("");
-    lines[lines.length - 1] += word;
+  const pen = make("canvas").getContext("2d");
+  pen.font = font;
+  const lines = [];
+  let line = "";
+  for (const word of text.match(UNBROKEN) ?? []) {
+    if (line && pen.measureText((line + word).trimEnd()).width > width) {
+      lines.push(line);
+      line = "";
+    }
+    line += word;
   }
-  return lines.map((line) => line.trim()).filter(Boolean);
+  lines.push(line);
+  return lines.map((untrimmed) => untrimmed.trim()).filter(Boolean);
+}
+
+// An SVG picture in the page's colours, which is filled from the top down.
+class Picture {
+  constructor(contentWidth, title) {
+    const { fontFamily, color, backgroundColor } = getComputedStyle(document.body);
+    this.fontFamily = fontFamily;
+    this.ink = color;
+    this.width = Math.max(LEAST_PICTURE_WIDTH, contentWidth) + 2 * EDGE;
+    this.y = EDGE;
+    this.svg = addShape(make("div"), "svg", { "font-family": fontFamily });
+    this.paper = addShape(this.svg, "rect", { width: this.width, fill: backgroundColor });
+    addShape(this.svg, "title", {}, title);
+  }
+
+  write(text, { size = 12, fill = this.ink, weight = 400, x = EDGE } = {}) {
+    const font = `${weight} ${size}px ${this.fontFamily}`;
+    for (const line of wrapped(text, font, this.width - EDGE - x)) {
+      this.y += 1.4 * size;
+      const baseline = this.y - 0.35 * size;
+      addShape(this.svg, "text", { x, y: baseline, fill, "font-size": size, "font-weight": weight }, line);
+    }
+  }
+
+  addDrawing({ group, height }) {
+    addShape(this.svg, "g", { transform: `translate(${EDGE} ${this.y + 4})` }).append(group);
+    this.y += height + 8;
+  }
+
+  addLegendEntry({ style, text }) {
+    const colour = resolved(style.color);
+    const mark = addShape(this.svg, "g", { transform: `translate(${EDGE} ${this.y + 8})` });
+    const dashes = style.dash.join(" ");
+    addShape(mark, "path", { d: "M0,0H34", stroke: colour, "stroke-width": 2, "stroke-dasharray": dashes });
+    addShape(mark, "path", { d: style.shape, transform: "translate(17 0) scale(4)", fill: colour });
+    this.write(text, { x: EDGE + 42 });
+  }
+
+  finished() {
+    const { width } = this;
+    const height = Math.ceil(this.y + EDGE);
+    this.paper.setAttribute("height", height);
+    setAttributes(this.svg, { width, height, viewBox: `0 0 ${width} ${height}` });
+    const blob = new Blob([new XMLSerializer().serializeToString(this.svg)], { type: "image/svg+xml" });
+    return { blob, width, height };
+  }
 }
 
 // `drawing` is { group, width, height }, and `legend` lists { style, text }.
 function framed(drawing, title, legend, key) {
-  const { fontFamily, color, backgroundColor } = getComputedStyle(document.body);
-  const width = Math.max(360, drawing.width) + 2 * EDGE;
-  const svg = addShape(make("div"), "svg", { "font-family": fontFamily });
-  const paper = addShape(svg, "rect", { width, fill: backgroundColor });
-  let y = EDGE;
-  const write = (text, size, fill, weight = 400, x = EDGE) => {
-    for (const line of wrapped(text, `${weight} ${size}px ${fontFamily}`, width - EDGE - x)) {
-      addShape(svg, "text", { x, y: (y += 1.4 * size) - 0.35 * size, fill, "font-size": size, "font-weight": weight }, line);
+  const picture = new Picture(drawing.width, title);
+  const muted = resolved("var(--muted)");
+  picture.write(title, { size: 15, weight: 600 });
+  picture.write(document.title, { fill: muted });
+  picture.addDrawing(drawing);
+  for (const entry of legend) picture.addLegendEntry(entry);
+  picture.y += 4;
+  picture.write(key, { fill: muted });
+  return picture.finished();
+}
+
+// Copies a drawing, with the colours that the page's theme gives it.
+function copyWithColours(original) {
+  const copy = original.cloneNode(true);
+  const copiedNodes = all("*", copy);
+  all("*", original).forEach((node, index) => {
+    for (const paint of ["fill", "stroke"]) {
+      if (node.hasAttribute(paint)) copiedNodes[index].setAttribute(paint, getComputedStyle(node)[paint]);
     }
-  };
-  addShape(svg, "title", {}, title);
-  write(title, 15, color, 600);
-  write(document.title, 12, resolved("var(--muted)"));
-  addShape(svg, "g", { transform: `translate(${EDGE} ${y + 4})` }).append(drawing.group);
-  y += drawing.height + 8;
-  for (const { style, text } of legend) {
-    const colour = resolved(style.color);
-    const mark = addShape(svg, "g", { transform: `translate(${EDGE} ${y + 8})` });
-    addShape(mark, "path", { d: "M0,0H34", stroke: colour, "stroke-width": 2, "stroke-dasharray": style.dash.join(" ") });
-    addShape(mark, "path", { d: style.shape, transform: "translate(17 0) scale(4)", fill: colour });
-    write(text, 12, color, 400, EDGE + 42);
-  }
-  y += 4;
-  write(key, 12, resolved("var(--muted)"));
-  const height = Math.ceil(y + EDGE);
-  paper.setAttribute("height", height);
-  Object.entries({ width, height, viewBox: `0 0 ${width} ${height}` }).forEach(([name, value]) => svg.setAttribute(name, value));
-  return { blob: new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" }), width, height };
+  });
+  return copy;
+}
+
+function legendOf(chart) {
+  if (!chart.figure.has_legend) return [];
+  const { entries } = wordsOf(chart);
+  const [mainData] = Object.keys(chart.figure.data);
+  const models = new Set(rowsOf(chart, mainData).map((row) => row.m));
+  const shown = [...models].filter((model) => !isHidden(model));
+  return shown.map((model) => {
+    const style = payload.styles[model];
+    return { style, text: [style.name, entries[model]].filter(Boolean).join(" · ") };
+  });
+}
+
+// The sentences under a saved chart, which say how to read it.
+function chartKey(chart) {
+  const { kind } = chart.figure;
+  const guide = chart.element.closest("figure").querySelector("figcaption").lastChild.data?.trim();
+  if (!isCurve(kind)) return sentences(wordsOf(chart).caption, guide);
+  const marker = say("script.marker", { threshold: exact(chosenThreshold()) });
+  const showsBands = kind === "roc" && state.has("bands") && rowsOf(chart, "bands").length > 0;
+  const bands = showsBands ? document.getElementById("band-key").textContent : "";
+  return sentences(guide, marker, bands);
 }
 
 async function chartPicture(chart) {
   await draw(chart);
   if (!chart.view) return null;
-  const original = chart.element.querySelector("svg");
-  const group = original.cloneNode(true);
-  const copies = all("*", group);
-  all("*", original).forEach((node, at) => {
-    for (const paint of ["fill", "stroke"].filter((name) => node.hasAttribute(name))) {
-      copies[at].setAttribute(paint, getComputedStyle(node)[paint]);
+  const group = copyWithColours(chart.element.querySelector("svg"));
+  const drawing = { group, width: chart.width, height: chart.figure.height };
+  return framed(drawing, wordsOf(chart).title, legendOf(chart), chartKey(chart));
+}
+
+function textNodesIn(element) {
+  const nodes = [element, ...all("*", element)].flatMap((parent) => [...parent.childNodes]);
+  return nodes.filter((node) => node.nodeType === Node.TEXT_NODE);
+}
+
+// Copies a text node character by character, so that its lines break where the browser broke them.
+function copyText(node, group, origin) {
+  const { color, fontSize } = getComputedStyle(node.parentElement);
+  const range = document.createRange();
+  let line = null;
+  let offset = 0;
+  for (const character of node.data) {
+    range.setStart(node, offset);
+    offset += character.length;
+    range.setEnd(node, offset);
+    const box = range.getBoundingClientRect();
+    if (!box.width) continue;
+    const baseline = Math.round(box.top - origin.top + 0.78 * box.height);
+    if (line?.getAttribute("y") !== String(baseline)) {
+      line = addShape(group, "text", { x: box.left - origin.left, y: baseline, fill: color, "font-size": fontSize });
     }
-  });
-  const { figure } = chart;
-  const { title, caption, entries } = wordsOf(chart);
-  const models = figure.has_legend ? new Set(rowsOf(chart, Object.keys(figure.data)[0]).map((row) => row.m)) : [];
-  const legend = [...models].filter((m) => !hiddenModels().includes(m)).map((m) => (
-    { style: payload.styles[m], text: [payload.styles[m].name, entries[m]].filter(Boolean).join(" · ") }
-  ));
-  const marker = isCurve(figure.kind) && say("script.marker", { threshold: exact(chosenThreshold()) });
-  const band = figure.kind === "roc" && state.has("bands") && rowsOf(chart, "bands").length && document.getElementById("band-key").textContent;
-  const key = sentences(isCurve(figure.kind) ? "" : caption, chart.element.closest("figure").querySelector("figcaption").lastChild.data?.trim(), marker, band);
-  return framed({ group, width: chart.width, height: figure.height }, title, legend, key);
+    line.textContent += character;
+  }
 }
 
 // Copies a table's shades and text from where the browser has put them.
-function matrixPicture(figure) {
-  const table = figure.querySelector("table");
+function tableDrawing(table) {
   table.parentElement.scrollLeft = 0;
   const origin = table.getBoundingClientRect();
   const group = addShape(make("div"), "g", {});
-  const range = document.createRange();
   for (const cell of all("th, td", table)) {
-    const { left, top, width, height } = cell.getBoundingClientRect();
     if (cell.matches("tbody td")) {
-      addShape(group, "rect", { x: left - origin.left, y: top - origin.top, width, height, fill: getComputedStyle(cell).backgroundColor });
+      const { left, top, width, height } = cell.getBoundingClientRect();
+      const fill = getComputedStyle(cell).backgroundColor;
+      addShape(group, "rect", { x: left - origin.left, y: top - origin.top, width, height, fill });
     }
-    for (const node of [cell, ...all("*", cell)].flatMap((each) => [...each.childNodes]).filter((each) => each.nodeType === Node.TEXT_NODE)) {
-      const { color, fontSize } = getComputedStyle(node.parentElement);
-      let [line, at] = [null, 0];
-      for (const char of node.data) {
-        range.setStart(node, at);
-        range.setEnd(node, (at += char.length));
-        const box = range.getBoundingClientRect();
-        const y = Math.round(box.top - origin.top + 0.78 * box.height);
-        if (!box.width) continue;
-        if (line?.getAttribute("y") !== String(y)) line = addShape(group, "text", { x: box.left - origin.left, y, fill: color, "font-size": fontSize });
-        line.textContent += char;
-      }
-    }
+    for (const node of textNodesIn(cell)) copyText(node, group, origin);
   }
-  const shows = document.getElementById("matrix-shows").selectedOptions[0].textContent;
-  const key = sentences(figure.querySelector(".shows").textContent, document.querySelector("#matrix .intro").textContent);
-  return framed({ group, width: origin.width, height: origin.height }, `${figure.dataset.title} · ${shows}`, [], key);
+  return { group, width: origin.width, height: origin.height };
+}
+
+function matrixPicture(figure) {
+  const cellsShow = document.getElementById("matrix-shows").selectedOptions[0].textContent;
+  const caption = figure.querySelector(".shows").textContent;
+  const guide = document.querySelector("#matrix .intro").textContent;
+  const drawing = tableDrawing(figure.querySelector("table"));
+  return framed(drawing, `${figure.dataset.title} · ${cellsShow}`, [], sentences(caption, guide));
 }
 
 async function asPng({ blob, width, height }) {
-  const image = Object.assign(new Image(), { src: URL.createObjectURL(blob) });
+  const image = new Image();
+  image.src = URL.createObjectURL(blob);
   await image.decode();
-  const canvas = make("canvas", { width: 3 * width, height: 3 * height });
+  const canvas = make("canvas", { width: PNG_SCALE * width, height: PNG_SCALE * height });
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
   return new Promise((resolve) => canvas.toBlob(resolve));
 }
@@ -126,10 +208,11 @@ async function save(button) {
   const picture = chart ? await chartPicture(chart) : matrixPicture(figure);
   if (!picture) return;
   const format = button.dataset.save.toLowerCase();
-  const href = URL.createObjectURL(format === "png" ? await asPng(picture) : picture.blob);
-  make("a", { href, download: `${chart?.figure.kind ?? "matrix"}.${format}` }).click();
+  const blob = format === "png" ? await asPng(picture) : picture.blob;
+  const name = chart ? chart.figure.kind : "matrix";
+  make("a", { href: URL.createObjectURL(blob), download: `${name}.${format}` }).click();
 }
 
 function startPictures() {
-  all("[data-save]").forEach((button) => button.addEventListener("click", () => save(button)));
+  for (const button of all("[data-save]")) button.addEventListener("click", () => save(button));
 }

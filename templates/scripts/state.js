@@ -1,18 +1,24 @@
 // What the reader has chosen. It lives in the address, as in #curves&class=8&t=0.3, so that a view can be linked.
 // Controls only change the state, and everything is drawn from it.
 
+const GESTURE_PAUSE_MS = 1000; // After so long, a gradual change is a new entry in the history.
+const ADDRESS_INTERVAL_MS = 300; // Browsers refuse more than a few changes of address a second.
+const LARGEST_NUMBER = 1e15;
+const LEAST_BETA = 1e-3;
+
 let state = new URLSearchParams();
 let section = "";
 const watchers = [];
 const hasAddress = location.protocol !== "about:"; // A notebook's frame has none.
-const gesture = { name: "", written: 0, timer: 0 };
+const gesture = { name: "", writtenAt: 0, timer: 0 }; // the gradual change under way, named by its keys
 
+// Calls `show` at once, and again whenever one of the keys changes.
 function watch(keys, show) {
   watchers.push({ keys, show });
   show();
 }
 
-function become(next) {
+function setState(next) {
   const before = state;
   state = next;
   for (const { keys, show } of watchers) {
@@ -20,52 +26,72 @@ function become(next) {
   }
 }
 
-function writeAddress(replaces) {
-  gesture.written = Date.now();
-  const fragment = `#${[section, String(state)].join("&").replace(/&$/, "").replaceAll("%2C", ",")}`;
-  if (hasAddress && fragment !== location.hash) history[replaces ? "replaceState" : "pushState"](null, "", fragment);
+function writeAddress(replacesEntry) {
+  gesture.writtenAt = Date.now();
+  const choices = String(state).replaceAll("%2C", ",");
+  const fragment = choices ? `#${section}&${choices}` : `#${section}`;
+  if (!hasAddress || fragment === location.hash) return;
+  if (replacesEntry) history.replaceState(null, "", fragment);
+  else history.pushState(null, "", fragment);
 }
 
-// `source` is the control. The steps of a gradual change, such as a drag, are one entry in the history.
+// Puts the state into the history. The steps of one gesture share an entry.
+function recordInHistory(gestureName) {
+  const sinceWritten = Date.now() - gesture.writtenAt;
+  const continuesGesture = gestureName !== "" && gestureName === gesture.name && sinceWritten < GESTURE_PAUSE_MS;
+  gesture.name = gestureName;
+  clearTimeout(gesture.timer);
+  if (continuesGesture && sinceWritten < ADDRESS_INTERVAL_MS) {
+    gesture.timer = setTimeout(() => writeAddress(true), ADDRESS_INTERVAL_MS);
+  } else {
+    writeAddress(continuesGesture);
+  }
+}
+
+// Changes the state; null removes a key. `source` is the control, and a gradual change is one such as a drag.
 function choose(changes, source, isGradual = false) {
   const next = new URLSearchParams(state);
-  Object.entries(changes).forEach(([key, value]) => (value === null ? next.delete(key) : next.set(key, value)));
+  for (const [key, value] of Object.entries(changes)) {
+    if (value === null) next.delete(key);
+    else next.set(key, value);
+  }
   section = source.closest("section")?.id ?? section;
-  become(next);
-  const name = isGradual ? Object.keys(changes).join() : "";
-  const continues = name !== "" && name === gesture.name && Date.now() - gesture.written < 1000;
-  gesture.name = name;
-  clearTimeout(gesture.timer);
-  // Browsers refuse more than a few changes of address a second.
-  if (continues && Date.now() - gesture.written < 300) gesture.timer = setTimeout(() => writeAddress(true), 300);
-  else writeAddress(continues);
+  setState(next);
+  recordInHistory(isGradual ? Object.keys(changes).join() : "");
 }
 
 function readAddress() {
-  const [first, ...rest] = location.hash.slice(1).split("&");
+  const [sectionId, ...choices] = location.hash.slice(1).split("&");
   clearTimeout(gesture.timer);
   gesture.name = "";
-  section = first;
-  become(new URLSearchParams(rest.join("&")));
+  section = sectionId;
+  setState(new URLSearchParams(choices.join("&")));
 }
 
-const classPlaces = new Map(facts.classes?.map((name, at) => [name, at]));
-const chosenClass = () => classPlaces.get(state.get("class")) ?? facts.class;
-const chooseClass = (at, source, more = {}) => choose({ class: facts.classes[at], average: null, ...more }, source);
+const classIndexes = new Map(facts.classes?.map((name, index) => [name, index]));
+const chosenClass = () => classIndexes.get(state.get("class")) ?? facts.class;
+
+function chooseClass(index, source, otherChanges = {}) {
+  choose({ class: facts.classes[index], average: null, ...otherChanges }, source);
+}
 
 function hiddenModels() {
-  return state.has("hide") ? state.get("hide").split(",").filter(Boolean).map(Number) : payload.hidden;
+  if (!state.has("hide")) return payload.hidden;
+  return state.get("hide").split(",").filter(Boolean).map(Number);
 }
 
-// A positive number from the state, or else the default.
+const isHidden = (model) => hiddenModels().includes(model);
+
+// A number from the state, or the default if it is missing or out of range.
 function chosenNumber(key, otherwise, least = 0) {
   const value = typed(state.get(key));
-  return value >= least && value <= 1e15 ? value : otherwise;
+  return value >= least && value <= LARGEST_NUMBER ? value : otherwise;
 }
 
-const chosenBeta = () => chosenNumber("beta", 1, 1e-3);
+const chosenBeta = () => chosenNumber("beta", 1, LEAST_BETA);
 
 // Keeps a text box and a number in the state in step. What is being typed is left alone.
+// `current` gives the number in force, which may also depend on `otherKeys`.
 function bindNumber(input, key, current, least = -Infinity, otherKeys = []) {
   const show = () => {
     if (typed(input.value) !== current()) input.value = exact(current());
@@ -73,8 +99,9 @@ function bindNumber(input, key, current, least = -Infinity, otherKeys = []) {
   };
   input.addEventListener("input", () => {
     const value = typed(input.value);
-    if (value >= least && Math.abs(value) <= 1e15) choose({ [key]: value }, input, true);
-    input.setAttribute("aria-invalid", !(value >= least));
+    const isValid = value >= least;
+    if (isValid && Math.abs(value) <= LARGEST_NUMBER) choose({ [key]: value }, input, true);
+    input.setAttribute("aria-invalid", !isValid);
   });
   input.addEventListener("blur", show);
   watch([key, ...otherKeys], show);

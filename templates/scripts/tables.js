@@ -1,33 +1,54 @@
 // Sorting and searching. The rows of averages stay where they are.
 
-function sortKey(cell, isText) {
+// A name that is cut short has the whole of it as its title.
+const wholeText = (cell) => cell.title || cell.textContent;
+
+// The number that a cell starts with, or NaN. >0.999 sorts after 0.999, and <0.001 before 0.001.
+function numberIn(cell) {
   const text = cell.textContent;
-  if (isText) return cell.title || cell.textContent;
-  const nudge = { ">": 1e-9, "<": -1e-9 }[text[0]] ?? 0;
-  return parseFloat(text.replace("−", "-").replace(/[<>,[]/g, "")) + nudge;
+  const value = parseFloat(text.replace("−", "-").replace(/[<>,[]/g, ""));
+  if (text.startsWith(">")) return value + 1e-9;
+  if (text.startsWith("<")) return value - 1e-9;
+  return value;
 }
 
+// Undefined values go last, whichever way the others are sorted.
+function compareNumbers(a, b, sign) {
+  if (Number.isNaN(a) || Number.isNaN(b)) return Number.isNaN(a) - Number.isNaN(b);
+  return sign * (a - b);
+}
+
+// Sorts a table by a column: ascending at first, and then each way in turn.
 function sortBy(heading) {
   const body = heading.closest("table").querySelector(".rows");
   const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
   const isText = heading.classList.contains("text");
-  const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
-  const keyed = [...body.rows].map((row) => [sortKey(row.cells[heading.cellIndex], isText), row]);
-  // Undefined values go last, either way.
-  keyed.sort(([a], [b]) => (isText ? sign * collator.compare(a, b) : isNaN(a) - isNaN(b) || sign * (a - b) || 0));
-  keyed.forEach(([, row]) => body.appendChild(row).removeAttribute("class"));
-  all("th", heading.closest("thead")).forEach((other) => other.removeAttribute("aria-sort"));
+  const keyOf = isText ? wholeText : numberIn;
+  const keyed = [...body.rows].map((row) => ({ row, key: keyOf(row.cells[heading.cellIndex]) }));
+  if (isText) {
+    const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
+    keyed.sort((a, b) => sign * collator.compare(a.key, b.key));
+  } else {
+    keyed.sort((a, b) => compareNumbers(a.key, b.key, sign));
+  }
+  for (const { row } of keyed) {
+    row.removeAttribute("class"); // Sorting breaks up the groups of rows.
+    body.append(row);
+  }
+  for (const other of all("th", heading.closest("thead"))) other.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
 }
 
+// Hides the rows that do not match a table's search box, or its switch for runs in trouble.
 function search(scope) {
   const wanted = scope.querySelector('[type="search"]').value.trim().toLowerCase();
-  const onlyTrouble = scope.querySelector(".only-trouble")?.checked;
+  const onlyTrouble = Boolean(scope.querySelector(".only-trouble")?.checked);
   const rows = [...scope.querySelector(".rows").rows];
   for (const row of rows) {
+    const matches = all("th, .text", row).some((cell) => wholeText(cell).toLowerCase().includes(wanted));
+    const isInTrouble = "trouble" in row.dataset;
     row.classList.remove("again");
-    row.hidden = !all("th, .text", row).some((cell) => (cell.title || cell.textContent).toLowerCase().includes(wanted));
-    row.hidden ||= Boolean(onlyTrouble) && !("trouble" in row.dataset);
+    row.hidden = !matches || (onlyTrouble && !isInTrouble);
   }
   scope.querySelector(".no-match").hidden = rows.some((row) => !row.hidden);
 }
@@ -39,5 +60,7 @@ function startTables() {
     heading.append(button);
     button.addEventListener("click", () => sortBy(heading));
   }
-  all(".table input").forEach((input) => input.addEventListener("input", () => search(input.closest(".table"))));
+  for (const input of all(".table input")) {
+    input.addEventListener("input", () => search(input.closest(".table")));
+  }
 }

@@ -3,27 +3,41 @@
 const WHOLE = [0, 1, 0, 1];
 const MARGIN = 0.015; // so that a line along an edge is not cut in half
 const NARROWEST = 1e-4;
+const LEAST_DRAG = 6; // pixels; a shorter move is a click
+const SCROLL_PAUSE_MS = 300;
+const WHEEL_PER_DOUBLING = 200; // pixels
+const PIXELS_PER_WHEEL_LINE = 30;
+const PAN_OF_KEY = { ArrowLeft: [0.2, 0], ArrowRight: [-0.2, 0], ArrowUp: [0, 0.2], ArrowDown: [0, -0.2] };
+
+let scrolledAt = 0;
+addEventListener("scroll", () => (scrolledAt = Date.now()), { passive: true });
 
 function windowOf(chart) {
   const edges = (state.get(chart.figure.kind) ?? "").split(",").map(Number);
-  const isValid = edges.length === 4 && edges.every((edge) => edge >= 0 && edge <= 1) && edges[0] < edges[1] && edges[2] < edges[3];
-  return isValid ? edges : WHOLE;
+  const [left, right, bottom, top] = edges;
+  const areFourShares = edges.length === 4 && edges.every((edge) => edge >= 0 && edge <= 1);
+  return areFourShares && left < right && bottom < top ? edges : WHOLE;
 }
 
+const isZoomed = (chart) => windowOf(chart) !== WHOLE;
 const padded = (low, high) => [low - MARGIN * (high - low), high + MARGIN * (high - low)];
 
+// The chart's parameters that set its axes.
 function rangesOf(chart) {
   const [left, right, bottom, top] = windowOf(chart);
-  const negatives = Math.max(10, ...rowsOf(chart, "curves").map((curve) => curve.N));
+  const xRange = padded(left, right);
+  const yRange = padded(bottom, top);
+  if (!isLogarithmic(chart)) return { least: 0, xRange, yRange };
   // A log axis starts under one false alarm, and no false alarm is drawn there.
-  const least = isLogarithmic(chart) ? 10 ** Math.floor(Math.log10(0.5 / negatives)) : 0;
-  return { least, xRange: padded(left, right).map((x) => (least ? least ** (1 - x) : x)), yRange: padded(bottom, top) };
+  const negatives = Math.max(10, ...rowsOf(chart, "curves").map((curve) => curve.N));
+  const least = 10 ** Math.floor(Math.log10(0.5 / negatives));
+  return { least, xRange: xRange.map((share) => least ** (1 - share)), yRange };
 }
 
 // Moves a stretch back inside the plot.
 function within(low, high) {
-  const length = Math.min(1, Math.max(NARROWEST, high - low));
-  const start = Math.min(1 - length, Math.max(0, low));
+  const length = clamped(high - low, NARROWEST, 1);
+  const start = clamped(low, 0, 1 - length);
   return [start, start + length].map((edge) => Number(edge.toFixed(6)));
 }
 
@@ -36,104 +50,172 @@ function setWindow(chart, [left, right, bottom, top], isGradual = true) {
 function spotAt(chart, [x, y]) {
   const area = areaOf(chart);
   const [left, right, bottom, top] = windowOf(chart);
-  const along = ([low, high], share) => Math.min(1, Math.max(0, low + share * (high - low)));
-  return [along(padded(left, right), (x - area.left) / area.width), along(padded(bottom, top), 1 - (y - area.top) / area.height)];
+  const along = ([low, high], share) => clamped(low + share * (high - low), 0, 1);
+  const shareAcross = (x - area.left) / area.width;
+  const shareUp = 1 - (y - area.top) / area.height;
+  return [along(padded(left, right), shareAcross), along(padded(bottom, top), shareUp)];
 }
 
+// Zooms so that one spot of the plot stays where it is.
 function zoomAbout(chart, [x, y], factor, isGradual) {
-  setWindow(chart, windowOf(chart).map((edge, at) => (at < 2 ? x : y) + (edge - (at < 2 ? x : y)) / factor), isGradual);
+  const [left, right, bottom, top] = windowOf(chart);
+  const towards = (centre, edge) => centre + (edge - centre) / factor;
+  setWindow(chart, [towards(x, left), towards(x, right), towards(y, bottom), towards(y, top)], isGradual);
+}
+
+// The place on one axis that a step of zoom keeps still: an edge of the plot that is in view, or else the middle.
+function anchorOf(low, high, preferredEdge) {
+  if (low === 0 && high === 1) return preferredEdge;
+  if (low === 0) return 0;
+  if (high === 1) return 1;
+  return (low + high) / 2;
 }
 
 // The buttons zoom towards the corner that a good model comes near, until the reader has looked elsewhere.
 function zoomByStep(chart, factor) {
   const [left, right, bottom, top] = windowOf(chart);
-  const anchor = (low, high, corner) => (low === 0 && high === 1 ? corner : low === 0 ? 0 : high === 1 ? 1 : (low + high) / 2);
-  zoomAbout(chart, [anchor(left, right, chart.figure.kind === "pr" ? 1 : 0), anchor(bottom, top, 1)], factor, false);
+  const goodSide = chart.figure.kind === "pr" ? 1 : 0;
+  zoomAbout(chart, [anchorOf(left, right, goodSide), anchorOf(bottom, top, 1)], factor, false);
 }
 
+const zoomIn = (chart) => zoomByStep(chart, 2);
+const zoomOut = (chart) => zoomByStep(chart, 0.5);
+const resetZoom = (chart) => setWindow(chart, WHOLE, false);
+
+// Moves the plot under a window, by shares of that window's size.
 function panBy(chart, [left, right, bottom, top], across, down) {
-  const [dx, dy] = [across * (right - left), down * (top - bottom)];
+  const dx = across * (right - left);
+  const dy = down * (top - bottom);
   setWindow(chart, [left - dx, right - dx, bottom + dy, top + dy]);
 }
 
 // A drag marks a box to zoom to; once zoomed, it pans. Two fingers pinch.
-function startDragging(chart) {
-  const { element } = chart;
-  const box = element.querySelector(".box");
-  const pointers = new Map();
-  let drag = null;
-  element.addEventListener("pointerdown", (event) => {
+class Dragging {
+  constructor(chart) {
+    this.chart = chart;
+    this.box = chart.element.querySelector(".box");
+    this.pointers = new Map(); // where each pointer that is down was last seen
+    this.drag = null; // while one pointer alone is down: { from, window, pans }
+  }
+
+  start(event) {
+    const { chart, pointers } = this;
     if (!chart.view || event.button) return;
-    pointers.set(event.pointerId, placeIn(chart, event));
-    const pans = windowOf(chart) !== WHOLE && !event.shiftKey;
-    drag = pointers.size === 1 ? { from: placeIn(chart, event), window: windowOf(chart), pans } : null;
+    const from = placeIn(chart, event);
+    pointers.set(event.pointerId, from);
+    const pans = isZoomed(chart) && !event.shiftKey;
+    this.drag = pointers.size === 1 ? { from, window: windowOf(chart), pans } : null;
     chart.wasDragged = pointers.size > 1;
-    element.setPointerCapture(event.pointerId);
-  });
-  element.addEventListener("pointermove", (event) => {
+    chart.element.setPointerCapture(event.pointerId);
+  }
+
+  move(event) {
+    const { chart, pointers } = this;
     if (!pointers.has(event.pointerId) || !chart.view) return;
-    const [before, now] = [pointers.get(event.pointerId), placeIn(chart, event)];
-    const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
+    const before = pointers.get(event.pointerId);
+    const now = placeIn(chart, event);
     pointers.set(event.pointerId, now);
-    if (other) {
-      const apart = ([x, y]) => Math.max(1, Math.hypot(x - other[0], y - other[1]));
-      return zoomAbout(chart, spotAt(chart, other), apart(now) / apart(before), true);
-    }
-    if (!drag) return;
-    const [dx, dy] = [now[0] - drag.from[0], now[1] - drag.from[1]];
-    if (!(chart.wasDragged ||= Math.hypot(dx, dy) > 6)) return;
+    const otherId = [...pointers.keys()].find((id) => id !== event.pointerId);
+    if (otherId !== undefined) this.pinch(pointers.get(otherId), before, now);
+    else if (this.drag) this.dragTo(now);
+  }
+
+  // Zooms about the finger that stayed, by how much farther from it the other one is.
+  pinch(still, before, now) {
+    const distance = ([x, y]) => Math.max(1, Math.hypot(x - still[0], y - still[1]));
+    zoomAbout(this.chart, spotAt(this.chart, still), distance(now) / distance(before), true);
+  }
+
+  dragTo([x, y]) {
+    const { chart, drag, box } = this;
+    const [fromX, fromY] = drag.from;
+    const dx = x - fromX;
+    const dy = y - fromY;
+    if (Math.hypot(dx, dy) > LEAST_DRAG) chart.wasDragged = true;
+    if (!chart.wasDragged) return;
     stopReading(chart);
-    if (drag.pans) return panBy(chart, drag.window, dx / areaOf(chart).width, dy / areaOf(chart).height);
-    const sides = { left: Math.min(now[0], drag.from[0]), top: Math.min(now[1], drag.from[1]), width: Math.abs(dx), height: Math.abs(dy) };
-    Object.entries(sides).forEach(([side, pixels]) => (box.style[side] = `${pixels}px`));
-    box.hidden = false;
-  });
-  const finish = (event) => {
-    if (event.type === "pointerup" && drag && !box.hidden) {
-      const corners = [drag.from, placeIn(chart, event)].map((pixel) => spotAt(chart, pixel));
-      const [across, up] = [0, 1].map((axis) => corners.map((corner) => corner[axis]).sort((a, b) => a - b));
-      const isFlat = box.offsetHeight < 8; // A level stroke keeps the height.
-      if (box.offsetWidth > 4) setWindow(chart, [...across, ...(isFlat ? drag.window.slice(2) : up)], false);
+    if (drag.pans) {
+      const area = areaOf(chart);
+      panBy(chart, drag.window, dx / area.width, dy / area.height);
+      return;
     }
-    pointers.delete(event.pointerId);
-    box.hidden = true;
-    drag = null;
-  };
-  ["pointerup", "pointercancel"].forEach((type) => element.addEventListener(type, finish));
+    box.style.left = `${Math.min(x, fromX)}px`;
+    box.style.top = `${Math.min(y, fromY)}px`;
+    box.style.width = `${Math.abs(dx)}px`;
+    box.style.height = `${Math.abs(dy)}px`;
+    box.hidden = false;
+  }
+
+  zoomToBox(corner) {
+    const { chart, drag, box } = this;
+    if (box.offsetWidth <= 4) return;
+    const [x0, y0] = spotAt(chart, drag.from);
+    const [x1, y1] = spotAt(chart, corner);
+    const isFlat = box.offsetHeight < 8; // A level stroke keeps the height.
+    const [bottom, top] = isFlat ? drag.window.slice(2) : [Math.min(y0, y1), Math.max(y0, y1)];
+    setWindow(chart, [Math.min(x0, x1), Math.max(x0, x1), bottom, top], false);
+  }
+
+  finish(event) {
+    if (event.type === "pointerup" && this.drag && !this.box.hidden) this.zoomToBox(placeIn(this.chart, event));
+    this.pointers.delete(event.pointerId);
+    this.box.hidden = true;
+    this.drag = null;
+  }
 }
 
-let scrolledAt = 0;
-addEventListener("scroll", () => (scrolledAt = Date.now()), { passive: true });
+function onZoomKey(chart, event) {
+  if (event.ctrlKey || event.metaKey) return;
+  if (event.key === "+" || event.key === "=") {
+    zoomIn(chart);
+  } else if (event.key === "-") {
+    zoomOut(chart);
+  } else if (event.key === "0") {
+    resetZoom(chart);
+  } else if (event.shiftKey && event.key in PAN_OF_KEY) {
+    event.preventDefault();
+    panBy(chart, windowOf(chart), ...PAN_OF_KEY[event.key]);
+  }
+}
+
+// The wheel zooms, unless the page is only scrolling past, or there is nothing to zoom out of.
+function onWheel(chart, event) {
+  if (!chart.view) return;
+  const isScrolling = Date.now() - scrolledAt < SCROLL_PAUSE_MS;
+  const cannotZoomOut = event.deltaY > 0 && !isZoomed(chart);
+  if ((isScrolling || cannotZoomOut) && !event.ctrlKey) return;
+  event.preventDefault();
+  const pixels = event.deltaMode ? event.deltaY * PIXELS_PER_WHEEL_LINE : event.deltaY;
+  const doublings = clamped(-pixels / WHEEL_PER_DOUBLING, -1, 1);
+  zoomAbout(chart, spotAt(chart, placeIn(chart, event)), 2 ** doublings, true);
+}
+
+function showZoom(chart) {
+  const { element } = chart;
+  element.classList.toggle("zoomed", isZoomed(chart));
+  for (const button of all('[data-zoom="out"], [data-zoom="reset"]', element.closest("figure"))) {
+    button.setAttribute("aria-disabled", !isZoomed(chart));
+  }
+  stopReading(chart);
+  adjust(chart, (view) => {
+    for (const [name, value] of Object.entries(parametersOf(chart))) view.signal(name, value);
+  });
+}
 
 function startZoom(chart) {
   const { element, figure } = chart;
-  const tools = element.closest("figure");
-  const steps = { in: () => zoomByStep(chart, 2), out: () => zoomByStep(chart, 0.5), reset: () => setWindow(chart, WHOLE, false) };
-  all("[data-zoom]", tools).forEach((button) => button.addEventListener("click", steps[button.dataset.zoom]));
-  element.addEventListener("dblclick", steps.reset);
-  element.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey) return;
-    ({ "+": steps.in, "=": steps.in, "-": steps.out, 0: steps.reset })[event.key]?.();
-    const way = event.shiftKey && { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key];
-    if (way) {
-      event.preventDefault();
-      panBy(chart, windowOf(chart), way[0] / 5, way[1] / 5);
-    }
-  });
-  // The wheel zooms, unless the page is only scrolling past, or there is nothing to zoom out of.
-  element.addEventListener("wheel", (event) => {
-    const isPassing = Date.now() - scrolledAt < 300 || (event.deltaY > 0 && windowOf(chart) === WHOLE);
-    if (!chart.view || (isPassing && !event.ctrlKey)) return;
-    event.preventDefault();
-    const turn = Math.max(-200, Math.min(200, event.deltaY * (event.deltaMode ? 30 : 1)));
-    zoomAbout(chart, spotAt(chart, placeIn(chart, event)), 2 ** (-turn / 200), true);
-  }, { passive: false });
-  startDragging(chart);
-  watch([figure.kind, "bands"], () => {
-    const isZoomed = windowOf(chart) !== WHOLE;
-    element.classList.toggle("zoomed", isZoomed);
-    all('[data-zoom="out"], [data-zoom="reset"]', tools).forEach((button) => button.setAttribute("aria-disabled", !isZoomed));
-    stopReading(chart);
-    adjust(chart, (view) => Object.entries(parametersOf(chart)).reduce((each, [name, value]) => each.signal(name, value), view));
-  });
+  const actions = { in: zoomIn, out: zoomOut, reset: resetZoom };
+  for (const button of all("[data-zoom]", element.closest("figure"))) {
+    button.addEventListener("click", () => actions[button.dataset.zoom](chart));
+  }
+  element.addEventListener("dblclick", () => resetZoom(chart));
+  element.addEventListener("keydown", (event) => onZoomKey(chart, event));
+  element.addEventListener("wheel", (event) => onWheel(chart, event), { passive: false });
+
+  const dragging = new Dragging(chart);
+  element.addEventListener("pointerdown", (event) => dragging.start(event));
+  element.addEventListener("pointermove", (event) => dragging.move(event));
+  element.addEventListener("pointerup", (event) => dragging.finish(event));
+  element.addEventListener("pointercancel", (event) => dragging.finish(event));
+  watch([figure.kind, "bands"], () => showZoom(chart));
 }
