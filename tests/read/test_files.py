@@ -42,7 +42,7 @@ SAVERS = {
     "bare.csv": lambda path: FRAME.to_csv(path, header=False, index=False),
     "bare_with_index.csv": lambda path: FRAME.to_csv(path, header=False),
     "r_row_names.txt": lambda path: FRAME.to_csv(path, sep=" ", index_label=False, quoting=csv.QUOTE_NONNUMERIC),
-    "utf16_no_mark.tsv": lambda path: FRAME.to_csv(path, sep="\t", encoding="utf-16-le"),
+    "utf16.tsv": lambda path: FRAME.to_csv(path, sep="\t", encoding="utf-16"),
     "double_cr.csv": lambda path: FRAME.to_csv(path, lineterminator="\r\r\n"),
     "sep_hint.csv": lambda path: Path(path).write_text("sep=;\n" + FRAME.to_csv(sep=";"), encoding="utf-8"),
     "comments.csv": lambda path: Path(path).write_text(

@@ -117,4 +117,4 @@ def test_a_stand_in_for_the_data_is_named(content, words, write, refusal):
 def test_gbk_that_is_also_valid_utf8(write, metrics):
     content = ("y_true,y_pred\n" + "违约,违约\n未违约,违约\n" * 9).encode("gbk")
     assert content.decode()
-    assert sorted(metrics(write(content))["classes"]) == ["未违约", "违约"]
+    assert sorted(metrics(write(content), "--encoding", "gbk")["classes"]) == ["未违约", "违约"]

@@ -17,6 +17,47 @@ def test_the_first_letter_that_is_not_ascii_can_come_late(encoding, label, write
     assert (content["classes"], "encoding" in assumed(content)) == (["a", "b", label], encoding != "utf-8")
 
 
+@pytest.mark.parametrize("rows", [2, 300])
+@pytest.mark.parametrize(
+    ("encoding", "labels", "is_noted"),
+    [
+        ("utf-8", ["猫", "狗"], False),
+        ("utf-8-sig", ["猫", "狗"], False),
+        ("utf-16", ["猫", "狗"], False),
+        ("utf-16", ["cat", "dog"], False),
+        ("utf-32", ["猫", "狗"], False),
+        ("cp1252", ["bénin", "malin"], True),
+        ("cp1252", ["niño", "niña"], True),
+        ("cp1252", ["20°C", "5 €"], True),
+        ("gbk", ["猫", "狗"], True),
+        ("gbk", ["是", "否"], True),
+        ("gbk", ["良性", "恶性"], True),
+    ],
+)
+def test_the_usual_encodings_need_no_option(encoding, labels, is_noted, rows, write, metrics):
+    text = "y_true,y_pred\n" + "{0},{0}\n{1},{0}\n".format(*labels) * rows
+    content = metrics(write(text.encode(encoding)))
+    assert set(content["classes"]) == set(labels)
+    assert ("encoding" in assumed(content)) == is_noted
+
+
+@pytest.mark.parametrize("declaration", ["<meta charset=koi8-r>", "<?xml version='1.0' encoding='koi8-r'?>"])
+def test_a_charset_that_a_cell_declares_is_not_obeyed(declaration, write, metrics):
+    text = f"{declaration},y_true,y_pred\n" + f"{declaration},bénin,bénin\nplain,malin,bénin\n" * 4
+    assert metrics(write(text.encode("cp1252")))["classes"] == ["bénin", "malin"]
+
+
+def test_no_installed_detector_is_asked(write, refusal, monkeypatch):
+    monkeypatch.setattr("bs4.dammit._chardet_dammit", lambda _: pytest.fail("A detector was asked."))
+    assert "line 3" in refusal(write(b"y_true,y_pred\na,a\n\x81\xff,a\n"))
+
+
+def test_utf16_without_a_byte_order_mark_needs_the_option(write, metrics, refusal):
+    path = write("y_true,y_pred\ncat,cat\ndog,cat\n".encode("utf-16-le"))
+    assert "--encoding utf-16-le" in refusal(path)
+    assert metrics(path, "--encoding", "utf-16-le")["classes"] == ["cat", "dog"]
+
+
 def test_a_guessed_encoding_is_said_with_its_remedy(write, run):
     outcome = run("metrics", write("y_true,y_pred\nкошка,кошка\nсобака,кошка\n".encode("cp1251")))
     assert "If names look garbled, give --encoding" in outcome.err

@@ -3,109 +3,141 @@
 import codecs
 import re
 import shutil
-from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-import charset_normalizer
+from typing import NamedTuple
 
 from reportgen.errors import InputError
-from reportgen.words.messages import option, quoted, tr
+from reportgen.words.messages import message, quoted
 
 BLOCK_BYTES = 4 << 20
-_SAMPLE_BYTES = 1 << 16
-# With every encoding allowed, a short list of labels is often taken for an exotic one.
-_LIKELY = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+_SCAN_BYTES = 1 << 16
+_SAMPLE_BYTES = 2 * _SCAN_BYTES
+
+# The first of these that decodes the sample is taken. Statistical detectors do worse, since a few labels repeated do
+# not look like prose. GB2312 is the common part of GBK: all of GBK would also decode most Windows-1252 text.
+# Latin-1 decodes anything, so UnicodeDammit never goes on to a charset that a cell declares, nor to whichever detector
+# is installed (cchardet can abort the process).
+_ENCODINGS_TO_TRY = ["utf-8", "gb2312", "cp1252", "gb18030", "latin-1"]
+# The codec for the whole file, where it is not the one that UnicodeDammit names.
+_CODEC_FOR = {
+    "gb2312": "gb18030",  # Rarer characters may follow the sample.
+    "latin-1": "utf-8",  # Nothing likely fits. Reading it as UTF-8 finds the line to refuse.
+    "utf-16le": "utf-16",
+    "utf-16be": "utf-16",
+    "utf-32le": "utf-32",
+    "utf-32be": "utf-32",
+}
+
+# A file is binary if its first bytes hold more NULs than this.
+_MOST_NULS = 8
+_BYTES_CHECKED_FOR_NULS = 4096
+
+
+class Utf8File(NamedTuple):
+    """A file in UTF-8 with line feeds: the original if that is one, or else a temporary copy."""
+
+    path: Path
+    original_encoding: str
 
 
 def blocks(path: Path, start: int = 0, size: int = BLOCK_BYTES) -> Iterator[bytes]:
-    """Read a file a block at a time."""
+    """Read a file a block at a time, from the offset `start`."""
     with path.open("rb") as stream:
         stream.seek(start)
         while block := stream.read(size):
             yield block
 
 
+def first_bytes(path: Path, size: int) -> bytes:
+    """Read the start of a file."""
+    with path.open("rb") as stream:
+        return stream.read(size)
+
+
 def scratch_file(cleanup: ExitStack) -> Path:
     """Return a path for a temporary copy, which lasts until `cleanup` is closed."""
-    return Path(cleanup.enter_context(TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True)), "copy")
+    folder = cleanup.enter_context(TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True))
+    return Path(folder, "copy")
 
 
-def _ascii_bytes(path: Path) -> int | None:
-    """Find about where the text stops being ASCII, which may be far down a large file. None if it never does."""
-    for at, block in enumerate(blocks(path, size=_SAMPLE_BYTES)):
+def as_utf8(path: Path, name: str, given_encoding: str | None, cleanup: ExitStack) -> Utf8File:
+    """Make a text file readable as UTF-8. Its encoding is guessed unless it is given."""
+    ascii_end = _end_of_ascii(path)
+    encoding = _codec_name(given_encoding) if given_encoding else _guess_encoding(path, ascii_end)
+    try:
+        if encoding != "utf-8" or not _has_line_feeds(path):
+            path = _copy_as_utf8(path, encoding, cleanup)
+        elif ascii_end is not None:
+            _check_utf8(path, ascii_end)
+    except UnicodeError:
+        line = _first_undecodable_line(path, encoding)
+        raise InputError(message("read.undecodable", name=name, line=line, encoding=encoding)) from None
+    if not given_encoding and first_bytes(path, _BYTES_CHECKED_FOR_NULS).count(b"\0") > _MOST_NULS:
+        raise InputError(message("read.not_text", name=name))
+    return Utf8File(path, encoding)
+
+
+def _end_of_ascii(path: Path) -> int | None:
+    """Find the offset of the first block that is not ASCII, which may be far down a large file. None if all are."""
+    for index, block in enumerate(blocks(path, size=_SCAN_BYTES)):
         if not block.isascii():
-            return at * _SAMPLE_BYTES
+            return index * _SCAN_BYTES
     return None
 
 
-def _whole_lines(path: Path, start: int) -> bytes:
-    sample = next(blocks(path, start, 2 * _SAMPLE_BYTES), b"")
+def _sample(path: Path, start: int) -> bytes:
+    """Read some text from the offset `start`. It ends at a line break, so that no character is cut in two."""
+    sample = next(blocks(path, start, _SAMPLE_BYTES), b"")
+    if len(sample) < _SAMPLE_BYTES:
+        return sample
     end = max(sample.rfind(b"\n"), sample.rfind(b"\r"), 0)
-    return sample if len(sample) < 2 * _SAMPLE_BYTES else sample[: end + end % 2]  # UTF-16 needs an even length.
+    return sample[: end + end % 2]  # UTF-16 needs an even length.
 
 
-def _undecodable(path: Path, name: str, encoding: str) -> InputError:
-    line = 1
-    with suppress(UnicodeError), path.open(encoding=encoding, errors="replace") as text:
-        line = next((at for at, content in enumerate(text, 1) if "\ufffd" in content), 1)
-    remedy = tr("Give the right {option:encoding}, such as big5 or cp1251, or mend the line.")
-    return InputError(
-        tr(
-            "{name}, line {line}: the text is not valid {encoding}. {remedy}",
-            name=name,
-            line=line,
-            encoding=encoding,
-            remedy=remedy,
-        ),
-    )
+def _guess_encoding(path: Path, ascii_end: int | None) -> str:
+    """Guess a file's encoding from where it stops being ASCII. A byte order mark decides, if there is one."""
+    if ascii_end is None:
+        return "utf-8"
+    from bs4 import UnicodeDammit
+
+    guess = UnicodeDammit(_sample(path, ascii_end), user_encodings=_ENCODINGS_TO_TRY).original_encoding or "utf-8"
+    return _CODEC_FOR.get(guess, guess)
 
 
-def _encoding(path: Path, name: str, given: str | None, start: int) -> str:
-    if given:
-        try:
-            b"a".decode(given, "ignore")  # Also refuses codecs that are not for text.
-        except (LookupError, ValueError):
-            problem = tr("{given} is not known. Try utf-8, gb18030 or cp1252.", given=quoted(given))
-            raise InputError(f"{option('encoding')} {problem}") from None
-        return codecs.lookup(given).name.removesuffix("-sig")
-    sample = _whole_lines(path, start)
-    readings = charset_normalizer.from_bytes(
-        sample,
-        cp_isolation=_LIKELY,
-        threshold=100.0,
-        language_threshold=0.5,
-        preemptive_behaviour=False,
-    )
-    # A few labels repeated do not look like prose, so valid UTF-8 can be ranked low: α and kötü as Chinese.
-    best = next((text for text in readings if text.encoding == "utf_8" and "\0" not in str(text)), readings.best())
-    if best and best.chaos > 0.5 and readings[0].encoding == "gb18030" and readings[0].chaos < 0.1:
-        best = readings[0]  # Common Chinese words that are valid UTF-8 by chance: 违约 as ΥԼ.
-    if best is None or (best.encoding != "utf_8" and best.chaos > 1):
-        raise _undecodable(path, name, "utf-8")
-    if str(best).count("\0", 0, 4096) > 8:
-        raise InputError(
-            tr("{name}: this is not text, nor a format that reportgen reads. Save it as CSV or Parquet.", name=name),
-        )
-    return codecs.lookup(best.encoding).name
-
-
-def as_utf8(path: Path, name: str, given: str | None, cleanup: ExitStack) -> tuple[Path, str]:
-    """Return a UTF-8 file with line feeds, which is the original if that is one; and the original's encoding."""
-    start = _ascii_bytes(path)
-    encoding = _encoding(path, name, given, start or 0)
-    head = re.sub(rb'"[^"]*"', b"", _whole_lines(path, 0))
-    has_line_feeds = head.count(b"\r") <= 2 * head.count(b"\n")
+def _codec_name(given: str) -> str:
+    """Return Python's name for the encoding that the user gave."""
     try:
-        if encoding == "utf-8" and has_line_feeds:
-            if start is not None:  # The parser would not say where a bad byte is.
-                deque(codecs.iterdecode(blocks(path, start), encoding), maxlen=0)
-            return path, encoding
-        copy = scratch_file(cleanup)
-        with path.open(encoding=encoding) as source, copy.open("w", encoding="utf-8", newline="\n") as target:
-            shutil.copyfileobj(source, target, BLOCK_BYTES)
-        return copy, encoding
-    except UnicodeError:
-        raise _undecodable(path, name, encoding) from None
+        b"a".decode(given, "ignore")  # Also refuses codecs that are not for text.
+    except (LookupError, ValueError):
+        raise InputError(message("read.unknown_encoding", encoding=quoted(given))) from None
+    return codecs.lookup(given).name.removesuffix("-sig")
+
+
+def _has_line_feeds(path: Path) -> bool:
+    """Tell whether lines end in a line feed, and not in a carriage return alone."""
+    outside_quotes = re.sub(rb'"[^"]*"', b"", _sample(path, 0))
+    return outside_quotes.count(b"\r") <= 2 * outside_quotes.count(b"\n")
+
+
+def _check_utf8(path: Path, start: int) -> None:
+    """Raise UnicodeError unless the file is UTF-8 from `start` on. The parser would not say where a bad byte is."""
+    for _ in codecs.iterdecode(blocks(path, start), "utf-8"):
+        pass
+
+
+def _copy_as_utf8(path: Path, encoding: str, cleanup: ExitStack) -> Path:
+    copy = scratch_file(cleanup)
+    with path.open(encoding=encoding) as source, copy.open("w", encoding="utf-8", newline="\n") as target:
+        shutil.copyfileobj(source, target, BLOCK_BYTES)
+    return copy
+
+
+def _first_undecodable_line(path: Path, encoding: str) -> int:
+    with suppress(UnicodeError), path.open(encoding=encoding, errors="replace") as lines:
+        for number, line in enumerate(lines, 1):
+            if "\N{REPLACEMENT CHARACTER}" in line:
+                return number
+    return 1
