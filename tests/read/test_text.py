@@ -78,8 +78,27 @@ def test_signs_inside_labels_are_no_delimiters(text, classes, write, metrics):
 
 
 def test_single_columns_without_a_header_stay_whole(write, metrics):
-    truth, scores = write("very high\nvery low\n" * 4, "truth.txt"), write("0,875\n0,125\n" * 4, "scores.txt")
+    truth, scores = write("very high\nlow\n" * 4, "truth.txt"), write("0,875\n0,125\n" * 4, "scores.txt")
     assert value(metrics(scores, "--truth-file", truth, "--positive", "very high"), "brier") == 0.125**2
+
+
+@pytest.mark.parametrize("header", ["", "true label\n"])
+def test_labels_of_two_words_are_not_silently_split(header, write, metrics, refusal):
+    labels = "very high\nvery low\n" * 4
+    pred = write("prediction\n" + labels, "pred.txt")
+    assert "--delimiter none" in refusal(pred, "--truth-file", write(header + labels, "truth.txt"))
+    assert metrics(pred, "--truth-file", "truth.txt", "--delimiter", "none")["classes"] == ["very high", "very low"]
+    assert metrics(pred, "--truth-file", write("label\n" + labels, "truth.txt"))["classes"] == ["very high", "very low"]
+
+
+@pytest.mark.parametrize("mark", [",", ";", "\t", "|"])
+@pytest.mark.parametrize("header", [[], ["y_true", "y_pred"], ["true label", "predicted label"]])
+@pytest.mark.parametrize("labels", [("cat", "dog"), ("don't know", "it's ok"), ("very high", "very low")])
+def test_the_usual_delimiters_need_no_option(mark, header, labels, write, metrics):
+    first, second = labels
+    rows = [header, *[[first, first], [second, first], [second, second], [first, first]] * 5]
+    content = metrics(write("".join(mark.join(row) + "\n" for row in rows if row)))
+    assert (content["classes"], value(content, "accuracy")) == (list(labels), 0.75)
 
 
 @pytest.mark.parametrize(("given", "mark"), [(":", ":"), ("tab", "\t"), ("\\t", "\t"), ("spaces", "  "), (";", ";")])

@@ -15,6 +15,13 @@ from reportgen.findings import of_files
 from reportgen.findings.finding import warning_if
 from reportgen.options.reading import FileOptions
 from reportgen.read.formats.decoding import blocks, scratch_file
+from reportgen.read.formats.delimiters import (
+    SPACES,
+    delimiter_name,
+    guess_delimiter,
+    named_delimiter,
+    refuse_split_labels,
+)
 from reportgen.read.formats.header import Header, find_header
 from reportgen.read.formats.markdown import read_markdown, rules
 from reportgen.read.formats.text_rows import LINE_FEED, QUOTE, TextRows, outside_quotes, records, split_lines
@@ -24,13 +31,8 @@ from reportgen.read.table import BLOCK_ROWS, Table, column_names
 from reportgen.read.vocabulary import role_of
 from reportgen.words.messages import tr
 
-_NO_DELIMITER = "\x1f"  # for a single column
-_NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "spaces", _NO_DELIMITER: "none"}
-_BY_NAME = {name: delimiter for delimiter, name in _NAMES.items()} | {"\\t": "\t", "space": " "}
 _HEAD_LINES = 200
 _HEAD_BYTES = 1 << 20
-# Quoted text, lists and scores such as 0,125 are one cell each, whatever they hold.
-_WHOLE_CELLS = re.compile(r'(?m)(?<![^\t;,| \n])(?:"[^"]*")+|\[[^\[\]\n]*\]|^0,\d{3,}$')
 
 
 def _too_long(name: str, line: int) -> InputError:
@@ -56,28 +58,6 @@ def _head(path: Path, name: str) -> tuple[int, list[bytes]]:
                 raise _too_long(name, len(lines) + 1)
             lines.append(line)
     return mark, lines
-
-
-def _possible_delimiters(lines: list[str]) -> list[str]:
-    """Rule out the characters that are part of the labels: `a|b` is a set of them, and `very high` is one.
-
-    A delimiter is in the header too; without a familiar header, it is in every row.
-    """
-    roles = [len(set(map(role_of, re.split(r"[\t;,|]", line)[:60])) - {None}) for line in lines]
-    typical = [lines[roles.index(max(roles))]] if any(roles) else lines[len(lines) // 3 : -1] or lines
-    words = {(at, word) for line in lines for at, word in enumerate(line.split(" "))}
-    are_names = len(words) == len({word for _, word in words}) and not any(word[-1].isdigit() for _, word in words)
-    return [mark for mark in _NAMES if all(mark in line for line in typical) and not (mark == " " and are_names)]
-
-
-def _sniff(lines: list[str]) -> str:
-    """Ask CleverCSV for the delimiter of the first lines, without their padding."""
-    import clevercsv
-
-    text = _WHOLE_CELLS.sub("0", "".join(lines).replace("\0", "")).split("\n")[:60]
-    lines = [re.sub(r" *([\t;,| ]) *", r"\1", line[:2000].strip(" ")) for line in text if line.strip()]
-    dialect = clevercsv.Sniffer().sniff("\n".join(lines), _possible_delimiters(lines))
-    return (dialect and dialect.delimiter) or _NO_DELIMITER
 
 
 def _names_and_height(rows: list[list[str]], header: Header) -> tuple[list[str], int]:
@@ -172,7 +152,8 @@ def read_text(path: Path, name: str, options: FileOptions) -> Table:
     lines = split_lines(b"".join(head).decode(errors="replace"))
     if stated := re.fullmatch(r'"?sep=([\t;,| ])"?\s*', lines[0]):  # Excel's hint
         lines[0], delimiter = "\n", delimiter or stated[1]
-    delimiter = _BY_NAME.get(delimiter, delimiter) if delimiter else _sniff(lines)
+    is_guessed = not delimiter
+    delimiter = named_delimiter(delimiter) if delimiter else guess_delimiter(lines)
     if delimiter == " ":
         lines[0] = lines[0].removeprefix("# ")  # numpy.savetxt's header
     elif any(line.count(delimiter) > MOST_COLUMNS for line in lines):
@@ -188,12 +169,14 @@ def read_text(path: Path, name: str, options: FileOptions) -> Table:
     if not any(map(any, first_rows)):
         raise InputError(tr("{name}: the file is empty. It should hold a row for each example.", name=name))
 
-    details = {"format": "text", "delimiter": _NAMES.get(delimiter, delimiter)}
+    details = {"format": "text", "delimiter": delimiter_name(delimiter)}
     whole = [] if not options.may_be_matrix else _short_text(path)
     if whole and (found := matrices_in_text(name, whole, _cells_by_line(whole, delimiter), delimiter, options.sheet)):
         return replace(found, details=details)
     if rules(lines):
         return read_markdown(name, split_lines(path.read_bytes().decode("utf-8-sig", errors="replace")))
+    if is_guessed and delimiter == SPACES:
+        refuse_split_labels(name, first_rows)
 
     header = find_header(first_rows)
     names, height = _names_and_height(first_rows, header)

@@ -1,0 +1,80 @@
+"""The character between the cells of a text file: its name, and how it is guessed."""
+
+import csv
+import re
+from collections.abc import Sequence
+
+from reportgen.errors import InputError
+from reportgen.read.vocabulary import role_of
+from reportgen.words.messages import message, quoted
+
+NO_DELIMITER = "\x1f"  # for a single column
+SPACES = " "  # stands for any run of white space
+
+_NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", SPACES: "spaces", NO_DELIMITER: "none"}
+_BY_NAME = {name: delimiter for delimiter, name in _NAMES.items()} | {"\\t": "\t", "space": SPACES}
+
+_CANDIDATES = "\t;,| "  # Where several fit, the earlier one is taken.
+_SAMPLE_LINES = 60
+_NAMES_LOOKED_AT = 60
+# What the sniffer must not see. It takes any sign beside a quote for the delimiter, and knows no lists or decimals.
+_INSIDE_CELLS = re.compile(
+    r"""
+    (?<![^\t;,|\ \n]) (?:"[^"]*")+  # quoted text
+    | \[ [^\[\]\n]* \]              # a list
+    | ^0,\d{3,}$                    # a score with a decimal comma
+    | ["']                          # any other quote
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def delimiter_name(delimiter: str) -> str:
+    """Return the word for a delimiter, or the character itself if it has none."""
+    return _NAMES.get(delimiter, delimiter)
+
+
+def named_delimiter(given: str) -> str:
+    """Return the delimiter that a word such as `tab` stands for. A character stands for itself."""
+    return _BY_NAME.get(given, given)
+
+
+def count_roles(line: str, separators: str) -> int:
+    """Count the roles that the names in a line suggest, when it is split at any of these characters."""
+    names = re.split(f"[{separators}]", line)[:_NAMES_LOOKED_AT]
+    return len({role_of(name) for name in names} - {None})
+
+
+def guess_delimiter(lines: list[str]) -> str:
+    """Guess the delimiter of a file from its first lines."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_CANDIDATES)
+    try:
+        return sniffer.sniff(_sample(lines), _CANDIDATES).delimiter
+    except csv.Error:
+        return NO_DELIMITER
+
+
+def _sample(lines: list[str]) -> str:
+    """Choose the text to sniff: the header if its names are familiar, since labels such as `a|b` would mislead."""
+    masked = _INSIDE_CELLS.sub("0", "".join(lines)).split("\n")[:_SAMPLE_LINES]
+    rows = [re.sub(" +", " ", line.strip(" ")) for line in masked if line.strip()]
+    header = max(rows, key=lambda row: count_roles(row, "\t;,|"), default="")
+    if count_roles(header, "\t;,|"):
+        return header
+    without_titles_and_footer = rows[len(rows) // 3 : -1]
+    return "\n".join(without_titles_and_footer or rows)
+
+
+def refuse_split_labels(name: str, rows: Sequence[Sequence[str]]) -> None:
+    """Refuse rows that were split at spaces by a guess, and may as well be one column of labels such as `very high`.
+
+    Real columns hold numbers, or share some of their labels as the truth and the predictions do.
+    """
+    placed_words = {(column, word) for row in rows for column, word in enumerate(row) if word}
+    words = {word for _, word in placed_words}
+    columns_share_words = len(words) < len(placed_words)
+    if columns_share_words or any(word[-1].isdigit() for word in words):
+        return
+    line = " ".join(max(rows, key=len))
+    raise InputError(message("read.one_cell_or_several", name=name, line=quoted(line)))
