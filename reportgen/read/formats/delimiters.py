@@ -76,5 +76,6 @@ def refuse_split_labels(name: str, rows: Sequence[Sequence[str]]) -> None:
     columns_share_words = len(words) < len(placed_words)
     if columns_share_words or any(word[-1].isdigit() for word in words):
         return
-    line = " ".join(max(rows, key=len))
+    longest_row = max(rows, key=len)
+    line = " ".join(longest_row)
     raise InputError(message("read.one_cell_or_several", name=name, line=quoted(line)))

@@ -1,56 +1,117 @@
-"""Tables in Markdown."""
+"""Tables in Markdown, as markdown-it parses them."""
 
 import re
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.read.table import Table, column_names, counted_place, table_of
-from reportgen.words.messages import tr
+from reportgen.words.messages import message
 
-_RULE = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?)?\s*")
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+_RULE = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?)?\s*")  # the line under a header: |---|--:|
+_LINE_BREAK_TAG = re.compile(r"<br ?/?>")
 
 
-def rules(lines: list[str]) -> list[int]:
-    """List the lines that lie under a table's header."""
-    return [at for at, line in enumerate(lines) if at and "|" in lines[at - 1] and _RULE.fullmatch(line)]
+class _Row(NamedTuple):
+    """A table's header, or one of its rows."""
+
+    line_index: int
+    cells: list[str]  # padded or cut to the header's width
+    width_as_written: int
 
 
-def _cells(line: str) -> list[str]:
-    cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))
-    plain = (re.sub(r"(\*\*|`|(?<!\w)__)(.+?)\1", r"\2", re.sub(r"<br ?/?>|&nbsp;", " ", cell)) for cell in cells)
-    return [re.sub(r"\\([|_*])", r"\1", cell).strip() for cell in plain]
+def has_markdown_table(lines: list[str]) -> bool:
+    """Tell whether some line is the rule under a table's header. Other files are spared the parser's import."""
+    return bool(_rule_indices(lines))
+
+
+def _rule_indices(lines: list[str]) -> list[int]:
+    return [index for index, (above, line) in enumerate(pairwise(lines), 1) if "|" in above and _RULE.fullmatch(line)]
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    """Return a parser that knows no block but the table, so that one is also found in a code fence or indented."""
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("zero", {"html": True}).enable(
+        ["table", "emphasis", "backticks", "escape", "entity", "html_inline"]
+    )
+
+
+def _plain_text(inline: "Token") -> str:
+    """Return a cell's text without its markup. Tags other than line breaks stay, since `<unk>` can be a label."""
+    text = "".join(child.content for child in inline.children or ())
+    return _LINE_BREAK_TAG.sub(" ", text).replace("\N{NO-BREAK SPACE}", " ").strip()
+
+
+def _width_as_written(line: str) -> int:
+    """Count a line's cells. The parser pads a short row and cuts a long one, without saying so."""
+    inner = line.strip().removeprefix("|").removesuffix("|")
+    return inner.count("|") - inner.count("\\|") + 1
+
+
+def _tables(lines: list[str]) -> list[list[_Row]]:
+    """List the rows of each table, its header first."""
+    # Prose is blanked, since Markdown would take a line of it straight under a table for a row.
+    source = "".join(line if "|" in line else "\n" for line in lines)
+    tables: list[list[_Row]] = []
+    for token, following in pairwise(_parser().parse(source)):
+        if token.type == "table_open":
+            tables.append([])
+        elif token.type == "tr_open" and token.map:
+            index = token.map[0]
+            tables[-1].append(_Row(index, cells=[], width_as_written=_width_as_written(lines[index])))
+        elif token.type in ("th_open", "td_open"):
+            current_row = tables[-1][-1]
+            current_row.cells.append(_plain_text(following))
+    return tables
 
 
 def markdown_cells(lines: list[str]) -> list[list[str]]:
-    """Split each line of a text that has tables into its cells. Prose is one cell, and a rule none."""
-    under_headers = set(rules(lines))
-    return [[] if at in under_headers else _cells(line) for at, line in enumerate(lines)] if under_headers else []
+    """Split each line of a text that has tables into its cells. Prose is one cell, and a rule has none."""
+    if not has_markdown_table(lines):
+        return []
+    grid = [[_plain_text(_parser().parseInline(line.strip())[0])] for line in lines]
+    for table in _tables(lines):
+        if any(row.width_as_written > len(row.cells) for row in table):
+            continue  # It would be read without some of its cells.
+        grid[table[0].line_index + 1] = []
+        for row in table:
+            grid[row.line_index] = row.cells
+    return grid
+
+
+def _only_table(name: str, lines: list[str]) -> list[_Row]:
+    """Return the rows of a file's table. Refuse a second table, and one that the parser does not take for a table."""
+    first_rule, *other_rules = _rule_indices(lines)
+    if other_rules:
+        header_line = other_rules[0]  # The rule's index, from 0, is the number of the line above it.
+        raise InputError(message("read.second_table", name=name, line=header_line))
+    tables = _tables(lines)
+    if [table[0].line_index for table in tables] != [first_rule - 1]:
+        raise InputError(message("read.bad_markdown_rule", name=name, line=first_rule + 1))
+    return tables[0]
 
 
 def read_markdown(name: str, lines: list[str]) -> Table:
     """Read the one table of a Markdown file."""
-    first, *others = rules(lines)
-    if others:
-        raise InputError(
-            tr(
-                "{name}, line {others}: a second table starts here. Keep one table in the file.",
-                name=name,
-                others=others[0],
-            ),
-        )
-    end = next((at for at in range(first + 1, len(lines)) if "|" not in lines[at]), len(lines))
-    (names, _), rows = column_names(_cells(lines[first - 1])), list(map(_cells, lines[first + 1 : end]))
-    place = counted_place(name, "line", first + 2)
-    for at, row in enumerate(rows):
-        if len(row) != len(names):
+    header, *rows = _only_table(name, lines)
+    names, _ = column_names(header.cells)
+    place = counted_place(name, "line", header.line_index + 3)  # past the header and the rule, counted from 1
+    for position, row in enumerate(rows):
+        if row.width_as_written != len(names):
             raise InputError(
-                tr(
-                    "{place}: this row has {count} cells where {other_count} are expected. Mend it.",
-                    place=place(at),
-                    count=len(row),
-                    other_count=len(names),
-                ),
+                message("read.uneven_markdown_row", place=place(position), cells=row.width_as_written, width=len(names))
             )
-    columns = {column: pl.Series([row[at] or None for row in rows], dtype=pl.String) for at, column in enumerate(names)}
+    columns = {}
+    for position, column in enumerate(names):
+        columns[column] = pl.Series([row.cells[position] or None for row in rows], dtype=pl.String)
     return table_of(name, "markdown", columns, place)

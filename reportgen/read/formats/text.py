@@ -23,7 +23,7 @@ from reportgen.read.formats.delimiters import (
     refuse_split_labels,
 )
 from reportgen.read.formats.header import Header, find_header
-from reportgen.read.formats.markdown import read_markdown, rules
+from reportgen.read.formats.markdown import has_markdown_table, read_markdown
 from reportgen.read.formats.text_rows import LINE_FEED, QUOTE, TextRows, outside_quotes, records, split_lines
 from reportgen.read.limits import LONGEST_LINE, MOST_COLUMNS
 from reportgen.read.matrices.in_text import MOST_LINES, matrices_in_text
@@ -173,7 +173,7 @@ def read_text(path: Path, name: str, options: FileOptions) -> Table:
     whole = [] if not options.may_be_matrix else _short_text(path)
     if whole and (found := matrices_in_text(name, whole, _cells_by_line(whole, delimiter), delimiter, options.sheet)):
         return replace(found, details=details)
-    if rules(lines):
+    if has_markdown_table(lines):
         return read_markdown(name, split_lines(path.read_bytes().decode("utf-8-sig", errors="replace")))
     if is_guessed and delimiter == SPACES:
         refuse_split_labels(name, first_rows)
