@@ -8,11 +8,12 @@ MOST_COLUMNS = 100_000
 MOST_RUNS = 1_000  # models x seeds x splits
 MOST_SHEET_CELLS = 50_000_000
 MOST_LABEL_CELLS = 2_000_000_000  # multilabel rows x labels, a byte each
-LONGEST_LINE = 16 << 20
-LONGEST_NAME = 2_000
+LONGEST_LINE = 16 << 20  # bytes
+LONGEST_NAME = 2_000  # characters
 DEEPEST_JSON = 32
-MOST_INFLATED = 1 << 30
-MOST_INFLATION = 200
+# An archive is refused if it inflates past both of these.
+MOST_INFLATED = 1 << 30  # bytes
+MOST_INFLATION = 200  # times its size
 LARGEST_NUMBER = 1e150  # Its square must stay finite.
 LARGEST_AMOUNT = 1e15
 LEAST_WEIGHT = 1e-30

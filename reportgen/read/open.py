@@ -1,148 +1,141 @@
 """Opens a path as a table. The content says what kind of file it is; the name only hints."""
 
-import gzip
 import hashlib
 import re
-import shutil
 import sys
-import zipfile
-import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from reportgen.errors import InputError
-from reportgen.findings import of_files
+from reportgen.findings.of_files import Encoding, TitleRows
 from reportgen.options.reading import FileOptions
-from reportgen.read.formats.decoding import BLOCK_BYTES, as_utf8, blocks, scratch_file
-from reportgen.read.formats.excel import check_extent, read_workbook
+from reportgen.read.formats.archives import gunzip, read_zip
+from reportgen.read.formats.decoding import as_utf8
 from reportgen.read.formats.folder import read_folder
 from reportgen.read.formats.json import read_json
 from reportgen.read.formats.numpy import read_numpy
 from reportgen.read.formats.parquet import read_parquet
+from reportgen.read.formats.raw_files import first_bytes, scratch_copy
 from reportgen.read.formats.text import read_text, with_narrow_commas
-from reportgen.read.limits import MOST_INFLATED, MOST_INFLATION
 from reportgen.read.table import Table
-from reportgen.words.messages import tr
+from reportgen.words.messages import message
 
 STDIN = "-"
-_NOT_READ = {
-    b"\x80\x02": "a pickle",
-    b"\x80\x03": "a pickle",
-    b"\x80\x04": "a pickle",
-    b"\x80\x05": "a pickle",
-    b"%PDF": "a PDF",
-    b"\x89PNG": "a picture",
-    b"\x89HDF": "an HDF5 file",
-    b"ARROW1": "an Arrow file",
-    b"BZh9": "a bzip2 archive",
-    b"\xfd7zXZ": "an xz archive",
-    b"\x28\xb5\x2f\xfd": "a zstd archive",
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
+
+# How each kind of file starts.
+_SIGNATURE_BYTES = 256
+_GZIP = b"\x1f\x8b"
+_PARQUET = b"PAR1"
+_NPY = b"\x93NUMPY"
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"|\[\s*[\[{])')
+# The starts of files that are not read, as patterns, each with the message that refuses it.
+_REFUSED = {
+    rb"\x80[\x02-\x05]": "read.is_pickle",
+    rb"%PDF": "read.is_pdf",
+    rb"\x89PNG": "read.is_picture",
+    rb"\x89HDF": "read.is_hdf5",
+    rb"ARROW1": "read.is_arrow",
+    rb"BZh9": "read.is_bzip2",
+    rb"\xfd7zXZ": "read.is_xz",
+    rb"\x28\xb5\x2f\xfd": "read.is_zstd",
+    rb"\xd0\xcf\x11\xe0": "read.is_old_excel",
+    rb"version https://git-lfs": "read.is_lfs_pointer",
+    rb"[./]*(?:\.git)?/annex/objects/": "read.is_annex_pointer",
+    rb"(?i)\s*<(?:!doctype )?html": "read.is_web_page",
 }
-_NOT_THE_DATA = {
-    rb"version https://git-lfs": "a Git LFS pointer, not the data. Fetch the data with `git lfs pull`",
-    rb"[./]*(?:\.git)?/annex/objects/": "a git-annex pointer, not the data. Fetch the data with `git annex get`",
-    rb"(?i)\s*<(?:!doctype )?html": "a web page, not the data. Download the raw file, or save its table as CSV",
-}
-_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"|\[\s*[\[{])')
+
+_JSON_SUFFIX = re.compile(r"\.(nd)?jsonl?(\.gz)?$", re.IGNORECASE)
+_MATRIX_THEN_WORDS = re.compile(rb"\s*\[\[[\d\s,\[\]]+\]\]\s*\w")
+_PRINTOUT_BYTES = 1 << 16
 
 
-def _start(path: Path) -> bytes:
-    with path.open("rb") as stream:
-        return stream.read(256)
-
-
-def _copy(stream: Any, cleanup: ExitStack) -> Path:
-    path = scratch_file(cleanup)
-    with path.open("wb") as target:
-        shutil.copyfileobj(stream, target, BLOCK_BYTES)
-    return path
-
-
-def _check_inflation(path: Path, name: str, inflated: int) -> None:
-    if inflated > MOST_INFLATED and inflated > MOST_INFLATION * path.stat().st_size:
-        raise InputError(
-            tr(
-                "{name}: the archive inflates past 1 GB and {most_inflation} times its size, which is the limit. "
-                "If that is right, unpack it and give the plain file.",
-                name=name,
-                most_inflation=MOST_INFLATION,
-            ),
-        )
-
-
-def _gunzip(path: Path, name: str, cleanup: ExitStack) -> Path:
-    with gzip.open(path) as stream:
-        try:
-            while stream.read(BLOCK_BYTES):  # It is inflated once without writing, so that a refusal costs no disk.
-                _check_inflation(path, name, stream.tell())
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(
-                tr("{name}: the gzip archive is damaged ({error}). Copy or compress it again.", name=name, error=error),
-            ) from None
-        stream.seek(0)
-        return _copy(stream, cleanup)
-
-
-def _read_zip(path: Path, name: str, options: FileOptions) -> Table:
+def open_table(location: str, options: FileOptions, cleanup: ExitStack) -> Table:
+    """Open a file, a folder or stdin. The table may rest on temporary copies, which last until `cleanup` is closed."""
+    name = "stdin" if location == STDIN else location
     try:
-        with zipfile.ZipFile(path) as archive:
-            members = archive.namelist()
-            _check_inflation(path, name, sum(member.file_size for member in archive.infolist()))
-            is_sparse = check_extent(archive, name)
-    except InputError:
-        raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
-        raise InputError(
-            tr("{name}: the file is damaged or cut short ({error}). Save it again.", name=name, error=error),
-        ) from None
-    if "xl/workbook.xml" in members:
-        return read_workbook(path, name, options, is_sparse)
-    if members and all(member.endswith(".npy") for member in members):
-        return read_numpy(path, name)
-    raise InputError(
-        tr("{name}: this zip archive is neither xlsx nor npz. Unpack it, or save the data as CSV.", name=name),
-    )
+        table = _read_location(location, name, options, cleanup)
+    except PermissionError as error:
+        raise InputError(message("read.no_permission", name=name, reason=error.strerror)) from None
+    if not (table.rows and table.columns and table.sample.frame.height):
+        raise InputError(message("read.no_rows", name=table.name))
+    return table
 
 
-def _is_printout(path: Path) -> bool:
-    """Tell whether a file starts with a printed matrix, and goes on in words."""
-    return bool(re.match(rb"\s*\[\[[\d\s,\[\]]+\]\]\s*\w", next(blocks(path, size=1 << 16))))
+def _read_location(location: str, name: str, options: FileOptions, cleanup: ExitStack) -> Table:
+    """Read what is at a location. A stream is copied first, since a file is read several times."""
+
+    def read_file(file: Path, file_name: str) -> Table:
+        return _read_file(file, file_name, options, cleanup)
+
+    if location == STDIN:
+        return read_file(scratch_copy(sys.stdin.buffer, cleanup), name)
+    path = Path(location)
+    if path.is_fifo():  # as from the shell's <(...)
+        with path.open("rb") as stream:
+            copy = scratch_copy(stream, cleanup)
+        return read_file(copy, name)
+    if path.is_dir():
+        return replace(read_folder(path, name, read_file), folder=path.absolute())
+    if path.is_file():
+        return replace(read_file(path, name), folder=path.parent.absolute())
+    raise InputError(message("read.no_such_file", name=name))
 
 
-def _read_content(path: Path, name: str, options: FileOptions, cleanup: ExitStack) -> Table:
-    start = _start(path)
-    for signature, kind in _NOT_READ.items():
-        if start.startswith(signature):
-            problem = tr(
-                "this is {kind}, which reportgen does not read. Save the data as CSV or Parquet.",
-                kind=tr(kind),
-            )
-            raise InputError(f"{name}: {problem}")
-    for pattern, kind in _NOT_THE_DATA.items():
+def _read_file(path: Path, name: str, options: FileOptions, cleanup: ExitStack) -> Table:
+    """Read one file, which may be gzipped. Its digest is computed meanwhile."""
+    cleanup.enter_context(_refusing_changes(path, name))
+    is_gzipped = first_bytes(path, len(_GZIP)) == _GZIP
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(_sha256, path)
+        unpacked = gunzip(path, name, cleanup) if is_gzipped else path
+        table = _read_by_signature(unpacked, name, options, cleanup)
+    if is_gzipped:
+        table = table.with_details(compression="gzip")
+    if table.titles:
+        table = table.with_notes(TitleRows(files=[name], count=len(table.titles)))
+    return replace(table, sha256=digest.result())
+
+
+def _read_by_signature(path: Path, name: str, options: FileOptions, cleanup: ExitStack) -> Table:
+    """Hand a file to the reader that its first bytes call for."""
+    start = first_bytes(path, _SIGNATURE_BYTES)
+    for pattern, refusal in _REFUSED.items():
         if re.match(pattern, start):
-            raise InputError(tr("{name}: this is {kind}.", name=name, kind=tr(kind)))
-    if start.startswith(b"PAR1"):
+            raise InputError(message(refusal, name=name))
+    if start.startswith(_PARQUET):
         return read_parquet(path, name)
-    if start.startswith(b"\x93NUMPY"):
+    if start.startswith(_NPY):
         return read_numpy(path, name)
-    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _read_zip(path, name, options)
+    if start.startswith(_ZIP):
+        return read_zip(path, name, options)
+    return _read_any_text(path, name, options, cleanup)
+
+
+def _read_any_text(path: Path, name: str, options: FileOptions, cleanup: ExitStack) -> Table:
+    """Read JSON or delimited text in any encoding. A guessed encoding other than Unicode's is noted."""
     path, encoding = as_utf8(path, name, options.encoding, cleanup)
-    is_json = re.search(r"\.(nd)?jsonl?(\.gz)?$", name, re.IGNORECASE) or (
-        _JSON_START.match(_start(path)) and not _is_printout(path)
-    )
-    if is_json:
+    if _is_json(path, name):
         table = read_json(path, name, options, cleanup)
     else:
-        table = read_text(path if options.delimiter else with_narrow_commas(path, name, cleanup), name, options)
+        if not options.delimiter:
+            path = with_narrow_commas(path, name, cleanup)
+        table = read_text(path, name, options)
     if not options.encoding and not encoding.startswith("utf"):
-        table = table.with_notes(of_files.Encoding(files=[name], encoding=encoding))
-    return replace(table, details=table.details | {"encoding": encoding})
+        table = table.with_notes(Encoding(files=[name], encoding=encoding))
+    return table.with_details(encoding=encoding)
+
+
+def _is_json(path: Path, name: str) -> bool:
+    """Tell whether a UTF-8 file is JSON. One that starts with a printed matrix, and goes on in words, is not."""
+    if _JSON_SUFFIX.search(name):
+        return True
+    if not _JSON.match(first_bytes(path, _SIGNATURE_BYTES)):
+        return False
+    return not _MATRIX_THEN_WORDS.match(first_bytes(path, _PRINTOUT_BYTES))
 
 
 def _sha256(path: Path) -> str:
@@ -151,58 +144,19 @@ def _sha256(path: Path) -> str:
 
 
 def _version(path: Path) -> tuple[int, int, int] | None:
-    status = path.stat() if path.exists() else None
-    return status and (status.st_ino, status.st_size, status.st_mtime_ns)
+    """Return what changes when a file is written or replaced. None if it is gone."""
+    if not path.exists():
+        return None
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 @contextmanager
-def _unchanged(path: Path, name: str) -> Iterator[None]:
+def _refusing_changes(path: Path, name: str) -> Iterator[None]:
     """Refuse a file that changes meanwhile. It is read several times, and the passes would disagree."""
     before = _version(path)
     try:
         yield
     finally:
         if _version(path) != before:
-            raise InputError(
-                tr("{name}: the file changed while it was read. Wait until it is written, or give a copy.", name=name),
-            )
-
-
-def _read_file(path: Path, name: str, options: FileOptions, cleanup: ExitStack) -> Table:
-    cleanup.enter_context(_unchanged(path, name))
-    is_packed = _start(path).startswith(b"\x1f\x8b")
-    with ThreadPoolExecutor(1) as pool:
-        digest = pool.submit(_sha256, path)
-        table = _read_content(_gunzip(path, name, cleanup) if is_packed else path, name, options, cleanup)
-    if is_packed:
-        table = replace(table, details=table.details | {"compression": "gzip"})
-    if table.titles:
-        table = table.with_notes(of_files.TitleRows(files=[name], count=len(table.titles)))
-    return replace(table, sha256=digest.result())
-
-
-def open_table(location: str, options: FileOptions, cleanup: ExitStack) -> Table:
-    """Open a file, a folder or stdin. The table may rest on temporary copies, which last until `cleanup` is closed."""
-    path, name = Path(location), "stdin" if location == STDIN else location
-    try:
-        if location == STDIN:
-            path = _copy(sys.stdin.buffer, cleanup)
-        elif path.is_fifo():  # as from the shell's <(...)
-            with path.open("rb") as stream:
-                path = _copy(stream, cleanup)
-        if path.is_dir():
-            table = read_folder(path, name, lambda file, part: _read_file(file, part, options, cleanup))
-        elif path.is_file():
-            table = _read_file(path, name, options, cleanup)
-        else:
-            raise InputError(tr("{name}: there is no such file or folder. Check the path.", name=name))
-    except PermissionError as error:
-        problem = tr(
-            "cannot read it ({strerror}). Check its permissions, and close it elsewhere.",
-            strerror=error.strerror,
-        )
-        raise InputError(f"{name}: {problem}") from None
-    if not (table.rows and table.columns and table.sample.frame.height):
-        raise table.error(tr("there are no rows of data. It should hold a row for each example."))
-    is_stream = location == STDIN or Path(location).is_fifo()
-    return table if is_stream else replace(table, folder=(path if path.is_dir() else path.parent).absolute())
+            raise InputError(message("read.file_changed", name=name))

@@ -1,5 +1,6 @@
 """A table of cells that can be read in parts, and knows where each row came from."""
 
+import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -7,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from typing import Protocol, SupportsInt
 
@@ -18,16 +19,25 @@ from reportgen.core.arrays import Array
 from reportgen.errors import InputError
 from reportgen.findings.finding import Finding
 from reportgen.read.vocabulary import UNCOMPUTED
-from reportgen.words.messages import quoted, tr
+from reportgen.words.messages import message, quoted
 
 BLOCK_ROWS = 256  # Segments are cut at multiples of this many rows.
 _SAMPLE_BLOCKS = 8
 _CHUNK_BYTES = 16 << 20
 _CHUNK_ROWS = 1 << 18
+_LEAST_CELL_BYTES = 8.0
+_READING_THREADS = 2
+_LENGTHS_SHOWN = 8
+_PLACE_MESSAGES = {"line": "read.at_line", "row": "read.at_row", "record": "read.at_record", "index": "read.at_index"}
 
 Place = Callable[[int], str]  # where a row is, for a message: "data.csv, line 7"
 # Rows' positions in their table, from 1 below the header. A range takes no memory.
 RowNumbers = range | Array
+
+
+def count_blocks(rows: int) -> int:
+    """Count the blocks that hold this many rows. The last may be short."""
+    return math.ceil(rows / BLOCK_ROWS)
 
 
 def as_array(numbers: RowNumbers) -> Array:
@@ -38,7 +48,7 @@ def as_array(numbers: RowNumbers) -> Array:
 def join_numbers(parts: Sequence[RowNumbers]) -> RowNumbers:
     """Concatenate row numbers, as a range if they run on without a gap."""
     ranges = [part for part in parts if isinstance(part, range)]
-    if len(ranges) == len(parts) and all(a.stop == b.start for a, b in pairwise(ranges)):
+    if len(ranges) == len(parts) and all(before.stop == after.start for before, after in pairwise(ranges)):
         return range(ranges[0].start, ranges[-1].stop)
     return np.concatenate([as_array(part) for part in parts])
 
@@ -63,19 +73,16 @@ class Chunk:
     def error(self, row: SupportsInt, column: str, problem: str) -> InputError:
         """Make the error for one cell."""
         if UNCOMPUTED in problem:
-            problem = tr("the formula has no stored result. Open the workbook in a spreadsheet, and save it.")
-        return InputError(
-            tr(
-                "{place}, column {column}: {problem}",
-                place=self.place(int(row)),
-                column=quoted(column),
-                problem=problem,
-            ),
-        )
+            problem = message("read.uncomputed_formula")
+        return InputError(message("read.in_cell", place=self.place(int(row)), column=quoted(column), problem=problem))
 
     def take(self, rows: Array) -> "Chunk":
         """Select rows by position."""
-        return Chunk(self.frame[rows], lambda row: self.place(int(rows[row])), as_array(self.numbers)[rows])
+        return Chunk(
+            frame=self.frame[rows],
+            place=lambda row: self.place(int(rows[row])),
+            numbers=as_array(self.numbers)[rows],
+        )
 
 
 def join_chunks(chunks: Sequence[Chunk]) -> Chunk:
@@ -84,16 +91,14 @@ def join_chunks(chunks: Sequence[Chunk]) -> Chunk:
     places = [chunk.place for chunk in chunks]
 
     def place(row: int) -> str:
-        at = bisect_right(starts, row) - 1
-        return places[at](row - starts[at])
+        index = bisect_right(starts, row) - 1
+        return places[index](row - starts[index])
 
     try:
         frame = pl.concat([chunk.frame for chunk in chunks], how="vertical_relaxed")
     except pl.exceptions.PolarsError as error:
-        raise InputError(
-            tr("{places}: the parts hold different kinds of values ({error}).", places=places[0](0), error=error),
-        ) from None
-    return Chunk(frame, place, join_numbers([chunk.numbers for chunk in chunks]))
+        raise InputError(message("read.parts_of_other_types", place=chunks[0].place(0), error=error)) from None
+    return Chunk(frame=frame, place=place, numbers=join_numbers([chunk.numbers for chunk in chunks]))
 
 
 class Segment(Protocol):
@@ -109,6 +114,10 @@ class Segment(Protocol):
         """Read the rows."""
 
 
+def _cut_at_most(segment: Segment, start: int, rows: int) -> Segment:
+    return segment.cut(start, min(len(segment), start + rows))
+
+
 @dataclass(frozen=True)
 class InMemory(Segment):
     """Rows that are in memory."""
@@ -121,7 +130,11 @@ class InMemory(Segment):
 
     def cut(self, start: int, stop: int) -> "InMemory":
         whole = self.chunk
-        part = Chunk(whole.frame[start:stop], lambda row: whole.place(start + row), whole.numbers[start:stop])
+        part = Chunk(
+            frame=whole.frame[start:stop],
+            place=lambda row: whole.place(start + row),
+            numbers=whole.numbers[start:stop],
+        )
         return replace(self, chunk=part)
 
     def read(self, request: Request) -> Chunk:
@@ -129,7 +142,8 @@ class InMemory(Segment):
         chunk = replace(self.chunk, frame=pl.DataFrame([frame.get_column(name) for name in request.columns]))
         if not self.has_blank_rows or request.keep_blank:
             return chunk
-        return chunk.take(np.flatnonzero(frame.select(pl.any_horizontal(pl.all().is_not_null())).to_numpy()))
+        is_filled = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_numpy()
+        return chunk.take(np.flatnonzero(is_filled))
 
 
 @dataclass(frozen=True)
@@ -164,8 +178,10 @@ class Table:
     @property
     def chunk_rows(self) -> int:
         """Return how many rows to read at a time: a power of two, so that tables of other widths can be cut alike."""
-        fitting = int(_CHUNK_BYTES / max(self.row_bytes, 8.0 * len(self.columns)))
-        return min(_CHUNK_ROWS, max(BLOCK_ROWS, 1 << max(0, fitting.bit_length() - 1)))
+        row_bytes = max(self.row_bytes, _LEAST_CELL_BYTES * len(self.columns))
+        rows_that_fit = int(_CHUNK_BYTES / row_bytes)
+        power_of_two = 1 << max(0, rows_that_fit.bit_length() - 1)
+        return min(_CHUNK_ROWS, max(BLOCK_ROWS, power_of_two))
 
     def parts(self, rows: int | None = None) -> list[Segment]:
         """Cut the table into parts of `rows`. By default they have `chunk_rows`, and what is in memory stays whole."""
@@ -173,32 +189,37 @@ class Table:
             return list(self.segments)
         rows = rows or self.chunk_rows
         return [
-            segment.cut(start, min(len(segment), start + rows))
-            for segment in self.segments
-            for start in range(0, len(segment), rows)
+            _cut_at_most(segment, start, rows) for segment in self.segments for start in range(0, len(segment), rows)
         ]
 
     @cached_property
     def sample(self) -> Chunk:
         """Read blocks of rows from all along the table, since files are often sorted by class."""
-        blocks = [0, *accumulate(-(-len(segment) // BLOCK_ROWS) for segment in self.segments)]
+        first_blocks = [0, *accumulate(count_blocks(len(segment)) for segment in self.segments)]
+        all_blocks = first_blocks[-1]
+        chosen_blocks = {step * all_blocks // _SAMPLE_BLOCKS for step in range(_SAMPLE_BLOCKS)}
         chunks = []
-        for block in sorted({step * blocks[-1] // _SAMPLE_BLOCKS for step in range(_SAMPLE_BLOCKS)}):
-            at = bisect_right(blocks, block) - 1
-            start, segment = (block - blocks[at]) * BLOCK_ROWS, self.segments[at]
-            chunks.append(segment.cut(start, min(len(segment), start + BLOCK_ROWS)).read(Request(self.columns)))
+        for block in sorted(chosen_blocks):
+            index = bisect_right(first_blocks, block) - 1
+            start = (block - first_blocks[index]) * BLOCK_ROWS
+            part = _cut_at_most(self.segments[index], start, BLOCK_ROWS)
+            chunks.append(part.read(Request(self.columns)))
         return join_chunks(chunks)
 
     @property
     def sample_is_whole(self) -> bool:
         """Tell whether the sample has every row."""
-        return sum(-(-len(segment) // BLOCK_ROWS) for segment in self.segments) <= _SAMPLE_BLOCKS
+        return sum(count_blocks(len(segment)) for segment in self.segments) <= _SAMPLE_BLOCKS
 
     def read(self, request: Request) -> Chunk:
         """Read all rows."""
         context = copy_context()  # It holds the language of messages, and threads do not inherit it.
-        with ThreadPoolExecutor(2) as pool:
-            return join_chunks(list(pool.map(lambda part: context.copy().run(part.read, request), self.parts())))
+
+        def read_part(part: Segment) -> Chunk:
+            return context.copy().run(part.read, request)
+
+        with ThreadPoolExecutor(_READING_THREADS) as pool:
+            return join_chunks(list(pool.map(read_part, self.parts())))
 
     def with_rows(self, chunk: Chunk) -> "Table":
         """Return this table with other rows and columns, which were made from it."""
@@ -208,14 +229,22 @@ class Table:
         """Return this table with more notes."""
         return replace(self, notes=(*self.notes, *notes))
 
+    def with_details(self, **details: str) -> "Table":
+        """Return this table with more details of how it was read."""
+        return replace(self, details=self.details | details)
+
     def error(self, problem: str) -> InputError:
         """Make the error for the table as a whole."""
-        return InputError(tr("{name}: {problem}", name=self.name, problem=problem))
+        return InputError(message("read.in_table", name=self.name, problem=problem))
 
 
 def counted_place(name: str, unit: str, first: int = 1) -> Place:
-    """Return the `Place` of rows that are simply counted, as in "data.json, record 7"."""
-    return lambda row: tr(f"{{name}}, {unit} {{number}}", name=name, number=first + row)
+    """Return the `Place` of rows that are simply counted, as in "data.json, record 7".
+
+    `unit` is line, row, record or index, and `first` is the number of the first row.
+    """
+    key = _PLACE_MESSAGES[unit]
+    return lambda row: message(key, name=name, number=first + row)
 
 
 def unnamed(position: int) -> str:
@@ -223,35 +252,49 @@ def unnamed(position: int) -> str:
     return f"column {position + 1}"
 
 
+def _usable_name(written: str, position: int) -> str:
+    """Return a name that is not empty, and that Polars does not take for a pattern, as it does * and ^...$."""
+    name = written.strip() or unnamed(position)
+    is_pattern = name == "*" or (name.startswith("^") and name.endswith("$"))
+    return f"{name} " if is_pattern else name
+
+
 def column_names(header: Iterable[str]) -> tuple[tuple[str, ...], frozenset[str]]:
     """Return distinct names for the columns, and those of them that the header has more than once."""
-    given = [name.strip() or unnamed(at) for at, name in enumerate(header)]
-    # Polars takes ^...$ and * for patterns.
-    given = [f"{name} " if name == "*" or (name[0], name[-1]) == ("^", "$") else name for name in given]
-    names: dict[str, None] = {}
-    for at, name in enumerate(given):
-        while name in names:
-            name = f"{name} ({unnamed(at)})"
-        names[name] = None
-    return tuple(names), frozenset(name for name, times in Counter(given).items() if times > 1)
+    names = [_usable_name(written, position) for position, written in enumerate(header)]
+    distinct: dict[str, None] = {}
+    for position, name in enumerate(names):
+        while name in distinct:
+            name = f"{name} ({unnamed(position)})"
+        distinct[name] = None
+    repeated = frozenset(name for name, times in Counter(names).items() if times > 1)
+    return tuple(distinct), repeated
+
+
+def _check_equal_lengths(name: str, columns: Mapping[str, pl.Series]) -> None:
+    """Refuse columns that differ in length, and say the lengths of the first few."""
+    if len({len(series) for series in columns.values()}) <= 1:
+        return
+    shown = islice(columns.items(), _LENGTHS_SHOWN)
+    lengths = [message("read.column_length", column=column, length=len(series)) for column, series in shown]
+    raise InputError(message("read.uneven_columns", name=name, lengths=", ".join(lengths)))
 
 
 def table_of(name: str, kind: str, columns: Mapping[str, pl.Series] | Sequence[pl.Series], place: Place) -> Table:
-    """Make a table of columns that are in memory. A list of them has no header."""
-    named = columns if isinstance(columns, Mapping) else {unnamed(at): series for at, series in enumerate(columns)}
-    if len({len(series) for series in named.values()}) > 1:
-        lengths = ", ".join(
-            tr("{column} has {count:,}", column=column, count=len(series)) for column, series in list(named.items())[:8]
-        )
-        raise InputError(
-            tr(
-                "{name}: the columns differ in length: {lengths}. Each needs a value for every row.",
-                name=name,
-                lengths=lengths,
-            ),
-        )
-    names, repeated = column_names(named)
-    frame = pl.DataFrame([series.alias(column) for column, series in zip(names, named.values(), strict=True)])
-    segment = InMemory(Chunk(frame, place, range(1, frame.height + 1)))
-    row_bytes = float(frame.estimated_size()) / max(1, frame.height)
-    return Table(name, names, (segment,), {"format": kind}, isinstance(columns, Mapping), repeated, row_bytes=row_bytes)
+    """Make a table of columns that are in memory. A list of them has no header. `kind` is the file's format."""
+    has_header = isinstance(columns, Mapping)
+    if not isinstance(columns, Mapping):
+        columns = {unnamed(position): series for position, series in enumerate(columns)}
+    _check_equal_lengths(name, columns)
+    names, repeated = column_names(columns)
+    frame = pl.DataFrame([series.alias(column) for column, series in zip(names, columns.values(), strict=True)])
+    chunk = Chunk(frame=frame, place=place, numbers=range(1, frame.height + 1))
+    return Table(
+        name=name,
+        columns=names,
+        segments=(InMemory(chunk),),
+        details={"format": kind},
+        has_header=has_header,
+        repeated=repeated,
+        row_bytes=float(frame.estimated_size()) / max(1, frame.height),
+    )

@@ -12,7 +12,7 @@ _FILLERS = (
     "klassen? wert classe clase valeurs? valor(?:es|e)? [eé]ti(?:quett[ea]|queta|chetta) r[oó]tulo kelas s[ıi]n[ıi]f "
     "класс метка значение ラベル クラス 値 레이블 라벨 클래스 값"
 )
-_WORDS = {
+_ROLE_WORDS = {
     "truth": "groundtruth ground truth true actuals actual gold gt real observed references reference expected "
     "真实 实际 标注 真值 真實 實際 金标准 正解 実際 真の 실제 정답 tats(?:ä|ae)chlich(?:e[rns]?)? "
     "wahre[rns]? wahrheit r[eé]el(?:le)?s? vraie? observ(?:é|ée|ad[oa]) reales? reais verdade(?:i?r[oa])? "
@@ -27,8 +27,8 @@ _WORDS = {
     "conf decisionfunction decision softmax logp logprob 概率 得分 分数 置信度 機率",
 }
 
-# Whole names, compared without case, spaces or punctuation.
-_NAMES = {
+# Whole names, compared without case, spaces or punctuation. A weak truth's name may as well be a prediction's.
+_WHOLE_NAMES = {
     "weak_truth": "label labels target targets obs class y ytest yval category tags answer outcome labelid "
     "labelids labelname labeltext classid classname targetname 标签 类别 標籤 類別",
     "score": "p phat",
@@ -48,12 +48,15 @@ _NAMES = {
     "fn": "fn falsenegative falsenegatives 假反例 假负例 假阴性",
     "tn": "tn truenegative truenegatives 真反例 真负例 真阴性",
 }
+# Words that name an axis of a confusion matrix, though no column.
+_AXIS_WORDS = {"test": "pred", "output": "pred", "disease": "truth", "condition": "truth", "检测": "pred"}
+
 _ID_SUFFIX = re.compile(r".+(?:[\W_][iI][dD]|[a-z0-9]I[dD]|[^\x00-\x7f](?i:id))$")
 _NOT_A_ROLE = re.compile(
     r"(?:is)?(?:in)?correct|errors?|wrong|match|hit|(?:test|final)scores?|.*正确|.*错误|top(?!1\D|1$)(?:\d+|n|k).*",
 )
 # Columns that were worked out from a model's answer: loss, val_ce_loss, is_correct, top2_margin.
-_OUTCOME = re.compile(
+_DERIVED_FROM_OUTPUT = re.compile(
     r"(?:is|was|sample|example|val|test|eval|train|log|ce|bce|abs|sq|squared|model|top\d|max|min)*"
     r"(?:loss(?:es)?|nll|entropy|crossentropy|margin|residual|uncertainty|perplexity|brier|right|mistake|"
     r"misclassified|accuracy|acc|agree(?:s|ment)?|suspectlabel|损失|熵)",
@@ -76,114 +79,147 @@ _SPLITS = {
 }
 # Each conventional positive class, and its opposite.
 OPPOSITES = {
-    "1": "0", "True": "False", "yes": "no", "y": "n", "positive": "negative", "pos": "neg",
-    "是": "否", "正例": "反例", "正类": "负类", "阳性": "阴性", "正": "负", "正样本": "负样本", "陽性": "陰性",
-}  # fmt: skip
+    "1": "0",
+    "True": "False",
+    "yes": "no",
+    "y": "n",
+    "positive": "negative",
+    "pos": "neg",
+    "是": "否",
+    "正例": "反例",
+    "正类": "负类",
+    "阳性": "阴性",
+    "正": "负",
+    "正样本": "负样本",
+    "陽性": "陰性",
+}
 POSITIVE_WORDS = frozenset(map(str.casefold, OPPOSITES))
 NEGATIVE_WORDS = frozenset(map(str.casefold, OPPOSITES.values()))
+
+_LONGEST_NAME_READ = 200  # characters; the rest of a name is ignored
+_LONGEST_ID_NAME_READ = 60
 
 
 def plain(name: str) -> str:
     """Reduce a name to its letters and digits, in lower case."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name[:200]).casefold())
+    folded = unicodedata.normalize("NFKC", name[:_LONGEST_NAME_READ]).casefold()
+    return re.sub(r"[\W_]+", "", folded)
+
+
+def words_of(name: str) -> list[str]:
+    """Split a name at punctuation, and where camel case starts a word."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:_LONGEST_NAME_READ])
+    return re.findall(r"[^\W_]+", spaced)
 
 
 def _any_of(words: str) -> str:
-    return "(?:" + "|".join(sorted(words.split(), key=len, reverse=True)) + ")"
+    """Return a pattern for any one of these space-separated patterns, which tries the longest first."""
+    longest_first = sorted(words.split(), key=len, reverse=True)
+    return f"(?:{'|'.join(longest_first)})"
 
 
-def _side_words(role: str) -> str:
-    return f"{_FILLERS} {_WORDS['pred']}" if role == "score" else _FILLERS
+def _fillers_of(role: str) -> str:
+    """Return the words that may stand beside a role's own. A score's name may also say `predicted`."""
+    return f"{_FILLERS} {_ROLE_WORDS['pred']}" if role == "score" else _FILLERS
 
 
-_BY_NAME = {name: role for role, names in _NAMES.items() for name in names.split()}
-_PATTERNS = {
-    role: re.compile(
-        f"{_any_of(_side_words(role))}{{0,3}}{_any_of(words)}{_any_of(f'{_side_words(role)} {words}')}{{0,3}}",
-    )
-    for role, words in _WORDS.items()
-}
+def _name_pattern(role: str) -> re.Pattern[str]:
+    """Compile the pattern for a plain name: one of the role's words, with up to three others on each side."""
+    before = _any_of(_fillers_of(role))
+    word = _any_of(_ROLE_WORDS[role])
+    after = _any_of(f"{_fillers_of(role)} {_ROLE_WORDS[role]}")
+    return re.compile(f"{before}{{0,3}}{word}{after}{{0,3}}")
 
 
-_AXES = {"test": "pred", "output": "pred", "disease": "truth", "condition": "truth", "检测": "pred"}
-
-
-def _with_axis(role: str) -> list[re.Pattern[str]]:
-    word = _any_of(" ".join([_WORDS[role], *(word for word, axis in _AXES.items() if axis == role)]))
+def _class_with_axis_patterns(axis: str) -> list[re.Pattern[str]]:
+    """Compile the patterns for a class with a word for this axis before it, or after it. Their group is the class."""
+    axis_words = [word for word, its_axis in _AXIS_WORDS.items() if its_axis == axis]
+    word = _any_of(" ".join([_ROLE_WORDS[axis], *axis_words]))
     link = r"(?:[\s_]*(?:as|class|label|类别|结果))?(?:[\s_.:：=]+|-(?!\d)|(?<=[\u2e80-\ud7ff])[为為是]?)"
-    before, after = rf"(?:y_)?{word}{link}(.+)", rf"(.+?)(?:\s*[(（]{word}[)）]|[\s_.-]{word})"
-    return [re.compile(pattern, re.IGNORECASE) for pattern in (before, after)]
+    word_first = rf"(?:y_)?{word}{link}(.+)"
+    word_last = rf"(.+?)(?:\s*[(（]{word}[)）]|[\s_.-]{word})"
+    return [re.compile(word_first, re.IGNORECASE), re.compile(word_last, re.IGNORECASE)]
 
 
-_WITH_AXIS = {role: _with_axis(role) for role in ("truth", "pred")}
+_ROLE_BY_WHOLE_NAME = {name: role for role, names in _WHOLE_NAMES.items() for name in names.split()}
+_NAME_PATTERNS = {role: _name_pattern(role) for role in _ROLE_WORDS}
+_CLASS_WITH_AXIS = {axis: _class_with_axis_patterns(axis) for axis in ("truth", "pred")}
 
 
 def role_of(column: str) -> str | None:
     """Return the role that a column's name suggests; "other" for a name that rules every role out."""
     name = plain(column)
-    if name in _BY_NAME:
-        return _BY_NAME[name]
+    if name in _ROLE_BY_WHOLE_NAME:
+        return _ROLE_BY_WHOLE_NAME[name]
     if _NOT_A_ROLE.fullmatch(name):
         return "other"
     if re.search(r"[\W_][as]$", column, re.IGNORECASE):
         return None  # `prob_a` is not `proba`
-    role = next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(name)), None)
-    return role or ("id" if _ID_SUFFIX.fullmatch(column[-60:]) else None)
-
-
-def words_of(name: str) -> list[str]:
-    """Split a name at punctuation, and where camel case starts a word."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]))
+    for role, pattern in _NAME_PATTERNS.items():
+        if pattern.fullmatch(name):
+            return role
+    if _ID_SUFFIX.fullmatch(column[-_LONGEST_ID_NAME_READ:]):
+        return "id"
+    return None
 
 
 def is_outcome(name: str) -> bool:
     """Tell whether a column's name says that it holds the truth, a model's output, or how right that is."""
-    if role_of(name) in ("truth", "pred", "score", "tp", "fp", "fn", "tn") or _OUTCOME.fullmatch(plain(name)):
+    role = role_of(name)
+    if role in ("truth", "pred", "score", "tp", "fp", "fn", "tn") or _DERIVED_FROM_OUTPUT.fullmatch(plain(name)):
         return True
-    words = [word.casefold() for word in words_of(name)]
-    is_output = any(
-        role_of(word) == "pred" or re.fullmatch("probs?|proba|logits?|(in)?correct", word) for word in words
-    )
-    return is_output or (role_of(name) == "other" and not plain(name).startswith(("top", "test", "final")))
+    if any(_is_word_for_output(word.casefold()) for word in words_of(name)):
+        return True
+    return role == "other" and not plain(name).startswith(("top", "test", "final"))
+
+
+def _is_word_for_output(word: str) -> bool:
+    return role_of(word) == "pred" or bool(re.fullmatch("probs?|proba|logits?|(in)?correct", word))
 
 
 def axis_of(text: str) -> str | None:
-    """Return "truth" or "pred", if a heading over or beside a confusion matrix names one of them."""
-    roles = (_AXES.get(plain(word)) or role_of(word) for word in (text, *reversed(words_of(text))))
-    return next(
-        ("pred" if role == "pred" else "truth" for role in roles if role in ("truth", "weak_truth", "pred")),
-        None,
-    )
+    """Return "truth" or "pred", if a heading over or beside a confusion matrix names one of them.
+
+    The whole heading is tried first, and then each word from the last.
+    """
+    for word in (text, *reversed(words_of(text))):
+        role = _AXIS_WORDS.get(plain(word)) or role_of(word)
+        if role == "pred":
+            return "pred"
+        if role in ("truth", "weak_truth"):
+            return "truth"
+    return None
 
 
 @cache
 def without_axis(name: str) -> tuple[str, str | None]:
     """Split a name such as `Predicted cat`, `cat (actual)` or 实际为正 into its class and its axis."""
-    for role, patterns in _WITH_AXIS.items():
+    for axis, patterns in _CLASS_WITH_AXIS.items():
         for pattern in patterns:
-            if (found := pattern.fullmatch(name)) and role_of(found[1]) not in ("truth", "pred", "weak_truth"):
-                return found[1], role
+            match = pattern.fullmatch(name)
+            if match and role_of(match[1]) not in ("truth", "pred", "weak_truth"):
+                return match[1], axis
     return name, None
 
 
 def split_of(value: str) -> str | None:
     """Return "train", "valid" or "test", if a value of a split column is a word for one of them."""
-    return next(
-        (part for part, word in _SPLITS.items() if re.fullmatch(f"(?:{word})(?:set|data|集)?", plain(value))),
-        None,
-    )
+    for split, words in _SPLITS.items():
+        if re.fullmatch(f"(?:{words})(?:set|data|集)?", plain(value)):
+            return split
+    return None
 
 
 @cache
 def role_words(role: str) -> str:
     """Return a regular expression for any word that can be part of the name of a role's column."""
-    return _any_of(f"{_side_words(role)} {_WORDS[role]} {_NAMES.get(role, '')}")
+    return _any_of(f"{_fillers_of(role)} {_ROLE_WORDS[role]} {_WHOLE_NAMES.get(role, '')}")
 
 
 def are_opposites(labels: Iterable[str]) -> bool:
     """Tell whether these are a conventional pair of classes, such as yes and no."""
-    folded = set(map(str.casefold, labels))
-    return any({yes.casefold(), no.casefold()} == folded for yes, no in OPPOSITES.items())
+    folded = {label.casefold() for label in labels}
+    return any({positive.casefold(), negative.casefold()} == folded for positive, negative in OPPOSITES.items())
 
 
 def says_probability(name: str) -> bool:
@@ -193,7 +229,7 @@ def says_probability(name: str) -> bool:
 
 def class_list(lengths: Mapping[str, int]) -> str | None:
     """Find, among named arrays of these lengths, the short one that lists the classes."""
-    return next(
-        (key for key, size in lengths.items() if plain(key) in CLASS_LISTS and size < max(lengths.values())),
-        None,
-    )
+    for name, length in lengths.items():
+        if plain(name) in CLASS_LISTS and length < max(lengths.values()):
+            return name
+    return None

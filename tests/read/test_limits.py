@@ -105,8 +105,8 @@ def test_long_json_lines_are_read_in_batches_and_as_a_stream(write, metrics, ref
 
 
 def test_a_stray_cell_far_down_a_sheet(metrics, refusal, monkeypatch):
-    grids, cells = [], excel._cells
-    monkeypatch.setattr(excel, "_cells", lambda *given: grids.append(cells(*given)) or grids[-1])
+    grids, cells = [], excel._read_cells
+    monkeypatch.setattr(excel, "_read_cells", lambda *given: grids.append(cells(*given)) or grids[-1])
     book = openpyxl.Workbook()
     for row in (["y_true", "y_pred"], ["a", "a"], ["b", "a"], ["b", "b"]):
         book.active.append(row)

@@ -51,3 +51,9 @@ def test_what_surrounds_a_table_is_no_row(text, write, metrics):
 )
 def test_a_table_that_would_lose_cells_is_refused(text, words, write, refusal):
     assert words in refusal(write(text, "data.md"))
+
+
+def test_a_matrix_with_a_mistyped_rule_is_not_lost(write, metrics):
+    matrix = "## {}\n\n| true | 0 | 1 |\n{}\n| 0 | 45 | 5 |\n| 1 | 10 | **40** |\n\n"
+    text = matrix.format("svm", "|-|-|-|") + matrix.format("tree", "|-|-|")
+    assert metrics(write(text, "data.md"))["models"] == ["svm", "tree"]

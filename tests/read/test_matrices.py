@@ -6,7 +6,7 @@ import pytest
 from helpers import assumed, value
 from test_nothing_skipped import workbook
 
-from reportgen.read.matrices import in_grids
+from reportgen.read.matrices import outline
 
 STATED = [
     "\t预测为正\t预测为负\n实际为正\t40\t10\n实际为负\t5\t45\n",
@@ -149,8 +149,8 @@ def test_rows_in_other_wrappings(content, write, metrics):
 
 
 def test_rows_of_examples_are_not_each_tried_as_a_matrix_to_the_end(write, metrics, monkeypatch):
-    looked_at, cell = [], in_grids._cell
-    monkeypatch.setattr(in_grids, "_cell", lambda *place: looked_at.append(1) or cell(*place))
+    looked_at, cell = [], outline.cell_at
+    monkeypatch.setattr(outline, "cell_at", lambda *place: looked_at.append(1) or cell(*place))
     rows = range(600)
     columns = {"file": [f"{at}.png" for at in rows], "site": "AB" * 300, "day": [at % 7 for at in rows]}
     assert (

@@ -10,15 +10,17 @@ import polars as pl
 
 from reportgen.core.arrays import Array, tally
 from reportgen.errors import InputError
-from reportgen.read.cells.spelling import Spelling
+from reportgen.read.cells.spelling import Spelling, without_surrogates
 from reportgen.read.limits import MOST_CLASSES, MOST_LABEL_CELLS
 from reportgen.read.table import Chunk
 from reportgen.read.vocabulary import CELL_ERRORS
-from reportgen.words.messages import quoted, tr
+from reportgen.words.messages import message, quoted
 
-_JOINER = "\x1f"
-_LIST = r"(?s)^(?:\w*\(?\[.*\].*|\(.*\)|\{.*\}|set\(\))$"
-_QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
+_ITEM_SEPARATOR = "\x1f"  # joins the items of a cell that is a real list
+_PRINTED_LIST = r"(?s)^(?:\w*\(?\[.*\].*|\(.*\)|\{.*\}|set\(\))$"  # [a], array([a]), (a, b), {a} or set()
+_WORD_OR_NUMBER = re.compile(r"[-+.\w]+")
+_QUOTED_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
+_INT32_LIMIT = 2**31
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,9 @@ class Labels:
 
     def used(self) -> set[str]:
         """Return the labels that some row has."""
-        return {
-            name
-            for at in np.flatnonzero(tally(self.codes, None, len(self.names))).tolist()
-            if (name := self.names[at]) is not None
-        }
+        rows_per_code = tally(self.codes, None, len(self.names))
+        used_names = (self.names[code] for code in np.flatnonzero(rows_per_code).tolist())
+        return {name for name in used_names if name is not None}
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,12 @@ def is_list(series: pl.Series) -> bool:
         return True
     if series.dtype != pl.String:
         return False
-    if len(series) and re.fullmatch(r"[-+.\w]+", series[0] or ""):
+    if len(series) and _WORD_OR_NUMBER.fullmatch(series[0] or ""):
         return False  # A look at one cell is far quicker than any call on the column.
     filled = series.str.strip_chars().replace("", None).drop_nulls()
-    return len(filled) > 0 and bool(filled.head(1).str.contains(_LIST).all() and filled.str.contains(_LIST).all())
+    if not len(filled) or not filled.head(1).str.contains(_PRINTED_LIST).all():
+        return False
+    return bool(filled.str.contains(_PRINTED_LIST).all())
 
 
 def as_text(series: pl.Series) -> pl.Series:
@@ -84,26 +86,21 @@ def code_type(size: int) -> type[np.integer]:
     """Return the smallest integer type that has `size` codes."""
     if size <= 1 << 8:
         return np.uint8
-    return np.uint16 if size <= 1 << 16 else np.uint32
+    if size <= 1 << 16:
+        return np.uint16
+    return np.uint32
 
 
-def _whole_number_codes(series: pl.Series) -> Labels | None:
-    """Use small whole numbers as their codes, which saves hashing every row."""
-    if series.has_nulls() or not len(series):
+def parse_labels(series: pl.Series, spelling: Spelling, most: int | None = None) -> Labels | None:
+    """Read a label from each cell. Return None if more than `most` cells differ."""
+    cells = _distinct_cells(series, most)
+    if cells is None:
         return None
-    if series.dtype == pl.Boolean:
-        return Labels(series.cast(pl.UInt8).to_numpy(), ["False", "True"])
-    if not (series.dtype.is_integer() or series.dtype.is_float()) or series.dtype == pl.Int128:
-        return None
-    values = series.to_numpy()
-    low, high = values.min().item(), values.max().item()
-    if not (low > -(2**31) and high < 2**31 and high - low < MOST_CLASSES):
-        return None
-    if values.dtype.kind == "f" and not (values == np.floor(values)).all():
-        return None
-    low, size = int(low), int(high - low) + 1
-    shifted = np.subtract(values, low, dtype=np.result_type(values, np.int64)) if low else values
-    return Labels(shifted.astype(code_type(size)), [str(low + at) for at in range(size)])
+    return Labels(
+        codes=cells.codes,
+        names=[spelling.label(cell) for cell in cells.names],
+        written=cells.names if series.dtype == pl.String else (),
+    )
 
 
 def _distinct_cells(series: pl.Series, most: int | None = None) -> Labels | None:
@@ -111,79 +108,123 @@ def _distinct_cells(series: pl.Series, most: int | None = None) -> Labels | None
     if coded := _whole_number_codes(series):
         return coded
     series = as_text(series)
-    cells = series.unique().drop_nulls().sort()
-    if most is not None and len(cells) > most:
+    distinct = series.unique().drop_nulls().sort()
+    if most is not None and len(distinct) > most:
         return None
-    if not len(cells):
+    if not len(distinct):
         return Labels(np.zeros(len(series), np.uint8), [None])
-    codes = series.cast(pl.Enum(cells)).to_physical()
+    codes = series.cast(pl.Enum(distinct)).to_physical()
     if series.has_nulls():
-        return Labels(codes.cast(pl.UInt32).fill_null(len(cells)).to_numpy(), [*cells, None])
-    return Labels(codes.to_numpy(), cells.to_list())
+        missing_code = len(distinct)
+        return Labels(codes.cast(pl.UInt32).fill_null(missing_code).to_numpy(), [*distinct, None])
+    return Labels(codes.to_numpy(), distinct.to_list())
 
 
-def parse_labels(series: pl.Series, spelling: Spelling, most: int | None = None) -> Labels | None:
-    """Read a label from each cell. Return None if more than `most` cells differ."""
-    cells = _distinct_cells(series, most)
-    written = cells.names if cells and series.dtype == pl.String else ()
-    return cells and Labels(cells.codes, [spelling.label(cell) for cell in cells.names], written)
+def _whole_number_codes(series: pl.Series) -> Labels | None:
+    """Use small whole numbers as their codes, which saves hashing every row. Return None for any other cells."""
+    if series.has_nulls() or not len(series):
+        return None
+    if series.dtype == pl.Boolean:
+        return Labels(series.cast(pl.UInt8).to_numpy(), ["False", "True"])
+    is_number = series.dtype.is_integer() or series.dtype.is_float()
+    if not is_number or series.dtype == pl.Int128:
+        return None
 
+    values = series.to_numpy()
+    low = values.min().item()
+    high = values.max().item()
+    are_small = low > -_INT32_LIMIT and high < _INT32_LIMIT and high - low < MOST_CLASSES  # NaN is not.
+    if not are_small:
+        return None
+    if values.dtype.kind == "f" and not (values == np.floor(values)).all():
+        return None
 
-def _unescape(item: str) -> str:
-    try:
-        return str(json.loads(f'"{item}"')).encode(errors="replace").decode() if "\\" in item else item
-    except ValueError:
-        return item.replace("\\'", "'")
-
-
-def _set_items(cell: str, separator: str | None) -> list[str]:
-    if separator is not None:
-        return cell.split(separator)
-    inner = cell[cell.index("[") + 1 : cell.rfind("]")] if "[" in cell else cell.strip().removeprefix("set")[1:-1]
-    if found := _QUOTED.findall(inner):
-        return [_unescape(single or double) for single, double in found]
-    return inner.split(",") if "," in inner else inner.split()
+    numbers = range(int(low), int(high) + 1)
+    if numbers.start:
+        values = np.subtract(values, numbers.start, dtype=np.result_type(values, np.int64))
+    return Labels(values.astype(code_type(len(numbers))), [str(number) for number in numbers])
 
 
 def list_items(series: pl.Series) -> list[list[object]]:
     """Return the items of each cell that is a list, or prints one, in their order."""
-    return [list(_set_items(cell, None) if isinstance(cell, str) else cell or ()) for cell in series.to_list()]
+    return [list(_printed_items(cell) if isinstance(cell, str) else cell or ()) for cell in series.to_list()]
+
+
+def _printed_items(cell: str) -> list[str]:
+    """Split a list, a tuple or a set, as Python, numpy or JSON print one."""
+    inside = _inside_brackets(cell)
+    if quoted_items := _QUOTED_ITEM.findall(inside):
+        return [_unescaped(single_quoted or double_quoted) for single_quoted, double_quoted in quoted_items]
+    return inside.split(",") if "," in inside else inside.split()
+
+
+def _inside_brackets(cell: str) -> str:
+    if "[" in cell:
+        return cell[cell.index("[") + 1 : cell.rfind("]")]
+    return cell.strip().removeprefix("set")[1:-1]
+
+
+def _unescaped(item: str) -> str:
+    """Resolve the backslashes in a quoted item: JSON's, or else Python's before a single quote."""
+    if "\\" not in item:
+        return item
+    try:
+        return without_surrogates(json.loads(f'"{item}"'))
+    except ValueError:
+        return item.replace("\\'", "'")
+
+
+def _items(cell: str | None, separator: str | None) -> list[str]:
+    if not cell:
+        return []
+    return _printed_items(cell) if separator is None else cell.split(separator)
 
 
 def parse_sets(chunk: Chunk, column: str, separator: str | None, spelling: Spelling) -> ByClass:
     """Read a set of labels from each cell. Without a separator, it is a list as Python, numpy or JSON print one."""
     series = chunk.frame.get_column(column)
-    try:
-        if isinstance(series.dtype, pl.List | pl.Array):
-            series, separator = series.cast(pl.List(pl.String)).list.join(_JOINER), _JOINER
-    except pl.exceptions.PolarsError:
-        raise chunk.error(0, column, tr("expected a flat list of labels in each cell.")) from None
+    if isinstance(series.dtype, pl.List | pl.Array):
+        separator = _ITEM_SEPARATOR
+        try:
+            series = series.cast(pl.List(pl.String)).list.join(separator)
+        except pl.exceptions.PolarsError:
+            raise chunk.error(0, column, message("read.nested_labels")) from None
     cells = _distinct_cells(series)
     assert cells is not None
+    _refuse_spreadsheet_errors(chunk, column, cells)
+
+    items_of_cells = [_items(cell, separator) for cell in cells.names]
+    label_of = {item: spelling.label(item) for item in set().union(*items_of_cells)}
+    names = sorted({label for label in label_of.values() if label})
+    _check_label_count(chunk, column, len(names))
+
+    position_of_name = {name: position for position, name in enumerate(names)}
+    position_of_item = {item: position_of_name[label] for item, label in label_of.items() if label}
+    is_member = np.zeros((len(names), len(items_of_cells)), dtype=bool)
+    for code, items in enumerate(items_of_cells):
+        positions = [position_of_item[item] for item in items if item in position_of_item]
+        is_member[positions, code] = True
+    return ByClass(is_member.take(cells.codes, axis=1), names)
+
+
+def _refuse_spreadsheet_errors(chunk: Chunk, column: str, cells: Labels) -> None:
+    """Refuse a cell such as #REF!, which would pass for the empty set."""
     if errors := CELL_ERRORS.intersection(cells.names):
-        row = np.argmax(cells.codes == cells.names.index(min(errors)))
-        raise chunk.error(
-            row,
-            column,
-            tr("the cell holds {errors}, and no labels. Mend it.", errors=quoted(min(errors))),
-        )
-    sets = [_set_items(cell, separator) if cell else [] for cell in cells.names]
-    label_of = {item: spelling.label(item) for item in set().union(*sets)}
-    names = sorted(set(filter(None, label_of.values())))
-    if len(names) > MOST_CLASSES or len(names) * len(series) > MOST_LABEL_CELLS:
+        error = min(errors)
+        row = np.argmax(cells.codes == cells.names.index(error))
+        raise chunk.error(row, column, message("read.error_for_labels", error=quoted(error)))
+
+
+def _check_label_count(chunk: Chunk, column: str, labels: int) -> None:
+    """Refuse more labels than a flag for each in each row has room for."""
+    if labels > MOST_CLASSES or labels * chunk.frame.height > MOST_LABEL_CELLS:
         raise InputError(
-            tr(
-                "{place}: column {column} has {count:,} different labels; the limit is {most_classes:,}, and "
-                "{most_label_cells:,} rows x labels without {option:stream}. Is it the right column?",
+            message(
+                "read.too_many_labels",
                 place=chunk.place(0),
                 column=quoted(column),
-                count=len(names),
-                most_classes=MOST_CLASSES,
-                most_label_cells=MOST_LABEL_CELLS,
-            ),
+                labels=labels,
+                most_labels=MOST_CLASSES,
+                most_cells=MOST_LABEL_CELLS,
+            )
         )
-    position = {name: at for at, name in enumerate(names)}
-    members = np.zeros((len(names), len(sets)), dtype=bool)
-    for at, items in enumerate(sets):
-        members[[position[name] for item in items if (name := label_of[item])], at] = True
-    return ByClass(members.take(cells.codes, axis=1), names)

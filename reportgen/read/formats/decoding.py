@@ -3,16 +3,14 @@
 import codecs
 import re
 import shutil
-from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from reportgen.errors import InputError
+from reportgen.read.formats.raw_files import BLOCK_BYTES, blocks, first_bytes, scratch_file
 from reportgen.words.messages import message, quoted
 
-BLOCK_BYTES = 4 << 20
 _SCAN_BYTES = 1 << 16
 _SAMPLE_BYTES = 2 * _SCAN_BYTES
 
@@ -41,26 +39,6 @@ class Utf8File(NamedTuple):
 
     path: Path
     original_encoding: str
-
-
-def blocks(path: Path, start: int = 0, size: int = BLOCK_BYTES) -> Iterator[bytes]:
-    """Read a file a block at a time, from the offset `start`."""
-    with path.open("rb") as stream:
-        stream.seek(start)
-        while block := stream.read(size):
-            yield block
-
-
-def first_bytes(path: Path, size: int) -> bytes:
-    """Read the start of a file."""
-    with path.open("rb") as stream:
-        return stream.read(size)
-
-
-def scratch_file(cleanup: ExitStack) -> Path:
-    """Return a path for a temporary copy, which lasts until `cleanup` is closed."""
-    folder = cleanup.enter_context(TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True))
-    return Path(folder, "copy")
 
 
 def as_utf8(path: Path, name: str, given_encoding: str | None, cleanup: ExitStack) -> Utf8File:
@@ -129,6 +107,7 @@ def _check_utf8(path: Path, start: int) -> None:
 
 
 def _copy_as_utf8(path: Path, encoding: str, cleanup: ExitStack) -> Path:
+    """Copy a file as UTF-8 with line feeds, a block at a time."""
     copy = scratch_file(cleanup)
     with path.open(encoding=encoding) as source, copy.open("w", encoding="utf-8", newline="\n") as target:
         shutil.copyfileobj(source, target, BLOCK_BYTES)
@@ -136,6 +115,7 @@ def _copy_as_utf8(path: Path, encoding: str, cleanup: ExitStack) -> Path:
 
 
 def _first_undecodable_line(path: Path, encoding: str) -> int:
+    """Find the number of the first line that is not in this encoding, or 1 if none can be told."""
     with suppress(UnicodeError), path.open(encoding=encoding, errors="replace") as lines:
         for number, line in enumerate(lines, 1):
             if "\N{REPLACEMENT CHARACTER}" in line:

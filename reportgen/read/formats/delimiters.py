@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from reportgen.errors import InputError
-from reportgen.read.vocabulary import role_of
+from reportgen.read.vocabulary import plain, role_of
 from reportgen.words.messages import message, quoted
 
 NO_DELIMITER = "\x1f"  # for a single column
@@ -17,7 +17,7 @@ _BY_NAME = {name: delimiter for delimiter, name in _NAMES.items()} | {"\\t": "\t
 _CANDIDATES = "\t;,| "  # Where several fit, the earlier one is taken.
 _SAMPLE_LINES = 60
 _NAMES_LOOKED_AT = 60
-# What the sniffer must not see. It takes any sign beside a quote for the delimiter, and knows no lists or decimals.
+# Where the sniffer must see no signs. It takes one beside a quote for the delimiter, and knows no lists or decimals.
 _INSIDE_CELLS = re.compile(
     r"""
     (?<![^\t;,|\ \n]) (?:"[^"]*")+  # quoted text
@@ -57,13 +57,18 @@ def guess_delimiter(lines: list[str]) -> str:
 
 def _sample(lines: list[str]) -> str:
     """Choose the text to sniff: the header if its names are familiar, since labels such as `a|b` would mislead."""
-    masked = _INSIDE_CELLS.sub("0", "".join(lines)).split("\n")[:_SAMPLE_LINES]
+    masked = _INSIDE_CELLS.sub(_without_signs, "".join(lines)).split("\n")[:_SAMPLE_LINES]
     rows = [re.sub(" +", " ", line.strip(" ")) for line in masked if line.strip()]
     header = max(rows, key=lambda row: count_roles(row, "\t;,|"), default="")
     if count_roles(header, "\t;,|"):
         return header
     without_titles_and_footer = rows[len(rows) // 3 : -1]
     return "\n".join(without_titles_and_footer or rows)
+
+
+def _without_signs(text: re.Match[str]) -> str:
+    """Reduce a text to its letters and digits, so that a quoted name is still familiar. An empty one becomes 0."""
+    return plain(text[0]) or "0"
 
 
 def refuse_split_labels(name: str, rows: Sequence[Sequence[str]]) -> None:

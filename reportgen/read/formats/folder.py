@@ -9,96 +9,145 @@ from urllib.parse import unquote
 import polars as pl
 
 from reportgen.errors import InputError
-from reportgen.findings import of_files
+from reportgen.findings.finding import Finding
+from reportgen.findings.of_files import NotParts
 from reportgen.read.cells.spelling import natural_order
-from reportgen.read.table import Chunk, Request, Segment, Table
-from reportgen.words.messages import listed, tr
+from reportgen.read.table import Chunk, Request, RowNumbers, Segment, Table
+from reportgen.words.messages import listed, message
 
 _BINARY_SUFFIXES = (".gz", ".parquet", ".pq", ".xlsx", ".npz", ".npy")
 _SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", *_BINARY_SUFFIXES)
+_HIDDEN_PREFIXES = (".", "_", "~$")
+_UNREAD_ENTRIES_NAMED = 20
 
 
-@dataclass(frozen=True)
-class _PartFile(Segment):
+@dataclass(frozen=True, kw_only=True)
+class _PartRows(Segment):
+    """Rows of one part file, numbered as rows of the whole folder."""
+
     inner: Segment
     rows_before: int
-    constants: dict[str, str]  # Spark and Hive keep a column in the folders' names: `fold=3/part-0.parquet`.
-    any_column: str
+    partition_values: dict[str, str]  # Spark and Hive keep a column in the folders' names: `fold=3/part-0.parquet`.
+    any_column: str  # to read for the number of rows, if only partition columns are asked for
 
     def __len__(self) -> int:
         return len(self.inner)
 
-    def cut(self, start: int, stop: int) -> "_PartFile":
+    def cut(self, start: int, stop: int) -> "_PartRows":
         return replace(self, inner=self.inner.cut(start, stop))
 
     def read(self, request: Request) -> Chunk:
-        stored = tuple(name for name in request.columns if name not in self.constants)
+        stored = tuple(name for name in request.columns if name not in self.partition_values)
         chunk = self.inner.read(replace(request, columns=stored or (self.any_column,)))
-        frame = chunk.frame.with_columns(pl.lit(value).alias(name) for name, value in self.constants.items())
-        inner, shift = chunk.numbers, self.rows_before
-        numbers = range(inner.start + shift, inner.stop + shift) if isinstance(inner, range) else inner + shift
-        return Chunk(frame.select(request.columns), chunk.place, numbers)
+        frame = chunk.frame.with_columns(pl.lit(value).alias(name) for name, value in self.partition_values.items())
+        numbers = _shifted(chunk.numbers, self.rows_before)
+        return Chunk(frame=frame.select(request.columns), place=chunk.place, numbers=numbers)
 
 
-def _entries(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+def _shifted(numbers: RowNumbers, shift: int) -> RowNumbers:
+    if isinstance(numbers, range):
+        return range(numbers.start + shift, numbers.stop + shift)
+    return numbers + shift
+
+
+def read_folder(folder: Path, name: str, read_file: Callable[[Path, str], Table]) -> Table:
+    """Open each part file with `read_file`, which takes its path and its name, and join them end to end."""
+    part_files = []
+    other_entries = []
+    for path in _entries(folder):
+        entry = path.relative_to(folder).as_posix()
+        if _is_part(path):
+            part_files.append(entry)
+        else:
+            other_entries.append(entry)
+    if not part_files:
+        raise InputError(message("read.empty_folder", name=name))
+
+    parts: list[Table] = []
+    rows_before = 0
+    for file in natural_order(part_files):
+        table = read_file(folder / file, f"{name.rstrip('/')}/{file}")
+        parts.append(_as_part(table, file, rows_before))
+        _check_same_columns(parts[-1], parts[0])
+        rows_before += table.rows
+    return _join_parts(name, parts, natural_order(other_entries))
+
+
+def _entries(folder: Path, ancestors: tuple[Path, ...] = ()) -> Iterator[Path]:
     """List what a folder holds, going into those of its folders that name a column's value."""
     for path in folder.iterdir():
-        if path.name.startswith((".", "_", "~$")) or path.stem.casefold() == "readme":
+        if path.name.startswith(_HIDDEN_PREFIXES) or path.stem.casefold() == "readme":
             continue
-        if not path.exists() or path.resolve() in above:
-            raise InputError(
-                tr("{path}: this link leads nowhere, or round in a circle. Mend it, or remove it.", path=path),
-            )
+        if not path.exists() or path.resolve() in ancestors:
+            raise InputError(message("read.broken_link", path=path))
         if path.is_dir() and "=" in path.name:
-            yield from _entries(path, (*above, folder.resolve()))
+            yield from _entries(path, (*ancestors, folder.resolve()))
         else:
             yield path
 
 
 def _is_part(path: Path) -> bool:
-    if not path.is_file() or not (path.suffix.lower() in _SUFFIXES or path.name.startswith("part")):
+    """Tell whether this is a file of data, by its name and its size."""
+    suffix = path.suffix.lower()
+    is_named_as_part = suffix in _SUFFIXES or path.name.startswith("part")
+    if not path.is_file() or not is_named_as_part:
         return False
     # A worker that had no rows leaves an empty text file. A file of any other kind is never empty.
-    if not path.stat().st_size and path.suffix.lower() in _BINARY_SUFFIXES:
+    is_empty = path.stat().st_size == 0
+    if is_empty and suffix in _BINARY_SUFFIXES:
+        raise InputError(message("read.empty_part", path=path))
+    return not is_empty
+
+
+def _partition_values(file: str, stored_columns: tuple[str, ...]) -> dict[str, str]:
+    """Return the columns that a path such as `fold=3/part-0.csv` gives, and that the file itself lacks."""
+    values = {}
+    for folder_name in file.split("/")[:-1]:
+        column, _, value = unquote(folder_name).partition("=")
+        if column and column not in stored_columns:
+            values[column] = value
+    return values
+
+
+def _as_part(table: Table, file: str, rows_before: int) -> Table:
+    """Add the partition columns to a file's table, and number its rows after those of the earlier parts."""
+    if table.matrices:
+        raise InputError(message("read.matrices_as_part", name=table.name))
+    values = _partition_values(file, table.columns)
+    segments = tuple(
+        _PartRows(inner=segment, rows_before=rows_before, partition_values=values, any_column=table.columns[0])
+        for segment in table.segments
+        if len(segment)
+    )
+    return replace(table, columns=(*table.columns, *values), segments=segments)
+
+
+def _check_same_columns(part: Table, first: Table) -> None:
+    """Refuse a part whose columns, in any order, are not those of the first."""
+    if set(part.columns) != set(first.columns):
         raise InputError(
-            tr("{path}: this part is empty, so it was not written whole. Write it again, or remove it.", path=path),
-        )
-    return bool(path.stat().st_size)
-
-
-def read_folder(folder: Path, name: str, read_file: Callable[[Path, str], Table]) -> Table:
-    """Open each part file with `read_file`, and join them end to end."""
-    entries = {path.relative_to(folder).as_posix(): _is_part(path) for path in _entries(folder)}
-    others = natural_order(entry for entry, is_part in entries.items() if not is_part)
-    notes = [of_files.NotParts(files=[name], entries=others[:20], count=len(others))] if others else []
-    parts, segments, rows = list[Table](), list[Segment](), 0
-    for file in natural_order(filter(entries.get, entries)):
-        part = read_file(folder / file, f"{name.rstrip('/')}/{file}")
-        if part.matrices:
-            raise part.error(tr("a file of several matrices cannot be a part of a folder. Give it by its own name."))
-        pairs = (unquote(level).partition("=") for level in file.split("/")[:-1])
-        constants = {key: value for key, _, value in pairs if key and key not in part.columns}
-        segments += [_PartFile(segment, rows, constants, part.columns[0]) for segment in part.segments if len(segment)]
-        rows += part.rows
-        parts.append(replace(part, columns=(*part.columns, *constants)))
-        if set(parts[-1].columns) != set(parts[0].columns):
-            raise InputError(
-                tr(
-                    "{part} has the columns {columns}, but {parts} has {other_columns}. A folder is read as one table: "
-                    "move other files out, or name the files one by one.",
-                    part=part.name,
-                    columns=listed(parts[-1].columns),
-                    parts=parts[0].name,
-                    other_columns=listed(parts[0].columns),
-                ),
+            message(
+                "read.parts_differ",
+                part=part.name,
+                columns=listed(part.columns),
+                first=first.name,
+                first_columns=listed(first.columns),
             )
-    if not parts:
-        raise InputError(tr("{name}: the folder holds no data files and no saved report. Give a file.", name=name))
+        )
+
+
+def _join_parts(name: str, parts: list[Table], unread_entries: list[str]) -> Table:
+    """Make one table of the parts. Its digest is that of their digests."""
+    notes: list[Finding] = []
+    if unread_entries:
+        notes.append(NotParts(files=[name], entries=unread_entries[:_UNREAD_ENTRIES_NAMED], count=len(unread_entries)))
+    for part in parts:
+        notes += part.notes
+    digests = "".join(part.sha256 or "" for part in parts)
     return replace(
-        parts[0],
+        parts[0].with_details(parts=str(len(parts))),
         name=name,
-        segments=tuple(segments),
-        details=parts[0].details | {"parts": str(len(parts))},
-        sha256=hashlib.sha256("".join(part.sha256 or "" for part in parts).encode()).hexdigest(),
-        notes=(*notes, *(note for part in parts for note in part.notes)),
+        segments=tuple(segment for part in parts for segment in part.segments),
+        sha256=hashlib.sha256(digests.encode()).hexdigest(),
+        notes=tuple(notes),
     )

@@ -52,9 +52,13 @@ def _plain_text(inline: "Token") -> str:
     return _LINE_BREAK_TAG.sub(" ", text).replace("\N{NO-BREAK SPACE}", " ").strip()
 
 
+def _without_outer_bars(line: str) -> str:
+    return line.strip().removeprefix("|").removesuffix("|")
+
+
 def _width_as_written(line: str) -> int:
     """Count a line's cells. The parser pads a short row and cuts a long one, without saying so."""
-    inner = line.strip().removeprefix("|").removesuffix("|")
+    inner = _without_outer_bars(line)
     return inner.count("|") - inner.count("\\|") + 1
 
 
@@ -77,16 +81,18 @@ def _tables(lines: list[str]) -> list[list[_Row]]:
 
 def markdown_cells(lines: list[str]) -> list[list[str]]:
     """Split each line of a text that has tables into its cells. Prose is one cell, and a rule has none."""
-    if not has_markdown_table(lines):
+    rules = _rule_indices(lines)
+    if not rules:
         return []
-    grid = [[_plain_text(_parser().parseInline(line.strip())[0])] for line in lines]
-    for table in _tables(lines):
-        if any(row.width_as_written > len(row.cells) for row in table):
-            continue  # It would be read without some of its cells.
-        grid[table[0].line_index + 1] = []
-        for row in table:
-            grid[row.line_index] = row.cells
-    return grid
+    rows = [row for table in _tables(lines) for row in table]
+    parsed = {row.line_index: row.cells for row in rows if row.width_as_written <= len(row.cells)}
+    parsed |= {index: [] for index in rules}
+    return [parsed[index] if index in parsed else _split_at_bars(line) for index, line in enumerate(lines)]
+
+
+def _split_at_bars(line: str) -> list[str]:
+    """Split a line that is no proper row, so that a matrix with a mistyped rule is not lost among the others."""
+    return [_plain_text(_parser().parseInline(cell)[0]) for cell in _without_outer_bars(line).split("|")]
 
 
 def _only_table(name: str, lines: list[str]) -> list[_Row]:

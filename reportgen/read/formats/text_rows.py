@@ -7,7 +7,6 @@ proven regular; the rest goes through the csv module, which can say where a faul
 import csv
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,23 +15,28 @@ import polars as pl
 
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError
+from reportgen.read.formats.delimiters import SPACES
 from reportgen.read.limits import LONGEST_LINE
-from reportgen.read.table import BLOCK_ROWS, Chunk, Request, Segment
-from reportgen.words.messages import tr
+from reportgen.read.table import BLOCK_ROWS, Chunk, Request, Segment, count_blocks
+from reportgen.words.messages import message
 
-LINE_FEED, QUOTE = ord("\n"), ord('"')
-_Record = tuple[int, list[str]]  # the number of lines read so far, and the stripped cells
+LINE_FEED = ord("\n")
+QUOTE = ord('"')
+
+# The number of a row's last line, from 1, and its stripped cells. A named tuple would slow the parsing of each row.
+Record = tuple[int, list[str]]
 
 
 def split_lines(text: str) -> list[str]:
     """Split at line feeds only. A carriage return elsewhere would stop the csv module, so it becomes a space."""
-    return [line.rstrip("\r").replace("\r", " ") + "\n" for line in text.removesuffix("\n").split("\n")]
+    lines = text.removesuffix("\n").split("\n")
+    return [line.rstrip("\r").replace("\r", " ") + "\n" for line in lines]
 
 
-def records(lines: list[str], delimiter: str, strict: bool = False, quotes: bool = True) -> Iterator[_Record]:
-    """Parse lines with the csv module. A space as the delimiter means any run of white space."""
+def records(lines: list[str], delimiter: str, strict: bool = False, quotes: bool = True) -> Iterator[Record]:
+    """Parse lines with the csv module. If `strict`, bad quoting raises csv.Error. Without `quotes`, they are text."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
-    if delimiter == " ":
+    if delimiter == SPACES:
         lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
     quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict, quoting=quoting)  # type: ignore[arg-type]
@@ -40,50 +44,79 @@ def records(lines: list[str], delimiter: str, strict: bool = False, quotes: bool
         yield reader.line_num, [cell.strip() for cell in cells]
 
 
-def _unquoted(cell: str) -> str:
-    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell.strip())
-    return (quoted[1].replace('""', '"') if quoted else cell).strip()
-
-
 def outside_quotes(positions: Array, quotes: Array, starts_inside: bool = False) -> Array:
-    """Tell which positions have an even number of quotes before them."""
+    """Tell which positions are outside quotes, from the sorted positions of all the quote marks."""
     return np.asarray((np.searchsorted(quotes, positions) & 1) == starts_inside)
 
 
-def _has_blank_row(data: bytes, text: Array, ends: Array, delimiter: str) -> bool:
+def _unquoted(cell: str) -> str:
+    """Strip a cell, and its quotes if they enclose all of it."""
+    cell = cell.strip()
+    if enclosed := re.fullmatch(r'"((?:[^"]|"")*)"', cell):
+        return enclosed[1].replace('""', '"').strip()
+    return cell
+
+
+def _regular_row_lines(data: bytes, delimiter: str, width: int, keep_blank: bool) -> Array | None:
+    """Return the line on which each row starts, from 0, if the text is regular. Else None.
+
+    It is regular if every row has `width` cells, quotes open only at a cell's start, and no row has to be skipped.
+    """
+    text = np.frombuffer(data, np.uint8)
+    row_ends = np.flatnonzero(text == LINE_FEED)
+    delimiters = np.flatnonzero(text == ord(delimiter))
+    row_lines = np.arange(len(row_ends))
+    if b'"' in data:
+        quotes = np.flatnonzero(text == QUOTE)
+        if not _is_plainly_quoted(text, quotes, delimiter):
+            return None
+        last_lines = np.flatnonzero(outside_quotes(row_ends, quotes))
+        row_ends = row_ends[last_lines]
+        delimiters = delimiters[outside_quotes(delimiters, quotes)]
+        row_lines = np.concatenate([[0], last_lines[:-1] + 1])
+    if not _every_row_has(width - 1, delimiters, row_ends):
+        return None
+    if not keep_blank and _has_blank_row(data, row_ends, delimiter):
+        return None
+    return row_lines
+
+
+def _is_plainly_quoted(text: Array, quotes: Array, delimiter: str) -> bool:
+    """Tell whether the quotes come in pairs, each of which opens a cell or is a doubled quote."""
+    if len(quotes) % 2:
+        return False
+    before_opening = text[quotes[0::2] - 1]
+    return bool(np.isin(before_opening, (LINE_FEED, QUOTE, ord(delimiter))).all())
+
+
+def _every_row_has(per_row: int, delimiters: Array, row_ends: Array) -> bool:
+    """Tell whether each row has `per_row` delimiters, from their positions and those of the rows' ends."""
+    if len(delimiters) != len(row_ends) * per_row:
+        return False
+    if not per_row:
+        return True
+    last_of_row = delimiters[per_row - 1 :: per_row]
+    first_of_next_row = delimiters[per_row::per_row]
+    return bool((last_of_row < row_ends).all() and (first_of_next_row > row_ends[:-1]).all())
+
+
+def _has_blank_row(data: bytes, row_ends: Array, delimiter: str) -> bool:
+    """Tell whether some row holds nothing but delimiters, quotes and white space."""
+    text = np.frombuffer(data, np.uint8)
     filler = b'" \t\r' + delimiter.encode()
     is_filler = np.zeros(256, dtype=bool)
     is_filler[[*filler, LINE_FEED]] = True
-    starts = np.concatenate([[0], ends[:-1] + 1])
+    # The slow search is needed only if the first two bytes of some row are those of a blank one.
+    starts = np.concatenate([[0], row_ends[:-1] + 1])
     starts = starts[is_filler.take(text.take(starts))]
-    # The slow search is needed only if some record starts like a blank one.
-    if not (is_filler[text.take(starts + 1, mode="clip")] | (text[starts] == LINE_FEED)).any():
+    is_empty = text[starts] == LINE_FEED
+    goes_on_blank = is_filler[text.take(starts + 1, mode="clip")]
+    if not (is_empty | goes_on_blank).any():
         return False
     return bool(re.search(b"\n[%s]*\n" % re.escape(filler), b"\n" + data))
 
 
-def _regular_lines(data: bytes, delimiter: str, width: int, keep_blank: bool) -> Array | None:
-    """Return the line on which each record starts, if every record has `width` cells and plain quoting."""
-    text = np.frombuffer(data, np.uint8)
-    ends, marks = np.flatnonzero(text == LINE_FEED), np.flatnonzero(text == ord(delimiter))
-    lines = np.arange(len(ends))
-    if b'"' in data:
-        quotes = np.flatnonzero(text == QUOTE)
-        if len(quotes) % 2 or not np.isin(text[quotes[0::2] - 1], (LINE_FEED, QUOTE, ord(delimiter))).all():
-            return None
-        closing = np.flatnonzero(outside_quotes(ends, quotes))
-        ends, marks = ends[closing], marks[outside_quotes(marks, quotes)]
-        lines = np.concatenate([[0], closing[:-1] + 1])
-    if len(marks) != len(ends) * (width - 1):
-        return None
-    if width > 1:
-        last_marks, next_first_marks = marks[width - 2 :: width - 1], marks[width - 1 :: width - 1]
-        if not ((last_marks < ends).all() and (next_first_marks > ends[:-1]).all()):
-            return None
-    return lines if keep_blank or not _has_blank_row(data, text, ends, delimiter) else None
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TextRows(Segment):
     """A stretch of a text file."""
 
@@ -100,8 +133,8 @@ class TextRows(Segment):
         return len(self.numbers)
 
     def cut(self, start: int, stop: int) -> "TextRows":
-        span = slice(start // BLOCK_ROWS, -(-stop // BLOCK_ROWS) + 1)
-        return replace(self, numbers=self.numbers[start:stop], offsets=self.offsets[span], lines=self.lines[span])
+        bounds = slice(start // BLOCK_ROWS, count_blocks(stop) + 1)
+        return replace(self, numbers=self.numbers[start:stop], offsets=self.offsets[bounds], lines=self.lines[bounds])
 
     def read(self, request: Request) -> Chunk:
         with self.path.open("rb") as stream:
@@ -112,71 +145,85 @@ class TextRows(Segment):
         return self._read_with_polars(data, request) or self._read_with_csv(data.decode(errors="replace"), request)
 
     def _place(self, lines_down: int) -> str:
-        return tr("{name}, line {lines}", name=self.name, lines=self.lines[0] + lines_down)
+        return message("read.at_line", name=self.name, number=self.lines[0] + lines_down)
+
+    def _positions(self, names: tuple[str, ...]) -> list[int]:
+        position_of = {name: position for position, name in enumerate(self.columns)}
+        return [position_of[name] for name in names]
 
     def _read_with_polars(self, data: bytes, request: Request) -> Chunk | None:
-        lines = _regular_lines(data, self.delimiter, len(self.columns), request.keep_blank)
-        if lines is None or (self.has_bare_quotes and len(lines) < data.count(b"\n")):
+        """Read regular text. Return None for any other."""
+        row_lines = _regular_row_lines(data, self.delimiter, len(self.columns), request.keep_blank)
+        if row_lines is None:
             return None
-        position = {name: at for at, name in enumerate(self.columns)}
-        wanted = sorted(position[name] for name in request.columns)
-        for numeric in dict.fromkeys([request.numeric, frozenset()]):
+        if self.has_bare_quotes and len(row_lines) < data.count(b"\n"):
+            return None
+        wanted = sorted(self._positions(request.columns))
+        # A column that should be numeric may hold other things, and is then read as text.
+        attempts = [request.numeric, frozenset()] if request.numeric else [frozenset()]
+        for numeric in attempts:
             schema = {name: pl.Float64 if name in numeric else pl.String for name in self.columns}
-            with suppress(pl.exceptions.PolarsError):
+            try:
                 frame = pl.read_csv(data, has_header=False, separator=self.delimiter, schema=schema, columns=wanted)
-                if frame.height == len(lines):
-                    numbers = range(self.numbers.start, self.numbers.start + len(lines))
-                    return Chunk(frame, lambda row: self._place(int(lines[row])), numbers)
+            except pl.exceptions.PolarsError:
+                continue
+            if frame.height == len(row_lines):
+                numbers = range(self.numbers.start, self.numbers.start + frame.height)
+                return Chunk(frame=frame, place=lambda row: self._place(int(row_lines[row])), numbers=numbers)
         return None
 
-    def _records(self, text: str) -> list[_Record]:
-        if self.delimiter != " " and '" ' in text:
-            text = re.sub(rf'(?<=") +(?=[{re.escape(self.delimiter)}\r\n])', "", text)  # padding after a quote
-        lines, parsed = split_lines(text), list[_Record]()
+    def _read_with_csv(self, text: str, request: Request) -> Chunk:
+        """Read any text. Blank rows are skipped, and one of another width is refused."""
+        width = len(self.columns)
+        rows = []
+        row_lines = []
+        numbers = []
+        lines_down = 0
+        for number, (last_line, cells) in enumerate(self._records(text), self.numbers.start):
+            cells = cells or [""]
+            if any(cells) or (request.keep_blank and len(cells) == width):
+                if len(cells) < width or any(cells[width:]):
+                    raise self._uneven_row(len(cells), lines_down)
+                rows.append(cells)
+                row_lines.append(lines_down)
+                numbers.append(number)
+            lines_down = last_line
+
+        series = []
+        for name, position in zip(request.columns, self._positions(request.columns), strict=True):
+            series.append(pl.Series(name, [row[position] or None for row in rows], pl.String))
+        return Chunk(
+            frame=pl.DataFrame(series),
+            place=lambda row: self._place(row_lines[row]),
+            numbers=np.array(numbers, np.int64),
+        )
+
+    def _uneven_row(self, cell_count: int, lines_down: int) -> InputError:
+        width = len(self.columns)
+        key = "read.row_too_long" if cell_count > width else "read.row_too_short"
+        return InputError(message(key, place=self._place(lines_down), cells=cell_count, width=width))
+
+    def _records(self, text: str) -> list[Record]:
+        """Split text into rows of cells, and refuse a quote that is left open."""
+        if self.delimiter != SPACES and '" ' in text:
+            padding_after_quote = rf'(?<=") +(?=[{re.escape(self.delimiter)}\r\n])'
+            text = re.sub(padding_after_quote, "", text)
+        lines = split_lines(text)
         if self.has_bare_quotes:
-            return [(at, list(map(_unquoted, line.split(self.delimiter)))) for at, line in enumerate(lines, 1)]
+            return [(number, self._split_ignoring_quotes(line)) for number, line in enumerate(lines, 1)]
+
+        parsed: list[Record] = []
         try:
             for record in records(lines, self.delimiter, strict=True):
                 parsed.append(record)
         except csv.Error:
-            unquoted = list(records(lines, self.delimiter, quotes=False))
             # Tab-separated files often hold prose with bare quotes, and quote nothing.
+            unquoted = list(records(lines, self.delimiter, quotes=False))
             if self.delimiter == "\t" and all(len(cells) in (0, len(self.columns)) for _, cells in unquoted):
                 return unquoted
-            raise InputError(
-                tr(
-                    "{place}: a quote opens a cell and does not close it. Close it, and write a quote inside a cell as "
-                    '"".',
-                    place=self._place(parsed[-1][0] if parsed else 0),
-                ),
-            ) from None
+            good_lines = parsed[-1][0] if parsed else 0
+            raise InputError(message("read.unclosed_quote", place=self._place(good_lines))) from None
         return parsed
 
-    def _read_with_csv(self, text: str, request: Request) -> Chunk:
-        width, start = len(self.columns), 0
-        rows, lines, numbers = [], [], []
-        for number, (end, cells) in enumerate(self._records(text), self.numbers.start):
-            if any(cells) or (request.keep_blank and max(1, len(cells)) == width):
-                if max(1, len(cells)) < width or any(cells[width:]):
-                    hint = (
-                        tr("Quote cells that hold the delimiter.")
-                        if len(cells) > width
-                        else tr("Is the file cut short?")
-                    )
-                    raise InputError(
-                        tr(
-                            "{place}: this row has {count} cells where {width} are expected. "
-                            "Mend or delete the row. {hint}",
-                            place=self._place(start),
-                            count=len(cells),
-                            width=width,
-                            hint=hint,
-                        ),
-                    )
-                rows.append(cells or [""])
-                lines.append(start)
-                numbers.append(number)
-            start = end
-        position = {name: at for at, name in enumerate(self.columns)}
-        series = [pl.Series(name, [row[position[name]] or None for row in rows], pl.String) for name in request.columns]
-        return Chunk(pl.DataFrame(series), lambda row: self._place(lines[row]), np.array(numbers, np.int64))
+    def _split_ignoring_quotes(self, line: str) -> list[str]:
+        return [_unquoted(cell) for cell in line.split(self.delimiter)]

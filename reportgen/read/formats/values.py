@@ -12,67 +12,86 @@ import polars as pl
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError
 from reportgen.read.cells.labels import as_text
-from reportgen.words.messages import tr
+from reportgen.read.cells.spelling import without_surrogates
+from reportgen.words.messages import message
 
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+_PANDAS_MISSING_TYPES = ("NAType", "NaTType")
+# numpy's codes for kinds of types.
+_NUMERIC_KINDS = "biuf"
+_COMPLEX_AND_STRUCTURED_KINDS = "cV"
 
 
 def _text(value: Any) -> str | None:
+    """Return a value as text, or None if it is missing."""
     is_nan = isinstance(value, float) and math.isnan(value)
-    if value is None or is_nan or type(value).__name__ in ("NAType", "NaTType"):
+    if value is None or is_nan or type(value).__name__ in _PANDAS_MISSING_TYPES:
         return None
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    return text if text.isascii() else text.encode(errors="replace").decode()  # JSON can hold lone surrogates.
+    return text if text.isascii() else without_surrogates(text)
 
 
 def from_values(values: Sequence[Any]) -> pl.Series:
     """Make a column of Python values. Mixed ones become text, as in a CSV file, so that none is coerced."""
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds and all(issubclass(kind, _COLLECTIONS) for kind in kinds):
-        items = [item for cell in values if cell is not None for item in cell]
-        if not any(isinstance(item, _COLLECTIONS) for item in items):
-            flat = from_values(items)
-            converted = iter(flat.to_list())
-            cells = [None if cell is None else list(islice(converted, len(cell))) for cell in values]
-            return pl.Series(cells, dtype=pl.List(flat.dtype))
-    try:
-        if kinds in ({int}, {bool}):
-            return pl.Series(values, dtype=pl.Int64 if kinds == {int} else pl.Boolean)
-        if kinds in ({float}, {int, float}):
+    types = set(map(type, values)) - {type(None)}
+    if types and all(issubclass(cell_type, _COLLECTIONS) for cell_type in types):
+        lists = _from_flat_collections(values)
+        if lists is not None:
+            return lists
+    with suppress(OverflowError, TypeError):  # Integers past 64 bits are ids.
+        if types == {bool}:
+            return pl.Series(values, dtype=pl.Boolean)
+        if types == {int}:
+            return pl.Series(values, dtype=pl.Int64)
+        if types in ({float}, {int, float}):
             return pl.Series([None if value is None else float(value) for value in values], dtype=pl.Float64)
-    except (OverflowError, TypeError):
-        pass  # Integers past 64 bits are ids.
     return pl.Series([_text(value) for value in values], dtype=pl.String)
 
 
+def _from_flat_collections(cells: Sequence[Any]) -> pl.Series | None:
+    """Make a column of lists, whose items all get one type. Return None if some item is itself a collection."""
+    items = [item for cell in cells if cell is not None for item in cell]
+    if any(isinstance(item, _COLLECTIONS) for item in items):
+        return None
+    item_column = from_values(items)
+    converted = iter(item_column.to_list())
+    lists = [None if cell is None else list(islice(converted, len(cell))) for cell in cells]
+    return pl.Series(lists, dtype=pl.List(item_column.dtype))
+
+
 def from_array(array: Array, place: str) -> pl.Series:
-    """Make a column of an array. A 2-D one becomes a column of vectors."""
+    """Make a column of an array. A 2-D one becomes a column of vectors. `place` names the array in an error."""
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
-    if array.ndim not in (1, 2) or 0 in array.shape[1:] or array.dtype.kind in "cV":
-        found = tr("{dtype} of shape {shape}", dtype=array.dtype, shape=array.shape)
-        raise InputError(
-            tr("{place}: expected a value or a vector for each row, not {found}.", place=place, found=found),
-        )
+    has_cell_per_row = array.ndim in (1, 2) and 0 not in array.shape[1:]
+    if not has_cell_per_row or array.dtype.kind in _COMPLEX_AND_STRUCTURED_KINDS:
+        raise InputError(message("read.bad_array", place=place, dtype=array.dtype, shape=array.shape))
     if array.dtype.kind == "U" and array.ndim == 1:
         with suppress(UnicodeError):  # Lone surrogates take the slow way.
             return pl.Series(array.tolist(), dtype=pl.String)
-    if array.dtype.kind not in "biuf":
+    if array.dtype.kind not in _NUMERIC_KINDS:
         return from_values(array.tolist())
-    is_odd_float = array.dtype.kind == "f" and array.dtype.itemsize not in (4, 8)
-    return pl.Series(np.ascontiguousarray(array, np.float64 if is_odd_float else array.dtype.newbyteorder("=")))
+    is_unusual_float = array.dtype.kind == "f" and array.dtype.itemsize not in (4, 8)
+    native_type = np.float64 if is_unusual_float else array.dtype.newbyteorder("=")
+    return pl.Series(np.ascontiguousarray(array, native_type))
+
+
+def _from_ordered_categorical(values: Any) -> pl.Series:
+    """Make an Enum column of pandas' ordered categorical, in which the code -1 is a missing cell."""
+    categorical = getattr(values, "array", values)
+    categories = as_text(from_values(categorical.categories.tolist()))
+    in_order = pl.Enum(categories.unique(maintain_order=True))
+    codes = pl.Series(categorical.codes).replace(-1, None)
+    return categories.cast(in_order).gather(codes)
 
 
 def as_series(values: Any, argument: str) -> pl.Series:
     """Make a column of a list, an array, or a pandas or Polars column. An ordered categorical keeps its order."""
     if isinstance(values, pl.Series):
         return values
-    if getattr(getattr(values, "dtype", None), "ordered", False):  # pandas
-        categorical = getattr(values, "array", values)
-        order = as_text(from_values(categorical.categories.tolist()))
-        return order.cast(pl.Enum(order.unique(maintain_order=True))).gather(
-            pl.Series(categorical.codes).replace(-1, None),
-        )
+    dtype = getattr(values, "dtype", None)
+    if getattr(dtype, "ordered", False):
+        return _from_ordered_categorical(values)
     if hasattr(values, "toarray"):  # a SciPy sparse matrix
         values = values.toarray()
     if isinstance(values, np.ma.MaskedArray):
@@ -80,12 +99,5 @@ def as_series(values: Any, argument: str) -> pl.Series:
     if hasattr(values, "__array__"):
         return from_array(np.asarray(values), argument)
     if isinstance(values, str | bytes | Mapping | set | frozenset) or not hasattr(values, "__iter__"):
-        found = type(values).__name__
-        raise InputError(
-            tr(
-                "{argument}: expected a value for each example, as a list or an array, not {found}.",
-                argument=argument,
-                found=found,
-            ),
-        )
+        raise InputError(message("read.not_a_sequence", argument=argument, type=type(values).__name__))
     return from_values(list(values))
