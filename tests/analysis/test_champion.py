@@ -11,16 +11,19 @@ TRUTH, SCORE = binary(0, 1000)
 
 
 def wrong_on(start, stop):
-    return np.where((np.arange(1000) >= start) & (np.arange(1000) < stop), 1 - TRUTH, TRUTH)
+    """Predictions that are wrong on this range of rows, and right on the rest."""
+    predictions = TRUTH.copy()
+    predictions[start:stop] = 1 - TRUTH[start:stop]
+    return predictions
 
 
 PREDS = {"live": wrong_on(0, 100), "better": wrong_on(5, 70), "alike": wrong_on(10, 112), "worse": wrong_on(10, 160)}
 
 
 def trial(*challengers, **options):
-    return evaluate(
-        TRUTH, {name: PREDS[name] for name in ("live", *challengers)}, primary="accuracy", champion="live", **options
-    )
+    """A report that holds these models against `live`, on accuracy."""
+    predictions = {name: PREDS[name] for name in ("live", *challengers)}
+    return evaluate(TRUTH, predictions, primary="accuracy", champion="live", **options)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +48,9 @@ def test_decisions(challengers, margin, decision, headline):
 
 def test_tango_at_a_level_for_two_challengers():
     """The score statistic, with the nuisance share found by maximising the likelihood."""
-    gains, losses, rows = 10, 12, 1000
+    gains = 10
+    losses = 12
+    rows = 1000
 
     def score(delta):
         def slope(share):
@@ -54,35 +59,36 @@ def test_tango_at_a_level_for_two_challengers():
         share = optimize.brentq(slope, max(0, -delta) + 1e-12, (1 - delta) / 2 - 1e-12)
         return (gains - losses - rows * delta) / np.sqrt(rows * (2 * share + delta * (1 - delta)))
 
-    expected = [
-        optimize.brentq(lambda delta, z=z: score(delta) - z, -0.2, 0.2) for z in stats.norm.ppf([0.9875, 0.0125])
-    ]
-    found = trial("worse", "alike").to_dict()["challenges"][0]
-    assert [found["low"], found["high"]] == pytest.approx(expected)
+    def delta_at(z):
+        return optimize.brentq(lambda delta: score(delta) - z, -0.2, 0.2)
+
+    expected = [delta_at(z) for z in stats.norm.ppf([0.9875, 0.0125])]
+    challenge = trial("worse", "alike").to_dict()["challenges"][0]
+    assert [challenge["low"], challenge["high"]] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("margin", "gap"), [(None, 0.01), (0.003, 0.003)])
 def test_the_rows_needed_are_for_a_stated_gap(margin, gap):
-    content = evaluate(
-        TRUTH, y_score={"live": SCORE, "new": scores_for(TRUTH, 7)}, champion="live", margin=margin
-    ).to_dict()
+    scores = {"live": SCORE, "new": scores_for(TRUTH, 7)}
+    content = evaluate(TRUTH, y_score=scores, champion="live", margin=margin).to_dict()
     test = comparison(content, "roc_auc", "delong")
-    error = abs(test["difference"]) / stats.norm.isf(test["p"] / 2)
-    assert content["challenges"][0]["rows_needed"] == pytest.approx(1000 * (2.80 * error / gap) ** 2, rel=0.002)
+    standard_error = abs(test["difference"]) / stats.norm.isf(test["p"] / 2)
+    expected = 1000 * (2.80 * standard_error / gap) ** 2
+    assert content["challenges"][0]["rows_needed"] == pytest.approx(expected, rel=0.002)
 
 
 def test_no_rows_are_promised_over_folds():
-    (found,) = trial("alike", fold=np.arange(1000) % 5).to_dict()["challenges"]
-    assert (found["decision"], found["test"], "rows_needed" in found) == ("unsure", "corrected_t", False)
+    (challenge,) = trial("alike", fold=np.arange(1000) % 5).to_dict()["challenges"]
+    assert challenge["decision"] == "unsure"
+    assert challenge["test"] == "corrected_t"
+    assert "rows_needed" not in challenge
 
 
-def test_on_a_loss_lower_is_promoted():
+@pytest.mark.parametrize(("champion", "decision"), [("live", "promote"), ("new", "keep")])
+def test_on_a_loss_lower_is_promoted(champion, decision):
     scores = {"live": SCORE, "new": scores_for(TRUTH, 7, 3.0)}
-    decisions = [
-        evaluate(TRUTH, y_score=scores, primary="log_loss", champion=name).to_dict()["verdict"]["decision"]
-        for name in scores
-    ]
-    assert decisions == ["promote", "keep"]
+    content = evaluate(TRUTH, y_score=scores, primary="log_loss", champion=champion).to_dict()
+    assert content["verdict"]["decision"] == decision
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """The verdict over seeds, folds, data sets and many models, against SciPy and direct calculation."""
 
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -19,17 +19,19 @@ def outcome(record):
 
 
 def t_test(gap, variance, df):
+    """The outcome that a t-test should have."""
     error = np.sqrt(variance)
-    return [gap, *stats.t.interval(0.95, df, gap, error), 2 * stats.t.sf(abs(gap) / error, df)]
+    low, high = stats.t.interval(0.95, df, gap, error)
+    p = 2 * stats.t.sf(abs(gap) / error, df)
+    return [gap, low, high, p]
 
 
-def runs(seed, skills, truth=TRUTH):
+def runs(seed, skills):
     """The scores of training runs that share most of their error, as (seeds, rows)."""
     random = np.random.default_rng(seed)
-    shared = random.normal(size=len(truth))
-    return stats.logistic.cdf(
-        [skill * (truth - 0.5) + shared + 0.4 * random.normal(size=len(truth)) for skill in skills]
-    )
+    shared = random.normal(size=len(TRUTH))
+    logits = [skill * (TRUTH - 0.5) + shared + 0.4 * random.normal(size=len(TRUTH)) for skill in skills]
+    return stats.logistic.cdf(logits)
 
 
 def over_seeds(a, b, **options):
@@ -39,27 +41,43 @@ def over_seeds(a, b, **options):
 
 def obuchowski_rockette(*models):
     """The variance of a mean accuracy or of a difference, and its degrees of freedom; from (seeds, rows) of 0 and 1."""
-    influences = [(right - right.mean(axis=1, keepdims=True)) / right.shape[1] for right in models]
-    means, seeds = [each.mean(axis=0) for each in influences], len(models[0])
-    variance = ((means[0] - means[1] if means[1:] else means[0]) ** 2).sum()
-    scatters = [right.mean(axis=1).var(ddof=1) for right in models]
-    for each, mean, scatter in zip(influences, means, scatters, strict=True):
-        variance += max(0, scatter - ((each - mean) ** 2).sum() / (seeds - 1)) / seeds
+    seeds, rows = models[0].shape
+    mean_influences = []
+    scatters = []
+    from_training = 0
+    for is_right in models:
+        influences = (is_right - is_right.mean(axis=1, keepdims=True)) / rows
+        mean_influence = influences.mean(axis=0)
+        scatter = is_right.mean(axis=1).var(ddof=1)
+        scatter_from_rows = ((influences - mean_influence) ** 2).sum() / (seeds - 1)
+        from_training += max(0, scatter - scatter_from_rows) / seeds
+        mean_influences.append(mean_influence)
+        scatters.append(scatter)
+
+    influence = mean_influences[0] if len(models) == 1 else mean_influences[0] - mean_influences[1]
+    variance = (influence**2).sum() + from_training
     df = variance**2 / sum((scatter / seeds) ** 2 / (seeds - 1) for scatter in scatters)
     return variance, max(seeds - 1, np.floor(df * 10) / 10)
 
 
-A, B = runs(1, [1.0, 1.5, 2.0, 1.7]), runs(2, [1.3, 0.9, 1.4, 1.2])
+A = runs(1, [1.0, 1.5, 2.0, 1.7])
+B = runs(2, [1.3, 0.9, 1.4, 1.2])
 
 
 def test_the_test_over_seeds():
     content = over_seeds(A, B, primary="accuracy")
-    a, b = ((scores >= 0.5) == TRUTH for scores in (A, B))
-    expected = t_test(a.mean() - b.mean(), *obuchowski_rockette(a, b))
+    a_is_right = (A >= 0.5) == TRUTH
+    b_is_right = (B >= 0.5) == TRUTH
+    variance, df = obuchowski_rockette(a_is_right, b_is_right)
+    expected = t_test(a_is_right.mean() - b_is_right.mean(), variance, df)
     assert outcome(comparison(content, "accuracy", "seeds")) == pytest.approx(expected)
-    assert (content["rows"], content["verdict"]["test"]) == (240, "seeds")
-    found = estimate(content, "accuracy", model="a")
-    assert [found["se"] ** 2, found["sd"]] == pytest.approx([obuchowski_rockette(a)[0], a.mean(axis=1).std(ddof=1)])
+    assert content["rows"] == 240
+    assert content["verdict"]["test"] == "seeds"
+
+    accuracy = estimate(content, "accuracy", model="a")
+    own_variance, _ = obuchowski_rockette(a_is_right)
+    assert accuracy["se"] ** 2 == pytest.approx(own_variance)
+    assert accuracy["sd"] == pytest.approx(a_is_right.mean(axis=1).std(ddof=1))
 
 
 def test_every_number_over_seeds_is_a_mean_of_the_runs():
@@ -77,21 +95,22 @@ def test_every_number_over_seeds_is_a_mean_of_the_runs():
 
 def test_the_listed_mistakes_are_the_first_seed_s():
     mistakes = over_seeds(A, B, show={"row": np.tile(np.arange(240), 4)})["mistakes"]
-    confidence = np.where(TRUTH == 1, 0.5 - A, A - 0.5)[0]
-    assert [int(each["shown"][0]) for each in mistakes if each["model"] == "a"] == np.argsort(-confidence)[:20].tolist()
+    listed = [int(mistake["shown"][0]) for mistake in mistakes if mistake["model"] == "a"]
+    wrong_by = np.where(TRUTH == 1, 0.5 - A[0], A[0] - 0.5)
+    assert listed == np.argsort(-wrong_by)[:20].tolist()
 
 
-def test_two_or_three_seeds_bring_a_caution():
-    findings = [over_seeds(A[:count], B[:count])["findings"] for count in (2, 3, 4)]
-    assert [[f["level"] for f in each if f["code"] == "few_seeds"] for each in findings] == [["warning"], ["note"], []]
+@pytest.mark.parametrize(("seeds", "levels"), [(2, ["warning"]), (3, ["note"]), (4, [])])
+def test_two_or_three_seeds_bring_a_caution(seeds, levels):
+    findings = over_seeds(A[:seeds], B[:seeds])["findings"]
+    assert [finding["level"] for finding in findings if finding["code"] == "few_seeds"] == levels
 
 
 def test_copies_of_one_run_add_no_certainty():
     once = evaluate(TRUTH, y_score={"a": A[0], "b": B[0]}).to_dict()
     copied = over_seeds(A[[0] * 5], B[[0] * 5])
-    assert outcome(comparison(copied, "roc_auc", "seeds")) == pytest.approx(
-        outcome(comparison(once, "roc_auc", "delong"))
-    )
+    expected = outcome(comparison(once, "roc_auc", "delong"))
+    assert outcome(comparison(copied, "roc_auc", "seeds")) == pytest.approx(expected)
 
 
 def test_seeds_with_their_own_test_sets_get_an_upper_bound():
@@ -104,23 +123,32 @@ def test_seeds_with_their_own_test_sets_get_an_upper_bound():
     assert "seeds_differ" in codes(content)
 
 
+def areas_by_fold(scores, fold):
+    """The ROC AUC of each run in each of four folds, as (seeds, folds)."""
+    return np.array([[sk.roc_auc_score(TRUTH[fold == k], run[fold == k]) for k in range(4)] for run in scores])
+
+
 def test_seeds_widen_the_test_over_folds():
     fold = np.arange(240) % 4
     content = over_seeds(A, B, fold=np.tile(fold, 4))
-    a, b = (
-        np.array([[sk.roc_auc_score(TRUTH[fold == k], run[fold == k]) for k in range(4)] for run in m]) for m in (A, B)
-    )
-    parts = [(a - b).var(axis=1, ddof=1).mean() * (1 / 16 + 1 / 3), *(m.mean(axis=1).var(ddof=1) / 4 for m in (a, b))]
-    df = np.floor(10 * sum(parts) ** 2 / sum(part**2 / 3 for part in parts)) / 10
-    assert outcome(comparison(content, "roc_auc", "corrected_t")) == pytest.approx(
-        t_test((a - b).mean(), sum(parts), df)
-    )
+    a = areas_by_fold(A, fold)
+    b = areas_by_fold(B, fold)
+    variances = [
+        (a - b).var(axis=1, ddof=1).mean() * (1 / 16 + 1 / 3),  # over the folds
+        a.mean(axis=1).var(ddof=1) / 4,  # over each model's seeds
+        b.mean(axis=1).var(ddof=1) / 4,
+    ]
+    df = np.floor(10 * sum(variances) ** 2 / sum(variance**2 / 3 for variance in variances)) / 10
+    expected = t_test((a - b).mean(), sum(variances), df)
+    assert outcome(comparison(content, "roc_auc", "corrected_t")) == pytest.approx(expected)
 
 
 def on_scales(count, rows=300):
     """In each group a ranks far better, but its scores have another scale there, so that b wins on the pooled rows."""
-    group, truth = np.repeat(np.arange(count), rows), binary(3, count * rows)[0]
-    return truth, {"a": scores_for(truth, 1, 2.5) + 3 * group, "b": scores_for(truth, 2, 1.2)}, group
+    group = np.repeat(np.arange(count), rows)
+    truth, _ = binary(3, count * rows)
+    scores = {"a": scores_for(truth, 1, 2.5) + 3 * group, "b": scores_for(truth, 2, 1.2)}
+    return truth, scores, group
 
 
 @pytest.mark.parametrize(
@@ -138,53 +166,62 @@ def test_the_leader_comes_from_the_numbers_that_are_tested(kind, count, test):
 
 def test_few_data_sets_must_each_be_won():
     truth, scores, group = on_scales(3)
-    scores["b"] = np.where(group == 2, scores["a"] + np.random.default_rng(0).normal(0, 0.02, 900), scores["b"])
+    nearly_a = scores["a"] + np.random.default_rng(0).normal(0, 0.02, 900)
+    scores["b"] = np.where(group == 2, nearly_a, scores["b"])
     content = evaluate(truth, y_score=scores, dataset=group).to_dict()
-    alone = [
-        comparison(
-            evaluate(truth[group == at], y_score={m: s[group == at] for m, s in scores.items()}).to_dict(),
-            "roc_auc",
-            "delong",
-        )
-        for at in range(3)
-    ]
-    found = comparison(content, "roc_auc", "each_dataset")
-    assert np.array(list(map(outcome, found["sets"]))) == pytest.approx(np.array(list(map(outcome, alone))))
     assert not content["verdict"]["decided"]
-    assert (found["low"], found["high"]) == pytest.approx((min(t["low"] for t in alone), max(t["high"] for t in alone)))
+
+    alone = []
+    for dataset in range(3):
+        rows = group == dataset
+        report = evaluate(truth[rows], y_score={model: values[rows] for model, values in scores.items()})
+        alone.append(comparison(report.to_dict(), "roc_auc", "delong"))
+
+    overall = comparison(content, "roc_auc", "each_dataset")
+    for within, expected in zip(overall["sets"], alone, strict=True):
+        assert outcome(within) == pytest.approx(outcome(expected))
+    assert overall["low"] == pytest.approx(min(test["low"] for test in alone))
+    assert overall["high"] == pytest.approx(max(test["high"] for test in alone))
 
 
 def test_ranks_and_friedman_with_folds_averaged_first():
     truth, _ = binary(4, 7 * 120)
-    dataset, fold = np.repeat(np.arange(7), 120), np.arange(840) % 3
-    scores = {name: scores_for(truth, at, 1.2 + 0.1 * at) for at, name in enumerate("abc")}
+    dataset = np.repeat(np.arange(7), 120)
+    fold = np.arange(840) % 3
+    scores = {name: scores_for(truth, seed, 1.2 + 0.1 * seed) for seed, name in enumerate("abc")}
     content = evaluate(truth, y_score=scores, dataset=dataset, fold=fold).to_dict()
-    cells = [(dataset == at) & (fold == k) for at, k in product(range(7), range(3))]
-    areas = np.reshape(
-        [[sk.roc_auc_score(truth[cell], each[cell]) for cell in cells] for each in scores.values()], (3, 7, 3)
-    )
+
+    areas = np.zeros((3, 7, 3))
+    for model, in_dataset, in_fold in np.ndindex(areas.shape):
+        rows = (dataset == in_dataset) & (fold == in_fold)
+        areas[model, in_dataset, in_fold] = sk.roc_auc_score(truth[rows], scores["abc"[model]][rows])
     means = areas.mean(axis=2)
-    assert [rank["mean_rank"] for rank in content["ranks"]] == pytest.approx(
-        stats.rankdata(-means, axis=0).mean(axis=1)
-    )
+
+    mean_ranks = stats.rankdata(-means, axis=0).mean(axis=1)
+    assert [rank["mean_rank"] for rank in content["ranks"]] == pytest.approx(mean_ranks)
     assert content["omnibus"]["p"] == pytest.approx(stats.friedmanchisquare(*means).pvalue)
-    found = estimate(content, "roc_auc", model="b", by="dataset", group="2")
-    assert [found["value"], found["sd"]] == pytest.approx([means[1, 2], areas[1, 2].std(ddof=1)])
-    tests = [each["p"] for each in content["comparisons"] if (each["metric"], each["test"]) == ("roc_auc", "wilcoxon")]
-    assert tests == pytest.approx([stats.wilcoxon(means[i], means[j]).pvalue for i, j in ((0, 1), (0, 2), (1, 2))])
+
+    in_one_dataset = estimate(content, "roc_auc", model="b", by="dataset", group="2")
+    assert in_one_dataset["value"] == pytest.approx(means[1, 2])
+    assert in_one_dataset["sd"] == pytest.approx(areas[1, 2].std(ddof=1))
+
+    tests = [test for test in content["comparisons"] if (test["metric"], test["test"]) == ("roc_auc", "wilcoxon")]
+    expected = [stats.wilcoxon(a, b).pvalue for a, b in combinations(means, 2)]
+    assert [test["p"] for test in tests] == pytest.approx(expected)
 
 
 def test_each_data_set_has_its_own_classes_and_baseline():
-    (few, few_scores), (many, many_scores) = multiclass(1, classes=3, skill=3.0), multiclass(2, classes=9, skill=1.0)
-    truth, pred = np.append(few, many + 3), np.append(few_scores.argmax(axis=1), many_scores.argmax(axis=1) + 3)
-    content = evaluate(truth, pred, dataset=np.repeat([0, 1], 300)).to_dict()
-    expected = np.mean(
-        [sk.f1_score(truth[rows], pred[rows], average="macro") for rows in np.arange(600).reshape(2, -1)]
-    )
-    assert value(content, "f1_macro", by="dataset", across="mean") == pytest.approx(expected)
-    assert next(each["value"] for each in content["baselines"] if each["metric"] == "f1_macro") == pytest.approx(
-        (1 / 3 + 1 / 9) / 2
-    )
+    few, few_scores = multiclass(1, classes=3, skill=3.0)
+    many, many_scores = multiclass(2, classes=9, skill=1.0)
+    truth = np.append(few, many + 3)
+    pred = np.append(few_scores.argmax(axis=1), many_scores.argmax(axis=1) + 3)
+    dataset = np.repeat([0, 1], 300)
+    content = evaluate(truth, pred, dataset=dataset).to_dict()
+
+    by_dataset = [sk.f1_score(truth[rows], pred[rows], average="macro") for rows in (dataset == 0, dataset == 1)]
+    assert value(content, "f1_macro", by="dataset", across="mean") == pytest.approx(np.mean(by_dataset))
+    baselines = {baseline["metric"]: baseline["value"] for baseline in content["baselines"]}
+    assert baselines["f1_macro"] == pytest.approx((1 / 3 + 1 / 9) / 2)
     assert content["verdict"]["decided"]
 
 
@@ -192,12 +229,15 @@ def test_each_data_set_has_its_own_classes_and_baseline():
 def test_wilcoxon_is_exact_with_ties_and_zeros_and_agrees_with_its_interval(seed):
     random = np.random.default_rng(seed)
     gaps = np.append(random.normal(0.7, 1, random.integers(5, 11)).round(seed % 3), 1.0)
-    signed = stats.rankdata(np.abs(gaps[gaps != 0]))
-    sums = np.array(list(product((-1, 1), repeat=len(signed)))) @ signed
-    found = ranks.wilcoxon(gaps, 0.95)
-    assert found.p == pytest.approx(np.mean(np.abs(sums) >= abs(signed @ np.sign(gaps[gaps != 0]))))
-    assert (found.p < 0.05) == (not found.low <= 0 <= found.high)
-    assert found.low <= found.difference <= found.high
+    nonzero = gaps[gaps != 0]
+    ranks_by_size = stats.rankdata(np.abs(nonzero))
+    observed_sum = ranks_by_size @ np.sign(nonzero)
+    every_sum = np.array(list(product((-1, 1), repeat=len(nonzero)))) @ ranks_by_size
+
+    test = ranks.wilcoxon(gaps, 0.95)
+    assert test.p == pytest.approx(np.mean(np.abs(every_sum) >= abs(observed_sum)))
+    assert (test.p < 0.05) == (not test.low <= 0 <= test.high)
+    assert test.low <= test.difference <= test.high
 
 
 def test_the_hodges_lehmann_interval_ends_where_the_test_starts_to_reject():
@@ -225,10 +265,12 @@ def wrong_on(rows):
 
 def test_poor_models_change_nothing():
     rivals = {"a": wrong_on(range(8)), "b": wrong_on(range(8, 28))}
-    poor = {f"poor{at}": wrong_on(range(at, 240, 3)) for at in range(6)}
-    alone, crowded = (evaluate(TRUTH, each, primary="accuracy").to_dict() for each in (rivals, rivals | poor))
+    poor = {f"poor{start}": wrong_on(range(start, 240, 3)) for start in range(6)}
+    alone = evaluate(TRUTH, rivals, primary="accuracy").to_dict()
+    crowded = evaluate(TRUTH, rivals | poor, primary="accuracy").to_dict()
     assert crowded["verdict"] == alone["verdict"]
-    assert (alone["verdict"]["decided"], alone["verdict"]["best"]) == (True, ["a"])
+    assert alone["verdict"]["decided"] is True
+    assert alone["verdict"]["best"] == ["a"]
     assert crowded["comparisons"][0]["p"] < 0.05 < crowded["comparisons"][0]["p_adjusted"]
 
 

@@ -20,30 +20,40 @@ UNFAIR = np.where((SITE == "west") & (TRUTH == 0), SCORES**0.5, SCORES)
 
 
 def test_a_gap_has_newcombes_interval_and_is_reported():
+    rates = {}
+    intervals = {}
+    for site in ("west", "north", "south"):
+        false_alarms = UNFAIR[(site == SITE) & (TRUTH == 0)] >= 0.5
+        rates[site] = false_alarms.mean()
+        intervals[site] = stats.binomtest(false_alarms.sum(), len(false_alarms)).proportion_ci(1 - 0.05 / 3, "wilson")
+
+    def lower_bound_against(site):
+        arm = np.hypot(rates["west"] - intervals["west"].low, intervals[site].high - rates[site])
+        return rates["west"] - rates[site] - arm
+
     content = evaluate(TRUTH, y_score=UNFAIR, slice={"site": SITE}).to_dict()
-    (gap,) = [each for each in content["gaps"] if each["metric"] == "fpr"]
-    flagged = [UNFAIR[(name == SITE) & (TRUTH == 0)] >= 0.5 for name in ("west", "north", "south")]
-    rates = [each.mean() for each in flagged]
-    ends = [stats.binomtest(each.sum(), len(each)).proportion_ci(1 - 0.05 / 3, "wilson") for each in flagged]
-    lows = [rates[0] - rates[at] - np.hypot(rates[0] - ends[0].low, ends[at].high - rates[at]) for at in (1, 2)]
-    assert (gap["difference"], gap["low"], gap["highest"]) == (
-        pytest.approx(np.ptp(rates)),
-        pytest.approx(max(lows)),
-        "west",
-    )
+    (gap,) = [gap for gap in content["gaps"] if gap["metric"] == "fpr"]
+    assert gap["difference"] == pytest.approx(max(rates.values()) - min(rates.values()))
+    assert gap["low"] == pytest.approx(max(lower_bound_against("north"), lower_bound_against("south")))
+    assert gap["highest"] == "west"
     assert "unequal_errors" in codes(content)
     assert "unequal_errors" not in codes(evaluate(TRUTH, y_score=SCORES, slice={"site": SITE}).to_dict())
 
 
 def test_a_base_rate_or_a_mix_of_classes_is_no_weakness():
-    random, site = np.random.default_rng(0), np.arange(8000) % 2
+    random = np.random.default_rng(0)
+    site = np.arange(8000) % 2
+
+    # The sites differ only in their share of positives.
     truth = (random.random(8000) < np.where(site, 0.05, 0.5)).astype(int)
     for primary in ("average_precision", "f1", "accuracy"):
-        assert "weak_slice" not in codes(
-            evaluate(truth, y_score=scores_for(truth, 1), slice=site, primary=primary).to_dict()
-        )
+        report = evaluate(truth, y_score=scores_for(truth, 1), slice=site, primary=primary)
+        assert "weak_slice" not in codes(report.to_dict())
+
+    # One site has far more of the class that is hard everywhere.
     truth = np.where(random.random(8000) < np.where(site, 0.8, 0.1), 2, random.integers(0, 2, 8000))
-    pred = np.where(random.random(8000) < np.where(truth == 2, 0.4, 0.05), (truth + 1) % 3, truth)
+    is_wrong = random.random(8000) < np.where(truth == 2, 0.4, 0.05)
+    pred = np.where(is_wrong, (truth + 1) % 3, truth)
     assert "weak_slice" not in codes(evaluate(truth, pred, slice=site).to_dict())
 
 
@@ -59,29 +69,33 @@ def test_gates_name_groups():
             gates(rule)
 
 
-def finding(content):
-    return next((each["args"] for each in content["findings"] if each["code"] == "changed_over_time"), None)
+def first_change(report):
+    """The arguments of a report's first finding of a change over time, or None."""
+    changes = [finding for finding in report.to_dict()["findings"] if finding["code"] == "changed_over_time"]
+    return changes[0]["args"] if changes else None
 
 
 def test_a_break_is_dated_and_qualifies_the_verdict(visit, pango):
     scores = {"live": scores_for(TRUTH, 1, 1), "trial": np.where(DAYS.month >= 10, SCORES * 0.5, SCORES)}
-    report = evaluate(
-        TRUTH, y_score=scores, time=DAYS.to_numpy(), champion="live", slice={"site": SITE}, prevalence=0.3
-    )
-    found = finding(report.to_dict())
-    assert (found["model"], found["period"], found["kind"]) == ("trial", "2025-10", "since")
+    days = DAYS.to_numpy()
+    report = evaluate(TRUTH, y_score=scores, time=days, champion="live", slice={"site": SITE}, prevalence=0.3)
+    change = first_change(report)
+    assert (change["model"], change["period"], change["kind"]) == ("trial", "2025-10", "since")
+    assert first_change(evaluate(TRUTH, y_score=scores["live"], time=days)) is None
+
     page = visit(report.save(pdf=True))
     draw_all(page)
     assert page.locator(".chart.over_time").count() == 4
-    assert (page.locator(".chart.decision").count(), page.locator(".verdict.decided").count()) == (1, 0)
-    assert "trial changed in 2025-10" in " ".join(PdfReader("report/report.pdf").pages[0].extract_text().split())
-    assert finding(evaluate(TRUTH, y_score=scores["live"], time=DAYS.to_numpy()).to_dict()) is None
+    assert page.locator(".chart.decision").count() == 1
+    assert page.locator(".verdict.decided").count() == 0
+    first_page = PdfReader("report/report.pdf").pages[0].extract_text()
+    assert "trial changed in 2025-10" in " ".join(first_page.split())
 
 
 def test_a_dip_that_passes():
     scores = np.where(DAYS.month == 6, scores_for(TRUTH, 2, 0.3), SCORES)
-    found = finding(evaluate(TRUTH, y_score=scores, time=DAYS.to_numpy()).to_dict())
-    assert (found["metric"], found["period"], found["kind"]) == ("roc_auc", "2025-06", "once")
+    change = first_change(evaluate(TRUTH, y_score=scores, time=DAYS.to_numpy()))
+    assert (change["metric"], change["period"], change["kind"]) == ("roc_auc", "2025-06", "once")
 
 
 SPELLINGS = ["%Y-%m-%d", "%Y/%m/%d 08:30", "%Y-%m-%dT23:59:00+08:00", "%d.%m.%Y", "%m/%d/%y 1:05 PM", "%Y%m%d"]
@@ -91,18 +105,23 @@ SPELLINGS += ["%d %b %Y", "%B %d, %Y", "%d-%b-%y", "%Y年%m月%d日", "%Y-%m", "
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_dates_as_people_write_them(spelling, metrics):
     frame = pd.DataFrame({"day": DAYS, "y_true": TRUTH, "y_score": SCORES})[::3]
-    expected = (frame.y_score[frame.day.dt.month == 11] >= 0.5).mean()
-    frame = frame.assign(day=frame.day.dt.strftime(spelling)) if "%" in spelling else frame
-    name, save = {"xlsx": ("d.xlsx", frame.to_excel), "parquet": ("d.parquet", None)}.get(
-        spelling, ("d.csv", frame.to_csv)
-    )
-    if save:
-        save(name, index=False)
+    flagged_in_november = (frame.y_score[frame.day.dt.month == 11] >= 0.5).mean()
+    if spelling == "xlsx":
+        frame.to_excel("d.xlsx", index=False)
+        arguments = ["d.xlsx"]
+    elif spelling == "parquet":
+        pl.DataFrame({column: frame[column].to_numpy() for column in frame}).write_parquet("d.parquet")
+        arguments = ["d.parquet"]
+    elif spelling == "stream":
+        frame.to_csv("d.csv", index=False)
+        arguments = ["d.csv", "--stream"]
     else:
-        pl.DataFrame({key: frame[key].to_numpy() for key in frame}).write_parquet(name)
-    content = metrics(name, "--time", "day", *["--stream"][: spelling == "stream"])
+        frame.assign(day=frame.day.dt.strftime(spelling)).to_csv("d.csv", index=False)
+        arguments = ["d.csv"]
+
+    content = metrics(*arguments, "--time", "day")
     assert content["groups"][0]["names"] == [f"2025-{month:02}" for month in range(1, 13)]
-    assert value(content, "alert_rate", by="day", group="2025-11") == pytest.approx(expected)
+    assert value(content, "alert_rate", by="day", group="2025-11") == pytest.approx(flagged_in_november)
 
 
 @pytest.mark.parametrize(
@@ -131,6 +150,5 @@ def test_the_period_suits_the_span(time, first):
     ],
 )
 def test_dates_that_cannot_be_read(cells, words, write, refusal):
-    assert words in refusal(
-        write({"day": (cells * 30)[:60], "y_true": TRUTH[:60], "y_score": SCORES[:60]}), "--time", "day"
-    )
+    data = write({"day": (cells * 30)[:60], "y_true": TRUTH[:60], "y_score": SCORES[:60]})
+    assert words in refusal(data, "--time", "day")

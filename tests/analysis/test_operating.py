@@ -11,7 +11,24 @@ from reportgen import InputError, evaluate
 TRUTH, OLD = binary(0, rows=1200)
 SCORES = {"old": OLD, "new": scores_for(TRUTH, 1, 2) ** 3}
 SPLIT = np.array(["valid", "test"])[np.arange(1200) % 2]
-IS_VALID, WEIGHT = SPLIT == "valid", np.random.default_rng(0).uniform(0.5, 2, 1200)
+IS_VALID = SPLIT == "valid"
+WEIGHT = np.random.default_rng(0).uniform(0.5, 2, 1200)
+
+
+def best_threshold(scores, merit):
+    """Try each positive's score on the validation rows. Of equally good ones, the highest is taken."""
+    is_positive = TRUTH[IS_VALID] == 1
+    weight = WEIGHT[IS_VALID]
+    scores = scores[IS_VALID]
+
+    def merit_at(threshold):
+        is_flagged = scores >= threshold
+        tp = weight @ (is_flagged & is_positive)
+        fp = weight @ (is_flagged & ~is_positive)
+        fn = weight @ (~is_flagged & is_positive)
+        return merit(tp, fp, fn)
+
+    return max(sorted(scores[is_positive], reverse=True), key=merit_at)
 
 
 @pytest.mark.parametrize(
@@ -24,16 +41,16 @@ IS_VALID, WEIGHT = SPLIT == "valid", np.random.default_rng(0).uniform(0.5, 2, 12
     ],
 )
 def test_a_tuned_threshold_is_frozen_and_used(options, merit, write, metrics):
-    data = write({"split": SPLIT, "y_true": TRUTH, "w": WEIGHT, "site": np.arange(1200) % 3, **SCORES})
-    more = "--score", "old", "--score", "new", "--weight", "w", "--slice", "site", "--tune-on", "valid"
-    content = metrics(data, *more, *options)
+    site = np.arange(1200) % 3
+    data = write({"split": SPLIT, "y_true": TRUTH, "w": WEIGHT, "site": site, **SCORES})
+    columns = ["--score", "old", "--score", "new", "--weight", "w", "--slice", "site"]
+    content = metrics(data, *columns, "--tune-on", "valid", *options)
+    is_test = ~IS_VALID
     for facts, (model, scores) in zip(content["model_facts"], SCORES.items(), strict=True):
-        y, w, cuts = TRUTH[IS_VALID], WEIGHT[IS_VALID], np.sort(scores[IS_VALID & (TRUTH == 1)])[::-1]
-        flags = scores[IS_VALID] >= cuts[:, None]
-        cut = cuts[np.argmax([merit(w @ (f * y), w @ (f * (1 - y)), w @ (~f * y)) for f in flags])]
-        assert facts["threshold"] == cut
-        for rows, where in ((~IS_VALID, {}), (np.arange(1200) % 6 == 1, {"by": "site", "group": "1"})):
-            expected = sk.f1_score(TRUTH[rows], scores[rows] >= cut, sample_weight=WEIGHT[rows])
+        threshold = best_threshold(scores, merit)
+        assert facts["threshold"] == threshold
+        for rows, where in ((is_test, {}), (is_test & (site == 1), {"by": "site", "group": "1"})):
+            expected = sk.f1_score(TRUTH[rows], scores[rows] >= threshold, sample_weight=WEIGHT[rows])
             assert value(content, "f1", model=model, **where) == pytest.approx(expected)
 
 
@@ -84,15 +101,20 @@ def test_a_default_threshold_that_flags_almost_nothing_is_said():
 
 
 def test_another_prevalence_follows_bayes(write, metrics):
-    plain, restated = (evaluate(TRUTH, y_score=OLD, weight=WEIGHT, prevalence=share) for share in (None, 0.02))
-    recall, fpr = plain.value("recall"), plain.value("fpr")
-    assert restated.value("precision") == pytest.approx(0.02 * recall / (0.02 * recall + 0.98 * fpr))
+    plain = evaluate(TRUTH, y_score=OLD, weight=WEIGHT)
+    restated = evaluate(TRUTH, y_score=OLD, weight=WEIGHT, prevalence=0.02)
+    true_alarms = 0.02 * plain.value("recall")
+    false_alarms = 0.98 * plain.value("fpr")
+    assert restated.value("precision") == pytest.approx(true_alarms / (true_alarms + false_alarms))
     assert restated.value("roc_auc") == pytest.approx(plain.value("roc_auc"))
     assert "restated for 2% positives" in repr(restated)
-    streamed = metrics(
-        write({"y_true": TRUTH, "y_score": OLD, "w": WEIGHT}), "--weight", "w", "--prevalence", 0.02, "--stream"
-    )
+
+    data = write({"y_true": TRUTH, "y_score": OLD, "w": WEIGHT})
+    streamed = metrics(data, "--weight", "w", "--prevalence", 0.02, "--stream")
     assert value(streamed, "precision") == pytest.approx(restated.value("precision"))
+
+
+def test_another_prevalence_needs_a_binary_task():
     truth, scores = multiclass(0)
     with pytest.raises(InputError, match="for a binary task"):
         evaluate(truth, y_score=scores, prevalence=0.1)
@@ -115,7 +137,8 @@ def test_overstated_rare_risks(factor, is_raised):
 
 
 def test_a_bound_that_is_just_met_holds_under_weights():
-    truth, pred = [1] * 80 + [0] * 134, [1] * 76 + [0] * 138
+    truth = [1] * 80 + [0] * 134
+    pred = [1] * 76 + [0] * 138
     for share in np.arange(1, 12) / 37:
         gates = evaluate(truth, pred, prevalence=share, gate=["recall>=0.95", "recall>0.95"]).to_dict()["gates"]
         assert [gate["passed"] for gate in gates] == [True, False]

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import binary, multiclass, multilabel, scores_for
-from PIL import Image
+from PIL import ExifTags, Image
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
@@ -34,8 +34,20 @@ def saved_errors(report):
 
 
 def listed(content, kind, **where):
-    (found,) = [each for each in content["listings"] if each.items() >= ({"kind": kind} | where).items()]
-    return found["rows"], [content["examples"][at]["row"] - 1 for at in found["examples"]]
+    """One listing's number of rows, and the places in the data of the rows that the report holds."""
+    wanted = {"kind": kind, **where}
+    (listing,) = [listing for listing in content["listings"] if listing.items() >= wanted.items()]
+    held = [content["examples"][place]["row"] - 1 for place in listing["examples"]]
+    return listing["rows"], held
+
+
+def suspect_rows(report):
+    """The `at` of each row whose label errors.csv marks as suspect."""
+    return [int(row["at"]) for row in saved_errors(report) if row["suspect_label"] == "true"]
+
+
+def f1_of_finding(marked, is_flipped):
+    return 2 * is_flipped[marked].sum() / (len(marked) + is_flipped.sum())
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -44,55 +56,66 @@ def test_flips_count_the_rows_that_one_model_alone_gets_right(weighted):
     preds = {name: (scores_for(truth, seed) > 0.5).astype(int) for seed, name in enumerate("abc")}
     weight = np.linspace(0.5, 2, 300) if weighted else np.ones(300)
     flips = reportgen.evaluate(truth, preds, weight=weight if weighted else None).to_dict()["flips"]
-    assert [(each["a"], each["b"]) for each in flips] == [("a", "b"), ("a", "c"), ("b", "c")]
-    for each in flips:
-        a, b = (preds[each[side]] == truth for side in "ab")
-        counts = [each[key] for key in ("only_a_right", "only_b_right", "both_wrong")]
-        assert counts == pytest.approx([weight[rows].sum() for rows in (a & ~b, b & ~a, ~a & ~b)])
+    assert [(flip["a"], flip["b"]) for flip in flips] == [("a", "b"), ("a", "c"), ("b", "c")]
+    for flip in flips:
+        a_is_right = preds[flip["a"]] == truth
+        b_is_right = preds[flip["b"]] == truth
+        assert flip["only_a_right"] == pytest.approx(weight[a_is_right & ~b_is_right].sum())
+        assert flip["only_b_right"] == pytest.approx(weight[b_is_right & ~a_is_right].sum())
+        assert flip["both_wrong"] == pytest.approx(weight[~a_is_right & ~b_is_right].sum())
 
 
 def test_flips_average_seeds_and_need_shared_rows(write, metrics):
     truth, _ = binary(0)
-    a, b = (np.array([scores_for(truth, seed + at) > 0.5 for at in range(3)]).astype(int) for seed in (0, 10))
+    a = np.array([scores_for(truth, seed) > 0.5 for seed in (0, 1, 2)], int)
+    b = np.array([scores_for(truth, seed) > 0.5 for seed in (10, 11, 12)], int)
     report = reportgen.evaluate(np.tile(truth, 3), {"a": a.ravel(), "b": b.ravel()}, seed=np.repeat([1, 2, 3], 300))
     expected = np.mean([((one == truth) & (other != truth)).sum() for one in a for other in b])
     assert report.to_dict()["flips"][0]["only_a_right"] == pytest.approx(expected)
-    files = write({"y_true": truth, "y_pred": a[0]}, "a.csv"), write({"y_true": truth[::-1], "y_pred": b[0]}, "b.csv")
-    assert "flips" not in metrics(*files)
+
+    write({"y_true": truth, "y_pred": a[0]}, "a.csv")
+    write({"y_true": truth[::-1], "y_pred": b[0]}, "b.csv")
+    assert "flips" not in metrics("a.csv", "b.csv")
 
 
 def test_every_cell_has_its_most_confident_rows_also_in_a_stream(write, run, monkeypatch):
     truth, scores = multiclass(0, 3000, 4)
-    pred, sure = scores.argmax(axis=1), scores.max(axis=1)
-    write({"y_true": truth, "name": [f"n{at}" for at in range(3000)]} | {f"p_{k}": scores[:, k] for k in range(4)})
+    pred = scores.argmax(axis=1)
+    confidence = scores.max(axis=1)
+    write({"y_true": truth, "name": [f"n{row}" for row in range(3000)]} | {f"p_{k}": scores[:, k] for k in range(4)})
     monkeypatch.setattr(table, "_CHUNK_ROWS", 512)
-    for folder, more in (("whole", []), ("split", ["--stream"])):
-        run("build", "data.csv", "--show", "name", "--sections", "mistakes", "-o", folder, *more)
-    content, streamed = (reportgen.load(folder).to_dict() for folder in ("whole", "split"))
-    assert (content["examples"], content["listings"]) == (streamed["examples"], streamed["listings"])
-    for (true, taken), count in Counter(zip(truth, pred, strict=True)).items():
-        rows, held = listed(content, "cell", predicted=str(taken), **{"class": str(true)})
-        expected = [at for at in np.argsort(-sure) if (truth[at], pred[at]) == (true, taken)][
-            : 12 if true == taken else 50
-        ]
-        assert (rows, held[: len(expected)]) == (count, expected)
-    assert listed(content, "class", **{"class": "2"})[0] == ((truth == 2) != (pred == 2)).sum()
+    run("build", "data.csv", "--show", "name", "--sections", "mistakes", "-o", "whole")
+    run("build", "data.csv", "--show", "name", "--sections", "mistakes", "-o", "split", "--stream")
+    content = reportgen.load("whole").to_dict()
+    streamed = reportgen.load("split").to_dict()
+    assert content["examples"] == streamed["examples"]
+    assert content["listings"] == streamed["listings"]
     assert error_rows("whole") == error_rows("split")
-    assert [
-        (row["row"], row["truth"], row["predicted"], float(row["confidence"]), row["name"])
-        for row in error_rows("split")
-    ] == [
-        (str(at + 1), str(truth[at]), str(pred[at]), pytest.approx(sure[at]), f"n{at}")
-        for at in np.flatnonzero(truth != pred)
-    ]
+
+    most_confident_first = np.argsort(-confidence)
+    for (true, taken), count in Counter(zip(truth, pred, strict=True)).items():
+        in_cell = [row for row in most_confident_first if truth[row] == true and pred[row] == taken]
+        expected = in_cell[:12] if true == taken else in_cell[:50]
+        rows, held = listed(content, "cell", predicted=str(taken), **{"class": str(true)})
+        assert rows == count
+        assert held[: len(expected)] == expected
+    rows_of_class, _ = listed(content, "class", **{"class": "2"})
+    assert rows_of_class == ((truth == 2) != (pred == 2)).sum()
+
+    for written, row in zip(error_rows("split"), np.flatnonzero(truth != pred), strict=True):
+        assert (written["row"], written["name"]) == (str(row + 1), f"n{row}")
+        assert (written["truth"], written["predicted"]) == (str(truth[row]), str(pred[row]))
+        assert float(written["confidence"]) == pytest.approx(confidence[row])
 
 
 def test_past_the_budget_every_cell_still_has_a_row():
     truth, pred = np.random.default_rng(0).integers(0, 20, (2, 3000))
-    content = reportgen.evaluate(truth, pred, show={"text": [f"{at} " + "长" * 3000 for at in range(3000)]}).to_dict()
-    cells = [each for each in content["listings"] if each["kind"] == "cell"]
-    assert len(cells) == len(set(zip(truth, pred, strict=True))) and all(each["examples"] for each in cells)
-    assert sum(len(each["shown"][0].encode()) for each in content["examples"]) < 600_000
+    long_texts = [f"{row} " + "长" * 3000 for row in range(3000)]
+    content = reportgen.evaluate(truth, pred, show={"text": long_texts}).to_dict()
+    cells = [listing for listing in content["listings"] if listing["kind"] == "cell"]
+    assert len(cells) == len(set(zip(truth, pred, strict=True)))
+    assert all(cell["examples"] for cell in cells)
+    assert sum(len(example["shown"][0].encode()) for example in content["examples"]) < 600_000
 
 
 def test_rows_follow_their_ids_across_files(write, metrics):
@@ -100,24 +123,27 @@ def test_rows_follow_their_ids_across_files(write, metrics):
     preds = {name: (scores_for(truth, seed) > 0.5).astype(int) for seed, name in enumerate("ab")}
     for name, order in (("a", np.arange(80)), ("b", np.arange(80)[::-1])):
         write({"id": order + 500, "y_true": truth[order], "y_pred": preds[name][order]}, f"{name}.csv")
-    content, (a, b) = metrics("a.csv", "b.csv", "--show", "id"), (pred == truth for pred in preds.values())
-    assert sorted(listed(content, "flip", model="b")[1]) == sorted(79 - np.flatnonzero(a & ~b))
-    assert listed(content, "all_wrong", model="a") == ((~a & ~b).sum(), np.flatnonzero(~a & ~b).tolist())
+    content = metrics("a.csv", "b.csv", "--show", "id")
+
+    only_b_wrong = np.flatnonzero((preds["a"] == truth) & (preds["b"] != truth))
+    _, held = listed(content, "flip", model="b")
+    assert sorted(held) == sorted(79 - only_b_wrong)  # b's file is in reverse.
+    both_wrong = np.flatnonzero((preds["a"] != truth) & (preds["b"] != truth)).tolist()
+    assert listed(content, "all_wrong", model="a") == (len(both_wrong), both_wrong)
 
 
 def test_multilabel_rows_are_listed_by_the_label_missed_or_added():
     truth, scores = multilabel(0, 100)
-    report, pred = reportgen.evaluate(truth, y_score=scores, show={"at": range(100)}), scores >= 0.5
-    assert (
-        sorted(listed(report.to_dict(), "missed", **{"class": "3"})[1])
-        == np.flatnonzero(truth[:, 3] > pred[:, 3]).tolist()
-    )
+    pred = scores >= 0.5
+    report = reportgen.evaluate(truth, y_score=scores, show={"at": range(100)})
+    _, held = listed(report.to_dict(), "missed", **{"class": "3"})
+    assert sorted(held) == np.flatnonzero(truth[:, 3] > pred[:, 3]).tolist()
+
     first = saved_errors(report)[0]
-    at = int(first["at"])
-    assert [first["truth"], first["predicted"]] == [
-        "|".join(map(str, np.flatnonzero(each[at]))) for each in (truth, pred)
-    ]
-    assert float(first["confidence"]) == pytest.approx(abs(truth - scores)[at].max())
+    row = int(first["at"])
+    assert first["truth"] == "|".join(map(str, np.flatnonzero(truth[row])))
+    assert first["predicted"] == "|".join(map(str, np.flatnonzero(pred[row])))
+    assert float(first["confidence"]) == pytest.approx(abs(truth - scores)[row].max())
 
 
 def test_text_stays_text_in_the_file():
@@ -148,21 +174,21 @@ def test_suspect_labels_on_digits(flipped):
     given = (truth + is_flipped * random.integers(1, 10, len(truth))) % 10
     folds = StratifiedKFold(4, shuffle=True, random_state=0)
     scores = cross_val_predict(LogisticRegression(max_iter=300), data / 16, given, cv=folds, method="predict_proba")
-    rows = saved_errors(reportgen.evaluate(given, y_score=scores, show={"at": range(len(truth))}))
-    marked = [int(row["at"]) for row in rows if row["suspect_label"] == "true"]
-    assert 2 * is_flipped[marked].sum() / (len(marked) + is_flipped.sum()) > 0.88 if flipped else len(marked) < 10
+    marked = suspect_rows(reportgen.evaluate(given, y_score=scores, show={"at": range(len(truth))}))
+    if flipped:
+        assert f1_of_finding(marked, is_flipped) > 0.88
+    else:
+        assert len(marked) < 10
 
 
 @pytest.mark.parametrize("shape", [(2000,), (1000, 3)])
 def test_suspect_labels_of_binary_and_multilabel_rows(shape):
     random = np.random.default_rng(0)
-    truth, is_flipped = random.integers(0, 2, shape), random.random(shape) < 0.03
-    report = reportgen.evaluate(truth ^ is_flipped, y_score=scores_for(truth, 1, 5), show={"at": range(shape[0])})
-    marked, truly = (
-        [int(row["at"]) for row in saved_errors(report) if row["suspect_label"] == "true"],
-        is_flipped.reshape(shape[0], -1).any(axis=1),
-    )
-    assert 2 * truly[marked].sum() / (len(marked) + truly.sum()) > 0.85
+    truth = random.integers(0, 2, shape)
+    is_flipped = random.random(shape) < 0.03
+    report = reportgen.evaluate(truth ^ is_flipped, y_score=scores_for(truth, 1, 5), show={"at": range(len(truth))})
+    has_flipped_label = is_flipped.reshape(len(truth), -1).any(axis=1)
+    assert f1_of_finding(suspect_rows(report), has_flipped_label) > 0.85
 
 
 def opened(picture):
@@ -171,13 +197,17 @@ def opened(picture):
 
 def test_thumbnails_are_small_upright_and_bare():
     exif = Image.Exif()
-    exif.update({0x0112: 6, 0x013B: "a person"})
+    exif.update({ExifTags.Base.Orientation: 6, ExifTags.Base.Artist: "a person"})
     Image.effect_noise((900, 300), 60).save("turned.jpg", exif=exif)
+    turned = thumbnail(".", "turned.jpg")
+    assert opened(turned).size == (37, 112)
+    assert b"a person" not in turned.data
+
     Image.new("RGBA", (9, 9), (0, 0, 0, 0)).save("clear.png")
+    assert opened(thumbnail(".", "clear.png")).getpixel((0, 0)) == (255, 255, 255)
+
     Image.fromarray(np.array([[1000, 3000]], np.uint16)).save("scan.png")
-    turned, clear, scan = (thumbnail(".", name) for name in ("turned.jpg", "clear.png", "scan.png"))
-    assert (opened(turned).size, b"a person" in turned.data) == ((37, 112), False)
-    assert (opened(clear).getpixel((0, 0)), np.asarray(opened(scan)).tolist()) == ((255, 255, 255), [[0, 255]])
+    assert np.asarray(opened(thumbnail(".", "scan.png"))).tolist() == [[0, 255]]
 
 
 def test_pictures_that_cannot_be_used_are_said(write, metrics):
@@ -186,13 +216,14 @@ def test_pictures_that_cannot_be_used_are_said(write, metrics):
     Image.new("L", (8, 8), 77).save("in/good.png")
     os.mkfifo("in/pipe.png")
     paths = ["good.png", "bad.png", "huge.png", "gone.png", "pipe.png", "file:///good.png", "", ".\\good.png"]
-    content = metrics(
-        write({"y_true": ["a", "b"] * 4, "y_pred": ["b", "a"] * 4, "file": paths}, "in/data.csv"), "--images", "file"
-    )
-    faults = {tuple(each["args"].values()) for each in content["findings"] if each["code"] == "no_picture"}
+    data = write({"y_true": ["a", "b"] * 4, "y_pred": ["b", "a"] * 4, "file": paths}, "in/data.csv")
+    content = metrics(data, "--images", "file")
+
+    faults = {tuple(finding["args"].values()) for finding in content["findings"] if finding["code"] == "no_picture"}
     assert faults == {("damaged", 1, "2"), ("huge", 1, "3"), ("missing", 2, "4"), ("remote", 1, "6")}
-    assert [each.get("picture") for each in content["examples"]] == [0, *[None] * 6, 0]
-    assert opened(Picture("png", base64.b64decode(content["pictures"][0]["data"]))).getpixel((0, 0)) == 77
+    assert [example.get("picture") for example in content["examples"]] == [0, *[None] * 6, 0]
+    good = Picture("png", base64.b64decode(content["pictures"][0]["data"]))
+    assert opened(good).getpixel((0, 0)) == 77
 
 
 def test_pictures_keep_to_their_budget(monkeypatch):

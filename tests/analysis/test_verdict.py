@@ -1,3 +1,5 @@
+"""The leader, whether its lead is decided, and the findings that qualify it."""
+
 import numpy as np
 import pytest
 from helpers import EXAMPLES, binary, codes, scores_for
@@ -7,23 +9,24 @@ from reportgen import InputError, evaluate, evaluate_files
 TRUTH, GOOD = binary(0, rows=1500, skill=2)
 
 
-def verdict(**models):
+def verdict_on(**models):
     return evaluate(TRUTH, y_score=models).to_dict()["verdict"]
 
 
 def test_a_clear_lead_is_decided():
-    each = verdict(weak=scores_for(TRUTH, 1, 0.8), good=GOOD)
-    assert (each["leader"], each["decided"], each["metric"], each["test"]) == ("good", True, "roc_auc", "delong")
+    verdict = verdict_on(weak=scores_for(TRUTH, 1, 0.8), good=GOOD)
+    assert (verdict["leader"], verdict["decided"]) == ("good", True)
+    assert (verdict["metric"], verdict["test"]) == ("roc_auc", "delong")
 
 
 def test_the_leader_must_beat_every_other_model():
-    each = verdict(weak=scores_for(TRUTH, 1, 0.8), good=GOOD, twin=scores_for(TRUTH, 2, 2))
-    assert not each["decided"]
-    assert {each["leader"], *each["undecided"]} == {"good", "twin"}
+    verdict = verdict_on(weak=scores_for(TRUTH, 1, 0.8), good=GOOD, twin=scores_for(TRUTH, 2, 2))
+    assert not verdict["decided"]
+    assert {verdict["leader"], *verdict["undecided"]} == {"good", "twin"}
 
 
 def test_equal_models_are_not_told_apart():
-    assert not verdict(a=GOOD, b=GOOD)["decided"]
+    assert not verdict_on(a=GOOD, b=GOOD)["decided"]
 
 
 def test_the_primary_metric_follows_the_data():
@@ -43,17 +46,16 @@ def test_a_primary_metric_that_the_data_cannot_give():
 
 
 def test_wins_by_data_set():
-    content = evaluate(
-        TRUTH, y_score={"weak": scores_for(TRUTH, 1, 0.5), "good": GOOD}, dataset=np.arange(1500) % 3
-    ).to_dict()
-    assert (content["verdict"]["wins"], content["verdict"]["test"]) == ({"weak": 0, "good": 3}, "each_dataset")
+    scores = {"weak": scores_for(TRUTH, 1, 0.5), "good": GOOD}
+    verdict = evaluate(TRUTH, y_score=scores, dataset=np.arange(1500) % 3).to_dict()["verdict"]
+    assert verdict["wins"] == {"weak": 0, "good": 3}
+    assert verdict["test"] == "each_dataset"
 
 
 def test_a_healthy_evaluation_has_no_findings():
     probability = np.random.default_rng(0).beta(0.5, 0.5, 2000)
-    assert codes(evaluate(np.random.default_rng(1).random(2000) < probability, y_score=probability).to_dict()) == {
-        "assumed"
-    }
+    truth = np.random.default_rng(1).random(2000) < probability
+    assert codes(evaluate(truth, y_score=probability).to_dict()) == {"assumed"}
 
 
 @pytest.mark.parametrize(
@@ -83,39 +85,47 @@ def test_the_example_where_metrics_disagree():
 def test_only_a_really_weak_slice_is_reported():
     site = np.arange(1500) % 15
     assert "weak_slice" not in codes(evaluate(TRUTH, y_score=GOOD, slice=site).to_dict())
-    findings = evaluate(
-        TRUTH, y_score=np.where(site == 3, scores_for(TRUTH, 4, 0), GOOD), slice={"site": [f"s{n}" for n in site]}
-    ).to_dict()["findings"]
-    assert [each["args"]["group"] for each in findings if each["code"] == "weak_slice"] == ["s3"]
+
+    guesses_on_one_site = np.where(site == 3, scores_for(TRUTH, 4, 0), GOOD)
+    report = evaluate(TRUTH, y_score=guesses_on_one_site, slice={"site": [f"s{number}" for number in site]})
+    findings = report.to_dict()["findings"]
+    assert [finding["args"]["group"] for finding in findings if finding["code"] == "weak_slice"] == ["s3"]
 
 
-def test_a_few_unlucky_examples_do_not_make_a_slice_weak():
-    def is_weak(positives):
-        truth = np.r_[TRUTH, [1] * positives, [0] * 12]
-        scores = np.r_[GOOD, [0.01] * positives, [0.3] * 12]
-        site = ["large"] * len(TRUTH) + ["small"] * (positives + 12)
-        return "weak_slice" in codes(evaluate(truth, y_score=scores, slice=site).to_dict())
-
-    assert (is_weak(1), is_weak(8)) == (False, True)
+@pytest.mark.parametrize(("positives", "is_weak"), [(1, False), (8, True)])
+def test_a_few_unlucky_examples_do_not_make_a_slice_weak(positives, is_weak):
+    truth = np.r_[TRUTH, [1] * positives, [0] * 12]
+    scores = np.r_[GOOD, [0.01] * positives, [0.3] * 12]
+    site = ["large"] * len(TRUTH) + ["small"] * (positives + 12)
+    content = evaluate(truth, y_score=scores, slice=site).to_dict()
+    assert ("weak_slice" in codes(content)) == is_weak
 
 
 def test_models_are_paired_by_id_in_any_order(write, metrics):
-    order, other = np.random.default_rng(0).permutation(1500), scores_for(TRUTH, 1)
+    order = np.random.default_rng(0).permutation(1500)
+    other = scores_for(TRUTH, 1)
     expected = evaluate(TRUTH, y_score={"a": GOOD, "b": other}).to_dict()["comparisons"]
     write({"id": range(1500), "y_true": TRUTH, "y_score": GOOD}, "a.csv")
     write({"id": order, "y_true": TRUTH[order], "y_score": other[order]}, "b.csv")
     assert metrics("a.csv", "b.csv")["comparisons"] == expected
 
 
-@pytest.mark.parametrize("change", ["other ids", "other order", "matrices"])
-def test_rows_that_are_not_provably_shared_are_not_paired(change, write, metrics):
-    first = {"id": range(1500), "y_true": TRUTH, "y_score": GOOD}
-    second = first | {"id": range(1, 1501)} if change == "other ids" else {"y_true": TRUTH[::-1], "y_score": GOOD[::-1]}
-    if change == "matrices":
-        first = second = ",a,b\na,50,7\nb,3,40\n"
+WITH_IDS = {"id": range(1500), "y_true": TRUTH, "y_score": GOOD}
+MATRIX = ",a,b\na,50,7\nb,3,40\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        pytest.param(WITH_IDS, WITH_IDS | {"id": range(1, 1501)}, id="other ids"),
+        pytest.param(WITH_IDS, {"y_true": TRUTH[::-1], "y_score": GOOD[::-1]}, id="other order"),
+        pytest.param(MATRIX, MATRIX, id="matrices"),
+    ],
+)
+def test_rows_that_are_not_provably_shared_are_not_paired(first, second, write, metrics):
     content = metrics(write(first, "a.csv"), write(second, "b.csv"))
     assert "unpaired" in codes(content)
-    assert {each["test"] for each in content["comparisons"]} == {"unpaired"}
+    assert {test["test"] for test in content["comparisons"]} == {"unpaired"}
 
 
 def test_mistakes_are_the_most_confident_and_only_on_request():
@@ -137,8 +147,12 @@ def test_chance_is_not_inversion():
 
 def test_metrics_that_differ_by_a_hair_do_not_disagree():
     """The copy ranks one pair of rows worse, and gets one row more right at the threshold."""
-    copy, missed = GOOD.copy(), np.flatnonzero((TRUTH == 1) & (GOOD < 0.5))
-    copy[missed[np.argmax(GOOD[missed])]], copy[missed[np.argmin(np.abs(GOOD[missed] - 0.4))]] = 0.5, 0.3
+    missed = np.flatnonzero((TRUTH == 1) & (GOOD < 0.5))
+    nearly_flagged = missed[np.argmax(GOOD[missed])]
+    further_below = missed[np.argmin(np.abs(GOOD[missed] - 0.4))]
+    copy = GOOD.copy()
+    copy[nearly_flagged] = 0.5
+    copy[further_below] = 0.3
     report = evaluate(TRUTH, y_score={"a": GOOD, "b": copy})
     assert report.value("roc_auc", "a") > report.value("roc_auc", "b")
     assert report.value("f1", "a") < report.value("f1", "b")
@@ -164,6 +178,8 @@ def test_imbalance_among_many_classes_gives_its_real_reason():
 def test_no_p_value_contradicts_its_interval(seed):
     truth = TRUTH[: 60 + 20 * seed]
     scores = {name: scores_for(truth, 3 * seed + at, 1 + at / 2) for at, name in enumerate("abc")}
-    design = [{}, {"fold": np.arange(len(truth)) % 3}, {"dataset": np.arange(len(truth)) % (2 + seed // 2)}][seed % 3]
+    rows = np.arange(len(truth))
+    designs = [{}, {"fold": rows % 3}, {"dataset": rows % (2 + seed // 2)}]
+    design = designs[seed % 3]
     for test in evaluate(truth, y_score=scores, **design).to_dict()["comparisons"]:
         assert (test["p"] < 0.05) == (not test["low"] <= 0 <= test["high"]), test

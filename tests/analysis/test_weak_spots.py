@@ -12,7 +12,10 @@ ROWS = 4000
 
 
 def study(seed, planted=None, rate=0.08):
-    """Columns with a truth, and a prediction that is wrong five times as often in the planted rows."""
+    """Columns with a truth, and a prediction that is wrong five times as often in the planted rows.
+
+    It returns the columns, which rows are planted, and which are wrong.
+    """
     random = np.random.default_rng(seed)
     columns = {
         "region": random.choice(list("wxyz"), ROWS),
@@ -33,46 +36,58 @@ def spots(columns, **options):
 
 
 def conditions(spot):
-    return [tuple(each.values()) for each in spot["conditions"]]
+    return [tuple(condition.values()) for condition in spot["conditions"]]
+
+
+def has_word(columns, word):
+    return np.array([word in text.split() for text in columns["text"]])
 
 
 def test_a_spot_s_numbers_are_those_of_the_file(write, metrics, run, monkeypatch):
     columns, _, wrong = study(0, lambda c: (c["region"] == "x") & (c["age"] > 55))
     (spot,) = metrics(write(columns), "--discover")["weak_spots"]
     region, (_, op, cut) = conditions(spot)
-    assert (region, op, abs(cut - 55) < 4) == (("region", "=", "x"), ">", True)
+    assert region == ("region", "=", "x")
+    assert op == ">"
+    assert abs(cut - 55) < 4
+
     inside = (columns["region"] == "x") & (columns["age"] > cut)
-    expected = [inside.sum(), wrong[inside].mean(), wrong[~inside].mean(), wrong[inside].sum() / wrong.sum()]
-    assert [spot[key] for key in ("rows", "error_rate", "rest_error_rate", "share_of_errors")] == pytest.approx(
-        expected
-    )
+    rate = wrong[inside].mean()
+    rest_rate = wrong[~inside].mean()
+    assert spot["rows"] == inside.sum()
+    assert spot["error_rate"] == pytest.approx(rate)
+    assert spot["rest_error_rate"] == pytest.approx(rest_rate)
+    assert spot["share_of_errors"] == pytest.approx(wrong[inside].sum() / wrong.sum())
+
     said = " ".join(run("metrics", "data.csv", "--discover").out.split())
-    assert (
-        f"region = x and age > {cut}: {expected[1]:.0%} wrong against {expected[2]:.0%} elsewhere, {inside.sum()} rows"
-        in said
-    )
+    sentence = f"region = x and age > {cut}: {rate:.0%} wrong against {rest_rate:.0%} elsewhere, {inside.sum()} rows"
+    assert sentence in said
+
     monkeypatch.setattr(table, "_CHUNK_ROWS", 512)
     assert metrics("data.csv", "--discover", "--stream")["weak_spots"] == [spot | {"p": pytest.approx(spot["p"])}]
 
 
 def test_two_spots_are_told_apart():
-    columns, *_ = study(1, lambda c: (c["size"] <= -1.2816) | np.array(["word7" in t.split() for t in c["text"]]))
+    columns, *_ = study(1, lambda c: (c["size"] <= -1.2816) | has_word(c, "word7"))
     assert sorted(spot["columns"] for spot in spots(columns)) == [["size"], ["text"]]
 
 
 def test_a_word_is_whole_and_of_any_case():
-    columns, spot, _ = study(2, lambda c: np.array(["word1" in text.split() for text in c["text"]]))
+    columns, planted, _ = study(2, lambda c: has_word(c, "word1"))
     columns["text"] = np.array([text.title().replace(" ", ", ") + "!" for text in columns["text"]])
-    assert [(conditions(each), each["rows"]) for each in spots(columns)] == [([("text", "has", "word1")], spot.sum())]
+    (spot,) = spots(columns)
+    assert conditions(spot) == [("text", "has", "word1")]
+    assert spot["rows"] == planted.sum()
 
 
 def test_chinese_is_searched_by_pairs_of_characters():
     words = np.random.default_rng(3).choice(["质量", "很好", "快递", "但凡", "就是", "便宜", "服务", "满意"], (ROWS, 4))
     words = words.astype(object)
     words[::10, 2] = "但是"
-    columns, spot, _ = study(3, lambda _: np.arange(ROWS) % 10 == 0)
-    found = spots(columns | {"text": ["".join(row) + "。" for row in words]})
-    assert [(conditions(each), each["rows"]) for each in found] == [([("text", "has", "但是")], spot.sum())]
+    columns, planted, _ = study(3, lambda _: np.arange(ROWS) % 10 == 0)
+    (spot,) = spots(columns | {"text": ["".join(row) + "。" for row in words]})
+    assert conditions(spot) == [("text", "has", "但是")]
+    assert spot["rows"] == planted.sum()
 
 
 def test_blanks_can_be_a_spot():
@@ -91,9 +106,11 @@ def test_a_hard_class_is_no_spot():
 
 
 def test_a_few_bad_clusters_are_no_spot():
-    columns, *_ = study(6, lambda _: np.arange(ROWS) < 300)
-    columns["ward"], patient = np.where(np.arange(ROWS) < 300, "north", "south"), np.arange(ROWS) // 100
-    assert (len(spots(columns)), spots(columns, cluster=patient)) == (1, [])
+    columns, planted, _ = study(6, lambda _: np.arange(ROWS) < 300)
+    columns["ward"] = np.where(planted, "north", "south")
+    patient = np.arange(ROWS) // 100
+    assert len(spots(columns)) == 1
+    assert spots(columns, cluster=patient) == []
 
 
 def test_outcomes_and_ids_are_left_out_whatever_their_names(write, metrics):
@@ -113,14 +130,13 @@ def test_a_rare_value_is_never_named():
 
 
 def test_multilabel_rows_and_weights():
-    columns, spot, wrong = study(9, lambda c: c["region"] == "y")
+    columns, planted, wrong = study(9, lambda c: c["region"] == "y")
     truth = np.random.default_rng(0).integers(0, 2, (ROWS, 3))
+    pred = truth ^ np.outer(wrong, [1, 0, 1])
     weight = np.random.default_rng(1).uniform(0.5, 2, ROWS)
-    (found,) = spots(columns | {"y_true": truth, "y_pred": truth ^ np.outer(wrong, [1, 0, 1])}, weight=weight)
-    assert (found["rows"], found["error_rate"]) == (
-        spot.sum(),
-        pytest.approx(np.average(wrong[spot], weights=weight[spot])),
-    )
+    (spot,) = spots(columns | {"y_true": truth, "y_pred": pred}, weight=weight)
+    assert spot["rows"] == planted.sum()
+    assert spot["error_rate"] == pytest.approx(np.average(wrong[planted], weights=weight[planted]))
 
 
 def test_nothing_to_search_is_said_and_counts_are_refused(write, run, refusal):
@@ -131,10 +147,11 @@ def test_nothing_to_search_is_said_and_counts_are_refused(write, run, refusal):
 
 def test_other_columns_stay_out_unless_asked_for(write, run, metrics, tmp_path):
     columns, *_ = study(0, lambda c: c["region"] == "x")
-    said = run("build", write(columns | {"photo": [f"secret{at}.jpg" for at in range(ROWS)]})).err
+    said = run("build", write(columns | {"photo": [f"secret{row}.jpg" for row in range(ROWS)]})).err
     assert "add: --show text --images photo --discover" in said
     files = [path.read_text() for path in (tmp_path / "report").iterdir()]
-    assert len(files) == 4 and not any(word in text for text in files for word in ("word7", "secret1"))
-    assert "could_show" not in codes(
-        metrics(write({"y_true": [0, 1, 1], "y_pred": [0, 1, 0], "loss": [0.1, 0.2, 0.9]}))
-    )
+    assert len(files) == 4
+    assert not any(word in text for text in files for word in ("word7", "secret1"))
+
+    only_a_loss = write({"y_true": [0, 1, 1], "y_pred": [0, 1, 0], "loss": [0.1, 0.2, 0.9]})
+    assert "could_show" not in codes(metrics(only_a_loss))
