@@ -25,7 +25,8 @@ def test_sorting_and_search(digits):
 
 def test_the_matrix_switches_to_shares(cancer):
     cell = cancer.locator("#matrix td[data-n]").first
-    for choice, text in (("row_shares", f"{187 / 212:.1%}"), ("column_shares", f"{187 / 202:.1%}"), ("counts", "187")):
+    expected = {"row_shares": f"{187 / 212:.1%}", "column_shares": f"{187 / 202:.1%}", "counts": "187"}
+    for choice, text in expected.items():
         cancer.locator("#matrix-shows").select_option(choice)
         expect(cell).to_contain_text(text)
 
@@ -56,10 +57,10 @@ def test_nothing_overflows_on_a_phone(three_models, visit):
         reportgen.evaluate_files(EXAMPLES / "digits.csv", lang="zh"),
         reportgen.evaluate(truth, y_score={"a" * 80: scores, "b": scores**2}),
     ]
-    for at, report in enumerate(reports):
-        page = visit(report.save(str(at)), viewport=PHONE)
+    for number, report in enumerate(reports):
+        page = visit(report.save(str(number)), viewport=PHONE)
         draw_all(page)
-        assert page.evaluate("document.documentElement.scrollWidth") == 375
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
 def test_names_stay_in_view_and_text_is_readable_on_a_phone(three_models, visit):
@@ -84,13 +85,17 @@ def test_no_line_ends_inside_a_flag(visit):
 
 
 def test_long_names_that_differ_in_the_middle_stay_distinct_and_searchable(visit):
-    names = np.array([f"{'catalogue / home and garden / ' * 3}kind {at}{' / other products' * 5}" for at in range(12)])
+    start = "catalogue / home and garden / " * 3
+    end = " / other products" * 5
+    names = np.array([f"{start}kind {number}{end}" for number in range(12)])
     truth, scores = multiclass(0, classes=12)
     page = visit(reportgen.evaluate(names[truth], y_score=scores, classes=names).save())
     table = page.locator("#classes .table").first
     for shown in (table.locator(".rows th"), page.locator("#classes select.classes option")):
         assert len(set(shown.all_inner_texts())) == 12
-    assert len({text.rsplit(" ", 1)[0] for text in page.locator(".matrix tbody [data-class]").all_inner_texts()}) == 12
+    numbered_names = page.locator(".matrix tbody [data-class]").all_inner_texts()
+    assert len({text.rsplit(" ", 1)[0] for text in numbered_names}) == 12
+
     table.get_by_role("searchbox").fill("garden / kind 7 /")
     expect(table.locator(".rows th:visible")).to_have_attribute("title", names[7])
 

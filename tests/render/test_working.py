@@ -2,6 +2,8 @@
 
 import html
 import re
+from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -12,74 +14,92 @@ from sklearn import metrics as sk
 import reportgen
 
 MATRIX = [[10, 1, 0], [12, 50, 1], [4, 1, 60]]
+ROUNDING = 5.1e-5  # The working shows four decimals.
+
+
+class ShownStep(NamedTuple):
+    """A step of the working, as it is read off the page."""
+
+    symbol: str | None  # None in the table of classes
+    sides: list[str]  # those that hold only numbers, as Python
+    result: float | None
 
 
 def section(report, name, **presentation):
-    return (
-        report.save(sections=name, **presentation)
-        .read_text(encoding="utf-8")
-        .partition(f'<section id="{name}">')[2]
-        .partition("</section>")[0]
-    )
+    """Return the HTML of one section."""
+    page = report.save(sections=name, **presentation).read_text(encoding="utf-8")
+    from_start = page.partition(f'<section id="{name}">')[2]
+    return from_start.partition("</section>")[0]
+
+
+def read_step(equation):
+    """Turn an equation's HTML into Python: each span is a pair of brackets."""
+    equation = equation.replace('<span class="unseen"> / </span>', "/").replace(",", "").replace("×", "*")
+    symbol = re.search("<var>(.*)</var>", equation)
+    result = re.search(r"([\d.]*)</b>", equation)[1]
+    expressions = re.sub("<var>.*</var>| <b>.*", "", equation)
+    expressions = re.sub("<span[^>]*>", "(", expressions).replace("</span>", ")")
+    sides = [side for side in expressions.split(" = ") if side and not re.search("[A-Zβ⋯]", side)]
+    return ShownStep(symbol[1] if symbol else None, sides, float(result) if result else None)
 
 
 def steps(report):
-    """List each step's symbol, its sides as Python, and its result."""
-    found = []
-    for chain in re.findall(r'<span class="math">(.*?</b>)', section(report, "working")):
-        chain = chain.replace('<span class="unseen"> / </span>', "/").replace(",", "").replace("×", "*")
-        symbol, result = re.search("<var>(.*)</var>|$", chain)[1], re.search(r"([\d.]*)</b>", chain)[1]
-        sides = re.sub("<var>.*</var>| <b>.*", "", chain).replace("</span>", ")")
-        sides = [
-            side for side in re.sub("<span[^>]*>", "(", sides).split(" = ") if side and not re.search("[A-Zβ⋯]", side)
-        ]
-        found.append((symbol, sides, float(result) if result else None))
-    return found
+    """List the steps of a report's working."""
+    equations = re.findall(r'<span class="math">(.*?</b>)', section(report, "working"))
+    return [read_step(equation) for equation in equations]
 
 
-def checked(report):
-    """Calculate every side, and return the results by symbol."""
-    results = {}
-    for symbol, sides, result in steps(report):
-        for side in sides:
-            if result is None:
+def checked_results(report):
+    """Check that every side comes out at its step's result, and return the results by symbol."""
+    results = defaultdict(list)
+    for step in steps(report):
+        for side in step.sides:
+            if step.result is None:
                 with pytest.raises(ZeroDivisionError):
                     eval(side)
             else:
-                assert eval(side) == pytest.approx(result, abs=2e-4, rel=1e-5), (symbol, side)
-        results.setdefault(symbol, []).append(result)
-    return results
+                assert eval(side) == pytest.approx(step.result, abs=2e-4, rel=1e-5), (step.symbol, side)
+        results[step.symbol].append(step.result)
+    return dict(results)
 
 
-def never_predicted():
-    return {"y_true": [0, 0, 1, 1, 2, 2, 2], "y_pred": [0, 1, 1, 1, 0, 1, 3]}
+def as_arguments(truth_and_scores):
+    truth, scores = truth_and_scores
+    return {"y_true": truth, "y_score": scores}
 
 
+NEVER_PREDICTED = {"y_true": [0, 0, 1, 1, 2, 2, 2], "y_pred": [0, 1, 1, 1, 0, 1, 3]}
 STUDIES = {
-    "classes": lambda: dict(zip(("y_true", "y_score"), multiclass(0, 30, 3), strict=True)),
-    "many": lambda: dict(zip(("y_true", "y_score"), multiclass(1, 400, 12), strict=True)),
-    "labels": lambda: dict(zip(("y_true", "y_score"), multilabel(0, 30), strict=True)),
-    "weights": lambda: {
+    "classes": as_arguments(multiclass(0, 30, 3)),
+    "many": as_arguments(multiclass(1, 400, 12)),
+    "labels": as_arguments(multilabel(0, 30)),
+    "weights": {
         "y_true": binary(0, 25)[0],
         "y_score": binary(0, 25, ties=True)[1],
         "weight": np.linspace(0.3, 2, 25),
     },
-    "zero": never_predicted,
-    "skip": lambda: never_predicted() | {"zero_division": "skip"},
-    "unanswered": lambda: {"y_true": [*"aabbcc"], "y_pred": [*"a?bacb"], "classes": [*"abc"]},
+    "zero": NEVER_PREDICTED,
+    "skip": NEVER_PREDICTED | {"zero_division": "skip"},
+    "unanswered": {"y_true": [*"aabbcc"], "y_pred": [*"a?bacb"], "classes": [*"abc"]},
+}
+METRICS_OF_SYMBOL = {
+    "macro-P": ["precision_macro"],
+    "macro-R": ["recall_macro"],
+    "macro-F1": ["f1_macro_harmonic", "f1_macro"],
+    "micro-P": ["precision_micro"],
+    "micro-R": ["recall_micro"],
+    "micro-F1": ["f1_micro"],
 }
 
 
 @pytest.mark.parametrize("name", STUDIES)
 def test_every_step_comes_out_at_the_report_s_number(name):
-    report = reportgen.evaluate(**STUDIES[name](), beta=[0.5, 3])
-    results = checked(report)
-    names = {"macro-P": ["precision_macro"], "macro-R": ["recall_macro"], "macro-F1": ["f1_macro_harmonic", "f1_macro"]}
-    names |= {"micro-P": ["precision_micro"], "micro-R": ["recall_micro"], "micro-F1": ["f1_micro"]}
-    for symbol, metrics in names.items():
-        assert results[symbol] == pytest.approx(list(map(report.value, metrics)), abs=5.1e-5)
-    each_class = report.table("classes").select("precision", "recall", "f1").to_numpy().ravel()
-    assert np.array(results[None], float) == pytest.approx(each_class.astype(float), abs=5.1e-5, nan_ok=True)
+    report = reportgen.evaluate(**STUDIES[name], beta=[0.5, 3])
+    results = checked_results(report)
+    for symbol, metrics in METRICS_OF_SYMBOL.items():
+        assert results[symbol] == pytest.approx([report.value(metric) for metric in metrics], abs=ROUNDING)
+    of_classes = report.table("classes").select("precision", "recall", "f1").to_numpy().ravel()
+    assert np.array(results[None], float) == pytest.approx(of_classes.astype(float), abs=ROUNDING, nan_ok=True)
     assert {"P", "R", "F0.5", "F1", "F3"} <= set(results)
 
 
@@ -95,24 +115,29 @@ def test_a_column_and_a_row_are_marked():
     ]
 
 
+def swept_numbers(report):
+    """Read the table of the curves' points. Its columns are TP, FP, P, R, FPR, and the two areas."""
+    table = section(report, "working").partition("swept")[2]
+    body = re.search(r'(?s)class="rows">(.*?)</tbody>', table)[1]
+    rows = [re.findall(r"<td>([\d.]*)</td>", row) for row in body.split("</tr>")[:-1]]
+    return np.array([[float(cell or 0) for cell in row] for row in rows])
+
+
 @pytest.mark.parametrize("ties", [False, True])
 def test_curves_row_by_row(ties):
     truth, score = binary(3, 30, ties)
     report = reportgen.evaluate(truth, y_score=score)
-    results, table = checked(report), section(report, "working").partition("swept")[2]
+    results = checked_results(report)
     areas = [sk.roc_auc_score(truth, score), sk.average_precision_score(truth, score)]
-    assert results["AUC"] + results["AP"] == pytest.approx(areas, abs=5.1e-5)
-    rows = [
-        re.findall(r"<td>([\d.]*)</td>", row)
-        for row in re.search(r'(?s)class="rows">(.*?)</tbody>', table)[1].split("</tr>")[:-1]
-    ]
-    rows = np.array([[float(cell or 0) for cell in row] for row in rows])
+    assert results["AUC"] + results["AP"] == pytest.approx(areas, abs=ROUNDING)
+
+    # scikit-learn's curves have a point for flagging nothing, and its PR curve runs from the lowest threshold up.
     fpr, tpr, _ = sk.roc_curve(truth, score, drop_intermediate=False)
-    assert (
-        pytest.approx(np.array([sk.precision_recall_curve(truth, score)[0][-2::-1], tpr[1:], fpr[1:]]), abs=5.1e-5)
-        == rows[:, 2:5].T
-    )
-    assert rows[:, 5:].sum(axis=0) == pytest.approx(areas, abs=1e-3)
+    precision, _, _ = sk.precision_recall_curve(truth, score)
+    expected_rates = np.array([precision[-2::-1], tpr[1:], fpr[1:]])
+    shown = swept_numbers(report)
+    assert pytest.approx(expected_rates, abs=ROUNDING) == shown[:, 2:5].T
+    assert shown[:, 5:].sum(axis=0) == pytest.approx(areas, abs=1e-3)
 
 
 def test_a_half_is_rounded_up_as_by_hand():
@@ -121,13 +146,17 @@ def test_a_half_is_rounded_up_as_by_hand():
 
 
 def test_several_matrices():
-    tp, fn, fp, _ = np.array(matrices := [[[40, 10], [5, 45]], [[30, 20], [2, 48]], [[4, 6], [9, 41]]]).reshape(3, 4).T
-    results = checked(reportgen.evaluate_matrix(matrices, ["yes", "no"], explain=True))
-    precision, recall = np.mean(tp / (tp + fp)), np.mean(tp / (tp + fn))
-    expected = [precision, 2 * precision * recall / (precision + recall), tp.mean(), tp.sum() / (tp + fn).sum()]
-    assert [results["macro-P"][1], results["macro-F1"][2], results["TP"][1], results["micro-R"][1]] == pytest.approx(
-        expected, abs=5.1e-5
-    )
+    matrices = [[[40, 10], [5, 45]], [[30, 20], [2, 48]], [[4, 6], [9, 41]]]
+    results = checked_results(reportgen.evaluate_matrix(matrices, ["yes", "no"], explain=True))
+    tp, fn, fp, _ = np.array(matrices).reshape(3, 4).T
+    precision = np.mean(tp / (tp + fp))
+    recall = np.mean(tp / (tp + fn))
+
+    # The steps over the matrices follow those over the classes, which have macro-F1 twice.
+    assert results["macro-P"][1] == pytest.approx(precision, abs=ROUNDING)
+    assert results["macro-F1"][2] == pytest.approx(2 * precision * recall / (precision + recall), abs=ROUNDING)
+    assert results["TP"][1] == pytest.approx(tp.mean(), abs=ROUNDING)
+    assert results["micro-R"][1] == pytest.approx(tp.sum() / (tp + fn).sum(), abs=ROUNDING)
 
 
 def test_chinese_has_both_macro_f1_and_the_pdf_the_working(pango):
@@ -138,12 +167,16 @@ def test_chinese_has_both_macro_f1_and_the_pdf_the_working(pango):
     assert "查准率与查全率" in text and "≈0.3846" in text
 
 
+def has_working(folder):
+    page = reportgen.load(folder).save("again").read_text(encoding="utf-8")
+    return 'id="working"' in page
+
+
 def test_the_working_is_absent_unless_asked_for(run):
     run("build", EXAMPLES / "homework.csv", "--explain")
     run("build", "report", "--no-explain", "-o", "plain")
-    assert [
-        'id="working"' in reportgen.load(name).save("again").read_text(encoding="utf-8") for name in ("report", "plain")
-    ] == [True, False]
+    assert has_working("report")
+    assert not has_working("plain")
 
 
 TRUTH = binary(0, 240)[0]
@@ -161,10 +194,10 @@ RIVALS = {"a": scores_for(TRUTH, 1), "b": scores_for(TRUTH, 2)}
     ],
 )
 def test_the_paragraph_names_what_was_used(options, said, unsaid):
-    paragraph = html.unescape(
-        re.search(r'class="quotable">.*', section(reportgen.evaluate(TRUTH, y_score=RIVALS, **options), "method"))[0]
-    )
-    assert [text for text in said if text not in paragraph] + [text for text in unsaid if text in paragraph] == []
+    report = reportgen.evaluate(TRUTH, y_score=RIVALS, **options)
+    paragraph = html.unescape(re.search(r'class="quotable">.*', section(report, "method"))[0])
+    assert [text for text in said if text not in paragraph] == []
+    assert [text for text in unsaid if text in paragraph] == []
 
 
 def test_a_table_is_copied_as_cells(visit):
