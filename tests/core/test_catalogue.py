@@ -5,6 +5,7 @@ A new metric or average fails here until `oracles.py` has an oracle for it.
 
 import re
 from collections import defaultdict
+from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 from html import unescape
 
@@ -150,6 +151,10 @@ def check_names(name):
         assert say(name) not in map(say, others), code
 
 
+def rounded(number):
+    return str(Decimal(repr(number)).quantize(Decimal("0.001"), ROUND_HALF_UP))
+
+
 def check_page(form, task, pages):
     """Its numbers stand in a row or a column that is headed by its name, with or without the average."""
     name = form.removesuffix("[]")
@@ -163,9 +168,9 @@ def check_page(form, task, pages):
     assert cells, f"no row or column is headed {headings}"
     for each in estimates(form, task, "plain"):
         if "low" in each:
-            shown = "{value:.3f} [{low:.3f}, {high:.3f}]".format(**each)
+            shown = f"{rounded(each['value'])} [{rounded(each['low'])}, {rounded(each['high'])}]"
         else:
-            shown = f"{each['value']:.3f}" if isinstance(each["value"], float) else str(each["value"])
+            shown = rounded(each["value"]) if isinstance(each["value"], float) else str(each["value"])
         assert f" {shown} " in f" {' '.join(cells)} "
 
 
