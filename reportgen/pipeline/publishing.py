@@ -69,7 +69,10 @@ def _privacy_warnings(results: Results) -> list[str]:
     sentences = []
     if rows := results.examples or results.mistakes:
         shown = results.settings.show
-        key = "pipeline.holds_rows" + ("_cells" if shown else "") + ("_pictures" if results.pictures else "")
+        if results.pictures:
+            key = "pipeline.holds_rows_cells_pictures" if shown else "pipeline.holds_rows_pictures"
+        else:
+            key = "pipeline.holds_rows_cells" if shown else "pipeline.holds_rows"
         sentences.append(message(key, count=len(rows), columns=listed(shown)))
     if results.weak_spots:
         columns = dict.fromkeys(column for spot in results.weak_spots for column in spot.columns)

@@ -2,14 +2,12 @@
 
 import difflib
 import shlex
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache
 
-from reportgen.shipped import shipped_folder
 from reportgen.words.sentences import LANGUAGES, Sentences
 
 _LONGEST_QUOTE = 60
@@ -103,17 +101,6 @@ def message(key: str, /, **values: object) -> str:
 def joined(*sentences: str) -> str:
     """Join whole sentences into one message, skipping empty ones."""
     return message("common.between_sentences").join(sentence for sentence in sentences if sentence)
-
-
-@cache
-def _translations(lang: str) -> dict[str, str]:
-    path = shipped_folder("templates") / "locales" / "messages" / f"{lang}.toml"
-    return {} if lang == "en" else tomllib.loads(path.read_text(encoding="utf-8"))
-
-
-def tr(english: str, /, **values: object) -> str:
-    """Translate a message that has no key yet, and fill it in."""
-    return _translations(_caller.get().language).get(english, english).format(option=_OptionField(), **values)
 
 
 def names_remedy() -> str:

@@ -89,3 +89,27 @@ def test_every_message_that_the_code_asks_for_exists_and_gets_its_values():
         elif missing := {name for name, _ in fields(MESSAGES[key])} - given - {"option"}:
             faults.append(f"{place}: {key} needs {missing}")
     assert faults == []
+
+
+def test_no_error_is_worded_in_the_code():
+    errors = calls_of("InputError", "EnvironmentProblem", "error")
+    texts = [(place, text) for place, call in errors for text in call.args[:1] if holds_words(text)]
+    assert len(errors) > 200
+    assert [place for place, _ in texts] == []
+
+
+def holds_words(expression):
+    """Tell whether an expression is, or is put together from, a string with words in it."""
+    if isinstance(expression, ast.Constant):
+        return isinstance(expression.value, str) and bool(re.search("[a-z]{3}", expression.value))
+    if isinstance(expression, ast.JoinedStr | ast.BinOp | ast.IfExp):
+        return any(holds_words(part) for part in ast.iter_child_nodes(expression))
+    return False
+
+
+def test_every_message_is_used():
+    strings = {node.value for _, node in SOURCE if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    # A key that is put together as the program runs is known by its start.
+    starts = tuple(text for text in strings if "." in text and text.endswith((".", "_")))
+    keys = {key.removesuffix("_one") for key in MESSAGES if key not in strings}
+    assert [key for key in keys - strings if not key.startswith(starts)] == []
