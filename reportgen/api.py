@@ -55,7 +55,7 @@ def _options(keywords: Mapping[str, Any]) -> tuple[Options, list[str]]:
 
 def _with_arrays_named(options: Options, arrays: Mapping[str, Any]) -> Options:
     """Make the options say which of the arrays to show and to search, as they would name a file's columns."""
-    from reportgen.dataset.from_arrays import named_arrays
+    from reportgen.dataset.python.arguments import named_arrays
 
     searched = arrays["discover"]
     return options.changed(

@@ -23,7 +23,7 @@ class Analysis:
     plan: Plan
     confidence: float
     primary: Key  # the metric that the verdict rests on
-    why: PrimaryReason  # it is the primary one
+    primary_reason: PrimaryReason
     scopes: dict[Scope, ScopeMetrics]  # They name no seed: where there are several, the metrics are their means.
     pairings: list[Paired]  # the scopes of single runs, grouped by the rows that they hold
     covariances: Covariances

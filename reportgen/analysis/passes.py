@@ -23,8 +23,6 @@ from reportgen.options.analysis import AnalysisOptions
 from reportgen.rules import parse_metric
 from reportgen.runners import Runner
 
-__all__ = ["Analysis", "run_passes"]
-
 
 def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, runner: Runner) -> Analysis:
     """Compute every metric of every scope, with its interval.
@@ -41,7 +39,7 @@ def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, r
     # The values follow from the summaries. Groups come last, because what they get depends on the primary metric.
     runner.progress("measuring", 0, 0)
     runs = measure_runs(plan, summaries)
-    primary, why = choose_primary(plan, options.primary_metric, runs)
+    primary, primary_reason = choose_primary(plan, options.primary_metric, runs)
     for metric in options.metric:
         check_present(plan, "metric", parse_metric(metric), runs)
     measured = runs + measure_groups(plan, summaries, primary)
@@ -76,7 +74,7 @@ def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, r
         plan=plan,
         confidence=options.confidence,
         primary=primary,
-        why=why,
+        primary_reason=primary_reason,
         scopes=scopes,
         pairings=pairings,
         covariances=covariances,

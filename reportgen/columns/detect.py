@@ -8,9 +8,9 @@ from reportgen.columns.counts.long_table import read_count_table
 from reportgen.columns.example_table import find_models
 from reportgen.columns.features import find_features, usage_hint
 from reportgen.columns.labels import spelling_for
-from reportgen.columns.model_columns import NO_PATTERN, Company, ModelColumns, roles_of
-from reportgen.columns.roles import account_for, check_roles
-from reportgen.columns.sample import Sample
+from reportgen.columns.model_columns import NO_PATTERN, ModelColumns, OtherInputs, roles_of
+from reportgen.columns.roles import account_for
+from reportgen.columns.sample import ColumnSample
 from reportgen.columns.truth_file import join_truth
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_columns import ColumnsDetected
@@ -20,8 +20,6 @@ from reportgen.read.table import Table
 from reportgen.read.vocabulary import role_of
 from reportgen.results.records import Source
 from reportgen.words.messages import flag
-
-__all__ = ["Company", "Detection", "account_for", "check_roles", "detect"]
 
 _MOST_LABEL_COLUMNS_READ = 6  # to tell how labels are spelt
 _TIDYMODELS_MODEL_COLUMN = ".config"
@@ -41,7 +39,7 @@ def detect(
     truth_file: Table | None,
     spelling: Spelling,
     options: InputOptions,
-    company: Company,
+    other_inputs: OtherInputs,
 ) -> Detection:
     """Find the models in the table of the input called `name`."""
     sample = _start_detection(table, truth_file, spelling, options)
@@ -50,21 +48,21 @@ def detect(
         models = [counts.model]
         roles_of_counts = counts.roles
     else:
-        models = find_models(name, sample, options, company)
+        models = find_models(name, sample, options, other_inputs)
         models = _with_features(sample, models, options)
         roles_of_counts = {}
 
     others = dict(models[0].others)
-    if _has_redundant_model_column(models[0], company.has_rivals):
+    if _has_redundant_model_column(models[0], other_inputs.has_rivals):
         del others["model"]
-    models = [replace(model, others=others, has_rival_inputs=company.has_rivals) for model in models]
+    models = [replace(model, others=others, has_rival_inputs=other_inputs.has_rivals) for model in models]
 
     _note_detected_columns(sample, models)
     source = account_for(sample, models, roles_of_counts)
     return Detection(models=models, source=source, notes=[*sample.table.notes, *sample.notes])
 
 
-def _start_detection(table: Table, truth_file: Table | None, spelling: Spelling, options: InputOptions) -> Sample:
+def _start_detection(table: Table, truth_file: Table | None, spelling: Spelling, options: InputOptions) -> ColumnSample:
     """Settle what the rules rest on: how labels are spelt, the classes of vectors, and the truth file's columns."""
     label_columns = [column for column in table.columns if role_of(column) in ("truth", "pred")]
     spelling = spelling_for(table, label_columns[:_MOST_LABEL_COLUMNS_READ], spelling)
@@ -75,12 +73,12 @@ def _start_detection(table: Table, truth_file: Table | None, spelling: Spelling,
         table = replace(table, classes=given_classes)
 
     if truth_file is None:
-        return Sample(table, spelling)
+        return ColumnSample(table, spelling)
     joined = join_truth(table, truth_file, options.columns.id)
-    return Sample(joined.table, spelling, joined.truth_names)
+    return ColumnSample(joined.table, spelling, joined.truth_names)
 
 
-def _with_features(sample: Sample, models: list[ModelColumns], options: InputOptions) -> list[ModelColumns]:
+def _with_features(sample: ColumnSample, models: list[ModelColumns], options: InputOptions) -> list[ModelColumns]:
     """Find the columns to search for weak spots; or, if there is no search, say which options could use them."""
     taken: set[str] = set()
     for role, field in roles_of(models):
@@ -106,11 +104,11 @@ def _has_redundant_model_column(model: ModelColumns, has_rival_inputs: bool) -> 
         return False
     if not has_rival_inputs and field.column != _TIDYMODELS_MODEL_COLUMN:
         return False
-    sample = Sample(model.table, model.spelling)
+    sample = ColumnSample(model.table, model.spelling)
     return len(sample.labels(field.column)) == 1 and len(sample.all_labels(field.column)) == 1
 
 
-def _note_detected_columns(sample: Sample, models: list[ModelColumns]) -> None:
+def _note_detected_columns(sample: ColumnSample, models: list[ModelColumns]) -> None:
     """Note the roles that no option gave, as the options that would give them."""
     words = []
     reasons: list[str] = []

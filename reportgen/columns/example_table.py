@@ -7,18 +7,20 @@ from reportgen.columns.groups.find import find_groups
 from reportgen.columns.groups.row_groups import RowGroups
 from reportgen.columns.label_sets import is_one_hot
 from reportgen.columns.leftovers import other_outputs
-from reportgen.columns.model_columns import Company, Field, FieldsByModel, ModelColumns
+from reportgen.columns.model_columns import Field, FieldsByModel, ModelColumns, OtherInputs
 from reportgen.columns.not_examples import check_for_footer, check_is_no_matrix
 from reportgen.columns.outputs import find_outputs
 from reportgen.columns.roles import check_roles
-from reportgen.columns.sample import Sample, locate
+from reportgen.columns.sample import ColumnSample, locate
 from reportgen.columns.scales import with_scales
 from reportgen.findings.of_columns import NoHeader, NumberedHeader
 from reportgen.options.inputs import InputOptions
 from reportgen.words.messages import message
 
 
-def find_models(name: str, sample: Sample, options: InputOptions, company: Company) -> list[ModelColumns]:
+def find_models(
+    name: str, sample: ColumnSample, options: InputOptions, other_inputs: OtherInputs
+) -> list[ModelColumns]:
     """Find the columns of each model in the table of the input called `name`."""
     table = sample.table
     given = options.columns
@@ -31,9 +33,9 @@ def find_models(name: str, sample: Sample, options: InputOptions, company: Compa
     one_hot = is_one_hot(sample, [outputs.truth, *outputs.preds.values()], options.reading.task)
 
     slice_names = {locate(table, wanted, "slice"): wanted for wanted in given.slice}
-    find_groups(groups, outputs, slice_names, options.reading, has_siblings=company.has_siblings)
+    find_groups(groups, outputs, slice_names, options.reading, has_siblings=other_inputs.has_siblings)
     ids_number_examples = _are_row_numbers(groups)
-    _drop_unhelpful_id(groups, outputs.truth, company)
+    _drop_unhelpful_id(groups, outputs.truth, other_inputs)
 
     # These are reported by group anyway.
     design_columns = groups.columns("fold", "dataset", "seed", "split")
@@ -68,10 +70,10 @@ def _are_row_numbers(groups: RowGroups) -> bool:
     return column is not None and groups.sample.role(column) == "row_number"
 
 
-def _drop_unhelpful_id(groups: RowGroups, truth: Field, company: Company) -> None:
+def _drop_unhelpful_id(groups: RowGroups, truth: Field, other_inputs: OtherInputs) -> None:
     """Give up an id that no option names, if it should not be used to pair or cluster the rows."""
     column = groups.inferred("id")
-    has_other_inputs = company.has_rivals or company.has_siblings
+    has_other_inputs = other_inputs.has_rivals or other_inputs.has_siblings
     if column is not None and not is_example_id(groups, column, truth, has_other_inputs):
         groups.release("id")
 
@@ -94,7 +96,7 @@ def _split_by_model(shared: ModelColumns, preds: FieldsByModel, scores: FieldsBy
     raise shared.table.error(message("columns.unpaired_outputs"))
 
 
-def _note_missing_header(sample: Sample) -> None:
+def _note_missing_header(sample: ColumnSample) -> None:
     """Note that the columns were taken by position, and warn if the first row is 0, 1, 2..."""
     table = sample.table
     sample.notes.append(NoHeader(files=[table.name]))

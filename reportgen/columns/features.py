@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.columns.model_columns import Feature, FeatureKind
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_columns import CouldShow
 from reportgen.read.cells.labels import as_text, is_list
@@ -21,7 +21,7 @@ _PICTURE = re.compile(r"\.(png|jpe?g|gif|bmp|webp|tiff?)\s*$", re.IGNORECASE)
 _PROSE = rf"\p{{L}}\w*\W*\s+\W*\w|[{UNSPACED}].*[{UNSPACED}].*[{UNSPACED}]"
 
 
-def find_features(sample: Sample, columns: Mapping[str, str]) -> tuple[Feature, ...]:
+def find_features(sample: ColumnSample, columns: Mapping[str, str]) -> tuple[Feature, ...]:
     """Keep, of these columns by name, those that are no ids, and whose names do not say that they are outcomes."""
     features = []
     for name, column in columns.items():
@@ -32,7 +32,7 @@ def find_features(sample: Sample, columns: Mapping[str, str]) -> tuple[Feature, 
     return tuple(features)
 
 
-def _feature_kind(sample: Sample, column: str) -> FeatureKind | None:
+def _feature_kind(sample: ColumnSample, column: str) -> FeatureKind | None:
     """Say how a column can be searched; None if it holds lists, ids or pictures."""
     cells = sample.series(column)
     if is_list(cells) or _is_id(sample, column):
@@ -48,11 +48,11 @@ def _feature_kind(sample: Sample, column: str) -> FeatureKind | None:
     return "category"
 
 
-def _is_id(sample: Sample, column: str) -> bool:
+def _is_id(sample: ColumnSample, column: str) -> bool:
     return sample.role(column) in ("id", "row_number") or sample.is_index(column) or _numbers_the_rows(sample, column)
 
 
-def _numbers_the_rows(sample: Sample, column: str) -> bool:
+def _numbers_the_rows(sample: ColumnSample, column: str) -> bool:
     """Tell whether whole numbers never repeat, and are in order or leave few gaps."""
     values = sample.numbers(column)
     if values is None or sample.has_fractions(column) or not sample.is_unique(column):
@@ -78,7 +78,7 @@ def _holds_pictures(cells: pl.Series) -> bool:
     return isinstance(first, str) and bool(_PICTURE.search(first))
 
 
-def usage_hint(sample: Sample, unused: Sequence[str]) -> list[Finding]:
+def usage_hint(sample: ColumnSample, unused: Sequence[str]) -> list[Finding]:
     """Suggest the options that would put unused columns to use."""
     columns = [column for column in unused[:_MOST_COLUMNS_FOR_HINT] if not is_outcome(sample.name(column))]
     features = find_features(sample, sample.by_name(columns))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.columns.model_columns import Field
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.core.arrays import Array
 from reportgen.findings.of_columns import ListsAreSets, OneHot, SetsPredicted, SplitIntoSets
 from reportgen.options.inputs import InputOptions
@@ -71,7 +71,7 @@ def one_or_several(cells: Collection[str], separator: str) -> str:
     return message("columns.one_label_or_several", example=quoted(example))
 
 
-def split_into_sets(sample: Sample, fields: list[Field], options: InputOptions) -> list[Field]:
+def split_into_sets(sample: ColumnSample, fields: list[Field], options: InputOptions) -> list[Field]:
     """Make plain labels into sets where the task, the other fields or the cells themselves call for it.
 
     The truth is the first of the fields.
@@ -91,7 +91,7 @@ def split_into_sets(sample: Sample, fields: list[Field], options: InputOptions) 
     return [replace(field, kind="set", separator=separator) if field.kind == "label" else field for field in fields]
 
 
-def _check_for_sequences(sample: Sample, fields: list[Field]) -> None:
+def _check_for_sequences(sample: ColumnSample, fields: list[Field]) -> None:
     """Refuse lists that pair up item by item, as tags of a sentence and batches do. Sets would seldom."""
     if len(fields) < 2 or fields[0].kind != "set" or fields[1].kind != "set":
         return
@@ -107,7 +107,7 @@ def _check_for_sequences(sample: Sample, fields: list[Field]) -> None:
     sample.notes.append(ListsAreSets())
 
 
-def _cells_that_may_be_sets(sample: Sample, fields: list[Field], reading: ReadingOptions) -> set[str]:
+def _cells_that_may_be_sets(sample: ColumnSample, fields: list[Field], reading: ReadingOptions) -> set[str]:
     """Return the distinct cells in which to look for a separator."""
     truth = fields[0]
     if reading.task is None and reading.classes and truth.kind == "label":
@@ -130,7 +130,7 @@ def _separator_of_known_sets(cells: Collection[str]) -> str:
     return " " if sum(recurs) * 2 > len(recurs) else _DEFAULT_SEPARATOR
 
 
-def _proven_separator(sample: Sample, cells: Collection[str], truth: Field) -> str | None:
+def _proven_separator(sample: ColumnSample, cells: Collection[str], truth: Field) -> str | None:
     """Return the separator if the cells prove one, and note it. Refuse cells that only suggest one."""
     separator, is_proven = likely_separator(cells)
     if separator is None:
@@ -153,7 +153,7 @@ def _proven_separator(sample: Sample, cells: Collection[str], truth: Field) -> s
     return separator
 
 
-def is_one_hot(sample: Sample, fields: list[Field], task: str | None) -> bool:
+def is_one_hot(sample: ColumnSample, fields: list[Field], task: str | None) -> bool:
     """Tell whether sets or flags are only a way to write one label a row."""
     set_fields = [field for field in fields if field.holds_sets]
     if not set_fields:
@@ -166,7 +166,7 @@ def is_one_hot(sample: Sample, fields: list[Field], task: str | None) -> bool:
     return True
 
 
-def _labels_per_row(sample: Sample, field: Field) -> Array:
+def _labels_per_row(sample: ColumnSample, field: Field) -> Array:
     """Count the labels of each sampled row, in a field of sets or flags."""
     vectors = sample.vectors(field.column)
     counts: Array
@@ -180,7 +180,7 @@ def _labels_per_row(sample: Sample, field: Field) -> Array:
     return counts
 
 
-def _flags_per_row(sample: Sample, columns: Collection[str]) -> Array:
+def _flags_per_row(sample: ColumnSample, columns: Collection[str]) -> Array:
     """Count, for each sampled row, the 0/1 columns in which it has a 1."""
     counts = np.zeros(sample.rows, dtype=int)
     for column in columns:

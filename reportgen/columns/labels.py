@@ -6,7 +6,7 @@ from typing import Literal
 
 from reportgen.columns.model_columns import Field, FoundBy
 from reportgen.columns.patterns import PLACEHOLDER, Family
-from reportgen.columns.sample import Sample, locate
+from reportgen.columns.sample import ColumnSample, locate
 from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import as_text, is_list
 from reportgen.read.cells.spelling import Spelling, are_numbered, as_number, canonical
@@ -27,12 +27,12 @@ def given_spelling(options: InputOptions) -> Spelling:
 
 def spelling_for(table: Table, columns: Iterable[str], spelling: Spelling) -> Spelling:
     """Adapt a spelling to these label columns, which may hold Weka's numbered labels."""
-    as_written = Sample(table, Spelling())
+    as_written = ColumnSample(table, Spelling())
     labels = (label for column in columns for label in as_written.labels(column))
     return replace(spelling, numbered=are_numbered(labels))
 
 
-def label_field(sample: Sample, column: str, found_by: FoundBy) -> Field:
+def label_field(sample: ColumnSample, column: str, found_by: FoundBy) -> Field:
     """Claim one column of labels, lists of labels, or vectors of flags."""
     sample.claim([column])
     vectors = sample.vectors(column)
@@ -44,14 +44,14 @@ def label_field(sample: Sample, column: str, found_by: FoundBy) -> Field:
     return Field.of_labels(column, found_by)
 
 
-def flags_field(sample: Sample, family: Family, pattern: str, found_by: FoundBy) -> Field:
+def flags_field(sample: ColumnSample, family: Family, pattern: str, found_by: FoundBy) -> Field:
     """Claim a 0/1 column for each class."""
     columns = tuple(family.values())
     sample.claim(columns)
     return Field(kind="flags", columns=columns, found_by=found_by, classes=sample.class_names(family), pattern=pattern)
 
 
-def given_labels(sample: Sample, wanted: str, role: LabelRole) -> Field:
+def given_labels(sample: ColumnSample, wanted: str, role: LabelRole) -> Field:
     """Claim the columns that --truth or --pred names."""
     is_truth = role == "truth"
     if PLACEHOLDER in wanted:
@@ -66,7 +66,7 @@ def given_labels(sample: Sample, wanted: str, role: LabelRole) -> Field:
     return label_field(sample, locate(sample.table, wanted, role, names), "given")
 
 
-def only_candidate(sample: Sample, columns: Sequence[str], role: LabelRole, found_by: FoundBy) -> Field:
+def only_candidate(sample: ColumnSample, columns: Sequence[str], role: LabelRole, found_by: FoundBy) -> Field:
     """Claim the only candidate for the truth or the predictions; of equivalent ones, that with names.
 
     Candidates that differ are refused.
@@ -78,7 +78,7 @@ def only_candidate(sample: Sample, columns: Sequence[str], role: LabelRole, foun
     return label_field(sample, column, found_by)
 
 
-def unfamiliar_flags(sample: Sample, in_truth_file: bool) -> list[str]:
+def unfamiliar_flags(sample: ColumnSample, in_truth_file: bool) -> list[str]:
     """List the free columns of unfamiliar names that have a single 0 or 1 in each cell."""
     unfamiliar = sample.unfamiliar(in_truth_file)
     return [column for column in unfamiliar if not sample.is_vector(column) and sample.is_flags(column)]
@@ -92,7 +92,7 @@ def overlap(one: set[str], other: set[str]) -> bool:
     return one <= other or shared * 2 >= max(len(one), len(other))
 
 
-def holds_scores(sample: Sample, column: str, classes: set[str]) -> bool:
+def holds_scores(sample: ColumnSample, column: str, classes: set[str]) -> bool:
     """Tell whether a column holds fractions that are not classes, as one named like a prediction can."""
     if not sample.has_fractions(column):
         return False
@@ -100,12 +100,12 @@ def holds_scores(sample: Sample, column: str, classes: set[str]) -> bool:
     return len(values - classes) * 2 >= len(values)
 
 
-def is_text(sample: Sample, column: str) -> bool:
+def is_text(sample: ColumnSample, column: str) -> bool:
     """Tell whether some label is no number."""
     return any(as_number(label) is None for label in sample.classes(column))
 
 
-def are_equivalent(sample: Sample, columns: Sequence[str]) -> bool:
+def are_equivalent(sample: ColumnSample, columns: Sequence[str]) -> bool:
     """Tell whether the columns say the same in other words, as a class's id and its name do."""
     texts = sample.table.sample.frame.select(as_text(sample.series(column)) for column in columns)
     combinations = texts.n_unique()

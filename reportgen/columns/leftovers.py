@@ -15,7 +15,7 @@ from reportgen.columns.resemblance import (
     ranks_the_truth,
     restates_scores,
 )
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_columns import OtherOutput
 from reportgen.read.vocabulary import role_of, words_of
@@ -25,7 +25,7 @@ _MOST_COLUMNS_FOR_OUTPUTS = 100
 _WIDE_RANGE = 0.5  # A feature can lie between 0 and 1 too, but seldom fills that range.
 
 
-def set_other_tasks_aside(sample: Sample, truth: Field) -> None:
+def set_other_tasks_aside(sample: ColumnSample, truth: Field) -> None:
     """Leave out `true_coarse` and `pred_coarse` where the truth is `true_fine`; or `topic_pred` beside `mood`."""
     truth_name = sample.name(truth.column)
     task = min(worded_middles(truth_name, "truth"), key=len, default=truth_name)
@@ -43,7 +43,7 @@ def set_other_tasks_aside(sample: Sample, truth: Field) -> None:
             sample.claim([column])
 
 
-def _other_tasks(sample: Sample, columns: list[str], truth_name: str, task: str) -> set[str]:
+def _other_tasks(sample: ColumnSample, columns: list[str], truth_name: str, task: str) -> set[str]:
     """Find the tasks whose truths are named as this task's is. A name without a truth word must have an output."""
     pattern = pattern_around(task, truth_name, "truth")
     labels = [column for column in columns if not sample.has_fractions(column)]
@@ -63,7 +63,7 @@ def _mentions(name: str, task: str) -> bool:
     return bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(task)}(?![A-Za-z0-9])", name))
 
 
-def other_outputs(sample: Sample, models: list[ModelColumns]) -> list[Finding]:
+def other_outputs(sample: ColumnSample, models: list[ModelColumns]) -> list[Finding]:
     """Warn of unused columns that look like a model's output."""
     first = models[0]
     taken = {*first.slices.values(), *first.shown, first.images}
@@ -78,7 +78,7 @@ def other_outputs(sample: Sample, models: list[ModelColumns]) -> list[Finding]:
     return [OtherOutput(files=[sample.table.name], columns=outputs, count=len(outputs))]
 
 
-def _looks_like_output(sample: Sample, column: str, models: list[ModelColumns]) -> bool:
+def _looks_like_output(sample: ColumnSample, column: str, models: list[ModelColumns]) -> bool:
     """Tell whether a column looks like scores or predictions that these models do not already have."""
     if models[0].truth.kind != "label":
         return _has_output_word(sample, column) and sample.role(column) is None and not sample.is_numeric(column)
@@ -87,13 +87,13 @@ def _looks_like_output(sample: Sample, column: str, models: list[ModelColumns]) 
     return _looks_like_predictions(sample, column, models)
 
 
-def _has_output_word(sample: Sample, column: str) -> bool:
+def _has_output_word(sample: ColumnSample, column: str) -> bool:
     """Tell whether a column's name, or a word in it, is one for predictions or scores."""
     roles = {sample.role(column), *map(role_of, words_of(column))}
     return "pred" in roles or "score" in roles
 
 
-def _looks_like_scores(sample: Sample, column: str, models: list[ModelColumns]) -> bool:
+def _looks_like_scores(sample: ColumnSample, column: str, models: list[ModelColumns]) -> bool:
     """Tell whether a column of fractions looks like another model's scores."""
     is_named = _has_output_word(sample, column)
     is_wide = sample.is_numeric(column) and np.ptp(sample.complete_cases([column])) >= _WIDE_RANGE
@@ -105,7 +105,7 @@ def _looks_like_scores(sample: Sample, column: str, models: list[ModelColumns]) 
     return not restates_scores(sample, column, scores_in_use)
 
 
-def _looks_like_predictions(sample: Sample, column: str, models: list[ModelColumns]) -> bool:
+def _looks_like_predictions(sample: ColumnSample, column: str, models: list[ModelColumns]) -> bool:
     """Tell whether a column of labels looks like another model's predictions."""
     truth = models[0].truth.column
     classes = sample.classes(truth)

@@ -82,7 +82,7 @@ class Field:
 FieldsByModel = dict[str, Field]
 
 
-class Company(NamedTuple):
+class OtherInputs(NamedTuple):
     """What other inputs a table was given with."""
 
     has_rivals: bool  # inputs of other models

@@ -1,6 +1,6 @@
 """Refuses rows that would pass for examples, and are none."""
 
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.read.cells.labels import as_text
 from reportgen.read.table import BLOCK_ROWS, Request
 from reportgen.read.vocabulary import SUMMARIES, plain
@@ -10,7 +10,7 @@ _MOST_FOOTER_ROWS = 3
 _FEWEST_ROWS_TO_TELL_FOOTER = 20
 
 
-def check_for_footer(sample: Sample) -> None:
+def check_for_footer(sample: ColumnSample) -> None:
     """Refuse one of the last rows if it starts with a word such as Total or Accuracy, and no other row does."""
     table = sample.table
     if not table.has_header or table.details["format"] not in ("text", "xlsx"):
@@ -30,7 +30,7 @@ def check_for_footer(sample: Sample) -> None:
             raise last_block.error(row, first_column, message("columns.footer", cell=quoted(cell)))
 
 
-def check_is_no_matrix(sample: Sample) -> None:
+def check_is_no_matrix(sample: ColumnSample) -> None:
     """Refuse a square of counts whose rows and columns name different things."""
     first, *others = sample.table.columns
     is_square = sample.rows > 1 and sample.rows == len(others)

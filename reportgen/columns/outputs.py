@@ -8,7 +8,7 @@ from reportgen.columns.leftovers import set_other_tasks_aside
 from reportgen.columns.model_columns import ONLY_MODEL, Field, FieldsByModel
 from reportgen.columns.predictions import find_preds, likely_preds
 from reportgen.columns.resemblance import ranks_the_truth
-from reportgen.columns.sample import Sample, locate
+from reportgen.columns.sample import ColumnSample, locate
 from reportgen.columns.score_rules import find_scores
 from reportgen.columns.scores import ScoreSearch, given_class_scores, given_scores
 from reportgen.columns.truth import check_is_not_regression, find_truth
@@ -30,7 +30,7 @@ class Outputs(NamedTuple):
     scores: FieldsByModel
 
 
-def find_outputs(sample: Sample, options: InputOptions) -> Outputs:
+def find_outputs(sample: ColumnSample, options: InputOptions) -> Outputs:
     """Claim the truth, the predictions and the scores."""
     given = options.columns
     score_names = _distinct_names(given.score)
@@ -66,7 +66,7 @@ def _distinct_names(names: tuple[str, ...]) -> list[str]:
     return [name for name in dict.fromkeys(names) if name]
 
 
-def _settle_truth(sample: Sample, given_truth: Field | None, given_preds: FieldsByModel) -> Field:
+def _settle_truth(sample: ColumnSample, given_truth: Field | None, given_preds: FieldsByModel) -> Field:
     """Find the truth if it was not given, check it, and let the later rules know what the task is called."""
     truth = given_truth
     if truth is None:
@@ -79,7 +79,7 @@ def _settle_truth(sample: Sample, given_truth: Field | None, given_preds: Fields
     return truth
 
 
-def _preds_by_name(sample: Sample, truth: Field, given: ColumnOptions) -> FieldsByModel:
+def _preds_by_name(sample: ColumnSample, truth: Field, given: ColumnOptions) -> FieldsByModel:
     """Find the predictions by name. Where one model's scores were given, several predictions are other models'."""
     preds = find_preds(sample, truth)
     has_given_scores = any(given.score) or bool(given.class_scores)
@@ -99,7 +99,7 @@ def _settle_scores(search: ScoreSearch, given: ColumnOptions) -> FieldsByModel:
     return find_scores(search)
 
 
-def _unnamed_preds(sample: Sample, truth: Field, scores: FieldsByModel, given: ColumnOptions) -> FieldsByModel:
+def _unnamed_preds(sample: ColumnSample, truth: Field, scores: FieldsByModel, given: ColumnOptions) -> FieldsByModel:
     """Find the predictions by their values, or by a confidence that must be in some prediction."""
     if preds := preds_by_values(sample, truth, has_scores=bool(scores)):
         return preds
@@ -109,12 +109,12 @@ def _unnamed_preds(sample: Sample, truth: Field, scores: FieldsByModel, given: C
     return {}
 
 
-def _note_unread_score(sample: Sample) -> None:
+def _note_unread_score(sample: ColumnSample) -> None:
     if unread := sample.named("score", in_truth_file=False):
         sample.notes.append(ScoreUnread(column=unread[0]))
 
 
-def _no_output_error(sample: Sample, truth: Field) -> InputError:
+def _no_output_error(sample: ColumnSample, truth: Field) -> InputError:
     """Make the error for a table that has a truth and nothing to judge. It suggests the likeliest scores."""
     table = sample.table
     truth_names = listed(map(sample.name, truth.columns))

@@ -19,14 +19,14 @@ from reportgen.columns.labels import (
 from reportgen.columns.model_columns import ONLY_MODEL, Field, FieldsByModel
 from reportgen.columns.patterns import Family
 from reportgen.columns.resemblance import fits_classes
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.read.cells.labels import is_list
 from reportgen.read.vocabulary import plain
 
 _MOST_COMPARED = 50  # columns that are compared in pairs
 
 
-def likely_preds(sample: Sample) -> list[str]:
+def likely_preds(sample: ColumnSample) -> list[str]:
     """List the columns that are likely to be predictions, before the truth is known."""
     named = sample.named("pred", in_truth_file=False)
     if not named:
@@ -36,7 +36,7 @@ def likely_preds(sample: Sample) -> list[str]:
     return labels or _label_before_score(sample)
 
 
-def _label_before_score(sample: Sample) -> list[str]:
+def _label_before_score(sample: ColumnSample) -> list[str]:
     """Find `label` and then `score`, the confidence in it, as PyCaret 2 and Hugging Face pipelines add them."""
     free = sample.free(in_truth_file=False)
     for label, score in pairwise(free):
@@ -49,7 +49,7 @@ def _label_before_score(sample: Sample) -> list[str]:
     return []
 
 
-def namesake_of_truth(sample: Sample, truth: Field) -> str | None:
+def namesake_of_truth(sample: ColumnSample, truth: Field) -> str | None:
     """With a truth file, find the other file's column of the truth's name, which is the model's output."""
     if not sample.truth_file or len(truth.columns) > 1:
         return None
@@ -64,7 +64,7 @@ def namesake_of_truth(sample: Sample, truth: Field) -> str | None:
 class _Search:
     """What the rules choose from, and the tests that they share."""
 
-    sample: Sample
+    sample: ColumnSample
     truth: Field
 
     @cached_property
@@ -132,7 +132,7 @@ def _family_around_prediction_name(search: _Search) -> FieldsByModel:
     return {}
 
 
-def _all_differ(sample: Sample, columns: list[str]) -> bool:
+def _all_differ(sample: ColumnSample, columns: list[str]) -> bool:
     """Tell whether no column says the same as another in other words."""
     pairs = combinations(columns[:_MOST_COMPARED], 2)
     return not any(are_equivalent(sample, pair) for pair in pairs)
@@ -193,7 +193,7 @@ def _weak_truth_name(search: _Search) -> FieldsByModel:
     return {ONLY_MODEL: only_candidate(sample, columns, "pred", "values")}
 
 
-def _weakly_named_candidates(sample: Sample, truth: Field) -> list[str]:
+def _weakly_named_candidates(sample: ColumnSample, truth: Field) -> list[str]:
     """List the columns such as `label` and `class` that can be predictions, given how clearly the truth is known."""
     weakly_named = sample.named("weak_truth", in_truth_file=False)
     if sample.truth_file or sample.role(truth.column) == "truth":
@@ -204,7 +204,7 @@ def _weakly_named_candidates(sample: Sample, truth: Field) -> list[str]:
     return [column for column in weakly_named if plain(column) == "label"]
 
 
-def _is_copy_of_truth(sample: Sample, column: str, truth: Field) -> bool:
+def _is_copy_of_truth(sample: ColumnSample, column: str, truth: Field) -> bool:
     """Tell whether a column only repeats the truth. With a confidence beside it, it is a model without a mistake."""
     classes = len(sample.classes(column))
     has_confidence = any(sample.could_be_confidence(score, classes) for score in sample.named("score"))
@@ -223,7 +223,7 @@ _RULES: tuple[Callable[[_Search], FieldsByModel], ...] = (
 )
 
 
-def find_preds(sample: Sample, truth: Field) -> FieldsByModel:
+def find_preds(sample: ColumnSample, truth: Field) -> FieldsByModel:
     """Claim the columns whose names say that they are predictions."""
     search = _Search(sample, truth)
     for rule in _RULES:

@@ -7,7 +7,7 @@ import polars as pl
 
 from reportgen.columns.labels import is_text, overlap
 from reportgen.columns.model_columns import Field
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.core.arrays import Array
 from reportgen.read.cells.labels import is_list, parse_labels
 from reportgen.read.cells.spelling import as_number, loose
@@ -26,7 +26,7 @@ _MOST_SCORES_COMPARED = 50
 _YES_AND_NO = frozenset(["yes", "no", "y", "n", "是", "否"])
 
 
-def _row_labels(sample: Sample, column: str) -> Array:
+def _row_labels(sample: ColumnSample, column: str) -> Array:
     """Return each sampled row's label, loosely spelt; "" where it has none."""
     labels = parse_labels(sample.series(column), sample.spelling)
     assert labels is not None
@@ -39,7 +39,7 @@ def are_distinctive(classes: set[str]) -> bool:
     return any(as_number(name) is None for name in classes - _YES_AND_NO)
 
 
-def mostly_classes(sample: Sample, column: str, classes: set[str]) -> bool:
+def mostly_classes(sample: ColumnSample, column: str, classes: set[str]) -> bool:
     """Tell whether half the rows or more hold one of the classes. A model's other answers can be many and varied."""
     if is_list(sample.series(column)) or not sample.classes(column) & classes:
         return False
@@ -47,14 +47,14 @@ def mostly_classes(sample: Sample, column: str, classes: set[str]) -> bool:
     return bool(holds_class.mean() >= 0.5)
 
 
-def fits_classes(sample: Sample, column: str, classes: set[str]) -> bool:
+def fits_classes(sample: ColumnSample, column: str, classes: set[str]) -> bool:
     """Tell whether a column has much the same classes, or is text that names one of them in most rows."""
     if overlap(sample.classes(column), classes):
         return True
     return is_text(sample, column) and mostly_classes(sample, column, classes)
 
 
-def kappa_above_chance(sample: Sample, column: str, truth: str) -> float:
+def kappa_above_chance(sample: ColumnSample, column: str, truth: str) -> float:
     """Return Cohen's kappa of a column with the truth; 0 unless it is clearly above chance."""
     labels = _row_labels(sample, column)
     true_labels = _row_labels(sample, truth)
@@ -83,7 +83,7 @@ def _rank_correlation(one: Array, other: Array) -> float:
     return float(np.corrcoef(ranks)[0, 1])
 
 
-def ranks_the_truth(sample: Sample, column: str, truth: Field) -> bool:
+def ranks_the_truth(sample: ColumnSample, column: str, truth: Field) -> bool:
     """Tell whether a column holds numbers from 0 to 1 that clearly rise or fall with a truth of two classes."""
     if truth.kind != "label":
         return False
@@ -100,7 +100,7 @@ def ranks_the_truth(sample: Sample, column: str, truth: Field) -> bool:
     return abs(correlation) >= max(_RANKS_TRUTH, clearly_above_chance)
 
 
-def follows(sample: Sample, column: str, scores: str) -> bool:
+def follows(sample: ColumnSample, column: str, scores: str) -> bool:
     """Tell whether a column rises with some scores, as another model's would."""
     values = sample.numbers(column)
     score_values = sample.numbers(scores)
@@ -109,7 +109,7 @@ def follows(sample: Sample, column: str, scores: str) -> bool:
     return _rank_correlation(values, score_values) > _FOLLOWS_SCORES
 
 
-def move_together(sample: Sample, columns: Sequence[str]) -> bool:
+def move_together(sample: ColumnSample, columns: Sequence[str]) -> bool:
     """Tell whether each column is correlated with the first, as models' scores are and rival classes' are not."""
     values = sample.complete_cases(columns)
     if not values.size:
@@ -119,14 +119,14 @@ def move_together(sample: Sample, columns: Sequence[str]) -> bool:
     return bool((covariances > 0).all())
 
 
-def rank_alike(sample: Sample, columns: Sequence[str]) -> bool:
+def rank_alike(sample: ColumnSample, columns: Sequence[str]) -> bool:
     """Tell whether the columns order the rows alike, as a logit and its probability do."""
     values = sample.complete_cases(columns)
     in_order = values[:, np.lexsort(values)]
     return bool((np.diff(in_order) >= 0).all())
 
 
-def restates_scores(sample: Sample, column: str, scores: Sequence[Field]) -> bool:
+def restates_scores(sample: ColumnSample, column: str, scores: Sequence[Field]) -> bool:
     """Tell whether a column follows from scores that are in use: as their logit, their complement or their highest."""
     values = sample.numbers(column)
     if values is None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from reportgen.columns.model_columns import ModelColumns, roles_of
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.results.records import Source
 from reportgen.words.messages import message, option, quoted
 
@@ -33,7 +33,7 @@ def check_roles(models: list[ModelColumns]) -> None:
         raise table.error(message("columns.repeats_without_folds"))
 
 
-def account_for(sample: Sample, models: list[ModelColumns], more_roles: Mapping[str, list[str]]) -> Source:
+def account_for(sample: ColumnSample, models: list[ModelColumns], more_roles: Mapping[str, list[str]]) -> Source:
     """Record each column of the table under its role, or as unused.
 
     `more_roles` is for a table of counts, whose models read other columns than the file has.

@@ -58,7 +58,7 @@ def locate(table: Table, wanted: str, role: str, names: Mapping[str, str] | None
     raise table.error(message("columns.not_a_column", flag=option(role), wanted=quoted(wanted), choices=choices))
 
 
-class Sample:
+class ColumnSample:
     """The state of one table's detection: facts about its columns, those still free, and what was assumed.
 
     A column is free until a rule claims it for a role. The facts are of the sampled rows, unless they say otherwise.

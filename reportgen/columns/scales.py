@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.columns.model_columns import Field, ModelColumns
-from reportgen.columns.sample import SUM_TOLERANCE, Sample
+from reportgen.columns.sample import SUM_TOLERANCE, ColumnSample
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError
 from reportgen.findings.of_columns import Rescaled
@@ -17,7 +17,7 @@ from reportgen.read.vocabulary import plain
 from reportgen.words.messages import message
 
 
-def with_scales(sample: Sample, models: list[ModelColumns], options: InputOptions) -> list[ModelColumns]:
+def with_scales(sample: ColumnSample, models: list[ModelColumns], options: InputOptions) -> list[ModelColumns]:
     """Say how to read the numbers of one table's models, and which of its columns have an order of their own."""
     orders = _category_orders(sample, models[0])
 
@@ -33,7 +33,7 @@ def with_scales(sample: Sample, models: list[ModelColumns], options: InputOption
     ]
 
 
-def _category_orders(sample: Sample, model: ModelColumns) -> dict[str, tuple[str, ...]]:
+def _category_orders(sample: ColumnSample, model: ModelColumns) -> dict[str, tuple[str, ...]]:
     """Return the categories in their order, by column, where the truth or a slice is an ordered categorical."""
     orders = {}
     for column in (model.truth.column, *model.slices.values()):
@@ -53,7 +53,7 @@ def _amount_columns(model: ModelColumns) -> list[str]:
     return columns
 
 
-def _thousands_marks(sample: Sample, column: str, are_counts: bool) -> str:
+def _thousands_marks(sample: ColumnSample, column: str, are_counts: bool) -> str:
     """Return the marks that separate a column's thousands."""
 
     def error_at(row: int, problem: str) -> InputError:
@@ -63,7 +63,7 @@ def _thousands_marks(sample: Sample, column: str, are_counts: bool) -> str:
     return thousands_marks(sample.series(column), error_at, whole=are_counts, delimiter=delimiter)
 
 
-def _as_probabilities(sample: Sample, model: ModelColumns, reading: ReadingOptions) -> Field | None:
+def _as_probabilities(sample: ColumnSample, model: ModelColumns, reading: ReadingOptions) -> Field | None:
     """Mark scores that are logits, by --softmax, or logarithms of probabilities, by their values."""
     scores = model.scores
     if scores is None:
@@ -90,7 +90,7 @@ def _as_probabilities(sample: Sample, model: ModelColumns, reading: ReadingOptio
     return scores
 
 
-def _sampled_scores(sample: Sample, scores: Field) -> Array:
+def _sampled_scores(sample: ColumnSample, scores: Field) -> Array:
     """Return (columns, rows) without the rows that have a gap; or no rows if some column is not of numbers."""
     vectors = sample.vectors(scores.column)
     if vectors is not None:

@@ -10,7 +10,7 @@ from reportgen.columns.model_columns import NO_PATTERN, ONLY_MODEL, FieldsByMode
 from reportgen.columns.patterns import PLACEHOLDER, Family, pattern_around
 from reportgen.columns.predictions import namesake_of_truth
 from reportgen.columns.resemblance import follows, move_together, rank_alike, ranks_the_truth
-from reportgen.columns.sample import NAMELESS_PREFIX, Sample
+from reportgen.columns.sample import NAMELESS_PREFIX, ColumnSample
 from reportgen.columns.scores import ScoreSearch, class_scores_field, models_or_classes_error, score_field
 from reportgen.read.cells.spelling import Spelling
 from reportgen.read.limits import MOST_MODELS
@@ -29,7 +29,7 @@ def _weka_distribution(search: ScoreSearch) -> FieldsByModel:
     start = sample.table.columns.index("distribution")
     nameless = [column for column in sample.table.columns[start:] if column.startswith(NAMELESS_PREFIX)]
 
-    as_written = Sample(sample.table, Spelling()).all_labels(search.truth.column)
+    as_written = ColumnSample(sample.table, Spelling()).all_labels(search.truth.column)
     label_by_number = {label.partition(":")[0]: label for label in as_written}
     family = {}
     for number, column in enumerate(["distribution", *nameless], start=1):
@@ -54,7 +54,7 @@ def _family_around_score_name(search: ScoreSearch) -> FieldsByModel:
     return {}
 
 
-def _behave_like_models(sample: Sample, columns: list[str]) -> bool:
+def _behave_like_models(sample: ColumnSample, columns: list[str]) -> bool:
     """Tell whether columns are lone scores on one scale, which move together without restating each other."""
     if not all(sample.is_numeric(column) and sample.has_fractions(column) for column in columns):
         return False
@@ -98,7 +98,7 @@ def _named_like_scores(search: ScoreSearch) -> list[str]:
     return columns or [column for column in called_score if sample.labels(column)]
 
 
-def _preferred_scores(sample: Sample, columns: list[str]) -> list[str]:
+def _preferred_scores(sample: ColumnSample, columns: list[str]) -> list[str]:
     """Narrow down several columns that are named like scores, as far as there is a reason to."""
     vectors = [column for column in columns if sample.is_vector(column)]
     columns = vectors or columns
@@ -185,7 +185,7 @@ def _fractions_without_header(search: ScoreSearch) -> FieldsByModel:
     return _claim_as_classes_by_position(sample, columns)
 
 
-def _claim_as_classes_by_position(sample: Sample, columns: list[str]) -> FieldsByModel:
+def _claim_as_classes_by_position(sample: ColumnSample, columns: list[str]) -> FieldsByModel:
     family = {column: column for column in columns}
     return {ONLY_MODEL: class_scores_field(sample, family, PLACEHOLDER, "position")}
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 
 from reportgen.columns.model_columns import Field, FieldsByModel, FoundBy
 from reportgen.columns.patterns import PLACEHOLDER, Family, middles
-from reportgen.columns.sample import Sample, locate
+from reportgen.columns.sample import ColumnSample, locate
 from reportgen.errors import InputError
 from reportgen.read.cells.labels import is_list, parse_sets
 from reportgen.read.cells.spelling import loose
@@ -16,7 +16,7 @@ from reportgen.read.vocabulary import IGNORE_INDEX, NEGATIVE_WORDS
 from reportgen.words.messages import listed, message, quoted
 
 
-def class_scores_field(sample: Sample, family: Family, pattern: str, found_by: FoundBy) -> Field:
+def class_scores_field(sample: ColumnSample, family: Family, pattern: str, found_by: FoundBy) -> Field:
     """Claim a score column for each class."""
     columns = tuple(family.values())
     sample.claim(columns)
@@ -26,7 +26,7 @@ def class_scores_field(sample: Sample, family: Family, pattern: str, found_by: F
     return Field(kind="scores", columns=columns, found_by=found_by, classes=classes, pattern=pattern)
 
 
-def score_field(sample: Sample, column: str, found_by: FoundBy, classes: tuple[str, ...] = ()) -> Field:
+def score_field(sample: ColumnSample, column: str, found_by: FoundBy, classes: tuple[str, ...] = ()) -> Field:
     """Claim one column: a vector in each cell, or a lone score."""
     sample.claim([column])
     if not is_list(sample.series(column)):
@@ -38,7 +38,7 @@ def score_field(sample: Sample, column: str, found_by: FoundBy, classes: tuple[s
     return Field(kind="scores", columns=(column,), found_by=found_by, classes=classes)
 
 
-def models_or_classes_error(sample: Sample, columns: Sequence[str]) -> InputError:
+def models_or_classes_error(sample: ColumnSample, columns: Sequence[str]) -> InputError:
     """Make the error for score columns that could be one for each model, or one for each class."""
     return sample.table.error(message("columns.models_or_classes", columns=listed(columns)))
 
@@ -46,7 +46,7 @@ def models_or_classes_error(sample: Sample, columns: Sequence[str]) -> InputErro
 class ScoreSearch:
     """What is known of the labels, while the scores are looked for."""
 
-    def __init__(self, sample: Sample, labels: Sequence[Field], models: Collection[str]) -> None:
+    def __init__(self, sample: ColumnSample, labels: Sequence[Field], models: Collection[str]) -> None:
         """`labels` are the truth, and then the predictions. `models` are the keys of the predictions."""
         self.sample = sample
         self.labels = labels

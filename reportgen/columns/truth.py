@@ -16,7 +16,7 @@ from reportgen.columns.labels import (
 )
 from reportgen.columns.model_columns import Field
 from reportgen.columns.patterns import PLACEHOLDER, middles, worded_middles
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.errors import InputError
 from reportgen.read.cells.labels import as_ids
 from reportgen.read.cells.spelling import is_fraction
@@ -34,7 +34,7 @@ _FEWEST_CONTINUOUS_VALUES = 4
 class _Search:
     """What the rules choose from."""
 
-    sample: Sample
+    sample: ColumnSample
     preds: Sequence[str]  # the columns that are, or are likely to be, predicted labels
 
     @cached_property
@@ -71,7 +71,7 @@ class _Search:
         return list(dict.fromkeys(kept))
 
 
-def _classes_fit(sample: Sample, column: str, pred: str) -> bool:
+def _classes_fit(sample: ColumnSample, column: str, pred: str) -> bool:
     """Tell whether a column has the classes that are predicted, and not far more."""
     classes = sample.classes(column)
     predicted = sample.classes(pred)
@@ -79,7 +79,7 @@ def _classes_fit(sample: Sample, column: str, pred: str) -> bool:
     return overlap(predicted, classes) and len(classes) <= most_classes
 
 
-def _accuracy(sample: Sample, truth: str, pred: str) -> float:
+def _accuracy(sample: ColumnSample, truth: str, pred: str) -> float:
     """Return the share of rows in which two columns have the same text, whatever its case."""
     true_texts = as_ids(sample.series(truth)).str.to_lowercase()
     predicted_texts = as_ids(sample.series(pred)).str.to_lowercase()
@@ -92,14 +92,14 @@ def _with_word(columns: Sequence[str], *roles: str) -> list[str]:
     return [column for column in columns if any(role_of(word) in roles for word in words_of(column))]
 
 
-def _claim_by_name(sample: Sample, columns: Sequence[str]) -> Field | None:
+def _claim_by_name(sample: ColumnSample, columns: Sequence[str]) -> Field | None:
     """Claim the column that a rule found by its name, if there is any."""
     if not columns:
         return None
     return only_candidate(sample, columns, "truth", "name")
 
 
-def _claim_by_values(sample: Sample, columns: Sequence[str]) -> Field | None:
+def _claim_by_values(sample: ColumnSample, columns: Sequence[str]) -> Field | None:
     """Claim the column that a rule found by its values, if there is any. Of several, a truth word decides."""
     if not columns:
         return None
@@ -255,7 +255,7 @@ _RULES: tuple[Callable[[_Search], Field | None], ...] = (
 )
 
 
-def find_truth(sample: Sample, preds: Sequence[str]) -> Field:
+def find_truth(sample: ColumnSample, preds: Sequence[str]) -> Field:
     """Claim the truth's columns. `preds` are those that are, or are likely to be, predicted labels."""
     search = _Search(sample, preds)
     for rule in _RULES:
@@ -264,7 +264,7 @@ def find_truth(sample: Sample, preds: Sequence[str]) -> Field:
     raise _no_truth_error(sample)
 
 
-def _no_truth_error(sample: Sample) -> InputError:
+def _no_truth_error(sample: ColumnSample) -> InputError:
     """Make the error for a table in which no rule finds the truth."""
     table = sample.table
     headings = [heading for row in (table.columns, *table.titles) for heading in row]
@@ -278,7 +278,7 @@ def _no_truth_error(sample: Sample) -> InputError:
     return table.error(message("columns.no_truth", columns=columns))
 
 
-def check_is_not_regression(sample: Sample, truth: Field) -> None:
+def check_is_not_regression(sample: ColumnSample, truth: Field) -> None:
     """Refuse a truth of continuous numbers, or of a share for each class."""
     if truth.kind == "flags" or not sample.has_fractions(truth.column):
         return

@@ -3,14 +3,14 @@
 from reportgen.columns.labels import are_equivalent, holds_scores, is_text, label_field, only_candidate, overlap
 from reportgen.columns.model_columns import ONLY_MODEL, Field, FieldsByModel, FoundBy
 from reportgen.columns.resemblance import MODEL_KAPPA, are_distinctive, fits_classes, kappa_above_chance
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.read.cells.labels import is_list
 from reportgen.words.messages import listed, message, quoted
 
 _MOST_TRIED = 60  # columns whose agreement with the truth is measured
 
 
-def preds_by_values(sample: Sample, truth: Field, has_scores: bool) -> FieldsByModel:
+def preds_by_values(sample: ColumnSample, truth: Field, has_scores: bool) -> FieldsByModel:
     """Claim the columns with unfamiliar names that hold the truth's classes, unless they could well be features.
 
     An example is `svm` and `forest` beside `y_true`.
@@ -29,7 +29,7 @@ def preds_by_values(sample: Sample, truth: Field, has_scores: bool) -> FieldsByM
     return {column: label_field(sample, column, found_by) for column in columns}
 
 
-def _like_the_truth(sample: Sample, truth: Field, columns: list[str]) -> list[str]:
+def _like_the_truth(sample: ColumnSample, truth: Field, columns: list[str]) -> list[str]:
     """Keep the columns that hold what the truth holds: lists, or its classes."""
     if truth.holds_sets:
         return [column for column in columns if is_list(sample.series(column)) and not sample.has_fractions(column)]
@@ -41,7 +41,7 @@ def _like_the_truth(sample: Sample, truth: Field, columns: list[str]) -> list[st
     return [column for column in columns if not holds_scores(sample, column, classes)]
 
 
-def _models_among_features(sample: Sample, truth: Field, columns: list[str], unfamiliar_count: int) -> list[str]:
+def _models_among_features(sample: ColumnSample, truth: Field, columns: list[str], unfamiliar_count: int) -> list[str]:
     """Keep, of the columns with the truth's classes, those that are models, in a table that has other things too."""
     if are_distinctive(sample.classes(truth.column)):
         are_copies = all(are_equivalent(sample, [column, truth.column]) for column in columns)
@@ -56,7 +56,7 @@ def _models_among_features(sample: Sample, truth: Field, columns: list[str], unf
     return [column for column, kappa in kappas.items() if kappa > 0]
 
 
-def preds_behind_confidence(sample: Sample, truth: Field, scores: Field) -> FieldsByModel:
+def preds_behind_confidence(sample: ColumnSample, truth: Field, scores: Field) -> FieldsByModel:
     """Claim the labels, whatever their column is called, that a lone score which is never under 1/K belongs to.
 
     An example is `answer` beside `y_true` and `confidence`.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.core.arrays import Array, tally
-from reportgen.core.fitted import UNDEFINED, Fit, Sample
+from reportgen.core.fitted import UNDEFINED, Aggregates, Fit
 from reportgen.core.ranking import Side
 from reportgen.core.row_means import RowData
 
@@ -92,10 +92,10 @@ class _Regression:
         return np.asarray(leverage * (rows.has_scored_class[0] - self._risk(logits)))
 
 
-def _fit_line(sample: Sample, with_slope: bool) -> Fit | None:
+def _fit_line(aggregates: Aggregates, with_slope: bool) -> Fit | None:
     """Fit the slope, or else the intercept. A slope has no value if the probabilities part the classes wholly."""
-    swept = sample.sweep
-    if swept is None or not sample.probabilities:
+    swept = aggregates.sweep
+    if swept is None or not aggregates.probabilities:
         return None
     if not swept.has_both_classes:
         return UNDEFINED
@@ -108,25 +108,25 @@ def _fit_line(sample: Sample, with_slope: bool) -> Fit | None:
     if not regression.fit():
         return UNDEFINED
     ideal = 1 if with_slope else 0
-    return Fit(float(regression.coefficients[-1] + ideal), regression.influence, sample.rows)
+    return Fit(float(regression.coefficients[-1] + ideal), regression.influence, aggregates.rows)
 
 
-def slope(sample: Sample) -> Fit | None:
+def slope(aggregates: Aggregates) -> Fit | None:
     """Fit the slope. Under 1, the probabilities are too extreme."""
-    return _fit_line(sample, with_slope=True)
+    return _fit_line(aggregates, with_slope=True)
 
 
-def intercept(sample: Sample) -> Fit | None:
+def intercept(aggregates: Aggregates) -> Fit | None:
     """Fit the intercept with the slope held at 1. Under 0, the probabilities are too high."""
-    return _fit_line(sample, with_slope=False)
+    return _fit_line(aggregates, with_slope=False)
 
 
-def distance(fit: Callable[[Sample], Fit | None], ideal: float) -> Callable[[Sample], Fit | None]:
+def distance(fit: Callable[[Aggregates], Fit | None], ideal: float) -> Callable[[Aggregates], Fit | None]:
     """Make the fit of how far a coefficient is from its ideal."""
 
-    def fit_distance(sample: Sample) -> Fit | None:
+    def fit_distance(aggregates: Aggregates) -> Fit | None:
         """Fit the coefficient, and turn it and its influences so that they count away from the ideal."""
-        coefficient = fit(sample)
+        coefficient = fit(aggregates)
         if coefficient is None or coefficient.influence is None:
             return coefficient
         influence = coefficient.influence

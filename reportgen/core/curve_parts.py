@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.core.arrays import Array, ratio, total
-from reportgen.core.fitted import UNDEFINED, Fit, Sample, scores_as_ranked
+from reportgen.core.fitted import UNDEFINED, Aggregates, Fit, scores_as_ranked
 from reportgen.core.intervals import Basis, Interval, Method, logit, wilson_bounds
 from reportgen.core.ranking import Side
 from reportgen.core.row_means import RowData
@@ -49,9 +49,9 @@ def _standardised_logit(limit: float, chance_area: float) -> Method:
     return interval
 
 
-def partial_auc(sample: Sample, limit: float) -> Fit | None:
+def partial_auc(aggregates: Aggregates, limit: float) -> Fit | None:
     """Fit the area up to a false positive rate, standardised as McClish (1989) and scikit-learn do."""
-    swept = sample.sweep
+    swept = aggregates.sweep
     if swept is None:
         return None
     if not swept.has_both_classes:
@@ -72,7 +72,7 @@ def partial_auc(sample: Sample, limit: float) -> Fit | None:
         return np.asarray(on_area / (limit - chance_area) / 2)
 
     value = min(1.0, (1 + (area - chance_area) / (limit - chance_area)) / 2)
-    return Fit(value, influence, sample.positives, _standardised_logit(limit, chance_area))
+    return Fit(value, influence, aggregates.positives, _standardised_logit(limit, chance_area))
 
 
 class _Cut(NamedTuple):
@@ -134,9 +134,9 @@ def _two_arms(constraint: _Constraint, positives: float, independent_variance: f
     return interval
 
 
-def recall_at_fpr(sample: Sample, limit: float) -> Fit | None:
+def recall_at_fpr(aggregates: Aggregates, limit: float) -> Fit | None:
     """Fit the best recall that a real threshold attains within a false positive rate."""
-    swept = sample.sweep
+    swept = aggregates.sweep
     if swept is None:
         return None
     if not swept.has_both_classes:
@@ -147,7 +147,7 @@ def recall_at_fpr(sample: Sample, limit: float) -> Fit | None:
 
     recall, threshold, _ = best_cut(limit)
     fpr = float(swept.ranking.negatives.at_least(np.array(threshold))) / swept.negatives
-    constraint = _Constraint(bound=limit, rows=sample.negatives, recall_at=lambda bound: best_cut(bound).recall)
+    constraint = _Constraint(bound=limit, rows=aggregates.negatives, recall_at=lambda bound: best_cut(bound).recall)
     slope = constraint.slope()
 
     def influence(rows: RowData) -> Array:
@@ -156,13 +156,13 @@ def recall_at_fpr(sample: Sample, limit: float) -> Fit | None:
         flagged = scores >= threshold
         return np.where(is_positive, (flagged - recall) / swept.positives, slope * (fpr - flagged) / swept.negatives)
 
-    variance = recall * (1 - recall) / sample.positives + slope**2 * fpr * (1 - fpr) / sample.negatives
-    return Fit(recall, influence, sample.positives, _two_arms(constraint, sample.positives, variance))
+    variance = recall * (1 - recall) / aggregates.positives + slope**2 * fpr * (1 - fpr) / aggregates.negatives
+    return Fit(recall, influence, aggregates.positives, _two_arms(constraint, aggregates.positives, variance))
 
 
-def recall_at_precision(sample: Sample, least: float) -> Fit | None:
+def recall_at_precision(aggregates: Aggregates, least: float) -> Fit | None:
     """Fit the best recall that a real threshold attains with at least some precision."""
-    swept = sample.sweep
+    swept = aggregates.sweep
     if swept is None:
         return None
     if not swept.positives:
@@ -173,7 +173,7 @@ def recall_at_precision(sample: Sample, least: float) -> Fit | None:
 
     recall, threshold, flagged_mass = best_cut(least)
     precision = recall * swept.positives / flagged_mass if flagged_mass else least
-    flagged_rows = max(1.0, flagged_mass * sample.positives / swept.positives)
+    flagged_rows = max(1.0, flagged_mass * aggregates.positives / swept.positives)
     constraint = _Constraint(bound=least, rows=flagged_rows, recall_at=lambda bound: best_cut(bound).recall)
     slope = constraint.slope()
 
@@ -185,5 +185,5 @@ def recall_at_precision(sample: Sample, least: float) -> Fit | None:
         return np.asarray(direct + slope * flagged * (is_positive - precision) / (flagged_mass or 1))
 
     # A positive that is flagged raises both the recall and the precision, so the two parts go together.
-    variance = recall * (1 - recall) / sample.positives + slope**2 * precision * (1 - precision) / flagged_rows
-    return Fit(recall, influence, sample.positives, _two_arms(constraint, sample.positives, variance))
+    variance = recall * (1 - recall) / aggregates.positives + slope**2 * precision * (1 - precision) / flagged_rows
+    return Fit(recall, influence, aggregates.positives, _two_arms(constraint, aggregates.positives, variance))

@@ -64,7 +64,7 @@ class ScoreMetric:
 class FittedMetric:
     """Any other function of the confusion matrix, or of a binary task's scores. The second pass finds its variance."""
 
-    fit: Callable[..., Fit | None]  # from a `Sample`; None where the data cannot give it
+    fit: Callable[..., Fit | None]  # from a `Aggregates`; None where the data cannot give it
     interval: Method
     baseline: Callable[..., float] | None = None  # from the share of positives
 

@@ -13,13 +13,13 @@ from reportgen.core.row_means import RowData
 from reportgen.core.sweep import Sweep
 
 
-class Sample(NamedTuple):
+class Aggregates(NamedTuple):
     """What one model's rows add up to. Only a binary task has a sweep."""
 
     confusion: Confusion | None
     sweep: Sweep | None
     probabilities: bool
-    worth: Ranking | None  # the same scores, with each row weighed by its value
+    ranking_by_value: Ranking | None  # the same scores, with each row weighed by its value
     positives: float  # Kish's effective numbers of rows
     negatives: float
     rows: float

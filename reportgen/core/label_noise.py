@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.core.arrays import Array, dot
 
-WORTH_CHECKING = 1 / 3  # A cut near half of the F1 that can be reached gives the best F1.
+SUSPECT_ABOVE = 1 / 3  # A cut near half of the F1 that can be reached gives the best F1.
 _FLOOR = 1e-12  # A forest's 0 means "no tree voted for it", and not "impossible".
 _STEPS = 40
 _MOST_ERRORS = 0.4

@@ -14,7 +14,7 @@ from reportgen.core.averages import mean_over_classes
 from reportgen.core.counts import Cells
 from reportgen.core.declarations import CalibrationMetric, CountMetric, Declaration, FittedMetric, RowMean, ScoreMetric
 from reportgen.core.dual import Dual
-from reportgen.core.fitted import UNDEFINED, Fit, Sample
+from reportgen.core.fitted import UNDEFINED, Aggregates, Fit
 from reportgen.core.intervals import delong, log_scale, logit, logit_by_positives, normal, posterior, wilson
 from reportgen.core.rank_influence import average_precision_influence, roc_auc_influence
 from reportgen.core.row_means import RowData
@@ -153,9 +153,9 @@ def _likelihood_ratio(of_positives: Callable[[Cells], Any], of_negatives: Callab
     return CountMetric(formula, log_scale, "no_variation", one_sided=True, padding=_half_if_empty)
 
 
-def _quadratic_kappa(sample: Sample) -> Fit | None:
+def _quadratic_kappa(aggregates: Aggregates) -> Fit | None:
     """Fit 1 - (the mean squared distance between true and predicted grades) / (that of independent ones)."""
-    cells = sample.confusion
+    cells = aggregates.confusion
     if cells is None:
         return None
     if cells.unanswered.any():
@@ -180,7 +180,7 @@ def _quadratic_kappa(sample: Sample) -> Fit | None:
         on_chance = from_others - 2 * by_chance
         return np.asarray((observed * on_chance / by_chance - on_observed) / by_chance / mass)
 
-    return Fit(max(-1.0, 1 - observed / by_chance), influence, sample.rows)
+    return Fit(max(-1.0, 1 - observed / by_chance), influence, aggregates.rows)
 
 
 DECLARATIONS: dict[str, Declaration] = {

@@ -13,7 +13,7 @@ from reportgen.core.arrays import Array, in_parallel, run_starts
 from reportgen.core.bins import COARSEST, snap
 from reportgen.core.searching import sorted_with_order
 
-_WORTH_HALVING = 1 << 21  # rows
+_LEAST_ROWS_TO_HALVE = 1 << 21  # rows
 
 
 def _from_here_on(amount: Array) -> Array:
@@ -128,7 +128,7 @@ def _weighted_side(scores: Array, chosen: Array, mass: Array, squares: Array | N
         own_squares = own_mass if squares is None or squares is mass else squares.take(rows)
         return _sorted_side(scores.take(rows), own_mass, own_squares)
 
-    if np.count_nonzero(chosen) < _WORTH_HALVING:
+    if np.count_nonzero(chosen) < _LEAST_ROWS_TO_HALVE:
         side = part(chosen)
     else:
         is_low = scores <= np.median(scores[::1000])

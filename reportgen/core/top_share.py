@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.core.arrays import Array
-from reportgen.core.fitted import UNDEFINED, Fit, Sample, scores_as_ranked
+from reportgen.core.fitted import UNDEFINED, Aggregates, Fit, scores_as_ranked
 from reportgen.core.ranking import Ranking, Side
 from reportgen.core.row_means import RowData
 from reportgen.core.sweep import Sweep, sweep
@@ -78,43 +78,43 @@ class _Top:
         return gain, taken * (gain - self._gain_at_cut) + self._share * self._gain_at_cut
 
 
-def precision_at_top(sample: Sample, share: float) -> Fit | None:
+def precision_at_top(aggregates: Aggregates, share: float) -> Fit | None:
     """Fit the share of positives among the highest-scoring rows."""
-    if sample.sweep is None:
+    if aggregates.sweep is None:
         return None
-    if not sample.sweep.positives:
+    if not aggregates.sweep.positives:
         return UNDEFINED
-    top = _Top(sample.sweep, share, sample.rows)
+    top = _Top(aggregates.sweep, share, aggregates.rows)
     precision = min(1.0, top.caught / top.mass)
 
     def influence(rows: RowData) -> Array:
         _, on_caught = top.effects(rows)
         return np.asarray((on_caught - share * precision) / top.mass)
 
-    return Fit(precision, influence, share * sample.rows)
+    return Fit(precision, influence, share * aggregates.rows)
 
 
-def _share_caught(sample: Sample, share: float, by_value: Ranking | None) -> Fit | None:
+def _share_caught(aggregates: Aggregates, share: float, by_value: Ranking | None) -> Fit | None:
     """Fit the share of all gain that the highest-scoring rows hold."""
-    if sample.sweep is None:
+    if aggregates.sweep is None:
         return None
-    if not (by_value or sample.sweep.ranking).positives.total:
+    if not (by_value or aggregates.sweep.ranking).positives.total:
         return UNDEFINED
-    top = _Top(sample.sweep, share, sample.rows, by_value)
+    top = _Top(aggregates.sweep, share, aggregates.rows, by_value)
     value = min(1.0, top.caught / top.all_gain)
 
     def influence(rows: RowData) -> Array:
         gain, on_caught = top.effects(rows)
         return np.asarray((on_caught - value * gain) / top.all_gain)
 
-    return Fit(value, influence, sample.positives)
+    return Fit(value, influence, aggregates.positives)
 
 
-def recall_at_top(sample: Sample, share: float) -> Fit | None:
+def recall_at_top(aggregates: Aggregates, share: float) -> Fit | None:
     """Fit the share of the positives that the highest-scoring rows hold."""
-    return _share_caught(sample, share, by_value=None)
+    return _share_caught(aggregates, share, by_value=None)
 
 
-def value_at_top(sample: Sample, share: float) -> Fit | None:
+def value_at_top(aggregates: Aggregates, share: float) -> Fit | None:
     """Fit the share of the positives' value that the highest-scoring rows hold."""
-    return _share_caught(sample, share, sample.worth) if sample.worth else None
+    return _share_caught(aggregates, share, aggregates.ranking_by_value) if aggregates.ranking_by_value else None

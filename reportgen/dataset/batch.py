@@ -85,7 +85,7 @@ class Batch:
             return mix(self.ids)
         return mix(as_array(self.row_numbers).astype(np.uint64))
 
-    def lottery(self) -> Array:
+    def uniform_numbers(self) -> Array:
         """Give each row a number from 0 to 1 that is as good as random, and the same on every pass."""
         return np.asarray(self.hashes() / 2.0**64)
 

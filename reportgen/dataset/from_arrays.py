@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.columns.model_columns import ROW_OPTIONS
 from reportgen.dataset.batch import Dataset
 from reportgen.dataset.build import build_dataset
-from reportgen.dataset.python.arguments import Arguments, named_arrays
+from reportgen.dataset.python.arguments import Arguments
 from reportgen.dataset.python.as_table import SOLE_MODEL, as_detection
 from reportgen.dataset.python.shapes import reshape
 from reportgen.errors import InputError
@@ -20,8 +20,6 @@ from reportgen.read.formats.tensors import without_tensors
 from reportgen.read.formats.values import as_series
 from reportgen.runners import Runner
 from reportgen.words.messages import message
-
-__all__ = ["ARRAY_OPTIONS", "class_names", "from_arrays", "named_arrays"]
 
 # The options that name a column of a file, and take an array in `evaluate`.
 ARRAY_OPTIONS = (*ROW_OPTIONS, "slice", "show", "images", "discover")

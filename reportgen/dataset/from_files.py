@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from reportgen.columns.detect import Company, Detection, detect
+from reportgen.columns.detect import Detection, detect
 from reportgen.columns.labels import given_spelling
+from reportgen.columns.model_columns import OtherInputs
 from reportgen.dataset.batch import Dataset
 from reportgen.dataset.build import build_dataset
 from reportgen.dataset.design.model_files import number_model_files
@@ -67,7 +68,7 @@ def _detect_all(tables: list[tuple[str, Table]], truth_table: Table | None, opti
     files_by_input = Counter(name for name, _ in tables)
     detections = []
     for name, table in tables:
-        other_inputs = Company(has_rivals=len(files_by_input) > 1, has_siblings=files_by_input[name] > 1)
+        other_inputs = OtherInputs(has_rivals=len(files_by_input) > 1, has_siblings=files_by_input[name] > 1)
         detections.append(detect(name, table, truth_table, spelling, options, other_inputs))
     return detections
 

@@ -47,5 +47,5 @@ def test_the_paths_for_many_rows_change_no_number(monkeypatch, design):
         content = reportgen.evaluate(truth, y_score={"a": score, "b": scores_for(truth, 1)}, **design).to_dict()
         reports.append(numbers(content) | dict(enumerate(each["low"] for each in content["comparisons"])))
         monkeypatch.setattr(influence, "BLOCK_ROWS", 500)
-        monkeypatch.setattr(ranking, "_WORTH_HALVING", 100)
+        monkeypatch.setattr(ranking, "_LEAST_ROWS_TO_HALVE", 100)
     assert reports[1] == pytest.approx(reports[0], rel=1e-9)

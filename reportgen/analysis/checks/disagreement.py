@@ -9,7 +9,7 @@ from reportgen.analysis.compare.standings import leaders
 from reportgen.analysis.compare.verdict import is_clear_win
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.findings.finding import Finding, warning_if
 from reportgen.findings.of_models import MetricsDisagree
 from reportgen.results.lookup import deciding_comparison

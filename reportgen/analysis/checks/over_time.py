@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.catalogue import parse_name
 from reportgen.core.arrays import Array
 from reportgen.core.distributions import two_sided_p

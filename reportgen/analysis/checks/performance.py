@@ -6,7 +6,7 @@ from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.compare.baselines import beats_baseline, primary_baseline
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core.counts import TP
 from reportgen.dataset.batch import Model
 from reportgen.findings.finding import Finding

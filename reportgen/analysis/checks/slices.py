@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core.arrays import ratio
 from reportgen.core.corrections import holm
 from reportgen.core.differences import mover, wald

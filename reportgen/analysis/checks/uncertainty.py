@@ -11,7 +11,7 @@ from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.measure.summary import Summary
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core.counts import FN, FP
 from reportgen.findings.finding import Finding, warning_if
 from reportgen.findings.of_uncertainty import (

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.analysis.checks.evidence import MOST_NAMES, Evidence
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.catalogue import Name
 from reportgen.core.counts import FP, TP
 from reportgen.findings.finding import Finding, Level, warning_if

@@ -10,9 +10,9 @@ import numpy as np
 from reportgen.analysis.compare.standings import Standings
 from reportgen.analysis.measure.from_counts import count_values
 from reportgen.analysis.measure.measures import Key
+from reportgen.analysis.measure.planning import Plan
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.measure.summary import Plan
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.analysis.uncertainty.over_groups import GroupMeans
 from reportgen.core.arrays import Array
 from reportgen.core.counts import Cells, without_slopes

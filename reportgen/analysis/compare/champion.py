@@ -6,7 +6,7 @@ from statistics import NormalDist
 from reportgen.analysis.compare.pair_tests.choice import deciding_test
 from reportgen.analysis.compare.pair_tests.contrast import Contrast
 from reportgen.analysis.compare.standings import Standings
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core.differences import Difference
 from reportgen.core.distributions import critical_value
 from reportgen.dataset.batch import Setup

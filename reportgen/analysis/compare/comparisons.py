@@ -7,7 +7,7 @@ from reportgen.analysis.compare.pair_tests.choice import compare_means, compare_
 from reportgen.analysis.compare.pair_tests.contrast import Contrast, Outcome
 from reportgen.analysis.compare.primary import compared_keys
 from reportgen.analysis.compare.standings import Standings
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core.corrections import holm
 from reportgen.results.records import Comparison
 

@@ -7,8 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.uncertainty.covariances import pair_up
-from reportgen.analysis.uncertainty.influence import Paired
+from reportgen.analysis.uncertainty.pairing import Paired, pair_up
 from reportgen.core.arrays import Array, amount
 from reportgen.dataset.batch import Batch, Scope
 from reportgen.results.records import Flip

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from reportgen.analysis.measure.measures import Key
+from reportgen.analysis.measure.planning import Plan
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.measure.summary import Plan
 from reportgen.catalogue import f_name, parse_name
 from reportgen.core.metrics import DECLARATIONS
 from reportgen.errors import InputError

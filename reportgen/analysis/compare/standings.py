@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.analysis.compare.shared_groups import have_same_folds, shared_groups
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.analysis.uncertainty.over_groups import GroupMeans
 from reportgen.core.arrays import Array
 from reportgen.core.ranks import critical_difference, friedman, midranks

@@ -3,7 +3,7 @@
 from reportgen.analysis.compare.baselines import beats_baseline
 from reportgen.analysis.compare.standings import Standings, leaders
 from reportgen.analysis.measure.measures import Key
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.results.lookup import deciding_comparison
 from reportgen.results.records import Challenge, Comparison, Verdict
 
@@ -22,12 +22,14 @@ def decide(
     label = analysis.label(analysis.primary)
     ranked = standings.best_first(analysis.primary)
     if not ranked:
-        return Verdict(metric=metric, label=label, why=analysis.why, leader=None, decided=False)
+        return Verdict(metric=metric, label=label, why=analysis.primary_reason, leader=None, decided=False)
 
     leader = ranked[0]
     if len(standings.models) == 1:
         decided = bool(beats_baseline(analysis, standings.models[leader]))
-        return Verdict(metric=metric, label=label, why=analysis.why, leader=leader, decided=decided, by=standings.by)
+        return Verdict(
+            metric=metric, label=label, why=analysis.primary_reason, leader=leader, decided=decided, by=standings.by
+        )
 
     alpha = 1 - analysis.confidence
     of_primary = [test for test in comparisons if test.metric == metric and test.label == label]
@@ -38,7 +40,7 @@ def decide(
     return Verdict(
         metric=metric,
         label=label,
-        why=analysis.why,
+        why=analysis.primary_reason,
         by=standings.by,
         leader=leader,
         decided=not undecided,

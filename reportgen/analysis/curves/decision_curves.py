@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core.arrays import Array
 from reportgen.core.distributions import critical_value
 from reportgen.core.ranking import Side

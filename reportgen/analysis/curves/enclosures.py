@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from reportgen.analysis.curves.roc_pr import sweeps_of_class
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core.arrays import in_parallel
 from reportgen.core.curves import vertices
 from reportgen.core.enclosure import enclosure

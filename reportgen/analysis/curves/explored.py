@@ -1,7 +1,7 @@
 """Which classes get a threshold slider, operating points and a detailed curve."""
 
-from reportgen.analysis.measure.from_scores import Sweeps
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measure.sweeps import Sweeps
+from reportgen.analysis.measured import Analysis
 from reportgen.catalogue import Name
 from reportgen.errors import InputError
 from reportgen.options.analysis import AnalysisOptions

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.catalogue import Name
 from reportgen.core.arrays import Array
 from reportgen.core.counts import TN, Cells

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core import calibration
 from reportgen.core.arrays import Array, amounts
 from reportgen.core.ranking import Ranking, Side

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core.arrays import amounts
 from reportgen.core.counts import Confusion
 from reportgen.results.records import Matrix

@@ -8,7 +8,7 @@ from operator import methodcaller
 from typing import Literal
 
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core import thresholds
 from reportgen.core.arrays import Array, amount, in_parallel
 from reportgen.core.curves import safe_places

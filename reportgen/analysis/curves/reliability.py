@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core.arrays import amount
 from reportgen.core.calibration import Reliability
 from reportgen.core.distributions import critical_value

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.measure.summary import Totals
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core import curves
 from reportgen.core.arrays import amount, amounts, in_parallel
 from reportgen.core.distributions import critical_value

@@ -8,7 +8,7 @@ from reportgen.analysis.curves.histograms import score_range
 from reportgen.analysis.curves.operating_points import operating_points, per_run
 from reportgen.analysis.curves.roc_pr import sweeps_of_class
 from reportgen.analysis.curves.stops import choose_stops
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core.arrays import Array, amount, amounts
 from reportgen.core.bins import snap
 from reportgen.core.ranking import Ranking

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.analysis.measure.measures import Key
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core.arrays import Array
 from reportgen.core.intervals import Interval
 from reportgen.results.records import Gap

@@ -7,7 +7,7 @@ from reportgen.analysis.failures.row_pass import RowPass
 from reportgen.analysis.failures.spots.discover import discover
 from reportgen.analysis.failures.suspects import fit_noise
 from reportgen.analysis.failures.wrong_rows import WrongRowSink
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.dataset.batch import Dataset
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_models import WeakSpotFound

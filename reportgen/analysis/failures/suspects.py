@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.analysis.measure.summary import block_slices
+from reportgen.analysis.measure.rows import block_slices
 from reportgen.core.arrays import Array, add_by_key
-from reportgen.core.label_noise import WORTH_CHECKING, LabelNoise, fit_label_noise
+from reportgen.core.label_noise import SUSPECT_ABOVE, LabelNoise, fit_label_noise
 from reportgen.dataset.batch import Batch, Dataset, Model, Piece, Scope, Setup
 from reportgen.runners import Runner
 
@@ -59,7 +59,7 @@ def _sample_piece(setup: Setup, shares: Mapping[Scope, float], piece: Piece) -> 
     samples = {}
     for run, batch in piece().items():
         if run in shares:
-            sampled = batch.take(np.flatnonzero(batch.lottery() < shares[run]))
+            sampled = batch.take(np.flatnonzero(batch.uniform_numbers() < shares[run]))
             samples[run] = [_as_choices(setup, setup.model(run.model), sampled)]
     return samples
 
@@ -99,7 +99,7 @@ def suspects(setup: Setup, model: Model, batch: Batch, noise: LabelNoise | None)
 def _are_suspect(setup: Setup, model: Model, wrong: Batch, noise: LabelNoise) -> Array:
     """Mark those of some wrong rows that have a label which is likely wrong, and which the model disagrees with."""
     probabilities, labels = _as_choices(setup, model, wrong)
-    is_likely_wrong = (noise.chance_wrong(probabilities, labels) > WORTH_CHECKING) & (labels != _NOT_SCORED)
+    is_likely_wrong = (noise.chance_wrong(probabilities, labels) > SUSPECT_ABOVE) & (labels != _NOT_SCORED)
     if setup.task.has_label_sets:
         disagrees = (wrong.truth != wrong.pred)[list(model.scored)]
         by_label = is_likely_wrong.reshape(disagrees.shape) & disagrees

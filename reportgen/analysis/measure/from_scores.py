@@ -14,8 +14,6 @@ from reportgen.core import intervals, rank_influence
 from reportgen.core.arrays import in_parallel, ratio
 from reportgen.core.declarations import ScoreMetric
 
-__all__ = ["Sweeps", "score_measures"]
-
 
 def score_measures(plan: Plan, summary: Summary, sweeps: Sweeps, selection: Selection) -> dict[Key, Measure]:
     """Compute the score metrics of the selected classes, and their averages over all classes.

@@ -15,7 +15,7 @@ from reportgen.analysis.measure.sweeps import Sweeps, make_sweeps
 from reportgen.catalogue import parse_name
 from reportgen.core.arrays import in_parallel
 from reportgen.core.declarations import CalibrationMetric, FittedMetric
-from reportgen.core.fitted import Fit, Sample
+from reportgen.core.fitted import Aggregates, Fit
 from reportgen.core.intervals import Basis
 from reportgen.core.metrics import call
 from reportgen.dataset.batch import Scope
@@ -129,18 +129,18 @@ def _fits(plan: Plan, scope: Scope, summary: Summary, sweeps: Sweeps) -> dict[st
         return {}
     positive = plan.setup.positive or 0
     rows_by_class = summary.support.effective
-    sample = Sample(
+    aggregates = Aggregates(
         confusion=summary.confusion,
         sweep=sweeps.by_class.get(positive) if plan.setup.task.has_positive_class else None,
         probabilities=plan.setup.model(scope.model).probabilities,
-        worth=summary.ranking_by_value,
+        ranking_by_value=summary.ranking_by_value,
         positives=float(rows_by_class[positive]),
         negatives=float(rows_by_class.sum() - rows_by_class[positive]),
         rows=float(summary.total.effective),
     )
     fits = {}
     for name, declaration in declared:
-        if fit := call(declaration.fit, name, sample):
+        if fit := call(declaration.fit, name, aggregates):
             fits[str(name)] = fit
     return fits
 

@@ -87,7 +87,7 @@ class Measure:
         """Return the factor by which a test must enlarge the variance."""
         return self.jackknife.inflation if self.jackknife else 1.0
 
-    def centred(self, variance: float, dependence: Dependence, shift: float = 0.0) -> Interval:
+    def uncorrected_interval(self, variance: float, dependence: Dependence, shift: float = 0.0) -> Interval:
         """Make the method's own interval round the value, or round the value plus `shift`."""
         assert self.method is not None
         centre = self.basis.value
@@ -103,10 +103,10 @@ class Measure:
 
     def interval(self, variance: float, dependence: Dependence) -> Interval:
         """Make the interval to report: the method's own, widened to hold the one that the jackknife corrects."""
-        plain = self.centred(variance, dependence)
+        plain = self.uncorrected_interval(variance, dependence)
         if self.jackknife is None:
             return plain
-        corrected = self.centred(variance * self.inflation, dependence, shift=-self.jackknife.bias)
+        corrected = self.uncorrected_interval(variance * self.inflation, dependence, shift=-self.jackknife.bias)
         return hull(plain, corrected)
 
 

@@ -6,15 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reportgen.analysis.measure.planning import Plan
-from reportgen.analysis.measure.rows import block_slices
 from reportgen.core import ranking, row_means
 from reportgen.core.arrays import add_by_key
 from reportgen.core.calibration import Reliability
 from reportgen.core.counts import FP, ClassCounts, Confusion
 from reportgen.dataset.batch import Scope
 from reportgen.identity import RowIdentity
-
-__all__ = ["FIRST_ROWS", "PieceSize", "Plan", "Summary", "Totals", "block_slices", "merge", "merge_pieces"]
 
 FIRST_ROWS = 256  # whose truths a summary keeps
 

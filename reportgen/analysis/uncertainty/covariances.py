@@ -6,11 +6,9 @@ from typing import NamedTuple
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.uncertainty.influence_sums import InfluenceSums
-from reportgen.analysis.uncertainty.pairing import Paired, pair_up
+from reportgen.analysis.uncertainty.pairing import Paired
 from reportgen.core.arrays import Array
 from reportgen.dataset.batch import Scope
-
-__all__ = ["Covariances", "ScopeSums", "pair_up"]
 
 
 class ScopeSums(NamedTuple):

@@ -17,14 +17,12 @@ from reportgen.analysis.measure.rows import BLOCK_ROWS, block_slices, group_rows
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.uncertainty.influence_sums import InfluenceSums
 from reportgen.analysis.uncertainty.pairing import Paired
-from reportgen.analysis.uncertainty.row_influence import Influence, has_heavy_tails
+from reportgen.analysis.uncertainty.row_influence import Influence
 from reportgen.core.arrays import Array, in_parallel, run_starts, tally, total
 from reportgen.core.searching import SortedIndex
 from reportgen.dataset.batch import Batch, Scope
 from reportgen.errors import InputError
 from reportgen.words.messages import message
-
-__all__ = ["Paired", "has_heavy_tails", "plan_influences", "sum_influences"]
 
 _MOST_CLUSTER_SUMS = 200_000_000  # 1.6 GB
 # With more classes, their own values over seeds get an upper bound, which needs no second pass.

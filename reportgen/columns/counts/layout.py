@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.read.cells.labels import as_text
 from reportgen.read.limits import MOST_CLASSES
 from reportgen.read.matrices.as_tables import CORNERS
@@ -36,7 +36,7 @@ class _AxisNames(NamedTuple):
     role: str | None  # "truth" or "pred", if the names said which
 
 
-def find_layout(sample: Sample) -> MatrixLayout | None:
+def find_layout(sample: ColumnSample) -> MatrixLayout | None:
     """Find the confusion matrix that a table holds, if it holds one."""
     table = sample.table
     most_rows = min(MOST_CLASSES, 2 * len(table.columns) + _SPARE_ROWS) + _MARGIN_ROWS
@@ -45,7 +45,7 @@ def find_layout(sample: Sample) -> MatrixLayout | None:
     return _named_matrix(sample) or _bare_matrix(sample)
 
 
-def _named_matrix(sample: Sample) -> MatrixLayout | None:
+def _named_matrix(sample: ColumnSample) -> MatrixLayout | None:
     """Recognise a table whose first column names the same classes as its header."""
     table = sample.table
     first, *columns = table.columns
@@ -88,7 +88,7 @@ def _axis_names(names: Sequence[str]) -> _AxisNames:
     return _AxisNames(names=[without_axis(name)[0] for name in names], role=roles.pop())
 
 
-def _matching_column_names(sample: Sample, row_names: list[str], column_names: list[str]) -> list[str] | None:
+def _matching_column_names(sample: ColumnSample, row_names: list[str], column_names: list[str]) -> list[str] | None:
     """Return the columns' names as the rows spell them; or None if the axes share too few classes."""
     row_classes = {sample.as_class(name) for name in row_names if not _is_margin(name)}
     column_classes = {sample.as_class(name) for name in column_names if not _is_margin(name)}
@@ -100,7 +100,7 @@ def _matching_column_names(sample: Sample, row_names: list[str], column_names: l
     return column_names
 
 
-def _has_numbered_rows(sample: Sample, row_cells: list[str]) -> bool:
+def _has_numbered_rows(sample: ColumnSample, row_cells: list[str]) -> bool:
     """Tell whether a table is a square with an index of 0, 1, 2..., under a header that could be classes."""
     first, *columns = sample.table.columns
     if row_cells != _numbers_up_to(len(columns)) or not sample.is_index(first):
@@ -108,7 +108,7 @@ def _has_numbered_rows(sample: Sample, row_cells: list[str]) -> bool:
     return len(columns) > 1 and not any(map(sample.role, columns))
 
 
-def _bare_matrix(sample: Sample) -> MatrixLayout | None:
+def _bare_matrix(sample: ColumnSample) -> MatrixLayout | None:
     """Recognise a square of numbers without names on its rows."""
     table = sample.table
     columns = list(table.columns)

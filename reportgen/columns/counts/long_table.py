@@ -12,7 +12,7 @@ from reportgen.columns.counts.cells import Counts
 from reportgen.columns.counts.matrix import read_matrix
 from reportgen.columns.counts.outcome_rows import has_outcome_rows, read_outcome_rows
 from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.findings.finding import warning_if
 from reportgen.findings.of_columns import SeveralMatrices
 from reportgen.options.inputs import InputOptions
@@ -41,7 +41,7 @@ class CountTable(NamedTuple):
     roles: dict[str, list[str]]  # of the file's own columns
 
 
-def read_count_table(name: str, sample: Sample, options: InputOptions) -> CountTable | None:
+def read_count_table(name: str, sample: ColumnSample, options: InputOptions) -> CountTable | None:
     """Read confusion matrices, or rows of TP, FP, FN and TN. Return None for any other table."""
     if options.columns.name_labels_or_scores:
         return None
@@ -78,18 +78,18 @@ def _as_long_table(table: Table, counts: Counts, shape: str) -> Table:
     return described.with_rows(rows)
 
 
-def _read_one(sample: Sample, options: InputOptions) -> Counts | None:
+def _read_one(sample: ColumnSample, options: InputOptions) -> Counts | None:
     if has_outcome_rows(sample):
         return read_outcome_rows(sample, options)
     return read_matrix(sample, options.reading.truth_in)
 
 
-def _read_several(sample: Sample, options: InputOptions) -> Counts:
+def _read_several(sample: ColumnSample, options: InputOptions) -> Counts:
     """Read and join the several matrices of one file."""
     table = sample.table
     matrices: dict[str, Counts] = {}
     for title, matrix_table in table.matrices:
-        matrix_sample = Sample(matrix_table, sample.spelling)
+        matrix_sample = ColumnSample(matrix_table, sample.spelling)
         if counts := _read_one(matrix_sample, options):
             matrices[title] = counts
             sample.notes += matrix_sample.notes

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.columns.counts.cells import read_counts
 from reportgen.columns.counts.layout import MatrixLayout
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.core.arrays import Array
 from reportgen.findings.finding import warning_if
 from reportgen.findings.of_columns import BlankCounts, MatrixTotals
@@ -65,7 +65,7 @@ class _Numbers:
         return any(frame.get_column(column).has_nulls() for column in self.columns[: len(columns.classes)])
 
 
-def without_margins(sample: Sample, layout: MatrixLayout) -> InnerCells:
+def without_margins(sample: ColumnSample, layout: MatrixLayout) -> InnerCells:
     """Check the totals of a matrix, and return the rest of it."""
     rows = _axis(layout.row_names, layout.column_names)
     columns = _axis(layout.column_names, layout.row_names)

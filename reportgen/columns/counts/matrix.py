@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.columns.counts.cells import Counts
 from reportgen.columns.counts.layout import MatrixLayout, find_layout
 from reportgen.columns.counts.margins import InnerCells, without_margins
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.core.arrays import Array
 from reportgen.findings.finding import warning_if
 from reportgen.findings.of_columns import MatrixAxis, PossiblePercentages
@@ -23,7 +23,7 @@ _CORNER_SEPARATOR = re.compile(r"[\\/|]| vs\.? |_(?=prediction$|label$)(?<!ed_)(
 _TRUTH_ROLES = ("truth", "weak_truth")
 
 
-def read_matrix(sample: Sample, truth_in: _Axis | None) -> Counts | None:
+def read_matrix(sample: ColumnSample, truth_in: _Axis | None) -> Counts | None:
     """Read the table as a confusion matrix. Return None if it is none."""
     table = sample.table
     layout = find_layout(sample)
@@ -41,7 +41,7 @@ def read_matrix(sample: Sample, truth_in: _Axis | None) -> Counts | None:
     return _nonzero_cells(table, layout, cells, truth_axis)
 
 
-def _assume_truth_axis(sample: Sample, layout: MatrixLayout, counts: Array) -> _Axis:
+def _assume_truth_axis(sample: ColumnSample, layout: MatrixLayout, counts: Array) -> _Axis:
     """Take the axis that the file says has the truth, or else the rows, and note it."""
     stated = _stated_truth_axis(sample.table, layout.corner)
     axis = stated or "rows"

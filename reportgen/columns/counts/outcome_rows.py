@@ -9,7 +9,7 @@ from reportgen.columns.counts.cells import Counts, read_counts
 from reportgen.columns.groups.design import find_design
 from reportgen.columns.groups.row_groups import RowGroups
 from reportgen.columns.model_columns import Field
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.findings.of_columns import SummaryRows
 from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import as_text
@@ -22,12 +22,12 @@ _GROUP_ROLES = ("model", "fold", "repeat", "dataset", "seed", "split")
 _NEGATIVE_OF = {"1": "0", "0": "1", "negative": "positive"}
 
 
-def has_outcome_rows(sample: Sample) -> bool:
+def has_outcome_rows(sample: ColumnSample) -> bool:
     """Tell whether a table has columns for TP, FP, FN and TN, and none for the truth."""
     return not sample.named("truth") and all(map(sample.named, OUTCOMES))
 
 
-def read_outcome_rows(sample: Sample, options: InputOptions) -> Counts:
+def read_outcome_rows(sample: ColumnSample, options: InputOptions) -> Counts:
     """Read each row as the four cells of a confusion matrix."""
     table = sample.table
     columns = [sample.named(outcome)[0] for outcome in OUTCOMES]
@@ -58,7 +58,7 @@ def read_outcome_rows(sample: Sample, options: InputOptions) -> Counts:
     )
 
 
-def _without_summaries(sample: Sample, chunk: Chunk) -> Chunk:
+def _without_summaries(sample: ColumnSample, chunk: Chunk) -> Chunk:
     """Leave out rows called Total or Mean, which would count the others twice."""
     is_summary = np.zeros(chunk.frame.height, dtype=bool)
     for column in sample.free():
@@ -70,7 +70,7 @@ def _without_summaries(sample: Sample, chunk: Chunk) -> Chunk:
     return chunk.take(np.flatnonzero(~is_summary))
 
 
-def _find_groups(sample: Sample, options: InputOptions) -> dict[str, Field]:
+def _find_groups(sample: ColumnSample, options: InputOptions) -> dict[str, Field]:
     """Claim the columns that say which model, fold or data set each row's matrix is of."""
     groups = RowGroups(sample, options.columns, _GROUP_ROLES)
     groups.take_first("model", sample.named("model"))
@@ -81,7 +81,7 @@ def _find_groups(sample: Sample, options: InputOptions) -> dict[str, Field]:
     return groups.fields
 
 
-def _check_rows_are_told_apart(sample: Sample, chunk: Chunk, groups: dict[str, Field]) -> None:
+def _check_rows_are_told_apart(sample: ColumnSample, chunk: Chunk, groups: dict[str, Field]) -> None:
     """Refuse rows that the groups do not tell apart, if a column without a role may."""
     keys = [as_text(chunk.frame.get_column(field.column)) for field in groups.values()]
     distinct_rows = pl.DataFrame(keys).n_unique() if keys else 1

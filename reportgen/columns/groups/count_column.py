@@ -3,7 +3,7 @@
 import polars as pl
 
 from reportgen.columns.groups.row_groups import RowGroups
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.read.cells.labels import as_text
 from reportgen.read.table import Request
 from reportgen.words.messages import message, quoted
@@ -34,7 +34,7 @@ def find_count_column(groups: RowGroups, unexplained: list[str], has_scores: boo
     groups.take_first("count", candidates)
 
 
-def _rows_never_repeat(sample: Sample, columns: list[str]) -> bool:
+def _rows_never_repeat(sample: ColumnSample, columns: list[str]) -> bool:
     """Tell whether these columns tell all rows apart. The whole table is read only if the sample does not say no."""
     table = sample.table
     if not _are_distinct(table.sample.frame, columns):

@@ -6,7 +6,7 @@ import polars as pl
 
 from reportgen.columns.groups.row_groups import DESIGN_ROLES, RowGroups
 from reportgen.columns.model_columns import Field
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.options.reading import ReadingOptions
 from reportgen.read.cells.labels import as_ids
 from reportgen.read.vocabulary import split_of
@@ -29,16 +29,16 @@ def find_design(groups: RowGroups, candidates: list[str], reading: ReadingOption
     _find_seed(groups, candidates)
 
 
-def _named(sample: Sample, candidates: list[str], *roles: str) -> list[str]:
+def _named(sample: ColumnSample, candidates: list[str], *roles: str) -> list[str]:
     """List the candidates that are still free and whose names suggest these roles, in the order of the roles."""
     return [column for role in roles for column in sample.named(role) if column in candidates]
 
 
-def _varies(sample: Sample, column: str) -> bool:
+def _varies(sample: ColumnSample, column: str) -> bool:
     return len(sample.labels(column)) > 1
 
 
-def _count_distinct(sample: Sample, columns: Iterable[str]) -> int:
+def _count_distinct(sample: ColumnSample, columns: Iterable[str]) -> int:
     """Count the combinations of values that the sampled rows have in these columns."""
     series = [as_ids(sample.series(column)) for column in dict.fromkeys(columns)]
     return pl.DataFrame(series).n_unique() if series else 1
@@ -51,7 +51,7 @@ def _find_split(groups: RowGroups, candidates: list[str], is_asked_for: bool) ->
     groups.take_first("split", (column for column in named if _is_split(sample, column, is_asked_for)))
 
 
-def _is_split(sample: Sample, column: str, is_asked_for: bool) -> bool:
+def _is_split(sample: ColumnSample, column: str, is_asked_for: bool) -> bool:
     """Tell whether a column holds words such as train. With --report-on, one that is called `split` needs none."""
     if is_asked_for and sample.role(column) == "split":
         return True

@@ -10,7 +10,7 @@ from reportgen.columns.groups.stacking import find_stacking
 from reportgen.columns.model_columns import Field
 from reportgen.columns.outputs import Outputs
 from reportgen.columns.resemblance import MODEL_KAPPA, kappa_above_chance
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.findings.of_columns import WeightIgnored
 from reportgen.options.reading import ReadingOptions
 from reportgen.read.cells.labels import as_ids
@@ -26,7 +26,7 @@ _RESAMPLE_PREFIXES = {"fold": ("fold", "bootstrap", "resample", "slice"), "repea
 class _Candidates:
     """The free columns of a table, less those that were asked for as slices."""
 
-    sample: Sample
+    sample: ColumnSample
     truth: Field
     slices: Collection[str]
 
@@ -100,7 +100,7 @@ def _find_folds(groups: RowGroups, candidates: _Candidates) -> None:
         groups.take_first("repeat", candidates.groupings("repeat"))
 
 
-def _tidymodels_resamples(sample: Sample) -> dict[str, str]:
+def _tidymodels_resamples(sample: ColumnSample) -> dict[str, str]:
     """Find tidymodels' folds in `id`, or its repeats in `id` and folds in `id2`. Return the columns by role."""
     columns = {}
     for column in sample.free():

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from reportgen.columns.model_columns import ROW_OPTIONS, Field
-from reportgen.columns.sample import Sample, locate
+from reportgen.columns.sample import ColumnSample, locate
 from reportgen.options.columns import ColumnOptions
 
 # An example can come once for each combination of these.
@@ -13,7 +13,7 @@ DESIGN_ROLES = ("model", "seed", "split", "dataset", "fold", "repeat")
 class RowGroups:
     """The column of each of ROW_OPTIONS that has one so far."""
 
-    def __init__(self, sample: Sample, options: ColumnOptions, roles: Iterable[str] = ROW_OPTIONS) -> None:
+    def __init__(self, sample: ColumnSample, options: ColumnOptions, roles: Iterable[str] = ROW_OPTIONS) -> None:
         """Start by claiming the columns that the options name for these roles."""
         self.sample = sample
         self.options = options

@@ -12,7 +12,7 @@ import polars as pl
 
 from reportgen.columns.groups.row_groups import DESIGN_ROLES, RowGroups
 from reportgen.columns.model_columns import NO_PATTERN, Field
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.findings.of_columns import StackedRows
 from reportgen.identity import FIRST_TRUTHS, is_irregular
 from reportgen.read.cells.labels import as_ids
@@ -42,7 +42,7 @@ class _Stacking(NamedTuple):
 class _Search:
     """What the rules choose from."""
 
-    sample: Sample
+    sample: ColumnSample
     truth: str
     ids: str | None  # the id column, if one is known
     design: list[str]  # the columns that are known to repeat the examples
@@ -128,7 +128,7 @@ def _start_search(groups: RowGroups, truth: str, slices: Collection[str]) -> _Se
     )
 
 
-def _candidates(sample: Sample, value_counts: dict[str, int], ids: str | None) -> list[str]:
+def _candidates(sample: ColumnSample, value_counts: dict[str, int], ids: str | None) -> list[str]:
     """List the columns that have a few values and no gap, those of text first."""
     most_values = min(MOST_MODELS, sample.rows // _FEWEST_EXAMPLES)
     columns = [column for column, count in value_counts.items() if 1 < count <= most_values]
@@ -139,7 +139,7 @@ def _candidates(sample: Sample, value_counts: dict[str, int], ids: str | None) -
     return texts_first[:_MOST_CANDIDATES]
 
 
-def _can_try_every_column(sample: Sample, ids: str | None) -> bool:
+def _can_try_every_column(sample: ColumnSample, ids: str | None) -> bool:
     """Tell whether the table is cheap to read, or has ids that are seen to repeat."""
     if sample.table.sample_is_whole:
         return True
@@ -148,7 +148,7 @@ def _can_try_every_column(sample: Sample, ids: str | None) -> bool:
     return sample.table.rows <= _ROWS_READ or not sample.is_unique(ids)
 
 
-def _is_laid_out(sample: Sample, column: str) -> bool:
+def _is_laid_out(sample: ColumnSample, column: str) -> bool:
     """Tell whether a column's values come in long runs, or in turn, as a feature's do not."""
     cells = sample.series(column)
     value_count = cells.n_unique()
@@ -191,7 +191,7 @@ def _repeats_truths(frame: pl.DataFrame, column: str, truth: str) -> bool:
     return is_irregular(first.head(FIRST_TRUTHS).hash())
 
 
-def _read(sample: Sample, columns: Sequence[str], ids: str | None) -> pl.DataFrame:
+def _read(sample: ColumnSample, columns: Sequence[str], ids: str | None) -> pl.DataFrame:
     """Read some columns. Of a large table with ids, keep all the rows of some examples."""
     table = sample.table
     distinct_columns = tuple(dict.fromkeys(columns))
@@ -235,7 +235,7 @@ def _claim(groups: RowGroups, stacking: _Stacking) -> None:
         groups.fields["id"] = Field.of_labels(stacking.ids, "values")
 
 
-def _is_named_like_seed(sample: Sample, column: str) -> bool:
+def _is_named_like_seed(sample: ColumnSample, column: str) -> bool:
     words = {word.casefold() for word in words_of(column)}
     return sample.is_numeric(column) and bool(words & SEED_WORDS)
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reportgen.columns.detect import Detection
-from reportgen.columns.sample import Sample
+from reportgen.columns.sample import ColumnSample
 from reportgen.errors import InputError
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_study import FoldFiles
@@ -65,7 +65,7 @@ def _seed_in_name(file: Detection) -> str | None:
 def _place_in_study(file: Detection) -> _Place:
     """Give the data set, the seed and the split of a table, where its sample has just one."""
     model = file.models[0]
-    sample = Sample(model.table, model.spelling)
+    sample = ColumnSample(model.table, model.spelling)
     place = []
     for role in ("dataset", "seed", "split"):
         if column := model.column(role):

@@ -6,12 +6,13 @@ from typing import Any
 
 import polars as pl
 
-from reportgen.columns.detect import Detection, account_for, check_roles
+from reportgen.columns.detect import Detection
 from reportgen.columns.features import find_features
 from reportgen.columns.label_sets import is_one_hot, split_into_sets
 from reportgen.columns.labels import flags_field, given_spelling, label_field, spelling_for
 from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns
-from reportgen.columns.sample import Sample
+from reportgen.columns.roles import account_for, check_roles
+from reportgen.columns.sample import ColumnSample
 from reportgen.columns.scales import with_scales
 from reportgen.columns.scores import class_scores_field, score_field
 from reportgen.columns.truth import check_is_not_regression
@@ -66,7 +67,7 @@ def as_detection(name: str, reshaped: Reshaped, options: InputOptions, has_rival
     table = _table(name, columns, options.reading.classes)
     label_columns = [column for column in (columns.truth, columns.pred) if isinstance(column, str)]
     spelling = spelling_for(table, label_columns, given_spelling(options))
-    sample = Sample(table, spelling)
+    sample = ColumnSample(table, spelling)
 
     label_fields = _label_fields(sample, columns, reshaped.arguments["y_true"], options)
     model = ModelColumns(
@@ -108,7 +109,7 @@ def _table(model: str, columns: _ArgumentColumns, classes: tuple[str, ...]) -> T
     return replace(table, classes=classes or None)
 
 
-def _label_fields(sample: Sample, columns: _ArgumentColumns, y_true: Any, options: InputOptions) -> list[Field]:
+def _label_fields(sample: ColumnSample, columns: _ArgumentColumns, y_true: Any, options: InputOptions) -> list[Field]:
     """Describe the truth, and then the predictions if there are any. Python's sets make the task multilabel."""
     fields = [_label_field(sample, added) for added in (columns.truth, columns.pred) if added]
     check_is_not_regression(sample, fields[0])
@@ -117,13 +118,13 @@ def _label_fields(sample: Sample, columns: _ArgumentColumns, y_true: Any, option
     return split_into_sets(sample, fields, options)
 
 
-def _label_field(sample: Sample, columns: _ClassColumns) -> Field:
+def _label_field(sample: ColumnSample, columns: _ClassColumns) -> Field:
     if isinstance(columns, Mapping):
         return flags_field(sample, columns, "", "given")
     return label_field(sample, columns, "given")
 
 
-def _score_field(sample: Sample, columns: _ClassColumns | None) -> Field | None:
+def _score_field(sample: ColumnSample, columns: _ClassColumns | None) -> Field | None:
     """Describe the scores, if there are any."""
     if not columns:
         return None

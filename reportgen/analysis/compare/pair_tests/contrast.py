@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
 from reportgen.core.differences import Difference, mover
 from reportgen.core.intervals import Interval, is_zero
 from reportgen.results.records import SetDifference, Test
@@ -50,4 +50,4 @@ def _uncorrected_interval(metrics: ScopeMetrics, key: Key) -> Interval:
     interval = metrics.intervals[key]
     if measure.jackknife is None:
         return interval
-    return measure.centred(interval.variance * measure.inflation, metrics.dependence)
+    return measure.uncorrected_interval(interval.variance * measure.inflation, metrics.dependence)

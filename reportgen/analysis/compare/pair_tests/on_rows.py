@@ -5,7 +5,7 @@ import math
 from reportgen.analysis.compare.pair_tests.contrast import Contrast, Outcome, by_mover, move_in_step
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.uncertainty.influence import has_heavy_tails
+from reportgen.analysis.uncertainty.row_influence import has_heavy_tails
 from reportgen.catalogue import parse_name
 from reportgen.core.differences import mcnemar, tango, wald
 from reportgen.core.intervals import SPARSE_CLASS, is_zero

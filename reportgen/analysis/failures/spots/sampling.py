@@ -62,7 +62,7 @@ class Sampler:
     def sample(self, setup: Setup, batch: Batch) -> SearchSample:
         """Sample one batch."""
         chances = self.shares.take(batch.is_wrong)
-        is_sampled = (batch.lottery() < chances) & independent_rows(setup, batch)
+        is_sampled = (batch.uniform_numbers() < chances) & independent_rows(setup, batch)
         rows = np.flatnonzero(is_sampled)
         part = batch.take(rows)
         assert batch.features is not None and part.pred is not None
