@@ -26,7 +26,8 @@ from reportgen.analysis.estimates import all_estimates, group_sizes
 from reportgen.analysis.failures.gaps import gaps
 from reportgen.analysis.failures.run import find_failures
 from reportgen.analysis.failures.wrong_rows import WrongRowSink
-from reportgen.analysis.passes import Analysis, run_passes
+from reportgen.analysis.measured import Analysis
+from reportgen.analysis.passes import run_passes
 from reportgen.core.arrays import amount, at_once
 from reportgen.dataset.batch import Dataset
 from reportgen.findings.finding import Finding
@@ -76,6 +77,7 @@ def analyse(
         comparisons=comparisons,
         enclosures=compared_curves,
         verdict=verdict,
+        options=options,
     )
     from_checks = run_checks(evidence)
     failures = find_failures(dataset, analysis, options, runner, leader=verdict.leader, sink=sink)

@@ -1,4 +1,4 @@
-"""The public surface. It may grow, by a deliberate edit of surface.json; nothing in it may go."""
+"""The public surface. It may grow, and nothing in it may go. Run this file to pin what has been added."""
 
 import inspect
 import json
@@ -10,6 +10,8 @@ import reportgen
 from reportgen.catalogue import METRICS
 from reportgen.cli.commands import app
 from reportgen.options.all_options import OPTIONS
+
+PINNED = Path(__file__).with_name("surface.json")
 
 
 def flags(command):
@@ -35,4 +37,8 @@ def surface():
 
 
 def test_the_surface_is_as_pinned():
-    assert surface() == json.loads(Path(__file__).with_name("surface.json").read_bytes())
+    assert surface() == json.loads(PINNED.read_bytes())
+
+
+if __name__ == "__main__":
+    PINNED.write_text(json.dumps(surface(), indent=1) + "\n", encoding="utf-8")

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from reportgen.analysis.compare.standings import Standings
-from reportgen.analysis.passes import Analysis
+from reportgen.analysis.measured import Analysis
+from reportgen.options.analysis import AnalysisOptions
 from reportgen.results.records import Comparison, Enclosure, Verdict
 
 MOST_NAMES = 10  # of classes or groups in one finding
@@ -18,11 +19,12 @@ class Evidence:
     comparisons: list[Comparison]
     enclosures: list[Enclosure]
     verdict: Verdict
+    options: AnalysisOptions
 
     @property
     def alpha(self) -> float:
         """Return the level under which a p-value is significant."""
-        return 1 - self.analysis.confidence
+        return 1 - self.options.confidence
 
     def first_class_names(self, labels: list[int]) -> list[str]:
         """Name as many of these classes as a finding holds."""
