@@ -11,6 +11,9 @@ GroupKind = Literal["fold", "dataset", "slice", "seed", "split", "time"]
 # With fewer data sets, no outcome of the signed-rank test has p under 0.05.
 LEAST_DATASETS_TO_RANK = 6
 
+# Stands for a column that no table has: the folds within data sets, coded as data set x number of folds + fold.
+FOLDS_OF_SETS = "\x1f"
+
 
 class GroupedColumn:
     """What follows from the kind of a column's groups, whether they are being counted or have been saved."""
@@ -115,6 +118,11 @@ class Study(Layout[Grouping]):
     def is_simple_sample(self) -> bool:
         """Tell whether every row is one independent example of the same weight, as exact tests need."""
         return not self.weighted and not self.clustered and self.copies == 1
+
+    def copies_in(self, column: str | None) -> int:
+        """Count the times that an example appears in a group of this column. A fold has each example once."""
+        is_fold = self.folds is not None and column in (self.folds.column, FOLDS_OF_SETS)
+        return 1 if is_fold else self.copies
 
     @property
     def reports_on_training_rows(self) -> bool:

@@ -68,7 +68,7 @@ class Analysis:
         means = {}
         for model, pooled in self.models.items():
             if groups := self.groups(model, grouping):
-                means[model] = over_groups(self.setup.study, pooled, grouping, groups)
+                means[model] = over_groups(self.setup.study, pooled, grouping, groups, self.covariances)
         return means
 
     def label(self, key: Key) -> str | None:

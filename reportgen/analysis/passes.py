@@ -56,7 +56,7 @@ def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, r
     sums = second_pass.run(runner, pieces)
 
     # The intervals follow from the influences: first those of single runs, and then those of their means.
-    covariances = Covariances(sums.influence_sums, setup.study.copies)
+    covariances = Covariances(sums.influence_sums, setup.study)
     measured = add_intervals(plan, measured, covariances)
     scopes = average_runs(plan, primary, measured, covariances)
 

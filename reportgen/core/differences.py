@@ -10,6 +10,9 @@ from reportgen.core.arrays import Array
 from reportgen.core.distributions import binomial_half_tail, critical_value, first_true, two_sided_p
 from reportgen.core.intervals import Interval
 
+_ROWS_FACTOR = 1.5
+_TRAINING_FACTOR = 3
+
 
 class Difference(NamedTuple):
     """A difference, its interval, and the two-sided p-value."""
@@ -131,3 +134,16 @@ def variance_of_mean(values: Array, folds: float | None) -> Variance:
     overlap = 1 / (folds - 1) if folds and folds > 1 else 0.0
     between_groups = float(np.var(values, axis=1, ddof=1).mean())
     return Variance(between_groups * (1 / values.size + overlap), df=values.shape[1] - 1)
+
+
+def variance_over_folds(values: Array, folds: float, of_rows: Variance) -> Variance:
+    """Return the variance of a mean over folds, from both the rows and the scatter of the folds' `values`.
+
+    `of_rows` is W, the variance that sampling the test rows gives to one k-fold cross-validation. The folds show
+    E = 3·max(0, s²/k - W) beyond it, which is the training's. The sum is V = 1.5·W + E. Both constants allow for the
+    folds' shared training rows, and were found by simulation: `benchmarks/folds.py` checks them.
+    """
+    scatter = float(np.var(values, ddof=1)) / folds
+    of_training = _TRAINING_FACTOR * max(0.0, scatter - of_rows.value)
+    parts = [Variance(_ROWS_FACTOR * of_rows.value, of_rows.df), Variance(of_training, df=values.size - 1)]
+    return satterthwaite(sum(part.value for part in parts), parts)

@@ -17,9 +17,6 @@ from reportgen.results.records import Source
 from reportgen.study import Study
 from reportgen.tasks import Task
 
-# A key of `Batch.groups` that no column has: the folds within data sets, coded as data set x number of folds + fold.
-FOLDS_OF_SETS = "\x1f"
-
 
 class Scope(NamedTuple):
     """One model's rows: all of them, or one group's. With `seed`, those of one training run."""

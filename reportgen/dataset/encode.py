@@ -7,13 +7,13 @@ import numpy as np
 
 from reportgen.columns.model_columns import Run
 from reportgen.core.arrays import Array
-from reportgen.dataset.batch import FOLDS_OF_SETS, Batch, Scope, Setup
+from reportgen.dataset.batch import Batch, Scope, Setup
 from reportgen.dataset.design.groupings import display_name
 from reportgen.dataset.design.settle import StudyDesign
 from reportgen.dataset.reading.rows import Rows
 from reportgen.dataset.scoring.records import Scoring
 from reportgen.read.cells.labels import ByClass, Labels, code_type
-from reportgen.study import Grouping
+from reportgen.study import FOLDS_OF_SETS, Grouping
 
 _SCORE_WITHOUT_ANSWER = 0.5  # A confidence in no valid answer speaks for neither class.
 

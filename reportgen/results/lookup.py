@@ -11,7 +11,7 @@ from reportgen.words.messages import joined, message, quoted, suggestion
 
 MOST_WORKED_ROWS = 40  # A curve of so few rows keeps every score, for --explain.
 
-_PRECEDENCE = {"wilcoxon": 2, "each_dataset": 2, "corrected_t": 1}
+_PRECEDENCE = {"wilcoxon": 3, "each_dataset": 3, "folds": 2, "corrected_t": 1}
 
 
 class Estimates:

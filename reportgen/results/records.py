@@ -26,6 +26,7 @@ Test = Literal[
     "wilcoxon",
     "each_dataset",
     "tango",
+    "folds",
 ]
 ListingKind = Literal["wrong", "cell", "class", "missed", "added", "suspect", "spot", "flip", "all_wrong"]
 Decision = Literal["promote", "keep", "unsure"]

@@ -1,18 +1,21 @@
 """The `comparisons` of a report: every pair of models, on each compared metric."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import combinations
 
 from reportgen.analysis.compare.pair_tests.choice import compare_means, compare_pooled
 from reportgen.analysis.compare.pair_tests.contrast import Contrast, Outcome
+from reportgen.analysis.compare.pair_tests.on_folds import compare_by_corrected_t, compare_on_folds
 from reportgen.analysis.compare.primary import compared_keys
 from reportgen.analysis.compare.standings import Standings
 from reportgen.analysis.measured import Analysis
+from reportgen.analysis.uncertainty.over_groups import GroupMeans
 from reportgen.core.corrections import holm
 from reportgen.results.records import Comparison
 
 # One metric's tests of one kind (on rows, on folds or on data sets), by the pair of models.
 _Family = Mapping[tuple[str, str], Outcome | None]
+_TestOfMeans = Callable[[Contrast, GroupMeans, GroupMeans], Outcome | None]
 
 
 def compare(analysis: Analysis, standings: Standings) -> list[Comparison]:
@@ -33,11 +36,17 @@ def _families(contrast: Contrast, standings: Standings) -> Iterator[_Family]:
     pairs = list(combinations(with_interval, 2))
     yield {(a, b): compare_pooled(contrast, models[a], models[b]) for a, b in pairs}
 
+    def over_groups(test: _TestOfMeans, column: str) -> _Family:
+        means = analysis.means[column]
+        return {(a, b): test(contrast, means[a], means[b]) for a, b in pairs if a in means and b in means}
+
     study = analysis.setup.study
     for grouping in study.groupings:
-        if grouping is study.folds or grouping.column == standings.by:
-            means = analysis.means[grouping.column]
-            yield {(a, b): compare_means(contrast, means[a], means[b]) for a, b in pairs if a in means and b in means}
+        if grouping is study.folds:
+            yield over_groups(compare_on_folds, grouping.column)
+            yield over_groups(compare_by_corrected_t, grouping.column)
+        elif grouping.column == standings.by:
+            yield over_groups(compare_means, grouping.column)
 
 
 def _corrected(contrast: Contrast, family: _Family) -> Iterator[Comparison]:

@@ -10,9 +10,10 @@ from reportgen.analysis.measure.measures import Key
 from reportgen.catalogue import Name, parse_name, with_parameters
 from reportgen.core.declarations import CalibrationMetric, CountMetric, RowMean
 from reportgen.core.metrics import DECLARATIONS, call, over_rows
-from reportgen.dataset.batch import FOLDS_OF_SETS, Dataset, Scope, Setup
+from reportgen.dataset.batch import Dataset, Scope, Setup
 from reportgen.errors import InputError
 from reportgen.options.analysis import AnalysisOptions
+from reportgen.study import FOLDS_OF_SETS
 from reportgen.tasks import Task
 from reportgen.words.messages import message, repeated_option
 
@@ -64,10 +65,14 @@ class Plan:
     def may_pair(self, scope: Scope) -> bool:
         """Tell whether a test will need to know which other scopes have the same rows."""
         study = self.setup.study
+        has_rivals = len(self.setup.models) > 1
         if scope.by is None:
-            return study.seeds is not None or len(self.setup.models) > 1
-        is_dataset = study.datasets is not None and scope.by == study.datasets.column
-        return is_dataset and study.compares_within_datasets
+            return has_rivals or study.seeds is not None
+        if study.datasets is None:
+            return has_rivals and study.folds is not None and scope.by == study.folds.column
+        if scope.by == FOLDS_OF_SETS:
+            return has_rivals and study.compares_within_datasets
+        return scope.by == study.datasets.column and study.compares_within_datasets
 
     def most_entries(self, scope: Scope) -> int:
         """Return the size that a streamed ranking is held to. The groups of a column share one allowance."""

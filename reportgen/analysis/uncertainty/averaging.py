@@ -9,8 +9,8 @@ from reportgen.analysis.measure.scope import ScopeMetrics, as_group
 from reportgen.analysis.uncertainty.covariances import Covariances
 from reportgen.analysis.uncertainty.over_groups import over_groups
 from reportgen.analysis.uncertainty.over_seeds import over_seeds
-from reportgen.dataset.batch import FOLDS_OF_SETS, Scope
-from reportgen.study import Study
+from reportgen.dataset.batch import Scope
+from reportgen.study import FOLDS_OF_SETS, Study
 
 
 def average_runs(
@@ -26,7 +26,7 @@ def average_runs(
         overall = scopes[Scope(model.name)]
         for scope, metrics in _groups_measured_as_wholes(study, overall).items():
             scopes[scope] = as_group(plan, metrics, primary)
-    return scopes | _datasets_over_folds(study, scopes)
+    return scopes | _datasets_over_folds(study, scopes, covariances)
 
 
 def _means_over_seeds(plan: Plan, runs: list[ScopeMetrics], covariances: Covariances) -> dict[Scope, ScopeMetrics]:
@@ -54,7 +54,11 @@ def _groups_measured_as_wholes(study: Study, overall: ScopeMetrics) -> dict[Scop
     return groups
 
 
-def _datasets_over_folds(study: Study, scopes: Mapping[Scope, ScopeMetrics]) -> dict[Scope, ScopeMetrics]:
+def _datasets_over_folds(
+    study: Study,
+    scopes: Mapping[Scope, ScopeMetrics],
+    covariances: Covariances,
+) -> dict[Scope, ScopeMetrics]:
     """Return each data set that has several folds as the mean over them, to stand in for its pooled rows."""
     if study.datasets is None or study.folds is None:
         return {}
@@ -64,7 +68,7 @@ def _datasets_over_folds(study: Study, scopes: Mapping[Scope, ScopeMetrics]) -> 
         dataset_scope = Scope(scope.model, by=study.datasets.column, group=dataset)
         folds_by_dataset[dataset_scope][fold] = scopes[scope]
     return {
-        scope: over_groups(study, scopes[scope], study.folds, folds)
+        scope: over_groups(study, scopes[scope], study.folds, folds, covariances)
         for scope, folds in folds_by_dataset.items()
         if len(folds) > 1
     }

@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.uncertainty.influence_sums import InfluenceSums
 from reportgen.analysis.uncertainty.pairing import Paired
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import Array, dot
 from reportgen.dataset.batch import Scope
+from reportgen.study import Study
 
 
 class ScopeSums(NamedTuple):
@@ -44,9 +47,9 @@ class ScopeSums(NamedTuple):
 class Covariances:
     """The sums of the second pass, looked up by scope."""
 
-    def __init__(self, sums: Mapping[Paired, InfluenceSums], copies: int) -> None:
-        """`copies` says how often each example is among the rows. The variances are those of one copy."""
-        self._copies = copies
+    def __init__(self, sums: Mapping[Paired, InfluenceSums], study: Study) -> None:
+        self._study = study
+        self._cluster_numbers: dict[tuple[int, ...], Array] = {}
         self._by_scope: dict[Scope, ScopeSums] = {}
         for paired, shared in sums.items():
             for position, scope in enumerate(paired):
@@ -67,7 +70,32 @@ class Covariances:
             if sums is None or sums.shared is not first.shared:
                 return None
             positions.append(sums.position)
-        return first.shared.covariance(key, positions) * self._copies
+        # Where each example is among the rows several times, the variances are those of one copy.
+        return first.shared.covariance(key, positions) * self._study.copies_in(scopes[0].scope.by)
+
+    def of_sum_by_cluster(self, key: Key, terms: Sequence[tuple[float, ScopeMetrics]]) -> float | None:
+        """Return the variance of a weighted sum of some scopes' values, where a cluster can have rows in several.
+
+        It is None if the rows are independent.
+        """
+        parts = []
+        influences = []
+        for weight, metrics in terms:
+            sums = self.sums(metrics)
+            if sums is None or sums.clusters is None or not sums.has(key):
+                return None
+            parts.append(sums.clusters)
+            influences.append(weight * sums.by_cluster(key))
+        by_cluster = np.bincount(self._numbered(parts), np.concatenate(influences))
+        clusters = len(by_cluster)
+        return dot(by_cluster, by_cluster) * clusters / max(1, clusters - 1)
+
+    def _numbered(self, parts: list[Array]) -> Array:
+        """Number the clusters of several scopes, end to end. Every metric needs the same numbers, so they are kept."""
+        identities = tuple(map(id, parts))
+        if identities not in self._cluster_numbers:
+            _, self._cluster_numbers[identities] = np.unique(np.concatenate(parts), return_inverse=True)
+        return self._cluster_numbers[identities]
 
     def tail_df(self, key: Key, a: ScopeMetrics, b: ScopeMetrics) -> float:
         """Return about how many rows the variance of a paired difference comes from, as its degrees of freedom."""

@@ -1,18 +1,20 @@
-"""Means over folds or data sets. Their uncertainty comes from how the groups' values scatter."""
+"""Means over folds or data sets. Their uncertainty comes from the groups' scatter, and for folds also from the rows."""
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.analysis.measure.measures import Key, Measure, clamp
 from reportgen.analysis.measure.scope import ScopeMetrics
+from reportgen.analysis.uncertainty.covariances import Covariances
 from reportgen.analysis.uncertainty.over_seeds import seed_scatter
+from reportgen.analysis.uncertainty.rows_of_folds import variance_of_rows
 from reportgen.catalogue import parse_name
 from reportgen.core.arrays import Array
-from reportgen.core.differences import Variance, satterthwaite, variance_of_mean
-from reportgen.core.intervals import Interval, is_zero
+from reportgen.core.differences import Variance, satterthwaite, variance_of_mean, variance_over_folds
+from reportgen.core.intervals import Interval, hull, is_zero
 from reportgen.study import Grouping, Study
 
 
@@ -24,6 +26,11 @@ class GroupMeans(ScopeMetrics):
     groups: Mapping[int, ScopeMetrics]  # by their index in the grouping
     pooled: ScopeMetrics  # the same scope, measured on all its rows together
     folds: float | None  # the k of k-fold cross-validation; None for data sets
+    covariances: Covariances
+
+    def defined_in(self, key: Key) -> list[int]:
+        """List the groups in which a metric has a value."""
+        return [group for group, metrics in self.groups.items() if not math.isnan(metrics.value(key))]
 
     def by_seed(self, key: Key, groups: Sequence[int]) -> Array:
         """Return the values of these groups as (seeds, groups).
@@ -42,12 +49,16 @@ class GroupMeans(ScopeMetrics):
             values[:, column] = [of_fold.get(seed, math.nan) for seed in seeds]
         return np.where(np.isnan(values), means, values)
 
-    def variance(self, values: Array, *by_model: Array) -> Variance:
+    def variance(self, values: Array, *by_model: Array, of_rows: Variance | None = None) -> Variance:
         """Return the variance of the mean of (seeds, groups) values, which are one model's or differences of two.
 
-        `by_model` holds each model's own values, whose scatter over the seeds is added.
+        `by_model` holds each model's own values, whose scatter over the seeds is added. `of_rows` is the part that the
+        rows of folds give. Without it, only the groups' scatter is used, as Nadeau and Bengio do for folds.
         """
-        of_groups = variance_of_mean(values, self.folds)
+        if of_rows is None or self.folds is None:
+            of_groups = variance_of_mean(values, self.folds)
+        else:
+            of_groups = variance_over_folds(values, self.folds, of_rows)
         if len(values) == 1 and all(len(of_model) == 1 for of_model in by_model):
             return of_groups
         of_seeds = [seed_scatter(of_model.mean(axis=1)) for of_model in by_model]
@@ -55,19 +66,36 @@ class GroupMeans(ScopeMetrics):
         return satterthwaite(sum(part.value for part in parts), parts)
 
     def interval_of(self, key: Key, mean: float, values: Array) -> Interval | None:
-        """Make the t interval of a mean of (seeds, groups) values. Over folds, it is Nadeau and Bengio's."""
+        """Make the t interval of a mean of (seeds, groups) values."""
         if values.shape[1] <= 1:
             return self._with_pooled_width(key, mean)
-        variance = self.variance(values, values)
-        if is_zero(variance.value):
-            return self._with_pooled_width(key, mean)
+        of_rows = self._variance_of_rows(key)
+        variance = self.variance(values, values, of_rows=of_rows)
         error = math.sqrt(variance.value)
 
         def bounds(t: float) -> tuple[float, float]:
             return _ends_within_range(key, mean - t * error, mean + t * error)
 
-        method = "t" if self.folds is None else "corrected_t"
-        return Interval(mean, variance=variance.value, method=method, bounds=bounds, df=variance.df)
+        interval = Interval(mean, variance=variance.value, method="t", bounds=bounds, df=variance.df)
+        if of_rows is not None:
+            return hull(interval._replace(method="folds"), self._on_rows_alone(key, mean, of_rows))
+        if is_zero(variance.value):
+            return self._with_pooled_width(key, mean)
+        return interval if self.folds is None else interval._replace(method="corrected_t")
+
+    def _variance_of_rows(self, key: Key) -> Variance | None:
+        """Return the variance that the rows give to a mean over folds; None for data sets, or if it is unknown."""
+        if self.folds is None or key not in self.pooled.intervals:
+            return None
+        runs = [run for fold in self.defined_in(key) for run in self.groups[fold].runs]
+        defined = [(run,) for run in runs if not math.isnan(run.value(key))]
+        return variance_of_rows(self.covariances, key, defined, self.folds)
+
+    def _on_rows_alone(self, key: Key, mean: float, of_rows: Variance) -> Interval:
+        """Make the metric's own kind of interval round the mean. Near a perfect score, t alone would be too short."""
+        measure = self.pooled.measures[key]
+        basis = measure.basis._replace(value=mean, draws=None)
+        return replace(measure, basis=basis).uncorrected_interval(of_rows.value, self.pooled.runs[0].dependence)
 
     def _with_pooled_width(self, key: Key, mean: float) -> Interval | None:
         """Move the interval of the pooled rows to the mean. Groups that agree exactly prove no certainty."""
@@ -94,6 +122,7 @@ def over_groups(
     pooled: ScopeMetrics,
     grouping: Grouping,
     groups: Mapping[int, ScopeMetrics],
+    covariances: Covariances,
 ) -> GroupMeans:
     """Average the values of a scope's folds or data sets. A group in which a value is undefined is left out."""
     folds = None
@@ -111,6 +140,7 @@ def over_groups(
         groups=groups,
         pooled=pooled,
         folds=folds,
+        covariances=covariances,
     )
     first_group = next(iter(groups.values()))
     for key in first_group.measures:
@@ -120,7 +150,7 @@ def over_groups(
 
 def _add_mean(means: GroupMeans, key: Key) -> None:
     """Fill in one metric's mean, its interval, and its standard deviation over the groups."""
-    defined = [group for group, metrics in means.groups.items() if not math.isnan(metrics.value(key))]
+    defined = means.defined_in(key)
     if not defined:
         means.measures[key] = Measure.without_interval(math.nan, "no_groups")
         return

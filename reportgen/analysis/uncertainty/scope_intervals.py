@@ -18,7 +18,7 @@ def add_intervals(plan: Plan, scopes: list[ScopeMetrics], covariances: Covarianc
     completed = []
     for metrics in scopes:
         sums = covariances.sums(metrics)
-        dependence = _dependence(plan, sums)
+        dependence = _dependence(plan, metrics, sums)
         intervals = {
             key: interval_of(measure, _variance(key, measure, sums, dependence), dependence)
             for key, measure in metrics.measures.items()
@@ -31,9 +31,9 @@ def add_intervals(plan: Plan, scopes: list[ScopeMetrics], covariances: Covarianc
     return completed
 
 
-def _dependence(plan: Plan, sums: ScopeSums | None) -> Dependence:
+def _dependence(plan: Plan, metrics: ScopeMetrics, sums: ScopeSums | None) -> Dependence:
     """Say how a scope's rows depend on each other. Only the second pass knows how many clusters it has."""
-    copies = plan.setup.study.copies
+    copies = plan.setup.study.copies_in(metrics.scope.by)
     if sums is None or sums.clusters is None:
         return Dependence(copies=copies)
     return Dependence(copies=copies, clusters=len(sums.clusters))

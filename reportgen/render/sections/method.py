@@ -36,6 +36,7 @@ _TESTS = (
     "mover",
     "influence",
     "unpaired",
+    "folds",
     "corrected_t",
     "seeds",
     "wilcoxon",

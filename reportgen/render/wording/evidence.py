@@ -8,7 +8,8 @@ from reportgen.results.lookup import deciding_comparison
 from reportgen.results.records import Challenge, Comparison
 from reportgen.words import numbers
 
-_TEST_SENTENCES = {"corrected_t": "verdict.by_folds", "wilcoxon": "verdict.by_sets"}
+_TEST_SENTENCES = {"folds": "verdict.by_folds", "corrected_t": "verdict.by_folds", "wilcoxon": "verdict.by_sets"}
+_OVER_FOLDS = ("folds", "corrected_t")
 _MOST_NAMED_MODELS = 6
 
 
@@ -75,11 +76,12 @@ def _each_dataset_sentence(view: View, comparison: Comparison, leader: str, riva
 
 def _dissenting_tests(view: View, deciding: Comparison) -> list[Comparison]:
     """List the same pair's tests over rows that come out otherwise than the deciding test over folds."""
-    if deciding.test != "corrected_t":
+    if deciding.test not in _OVER_FOLDS:
         return []
     pair = {deciding.a, deciding.b}
-    of_pair = [test for test in primary_comparisons(view) if {test.a, test.b} == pair and test.test != "seeds"]
-    return [test for test in of_pair if is_significant(view, test) != is_significant(view, deciding)]
+    of_pair = [test for test in primary_comparisons(view) if {test.a, test.b} == pair]
+    over_rows = [test for test in of_pair if test.test not in ("seeds", *_OVER_FOLDS)]
+    return [test for test in over_rows if is_significant(view, test) != is_significant(view, deciding)]
 
 
 def _test_sentences(view: View, deciding: Comparison, leader: str, rival: str) -> list[str]:

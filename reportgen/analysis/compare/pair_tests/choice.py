@@ -2,7 +2,7 @@
 
 from reportgen.analysis.compare.pair_tests.contrast import Contrast, Outcome
 from reportgen.analysis.compare.pair_tests.on_datasets import compare_on_datasets
-from reportgen.analysis.compare.pair_tests.on_folds import compare_on_folds
+from reportgen.analysis.compare.pair_tests.on_folds import compare_by_corrected_t, compare_on_folds
 from reportgen.analysis.compare.pair_tests.on_rows import compare_on_rows
 from reportgen.analysis.compare.pair_tests.on_seeds import compare_on_seeds
 from reportgen.analysis.measure.scope import ScopeMetrics
@@ -22,7 +22,7 @@ def compare_means(contrast: Contrast, a: GroupMeans, b: GroupMeans) -> Outcome |
     """Test over the folds, or over the data sets."""
     if a.folds is None:
         return compare_on_datasets(contrast, a, b, within=deciding_test)
-    return compare_on_folds(contrast, a, b)
+    return compare_on_folds(contrast, a, b) or compare_by_corrected_t(contrast, a, b)
 
 
 def deciding_test(contrast: Contrast, a: ScopeMetrics, b: ScopeMetrics) -> Outcome | None:
