@@ -118,6 +118,9 @@ def evaluate(
     # Of the options on columns, only this one names no column.
     _refuse_options_of((name for name in given if name != "score_of"), "python.for_files", ColumnOptions, ScaleOptions)
     settings = _with_arrays_named(settings, arrays)
+    if isinstance(arrays["repeat"], str) and not arrays["repeat"]:  # It says that there are no repeats.
+        arrays["repeat"] = None
+        settings = settings.changed(repeat="")
 
     runner = Runner()
     dataset = from_arrays(arrays, settings.inputs, runner)

@@ -20,6 +20,7 @@ class RowIdentity:
     # From reading the rows.
     size: int = 0
     first_truths: bytes = b""  # a 64-bit hash of each of the first rows' truths
+    truths: int = 0  # a hash of how many rows each class has
     # From counting them.
     class_counts: tuple[float, ...] = ()
     digests: tuple[bytes, ...] = ()  # for each piece, of its rows' truths, ids and weights in their order
@@ -68,6 +69,11 @@ def are_provably_repeated(groups: Sequence[RowIdentity]) -> bool:
     return first.examples is not None and all(group.examples == first.examples for group in groups)
 
 
+def could_be_repeated(groups: Sequence[RowIdentity]) -> bool:
+    """Tell whether groups of rows have the same number of each class, as they would if they were the same examples."""
+    return len({(group.size, group.truths) for group in groups}) == 1
+
+
 def followed_by(earlier: RowIdentity, later: RowIdentity) -> RowIdentity:
     """Join what reading found in two stretches of one group's rows."""
     examples = None
@@ -76,6 +82,7 @@ def followed_by(earlier: RowIdentity, later: RowIdentity) -> RowIdentity:
     first_truths = earlier.first_truths + later.first_truths
     return RowIdentity(
         size=earlier.size + later.size,
+        truths=(earlier.truths + later.truths) % 2**64,
         first_truths=first_truths[: FIRST_TRUTHS * _HASH_BYTES],
         examples=examples,
     )

@@ -41,6 +41,11 @@ class Grouping(GroupedColumn):
     names: tuple[str, ...]
     repeats: tuple[int, ...] = ()  # folds only: the repeat that each belongs to
 
+    @property
+    def repeat_count(self) -> int:
+        """Count the times that the cross-validation was run."""
+        return max(1, len(set(self.repeats)))
+
 
 _Column = TypeVar("_Column", bound=GroupedColumn)
 

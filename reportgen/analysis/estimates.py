@@ -148,4 +148,5 @@ def _sizes_of(analysis: Analysis, grouping: Grouping) -> Groups:
         kind=grouping.kind,
         names=[grouping.names[group] for group in groups],
         rows=[rows_by_group[group] for group in groups],
+        repeats=grouping.repeat_count,
     )

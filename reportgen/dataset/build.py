@@ -1,6 +1,7 @@
 """From detected columns to a `Dataset`: read and profile all rows, decide what they mean, and encode them."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
@@ -9,11 +10,12 @@ from reportgen.columns.model_columns import ModelColumns
 from reportgen.dataset.batch import Batch, Dataset, Piece, Scope
 from reportgen.dataset.classes.answers import valid_answers
 from reportgen.dataset.classes.missing import find_missing_labels
-from reportgen.dataset.design.model_files import notes_on_fold_files
-from reportgen.dataset.design.pairing import in_one_order
+from reportgen.dataset.design.model_files import check_files_are_folds, notes_on_fold_files
+from reportgen.dataset.design.pairing import differ_in_order, in_one_order
 from reportgen.dataset.design.seeds import as_seeds, note_on_seeds, repeated_grouping
 from reportgen.dataset.encode import Encoder
 from reportgen.dataset.first_pass import FirstPass, read_first_pass
+from reportgen.dataset.partitions import Partition, partition_by_id
 from reportgen.dataset.reading.binning import find_bins
 from reportgen.dataset.reading.cells import CellRules
 from reportgen.dataset.reading.features import with_shared_features
@@ -26,12 +28,18 @@ from reportgen.options.inputs import InputOptions
 from reportgen.runners import Runner
 
 
-def build_dataset(detections: Sequence[Detection], options: InputOptions, runner: Runner, streamed: bool) -> Dataset:
-    """Read the tables' models into a `Dataset`.
+def build_dataset(
+    detections: Sequence[Detection],
+    options: InputOptions,
+    runner: Runner,
+    stream_lifetime: ExitStack | None = None,
+) -> Dataset:
+    """Read the tables' models into a `Dataset`: in memory, or as a stream that lasts for `stream_lifetime`.
 
     Two things show only once all rows have been seen: that folds are seeds, and that a word such as NA is no class.
     Either has the rows read again. The earlier reading is then deleted first, so that they are never held twice.
     """
+    streamed = stream_lifetime is not None
     if options.keeps_features:
         detections = with_shared_features(detections)
     bins, bin_notes = find_bins(_tables(detections), streamed, runner)
@@ -44,12 +52,14 @@ def build_dataset(detections: Sequence[Detection], options: InputOptions, runner
     first_pass = read_first_pass(pieces, rules, streamed, runner)
 
     seed_notes: list[Finding] = []
-    while kind := repeated_grouping([run.group_identities for run in first_pass.runs]):
+    while kind := repeated_grouping([(run.model, run.group_identities) for run in first_pass.runs]):
         del first_pass
         detections = [as_seeds(detection, kind) for detection in detections]
         seed_notes.insert(0, note_on_seeds(detections))
         pieces = cut_into_parts(_tables(detections), streamed)
         first_pass = read_first_pass(pieces, rules, streamed, runner)
+
+    check_files_are_folds(detections, first_pass.runs, options.columns)
 
     missing = find_missing_labels(first_pass.runs, rules.classes)
     if missing.words or missing.has_ignore_index:
@@ -59,6 +69,14 @@ def build_dataset(detections: Sequence[Detection], options: InputOptions, runner
         first_pass = read_first_pass(pieces, rules, streamed, runner)
 
     encoder, notes = make_encoder(first_pass.runs, rules, options.columns, options.reading, streamed)
+    if stream_lifetime is None:
+        encoded = _in_memory(first_pass, encoder)
+    elif encoder.design.pairs_by_id and differ_in_order(first_pass.runs):
+        partitions = partition_by_id(pieces, rules, stream_lifetime, runner.progress)
+        encoded = [partial(_load_partition, partition, encoder) for partition in partitions]
+    else:
+        encoded = _stream(pieces, first_pass, rules, encoder)
+
     on_inputs = [
         *(note for detection in detections for note in detection.notes),
         *bin_notes,
@@ -69,7 +87,7 @@ def build_dataset(detections: Sequence[Detection], options: InputOptions, runner
     ]
     return Dataset(
         setup=encoder.setup,
-        pieces=_stream(pieces, first_pass, rules, encoder) if streamed else _in_memory(first_pass, encoder),
+        pieces=encoded,
         streamed=streamed,
         sources=[detection.source for detection in detections],
         notes=replace(notes, on_inputs=on_inputs, on_study=notes.on_study + seed_notes),
@@ -103,4 +121,9 @@ def _stream(pieces: list[list[Part]], first_pass: FirstPass, rules: CellRules, e
 
 def _load_piece(windows: list[Window], rules: CellRules, encoder: Encoder) -> dict[Scope, Batch]:
     runs = read_windows(windows, rules)
+    return {encoder.scope(run): encoder.encode(rows, is_whole=False) for run, rows in runs.items()}
+
+
+def _load_partition(partition: Partition, encoder: Encoder) -> dict[Scope, Batch]:
+    runs = in_one_order(partition.read())
     return {encoder.scope(run): encoder.encode(rows, is_whole=False) for run, rows in runs.items()}

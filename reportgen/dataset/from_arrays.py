@@ -39,7 +39,7 @@ def from_arrays(arguments: Mapping[str, Any], options: InputOptions, runner: Run
         detection = as_detection(name, reshaped, options, has_rivals=len(outputs_by_model) > 1)
         notes = detection.notes + reshaped.notes + _warn_of_reordered_series(given)
         detections.append(detection._replace(notes=notes))
-    return build_dataset(detections, options, runner, streamed=False)
+    return build_dataset(detections, options, runner)
 
 
 def class_names(classes: Any) -> list[str] | None:

@@ -38,7 +38,8 @@ def from_files(inputs: Sequence[str], options: InputOptions, runner: Runner) -> 
         detections = _detect_all(tables, truth_table, options)
         streamed = must_stream or should_stream([detection.models for detection in detections])
 
-        dataset = build_dataset(number_model_files(detections), options, runner, streamed)
+        numbered = number_model_files(detections, options.columns)
+        dataset = build_dataset(numbered, options, runner, cleanup if streamed else None)
         if truth_table:
             dataset = _with_truth_source(dataset, truth_table)
         if streamed and not must_stream:
@@ -52,7 +53,7 @@ def from_table(table: Table, options: InputOptions, runner: Runner) -> Dataset:
     with ExitStack() as cleanup:
         truth_table = _open_truth_file(options.columns.truth_file, options.file, cleanup)
         detections = _detect_all([("model", table)], truth_table, options)
-        return build_dataset(detections, options, runner, streamed=False)
+        return build_dataset(detections, options, runner)
 
 
 def _open_truth_file(path: str | None, file_options: FileOptions, cleanup: ExitStack) -> Table | None:

@@ -72,6 +72,29 @@ class DistinctHashes:
 
 
 @dataclass(frozen=True, kw_only=True)
+class IdSequence:
+    """Two sums of some rows' hashed ids, which tell whether other rows have the same ids, and in the same order."""
+
+    rows: int
+    total: int
+    total_by_position: int  # of each id times its position
+
+    @classmethod
+    def of(cls, ids: Array) -> "IdSequence":
+        """Sum the ids. Only the low 64 bits count."""
+        positions = np.arange(len(ids), dtype=np.uint64)
+        return cls(rows=len(ids), total=int(ids.sum()), total_by_position=int(np.einsum("n,n->", ids, positions)))
+
+    def __add__(self, later: "IdSequence") -> "IdSequence":
+        moved_down = later.total_by_position + self.rows * later.total
+        return IdSequence(
+            rows=self.rows + later.rows,
+            total=(self.total + later.total) % 2**64,
+            total_by_position=(self.total_by_position + moved_down) % 2**64,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Profile:
     """What the rows of one run, or of one model, hold. A field is None where they lack its column."""
 
@@ -85,6 +108,7 @@ class Profile:
     groups: dict[GroupKey, set[str]]
     clusters: DistinctHashes | None
     ids: DistinctHashes | None
+    id_sequence: IdSequence | None
     ids_in_folds: DistinctHashes | None  # of (id, fold) pairs, where no fold may have an id twice
     group_identities: GroupIdentities
 
@@ -103,6 +127,7 @@ class Profile:
             groups=add_by_key(self.groups, other.groups, set.union),
             clusters=_add_if_both(self.clusters, other.clusters),
             ids=_add_if_both(self.ids, other.ids),
+            id_sequence=_add_if_both(self.id_sequence, other.id_sequence),
             ids_in_folds=_add_if_both(self.ids_in_folds, other.ids_in_folds),
             group_identities=add_by_key(self.group_identities, other.group_identities, followed_by),
         )
@@ -132,7 +157,7 @@ class Profile:
         return self.model.table.error(problem)
 
 
-_Addable = TypeVar("_Addable", ScoreStats, DistinctHashes)
+_Addable = TypeVar("_Addable", ScoreStats, DistinctHashes, IdSequence)
 
 
 def _add_if_both(first: _Addable | None, second: _Addable | None) -> _Addable | None:
@@ -170,6 +195,7 @@ def profile_of(rows: Rows) -> Profile:
         groups={key: labels.used() for key, labels in rows.groups.items()},
         clusters=None if rows.cluster is None else DistinctHashes.of(rows.cluster),
         ids=None if rows.ids is None else DistinctHashes.of(rows.ids),
+        id_sequence=None if rows.ids is None else IdSequence.of(rows.ids),
         ids_in_folds=_ids_in_folds(rows),
         group_identities=identify_groups(rows),
     )

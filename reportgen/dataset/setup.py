@@ -50,7 +50,7 @@ def make_encoder(
     codes = assign_codes(classes, positive.name)
     models = tuple(_model(profile, scorings[profile.model.name], codes, context.thresholds) for profile in profiles)
 
-    design, study_notes = settle_study(runs, profiles, rules.bins, reading.report_on, streamed)
+    design, study_notes = settle_study(runs, profiles, rules.bins, reading.report_on, streamed, columns)
     check_group_curves(design.study, models)
 
     setup = Setup(

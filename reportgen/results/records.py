@@ -305,6 +305,7 @@ class Groups(Record, GroupedColumn, frozen=True):
     kind: GroupKind
     names: list[str]
     rows: list[Amount]  # of the first model that has the group
+    repeats: Annotated[int, Meta(ge=1)] = 1  # of a cross-validation. `names` has the folds of them all.
 
 
 class Mistake(Record, frozen=True):

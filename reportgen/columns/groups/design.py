@@ -13,7 +13,6 @@ from reportgen.read.vocabulary import split_of
 
 _MOST_SEEDS = 100
 _FEWEST_CLUSTERS = 10
-_SLOW_TO_HASH = 250_000  # rows
 
 
 def find_design(groups: RowGroups, candidates: list[str], reading: ReadingOptions, *, keep_constant: bool) -> None:
@@ -95,9 +94,8 @@ def is_example_id(groups: RowGroups, column: str, truth: Field, has_other_inputs
     """Tell whether a column that is named like an id should be used as one: to pair rows, and to cluster them."""
     sample = groups.sample
     id_count = _count_distinct(sample, [column])
-    pairs_rows = has_other_inputs or "model" in groups or "seed" in groups
     if id_count == sample.rows:
-        return pairs_rows or sample.table.rows <= _SLOW_TO_HASH
+        return True
 
     repeats_within_group = _count_distinct(sample, [column, *groups.columns(*DESIGN_ROLES)]) < sample.rows
     if repeats_within_group:
@@ -106,6 +104,7 @@ def is_example_id(groups: RowGroups, column: str, truth: Field, has_other_inputs
         # With few values it is a category, such as `store_id`.
         return id_count >= _FEWEST_CLUSTERS and not sample.series(column).has_nulls()
 
+    pairs_rows = has_other_inputs or "model" in groups or "seed" in groups
     if pairs_rows or truth.kind != "label":
         return True
     # A counter that starts again in each fold gives one id to examples of different classes.

@@ -4,6 +4,7 @@
     seeds.py        Do folds or data sets hold the same examples, so that they are seeds?
     splits.py       Which split is reported on?
     groupings.py    Which groups does each column have, and which folds make a repeat?
+    repeats.py      Are folds that are numbered straight through several repeats?
     clusters.py     Which rows depend on each other?
     pairing.py      Can the models' rows be paired by id?
 

@@ -1,4 +1,4 @@
-"""A model that is given several files: they are its folds, unless something shows that they are not."""
+"""A model that is given several files: they are its folds or its seeds, and only evidence or the user says which."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,22 +7,25 @@ from dataclasses import replace
 
 from reportgen.columns.detect import Detection
 from reportgen.columns.sample import ColumnSample
+from reportgen.dataset.profile import Profile
 from reportgen.errors import InputError
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_study import FoldFiles
-from reportgen.words.messages import message, quoted
+from reportgen.options.columns import ColumnOptions
+from reportgen.words.messages import listed, message, quoted
 
 _SEED_IN_NAME = re.compile(r"seed[-_= ]?(\d+)", re.IGNORECASE)
+_FOLD_IN_NAME = re.compile(r"fold|折|(?<![a-z])cv[-_= ]?\d", re.IGNORECASE)
 
 _Place = tuple[frozenset[str], ...]  # a file's data set, seed and split, as far as it has just one of each
 
 
-def number_model_files(detections: Sequence[Detection]) -> list[Detection]:
+def number_model_files(detections: Sequence[Detection], given: ColumnOptions) -> list[Detection]:
     """Bring each input's files together, and give each its fold or its seed where it needs one."""
     by_input = defaultdict(list)
     for detection in detections:
         by_input[detection.models[0].input_name].append(detection)
-    return [file for files in by_input.values() for file in _number_files(files)]
+    return [file for files in by_input.values() for file in _number_files(files, given)]
 
 
 def notes_on_fold_files(detections: Sequence[Detection]) -> list[Finding]:
@@ -31,8 +34,25 @@ def notes_on_fold_files(detections: Sequence[Detection]) -> list[Finding]:
     return [FoldFiles()] if has_fold_files else []
 
 
-def _number_files(files: list[Detection]) -> list[Detection]:
-    """Make folds of one model's files, unless their columns tell them apart or their names say that they are seeds."""
+def check_files_are_folds(detections: Sequence[Detection], runs: Sequence[Profile], given: ColumnOptions) -> None:
+    """Refuse to take a model's files as folds, unless their names, their ids or an option say that they are.
+
+    Runs on one test set would otherwise count as that many more examples.
+    """
+    if given.seed == "":
+        return
+    for run in runs:
+        model = run.model
+        if model.fold_value is None or "fold" in model.others:
+            continue
+        files = [file.source.name for file in detections if file.models[0].input_name == model.input_name]
+        have_own_examples = run.ids is not None and not run.has_repeated_ids
+        if not have_own_examples and not all(map(_FOLD_IN_NAME.search, files)):
+            raise InputError(message("dataset.folds_or_seeds", model=quoted(model.input_name), files=listed(files, 3)))
+
+
+def _number_files(files: list[Detection], given: ColumnOptions) -> list[Detection]:
+    """Number one model's files, unless their columns tell them apart. They are folds for now, if not plainly seeds."""
     if len(files) == 1:
         return files
     _check_same_columns(files)
@@ -45,12 +65,14 @@ def _number_files(files: list[Detection]) -> list[Detection]:
     if seeds_tell_apart and "seed" not in files[0].models[0].others:
         return [_numbered(file, seed=seed) for file, seed in zip(files, seeds, strict=True)]
 
-    folds = []
+    are_seeds = given.fold == "" and "seed" not in files[0].models[0].others
+    numbered = []
     files_so_far: Counter[_Place] = Counter()
     for file, place in zip(files, places, strict=True):
         files_so_far[place] += 1
-        folds.append(_numbered(file, fold=str(files_so_far[place])))
-    return folds
+        number = str(files_so_far[place])
+        numbered.append(_numbered(file, seed=number) if are_seeds else _numbered(file, fold=number))
+    return numbered
 
 
 def _numbered(file: Detection, *, seed: str | None = None, fold: str | None = None) -> Detection:

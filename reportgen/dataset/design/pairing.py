@@ -19,6 +19,13 @@ def can_pair_by_id(models: Sequence[Profile], study: Study) -> bool:
     return all(profile.ids is not None for profile in models)
 
 
+def differ_in_order(runs: Sequence[Profile]) -> bool:
+    """Tell whether some runs have the same ids in different orders."""
+    sequences = {run.id_sequence for run in runs if run.id_sequence is not None}
+    sets_of_ids = {(sequence.rows, sequence.total) for sequence in sequences}
+    return len(sets_of_ids) < len(sequences)
+
+
 def in_one_order(runs: Mapping[Run, Rows]) -> dict[Run, Rows]:
     """Put runs that have the same ids in the same order, so that their rows can be paired."""
     ordered: dict[Run, Rows] = {}

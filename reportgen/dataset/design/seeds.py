@@ -1,8 +1,10 @@
 """Folds or data sets that provably hold the same examples. They are seeds, whatever they are called."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 from typing import TypeVar
 
 import numpy as np
@@ -10,19 +12,22 @@ import polars as pl
 from msgspec import structs
 
 from reportgen.columns.detect import Detection
+from reportgen.columns.model_columns import ModelColumns
 from reportgen.core.arrays import Array, run_starts
 from reportgen.dataset.reading.rows import DATASETS, FOLDS, HASH_MULTIPLIER, REPEAT_MARK, Rows, hash_names
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_columns import ColumnsDetected
 from reportgen.findings.of_study import AreSeeds, SeedFiles
-from reportgen.identity import FIRST_TRUTHS, RowIdentity, are_provably_repeated
+from reportgen.identity import FIRST_TRUTHS, RowIdentity, are_provably_repeated, could_be_repeated
 from reportgen.read.cells.labels import ByClass, Labels, code_type
+from reportgen.read.vocabulary import role_of
 from reportgen.study import GroupKind
 from reportgen.words.messages import flag
 
 GroupIdentities = dict[tuple[GroupKind, str | None], RowIdentity]  # by a group's kind and name
 
 _MAY_BE_SEEDS: tuple[GroupKind, ...] = ("fold", "dataset")
+_RUN_IN_NAME = re.compile(r"(?<![a-z])(?:run|trial)[-_= ]?\d", re.IGNORECASE)
 _Value = TypeVar("_Value")
 
 
@@ -39,9 +44,7 @@ class _Candidate:
 
 
 def identify_groups(rows: Rows) -> GroupIdentities:
-    """Identify the rows of each group that could be a seed. Counted rows have no identity, and prove nothing."""
-    if rows.count is not None or rows.model.seed_value is not None:
-        return {}
+    """Identify the rows of each group that could be a seed, or part of a repeat."""
     identities: GroupIdentities = {}
     for candidate in _candidates(rows):
         for name, members in _members_by_group(candidate.groups):
@@ -78,12 +81,21 @@ def _members_by_group(groups: Labels) -> Iterator[tuple[str | None, Array]]:
 
 def _identify(rows: Rows, members: Array, inner: list[Labels]) -> RowIdentity:
     """Identify some rows by their first truths, and, if they have ids, by a hash of all that ignores their order."""
+    truths = _truth_hashes(rows, members, inner)
+    if rows.count is not None:  # Counted rows have no order and no ids.
+        counts = rows.count[members].astype(np.uint64)
+        return RowIdentity(size=int(counts.sum()), truths=int((truths * counts).sum()))
+
     examples = None
     if rows.ids is not None:
-        with_truths = pl.Series(rows.ids[members] + HASH_MULTIPLIER * _truth_hashes(rows, members, inner))
+        with_truths = pl.Series(rows.ids[members] + HASH_MULTIPLIER * truths)
         examples = int(with_truths.hash().to_numpy().sum())
-    first_truths = _truth_hashes(rows, members[:FIRST_TRUTHS], inner)
-    return RowIdentity(size=len(members), first_truths=first_truths.tobytes(), examples=examples)
+    return RowIdentity(
+        size=len(members),
+        first_truths=truths[:FIRST_TRUTHS].tobytes(),
+        truths=int(truths.sum()),
+        examples=examples,
+    )
 
 
 def _truth_hashes(rows: Rows, positions: Array, inner: list[Labels]) -> Array:
@@ -108,14 +120,32 @@ def _label_hashes(labels: Labels | ByClass, positions: Array) -> Array:
 # Once all rows have been read: judge it.
 
 
-def repeated_grouping(runs: Sequence[GroupIdentities]) -> GroupKind | None:
+def repeated_grouping(runs: Sequence[tuple[ModelColumns, GroupIdentities]]) -> GroupKind | None:
     """Find the kind of group whose values hold the same examples, in every run that has several."""
     for kind in _MAY_BE_SEEDS:
-        groups_by_run = [_of_kind(kind, identities) for identities in runs]
-        comparable = [groups for groups in groups_by_run if len(groups) > 1]
-        if comparable and all(map(are_provably_repeated, comparable)):
+        verdicts = []
+        for model, identities in runs:
+            groups = _of_kind(kind, identities)
+            if model.seed_value is None and len(groups) > 1:
+                verdicts.append(_are_seeds(model, kind, groups))
+        if verdicts and all(verdicts):
             return kind
     return None
+
+
+def _are_seeds(model: ModelColumns, kind: GroupKind, groups: list[RowIdentity]) -> bool:
+    """Tell whether groups are one test set again and again. Rows that are sorted by class need names to show that."""
+    if are_provably_repeated(groups):
+        return True
+    return _are_called_runs(model, kind) and could_be_repeated(groups)
+
+
+def _are_called_runs(model: ModelColumns, kind: GroupKind) -> bool:
+    """Tell whether the groups are files such as `run1.csv`, or the values of a `run` column that no option names."""
+    if kind == "fold" and model.fold_value is not None:
+        return bool(_RUN_IN_NAME.search(PurePath(model.table.name).name))
+    field = model.others.get(kind)
+    return field is not None and field.found_by != "given" and role_of(field.column) == "run"
 
 
 def _of_kind(kind: GroupKind, identities: GroupIdentities) -> list[RowIdentity]:

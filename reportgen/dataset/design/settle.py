@@ -1,17 +1,19 @@
 """Settles the `Study`, once, from the profiles of all rows."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.dataset.design.clusters import Clusters, find_clusters
 from reportgen.dataset.design.groupings import find_groupings
 from reportgen.dataset.design.pairing import can_pair_by_id
+from reportgen.dataset.design.repeats import with_hidden_repeats
 from reportgen.dataset.design.splits import choose_split, is_reported, training_splits
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.reading.binning import Bins
-from reportgen.dataset.reading.rows import SPLITS, GroupKey
+from reportgen.dataset.reading.rows import FOLDS, SPLITS, GroupKey
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_study import IdClusters, Repeats, ReportOn
+from reportgen.options.columns import ColumnOptions
 from reportgen.study import Grouping, Study
 
 
@@ -31,6 +33,7 @@ def settle_study(
     bins: Bins,
     wanted_split: str | None,
     streamed: bool,
+    given: ColumnOptions,
 ) -> tuple[StudyDesign, list[Finding]]:
     """Decide how the rows are grouped and how they depend on each other, and note what was assumed.
 
@@ -38,13 +41,17 @@ def settle_study(
     """
     report_on = choose_split(runs, wanted_split)
     groupings = find_groupings(runs, bins, report_on)
-    clusters = find_clusters([run for run in runs if is_reported(run, report_on)], streamed)
+    reported = [run for run in runs if is_reported(run, report_on)]
+    if FOLDS in groupings:
+        groupings[FOLDS] = with_hidden_repeats(groupings[FOLDS], reported, is_stated_single=given.repeat == "")
+    clusters = find_clusters(reported, streamed)
+    repeats = groupings[FOLDS].repeat_count if FOLDS in groupings else 1
     study = Study(
         groupings=tuple(groupings.values()),
         report_on=report_on,
         weighted=any("weight" in profile.model.others for profile in models),
         clusters=clusters.count,
-        copies=1 if clusters.count else _count_repeats(groupings.values()),
+        copies=1 if clusters.count else repeats,
         training_splits=training_splits(runs),
     )
 
@@ -53,13 +60,8 @@ def settle_study(
         notes.append(ReportOn(group=report_on))
     if clusters.are_ids:
         notes.append(IdClusters(column=runs[0].model.column("id") or "id"))
-    if study.copies > 1:
-        notes.append(Repeats(count=study.copies))
+    if repeats > 1:
+        notes.append(Repeats(count=repeats))
 
     design = StudyDesign(study=study, groupings=groupings, clusters=clusters, pairs_by_id=can_pair_by_id(models, study))
     return design, notes
-
-
-def _count_repeats(groupings: Iterable[Grouping]) -> int:
-    """Count the repeats of the cross-validation; 1 if there is none."""
-    return max((len(set(grouping.repeats)) for grouping in groupings if grouping.repeats), default=1)

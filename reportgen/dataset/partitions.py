@@ -1,0 +1,76 @@
+"""Sorts a stream's rows into temporary files by their ids, so that one piece holds an example's rows of every run.
+
+Runs whose ids come in different orders can then be paired one piece at a time, in bounded memory.
+"""
+
+import pickle
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reportgen.columns.model_columns import ModelColumns, Run
+from reportgen.core.arrays import Array, run_starts
+from reportgen.dataset.reading.cells import CellRules
+from reportgen.dataset.reading.parts import Part
+from reportgen.dataset.reading.pieces import read_parts
+from reportgen.dataset.reading.rows import Rows, concatenate
+from reportgen.read.formats.raw_files import scratch_file
+from reportgen.runners import Progress
+
+_UNUSED_BITS = np.uint64(16)  # A stream joins clusters by these low bits of their hashes.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Partition:
+    """The rows of some ids, in a file."""
+
+    path: Path
+    models: dict[Run, ModelColumns]  # They are the same for all of a run's rows, so the file does not hold them.
+
+    def read(self) -> dict[Run, Rows]:
+        """Read each run's rows, in the order that they had in its input."""
+        by_run = defaultdict(list)
+        with self.path.open("rb") as stream:
+            while stream.peek(1):
+                run, cells = pickle.load(stream)
+                by_run[run].append(Rows(model=self.models[run], **cells))
+        return {run: concatenate(by_run[run]) for run in self.models if run in by_run}
+
+
+def partition_by_id(
+    pieces: list[list[Part]],
+    rules: CellRules,
+    cleanup: ExitStack,
+    progress: Progress,
+) -> list[Partition]:
+    """Deal the rows out to as many partitions as there are pieces. The files last until `cleanup` is closed."""
+    stem = scratch_file(cleanup)
+    paths = [stem.with_suffix(f".{number}") for number in range(len(pieces))]
+    models: dict[Run, ModelColumns] = {}
+    for done, parts in enumerate(pieces):
+        progress("reading", done, len(pieces))
+        runs, _ = read_parts(parts, rules)
+        for run, rows in runs.items():
+            models.setdefault(run, rows.model)
+            for number, positions in _positions_by_partition(rows, len(paths)):
+                with paths[number].open("ab") as stream:
+                    pickle.dump((run, _cells(rows.take(positions))), stream, pickle.HIGHEST_PROTOCOL)
+    return [Partition(path=path, models=models) for path in paths if path.exists()]
+
+
+def _positions_by_partition(rows: Rows, count: int) -> Iterator[tuple[int, Array]]:
+    """Yield each partition's number, with the positions of the rows that belong to it."""
+    assert rows.ids is not None
+    numbers = ((rows.ids >> _UNUSED_BITS) % np.uint64(count)).astype(np.min_scalar_type(count))
+    order = np.argsort(numbers, kind="stable")
+    for positions in np.split(order, run_starts(numbers[order])[1:]):
+        yield int(numbers[positions[0]]), positions
+
+
+def _cells(rows: Rows) -> dict[str, Any]:
+    return {field.name: getattr(rows, field.name) for field in fields(rows) if field.name != "model"}
