@@ -12,11 +12,12 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
+from reportgen.errors import InputError
 from reportgen.options.all_options import OPTIONS, Options
 from reportgen.options.declaration import Option
 from reportgen.options.output import OutputOptions
 from reportgen.options.values import checked, read_config, usual_config_file
-from reportgen.words.messages import flag, set_language
+from reportgen.words.messages import flag, message, quoted, set_language
 
 _OF_EVERY_COMMAND = ("quiet", "debug")
 _OF_THE_SITE = ("to", "remote", "prefix")  # A baseline may be on it.
@@ -81,7 +82,31 @@ def _flag(option: Option) -> inspect.Parameter:
         show_default=False,
     )
     value_type: Any = option.value_type
-    return _parameter(option.name, list[value_type] if option.is_repeatable else value_type, info)
+    # Typer would keep only the last of an option's values, so it is made to collect them all.
+    return _parameter(option.name, bool if value_type is bool else list[value_type], info)
+
+
+def _one_value(name: str, values: list[Any] | None) -> Any:
+    """Return the value of an option that takes one, if it was given. Refuse two that differ."""
+    first, *others = values or [None]
+    for other in others:
+        if other != first:
+            raise InputError(message("options.given_twice", flag=flag(name), first=quoted(first), second=quoted(other)))
+    return first
+
+
+def _given_flags(flags: dict[str, Any], options: Sequence[Option]) -> dict[str, Any]:
+    """Give each flag's value the shape of its declaration."""
+    values = {}
+    for option in options:
+        value = flags[option.name]
+        if option.is_repeatable:
+            values[option.name] = value or None
+        elif option.value_type is bool:
+            values[option.name] = value
+        else:
+            values[option.name] = _one_value(option.name, value)
+    return values
 
 
 def _parameters(options: Sequence[Option], inputs: Inputs | None) -> list[inspect.Parameter]:
@@ -91,7 +116,7 @@ def _parameters(options: Sequence[Option], inputs: Inputs | None) -> list[inspec
         return flags
     paths = typer.Argument(metavar=inputs.metavar, help=inputs.help, show_default=False)
     config = typer.Option("--config", metavar="FILE", help=_CONFIG_HELP, rich_help_panel=OutputOptions.panel)
-    return [_parameter("paths", list[str], paths), *flags, _parameter("config", str, config)]
+    return [_parameter("paths", list[str], paths), *flags, _parameter("config", list[str], config)]
 
 
 def _from_config(location: str | None, options: Sequence[Option]) -> dict[str, Any]:
@@ -126,11 +151,11 @@ def command(app: typer.Typer, inputs: Inputs | None, options: Sequence[Option]) 
     def register(action: Command) -> Command:
         """Give Typer a function whose signature has the flags, and which calls the action."""
 
-        def invoke(paths: list[str] | None = None, config: str | None = None, **flags: Any) -> None:
+        def invoke(paths: list[str] | None = None, config: list[str] | None = None, **flags: Any) -> None:
             """Lay the flags over the config file, and run the action."""
-            set_language(flags.get("lang"))
-            given = checked({name: value for name, value in flags.items() if value != []})
-            values = _from_config(config, options) if inputs else {}
+            set_language(_one_value("lang", flags.get("lang")))
+            given = checked(_given_flags(flags, options))
+            values = _from_config(_one_value("config", config), options) if inputs else {}
             values |= given
             set_language(values.get("lang"))
             _run(action, paths or [], values, given)
