@@ -80,11 +80,21 @@ class Report:
         return known[found[0]]
 
     @options_as_keywords()
-    def estimate(self, metric: str, model: str | None = None, group: object = None) -> Estimate:
-        """Return a number with its interval: over all rows, or in a group such as "north" or "region=north"."""
+    def estimate(
+        self,
+        metric: str,
+        model: str | None = None,
+        group: object = None,
+        *,
+        pooled: bool = False,
+    ) -> Estimate:
+        """Return a number with its interval: the summary's, or that of a group such as "north" or "region=north".
+
+        With folds or data sets, the summary has their mean, and `pooled` gives the number of all their rows together.
+        """
         name, label = parse_metric(metric)
         model = self._model(model)
-        found = self._estimates.require_pooled(model, name, label)
+        found = self._estimates.require(model, name, label, pooled=pooled)
         if group is not None:
             if label == self._results.positive:
                 label = None  # A binary task's groups have the positive class's values, and do not name it.
@@ -96,9 +106,9 @@ class Report:
             found = of_group
         return Estimate(value=_or_nan(found.value), low=_or_nan(found.low), high=_or_nan(found.high))
 
-    def value(self, metric: str, model: str | None = None) -> float:
-        """Return a number over all rows, such as "f1_macro" or "recall[cat]". It is NaN when undefined."""
-        return self.estimate(metric, model).value
+    def value(self, metric: str, model: str | None = None, *, pooled: bool = False) -> float:
+        """Return a number such as "f1_macro" or "recall[cat]", as `estimate` does. It is NaN when undefined."""
+        return self.estimate(metric, model, pooled=pooled).value
 
     @options_as_keywords()
     def table(self, name: str = "summary") -> "pl.DataFrame":

@@ -10,7 +10,7 @@ from reportgen.catalogue import parse_name
 from reportgen.errors import InputError
 from reportgen.words.messages import message, quoted
 
-EACH_GROUP = "*"
+EACH = "*"  # class, or group
 TARGET_METRICS = ("precision", "recall", "specificity", "fpr", "npv")
 
 _OPERATORS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -38,9 +38,9 @@ class Rule:
     text: str
     model: str | None
     metric: str
-    label: str | None
+    label: str | None  # a class, or EACH
     by: str | None  # a column of groups
-    group: str | None  # one of them, or EACH_GROUP
+    group: str | None  # one of them, or EACH
     is_on_change: bool  # since the baseline
     end: str | None  # "low" or "high", where the rule is on the interval
     operator: str

@@ -104,6 +104,11 @@ class Layout(Generic[_Column]):
         """
         return [grouping for grouping in (self.datasets, self.folds) if grouping is not None]
 
+    @property
+    def averaged(self) -> _Column | None:
+        """Return the groups whose mean the summary gives, as long as all models have them."""
+        return self.datasets or self.folds
+
 
 @dataclass(frozen=True, kw_only=True)
 class Study(Layout[Grouping]):

@@ -157,6 +157,7 @@ def _settings(analysis: Analysis, options: AnalysisOptions) -> Settings:
         weighted=setup.study.weighted,
         clustered=setup.study.clustered,
         positive_guessed=setup.positive_guessed,
+        axes_guessed=setup.axes_guessed,
         report_on=setup.study.report_on,
         champion=options.champion or None,
         margin=options.margin,

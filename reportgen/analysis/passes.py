@@ -50,7 +50,7 @@ def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, r
     second_pass = SecondPass(
         setup=setup,
         influences=plan_influences(plan, measured, pairings, compared_keys(plan, primary)),
-        samplings=plan_samples(plan, runs, asked),
+        samplings=plan_samples(plan, measured, asked),
         rivals=paired_rivals(runs),
     )
     sums = second_pass.run(runner, pieces)
@@ -67,6 +67,7 @@ def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, r
         samplings=second_pass.samplings,
         scans=sums.scans,
         covariances=covariances,
+        measured=measured,
     )
     sketched = {model.name: sketcher.of_model(scopes[Scope(model.name)]) for model in setup.models}
 

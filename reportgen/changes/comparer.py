@@ -2,13 +2,15 @@
 
 import math
 import struct
+from collections.abc import Collection
+from functools import partial
 from typing import NamedTuple
 
-from reportgen.changes.matching import counterpart, depends_on_positive
+from reportgen.changes.matching import costs_differ, counterpart, depends_on_positive, like_estimates
 from reportgen.core.distributions import critical_value, two_sided_p
 from reportgen.results.lookup import Estimates
 from reportgen.results.records import Change, Estimate, Results, Sketch
-from reportgen.results.saved_study import row_identity
+from reportgen.results.saved_study import SavedStudy, row_identity
 
 _NEGLIGIBLE = 1e-12
 _MOST_DF = 1000
@@ -28,6 +30,7 @@ class _Error(NamedTuple):
     above: float
     df: float
     paired: bool
+    of_rows: float = 0.0  # the variance that the sketches show, if it is paired
 
 
 def difference_of(now: float, before: float) -> float:
@@ -52,7 +55,8 @@ def _variance_of_rows(new: Sketch, old: Sketch) -> _Variance:
 
 def _paired_error(new: Sketch, old: Sketch, seed_sds: tuple[float, float]) -> _Error:
     """Add the variances of the rows, of one unseen row and of each report's seeds, with Satterthwaite's df."""
-    parts = [_variance_of_rows(new, old), _Variance(max(new.step, old.step) ** 2, math.inf)]
+    of_rows = _variance_of_rows(new, old)
+    parts = [of_rows, _Variance(max(new.step, old.step) ** 2, math.inf)]
     for sketch, sd in zip((new, old), seed_sds, strict=True):
         if sketch.seeds > 1:
             parts.append(_Variance(sd**2 / sketch.seeds, sketch.seeds - 1))
@@ -60,7 +64,7 @@ def _paired_error(new: Sketch, old: Sketch, seed_sds: tuple[float, float]) -> _E
     noise = sum(part.value**2 / part.df for part in parts)
     df = round(min(_MOST_DF, variance**2 / noise), 1) if noise else math.inf
     error = math.sqrt(variance)
-    return _Error(below=error, above=error, df=df, paired=True)
+    return _Error(below=error, above=error, df=df, paired=True, of_rows=of_rows.value)
 
 
 class _Report:
@@ -69,16 +73,36 @@ class _Report:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.estimates = Estimates(results)
-        self._sketches = {(sketch.model, sketch.metric, sketch.label): sketch for sketch in results.sketches}
+        self.study = SavedStudy.of(results)
+        self._sketches = {(each.model, each.metric, each.label, each.by): each for each in results.sketches}
 
     def sketch(self, estimate: Estimate) -> Sketch | None:
-        return self._sketches.get((estimate.model, estimate.metric, estimate.label))
+        return self._sketches.get((estimate.model, estimate.metric, estimate.label, estimate.by))
 
-    def arms(self, estimate: Estimate) -> tuple[float, float]:
-        """Return an interval's reach below and above its value, as standard errors."""
-        assert estimate.value is not None and estimate.low is not None and estimate.high is not None
-        critical = critical_value(self.results.settings.confidence)
-        return abs(estimate.low - estimate.value) / critical, abs(estimate.high - estimate.value) / critical
+    def seed_sd(self, estimate: Estimate) -> float:
+        """Return how much a number varies from seed to seed; 0 without seeds."""
+        pooled = self.estimates.pooled(estimate.model, estimate.metric, estimate.label)
+        return (pooled and pooled.sd) or 0.0
+
+    def on_each_dataset(self, estimate: Estimate) -> dict[str, Estimate]:
+        """Return the values that a mean over data sets is of, by name. Any other number has none."""
+        datasets = self.study.datasets
+        if datasets is None or estimate.by != datasets.by:
+            return {}
+        find = partial(self.estimates.in_group, estimate.model, estimate.metric, estimate.label, datasets.by)
+        found = {name: find(name) for name in datasets.names}
+        return {name: each for name, each in found.items() if each is not None and each.low is not None}
+
+    def arms(self, estimates: Collection[Estimate]) -> tuple[float, float]:
+        """Return how far the interval of some independent values' mean reaches below and above, as standard errors."""
+        scale = critical_value(self.results.settings.confidence) * len(estimates)
+        below = []
+        above = []
+        for estimate in estimates:
+            assert estimate.value is not None and estimate.low is not None and estimate.high is not None
+            below.append(estimate.value - estimate.low)
+            above.append(estimate.high - estimate.value)
+        return math.hypot(*below) / scale, math.hypot(*above) / scale
 
 
 class Comparer:
@@ -98,12 +122,18 @@ class Comparer:
         old_rows = row_identity(self._before.results, old.model)
         if not new_rows.shares_buckets_with(old_rows):
             return None
-        return _paired_error(new_sketch, old_sketch, seed_sds=(new.sd or 0.0, old.sd or 0.0))
+        return _paired_error(new_sketch, old_sketch, seed_sds=(self._now.seed_sd(new), self._before.seed_sd(old)))
 
     def _unpaired(self, new: Estimate, old: Estimate) -> _Error:
-        """Join the two intervals' arms (Zou and Donner, 2008)."""
-        new_below, new_above = self._now.arms(new)
-        old_below, old_above = self._before.arms(old)
+        """Join the two intervals' arms (Zou and Donner, 2008).
+
+        How much data sets differ from each other says nothing of a change on the same ones, so there their own count.
+        """
+        new_sets = self._now.on_each_dataset(new)
+        old_sets = self._before.on_each_dataset(old)
+        are_same_sets = bool(new_sets) and new_sets.keys() == old_sets.keys()
+        new_below, new_above = self._now.arms(new_sets.values() if are_same_sets else [new])
+        old_below, old_above = self._before.arms(old_sets.values() if are_same_sets else [old])
         below = math.hypot(new_below, old_above)
         above = math.hypot(new_above, old_below)
         return _Error(below=below, above=above, df=math.inf, paired=False)
@@ -124,11 +154,26 @@ class Comparer:
             return None
         if results.positive != earlier.positive and depends_on_positive(results, metric, label):
             return None
-        new = self._now.estimates.pooled(model, metric, label)
-        old = self._before.estimates.pooled(earlier_model, metric, label)
-        if new is None or old is None or new.low is None or old.low is None:
+        new = self._now.estimates.summary(model, metric, label)
+        old = self._before.estimates.summary(earlier_model, metric, label)
+        if new is None or old is None or costs_differ(results, earlier, metric):
             return None
-        return new, old
+        new, old = like_estimates(new, old, self._now.estimates, self._before.estimates)
+        return None if new.low is None or old.low is None else (new, old)
+
+    def _flips(self, new: Estimate, difference: float, error: _Error) -> tuple[int, int] | None:
+        """Estimate how many of a class's examples were lost and how many gained, if each is one independent row."""
+        is_class_recall = new.metric == "recall" and new.label is not None and new.by is None
+        if not (
+            is_class_recall and error.paired and self._now.study.is_one_sample and self._before.study.is_one_sample
+        ):
+            return None
+        rows = self._now.estimates.pooled_value(new.model, "support", new.label) or 0
+        net_gain = round(rows * difference)
+        # For right-or-wrong rows, n²·variance = (rows that differ) - n·difference².
+        differing = rows**2 * error.of_rows + rows * difference**2
+        each_way = max(0, round((differing - abs(net_gain)) / 2))
+        return each_way + max(0, -net_gain), each_way + max(0, net_gain)
 
     def change(self, model: str, metric: str, label: str | None = None) -> Change | None:
         """Test one change. It is None unless both reports have the number, with an interval."""
@@ -153,4 +198,6 @@ class Comparer:
             high=difference + critical * error.above,
             p=two_sided_p(difference / towards_zero, error.df) if towards_zero else p_if_certain,
             paired=error.paired,
+            by=new.by,
+            flips=self._flips(new, difference, error),
         )

@@ -2,7 +2,8 @@
 
 from reportgen.catalogue import parse_name
 from reportgen.identity import are_one_test_set
-from reportgen.results.records import Results
+from reportgen.results.lookup import Estimates
+from reportgen.results.records import Estimate, Results
 from reportgen.results.saved_study import row_identity
 from reportgen.tasks import TASKS
 
@@ -38,3 +39,24 @@ def same_examples(results: Results, earlier: Results) -> bool:
         models = [(results.models[0], earlier.models[0])]
     identities = [(row_identity(results, ours), row_identity(earlier, theirs)) for ours, theirs in models]
     return are_one_test_set(identities)
+
+
+def like_estimates(
+    now: Estimate, before: Estimate, estimates: Estimates, earlier: Estimates
+) -> tuple[Estimate, Estimate]:
+    """Given a number's value in two reports, return the two to set against each other.
+
+    They are the summaries' values. But a class's value is a mean over folds or data sets only in a report that was
+    asked for it, so where just one has the mean, both are pooled.
+    """
+    if not (estimates.has_means and earlier.has_means) or (now.by is None) == (before.by is None):
+        return now, before
+    label = now.label or before.label
+    pooled_now = estimates.pooled(now.model, now.metric, label)
+    pooled_before = earlier.pooled(before.model, before.metric, label)
+    return pooled_now or now, pooled_before or before
+
+
+def costs_differ(results: Results, earlier: Results, metric: str) -> bool:
+    """Tell whether a metric is the cost, and the two reports price their errors differently."""
+    return metric == "cost" and results.settings.costs != earlier.settings.costs

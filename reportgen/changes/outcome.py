@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from reportgen.catalogue import parse_name
+from reportgen.changes.regressions import regressed_classes
 from reportgen.core.corrections import holm
 from reportgen.results.records import Change, Results
 
@@ -16,6 +17,7 @@ class Moved(NamedTuple):
 
     outcome: Outcome
     change: Change
+    overall: Change | None  # the change that sums up the averages; `change` itself, unless a class fell
 
 
 def is_gain(change: Change) -> bool:
@@ -36,7 +38,16 @@ def _significant(changes: list[Change], level: float) -> list[Change]:
 
 
 def what_moved(results: Results) -> Moved | None:
-    """Judge the changes as a whole. A drop outweighs a gain.
+    """Judge the changes as a whole. A class that has really fallen makes the run worse, however the averages moved."""
+    of_averages = _how_averages_moved(results)
+    falls = regressed_classes(results)
+    if not falls:
+        return of_averages
+    return Moved("worse", falls[0], overall=None if of_averages is None else of_averages.change)
+
+
+def _how_averages_moved(results: Results) -> Moved | None:
+    """Judge the overall changes. A drop outweighs a gain.
 
     The primary metric has the level, shared among the models. The others share a tenth of it, so that a broken
     threshold shows though ROC AUC stays, and false alarms are hardly more common.
@@ -54,13 +65,16 @@ def what_moved(results: Results) -> Moved | None:
     significant = _significant(of_primary, level) + _significant(of_others, _LEVEL_FOR_OTHER_METRICS * level)
     drops = [change for change in significant if not is_gain(change)]
     if drops:
-        return Moved("worse", drops[0])
+        return Moved("worse", drops[0], overall=drops[0])
     if significant:
-        return Moved("better", significant[0])
+        return Moved("better", significant[0], overall=significant[0])
 
     tested = of_primary or of_others
     of_leader = [change for change in tested if change.model == verdict.leader]
-    return Moved("chance", (of_leader or tested)[0]) if tested else None
+    if not tested:
+        return None
+    change = (of_leader or tested)[0]
+    return Moved("chance", change, overall=change)
 
 
 def classes_that_moved(results: Results) -> list[Change]:

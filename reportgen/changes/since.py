@@ -6,17 +6,20 @@ from msgspec.structs import replace
 
 from reportgen.changes.comparer import Comparer
 from reportgen.changes.matching import positive_differs, same_examples
+from reportgen.changes.regressions import regressed_classes
 from reportgen.findings.finding import Finding
-from reportgen.findings.of_changes import FirstRun, OtherPositiveClass, OtherTestSet, UnusableBaseline
+from reportgen.findings.of_changes import ClassRegressed, FirstRun, OtherPositiveClass, OtherTestSet, UnusableBaseline
 from reportgen.results.records import Change, Earlier, Results
 from reportgen.tasks import TASKS
 
+_SOUND_DECIMALS = 12
+
 
 def _changes(results: Results, earlier: Results) -> Iterator[Change]:
-    """Test the primary metric, those that were asked for, the other headline ones, and each class's F1."""
+    """Test the primary metric, those that were asked for, the other headline ones, and each class's rates."""
     metrics = [(results.verdict.metric, results.verdict.label), *results.settings.metrics]
     metrics += [(metric, None) for metric in TASKS[results.task].headline_metrics]
-    metrics += [("f1", label) for label in results.classes]
+    metrics += [(metric, label) for metric in ("f1", "recall", "precision") for label in results.classes]
     comparer = Comparer(results, earlier)
     for model in results.models:
         for metric, label in dict.fromkeys(metrics):
@@ -24,9 +27,20 @@ def _changes(results: Results, earlier: Results) -> Iterator[Change]:
                 yield change
 
 
+def _as_finding(fall: Change) -> ClassRegressed:
+    """Describe a class's fall."""
+    return ClassRegressed(
+        model=fall.model,
+        metric=fall.metric,
+        label=fall.label or "",
+        value=round(fall.before + fall.difference, _SOUND_DECIMALS),
+        against=fall.before,
+    )
+
+
 def without_changes(results: Results) -> Results:
     """Return the results as they are with no baseline."""
-    of_baseline = (OtherTestSet.code, FirstRun.code)
+    of_baseline = (OtherTestSet.code, FirstRun.code, ClassRegressed.code)
     findings = [finding for finding in results.findings if finding.code not in of_baseline]
     return replace(results, changes=[], since=None, findings=findings)
 
@@ -40,9 +54,10 @@ def compared(results: Results, earlier: Results, name: str) -> Results:
         warnings.append(OtherTestSet(rows=results.rows, before=earlier.rows))
     if positive_differs(results, earlier):
         warnings.append(OtherPositiveClass(label=str(results.positive), positive=str(earlier.positive)))
+    results = replace(results, changes=list(_changes(results, earlier)))
+    warnings += map(_as_finding, regressed_classes(results))
     return replace(
         results,
-        changes=list(_changes(results, earlier)),
         since=Earlier(name=name, created=earlier.provenance.created, same_examples=is_same_test),
         findings=[warning.saved() for warning in warnings] + results.findings,
     )

@@ -123,6 +123,7 @@ class ModelColumns:
     shown: tuple[str, ...] = ()  # the columns to show with the wrong rows
     one_hot: bool = False  # sets or flags, but always exactly one
     ids_number_examples: bool = False  # as caret's do, so that no fold can have one twice
+    axes_guessed: bool = False  # The table is a confusion matrix that does not say which axis is the truth.
     thousands: Mapping[str, str] = field(default_factory=dict)  # by column, the marks that separate thousands
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by column, of an ordered categorical
     images: str | None = None  # the column of paths to pictures

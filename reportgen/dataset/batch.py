@@ -26,6 +26,11 @@ class Scope(NamedTuple):
     group: int | None = None  # a place in that grouping's names
     seed: int | None = None  # a place in the names of the study's seeds
 
+    @property
+    def run(self) -> "Scope":
+        """Return the scope of all the rows that this one is a group of."""
+        return Scope(self.model, seed=self.seed)
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -127,7 +132,7 @@ class Model:
     scored: tuple[int, ...] = ()  # the classes of Batch.scores, in the file's order
     probabilities: bool = False  # The scores are probabilities.
     threshold: float | None = None  # set when the predictions were cut from scores
-    threshold_given: bool = False  # by an option, and not by default
+    threshold_chosen: bool = False  # An option gave it or tuned it, so it is not the default.
     has_own_predictions: bool = False  # The input has predicted labels, whether or not a threshold replaces them.
     # Counted rows have lost their identity, so they can be paired only with models of the same count table.
     count_table: str = ""
@@ -147,7 +152,7 @@ class Setup:
     checks_answers: bool = False  # The predictions were held against a list of classes.
     has_unanswered: bool = False  # Some of them were none of the classes.
     is_ordered: bool = False  # The classes are grades.
-    thresholds_chosen: bool = False  # An option gave or tuned the threshold of some model.
+    axes_guessed: bool = False  # A confusion matrix did not say which of its axes is the truth.
     shown_columns: tuple[str, ...] = ()  # of --show
     has_pictures: bool = False
 

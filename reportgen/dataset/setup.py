@@ -63,7 +63,7 @@ def make_encoder(
         checks_answers=bool(rules.classes) and not task.has_label_sets,
         has_unanswered=bool(answer_notes),
         is_ordered=bool(rules.classes) or _is_ordered(codes.names, profiles[0].model),
-        thresholds_chosen=bool(reading.threshold),
+        axes_guessed=any(run.model.axes_guessed for run in runs),
         shown_columns=tuple(dict.fromkeys(columns.show)),
         has_pictures=bool(columns.images),
     )
@@ -94,7 +94,7 @@ def _model(profile: Profile, scoring: Scoring, codes: ClassCodes, thresholds: Th
         scored=scored,
         probabilities=scoring.are_probabilities,
         threshold=scoring.threshold,
-        threshold_given=thresholds.of(columns.name) is not None,
+        threshold_chosen=thresholds.of(columns.name) is not None,
         has_own_predictions=profile.pred is not None,
         count_table=_count_table(columns),
         features=columns.features,

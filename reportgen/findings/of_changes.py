@@ -1,7 +1,21 @@
 """Findings on the earlier report that this one is set against."""
 
-from reportgen.findings.arguments import ClassName, Count, Quoted
+from reportgen.findings.arguments import ClassName, Count, Name, OtherMetricName, Quoted, Value
 from reportgen.findings.finding import Finding, Level
+
+
+class ClassRegressed(Finding):
+    """A class's recall or precision has fallen since the baseline, by enough to matter and by more than chance."""
+
+    code = "class_regressed"
+    level = Level.WARNING
+    section = "changes"
+
+    model: Name
+    metric: OtherMetricName
+    label: ClassName
+    value: Value
+    against: Value  # in the baseline
 
 
 class OtherTestSet(Finding):

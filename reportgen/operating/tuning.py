@@ -150,7 +150,7 @@ def _at_thresholds(dataset: Dataset, chosen: Mapping[str, float]) -> Dataset:
     on_predictions = dict(dataset.notes.on_predictions)
     for model in setup.models:
         if model.name in chosen:
-            model = replace(model, threshold=chosen[model.name])
+            model = replace(model, threshold=chosen[model.name], threshold_chosen=True)
             on_predictions.pop(model.name, None)
             if model.has_own_predictions:
                 overridden = of_predictions.ThresholdOverrides(models=[model.name], threshold=chosen[model.name])
@@ -158,7 +158,7 @@ def _at_thresholds(dataset: Dataset, chosen: Mapping[str, float]) -> Dataset:
         models.append(model)
     return replace(
         dataset,
-        setup=replace(setup, models=tuple(models), thresholds_chosen=True),
+        setup=replace(setup, models=tuple(models)),
         pieces=[partial(_cut_again, piece, chosen, setup.positive) for piece in dataset.pieces],
         notes=replace(dataset.notes, on_predictions=on_predictions),
     )
@@ -169,7 +169,7 @@ def with_tuned_thresholds(dataset: Dataset, split_name: str, options: AnalysisOp
     setup = dataset.setup
     assert setup.positive is not None
     split = _find_split(setup.study, split_name)
-    models = [model.name for model in setup.models if model.scored and not model.threshold_given]
+    models = [model.name for model in setup.models if model.scored and not model.threshold_chosen]
     if not models:
         raise InputError(message("operating.nothing_to_tune"))
     _check_targets(setup, options)

@@ -12,8 +12,6 @@ from reportgen.results.records import Results
 from reportgen.words.messages import listed, message
 from reportgen.words.text import encodable
 
-_USUAL_SITES = ("site", "_site", "public")
-
 _Found = tuple[str, Results] | None  # a name and a report; None if the series has no run yet
 
 
@@ -24,16 +22,6 @@ def _is_site_folder(path: Path) -> bool:
     if (path / "site.json").exists() or (path / "runs").is_dir():
         return True
     return all(entry.name.startswith(".") or entry.name == "CNAME" for entry in path.iterdir())
-
-
-def _is_site_to_come(path: Path, series: str | None, site: PublishingOptions) -> bool:
-    """Tell whether a missing path is plainly meant for a site. Any other is a slip, which must not pass a gate."""
-    if path.name in _USUAL_SITES:
-        return True
-    if site.to is not None and path == Path(site.to, site.prefix or ""):
-        return True
-    could_be_report = bool(path.suffix) or path.parent.name == "runs"
-    return bool(series) and not could_be_report
 
 
 def _on_branch(location: str, results: Results, site: PublishingOptions) -> _Found:
@@ -59,10 +47,6 @@ def _find(location: str, results: Results, site: PublishingOptions) -> _Found:
     if location.startswith(BRANCH_MARK):
         return _on_branch(location, results, site)
     path = Path(location)
-    if not path.exists():
-        if _is_site_to_come(path, results.series, site):
-            return _in_site_folder(path, results)
-        raise InputError(message("pipeline.no_such_baseline", location=location))
     if path.is_dir() and _is_site_folder(path):
         return _in_site_folder(path, results)
     named_after = path.resolve().parent if path.name == storage.FILE_NAME else path.resolve()
@@ -83,8 +67,11 @@ def against_baseline(
 ) -> tuple[Results, Results | NoBaseline]:
     """Set the results against their baseline, and return them with it.
 
-    A baseline that cannot be used is an error if it `is_required` by a gate, and otherwise a warning.
+    A path that is not there is a slip, and an error. A baseline that is there and cannot be used is an error if it
+    `is_required` by a gate, and otherwise a warning.
     """
+    if not location.startswith(BRANCH_MARK) and not Path(location).exists():
+        raise InputError(message("pipeline.no_such_baseline", location=location))
     try:
         found = _find(location, results, site)
         if found is None:

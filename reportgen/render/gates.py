@@ -19,12 +19,15 @@ def _digits_for(rule: Rule, value: float) -> int:
 
 
 def _rule_cell(view: View, gate: Gate) -> Cell:
-    """Show a rule, with the group that its wildcard stands for, or else with its baseline."""
+    """Show a rule, with the class and the group that its wildcards stand for, and with its baseline."""
+    notes = []
+    if gate.label is not None:
+        notes.append(view.short(gate.label))
     if gate.group and "=*}" in gate.rule:
-        return Cell(gate.rule, note=view.short(gate.group))
+        notes.append(view.short(gate.group))
     if gate.baseline:
-        return Cell(gate.rule, note=view.say("gates.against", name=view.quote(gate.baseline)))
-    return Cell(gate.rule)
+        notes.append(view.say("gates.against", name=view.quote(gate.baseline)))
+    return Cell(gate.rule, note=" · ".join(notes))
 
 
 def _value_cell(view: View, gate: Gate) -> Cell:
@@ -35,7 +38,9 @@ def _value_cell(view: View, gate: Gate) -> Cell:
     digits = _digits_for(rule, gate.value)
     if gate.before is None:
         return Cell(numbers.decimal(gate.value, digits))
-    current_value = view.estimates.pooled_value(gate.model, rule.metric, rule.label)
+    current_value = gate.after
+    if current_value is None:  # Release 1.1 did not save it, and checked the pooled rows.
+        current_value = view.estimates.pooled_value(gate.model, rule.metric, rule.label)
     before = numbers.decimal(gate.before, _LEAST_DIGITS)
     after = numbers.decimal(current_value, _LEAST_DIGITS)
     return Cell(numbers.difference(gate.value, digits), note=f"({before} → {after})")

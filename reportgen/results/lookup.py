@@ -17,7 +17,7 @@ _PRECEDENCE = {"wilcoxon": 3, "each_dataset": 3, "folds": 2, "corrected_t": 1}
 class Estimates:
     """The one way to a model's value of a metric. The page, the gates, the changes, the site and Python all ask here.
 
-    A metric has several estimates where there are folds or data sets, so each caller says which it means.
+    A metric has one value, the summary's. Only a view that has to pool the rows asks for another, and it says so.
     A lookup gives None where the report has no such estimate.
     """
 
@@ -25,12 +25,28 @@ class Estimates:
         self._results = results
         self._rows = {(e.model, e.metric, e.label, e.by, e.group, e.across): e for e in results.estimates}
 
+    @property
+    def has_means(self) -> bool:
+        """Tell whether the summary's values are means over folds or data sets."""
+        return self._results.verdict.by is not None
+
     def summary(self, model: str, metric: str, label: str | None = None) -> Estimate | None:
-        """Find the estimate that the summary shows: the mean over data sets or folds, or else that of all rows."""
+        """Find a metric's value: its mean over the data sets or the folds, or else that of all rows.
+
+        Counts and the values of single classes have no mean, unless the summary shows them.
+        """
         by = self._results.verdict.by
-        if by is None:
-            return self.pooled(model, metric, label)
-        return self.across_groups(model, metric, label, by)
+        mean = None
+        if by is not None:
+            mean = self.across_groups(model, metric, label, by)
+        if by is not None and mean is None and label == self._results.positive:
+            mean = self.across_groups(model, metric, None, by)  # The positive class goes without saying.
+        return mean or self.pooled(model, metric, label)
+
+    def value(self, model: str, metric: str, label: str | None = None) -> float | None:
+        """Return a metric's value; None if it is undefined or absent."""
+        estimate = self.summary(model, metric, label)
+        return None if estimate is None else estimate.value
 
     def pooled(self, model: str, metric: str, label: str | None = None) -> Estimate | None:
         """Find the estimate of all rows together. With seeds, it is the mean over them."""
@@ -56,14 +72,15 @@ class Estimates:
         """Find the mean over the groups of a column. The harmonic one is the F of mean precision and mean recall."""
         return self._rows.get((model, metric, label, by, None, average))
 
-    def require_pooled(self, model: str, metric: str, label: str | None) -> Estimate:
-        """Return the estimate of all rows together, or raise an error that says why there is none."""
+    def require(self, model: str, metric: str, label: str | None, *, pooled: bool = False) -> Estimate:
+        """Return the summary's estimate, or the pooled one. Raise an error that says why, if there is none."""
         results = self._results
         if model not in results.models:
             raise InputError(
                 message("results.no_such_model", model=quoted(model), choices=suggestion(model, results.models))
             )
-        estimate = self.pooled(model, metric, label)
+        find = self.pooled if pooled else self.summary
+        estimate = find(model, metric, label)
         if estimate is None:
             reason = why_absent(metric, label, TASKS[results.task], results.classes)
             raise InputError(message("results.of_model", model=quoted(model), reason=reason))

@@ -175,6 +175,15 @@ class Matrix(Record, frozen=True):
     unanswered: list[Amount] = []  # by true class, the rows with no valid answer
 
 
+class DatasetClasses(Record, frozen=True):
+    """One data set as a task of its own. The matrices number its own classes, and the estimates are of those."""
+
+    group: str
+    classes: Annotated[list[str], Meta(min_length=1)]
+    matrices: list[Matrix]
+    estimates: list[Estimate]
+
+
 class Band(Record, frozen=True):
     """Pointwise intervals for the recall at some false positive rates."""
 
@@ -416,6 +425,7 @@ class Sketch(Record, frozen=True):
         0.0  # about what one row could add to a change without having been seen
     )
     seeds: Annotated[int, Meta(ge=1)] = 1  # that the sums are a mean of
+    by: str | None = None  # the folds or the data sets, where the influences are on the mean over those
 
 
 class Change(Record, frozen=True):
@@ -430,6 +440,8 @@ class Change(Record, frozen=True):
     paired: bool
     before: float
     label: str | None = field(name="class", default=None)
+    by: str | None = None  # the folds or the data sets, where the values are means over those
+    flips: tuple[Index, Index] | None = None  # for a class's recall: about how many examples were lost, and gained
 
 
 class Earlier(Record, frozen=True):
@@ -451,6 +463,8 @@ class Gate(Record, frozen=True):
     baseline: str | None = None  # its name
     skipped: bool = False  # there is no earlier run yet
     group: str | None = None
+    after: float | None = None  # the value that is set against `before`
+    label: str | None = field(name="class", default=None)  # where the rule is for each class
 
 
 class Source(Record, frozen=True):
@@ -480,6 +494,7 @@ class Settings(Record, frozen=True):
     metrics: list[tuple[str, str | None]] = []  # that were asked for, with their classes
     tune_on: str | None = None
     prevalence: Share | None = None
+    axes_guessed: bool = False  # A confusion matrix did not say which of its axes is the truth.
 
 
 class Provenance(Record, frozen=True):
@@ -549,3 +564,4 @@ class Results(Record, frozen=True):
     listings: list[Listing] = []
     labels_checked: list[str] = []  # the models whose probabilities were used to find suspect labels
     pictures: list[Picture] = []
+    by_dataset: list[DatasetClasses] = []  # in place of `matrices`, where the data sets have different classes

@@ -27,6 +27,16 @@ class SavedStudy(Layout[Groups]):
         )
 
     @property
+    def repeats(self) -> int:
+        """Count the times that the cross-validation was run, and so that each example is among a model's rows."""
+        return 1 if self.folds is None else self.folds.repeats
+
+    @property
+    def is_one_sample(self) -> bool:
+        """Tell whether each example is one independent row of the same weight, from a single training run."""
+        return not (self.weighted or self.clustered or self.seeds) and self.repeats == 1
+
+    @property
     def summary_averages(self) -> Groups | None:
         """Return the groups that the summary's values are means over, which may be seeds; None for all rows."""
         return self.judged_over or self.seeds
@@ -36,3 +46,10 @@ def row_identity(results: Results, model: str) -> RowIdentity:
     """Return what a report knows of the rows that a model was judged on."""
     facts = results.model_facts[results.models.index(model)]
     return RowIdentity(examples=facts.examples, outline=results.provenance.test_set, buckets=facts.buckets)
+
+
+def has_guessed_axes(results: Results) -> bool:
+    """Tell whether a report is of a confusion matrix whose true axis was a guess."""
+    # Up to release 1.1, only this warning recorded it.
+    warned_kinds = [each.args.get("kind") for each in results.findings if each.level == "warning"]
+    return results.settings.axes_guessed or "matrix" in warned_kinds

@@ -82,7 +82,7 @@ def default_threshold_flags_too_little(analysis: Analysis, model: Model) -> bool
     F1 then says little of the model.
     """
     setup = analysis.setup
-    if setup.positive is None or setup.thresholds_chosen or model.threshold is None:
+    if setup.positive is None or model.threshold_chosen or model.threshold is None:
         return False
     metrics = analysis.models[model.name]
     return _flagged(metrics) < _FEW_FLAGGED * metrics.value(Key("support"))

@@ -13,6 +13,7 @@ from reportgen.core.metrics import DECLARATIONS, call, over_rows
 from reportgen.dataset.batch import Dataset, Scope, Setup
 from reportgen.errors import InputError
 from reportgen.options.analysis import AnalysisOptions
+from reportgen.rules import EACH
 from reportgen.study import FOLDS_OF_SETS
 from reportgen.tasks import Task
 from reportgen.words.messages import message, repeated_option
@@ -139,6 +140,8 @@ def keys_of(setup: Setup, names: Iterable[tuple[str, str | None]]) -> list[Key]:
             keys.append(Key(metric))
         elif label in setup.classes:
             keys.append(Key(metric, setup.classes.index(label)))
+        elif label == EACH:
+            keys += [Key(metric, each) for each in range(len(setup.classes))]
     return keys
 
 

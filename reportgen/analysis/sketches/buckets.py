@@ -36,7 +36,7 @@ class Scan(NamedTuple):
 
     examples: int  # the sum of a hash of every row's id or position, truth and weight
     bucket_sizes: Array  # the rows of the sample in each bucket; with clusters, all rows
-    errors: Array  # (2, classes, buckets): the mass of the misses, and of the false alarms
+    errors: Array  # (2, classes, buckets): the mass of the misses, and of the false alarms; empty for a group
     sample: list[SampledRows]  # empty with clusters
 
 
@@ -78,12 +78,35 @@ def scan_piece(
     number: int,
     batches: Mapping[Scope, Batch],
 ) -> dict[Scope, Scan]:
-    """Scan each run's rows in the piece of the data that has this number."""
-    return {
-        run: _scan(setup, sampling, batches[run], start=sampling.starts[number])
-        for run, sampling in samplings.items()
-        if run in batches
-    }
+    """Scan each run's rows in the piece of the data that has this number, and sample those of its groups."""
+    scans = {}
+    for run, batch in batches.items():
+        if run not in samplings:
+            continue
+        start = samplings[run].starts[number]
+        scans[run] = _scan(setup, samplings[run], batch, start)
+        of_groups = {scope: each for scope, each in samplings.items() if scope.by is not None and scope.run == run}
+        if of_groups:
+            scans |= _sample_groups(of_groups, batch, start)
+    return scans
+
+
+def _sample_groups(samplings: Mapping[Scope, Sampling], batch: Batch, start: int) -> dict[Scope, Scan]:
+    """Sample the groups of one column. A row keeps the hash, and so the bucket, that it has in the whole run."""
+    hashes = hash_positions(start, batch.size) if batch.ids is None else batch.ids
+    limits = {scope: _hash_limits(sampling) for scope, sampling in samplings.items()}
+    candidates = np.flatnonzero(hashes <= max(limit.max() for limit in limits.values()))
+    column = next(iter(samplings)).by
+    assert column is not None
+    groups = batch.groups[column].take(candidates)
+
+    scans = {}
+    for scope, sampling in samplings.items():
+        rows = candidates[groups == scope.group]
+        sample = _take_sample(sampling, limits[scope], batch.take(rows), hashes.take(rows))
+        sizes = tally(sample.buckets, None, BUCKETS)
+        scans[scope] = Scan(examples=0, bucket_sizes=sizes, errors=np.empty(0), sample=[sample])
+    return scans
 
 
 def add_scans(a: Scan, b: Scan) -> Scan:

@@ -15,6 +15,7 @@ from reportgen.dataset.batch import Scope
 
 _SAMPLE_ROWS = 1 << 15  # shared among the classes
 _LEAST_ROWS_OF_CLASS = 1000
+_LEAST_ROWS_OF_CLASS_IN_GROUP = 250
 # A sample with more scores (rows x classes) goes without them. The limit is higher if a score metric was asked for.
 _MOST_SCORES = 2_000_000
 _MOST_SCORES_IF_ASKED = 64_000_000
@@ -22,7 +23,7 @@ _MOST_SCORES_IF_ASKED = 64_000_000
 
 @dataclass(frozen=True, kw_only=True)
 class Sampling:
-    """How one run's rows are sampled."""
+    """How the rows of one run, or of one of its folds or data sets, are sampled."""
 
     shares: Array  # of each class's rows that are taken; for sets of labels, one share of all rows
     starts: Mapping[int, int]  # the position of each piece's first row, by the piece's number
@@ -40,19 +41,28 @@ def needs_scores(key: Key) -> bool:
     return parse_name(key.metric).metric.need in ("scores", "probabilities")
 
 
-def plan_samples(plan: Plan, runs: Iterable[ScopeMetrics], asked: list[Key]) -> dict[Scope, Sampling]:
-    """Plan each run's sample. Counted rows have lost their identity, and get none."""
+def plan_samples(plan: Plan, scopes: Iterable[ScopeMetrics], asked: list[Key]) -> dict[Scope, Sampling]:
+    """Plan the sample of each run, and of each group that the summary may average. Counted rows get none."""
     most_scores = _MOST_SCORES_IF_ASKED if any(map(needs_scores, asked)) else _MOST_SCORES
-    return {run.scope: _plan_sample(plan, run, most_scores) for run in runs if run.summary.pieces}
+    study = plan.setup.study
+    samplings = {}
+    for metrics in scopes:  # The runs come before their groups.
+        scope = metrics.scope
+        if scope.by is None and metrics.summary.pieces:
+            samplings[scope] = _plan_sample(plan, metrics, most_scores, groups=1)
+        elif study.averaged and scope.by == study.averaged.column and scope.run in samplings and not study.clustered:
+            samplings[scope] = _plan_sample(plan, metrics, most_scores, groups=len(study.averaged.names))
+    return samplings
 
 
-def _plan_sample(plan: Plan, run: ScopeMetrics, most_scores: int) -> Sampling:
-    """Give each class an equal quota of rows. A class that has no more than that is taken whole."""
-    summary = run.summary
+def _plan_sample(plan: Plan, metrics: ScopeMetrics, most_scores: int, groups: int) -> Sampling:
+    """Give each class of each group an equal quota of rows. A class that has no more than that is taken whole."""
+    summary = metrics.summary
     rows_by_stratum = np.array([summary.total.rows]) if plan.setup.task.has_label_sets else summary.support.rows
-    quota = max(_LEAST_ROWS_OF_CLASS, _SAMPLE_ROWS // int(np.count_nonzero(rows_by_stratum)))
+    least_rows = _LEAST_ROWS_OF_CLASS if groups == 1 else _LEAST_ROWS_OF_CLASS_IN_GROUP
+    quota = max(least_rows, _SAMPLE_ROWS // (groups * int(np.count_nonzero(rows_by_stratum))))
     shares = quota / np.maximum(rows_by_stratum, quota)
-    sampled_scores = float(np.sum(shares * rows_by_stratum)) * len(run.sweeps.by_class)
+    sampled_scores = groups * float(np.sum(shares * rows_by_stratum)) * len(metrics.sweeps.by_class)
     return Sampling(shares=shares, starts=_piece_starts(summary.pieces), with_scores=sampled_scores <= most_scores)
 
 

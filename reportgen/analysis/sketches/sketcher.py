@@ -2,11 +2,12 @@
 
 import hashlib
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.planning import Plan
@@ -21,8 +22,8 @@ from reportgen.results.records import Sketch
 
 _LEAST_ROWS = 10  # in a saved bucket, so that no row shows
 _MOST_CLASS_BUCKETS = 64  # in the sketch of one class's metric
-_FEW_CLASSES = 30  # Up to here, the classes get sketches of precision and recall besides F1.
-_MOST_CLASS_SKETCHES = 3000  # classes x models
+# Classes x models, up to which each class gets a sketch of these metrics.
+_ROOM_FOR_CLASSES = {"f1": 3000, "recall": 3000, "precision": 1000}
 _LARGEST_UNITS = 32000  # The largest sum is about this many units, which fits a 16-bit integer.
 
 
@@ -43,6 +44,7 @@ class Sketcher:
     samplings: Mapping[Scope, Sampling]
     scans: Mapping[Scope, Scan]
     covariances: Covariances
+    measured: Sequence[ScopeMetrics]  # single runs, and their groups
 
     def of_model(self, metrics: ScopeMetrics) -> Sketched:
         """Sketch a model. It gets no sketches if its seeds have different examples, or if it has too few rows."""
@@ -56,34 +58,54 @@ class Sketcher:
         if len(test_sets) > 1 or len(starts) < 2:
             return Sketched(examples=examples)
 
-        sums_by_run = [self._sum_run(run) for run in metrics.runs]
-        sketches = []
-        for key in sums_by_run[0]:
-            if all(key in sums for sums in sums_by_run):
-                of_runs = [sums[key] for sums in sums_by_run]
-                sketches.append(self._pack(metrics.scope.model, key, of_runs, starts))
+        model = metrics.scope.model
+        sketches = self._pack_all(model, [self._sum_run(run) for run in metrics.runs], starts)
+        if averaged := self.plan.setup.study.averaged:
+            of_means = self._pack_all(model, [self._sum_mean(run, averaged.column) for run in metrics.runs], starts)
+            sketches += [replace(sketch, by=averaged.column) for sketch in of_means]
         buckets = hashlib.sha256(bucket_sizes.astype("<u8").tobytes()).hexdigest()[:16]
         return Sketched(examples=examples, buckets=buckets, sketches=tuple(sketches))
 
     def _sum_run(self, run: ScopeMetrics) -> dict[Key, BucketSums]:
         """Sum a run's influences on the metrics that were asked for, the headline ones, and those of its classes."""
-        headline = map(Key, self.plan.setup.task.headline_metrics)
-        candidates = dict.fromkeys([*self.asked, *headline, *self._class_keys()])
-        keys = [key for key in candidates if key in run.intervals]
+        return self._sum_scope(run, [*self._main_keys(), *self._class_keys()])
+
+    def _sum_mean(self, run: ScopeMetrics, column: str) -> dict[Key, BucketSums]:
+        """Sum a run's influences on its means over the groups of a column. A row moves only its own group's value."""
+        groups = [each for each in self.measured if each.scope.by == column and each.scope.run == run.scope]
+        sums_by_group = [self._sum_scope(group, self._main_keys()) for group in groups]
+        means = {}
+        for key in self._main_keys():
+            sums = [of_group[key] for of_group in sums_by_group if key in of_group]
+            defined_groups = sum(not math.isnan(group.value(key)) for group in groups)
+            if sums and len(sums) == defined_groups:
+                by_bucket = np.mean([each.by_bucket for each in sums], axis=0)
+                means[key] = BucketSums(by_bucket, step=max(each.step for each in sums) / len(sums))
+        return means
+
+    def _sum_scope(self, metrics: ScopeMetrics, wanted: list[Key]) -> dict[Key, BucketSums]:
+        """Sum the influences of a run's rows, or of one group's, on those of the metrics that have an interval."""
+        keys = [key for key in dict.fromkeys(wanted) if key in metrics.intervals]
         if self.plan.setup.study.clustered:
-            return sum_clusters(self.plan, run, keys, self.covariances.sums(run))
-        return sum_sample(self.plan, run, keys, self.samplings[run.scope], self.scans[run.scope])
+            return sum_clusters(self.plan, metrics, keys, self.covariances.sums(metrics))
+        return sum_sample(self.plan, metrics, keys, self.samplings[metrics.scope], self.scans[metrics.scope])
+
+    def _main_keys(self) -> list[Key]:
+        return [*self.asked, *map(Key, self.plan.setup.task.headline_metrics)]
 
     def _class_keys(self) -> list[Key]:
         """List each class's metrics, as far as there is room for their sketches."""
         setup = self.plan.setup
         classes = len(setup.classes)
-        if classes > MOST_CLASSES or classes * len(setup.models) > _MOST_CLASS_SKETCHES:
+        if classes > MOST_CLASSES:
             return []
-        metrics = ["f1"]
-        if classes <= _FEW_CLASSES and not setup.task.has_positive_class:
-            metrics += ["precision", "recall"]
+        metrics = [metric for metric, room in _ROOM_FOR_CLASSES.items() if classes * len(setup.models) <= room]
         return [Key(metric, label) for metric in metrics for label in range(classes)]
+
+    def _pack_all(self, model: str, sums_by_run: list[dict[Key, BucketSums]], starts: Array) -> list[Sketch]:
+        """Make a sketch of each metric that every run has sums of."""
+        keys = [key for key in sums_by_run[0] if all(key in sums for sums in sums_by_run)]
+        return [self._pack(model, key, [sums[key] for sums in sums_by_run], starts) for key in keys]
 
     def _pack(self, model: str, key: Key, of_runs: list[BucketSums], starts: Array) -> Sketch:
         """Average the runs, merge the buckets from each of `starts` to the next, and keep 16 bits of each sum."""

@@ -65,6 +65,7 @@ def read_count_table(name: str, sample: ColumnSample, options: InputOptions) -> 
         pred=Field.made_up(_PRED),
         scores=None,
         others=counts.groups | {"count": Field.made_up(_COUNT)},
+        axes_guessed=counts.axes_guessed,
     )
     return CountTable(model=model, roles=counts.roles)
 
@@ -141,4 +142,5 @@ def _join(matrices: dict[str, Counts], role: str) -> Counts:
         counts=np.concatenate([part.counts for part in parts]),
         groups={role: Field.made_up(role)},
         roles=parts[0].roles,
+        axes_guessed=any(part.axes_guessed for part in parts),
     )

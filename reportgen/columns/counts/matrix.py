@@ -33,28 +33,18 @@ def read_matrix(sample: ColumnSample, truth_in: _Axis | None) -> Counts | None:
         raise table.error(message("columns.repeated_matrix_column", columns=listed(repeated)))
 
     cells = without_margins(sample, layout)
-    truth_axis = truth_in or _assume_truth_axis(sample, layout, cells.counts)
+    stated_axis = truth_in or _stated_truth_axis(table, layout.corner)
+    truth_axis = stated_axis or "rows"
+    is_guess_that_matters = stated_axis is None and not np.array_equal(cells.counts, cells.counts.T)
+    if truth_in is None:
+        kind: Literal["matrix", "matrix_stated"] = "matrix_stated" if stated_axis else "matrix"
+        level = warning_if(is_guess_that_matters)
+        sample.notes.append(MatrixAxis(level=level, kind=kind, files=[table.name], axis=truth_axis))
     if _could_be_percentages(cells.counts):
         sample.notes.append(PossiblePercentages(files=[table.name]))
     if not cells.counts.any():
         raise table.error(message("columns.all_counts_zero"))
-    return _nonzero_cells(table, layout, cells, truth_axis)
-
-
-def _assume_truth_axis(sample: ColumnSample, layout: MatrixLayout, counts: Array) -> _Axis:
-    """Take the axis that the file says has the truth, or else the rows, and note it."""
-    stated = _stated_truth_axis(sample.table, layout.corner)
-    axis = stated or "rows"
-    is_guess_that_matters = stated is None and not np.array_equal(counts, counts.T)
-    sample.notes.append(
-        MatrixAxis(
-            level=warning_if(is_guess_that_matters),
-            kind="matrix_stated" if stated else "matrix",
-            files=[sample.table.name],
-            axis=axis,
-        )
-    )
-    return axis
+    return _nonzero_cells(table, layout, cells, truth_axis)._replace(axes_guessed=is_guess_that_matters)
 
 
 def _stated_truth_axis(table: Table, corner: str) -> _Axis | None:

@@ -136,7 +136,7 @@ def _failure_message(gate: Gate) -> str:
 
 def _test_case(gate: Gate) -> ElementTree.Element:
     """Turn a gate into a test case that has passed, failed or been skipped."""
-    name = f"{gate.rule} {gate.group}" if gate.group else gate.rule
+    name = " ".join(filter(None, [gate.rule, gate.label, gate.group]))
     case = ElementTree.Element("testcase", classname=clean(gate.model), name=clean(name))
     if not gate.passed:
         text = _failure_message(gate)

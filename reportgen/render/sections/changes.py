@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from reportgen.changes.outcome import classes_that_moved, overall_changes, what_moved
+from reportgen.changes.regressions import regressed_classes
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.sections.common import (
     AXIS_HEIGHT,
@@ -55,20 +56,35 @@ def describe_change(view: View) -> tuple[str, str]:
     moved = what_moved(view.results)
     if earlier is None or moved is None:
         return "", ""
-    change = moved.change
-    headline = view.say(f"changes.{moved.outcome}", name=view.quote(earlier.name))
-    support = view.say(
-        "changes.went_of" if view.has_rivals else "changes.went",
-        model=view.short(change.model),
-        metric=view.metric(change.metric, change.label),
-        before=_before(view, change),
-        after=_after(view, change),
-        difference=view.difference(change.difference),
-        level=view.level,
-        low=view.difference(change.low),
-        high=view.difference(change.high),
-    )
+    name = view.quote(earlier.name)
+    if moved.change is moved.overall:
+        headline = view.say(f"changes.{moved.outcome}", name=name)
+    else:
+        fall = moved.change
+        metric = view.metric(fall.metric)
+        label = view.quote(fall.label or "")
+        key = "changes.class_fell_of" if view.has_rivals else "changes.class_fell"
+        headline = view.say(key, name=name, metric=metric, label=label, **_values_of(view, fall))
+    support = "" if moved.overall is None else _describe_overall(view, moved.overall)
     return headline, view.say.join(support, _describe_moved_classes(view))
+
+
+def _values_of(view: View, change: Change) -> dict[str, str]:
+    """Format what a sentence can say of a change."""
+    return {
+        "model": view.short(change.model),
+        "before": _before(view, change),
+        "after": _after(view, change),
+        "difference": view.difference(change.difference),
+        "level": view.level,
+        "low": view.difference(change.low),
+        "high": view.difference(change.high),
+    }
+
+
+def _describe_overall(view: View, change: Change) -> str:
+    key = "changes.went_of" if view.has_rivals else "changes.went"
+    return view.say(key, metric=view.metric(change.metric, change.label), **_values_of(view, change))
 
 
 def _row(view: View, change: Change, subject: Cell, is_bold: bool) -> list[Cell]:
@@ -157,7 +173,9 @@ def _intro(view: View, earlier: Earlier) -> str:
     changes = overall_changes(view.results)
     if not changes:
         return say.join(since, say("changes.nothing"))
-    pooled = say("changes.pooled") if view.study.judged_over else ""
+    # Release 1.1 saved changes of the pooled rows.
+    is_pooled = view.study.judged_over is not None and all(change.by is None for change in changes)
+    pooled = say("changes.pooled") if is_pooled else ""
     return say.join(since, _describe_pairing(view, earlier, changes), pooled)
 
 
@@ -209,4 +227,10 @@ def build(view: View) -> Values | None:
     earlier = view.results.since
     if earlier is None:
         return None
-    return {"intro": _intro(view, earlier), **_overall_part(view), "classes": _classes_part(view)}
+    falls = cut_for_print(view, regressed_classes(view.results), _MOST_PRINTED_CLASSES)
+    return {
+        "intro": _intro(view, earlier),
+        **_overall_part(view),
+        "falls": replace(_table(view, falls, bold=falls, by_class=False), caption=view.say("changes.falls_key")),
+        "classes": _classes_part(view),
+    }
