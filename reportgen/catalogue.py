@@ -85,6 +85,7 @@ METRICS: dict[str, Metric] = {
     "mean_score": replace(_LEVEL, need="scores"),
     "lr_plus": Metric("predictions", high=math.inf, per_class=True, on_request=True),
     "lr_minus": Metric("predictions", higher_is_better=False, high=math.inf, per_class=True, on_request=True),
+    "cost": Metric("predictions", higher_is_better=False, high=math.inf, on_request=True, binary_only=True),
     "kappa_quadratic": Metric("predictions", low=-1.0, on_request=True),
     "roc_auc@fpr": _CURVE_PART,
     "recall@fpr": _CURVE_PART,

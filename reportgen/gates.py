@@ -59,7 +59,7 @@ class _Checker:
                 of_class = self._of_one_class(dataclasses.replace(rule, label=label), model)
             else:
                 of_class = [Gate(rule=rule.text, model=model, value=None, passed=False)]
-            gates += [replace(gate, label=label) for gate in of_class]
+            gates += [replace(gate, of_class=label) for gate in of_class]
         return gates
 
     def _each_class(self, rule: Rule, model: str) -> dict[str, bool]:

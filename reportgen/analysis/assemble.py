@@ -13,6 +13,7 @@ from reportgen.analysis.compare.comparisons import compare
 from reportgen.analysis.compare.flips import flips
 from reportgen.analysis.compare.standings import find_standings
 from reportgen.analysis.compare.verdict import decide
+from reportgen.analysis.curves.dataset_classes import classes_by_dataset, have_different_classes
 from reportgen.analysis.curves.decision_curves import decision_curves
 from reportgen.analysis.curves.enclosures import enclosures
 from reportgen.analysis.curves.explored import explored_labels
@@ -71,6 +72,7 @@ def analyse(
     )
     grids = list(threshold_grids(analysis, options, explored, curves))
 
+    is_one_task = not have_different_classes(analysis)
     evidence = Evidence(
         analysis=analysis,
         standings=standings,
@@ -78,6 +80,7 @@ def analyse(
         enclosures=compared_curves,
         verdict=verdict,
         options=options,
+        is_one_task=is_one_task,
     )
     from_checks = run_checks(evidence)
     failures = find_failures(dataset, analysis, options, runner, leader=verdict.leader, sink=sink)
@@ -111,7 +114,8 @@ def analyse(
         omnibus=standings.omnibus,
         critical_difference=standings.critical_difference(options.confidence),
         # The charts
-        matrices=list(matrices(analysis)),
+        matrices=list(matrices(analysis)) if is_one_task else [],
+        by_dataset=[] if is_one_task else list(classes_by_dataset(analysis)),
         f_curves=f_curves(analysis),
         curves=curves,
         enclosures=compared_curves,

@@ -42,7 +42,7 @@ def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, r
     primary, primary_reason = choose_primary(plan, options.primary_metric, runs)
     for metric in options.metric:
         check_present(plan, "metric", parse_metric(metric), runs)
-    measured = runs + measure_groups(plan, summaries, primary)
+    measured = runs + measure_groups(plan, summaries, primary, runs)
 
     # The second pass sums the rows' influences, samples rows for the sketches, and counts the errors that models share.
     pairings = pair_up(measured)

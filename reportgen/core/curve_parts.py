@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.core.arrays import Array, ratio, total
-from reportgen.core.fitted import UNDEFINED, Aggregates, Fit, scores_as_ranked
+from reportgen.core.fitted import UNDEFINED, Aggregates, Cut, Fit, scores_as_ranked
 from reportgen.core.intervals import Basis, Interval, Method, logit, wilson_bounds
 from reportgen.core.ranking import Side
 from reportgen.core.row_means import RowData
@@ -75,7 +75,7 @@ def partial_auc(aggregates: Aggregates, limit: float) -> Fit | None:
     return Fit(value, influence, aggregates.positives, _standardised_logit(limit, chance_area))
 
 
-class _Cut(NamedTuple):
+class _Attained(NamedTuple):
     """A real threshold, with what it achieves."""
 
     recall: float
@@ -83,12 +83,12 @@ class _Cut(NamedTuple):
     flagged: float  # the mass at or above it
 
 
-def _lowest_allowed(swept: Sweep, is_allowed: Array) -> _Cut:
+def _lowest_allowed(swept: Sweep, is_allowed: Array) -> _Attained:
     """Find the allowed threshold with the best recall. If none is allowed, nothing is flagged."""
     at = int(is_allowed.argmax())
     if not is_allowed[at]:
-        return _Cut(recall=0.0, threshold=math.inf, flagged=0.0)
-    return _Cut(
+        return _Attained(recall=0.0, threshold=math.inf, flagged=0.0)
+    return _Attained(
         recall=float(swept.tp[at] / swept.positives),
         threshold=float(swept.score[at]),
         flagged=float(swept.tp[at] + swept.fp[at]),
@@ -142,7 +142,7 @@ def recall_at_fpr(aggregates: Aggregates, limit: float) -> Fit | None:
     if not swept.has_both_classes:
         return UNDEFINED
 
-    def best_cut(fpr: float) -> _Cut:
+    def best_cut(fpr: float) -> _Attained:
         return _lowest_allowed(swept, swept.fp <= fpr * swept.negatives * (1 + _ROUNDING))
 
     recall, threshold, _ = best_cut(limit)
@@ -157,7 +157,8 @@ def recall_at_fpr(aggregates: Aggregates, limit: float) -> Fit | None:
         return np.where(is_positive, (flagged - recall) / swept.positives, slope * (fpr - flagged) / swept.negatives)
 
     variance = recall * (1 - recall) / aggregates.positives + slope**2 * fpr * (1 - fpr) / aggregates.negatives
-    return Fit(recall, influence, aggregates.positives, _two_arms(constraint, aggregates.positives, variance))
+    interval = _two_arms(constraint, aggregates.positives, variance)
+    return Fit(recall, influence, aggregates.positives, interval, Cut(threshold, swept.ranking.level))
 
 
 def recall_at_precision(aggregates: Aggregates, least: float) -> Fit | None:
@@ -168,7 +169,7 @@ def recall_at_precision(aggregates: Aggregates, least: float) -> Fit | None:
     if not swept.positives:
         return UNDEFINED
 
-    def best_cut(precision: float) -> _Cut:
+    def best_cut(precision: float) -> _Attained:
         return _lowest_allowed(swept, swept.precision >= precision * (1 - _ROUNDING))
 
     recall, threshold, flagged_mass = best_cut(least)
@@ -186,4 +187,5 @@ def recall_at_precision(aggregates: Aggregates, least: float) -> Fit | None:
 
     # A positive that is flagged raises both the recall and the precision, so the two parts go together.
     variance = recall * (1 - recall) / aggregates.positives + slope**2 * precision * (1 - precision) / flagged_rows
-    return Fit(recall, influence, aggregates.positives, _two_arms(constraint, aggregates.positives, variance))
+    interval = _two_arms(constraint, aggregates.positives, variance)
+    return Fit(recall, influence, aggregates.positives, interval, Cut(threshold, swept.ranking.level))

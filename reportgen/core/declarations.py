@@ -11,7 +11,7 @@ from typing import Any
 from reportgen.catalogue import Reason
 from reportgen.core.arrays import Array
 from reportgen.core.counts import Cells
-from reportgen.core.fitted import Fit
+from reportgen.core.fitted import Aggregates, Cut, Fit
 from reportgen.core.intervals import Method
 from reportgen.core.rank_influence import Slots
 from reportgen.tasks import Task
@@ -64,9 +64,10 @@ class ScoreMetric:
 class FittedMetric:
     """Any other function of the confusion matrix, or of a binary task's scores. The second pass finds its variance."""
 
-    fit: Callable[..., Fit | None]  # from a `Aggregates`; None where the data cannot give it
+    fit: Callable[..., Fit | None]  # from `Aggregates`; None where the data cannot give it
     interval: Method
     baseline: Callable[..., float] | None = None  # from the share of positives
+    in_slice: Callable[[Aggregates, Cut], Fit] | None = None  # for one that chooses a cut: a slice's value at that
 
 
 @dataclass(frozen=True)

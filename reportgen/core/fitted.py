@@ -25,6 +25,14 @@ class Aggregates(NamedTuple):
     rows: float
 
 
+class Cut(NamedTuple):
+    """Where a metric parts the flagged rows from the others."""
+
+    threshold: float
+    level: int  # of the bins that the scores were in; 0 for none
+    share_of_tie: float = 1.0  # how much of a row right at the threshold is flagged
+
+
 class Fit(NamedTuple):
     """A value, and how a row moves it."""
 
@@ -32,6 +40,7 @@ class Fit(NamedTuple):
     influence: Callable[[RowData], Array] | None = None
     trials: float = math.nan  # the rows that it rests on
     interval: Method | None = None  # where the declaration's needs more than the variance
+    cut: Cut | None = None  # where the metric chose one, which its slices then share
 
 
 UNDEFINED = Fit(math.nan)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.catalogue import METRICS, Name, Reason
-from reportgen.core import calibration_line, curve_parts, jackknife, top_share
+from reportgen.core import calibration_line, curve_parts, jackknife, shared_cut, top_share
 from reportgen.core.arrays import Array, dot
 from reportgen.core.averages import mean_over_classes
 from reportgen.core.counts import Cells
@@ -123,6 +123,22 @@ def _brier_of_shares(task: Task, shares: Array) -> float:
     return float((shares * (1 - shares)).sum()) / (1 if task.has_rival_scores else len(shares))
 
 
+def mean_cost(false_alarm: float, miss: float, positive: int) -> RowMean:
+    """Declare what a row costs on average, at these prices for its errors."""
+
+    def of_rows(rows: RowData) -> Array | None:
+        if rows.pred is None:
+            return None
+        is_positive = rows.truth == positive
+        is_flagged = rows.pred == positive
+        return np.asarray(np.where(is_positive, miss * ~is_flagged, false_alarm * is_flagged))
+
+    def of_flagging_all_or_none(task: Task, shares: Array) -> float:
+        return float(min(false_alarm * (1 - shares[positive]), miss * shares[positive]))
+
+    return RowMean(of_rows, log_scale, of_flagging_all_or_none, worst=lambda task: max(false_alarm, miss))
+
+
 def _harmonic_number(n: int) -> float:
     """Return 1 + 1/2 + ... + 1/n; for large n, by its asymptotic series."""
     if n < 100:
@@ -227,13 +243,19 @@ DECLARATIONS: dict[str, Declaration] = {
     "mean_score": RowMean(lambda rows: None if rows.scores is None else rows.scores[0], normal, baseline=None),
     "lr_plus": _likelihood_ratio(lambda c: c.tp, lambda c: c.fp),
     "lr_minus": _likelihood_ratio(lambda c: c.fn, lambda c: c.tn),
+    "cost": mean_cost(false_alarm=1.0, miss=1.0, positive=1),  # A plan declares it again, with the prices given.
     "kappa_quadratic": FittedMetric(_quadratic_kappa, wilson, lambda share: 0.0),
     "roc_auc@fpr": FittedMetric(curve_parts.partial_auc, logit, lambda share, limit: 0.5),
-    "recall@fpr": FittedMetric(curve_parts.recall_at_fpr, wilson, lambda share, limit: limit),
-    "recall@precision": FittedMetric(curve_parts.recall_at_precision, wilson, lambda share, least: share >= least),
-    "precision@top": FittedMetric(top_share.precision_at_top, wilson, lambda share, top: share),
-    "recall@top": FittedMetric(top_share.recall_at_top, wilson, lambda share, top: top),
-    "value@top": FittedMetric(top_share.value_at_top, wilson, lambda share, top: top),
+    "recall@fpr": FittedMetric(curve_parts.recall_at_fpr, wilson, lambda share, limit: limit, shared_cut.recall),
+    "recall@precision": FittedMetric(
+        curve_parts.recall_at_precision,
+        wilson,
+        lambda share, least: share >= least,
+        shared_cut.recall,
+    ),
+    "precision@top": FittedMetric(top_share.precision_at_top, wilson, lambda share, top: share, shared_cut.precision),
+    "recall@top": FittedMetric(top_share.recall_at_top, wilson, lambda share, top: top, shared_cut.recall),
+    "value@top": FittedMetric(top_share.value_at_top, wilson, lambda share, top: top, shared_cut.value_caught),
     "calibration_slope": FittedMetric(calibration_line.slope, normal),
     "calibration_intercept": FittedMetric(calibration_line.intercept, normal),
     "calibration_slope_error": FittedMetric(calibration_line.distance(calibration_line.slope, 1), normal),

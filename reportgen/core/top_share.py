@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.core.arrays import Array
-from reportgen.core.fitted import UNDEFINED, Aggregates, Fit, scores_as_ranked
+from reportgen.core.fitted import UNDEFINED, Aggregates, Cut, Fit, scores_as_ranked
 from reportgen.core.ranking import Ranking, Side
 from reportgen.core.row_means import RowData
 from reportgen.core.sweep import Sweep, sweep
@@ -62,6 +62,7 @@ class _Top:
         self._threshold = _threshold_flagging(swept.ranking, self.mass)
         through, above = _flagged(swept.ranking, np.array([self._threshold, np.nextafter(self._threshold, np.inf)]))
         self._share_of_tie = (self.mass - above) / (through - above)
+        self.cut = Cut(self._threshold, swept.ranking.level, float(self._share_of_tie))
 
         # The mean gain of a row at the cut is the curve's slope, measured over a window round it.
         reach = (share * rows) ** 0.75 / 2 * all_mass / rows
@@ -91,7 +92,7 @@ def precision_at_top(aggregates: Aggregates, share: float) -> Fit | None:
         _, on_caught = top.effects(rows)
         return np.asarray((on_caught - share * precision) / top.mass)
 
-    return Fit(precision, influence, share * aggregates.rows)
+    return Fit(precision, influence, share * aggregates.rows, cut=top.cut)
 
 
 def _share_caught(aggregates: Aggregates, share: float, by_value: Ranking | None) -> Fit | None:
@@ -107,7 +108,7 @@ def _share_caught(aggregates: Aggregates, share: float, by_value: Ranking | None
         gain, on_caught = top.effects(rows)
         return np.asarray((on_caught - value * gain) / top.all_gain)
 
-    return Fit(value, influence, aggregates.positives)
+    return Fit(value, influence, aggregates.positives, cut=top.cut)
 
 
 def recall_at_top(aggregates: Aggregates, share: float) -> Fit | None:

@@ -56,7 +56,8 @@ class AnalysisOptions(OptionRecord):
             raise InputError(message("options.prevalence_range"))
         if self.costs and not (all(0 <= cost <= 1e15 for cost in self.costs) and any(self.costs)):
             raise InputError(message("options.cost_range"))
-        if self.margin is not None and not (self.champion and 0 <= self.margin < 1):
+        largest_margin = max(self.costs) if self.costs and self.primary == "cost" else 1
+        if self.margin is not None and not (self.champion and 0 <= self.margin < largest_margin):
             raise InputError(message("options.margin_range"))
 
     @property
@@ -95,6 +96,8 @@ class AnalysisOptions(OptionRecord):
             in_rules.append(parse_metric(self.primary))
         asked_for = [parse_metric(text) for text in self.metric]
         needed = [(metric, label) for metric, label in in_rules if parse_name(metric).metric.on_request]
+        if self.costs:
+            needed.append(("cost", None))
         return list(dict.fromkeys(asked_for + needed))
 
     @property

@@ -21,8 +21,8 @@ def _digits_for(rule: Rule, value: float) -> int:
 def _rule_cell(view: View, gate: Gate) -> Cell:
     """Show a rule, with the class and the group that its wildcards stand for, and with its baseline."""
     notes = []
-    if gate.label is not None:
-        notes.append(view.short(gate.label))
+    if gate.of_class is not None:
+        notes.append(view.short(gate.of_class))
     if gate.group and "=*}" in gate.rule:
         notes.append(view.short(gate.group))
     if gate.baseline:

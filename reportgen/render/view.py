@@ -51,6 +51,7 @@ class View:
         self.primary: MetricKey = (results.verdict.metric, results.verdict.label)
         self.higher_is_better = parse_name(results.verdict.metric).metric.higher_is_better
         self.has_rivals = len(results.models) > 1
+        self.chooses_class = not (self.task.has_positive_class or results.by_dataset)  # The reader can pick one.
         self.index = {model: index for index, model in enumerate(results.models)}
         self.class_index = {label: index for index, label in enumerate(results.classes)}
 
@@ -74,8 +75,7 @@ class View:
 
     def judged_value(self, model: str) -> float | None:
         """Return a model's value of the primary metric, as the verdict sees it."""
-        estimate = self.estimates.summary(model, *self.primary)
-        return estimate.value if estimate else None
+        return self.estimates.value(model, *self.primary)
 
     @cached_property
     def mean_ranks(self) -> dict[str, float]:
@@ -134,6 +134,11 @@ class View:
         short_label = None if label is None else self.short(label)
         return self.say.metric(name, short_label)
 
+    def pooled_title(self, title: str) -> str:
+        """Add to the title of a view of all rows together that it pools them, where the summary gives means."""
+        groups = self.study.judged_over
+        return title if groups is None else self.say(f"scope.title_{groups.kind}", title=title)
+
     def heading(self, metric: str, label: str | None = None) -> str:
         """Name a metric for a column's head."""
         if own_word := self.task.metric_headings.get(metric):
@@ -150,7 +155,7 @@ class View:
     def digits(self) -> int:
         """Return how many decimals values get: three, or more if the leader's interval is very narrow."""
         model = self.results.verdict.leader or self.results.models[0]
-        estimate = self.estimates.pooled(model, *self.primary)
+        estimate = self.estimates.summary(model, *self.primary)
         if estimate is None or estimate.high is None or estimate.low is None:
             return 3
         width = estimate.high - estimate.low
@@ -211,12 +216,13 @@ class View:
 
     def class_cell(self, label: str) -> Cell:
         """Show a class's name, which chooses it when pressed."""
-        index = None if self.task.has_positive_class else self.class_index[label]
+        index = self.class_index[label] if self.chooses_class else None
         return self.name_cell(label)._replace(label=index, fields=(("class", label),))
 
-    def best_cells(self, models: list[str], metric: str, label: str | None = None) -> list[Cell]:
-        """Show the models' values of one metric over all rows, with the best in bold."""
-        estimates = [self.estimates.pooled(model, metric, label) for model in models]
+    def best_cells(self, models: list[str], metric: str, label: str | None = None, pooled: bool = False) -> list[Cell]:
+        """Show the models' values of one metric, with the best in bold."""
+        find = self.estimates.pooled if pooled else self.estimates.summary
+        estimates = [find(model, metric, label) for model in models]
         return self.best_in_bold(estimates, metric)
 
     def best_in_bold(self, estimates: Sequence[Estimate | None], metric: str) -> list[Cell]:
@@ -236,22 +242,10 @@ class View:
             return None
         return self.number(max(values) if declaration.higher_is_better else min(values))
 
-    def metric_table(
-        self,
-        models: list[str],
-        metrics: list[MetricKey],
-        caption: str = "",
-        judged: bool = False,
-    ) -> Table:
-        """Build a table of models by metrics, with each metric's best in bold.
-
-        The values are of all rows together, or if `judged`, those that the summary shows.
-        """
-        find = self.estimates.summary if judged else self.estimates.pooled
+    def metric_table(self, models: list[str], metrics: list[MetricKey], caption: str = "") -> Table:
+        """Build a table of models by metrics, with each metric's best in bold."""
         columns = [[self.model_cell(model) for model in models]]
-        for metric, label in metrics:
-            estimates = [find(model, metric, label) for model in models]
-            columns.append(self.best_in_bold(estimates, metric))
+        columns += [self.best_cells(models, *metric) for metric in metrics]
         rows = [list(row) for row in zip(*columns, strict=True)]
         head = [self.say("table.model"), *self.headings(metrics)]
         return Table(head, rows, caption)

@@ -464,7 +464,7 @@ class Gate(Record, frozen=True):
     skipped: bool = False  # there is no earlier run yet
     group: str | None = None
     after: float | None = None  # the value that is set against `before`
-    label: str | None = field(name="class", default=None)  # where the rule is for each class
+    of_class: str | None = field(name="class", default=None)  # for a rule on each; it may be the baseline's alone
 
 
 class Source(Record, frozen=True):

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from reportgen.catalogue import parse_name
 from reportgen.errors import InputError
-from reportgen.results.records import Estimate, Results
+from reportgen.results.records import Estimate, Matrix, Results
 from reportgen.tasks import TASKS
 from reportgen.words.messages import message, quoted
 
@@ -122,10 +122,19 @@ def _chart_lists(results: Results) -> Iterator[tuple[str, list[Sized]]]:
         yield "f_curves", [results.f_curves.betas, *results.f_curves.values.values()]
 
 
+def _matrices(results: Results) -> Iterator[tuple[Matrix, list[str]]]:
+    """Yield each confusion matrix, with the classes that it numbers."""
+    for matrix in results.matrices:
+        yield matrix, results.classes
+    for dataset in results.by_dataset:
+        for matrix in dataset.matrices:
+            yield matrix, dataset.classes
+
+
 def _table_lists(results: Results) -> Iterator[tuple[str, list[Sized]]]:
     """Yield the lists behind each table that must be equally long, with their key."""
-    for matrix in results.matrices:
-        yield "matrices", [results.classes, matrix.unanswered or results.classes]
+    for matrix, classes in _matrices(results):
+        yield "matrices", [classes, matrix.unanswered or classes]
     for groups in results.groups:
         yield "groups", [groups.names, groups.rows]
     for mistake in results.mistakes:
@@ -146,8 +155,8 @@ def _length_faults(results: Results) -> Iterator[str]:
 
 def _place_faults(results: Results) -> Iterator[str]:
     """Check every number that is a place in a list."""
-    for matrix in results.matrices:
-        if any(max(truth, predicted) >= len(results.classes) for truth, predicted, _ in matrix.cells):
+    for matrix, classes in _matrices(results):
+        if any(max(truth, predicted) >= len(classes) for truth, predicted, _ in matrix.cells):
             yield message("faults.matrix_cell")
     if any(grid.start >= len(grid.thresholds) for grid in results.threshold_grids):
         yield message("faults.grid_start")

@@ -157,7 +157,7 @@ function cellList(cell) {
 }
 
 function openRowsOf(target) {
-  const cell = target.closest("#matrix td[data-n]");
+  const cell = target.closest("#matrix [data-model] td[data-n]");
   if (cell) choose(rowsBeside(cell, cellList(cell)), cell);
   const [model, rows] = target.closest("[data-rows]")?.dataset.rows.split(" ") ?? [];
   if (rows) choose({ ...rowsBeside(target, rows), model }, target);

@@ -165,7 +165,7 @@ function startMatrix(figure) {
 function startMatrices() {
   const select = document.getElementById("matrix-shows");
   if (!select) return;
-  if (facts.classes) all("#matrix figure").forEach(startMatrix);
+  if (facts.classes) all("#matrix figure[data-model]").forEach(startMatrix);
   select.addEventListener("change", () => choose({ cells: select.value === "counts" ? null : select.value }, select));
   watch(["cells", "class"], showShares);
 }

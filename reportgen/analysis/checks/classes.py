@@ -47,7 +47,7 @@ def weak_class(evidence: Evidence) -> Iterator[Finding]:
     """Report the leader's worst class, if even the top of its F1's interval is well under the average."""
     analysis = evidence.analysis
     leader = evidence.verdict.leader
-    if leader is None or analysis.setup.task.has_positive_class:
+    if leader is None or analysis.setup.task.has_positive_class or not evidence.is_one_task:
         return
     metrics = analysis.models[leader]
     upper_bounds = _upper_bounds_of_f1(metrics, evidence.alpha)
@@ -90,7 +90,7 @@ def imbalance(evidence: Evidence) -> Iterator[Finding]:
     """Report one class that swamps the rest; or else uneven classes, if they make a model's accuracy flatter it."""
     setup = evidence.analysis.setup
     with_predictions = [metrics for metrics in evidence.analysis.models.values() if metrics.summary.counts is not None]
-    if setup.task.has_label_sets or not with_predictions:
+    if setup.task.has_label_sets or not with_predictions or not evidence.is_one_task:
         return
 
     summary = with_predictions[0].summary

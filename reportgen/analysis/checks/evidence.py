@@ -20,6 +20,7 @@ class Evidence:
     enclosures: list[Enclosure]
     verdict: Verdict
     options: AnalysisOptions
+    is_one_task: bool  # If not, the data sets have different classes, and the pooled classes mean nothing.
 
     @property
     def alpha(self) -> float:

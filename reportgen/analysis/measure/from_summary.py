@@ -15,7 +15,7 @@ from reportgen.analysis.measure.sweeps import Sweeps, make_sweeps
 from reportgen.catalogue import parse_name
 from reportgen.core.arrays import in_parallel
 from reportgen.core.declarations import CalibrationMetric, FittedMetric
-from reportgen.core.fitted import Aggregates, Fit
+from reportgen.core.fitted import UNDEFINED, Aggregates, Fit
 from reportgen.core.intervals import Basis
 from reportgen.core.metrics import call
 from reportgen.dataset.batch import Scope
@@ -30,13 +30,22 @@ def measure_runs(plan: Plan, summaries: Mapping[Scope, Summary]) -> list[ScopeMe
     return in_parallel(measurer.measure, runs, _fewest_rows(summaries, runs))
 
 
-def measure_groups(plan: Plan, summaries: Mapping[Scope, Summary], primary: Key) -> list[ScopeMetrics]:
+def measure_groups(
+    plan: Plan,
+    summaries: Mapping[Scope, Summary],
+    primary: Key,
+    runs: list[ScopeMetrics],
+) -> list[ScopeMetrics]:
     """Compute the metrics that groups get, in each group of each run."""
     groups = [scope for scope in summaries if scope.by]
     measurer = _Measurer(plan, select_for_groups(plan, primary), summaries)
+    fits_by_run = {run.scope: run.fits for run in runs}
+    # Folds, data sets and splits are test sets of their own, and so choose their own cuts.
+    sharing_cuts = {grouping.column for grouping in plan.setup.study.groupings if grouping.are_subgroups}
 
     def measure_group(scope: Scope) -> ScopeMetrics:
-        return as_group(plan, measurer.measure(scope), primary)
+        fits_of_whole = fits_by_run[scope.run] if scope.by in sharing_cuts else None
+        return as_group(plan, measurer.measure(scope, fits_of_whole), primary)
 
     return in_parallel(measure_group, groups, _fewest_rows(summaries, groups))
 
@@ -54,7 +63,7 @@ class _Measurer:
     summaries: Mapping[Scope, Summary]
     by_matrix: dict[tuple[bytes, ...], CountMeasures] = field(default_factory=dict)  # the matrices met so far
 
-    def measure(self, scope: Scope) -> ScopeMetrics:
+    def measure(self, scope: Scope, fits_of_whole: Mapping[str, Fit] | None = None) -> ScopeMetrics:
         """Compute the metrics of each kind in turn: of counts, of scores, of single rows, of bins, and fitted ones."""
         plan = self.plan
         summary = self.summaries[scope]
@@ -65,7 +74,7 @@ class _Measurer:
         measures |= score_measures(plan, summary, sweeps, self.selection)
         measures |= _mean_measures(plan, summary)
         measures |= _calibration_measures(plan, summary)
-        fits = _fits(plan, scope, summary, sweeps)
+        fits = _fits(plan, scope, summary, sweeps, fits_of_whole or {})
         measures |= _fitted_measures(plan, fits)
         if plan.setup.positive is not None:
             measures = _of_class_without_label(measures, plan.setup.positive) | measures
@@ -122,8 +131,11 @@ def _calibration_measures(plan: Plan, summary: Summary) -> dict[Key, Measure]:
     return measures
 
 
-def _fits(plan: Plan, scope: Scope, summary: Summary, sweeps: Sweeps) -> dict[str, Fit]:
-    """Fit the metrics that are any other function of the matrix or the scores, as far as the data can give them."""
+def _fits(plan: Plan, scope: Scope, summary: Summary, sweeps: Sweeps, of_whole: Mapping[str, Fit]) -> dict[str, Fit]:
+    """Fit the metrics that are any other function of the matrix or the scores, as far as the data can give them.
+
+    A slice is cut where the fits `of_whole` cut all rows.
+    """
     declared = plan.declared(FittedMetric)
     if not declared:
         return {}
@@ -140,7 +152,10 @@ def _fits(plan: Plan, scope: Scope, summary: Summary, sweeps: Sweeps) -> dict[st
     )
     fits = {}
     for name, declaration in declared:
-        if fit := call(declaration.fit, name, aggregates):
+        cut = of_whole.get(str(name), UNDEFINED).cut
+        if cut is not None and declaration.in_slice is not None:
+            fits[str(name)] = declaration.in_slice(aggregates, cut)
+        elif fit := call(declaration.fit, name, aggregates):
             fits[str(name)] = fit
     return fits
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 from reportgen.analysis.measure.measures import Key
 from reportgen.catalogue import Name, parse_name, with_parameters
 from reportgen.core.declarations import CalibrationMetric, CountMetric, RowMean
-from reportgen.core.metrics import DECLARATIONS, call, over_rows
+from reportgen.core.metrics import DECLARATIONS, call, mean_cost, over_rows
 from reportgen.dataset.batch import Dataset, Scope, Setup
 from reportgen.errors import InputError
 from reportgen.options.analysis import AnalysisOptions
@@ -35,6 +35,8 @@ class Plan:
     streamed: bool
     requested: tuple[Key, ...] = ()  # to headline and compare
     for_groups: frozenset[Key] = frozenset()  # what groups get besides the usual metrics
+    costs: tuple[float, float] | None = None  # of a false alarm and of a miss
+    pairs_periods: bool = False  # A champion is to be compared since a break in time.
 
     @property
     def betas(self) -> list[float]:
@@ -50,7 +52,10 @@ class Plan:
     @property
     def row_means(self) -> dict[str, RowMean]:
         """Return the metrics that are means over rows in this task, by name."""
-        return _row_means(self.metrics, self.setup.task, self.skip_undefined)
+        means = _row_means(self.metrics, self.setup.task, self.skip_undefined)
+        if self.costs is not None and self.setup.positive is not None:
+            return means | {"cost": mean_cost(*self.costs, self.setup.positive)}
+        return means
 
     def declared(self, kind: type[_Declaration]) -> list[tuple[Name, _Declaration]]:
         """List the metrics of one kind, with their declarations."""
@@ -69,6 +74,8 @@ class Plan:
         has_rivals = len(self.setup.models) > 1
         if scope.by is None:
             return has_rivals or study.seeds is not None
+        if study.periods is not None and scope.by == study.periods.column:
+            return self.pairs_periods
         if study.datasets is None:
             return has_rivals and study.folds is not None and scope.by == study.folds.column
         if scope.by == FOLDS_OF_SETS:
@@ -119,6 +126,8 @@ def make_plan(dataset: Dataset, options: AnalysisOptions, with_working: bool) ->
     candidates = with_parameters([*options.metrics, *map(Name, group_metrics)])
     metrics = tuple(name for name in candidates if _can_compute(setup, name))
     _check_class_order(setup, metrics)
+    if Name("cost") in metrics and options.costs is None:
+        raise InputError(message("results.needs_costs"))
 
     requested = keys_of(setup, options.requested)
     gated_by_group = keys_of(setup, [(rule.metric, rule.label) for rule in options.gates if rule.by])
@@ -129,6 +138,8 @@ def make_plan(dataset: Dataset, options: AnalysisOptions, with_working: bool) ->
         streamed=dataset.streamed,
         requested=tuple(requested),
         for_groups=frozenset([*requested, *gated_by_group, *map(Key, group_metrics)]),
+        costs=options.costs,
+        pairs_periods=bool(options.champion),
     )
 
 

@@ -9,7 +9,17 @@ from typing import Any, NamedTuple
 from reportgen.errors import InputError
 from reportgen.render.charts import vega
 from reportgen.render.charts.figure import Figure
-from reportgen.render.sections import calibration, changes, comparison, curves, f_beta, groups, matrix, summary
+from reportgen.render.sections import (
+    by_dataset,
+    calibration,
+    changes,
+    comparison,
+    curves,
+    f_beta,
+    groups,
+    matrix,
+    summary,
+)
 from reportgen.render.view import View
 from reportgen.words.messages import message, quoted, suggestion
 
@@ -23,12 +33,23 @@ class _Source(NamedTuple):
     kind: str
 
 
+def _matrices(view: View) -> list[Figure]:
+    """Draw each model's matrix. Where the data sets have different classes, each has its own, as `iris/forest`."""
+    figures = matrix.figures(view)
+    for name, part in by_dataset.views(view).items():
+        for figure in matrix.figures(part, key_prefix=name):
+            title = view.say("join.titled", title=view.short(name), text=figure.words.title)
+            subject = f"{name}/{figure.subject}" if view.has_rivals else name
+            figures.append(replace(figure, words=figure.words._replace(title=title), subject=subject))
+    return figures
+
+
 _CHARTS = {
     "summary": _Source(summary.build, "leaders"),
     "changes": _Source(changes.build, "forest"),
     "comparison": _Source(comparison.build, "forest"),
     "critical_difference": _Source(comparison.build, "ranks"),
-    "matrix": _Source(matrix.figures, "matrix"),
+    "matrix": _Source(_matrices, "matrix"),
     "f_beta": _Source(f_beta.build, "f_beta"),
     "pr": _Source(curves.build, "pr"),
     "roc": _Source(curves.build, "roc"),
@@ -40,6 +61,7 @@ _CHARTS = {
     "groups": _Source(groups.build, "groups"),
     "over_time": _Source(groups.build, "over_time"),
 }
+_OF_ONE_TASK = ("f_beta", "pr", "roc")
 _SQUARE_KINDS = ("pr", "roc", "reliability", "gain")
 _EXPRESSION_KEYS = ("filter", "expr", "labelExpr", "calculate")
 _STYLE_OF_CHANNEL = {"color": "color", "strokeDash": "dash", "shape": "shape"}  # the field of a model's style
@@ -70,7 +92,7 @@ def _picker_variants(view: View, figure: Figure) -> dict[str, Figure]:
 
 def _variants(view: View, name: str) -> dict[str, Figure]:
     """Return a chart for each class, model or column that it can be of. The page's first choice comes first."""
-    if name not in _CHARTS:
+    if name not in _CHARTS or (view.results.by_dataset and name in _OF_ONE_TASK):
         return {}
     source = _CHARTS[name]
     figures = [figure for figure in _figures_in(source.build(view)) if figure.kind == source.kind]

@@ -24,7 +24,8 @@ _CHINESE = re.compile("[\u3400-\u9fff]")
 _SHEET_ROWS = 1 << 20
 _SHEET_COLUMNS = 1 << 14
 _LEAST_WITH_FOUR_DECIMALS = 1e-4  # A smaller number would look like zero.
-_TABLES_OF_ALL_ROWS = ("classes", "f_beta", "metrics")  # even where the summary has means over groups
+_TABLES_WITH_BOLD = ("classes", "f_beta", "metrics")
+_TABLES_OF_ALL_ROWS = ("classes", "f_beta", "matrix", "thresholds")  # even where the summary has means over groups
 _TABLES_THAT_EXPLAIN_NOTES = ("summary", "datasets")  # Their own captions say what stands beside a value.
 
 
@@ -132,10 +133,10 @@ def _caption(view: View, name: str, table: Table) -> str:
     if name not in _TABLES_THAT_EXPLAIN_NOTES:
         sentences += _explain_notes(view, table)
     if name in _TABLES_OF_ALL_ROWS:
-        if view.study.judged_over:
+        if view.study.judged_over and not view.results.by_dataset:
             sentences.append(view.say("export.pooled"))
-        if view.has_rivals:
-            sentences.append(view.say("summary.bold"))
+    if name in _TABLES_WITH_BOLD and view.has_rivals:
+        sentences.append(view.say("summary.bold"))
     return view.say.join(*sentences, table.remark)
 
 

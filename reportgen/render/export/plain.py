@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from reportgen.render.export.requested import remarks_on, requested_tables
 from reportgen.render.gates import gate_table
-from reportgen.render.sections import classes
+from reportgen.render.sections import by_dataset, classes
 from reportgen.render.sections.changes import describe_change
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
@@ -89,10 +89,21 @@ def _headline_numbers(view: View) -> str:
 def _class_blocks(view: View) -> list[str]:
     """Show each model's table of classes, and then the metrics of all classes together."""
     blocks = []
+    for name, part in by_dataset.views(view).items():
+        blocks += _tables_of_classes(part, title=clean(name))
+    if not view.results.by_dataset:
+        title = view.pooled_title(view.say("classes.title")) if view.study.judged_over else ""
+        blocks += _tables_of_classes(view, title)
+    overall = classes.overall_table(view)
+    return [*blocks, _lines(_table_text(overall), wrap(overall.caption))]
+
+
+def _tables_of_classes(view: View, title: str) -> list[str]:
+    """Show each model's table of classes, under a title if one is needed."""
+    blocks = [title]
     for model in view.ranked:
         text = _table_text(classes.class_table(view, model, intervals=False))
         blocks.append(f"{clean(model)}\n{text}" if view.has_rivals else text)
-    blocks.append(_table_text(classes.overall_table(view)))
     return blocks
 
 

@@ -51,7 +51,7 @@ def _by_group(view: View, groups: Groups) -> Table:
 def requested_tables(view: View) -> Iterator[tuple[str, Table]]:
     """Yield, with its title, a table for the targets and the costs, and for each column of slices or data sets."""
     if table := _operating_points(view):
-        yield view.say("threshold.points"), table
+        yield view.pooled_title(view.say("threshold.points")), table
     for groups in view.study.groupings:
         if not (groups.are_subgroups or groups is view.study.datasets):
             continue

@@ -136,7 +136,7 @@ def _failure_message(gate: Gate) -> str:
 
 def _test_case(gate: Gate) -> ElementTree.Element:
     """Turn a gate into a test case that has passed, failed or been skipped."""
-    name = " ".join(filter(None, [gate.rule, gate.label, gate.group]))
+    name = " ".join(filter(None, [gate.rule, gate.of_class, gate.group]))
     case = ElementTree.Element("testcase", classname=clean(gate.model), name=clean(name))
     if not gate.passed:
         text = _failure_message(gate)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -9,7 +10,17 @@ import msgspec
 from reportgen.catalogue import f_name
 from reportgen.errors import InputError
 from reportgen.render import gates
-from reportgen.render.sections import changes, classes, differences, flips, groups, matrix, operating_points, ranking
+from reportgen.render.sections import (
+    by_dataset,
+    changes,
+    classes,
+    differences,
+    flips,
+    groups,
+    matrix,
+    operating_points,
+    ranking,
+)
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.render.wording import headlines, spots
@@ -77,8 +88,20 @@ def _by_grouping(view: View, build: Callable[[Groups], Table | None]) -> Table |
     return _stacked(view.say("export.by"), parts)
 
 
+def _by_task(view: View, build: Callable[[View, str], Table | None]) -> Table | None:
+    """Build a table for each model; and for each data set too, where those have different classes."""
+    parts = []
+    for name, part in by_dataset.views(view).items():
+        cell = view.name_cell(name)._replace(fields=(("group", name),))
+        table = _by_model(part, partial(build, part))
+        if table is not None and table.records:
+            table = replace(table, records=[{"group": name} | _flattened(record) for record in table.records])
+        parts.append((cell, table))
+    return _stacked(view.say("table.dataset"), parts) if parts else _by_model(view, partial(build, view))
+
+
 def _classes(view: View) -> Table | None:
-    return _by_model(view, lambda model: classes.class_table(view, model, intervals=False))
+    return _by_task(view, partial(classes.class_table, intervals=False))
 
 
 def _f_beta(view: View) -> Table | None:
@@ -89,11 +112,11 @@ def _f_beta(view: View) -> Table | None:
         makes_predictions = view.estimates.pooled(model, "accuracy") is not None
         return classes.class_table(view, model, metrics, intervals=False) if makes_predictions else None
 
-    return _by_model(view, of_model)
+    return None if view.results.by_dataset else _by_model(view, of_model)
 
 
 def _matrices(view: View) -> Table | None:
-    return _by_model(view, lambda model: matrix.count_table(view, model))
+    return _by_task(view, matrix.count_table)
 
 
 def _datasets(view: View) -> Table | None:
@@ -102,7 +125,7 @@ def _datasets(view: View) -> Table | None:
 
 
 def _thresholds(view: View) -> Table | None:
-    grids = view.results.threshold_grids
+    grids = [] if view.results.by_dataset else view.results.threshold_grids
     parts = [(view.class_cell(grid.label), operating_points.point_table(view, grid)) for grid in grids]
     return _stacked(view.say("table.class"), parts, always_named=not view.task.has_positive_class)
 
@@ -136,7 +159,7 @@ _BUILDERS: dict[str, Callable[[View], Table | None]] = {
 def _has_table(view: View, name: str) -> bool:
     """Tell whether the report has any rows for a table."""
     if name == "matrix":  # It can be huge, so it is not built just to find out.
-        return bool(view.results.matrices)
+        return any(task.matrices for task in view.results.by_dataset) or bool(view.results.matrices)
     table = _BUILDERS[name](view)
     return table is not None and bool(table.rows)
 

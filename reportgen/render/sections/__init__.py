@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from reportgen.errors import InputError
 from reportgen.render.sections import (
+    by_dataset,
     calibration,
     changes,
     classes,
@@ -24,6 +25,7 @@ from reportgen.render.sections import (
 )
 from reportgen.render.sections.mistakes.browser import store_browser
 from reportgen.render.view import Values, View
+from reportgen.render.wording.pooling import describe_reversal
 from reportgen.words.messages import message
 
 # A builder gives its template's values, or None where the section does not apply.
@@ -45,6 +47,11 @@ _BUILDERS: dict[str, Callable[[View], Values | None]] = {
 # These sections are of all rows together, whatever the design of the study.
 _POOLED_COUNTS = ("matrix", "classes", "f_beta")
 _POOLED_CURVES = ("curves", "calibration")
+_POOLED = (*_POOLED_COUNTS, *_POOLED_CURVES, "working")
+
+# Where the data sets have different classes, these show one data set at a time; or else have nothing true to show.
+_BY_DATASET = {"matrix": by_dataset.matrices, "classes": by_dataset.classes}
+_OF_ONE_TASK = ("f_beta", "curves", "working")
 
 
 class Section(NamedTuple):
@@ -54,18 +61,31 @@ class Section(NamedTuple):
     title: str
     content: Values
     scope: str  # what its numbers are of, where that is not plain
+    template: str
 
 
 def _scope(view: View, name: str) -> str:
-    """Say that a section pools the data sets or averages the seeds, if it does."""
+    """Say that a section averages the seeds, or that its pooling puts the models in another order, if it does."""
     if name not in _POOLED_COUNTS + _POOLED_CURVES:
         return ""
     sentences = []
-    if view.study.datasets:
+    if view.study.datasets and not view.study.judged_over:
         sentences.append(view.say("scope.datasets"))
     if view.study.seeds:
         sentences.append(view.say("scope.seed_curves" if name in _POOLED_CURVES else "scope.seeds"))
+    if name == "classes":
+        sentences.append(describe_reversal(view, (view.task.headline("f1"), None)))
     return view.say.join(*sentences)
+
+
+def _section(view: View, name: str, content: Values) -> Section:
+    """Give a section's content its title and its template."""
+    title = view.say(f"{name}.title")
+    if view.results.by_dataset and name in _BY_DATASET:
+        return Section(name=name, title=title, content=content, scope=by_dataset.scope(view), template="by_dataset")
+    if name in _POOLED:
+        title = view.pooled_title(title)
+    return Section(name=name, title=title, content=content, scope=_scope(view, name), template=name)
 
 
 def _how_to_get(view: View, absent: list[str]) -> list[str]:
@@ -81,8 +101,13 @@ def build(view: View) -> list[Section]:
 
     contents = {}
     absent = []
+    builders = _BUILDERS
+    if view.results.by_dataset:
+        builders = {name: builder for name, builder in (_BUILDERS | _BY_DATASET).items() if name not in _OF_ONE_TASK}
     for name in filter(view.shows, view.task.sections):
-        content = _BUILDERS[name](view)
+        if name not in builders:
+            continue
+        content = builders[name](view)
         if content is None:
             absent.append(name)
         else:
@@ -93,7 +118,4 @@ def build(view: View) -> list[Section]:
         raise InputError(message("sections.none_present", advice=view.say.join(*advice)))
 
     shared = {"absent": advice, "present": list(contents)}
-    return [
-        Section(name=name, title=view.say(f"{name}.title"), content=content | shared, scope=_scope(view, name))
-        for name, content in contents.items()
-    ]
+    return [_section(view, name, content | shared) for name, content in contents.items()]

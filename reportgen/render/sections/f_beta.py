@@ -97,7 +97,7 @@ def _figure(view: View, curves: FCurves, models: list[str]) -> Figure:
     return Figure(
         kind="f_beta",
         data={"lines": store.add("f_lines", lines), "changes": store.add("f_changes", lead_changes)},
-        words=Words(title, caption),
+        words=Words(view.pooled_title(title), caption),
         guide=say("f_beta.guide"),
         height=175 if view.printed else 240,
         has_legend=True,

@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 from reportgen.render.sections.common import cut_for_print
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
+from reportgen.render.wording.headlines import averaged_over
 from reportgen.results.records import Curve, OperatingPoint, Rates, ThresholdGrid
 from reportgen.words import numbers
 
@@ -24,7 +25,28 @@ def _threshold_cell(view: View, point: OperatingPoint) -> Cell:
     return Cell(numbers.exact(threshold), threshold=threshold)
 
 
-def _point_row(view: View, point: OperatingPoint) -> list[Cell]:
+def _in_use_row(view: View, model: str) -> list[Cell]:
+    """Show what a model costs as it is run, in the columns of a point."""
+    threshold = view.results.model_facts[view.index[model]].threshold
+    threshold_cell = Cell(view.say("threshold.as_predicted"))
+    if threshold is not None:
+        threshold_cell = Cell(numbers.exact(threshold), threshold=threshold)
+    values = [view.estimates.value(model, metric) for metric in ("precision", "recall", "cost")]
+    names = [Cell(view.say("threshold.goal_in_use")), view.model_cell(model)]
+    return [*names, threshold_cell, *(Cell(view.number(value)) for value in values), Cell("")]
+
+
+def _per_example(grid: ThresholdGrid, point: OperatingPoint, rates: Rates | None) -> float | None:
+    """Return a point's value. A cost is saved as a total, and is shown as the metric is: for each example."""
+    if rates is None or rates.value is None:
+        return None
+    if point.kind != "cost":
+        return rates.value
+    counts = next(counts for counts in grid.counts if counts.model == point.model)
+    return rates.value / (counts.positives + counts.negatives)
+
+
+def _point_row(view: View, grid: ThresholdGrid, point: OperatingPoint) -> list[Cell]:
     """Show a point: its criterion, its model, its threshold and what that achieves."""
     say = view.say
     rule = point.rule.upper() if point.kind == "best_f" else point.rule
@@ -33,15 +55,13 @@ def _point_row(view: View, point: OperatingPoint) -> list[Cell]:
         reason = say("threshold.unsafe" if point.kind == "safe" else "threshold.unreachable")
         return [*names, Cell(numbers.DASH, reason=reason), Cell(""), Cell(""), Cell(""), Cell("")]
 
-    format_value = numbers.amount if point.kind == "cost" else view.number
-    cross_fitted = point.cross_fitted or _NO_RATES
     return [
         *names,
         _threshold_cell(view, point),
         Cell(view.number(point.tuned.precision)),
         Cell(view.number(point.tuned.recall)),
-        Cell(format_value(point.tuned.value)),
-        Cell(format_value(cross_fitted.value)),
+        Cell(view.number(_per_example(grid, point, point.tuned))),
+        Cell(view.number(_per_example(grid, point, point.cross_fitted))),
     ]
 
 
@@ -54,7 +74,8 @@ def _record(grid: ThresholdGrid, point: OperatingPoint) -> dict[str, object]:
         "rule": point.rule,
         "threshold": point.threshold,
         **asdict(point.tuned or _NO_RATES),
-        "cross_fitted": point.cross_fitted.value if point.cross_fitted else None,
+        "value": _per_example(grid, point, point.tuned),
+        "cross_fitted": _per_example(grid, point, point.cross_fitted),
     }
 
 
@@ -81,6 +102,8 @@ def _caption(view: View, points: list[OperatingPoint], *, is_cross_fitted: bool)
     if settings.costs:
         fp_cost, fn_cost = settings.costs
         sentences.append(say("threshold.costs", fp=numbers.significant(fp_cost, 6), fn=numbers.significant(fn_cost, 6)))
+    if view.study.judged_over and view.available(["cost"]):
+        sentences.append(say("threshold.in_use_is_mean", over=averaged_over(view)))
     sentences.append(say("threshold.optimistic"))
     if any(point.kind == "safe" for point in points):
         sentences.append(say("threshold.safe"))
@@ -97,6 +120,10 @@ def point_table(view: View, grid: ThresholdGrid, kinds: Collection[str] = ()) ->
     models = view.best_first({counts.model for counts in grid.counts})
     shown_models = cut_for_print(view, models, _MOST_PRINTED_MODELS)
     points = _shown_points(view, grid, shown_models, kinds)
+    rows = [_point_row(view, grid, point) for point in points]
+    if with_cost := [model for model in shown_models if view.estimates.summary(model, "cost")]:
+        first_cost = next((at for at, point in enumerate(points) if point.kind == "cost"), 0)
+        rows[first_cost:first_cost] = [_in_use_row(view, model) for model in with_cost]
     is_cross_fitted = any(point.cross_fitted for point in grid.points)
     table = Table(
         head=[
@@ -108,7 +135,7 @@ def point_table(view: View, grid: ThresholdGrid, kinds: Collection[str] = ()) ->
             say("threshold.tuned"),
             say("threshold.cross_fitted"),
         ],
-        rows=[_point_row(view, point) for point in points],
+        rows=rows,
         caption=_caption(view, points, is_cross_fitted=is_cross_fitted),
         labels=2,
         remark=say.showing("table.best_models", len(shown_models), len(models)),

@@ -39,7 +39,8 @@ def _usual_metrics(view: View) -> list[MetricKey]:
     """List the metrics that a summary shows unasked, the most important first."""
     names = [view.task.headline(name) for name in ("f1", "precision", "recall")]
     names.append("accuracy")
-    if any(matrix.unanswered for matrix in view.results.matrices):
+    answer_rates = [view.estimates.value(model, "answer_rate") for model in view.ranked]
+    if any(rate is not None and rate < 1 for rate in answer_rates):
         names.append("answer_rate")
     names += [view.task.headline(name) for name in ("roc_auc", "average_precision")]
     names += ["hamming_loss", "mcc", "kappa"]
@@ -152,7 +153,7 @@ def headline_table(view: View, most: int | None = None) -> Table:
     """Build the summary's table, of the best `most` models, with baselines at its foot."""
     metrics = _with_textbook_f1(view, headline_metrics(view))
     # Bold marks the best of all models, so rows are left out only afterwards.
-    table = view.metric_table(view.ranked, metrics, _caption(view, metrics), judged=True)
+    table = view.metric_table(view.ranked, metrics, _caption(view, metrics))
     shown_models = set(leading_models(view, most))
     rows = [row for model, row in zip(view.ranked, table.rows, strict=True) if model in shown_models]
     if view.task.has_positive_class and _RECALL in metrics:
@@ -165,12 +166,22 @@ def headline_table(view: View, most: int | None = None) -> Table:
     )
 
 
+def _describe_task(view: View) -> str:
+    """Name the kind of task, with its number of classes."""
+    counts = [len(dataset.classes) for dataset in view.results.by_dataset]
+    if not counts:
+        return view.say(f"task.{view.task.name}", count=numbers.whole(len(view.results.classes)))
+    if min(counts) == max(counts):
+        return view.say("task.each_set", count=numbers.whole(counts[0]))
+    return view.say("task.class_range", low=numbers.whole(min(counts)), high=numbers.whole(max(counts)))
+
+
 def facts_line(view: View) -> str:
     """Describe the task, the data and the study's design in one line."""
     results = view.results
     say = view.say
     parts = [
-        say(f"task.{view.task.name}", count=numbers.whole(len(results.classes))),
+        _describe_task(view),
         say("page.rows", count=numbers.amount(results.rows)),
     ]
     if view.study.report_on:

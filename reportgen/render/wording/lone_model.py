@@ -77,7 +77,7 @@ def _commonest_confusion(view: View, model: str, label: str) -> _Confusion | Non
 
 def _weakest_class(view: View, model: str) -> str:
     """Name the weakest class, and its commonest confusion; "" if no class stands out."""
-    if view.task.has_positive_class:
+    if not view.chooses_class:
         return ""
     classes = view.results.classes
     distinct_f1s = {view.estimates.pooled_value(model, "f1", label) for label in classes} - {None}

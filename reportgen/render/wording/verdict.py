@@ -196,7 +196,7 @@ def is_settled(view: View) -> bool:
     if _change_over_time(view):
         return False
     is_lone_detector = view.task.has_positive_class and not view.has_rivals
-    if is_lone_detector and view.estimates.pooled_value(view.ranked[0], "recall") == 0:
+    if is_lone_detector and view.estimates.value(view.ranked[0], "recall") == 0:
         return False  # It may rank well, but the headline says that it finds nothing.
     if verdict.decision:
         return verdict.decision != "unsure"

@@ -7,6 +7,7 @@ from reportgen.render.sections.curves.stored import scored_models, store_curves
 from reportgen.render.tables import Table
 from reportgen.render.view import Values, View
 from reportgen.render.wording.findings import describe_findings
+from reportgen.render.wording.pooling import describe_means
 
 _MOST_PRINTED_MODELS = 6
 
@@ -26,13 +27,15 @@ def _loss_table(view: View) -> Table | None:
     if not models:
         return None
     shown = cut_for_print(view, models, _MOST_PRINTED_MODELS)
+    metrics = view.available(["ece", "brier", "log_loss"])
     caption = view.say.join(
         view.say("calibration.losses"),
+        describe_means(view, metrics),
         _describe_ece_by_chance(view, shown[0]),
         *describe_findings(view, CertainProbabilities),
         view.say.showing("table.best_models", len(shown), len(models)),
     )
-    return view.metric_table(shown, view.available(["ece", "brier", "log_loss"]), caption)
+    return view.metric_table(shown, metrics, caption)
 
 
 def _wants_decision_curve(view: View) -> bool:
@@ -44,7 +47,8 @@ def _wants_decision_curve(view: View) -> bool:
 def build(view: View) -> Values | None:
     """Build the section, if there are scores. Gain and lift are for the page only."""
     histograms = best_model_first(view, view.results.histograms)
-    class_choices = [] if view.printed else [choice for choice in store_curves(view) if choice.label is not None]
+    has_gains = not (view.printed or view.results.by_dataset)
+    class_choices = [choice for choice in store_curves(view) if choice.label is not None] if has_gains else []
     if not (histograms or class_choices):
         return None
 

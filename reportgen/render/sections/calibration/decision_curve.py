@@ -58,7 +58,7 @@ def figure(view: View) -> Figure | None:
             "all": store.add("treat_all", [treating_all]),
             "range": store.add("benefit_range", [shown_range]),
         },
-        words=Words(view.say("decision.title"), _caption(view, best)),
+        words=Words(view.pooled_title(view.say("decision.title")), _caption(view, best)),
         guide=view.say("decision.guide"),
         height=240,
         has_legend=True,

@@ -71,7 +71,7 @@ def _words(view: View, histogram: Histogram) -> Words:
         edge=numbers.significant(cut.edge, 4).replace("-", "−"),
         label=view.quote(view.weakest_class),
     )
-    return Words(view.say(title, model=view.short(histogram.model)), caption)
+    return Words(view.pooled_title(view.say(title, model=view.short(histogram.model))), caption)
 
 
 def figure(view: View, histograms: list[Histogram]) -> Figure:

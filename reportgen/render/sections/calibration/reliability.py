@@ -45,7 +45,7 @@ def figure(view: View) -> Figure | None:
     return Figure(
         kind="reliability",
         data={"bins": view.store.add("reliability", rows)},
-        words=Words(say("calibration.reliability"), _caption(view, best, bins[best])),
+        words=Words(view.pooled_title(say("calibration.reliability")), _caption(view, best, bins[best])),
         guide=say.join(say("calibration.guide", level=view.level), say(f"calibration.{view.task.name}")),
         height=230 if view.printed else 290,
         has_legend=True,

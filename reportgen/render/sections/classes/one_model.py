@@ -35,7 +35,7 @@ def _cell(view: View, model: str, metric: str, label: str | None, *, interval: b
     cell = view.cell(view.estimates.pooled(model, metric, label), interval=interval)
     if not (view.whole and view.has_rivals and cell.text):
         return cell
-    of_all_models = view.best_cells(view.ranked, metric, label)
+    of_all_models = view.best_cells(view.ranked, metric, label, pooled=True)
     return cell._replace(strong=of_all_models[view.ranked.index(model)].strong)
 
 

@@ -1,12 +1,14 @@
 """The metrics that have no place elsewhere in the report, so that a new one shows without more work."""
 
 from collections.abc import Container
+from dataclasses import replace
 
 from reportgen.catalogue import METRICS, Name, parse_name
 from reportgen.render.sections.classes.one_model import MAIN_METRICS
 from reportgen.render.sections.side_by_side import AVERAGES
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import MetricKey, View
+from reportgen.render.wording.pooling import describe_means
 
 _MOST_MODEL_COLUMNS = 4
 
@@ -73,6 +75,11 @@ def overall_table(view: View, elsewhere: Container[str] = ()) -> Table:
     """Tabulate the remaining metrics that have one value for a model, but for those that are shown `elsewhere`."""
     names = [str(name) for name in _other_metrics(view) if not _is_of_every_class(view, name)]
     metrics = view.available(name for name in names if name not in elsewhere)
+    if view.results.by_dataset:  # The pooled rows are of no one task.
+        summaries = {metric: view.estimates.summary(view.ranked[0], *metric) for metric in metrics}
+        metrics = [metric for metric, estimate in summaries.items() if estimate and estimate.by]
     if view.has_rivals and (view.printed or len(view.ranked) <= _MOST_MODEL_COLUMNS):
-        return _column_for_each_model(view, metrics)
-    return _row_for_each_model(view, metrics)
+        table = _column_for_each_model(view, metrics)
+    else:
+        table = _row_for_each_model(view, metrics)
+    return replace(table, caption=describe_means(view, metrics))

@@ -7,6 +7,7 @@ from reportgen.render.sections.flips import flip_table
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import MANY_CLASSES, Values, View
 from reportgen.render.wording.evidence import describe_evidence
+from reportgen.render.wording.pooling import describe_reversal
 from reportgen.render.wording.verdict import describe_verdict
 from reportgen.results.records import Comparison
 
@@ -70,6 +71,7 @@ def build(view: View) -> Values | None:
         "wins": None if over_datasets else _wins_table(view),
         "flips": None if flips_are_under_mistakes else flip_table(view),
         "enclosures": enclosures.describe_enclosures(view),
+        "reversal": describe_reversal(view, (view.task.headline("roc_auc"), None)),
         "enclosure_table": enclosures.enclosure_table(view),
         "shifts": None if over_datasets else class_shift_table(view),
         "prints_shifts": len(view.results.classes) > MANY_CLASSES,

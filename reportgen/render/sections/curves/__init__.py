@@ -6,6 +6,7 @@ from reportgen.render.sections.curves import threshold
 from reportgen.render.sections.curves.stored import AREA_METRICS, scored_models, store_curves
 from reportgen.render.tables import Table
 from reportgen.render.view import Values, View
+from reportgen.render.wording.pooling import describe_means
 from reportgen.tasks.task import RARE_SHARE
 from reportgen.words import numbers
 
@@ -56,7 +57,7 @@ def _mean_areas_table(view: View, models: list[str]) -> Table | None:
     metrics = view.available(f"{area}_{average}" for area in AREA_METRICS.values() for average in ("macro", "micro"))
     if not metrics:
         return None
-    return view.metric_table(cut_for_print(view, models, _MOST_PRINTED_MODELS), metrics)
+    return view.metric_table(cut_for_print(view, models, _MOST_PRINTED_MODELS), metrics, describe_means(view, metrics))
 
 
 def build(view: View) -> Values | None:

@@ -5,7 +5,9 @@ from itertools import zip_longest
 
 from reportgen.render.charts.figure import Choice, Rows, Words
 from reportgen.render.sections.common import best_model_first, cut_for_print
-from reportgen.render.view import Values, View
+from reportgen.render.view import MetricKey, Values, View
+from reportgen.render.wording.headlines import averaged_over
+from reportgen.render.wording.pooling import describe_reversal
 from reportgen.results.records import Curve
 from reportgen.words import numbers
 
@@ -36,7 +38,7 @@ def curves_by_label(view: View) -> dict[str | None, list[Curve]]:
 def title_of_class(view: View, key: str, label: str | None) -> str:
     """Give a chart's title with the class that it is of."""
     subject = view.say("classes.micro") if label is None else view.quote(label)
-    return view.say("curves.titled", title=view.say(key), subject=subject)
+    return view.pooled_title(view.say("curves.titled", title=view.say(key), subject=subject))
 
 
 def _shortened(counts: list[float]) -> list[float]:
@@ -85,12 +87,16 @@ def _bands(view: View, curves: list[Curve]) -> Rows:
     ]
 
 
+def _area_key(metric: str, curve: Curve) -> MetricKey:
+    """Name the area under a curve."""
+    return (f"{metric}_micro", None) if curve.label is None else (metric, curve.label)
+
+
 def _areas(view: View, metric: str, curves: list[Curve]) -> dict[str, str]:
     """Format the areas under one class's curves, by model, the largest first. Undefined ones are left out."""
     areas = {}
     for curve in curves:
-        name = f"{metric}_micro" if curve.label is None else metric
-        area = view.estimates.pooled_value(curve.model, name, curve.label)
+        area = view.estimates.value(curve.model, *_area_key(metric, curve))
         if area is not None:
             areas[curve.model] = area
     largest_first = sorted(areas, key=lambda model: -areas[model])
@@ -113,10 +119,14 @@ def _words(view: View, kind: str, curves: list[Curve]) -> Words:
     """Give the title, the caption and the legend's entries of one class's chart."""
     metric = AREA_METRICS[kind]
     metric_name = view.say.metric(metric)
+    area = _area_key(metric, curves[0])
+    estimate = view.estimates.summary(curves[0].model, *area)
+    if estimate is not None and estimate.by is not None:
+        metric_name = view.say("curves.mean_area", metric=metric_name, over=averaged_over(view))
     areas = _areas(view, metric, curves)
     return Words(
         title=title_of_class(view, f"curves.{kind}", curves[0].label),
-        caption=_describe_areas(view, metric_name, areas),
+        caption=view.say.join(_describe_areas(view, metric_name, areas), describe_reversal(view, area)),
         entries={view.index[model]: f"{metric_name} {area}" for model, area in areas.items()},
     )
 

@@ -56,10 +56,10 @@ def _title(view: View, model: str, *, is_excerpt: bool) -> str:
         key = "matrix.excerpt_title_of" if is_excerpt else "matrix.title_of"
     else:
         key = "matrix.excerpt_title" if is_excerpt else "matrix.title"
-    return view.say(key, model=view.short(model), count=len(view.results.classes))
+    return view.pooled_title(view.say(key, model=view.short(model), count=len(view.results.classes)))
 
 
-def _figure(view: View, matrix: Matrix) -> Figure:
+def _figure(view: View, matrix: Matrix, key_prefix: str) -> Figure:
     """Draw a model's heat map, with squares that are large enough for their numbers."""
     lines = heat_map(view, Counts(matrix, len(view.results.classes))).lines
     squares = [
@@ -76,7 +76,7 @@ def _figure(view: View, matrix: Matrix) -> Figure:
     title = _title(view, matrix.model, is_excerpt=len(lines) < len(view.results.classes))
     return Figure(
         kind="matrix",
-        data={"squares": view.store.add(f"squares:{matrix.model}", squares)},
+        data={"squares": view.store.add(f"squares:{key_prefix}:{matrix.model}", squares)},
         words=Words(title, caption=""),
         names=columns,
         subject=matrix.model,
@@ -85,6 +85,6 @@ def _figure(view: View, matrix: Matrix) -> Figure:
     )
 
 
-def figures(view: View) -> list[Figure]:
-    """Draw each model's heat map as a chart, the best model's first."""
-    return [_figure(view, matrix) for matrix in best_model_first(view, view.results.matrices)]
+def figures(view: View, key_prefix: str = "") -> list[Figure]:
+    """Draw each model's heat map as a chart, the best model's first. `key_prefix` keeps several views' data apart."""
+    return [_figure(view, matrix, key_prefix) for matrix in best_model_first(view, view.results.matrices)]
