@@ -11,7 +11,7 @@ from reportgen.catalogue import parse_name
 from reportgen.changes.comparer import Comparer, difference_of
 from reportgen.changes.matching import costs_differ, counterpart, depends_on_positive, like_estimates
 from reportgen.errors import InputError
-from reportgen.results.lookup import Estimates
+from reportgen.results.lookup import Estimates, deciding_first
 from reportgen.results.records import Estimate, Gate, Results
 from reportgen.results.saved_study import has_guessed_axes
 from reportgen.rules import EACH, Rule
@@ -197,3 +197,18 @@ def check_gates(results: Results, rules: Sequence[Rule], baseline: Results | NoB
             except InputError as error:
                 raise InputError(message("gates.in_gate", rule=quoted(rule.text), error=error)) from None
     return gates
+
+
+def with_gates(results: Results, gates: list[Gate]) -> Results:
+    """Return the results with these gates in place of their own. A challenger that fails one is not promoted."""
+    failing = {gate.model for gate in gates if not gate.passed}
+    challenges = []
+    for challenge in results.challenges:
+        on_its_merits = challenge.but_for_gates or challenge.decision
+        if challenge.model in failing and on_its_merits != "keep":
+            challenges.append(replace(challenge, decision="keep", but_for_gates=on_its_merits))
+        else:
+            challenges.append(replace(challenge, decision=on_its_merits, but_for_gates=None))
+    challenges = deciding_first(challenges)
+    verdict = replace(results.verdict, decision=challenges[0].decision if challenges else None)
+    return replace(results, gates=gates, challenges=challenges, verdict=verdict)

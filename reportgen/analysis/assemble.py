@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.checks.run import in_reading_order, run_checks
 from reportgen.analysis.compare.baselines import baselines
+from reportgen.analysis.compare.breaks import find_breaks
 from reportgen.analysis.compare.champion import challenge_champion, check_champion
 from reportgen.analysis.compare.comparisons import compare
 from reportgen.analysis.compare.flips import flips
@@ -60,7 +61,8 @@ def analyse(
     runner.progress("comparing", 0, 0)
     standings = find_standings(analysis)
     comparisons = compare(analysis, standings)
-    challenges = challenge_champion(analysis, standings, options.champion, options.margin)
+    breaks = find_breaks(analysis)
+    challenges = challenge_champion(analysis, standings, breaks, options.champion, options.margin)
     verdict = decide(analysis, standings, comparisons, challenges)
     main_model = verdict.leader or setup.models[0].name
 
@@ -79,6 +81,7 @@ def analyse(
         comparisons=comparisons,
         enclosures=compared_curves,
         verdict=verdict,
+        breaks=breaks,
         options=options,
         is_one_task=is_one_task,
     )

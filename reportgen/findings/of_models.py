@@ -62,6 +62,28 @@ class NoBetterThanBaseline(Finding):
     baseline: Value
 
 
+class PossibleLeak(Finding):
+    """A model is all but perfect on many rows."""
+
+    code = "possible_leak"
+    level = Level.WARNING
+    section = "classes"
+
+    model: Name
+    metric: MetricName
+    value: Value
+
+
+class IdenticalModels(Finding):
+    """Several models have the same result on every example."""
+
+    code = "identical_models"
+    level = Level.NOTE
+    section = "comparison"
+
+    models: Models
+
+
 class ClassOnlyPredicted(Finding):
     """A model predicts classes that no example has."""
 

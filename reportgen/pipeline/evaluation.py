@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from reportgen.errors import InputError
-from reportgen.gates import NoBaseline, check_gates
+from reportgen.gates import NoBaseline, check_gates, with_gates
 from reportgen.options.all_options import OPTIONS, Options
 from reportgen.pipeline import wrong_rows
 from reportgen.pipeline.baseline import against_baseline
@@ -89,7 +89,7 @@ def _finished(results: Results, options: Options) -> Results:
         is_required = any(rule.is_on_change for rule in rules)
         results, baseline = against_baseline(results, options.baseline.baseline, options.publishing, is_required)
     if rules:
-        results = replace(results, gates=check_gates(results, rules, baseline))
+        results = with_gates(results, check_gates(results, rules, baseline))
     return results
 
 

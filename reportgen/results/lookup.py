@@ -5,7 +5,7 @@ from typing import Literal
 
 from reportgen.catalogue import Name, parse_name
 from reportgen.errors import InputError
-from reportgen.results.records import Comparison, Estimate, Results
+from reportgen.results.records import Challenge, Comparison, Estimate, Results
 from reportgen.tasks import TASKS, Task
 from reportgen.words.messages import joined, message, quoted, suggestion
 
@@ -96,6 +96,11 @@ def deciding_comparison(of_metric: Iterable[Comparison], one: str, other: str) -
     """Pick, of one metric's comparisons, the test that decides for this pair."""
     tests = [comparison for comparison in of_metric if {comparison.a, comparison.b} == {one, other}]
     return max(tests, key=precedence, default=None)
+
+
+def deciding_first(challenges: Iterable[Challenge]) -> list[Challenge]:
+    """Sort challenges so that the one which decides comes first: any that is promoted, else any that is unsure."""
+    return sorted(challenges, key=lambda challenge: ("promote", "unsure", "keep").index(challenge.decision))
 
 
 def _why_not_of_class(metric: str, label: str | None, task: Task, classes: Sequence[str]) -> str | None:

@@ -86,6 +86,15 @@ class Comparison(Record, frozen=True):
     sets: list[SetDifference] = []  # behind `each_dataset`
 
 
+class Lately(Record, frozen=True):
+    """A challenger less the champion in the periods since a break in time. It has no numbers if none can be had."""
+
+    period: str  # the first of them
+    difference: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
 class Challenge(Record, frozen=True):
     """A model less the champion on the primary metric, at a level that allows for the number of challengers."""
 
@@ -98,6 +107,8 @@ class Challenge(Record, frozen=True):
     confidence: Share
     rows_needed: Index | None = None  # to detect a gap of `gap`
     gap: float | None = None
+    lately: Lately | None = None  # where that is why it is not promoted, though it would be over all periods
+    but_for_gates: Decision | None = None  # where it fails a gate: what the decision would be otherwise
 
 
 class Rank(Record, frozen=True):
@@ -149,6 +160,7 @@ class Verdict(Record, frozen=True):
     by: str | None = None  # the folds or the data sets whose mean it rests on
     best: list[str] = []  # those that cannot be ruled out as the best
     decision: Decision | None = None  # against the champion
+    identical: list[str] = []  # the models that have the same result as the leader on every example
 
 
 class SavedFinding(Record, frozen=True):

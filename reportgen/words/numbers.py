@@ -140,10 +140,10 @@ def level(confidence: float) -> str:
     return significant_percent(rounded(confidence, 4))
 
 
-def of_100(share: float) -> str:
-    """Format a share as a number out of 100, with a decimal where it would look like all or none."""
+def whole_percent(share: float) -> str:
+    """Format a share as a whole percentage, or with a decimal where it would look like all or none."""
     needs_no_decimal = share in (0, 1) or 0.02 < share < 0.98
-    return percent(share, 0 if needs_no_decimal else 1).removesuffix("%")
+    return percent(share, 0 if needs_no_decimal else 1)
 
 
 def p_value(p: float, level: float) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from reportgen.analysis.compare.breaks import Break
 from reportgen.analysis.compare.standings import Standings
 from reportgen.analysis.measured import Analysis
 from reportgen.options.analysis import AnalysisOptions
@@ -19,6 +20,7 @@ class Evidence:
     comparisons: list[Comparison]
     enclosures: list[Enclosure]
     verdict: Verdict
+    breaks: list[Break]
     options: AnalysisOptions
     is_one_task: bool  # If not, the data sets have different classes, and the pooled classes mean nothing.
 

@@ -1,150 +1,29 @@
-"""Stretches of time in which a model, or its data, is unlike the rest."""
+"""Breaks in time, as findings."""
 
-import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import NamedTuple
-
-import numpy as np
+from collections.abc import Iterator
 
 from reportgen.analysis.checks.evidence import Evidence
-from reportgen.analysis.measure.measures import Key
-from reportgen.analysis.measure.scope import ScopeMetrics
+from reportgen.analysis.compare.breaks import PREVALENCE, Break, Stretch
 from reportgen.analysis.measured import Analysis
-from reportgen.catalogue import parse_name
-from reportgen.core.arrays import Array
-from reportgen.core.distributions import two_sided_p
 from reportgen.findings.finding import Finding, warning_if
 from reportgen.findings.of_models import BreakKind, ChangedOverTime
-from reportgen.study import Grouping
-
-_PREVALENCE = Key("prevalence")
-_ALERT_RATE = Key("alert_rate")
-_MEAN_SCORE = Key("mean_score")
-
-# With millions of rows, changes too small to matter are significant.
-_LEAST_CHANGE = 0.02
-_LEAST_RATIO = 1.25  # of a rate
-_LEAST_SHIFT = 0.1  # of the scores' standard deviation
-
-_PASSING_DISCOUNT = 0.9  # on the z of a change that passes, since a lasting change is the simpler account
-
-
-class _Stretch(NamedTuple):
-    """Some consecutive periods, set against all the others."""
-
-    first: int
-    last: int | None  # None if it lasts to the end
-    inside: float  # the metric's mean over these periods
-    outside: float
-    z: float
-
-    @property
-    def strength(self) -> float:
-        """Return what stretches are ranked by."""
-        return self.z if self.last is None else _PASSING_DISCOUNT * self.z
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Break:
-    """The stretch in which one model's metric differs most from the rest."""
-
-    model: str
-    key: Key
-    stretch: _Stretch
-    p: float  # allowing for the number of stretches
-
-
-class _Timeline:
-    """One model's value of a metric in each period."""
-
-    def __init__(self, key: Key, whole: ScopeMetrics, periods: Mapping[int, ScopeMetrics]) -> None:
-        self._periods = list(periods)
-        self._values = np.array([metrics.value(key) for metrics in periods.values()])
-        self._mass = np.array([metrics.summary.total.mass for metrics in periods.values()])
-        self._own_variances = np.array([metrics.intervals[key].variance for metrics in periods.values()])
-        self._variances_if_steady = whole.intervals[key].variance * whole.summary.total.mass / self._mass
-
-    def stretches(self) -> Iterator[_Stretch]:
-        """Set every stretch that starts after the first period against the rest."""
-        count = len(self._periods)
-        for start in range(1, count):
-            for stop in range(start + 1, count + 1):
-                yield self._stretch(start, stop)
-
-    def _stretch(self, start: int, stop: int) -> _Stretch:
-        """Set the periods from `start`, up to but without `stop`, against the rest."""
-        is_inside = np.zeros(len(self._periods), bool)
-        is_inside[start:stop] = True
-        inside, variance_inside = self._mean_and_variance(is_inside)
-        outside, variance_outside = self._mean_and_variance(~is_inside)
-        variance = variance_inside + variance_outside
-        return _Stretch(
-            first=self._periods[start],
-            last=None if stop == len(self._periods) else self._periods[stop - 1],
-            inside=inside,
-            outside=outside,
-            z=abs(inside - outside) / math.sqrt(variance) if variance > 0 else 0.0,
-        )
-
-    def _mean_and_variance(self, is_taken: Array) -> tuple[float, float]:
-        """Average some periods, each weighted by its rows."""
-        shares = np.where(is_taken, self._mass, 0) / self._mass[is_taken].sum()
-        mean = float((shares * self._values).sum())
-        # A small period can show no variance by luck, so each has at least its share of the whole's.
-        if_steady = (shares**2 * self._variances_if_steady).sum()
-        own = (shares**2 * self._own_variances).sum()
-        return mean, max(if_steady, own)
 
 
 def changes(evidence: Evidence) -> Iterator[Finding]:
     """Report each model's first measure that changed, and a change in the share of positives."""
-    analysis = evidence.analysis
-    periods = analysis.setup.study.periods
-    if periods is None:
-        return
-    breaks = list(_breaks(analysis, periods))
     reported_models = set()
-    for candidate in breaks:
-        is_significant = candidate.p * len(breaks) < evidence.alpha  # with Bonferroni's correction
-        is_news = candidate.key == _PREVALENCE or candidate.model not in reported_models
-        if is_significant and is_news and _matters(candidate, analysis.models[candidate.model]):
-            reported_models.add(candidate.model)
-            yield _as_finding(analysis, periods, candidate)
+    for change in evidence.breaks:
+        if change.key == PREVALENCE or change.model not in reported_models:
+            reported_models.add(change.model)
+            yield _as_finding(evidence.analysis, change)
 
 
-def _breaks(analysis: Analysis, periods: Grouping) -> Iterator[_Break]:
-    """Find the strongest break in each watched metric. The share of positives is watched on the first model's rows."""
-    watched = [(model, key) for model in analysis.models for key in (analysis.primary, _ALERT_RATE, _MEAN_SCORE)]
-    watched.append((analysis.setup.models[0].name, _PREVALENCE))
-    for model, key in watched:
-        whole = analysis.models[model]
-        by_period = analysis.groups(model, periods)
-        measured = {period: metrics for period, metrics in by_period.items() if key in metrics.intervals}
-        if key not in whole.intervals or len(measured) < 2:
-            continue
-        stretches = list(_Timeline(key, whole, measured).stretches())
-        strongest = max(stretches, key=lambda stretch: stretch.strength)
-        p = two_sided_p(strongest.z, whole.intervals[key].df) * len(stretches)
-        yield _Break(model=model, key=key, stretch=strongest, p=p)
-
-
-def _matters(candidate: _Break, whole: ScopeMetrics) -> bool:
-    """Tell whether a change is large enough to report."""
-    key = candidate.key
-    low, high = sorted((candidate.stretch.inside, candidate.stretch.outside))
-    if key == _MEAN_SCORE:
-        standard_deviation = math.sqrt(whole.measures[key].basis.variance * whole.summary.total.effective)
-        return high - low >= _LEAST_SHIFT * standard_deviation
-    if parse_name(key.metric).metric.has_direction:
-        return high - low >= _LEAST_CHANGE
-    return high >= _LEAST_RATIO * low
-
-
-def _as_finding(analysis: Analysis, periods: Grouping, change: _Break) -> ChangedOverTime:
+def _as_finding(analysis: Analysis, change: Break) -> ChangedOverTime:
     """Describe a break. One in the data is a note, and one in a model a warning."""
+    periods = analysis.setup.study.periods
+    assert periods is not None
     stretch = change.stretch
-    is_of_data = change.key == _PREVALENCE
+    is_of_data = change.key == PREVALENCE
     return ChangedOverTime(
         level=warning_if(not is_of_data),
         kind=_kind(stretch, is_of_data),
@@ -159,7 +38,7 @@ def _as_finding(analysis: Analysis, periods: Grouping, change: _Break) -> Change
     )
 
 
-def _kind(stretch: _Stretch, is_of_data: bool) -> BreakKind:
+def _kind(stretch: Stretch, is_of_data: bool) -> BreakKind:
     """Say whether a break lasts, and whether it is the data's and not a model's."""
     if stretch.last is None:
         return "data_since" if is_of_data else "since"

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from reportgen.analysis.checks.evidence import Evidence
+from reportgen.analysis.compare.identical import identical_models
 from reportgen.findings.finding import Finding
+from reportgen.findings.of_models import IdenticalModels
 from reportgen.findings.of_study import SeedsDiffer, Unpaired, UnpairedOnDatasets
 
 
@@ -28,3 +30,12 @@ def seeds_differ(evidence: Evidence) -> Iterator[Finding]:
             models.append(model)
     if models:
         yield SeedsDiffer(models=models)
+
+
+def identical(evidence: Evidence) -> Iterator[Finding]:
+    """Report identical models, unless they are all that the verdict names and so it says that itself."""
+    verdict = evidence.verdict
+    for models in identical_models(evidence.analysis):
+        is_the_verdict = set(models) == {verdict.leader, *verdict.undecided} and verdict.decision is None
+        if not is_the_verdict:
+            yield IdenticalModels(models=models)

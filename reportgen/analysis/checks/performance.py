@@ -1,4 +1,4 @@
-"""Models that do so badly that the data, or the threshold, may be at fault."""
+"""Models that do so badly, or so well, that the data, or the threshold, may be at fault."""
 
 from collections.abc import Iterator
 
@@ -10,10 +10,18 @@ from reportgen.analysis.measured import Analysis
 from reportgen.core.counts import TP
 from reportgen.dataset.batch import Model
 from reportgen.findings.finding import Finding
-from reportgen.findings.of_models import FlagsTooLittle, NoBetterThanBaseline, OnlyMistakes, ScoresLookInverted
+from reportgen.findings.of_models import (
+    FlagsTooLittle,
+    NoBetterThanBaseline,
+    OnlyMistakes,
+    PossibleLeak,
+    ScoresLookInverted,
+)
 
 _CHANCE_AUC = 0.5
 _FEW_FLAGGED = 0.1  # rows flagged, for each positive
+_ALL_BUT_PERFECT = 0.999
+_MANY_ROWS = 100  # outside the commonest class
 
 
 def only_mistakes(evidence: Evidence) -> Iterator[Finding]:
@@ -49,7 +57,8 @@ def no_better_than_baseline(evidence: Evidence) -> Iterator[Finding]:
     analysis = evidence.analysis
     key = analysis.primary
     for model, metrics in evidence.standings.models.items():
-        if beats_baseline(analysis, metrics) is False:  # None means that it cannot be told.
+        is_perfect = metrics.value(Key("accuracy")) == 1  # It only lacks examples, as another finding says.
+        if beats_baseline(analysis, metrics) is False and not is_perfect:  # None means that it cannot be told.
             baseline = primary_baseline(analysis, metrics)
             assert baseline is not None
             yield NoBetterThanBaseline(
@@ -59,6 +68,23 @@ def no_better_than_baseline(evidence: Evidence) -> Iterator[Finding]:
                 value=metrics.value(key),
                 baseline=baseline,
             )
+
+
+def possible_leak(evidence: Evidence) -> Iterator[Finding]:
+    """Report each model that is all but perfect on many rows, unless it was trained on them."""
+    setup = evidence.analysis.setup
+    if setup.study.reports_on_training_rows:
+        return
+    # With many classes, good models reach such a ROC AUC honestly.
+    names = ["roc_auc", "balanced_accuracy"] if setup.task.has_positive_class else ["f1_macro"]
+    for model, metrics in evidence.standings.models.items():
+        rows_by_class = metrics.runs[0].summary.support.rows / setup.study.copies
+        if rows_by_class.sum() - rows_by_class.max() < _MANY_ROWS:
+            continue
+        for name in names:
+            if metrics.value(Key(name)) >= _ALL_BUT_PERFECT:
+                yield PossibleLeak(model=model, metric=name, value=metrics.value(Key(name)))
+                break
 
 
 def flags_too_little(evidence: Evidence) -> Iterator[Finding]:

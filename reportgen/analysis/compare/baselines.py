@@ -14,6 +14,7 @@ from reportgen.analysis.measure.planning import Plan
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.measured import Analysis
 from reportgen.analysis.uncertainty.over_groups import GroupMeans
+from reportgen.catalogue import parse_name
 from reportgen.core.arrays import Array
 from reportgen.core.counts import Cells, without_slopes
 from reportgen.core.declarations import FittedMetric, ScoreMetric
@@ -29,18 +30,31 @@ def baselines(analysis: Analysis, standings: Standings, model: str) -> list[Base
     values = _trivial_values(analysis, analysis.models[model])
     if standings.by:
         values |= _trivial_values(analysis, standings.models[model])
-    return [Baseline(metric=key.metric, label=analysis.label(key), value=value) for key, value in values.items()]
+    beatable = {key: value for key, value in values.items() if _can_be_beaten(analysis.models[model], key, value)}
+    return [Baseline(metric=key.metric, label=analysis.label(key), value=value) for key, value in beatable.items()]
+
+
+def _can_be_beaten(metrics: ScopeMetrics, key: Key, baseline: float) -> bool:
+    """Tell whether a baseline is a fair bar. Where the truth never varies, guessing is perfect, and is none."""
+    summary = metrics.summary
+    is_constant = np.isin(summary.support.rows, (0, summary.total.rows)).all()
+    metric = parse_name(key.metric).metric
+    perfect = metric.high if metric.higher_is_better else metric.low
+    return not is_constant and baseline != perfect
 
 
 def primary_baseline(analysis: Analysis, metrics: ScopeMetrics) -> float | None:
     """Return the baseline of the primary metric, if it has one."""
-    return _trivial_values(analysis, metrics, primary_only=True).get(analysis.primary)
+    key = analysis.primary
+    baseline = _trivial_values(analysis, metrics, primary_only=True).get(key)
+    return baseline if baseline is not None and _can_be_beaten(metrics, key, baseline) else None
 
 
 def beats_baseline(analysis: Analysis, metrics: ScopeMetrics) -> bool | None:
     """Tell whether the primary metric's whole interval is better than the baseline. None if that cannot be told.
 
     A mean of a few unlike groups has a wide interval, so it is also enough that every group beats its own baseline.
+    On few rows, a value that is ahead is also enough if the accuracy rules out guessing.
     """
     key = analysis.primary
     baseline = primary_baseline(analysis, metrics)
@@ -51,7 +65,17 @@ def beats_baseline(analysis: Analysis, metrics: ScopeMetrics) -> bool | None:
         return True
     if isinstance(metrics, GroupMeans):
         return all(beats_baseline(analysis, group) for group in metrics.groups.values())
-    return False
+    is_ahead = key.direction * (metrics.value(key) - baseline) > 0
+    return is_ahead and _is_right_too_often_for_guessing(analysis, metrics)
+
+
+def _is_right_too_often_for_guessing(analysis: Analysis, metrics: ScopeMetrics) -> bool:
+    """Tell whether the accuracy's whole interval is above the commonest class's share, which no guess can expect."""
+    accuracy = metrics.intervals.get(Key("accuracy"))
+    if accuracy is None or analysis.setup.task.has_label_sets:
+        return False
+    low, _ = accuracy.ends(analysis.confidence)
+    return bool(low > metrics.summary.support.mass.max() / metrics.summary.total.mass)
 
 
 def _trivial_values(analysis: Analysis, metrics: ScopeMetrics, *, primary_only: bool = False) -> dict[Key, float]:

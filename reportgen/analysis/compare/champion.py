@@ -3,20 +3,24 @@
 import math
 from statistics import NormalDist
 
+from msgspec.structs import replace
+
+from reportgen.analysis.compare.breaks import PREVALENCE, Break
 from reportgen.analysis.compare.pair_tests.choice import deciding_test
 from reportgen.analysis.compare.pair_tests.contrast import Contrast
+from reportgen.analysis.compare.pair_tests.on_periods import compare_since
 from reportgen.analysis.compare.standings import Standings
 from reportgen.analysis.measured import Analysis
 from reportgen.core.differences import Difference
 from reportgen.core.distributions import critical_value
 from reportgen.dataset.batch import Setup
 from reportgen.errors import InputError
-from reportgen.results.records import Challenge, Decision
+from reportgen.results.lookup import deciding_first
+from reportgen.results.records import Challenge, Decision, Lately
 from reportgen.words.messages import message, quoted, suggestion
 
 _USUAL_GAP = 0.01  # that more rows are to detect, where no margin is given
 _POWER = 0.8
-_BY_PREFERENCE: tuple[Decision, ...] = ("promote", "unsure", "keep")
 
 
 def check_champion(setup: Setup, champion: str | None) -> None:
@@ -34,6 +38,7 @@ def check_champion(setup: Setup, champion: str | None) -> None:
 def challenge_champion(
     analysis: Analysis,
     standings: Standings,
+    breaks: list[Break],
     champion: str | None,
     margin: float | None,
 ) -> list[Challenge]:
@@ -48,10 +53,10 @@ def challenge_champion(
     challenges = []
     for challenger in challengers:
         if challenge := _challenge(contrast, standings, challenger, champion, margin or 0.0):
-            challenges.append(challenge)
+            challenges.append(_held_to_breaks(contrast, challenge, champion, breaks, margin or 0.0))
     if not challenges:
         raise InputError(message("analysis.champion_untestable", champion=quoted(champion), metric=key.metric))
-    return sorted(challenges, key=lambda challenge: _BY_PREFERENCE.index(challenge.decision))
+    return deciding_first(challenges)
 
 
 def _challenge(
@@ -87,6 +92,31 @@ def _challenge(
         rows_needed=rows_needed,
         gap=gap,
     )
+
+
+def _held_to_breaks(
+    contrast: Contrast,
+    challenge: Challenge,
+    champion: str,
+    breaks: list[Break],
+    margin: float,
+) -> Challenge:
+    """Withdraw a promotion that does not also hold since each break in either model, or in the data."""
+    periods = contrast.analysis.setup.study.periods
+    if challenge.decision != "promote" or periods is None:
+        return challenge
+    relevant = [each for each in breaks if each.model in (challenge.model, champion) or each.key == PREVALENCE]
+    withdrawn = []
+    for first in sorted({each.stretch.present_since for each in relevant}):
+        result = compare_since(contrast, challenge.model, champion, first)
+        lately = Lately(period=periods.names[first])
+        decision: Decision = "unsure"
+        if result is not None:
+            lately = replace(lately, difference=result.difference, low=result.low, high=result.high)
+            decision = _decision(result, contrast.key.direction, margin)
+        if decision != "promote":
+            withdrawn.append(replace(challenge, decision=decision, lately=lately))
+    return deciding_first(withdrawn)[-1] if withdrawn else challenge
 
 
 def _decision(result: Difference, direction: int, margin: float) -> Decision:

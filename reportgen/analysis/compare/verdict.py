@@ -1,6 +1,7 @@
 """Which model leads on the primary metric, and whether the lead is real."""
 
 from reportgen.analysis.compare.baselines import beats_baseline
+from reportgen.analysis.compare.identical import identical_models
 from reportgen.analysis.compare.standings import Standings, leaders
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measured import Analysis
@@ -49,8 +50,17 @@ def decide(
         test=None if against_rival is None else against_rival.test,
         best=_possibly_best(ranked, undecided, of_primary, alpha),
         wins=_wins_by_dataset(analysis),
+        identical=_identical_to(analysis, leader),
         decision=challenges[0].decision if challenges else None,
     )
+
+
+def _identical_to(analysis: Analysis, leader: str) -> list[str]:
+    """List the other models that have the leader's result on every example."""
+    for group in identical_models(analysis):
+        if leader in group:
+            return [model for model in group if model != leader]
+    return []
 
 
 def is_clear_win(comparison: Comparison | None, model: str, alpha: float) -> bool:

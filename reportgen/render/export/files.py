@@ -132,9 +132,8 @@ def _caption(view: View, name: str, table: Table) -> str:
     sentences = [view.say(f"export.{name}"), table.caption]
     if name not in _TABLES_THAT_EXPLAIN_NOTES:
         sentences += _explain_notes(view, table)
-    if name in _TABLES_OF_ALL_ROWS:
-        if view.study.judged_over and not view.results.by_dataset:
-            sentences.append(view.say("export.pooled"))
+    if name in _TABLES_OF_ALL_ROWS and view.study.judged_over and not view.results.by_dataset:
+        sentences.append(view.say("export.pooled"))
     if name in _TABLES_WITH_BOLD and view.has_rivals:
         sentences.append(view.say("summary.bold"))
     return view.say.join(*sentences, table.remark)

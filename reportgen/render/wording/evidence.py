@@ -10,7 +10,6 @@ from reportgen.words import numbers
 
 _TEST_SENTENCES = {"folds": "verdict.by_folds", "corrected_t": "verdict.by_folds", "wilcoxon": "verdict.by_sets"}
 _OVER_FOLDS = ("folds", "corrected_t")
-_MOST_NAMED_MODELS = 6
 
 
 def signed_difference(comparison: Comparison, first: str) -> tuple[float, float, float]:
@@ -136,15 +135,11 @@ def _standing_over_datasets(view: View, leader: str, rival: str, deciding: Compa
 
 
 def _leader_and_rival(view: View, leader: str, rival: str) -> str:
-    """Give the evidence on the leader against its nearest rival, and name the models that could be the best."""
+    """Give the evidence on the leader against its nearest rival."""
     deciding = deciding_comparison(primary_comparisons(view), leader, rival)
     sentences = [_standing_over_datasets(view, leader, rival, deciding)]
-    if deciding:
+    if deciding and rival not in view.results.verdict.identical:
         sentences += _test_sentences(view, deciding, leader, rival)
-    could_be_best = view.results.verdict.best
-    if len(view.ranked) > 2 and len(could_be_best) > 1:
-        names = map(view.short, could_be_best[:_MOST_NAMED_MODELS])
-        sentences.append(view.say("verdict.could_be_best", models=view.say.series(names, len(could_be_best))))
     return view.say.join(*sentences)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import MetricKey, View
+from reportgen.results.records import Groups
 from reportgen.study import LEAST_DATASETS_TO_RANK
 from reportgen.words import numbers
 
@@ -26,12 +27,25 @@ def baseline_of(view: View, metric: MetricKey) -> float | None:
 def averaged_over(view: View) -> str:
     """Name what the headline numbers are means over, as in "5 folds"; "" if they are of all rows."""
     groups = view.study.summary_averages
-    return view.say(f"page.{groups.kind}", count=len(groups.names)) if groups else ""
+    return count_groups(view, groups) if groups else ""
+
+
+def count_groups(view: View, groups: Groups) -> str:
+    """Count a column's groups, as in "8 data sets" or "3 × 5 folds"."""
+    count = len(groups.names)
+    if groups.repeats > 1 and count % groups.repeats == 0:
+        return view.say("page.repeated_folds", repeats=groups.repeats, count=count // groups.repeats)
+    return view.say(f"page.{groups.kind}", count=count)
+
+
+def examples_among(view: View, rows: float) -> float:
+    """Count the examples behind a model's rows. Repeated cross-validation has a row for each in every repeat."""
+    return round(rows / view.study.repeats) if view.study.repeats > 1 else rows
 
 
 def row_count_range(view: View) -> tuple[str, str]:
-    """Format the fewest and the most rows that any model was judged on."""
-    counts = [facts.rows for facts in view.results.model_facts]
+    """Format the fewest and the most examples that any model was judged on."""
+    counts = [examples_among(view, facts.rows) for facts in view.results.model_facts]
     return numbers.amount(min(counts)), numbers.amount(max(counts))
 
 
@@ -88,7 +102,7 @@ def _rows_caption(view: View) -> str:
     return view.say("summary.rows_differ", low=fewest, high=most)
 
 
-def _threshold_captions(view: View) -> list[str]:
+def threshold_captions(view: View) -> list[str]:
     """Say what threshold precision and recall rest on. The models are named if they differ in that."""
     models_by_threshold: dict[float | None, list[str]] = defaultdict(list)  # None: the predictions were given.
     for facts in view.results.model_facts:
@@ -132,7 +146,7 @@ def _intervals_caption(view: View) -> str:
 
 def _caption(view: View, metrics: list[MetricKey]) -> str:
     """Write the caption of the summary's table."""
-    sentences = [_rows_caption(view), *_threshold_captions(view), _intervals_caption(view)]
+    sentences = [_rows_caption(view), *threshold_captions(view), _intervals_caption(view)]
     if view.has_rivals:
         sentences.append(view.say("summary.bold"))
     if _MACRO_F1 in metrics and _TEXTBOOK_F1 in metrics:
@@ -182,7 +196,7 @@ def facts_line(view: View) -> str:
     say = view.say
     parts = [
         _describe_task(view),
-        say("page.rows", count=numbers.amount(results.rows)),
+        say("page.rows", count=numbers.amount(examples_among(view, results.rows))),
     ]
     if view.study.report_on:
         parts.append(say("page.split", group=view.quote(view.study.report_on)))
@@ -191,7 +205,7 @@ def facts_line(view: View) -> str:
     if results.settings.prevalence:
         parts.append(say("page.prevalence", share=numbers.significant_percent(results.settings.prevalence)))
     for groups in view.study.replicates:
-        parts.append(say(f"page.{groups.kind}", count=len(groups.names)))
+        parts.append(count_groups(view, groups))
     if view.has_rivals:
         parts.append(say("page.models", count=len(results.models)))
     return " · ".join(parts)

@@ -34,23 +34,23 @@ def _primary_value(view: View, model: str, key: str = "verdict.reaches") -> str:
     )
 
 
-def _out_of_100(view: View, model: str, metric: str) -> str | None:
-    """Format a model's value as a number out of 100; None if it has no value."""
+def _as_percent(view: View, model: str, metric: str) -> str | None:
+    """Format a model's value as a percentage; None if it has no value."""
     estimate = view.estimates.summary(model, metric)
     if estimate is None or estimate.value is None:
         return None
-    return numbers.of_100(estimate.value)
+    return numbers.whole_percent(estimate.value)
 
 
 def _what_it_gets_right(view: View, model: str) -> str:
-    """Say how many of 100 it gets right or finds; "" if it makes no predictions."""
+    """Say what share it gets right or finds; "" if it makes no predictions."""
     if view.task.has_rival_scores:
-        accuracy = _out_of_100(view, model, "accuracy")
+        accuracy = _as_percent(view, model, "accuracy")
         return view.say("verdict.gets_right", share=accuracy) if accuracy else ""
 
     average = "" if view.task.has_positive_class else "_micro"
-    recall = _out_of_100(view, model, f"recall{average}")
-    precision = _out_of_100(view, model, f"precision{average}")
+    recall = _as_percent(view, model, f"recall{average}")
+    precision = _as_percent(view, model, f"precision{average}")
     if recall is None:
         return ""
     if precision is None:
@@ -101,7 +101,9 @@ def describe_lone_model(view: View, model: str) -> tuple[str, str]:
         headline = view.say("verdict.plain", model=view.short(model), metric=metric, value=value)
         return headline, _primary_value(view, model)
     if baseline_of(view, view.primary) is not None and not view.results.verdict.decided:
-        return view.say("verdict.like_baseline"), _primary_value(view, model, "verdict.against_baseline")
+        is_perfect = view.estimates.value(model, "accuracy") == 1
+        headline = view.say("verdict.perfect_on_few" if is_perfect else "verdict.like_baseline")
+        return headline, _primary_value(view, model, "verdict.against_baseline")
     if headline := _what_it_gets_right(view, model):
         return headline, _weakest_class(view, model) or _primary_value(view, model)
     return view.say("verdict.plain_alone", metric=metric, value=value), _primary_value(view, model)

@@ -16,6 +16,8 @@ def _what_was_evaluated(view: View) -> str:
     fewest, most = headlines.row_count_range(view)
     rows = say("page.rows", count=most) if fewest == most else say("paper.rows", low=fewest, high=most)
     task = say(f"paper.{view.task.name}", count=len(results.classes), label=view.quote(results.positive or ""))
+    if results.by_dataset:
+        task = say("paper.own_classes")
     return say("paper.evaluated", count=len(results.models), rows=rows, task=task)
 
 
@@ -23,8 +25,11 @@ def _averaging(view: View) -> list[str]:
     """Say what the values are means over, and what part seeds have in that."""
     over = headlines.averaged_over(view)
     if not over:
-        return []
+        return [view.say("paper.pooled")] if view.study.test_sets else []
     sentences = [view.say("paper.means", over=over)]
+    folds = view.study.folds
+    if folds is not None and view.study.judged_over not in (None, folds):
+        sentences.append(view.say("paper.folds_first", folds=headlines.count_groups(view, folds)))
     if not view.study.judged_over:
         sentences.append(view.say("paper.seed_variance"))
     elif view.study.seeds:
@@ -40,8 +45,7 @@ def _design(view: View) -> list[str]:
     sentences = [_what_was_evaluated(view)]
     if study.report_on:
         sentences.append(say("paper.split", group=view.quote(study.report_on)))
-    if settings.tune_on:
-        sentences.append(say("summary.tuned", group=view.quote(settings.tune_on)))
+    sentences += headlines.threshold_captions(view)
     sentences += _averaging(view)
     if settings.prevalence:
         sentences.append(say("paper.prevalence", share=numbers.significant_percent(settings.prevalence)))
@@ -102,12 +106,14 @@ def _tests(view: View) -> list[str]:
     if results.challenges:
         champion = view.short(results.settings.champion or "")
         margin = numbers.exact(results.settings.margin or 0)
-        return [say("paper.champion", champion=champion, margin=margin, count=len(results.challenges), **values)]
+        compared = say("paper.champion", champion=champion, margin=margin, count=len(results.challenges), **values)
+        return [compared, say("paper.gates") if results.gates else ""]
     sentences = [say("paper.tested", **values)]
     if results.verdict.test == "each_dataset":
         sentences.append(say("paper.each_set"))
-    if len(results.models) > 2 and results.verdict.best:
-        sentences.append(say("paper.all_rivals"))
+    if len(results.models) > 2:
+        # Reports without `best` were decided after Holm's correction.
+        sentences.append(say("paper.all_rivals" if results.verdict.best else "paper.all_rivals_holm"))
     return sentences
 
 

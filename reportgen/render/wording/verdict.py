@@ -1,10 +1,8 @@
 """The answer, in at most two plain sentences. Names of tests and p-values are left to `evidence.py`."""
 
-import math
 from itertools import takewhile
 from typing import NamedTuple
 
-from reportgen.findings.finding import Level
 from reportgen.findings.of_models import ChangedOverTime
 from reportgen.render.view import View
 from reportgen.render.wording.evidence import is_significant, primary_comparisons, scores_sentence
@@ -50,13 +48,6 @@ def _clear_lead(view: View, leader: str, rival: str) -> tuple[str, str]:
     return headline, support
 
 
-def _upper_bound(view: View, gap: float) -> str:
-    """Format a gap rounded up, with enough decimals to show its first digit."""
-    places = max(view.digits, -math.floor(math.log10(gap)))
-    rounded_up = math.ceil(gap * 10**places) / 10**places
-    return numbers.decimal(rounded_up, places)
-
-
 class _NoClearLead:
     """The words for a leader that cannot be told from some of its rivals."""
 
@@ -69,6 +60,8 @@ class _NoClearLead:
     def describe(self) -> tuple[str, str]:
         """Name the models, with how far apart they can be if the tests tell that."""
         view = self._view
+        if set(self._rivals) <= set(view.results.verdict.identical):
+            return self._say("verdict.identical"), self._support()
         tests = self._deciding_tests()
         if any(test.sets for test in tests.values()):
             return self._say("verdict.not_on_every_set", over=averaged_over(view)), self._support()
@@ -94,31 +87,31 @@ class _NoClearLead:
         widest_gap = max(gaps[rival] for rival in near or self._rivals)
         if not 0 < widest_gap < 1:
             return self._say("verdict.not_told_apart"), self._support()
-        bound = _upper_bound(view, widest_gap)
+        bound = view.difference(widest_gap).removeprefix("+")  # as the end of its interval is shown
         if not near:
             return self._say("verdict.up_to", bound=bound), self._support()
-        near_models = _series(view, [self._leader, *near])
-        headline = self._say("verdict.at_most", models=near_models, count=len(near), bound=bound)
-        if farther:
-            return headline, self._say("verdict.not_ruled_out", others=_series(view, farther), count=len(farther))
-        return headline, self._support()
+        if not farther:
+            return self._say("verdict.at_most", bound=bound), self._support()
+        support = self._say("verdict.near", near=_series(view, near), bound=bound)
+        return self._say("verdict.not_told_apart"), support
 
     def _support(self) -> str:
         """Name the models that are beaten. If none is, give the leader's value and its nearest rival's."""
         view = self._view
-        contenders = {*self._rivals, *view.results.verdict.best}
-        others = [model for model in view.ranked[1:] if model not in contenders]
+        others = [model for model in view.ranked[1:] if model not in self._rivals]
         beaten = [model for model in others if view.judged_value(model) is not None]
         if beaten:
             return self._say("verdict.beats_others", others=_series(view, beaten))
         return scores_sentence(view, self._leader, self._nearest_rival, view.metric(*view.primary))
 
     def _say(self, key: str, **values: object) -> str:
-        """Fill in a sentence, which may also name the leader, the leader with its rivals, and the metric."""
+        """Fill in a sentence, which may also name the leader, its rivals, them all, and the metric."""
         view = self._view
         names = {
             "model": view.short(self._leader),
             "models": _series(view, [self._leader, *self._rivals]),
+            "rivals": _series(view, self._rivals),
+            "count": len(self._rivals),
             "metric": view.metric(*view.primary),
         }
         return view.say(key, **(names | values))
@@ -126,14 +119,40 @@ class _NoClearLead:
 
 def _decision_key(view: View, challenge: Challenge) -> str:
     """Choose the sentence for a decision. It names the margin, unless the challenger is better outright."""
+    if challenge.but_for_gates:
+        return "champion.keep_gate"
     key = f"champion.{challenge.decision}"
+    if challenge.lately:
+        return f"{key}_lately"
     is_better = challenge.low > 0 if view.higher_is_better else challenge.high < 0
     wins_outright = challenge.decision == "promote" and is_better
     if view.results.settings.margin and not wins_outright:
         key += "_margin"
-    if challenge.decision == "keep" and len(view.results.challenges) > 1:
+    challenges = view.results.challenges
+    are_all_worse = all(each.decision == "keep" and not (each.but_for_gates or each.lately) for each in challenges)
+    if are_all_worse and len(challenges) > 1:
         key += "_all"
     return key
+
+
+def _failed_rule(view: View, model: str) -> str:
+    """Quote the first rule that a model fails; "" if it fails none."""
+    rules = [gate.rule for gate in view.results.gates if gate.model == model and not gate.passed]
+    return view.quote(rules[0]) if rules else ""
+
+
+def _since_the_break(view: View, challenge: Challenge) -> str:
+    """Give the difference since a break in time, if that is why a challenger is not promoted."""
+    lately = challenge.lately
+    if lately is None or lately.difference is None or lately.low is None or lately.high is None:
+        return ""
+    return view.say(
+        "champion.lately",
+        period=view.short(lately.period),
+        difference=view.difference(lately.difference),
+        low=view.difference(lately.low),
+        high=view.difference(lately.high),
+    )
 
 
 def _against_champion(view: View, challenge: Challenge, champion: str) -> tuple[str, str]:
@@ -143,7 +162,10 @@ def _against_champion(view: View, challenge: Challenge, champion: str) -> tuple[
         "champion": view.short(champion),
         "margin": numbers.exact(view.results.settings.margin or 0.0),
     }
-    headline = view.say(_decision_key(view, challenge), **names)
+    period = view.short(challenge.lately.period) if challenge.lately else ""
+    headline = view.say(
+        _decision_key(view, challenge), rule=_failed_rule(view, challenge.model), period=period, **names
+    )
     support = view.say(
         _CHALLENGE_SENTENCES.get(challenge.test, "champion.difference"),
         metric=view.metric(*view.primary),
@@ -155,7 +177,7 @@ def _against_champion(view: View, challenge: Challenge, champion: str) -> tuple[
         level=numbers.level(challenge.confidence),
         **names,
     )
-    return headline, support
+    return headline, view.say.join(support, _since_the_break(view, challenge))
 
 
 def _over_all_rows(view: View) -> tuple[str, str]:
@@ -174,18 +196,30 @@ def _over_all_rows(view: View) -> tuple[str, str]:
 
 
 def _change_over_time(view: View) -> ChangedOverTime | None:
-    """Find the warning that a model changed over time. Of several, it is the best model's."""
+    """Find the warning that a model has changed for good. Of several, it is the best model's.
+
+    A change that has passed says nothing of today. A decision that rests on a break says so itself.
+    """
+    if any(challenge.lately for challenge in view.results.challenges[:1]):
+        return None
     changes = ChangedOverTime.among(view.results.findings)
-    of_models = [change for change in changes if change.level is Level.WARNING and change.model in view.ranked]
-    return min(of_models, key=lambda change: view.ranked.index(change.model), default=None)
+    lasting = [change for change in changes if change.kind == "since" and change.model in view.ranked]
+    return min(lasting, key=lambda change: view.ranked.index(change.model), default=None)
 
 
 def describe_verdict(view: View) -> VerdictText:
     """Put the verdict into words. If a model changed over time, that matters more than the size of a lead."""
     headline, support = _over_all_rows(view)
     if change := _change_over_time(view):
-        support = view.say("verdict.whole_time", text=headline)
-        headline = view.say("verdict.changed", model=view.short(change.model), period=view.short(change.period))
+        support = headline if view.results.challenges else view.say("verdict.whole_time", text=headline)
+        headline = view.say(
+            "verdict.fell" if change.value < change.against else "verdict.rose",
+            model=view.short(change.model),
+            metric=view.metric(change.metric, change.label),
+            period=view.short(change.period),
+            before=view.number(change.against),
+            value=view.number(change.value),
+        )
     why = view.say(f"why.{view.results.verdict.why}", metric=view.metric(*view.primary))
     return VerdictText(headline=headline, support=support, why=why)
 

@@ -167,10 +167,11 @@ def of_challenges(view: View, champion: str) -> Forest:
         caption=say("champion.outcome", promoted=promoted, count=len(challenges)),
     )
     rule = "champion.rule" if view.higher_is_better else "champion.rule_lower"
+    more_rules = say("champion.also") if view.results.gates or view.study.periods else ""
     table = Table(
         head=[say("comparison.pair"), *difference_headings(view, level), say("champion.decision")],
         rows=rows,
-        caption=say(rule, bound=numbers.exact(bound + 0.0)),  # Adding 0.0 turns -0.0 into 0.0.
+        caption=say.join(say(rule, bound=numbers.exact(bound + 0.0)), more_rules),  # Adding 0.0 drops the sign of -0.0.
         labels=2,
         remark=say.showing("comparison.nearest", len(shown), len(challenges)),
     )

@@ -28,26 +28,23 @@ def _point(view: View, estimate: Estimate, order: int) -> Values:
     return view.store.row(estimate.model, **point)
 
 
-def _describe_spread(view: View, estimates: list[Estimate]) -> str:
-    """Say between which periods the first model's value runs."""
-    first = estimates[0]
-    of_first_model = [estimate for estimate in estimates if estimate.model == first.model]
-    lowest = min(of_first_model, key=lambda estimate: estimate.value or 0.0)
-    highest = max(of_first_model, key=lambda estimate: estimate.value or 0.0)
-    if first.metric == _OF_DATA:
-        key = "groups.spread_of_data"
-    elif lowest.value == highest.value:
-        key = "groups.even"
+def _describe_course(view: View, estimates: list[Estimate]) -> str:
+    """Tell the first model's value in the order of time: at the start, at its extremes, and at the end."""
+    model = estimates[0].model
+    course = [estimate for estimate in estimates if estimate.model == model]
+    lowest = min(course, key=lambda estimate: estimate.value or 0.0)
+    highest = max(course, key=lambda estimate: estimate.value or 0.0)
+    if lowest.value == highest.value:
+        steps = view.say("groups.steady", value=view.number(lowest.value))
     else:
-        key = "groups.spread"
-    return view.say(
-        key,
-        model=view.short(first.model),
-        low=view.number(lowest.value),
-        lowest=view.quote(lowest.group or ""),
-        high=view.number(highest.value),
-        highest=view.quote(highest.group or ""),
-    )
+        named = [estimate for estimate in course if estimate in (course[0], lowest, highest, course[-1])]
+        values = [
+            view.say("groups.in_period", value=view.number(estimate.value), period=view.quote(estimate.group or ""))
+            for estimate in named
+        ]
+        steps = view.say("groups.then").join(values)
+    key = "groups.course_of_data" if course[0].metric == _OF_DATA else "groups.course"
+    return view.say(key, model=view.short(model), steps=steps)
 
 
 def _figure(view: View, periods: Groups, models: list[str], metric: MetricKey) -> Figure | None:
@@ -63,7 +60,7 @@ def _figure(view: View, periods: Groups, models: list[str], metric: MetricKey) -
     return Figure(
         kind="over_time",
         data={"runs": view.store.add(f"time:{metric_name}", points)},
-        words=Words(title, _describe_spread(view, estimates)),
+        words=Words(title, _describe_course(view, estimates)),
         guide=view.say("groups.bars", level=view.level),
         names=[view.short(name, _NAME_WIDTH) for name in periods.names],
         height=200,
