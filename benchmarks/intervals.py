@@ -28,7 +28,7 @@ BINARY += ["Δ accuracy", "Δ f1", "Δ roc_auc", "Δ average_precision"]
 MACRO = ["accuracy", "f1_macro", "balanced_accuracy", "mcc", "roc_auc_macro", "average_precision_macro"]
 MACRO += ["Δ f1_macro", "Δ roc_auc_macro", "Δ average_precision_macro"]
 BINARY_CASES = [("usual", 200), ("usual", 2000), ("ties", 200), ("weighted", 200), ("clustered", 400)]
-BINARY_CASES += [("sparse", 200), ("near_perfect", 300), ("heavy_weights", 400)]
+BINARY_CASES += [("sparse", 200), ("near_perfect", 300), ("heavy_weights", 400), ("stratified", 400)]
 MACRO_CASES = [("four_classes", 200), ("multilabel", 300), ("long_tail", 1000), ("small_classes", 1500)]
 MACRO_CASES += [("rare_labels", 200)]
 SEED, SET, INTERPLAY = studies.SEED_SD, studies.SET_SD, studies.INTERPLAY_SD
@@ -69,7 +69,9 @@ def false_winners(name, rows, trials):
 
 def on_rows(name, rows, trials):
     rows_in_all = POPULATION // (4 if name == "rare_labels" else 1)
-    population = getattr(studies, name)(np.random.default_rng(0), rows_in_all, UNEQUAL)
+    population = getattr(studies, "rare_flags" if name == "stratified" else name)(
+        np.random.default_rng(0), rows_in_all, UNEQUAL
+    )
     truth = intervals(reportgen.evaluate(**{k: v for k, v in population.items() if k.startswith("y_")}).to_dict())
     held, tried = Counter(), Counter()
     for content in evaluated(name, rows, UNEQUAL, trials):

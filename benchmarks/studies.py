@@ -53,6 +53,25 @@ def heavy_weights(random, rows, skills):
     return usual(random, rows, skills) | {"weight": random.lognormal(0, 1.5, rows)}
 
 
+def stratified(random, rows, skills):
+    """Half of the rows are drawn from those that the first model flags, and half from the far commoner others."""
+    population = rare_flags(random, 100 * rows, skills)
+    is_flagged = population["y_score"]["a"] >= 0.5
+    strata = [np.flatnonzero(is_flagged), np.flatnonzero(~is_flagged)]
+    drawn = np.concatenate([random.choice(stratum, rows // 2, replace=False) for stratum in strata])
+    return {
+        "y_true": population["y_true"][drawn],
+        "y_score": {name: scores[drawn] for name, scores in population["y_score"].items()},
+        "weight": np.repeat([len(stratum) / (rows // 2) for stratum in strata], rows // 2),
+    }
+
+
+def rare_flags(random, rows, skills):
+    """The population of `stratified`: 4% are positive, and a model flags about as many."""
+    data = usual(random, rows, [skill + 1 for skill in skills], share=0.04)
+    return data | {"y_score": {name: each / (each + 2 * (1 - each)) for name, each in data["y_score"].items()}}
+
+
 def clustered(random, rows, skills):
     """Four rows to a cluster, which share their truth and half of their error."""
     data, cluster = usual(random, rows // 4, skills), np.arange(rows) // 4

@@ -116,6 +116,7 @@ class Study(Layout[Grouping]):
 
     clusters: int = 0  # how many there are; 0 if every row stands alone
     copies: int = 1  # times that each example appears, in repeated cross-validation without ids
+    stratified: bool = False  # The weights are few, as when flagged and unflagged rows are sampled apart.
     training_splits: frozenset[str] = frozenset()
     prevalence: float | None = None  # the share of positives that the rows have been weighted to
 

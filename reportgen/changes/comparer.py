@@ -6,6 +6,7 @@ from collections.abc import Collection
 from functools import partial
 from typing import NamedTuple
 
+from reportgen.catalogue import parse_name
 from reportgen.changes.matching import costs_differ, counterpart, depends_on_positive, like_estimates
 from reportgen.core.distributions import critical_value, two_sided_p
 from reportgen.results.lookup import Estimates
@@ -188,14 +189,16 @@ class Comparer:
         towards_zero = error.below if difference > 0 else error.above
         p_if_certain = 0.0 if difference else 1.0
         critical = critical_value(self._now.results.settings.confidence, error.df)
+        declared = parse_name(metric).metric
+        widest = declared.high - declared.low
         return Change(
             model=model,
             metric=metric,
             label=label,
             before=old.value,
             difference=difference,
-            low=difference - critical * error.below,
-            high=difference + critical * error.above,
+            low=max(-widest, difference - critical * error.below),
+            high=min(widest, difference + critical * error.above),
             p=two_sided_p(difference / towards_zero, error.df) if towards_zero else p_if_certain,
             paired=error.paired,
             by=new.by,

@@ -51,6 +51,8 @@ def binary_draws(counts: Array, draws: int = 4000) -> Cells:
     """
     drawn_class = min((0, 1), key=lambda label: tuple(counts[:, label]))
     of_drawn = np.random.RandomState(0).standard_gamma(counts[:, drawn_class, None] + 0.5, (4, draws))
+    if np.array_equal(counts[:, 0], counts[:, 1]):  # Neither class comes first, so each gets the other's draws too.
+        of_drawn[:, draws // 2 :] = of_drawn[::-1, : draws // 2]
     of_other = of_drawn[::-1]  # One class's TP, FP, FN and TN are the other's TN, FN, FP and TP.
     by_class = [of_drawn, of_other] if drawn_class == 0 else [of_other, of_drawn]
     # Classes are the last axis but lie apart in memory, which makes sums over them several times faster.

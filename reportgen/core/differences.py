@@ -36,7 +36,7 @@ def satterthwaite(total: float, parts: Sequence[Variance]) -> Variance:
     df = total**2 / noise if noise else math.inf
     if df > 1000:  # t is then the normal.
         return Variance(total, math.inf)
-    rounded = math.floor(df * 10) / 10  # so that critical values can be looked up again
+    rounded = math.floor(round(df * 10, 6)) / 10  # so that critical values can be looked up again
     return Variance(total, max(min(part.df for part in parts), rounded))
 
 

@@ -55,7 +55,7 @@ class Encoder:
             scores=outputs.scores,
             probability=outputs.probability,
             count=rows.count,
-            weight=rows.weight,
+            weight=rows.weight if self.setup.study.weighted else None,
             cluster=self.design.clusters.of(rows),
             ids=rows.ids if self.design.pairs_by_id else None,
             groups=self._groups(rows),

@@ -18,6 +18,8 @@ from reportgen.read.cells.spelling import loose
 from reportgen.read.vocabulary import NEGATIVE_WORDS
 
 MOST_KEPT_HASHES = 200_000
+_MOST_STRATA = 16  # So few distinct weights are those of the strata that the rows were drawn from.
+_ROWS_TO_PROBE = 4096
 _ENOUGH_SCORES = 1 << 21  # to tell which column goes with which prediction
 
 # Files often round their probabilities, so a row's sum may miss 1 by this much for each class, within these bounds.
@@ -106,6 +108,7 @@ class Profile:
     sums_to_one: bool  # There are several scores, and in every row they are a distribution.
     scores_by_pred: dict[str, ScoreStats]  # of the rows predicted as each label
     groups: dict[GroupKey, set[str]]
+    weights: frozenset[float] | None  # the distinct ones, where they are few; None where they are many
     clusters: DistinctHashes | None
     ids: DistinctHashes | None
     id_sequence: IdSequence | None
@@ -125,6 +128,7 @@ class Profile:
             sums_to_one=self.sums_to_one and other.sums_to_one,
             scores_by_pred=add_by_key(self.scores_by_pred, other.scores_by_pred),
             groups=add_by_key(self.groups, other.groups, set.union),
+            weights=_join_weights(self.weights, other.weights),
             clusters=_add_if_both(self.clusters, other.clusters),
             ids=_add_if_both(self.ids, other.ids),
             id_sequence=_add_if_both(self.id_sequence, other.id_sequence),
@@ -193,6 +197,7 @@ def profile_of(rows: Rows) -> Profile:
         sums_to_one=scores is not None and scores.within_unit and _sums_to_one(rows),
         scores_by_pred=_scores_by_pred(rows),
         groups={key: labels.used() for key, labels in rows.groups.items()},
+        weights=_few_weights(rows.weight),
         clusters=None if rows.cluster is None else DistinctHashes.of(rows.cluster),
         ids=None if rows.ids is None else DistinctHashes.of(rows.ids),
         id_sequence=None if rows.ids is None else IdSequence.of(rows.ids),
@@ -215,6 +220,22 @@ def _count_labels(labels: Labels | ByClass, count: Array | None = None) -> Count
         if name is not None and (amount or has_column_each):
             counts[name] += amount
     return counts
+
+
+def _few_weights(weights: Array | None) -> frozenset[float] | None:
+    """Collect the distinct weights, unless they are many. A row without a weight has 1."""
+    if weights is None:
+        return frozenset([1.0])
+    if len(np.unique(weights[:_ROWS_TO_PROBE])) > _MOST_STRATA:  # This spares sorting them all.
+        return None
+    distinct = np.unique(weights)
+    return frozenset(distinct.tolist()) if len(distinct) <= _MOST_STRATA else None
+
+
+def _join_weights(first: frozenset[float] | None, second: frozenset[float] | None) -> frozenset[float] | None:
+    if first is None or second is None or len(first | second) > _MOST_STRATA:
+        return None
+    return first | second
 
 
 def _score_range(rows: Rows) -> ScoreStats | None:

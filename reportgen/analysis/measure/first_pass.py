@@ -19,6 +19,7 @@ from reportgen.dataset.batch import Batch, Model, Piece, Scope, Setup
 
 # In judging whether threads pay, a row of a group counts as this many array elements.
 _ELEMENTS_PER_ROW = 10
+_MOST_CLASSES_IN_STRATA = 100  # The work grows with their square.
 
 
 def summarise_piece(plan: Plan, numbered_piece: tuple[int, Piece]) -> dict[Scope, Summary]:
@@ -112,7 +113,21 @@ def _count(plan: Plan, model: Model, batch: Batch, with_bins: bool) -> Summary:
         counts=_count_predictions(batch, classes),
         means=means,
         reliability=_reliability(plan.setup, model, batch) if with_bins else None,
+        strata=_count_strata(batch, classes) if plan.setup.study.stratified else {},
     )
+
+
+def _count_strata(batch: Batch, classes: int) -> dict[float, Array]:
+    """Count each class's TP, FP, FN and TN among the rows of each weight."""
+    if batch.weight is None or classes > _MOST_CLASSES_IN_STRATA:
+        return {}
+    unweighted = replace(batch, weight=None, scores=None, probability=None)
+    strata = {}
+    for weight in np.unique(batch.weight).tolist():
+        counts = _count_predictions(unweighted.take(np.flatnonzero(batch.weight == weight)), classes)
+        if counts is not None:
+            strata[weight] = (counts.by_class() if isinstance(counts, Confusion) else counts).mass
+    return strata
 
 
 def _totals(batch: Batch, add_up: Callable[[Array | None], Any]) -> Totals:

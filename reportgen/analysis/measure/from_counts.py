@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.analysis.measure.measures import Jackknife, Key, Measure
+from reportgen.analysis.measure.measures import Arms, Jackknife, Key, Measure
 from reportgen.analysis.measure.planning import Plan
 from reportgen.analysis.measure.selection import Selection
 from reportgen.analysis.measure.summary import Summary
 from reportgen.catalogue import Name
-from reportgen.core import averages, intervals, jackknife
+from reportgen.core import averages, intervals, jackknife, strata
 from reportgen.core.arrays import Array, dot, ratio
 from reportgen.core.counts import (
     TN,
@@ -29,6 +29,7 @@ from reportgen.core.counts import (
     without_slopes,
 )
 from reportgen.core.declarations import CountMetric
+from reportgen.core.distributions import critical_value
 from reportgen.core.dual import Dual
 from reportgen.core.metrics import value_of
 
@@ -123,15 +124,18 @@ class _CountMeasurer:
         """Compute every selected metric, but for the averages over pairs of classes."""
         values = list(count_values(self._plan, self._mass, self._selection.wants_count_metric))
         draws = self._posterior_draws(values)
+        arms = self._arms_of_strata(values)
         measures: dict[Key, Measure] = {}
         slopes = {}
         for value in values:
             slope = np.nan_to_num(value.result.slope)
             slopes[str(value.name)] = slope
-            measures |= self._measures_of(value, slope, draws.get(value.name))
+            measures |= self._measures_of(value, slope, draws.get(value.name), arms.get(value.name))
         return CountMeasures(measures, slopes)
 
-    def _measures_of(self, value: CountValue, slope: Array, draws: Array | None) -> dict[Key, Measure]:
+    def _measures_of(
+        self, value: CountValue, slope: Array, draws: Array | None, arms: Array | None
+    ) -> dict[Key, Measure]:
         """Make the measures of one metric: one for each selected class, or a single one that names no class."""
         name, declaration, result = value
         metric = name.metric
@@ -166,6 +170,7 @@ class _CountMeasurer:
                 reason=declaration.undefined,
                 jackknife=correction,
                 padding_variance=float(padding_variances[entry]),
+                least_arms=None if arms is None else Arms(*arms[:, entry].tolist()),
             )
 
         text = str(name)
@@ -212,6 +217,22 @@ class _CountMeasurer:
         names = {name for name, declaration, _ in values if _interval_method(name, declaration) is intervals.posterior}
         drawn = count_values(self._plan, binary_draws(counts), lambda name: name in names)
         return {value.name: value.result.value for value in drawn}
+
+    def _arms_of_strata(self, values: list[CountValue]) -> dict[Name, Array]:
+        """Find how far each metric moves with the strata's rates, as (below and above, classes) standard errors."""
+        if not self._summary.is_stratified:
+            return {}
+        setup = self._plan.setup
+        is_binary = setup.task.has_positive_class and not setup.has_unanswered
+        z = critical_value(self._plan.confidence)
+        moved = without_slopes(strata.moved_counts(self._counts.mass, self._summary.strata, z, is_binary))
+
+        # Beyond two classes, a move is of one class against the rest, which a sum over classes cannot follow.
+        results = {value.name: value.result.value for value in values if is_binary or value.name.metric.per_class}
+        arms = {}
+        for name, _, at_bounds in count_values(self._plan, moved, lambda name: name in results):
+            arms[name] = np.array(strata.arms(results[name], at_bounds.value)) / z
+        return arms
 
     def _sorted_draws(self, draws: Array) -> Array:
         """Put draws in order. A group keeps them in single precision."""

@@ -37,7 +37,7 @@ def _class_measures(names: list[Name], summary: Summary, sweeps: Sweeps, label: 
     """Compute one class's metrics. The variance of each is the sum of the rows' squared slopes."""
     mass = summary.support.mass[label]
     squares = summary.support.squares[label]
-    effective_positives = float(ratio(mass**2, squares))
+    effective_positives = summary.effective_rows_of(label)
     effective_negatives = float(ratio((summary.total.mass - mass) ** 2, summary.total.squares - squares))
 
     swept = sweeps.of(label)
@@ -58,6 +58,9 @@ def _class_measures(names: list[Name], summary: Summary, sweeps: Sweeps, label: 
             high=name.metric.high,
             negatives=effective_negatives,
         )
+        if summary.is_stratified:
+            # The heavy rows are the ones that rank worst, so the value is no surer than a proportion of the positives.
+            return Measure(basis._replace(most_trials=effective_positives), method=intervals.wilson)
         return Measure(basis, method=method)
 
     keys = [Key(str(name), label) for name in names]

@@ -75,7 +75,7 @@ class _Measurer:
         measures |= _mean_measures(plan, summary)
         measures |= _calibration_measures(plan, summary)
         fits = _fits(plan, scope, summary, sweeps, fits_of_whole or {})
-        measures |= _fitted_measures(plan, fits)
+        measures |= _fitted_measures(plan, summary, fits)
         if plan.setup.positive is not None:
             measures = _of_class_without_label(measures, plan.setup.positive) | measures
 
@@ -94,7 +94,7 @@ class _Measurer:
         Small groups often have the same matrix, and its measures take most of the time and the memory.
         """
         confusion = summary.confusion
-        if confusion is None:
+        if confusion is None or summary.strata:
             return count_measures(self.plan, summary, self.selection)
         matrix = (confusion.cell.tobytes(), confusion.mass.tobytes(), confusion.squares.tobytes())
         if matrix not in self.by_matrix:
@@ -146,7 +146,7 @@ def _fits(plan: Plan, scope: Scope, summary: Summary, sweeps: Sweeps, of_whole: 
         sweep=sweeps.by_class.get(positive) if plan.setup.task.has_positive_class else None,
         probabilities=plan.setup.model(scope.model).probabilities,
         ranking_by_value=summary.ranking_by_value,
-        positives=float(rows_by_class[positive]),
+        positives=summary.effective_rows_of(positive),
         negatives=float(rows_by_class.sum() - rows_by_class[positive]),
         rows=float(summary.total.effective),
     )
@@ -160,11 +160,13 @@ def _fits(plan: Plan, scope: Scope, summary: Summary, sweeps: Sweeps, of_whole: 
     return fits
 
 
-def _fitted_measures(plan: Plan, fits: dict[str, Fit]) -> dict[Key, Measure]:
+def _fitted_measures(plan: Plan, summary: Summary, fits: dict[str, Fit]) -> dict[Key, Measure]:
     """Turn fits into measures. Their variances are left to the second pass."""
     measures = {}
     for name, declaration in plan.declared(FittedMetric):
         if fit := fits.get(str(name)):
             basis = Basis(fit.value, variance=math.nan, trials=fit.trials, low=name.metric.low, high=name.metric.high)
+            if summary.is_stratified:  # The sample's variance can imply more trials than the rows are.
+                basis = basis._replace(most_trials=fit.trials)
             measures[Key(str(name))] = Measure(basis, method=fit.interval or declaration.interval)
     return measures

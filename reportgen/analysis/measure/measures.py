@@ -49,6 +49,13 @@ class Jackknife(NamedTuple):
     inflation: float = 1.0
 
 
+class Arms(NamedTuple):
+    """How far an interval reaches below and above its value, for each unit of the critical value."""
+
+    below: float
+    above: float
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Measure:
     """A metric's value, and all that is needed to put an interval round it once its variance is known.
@@ -61,6 +68,7 @@ class Measure:
     reason: Reason = "no_variation"  # why the value is undefined, should it be NaN
     jackknife: Jackknife | None = None
     padding_variance: float = 0.0  # of the counts that a table is padded with, which no row shows
+    least_arms: Arms | None = None  # what the strata of a sample leave open, though their rows may not show it
 
     @classmethod
     def without_interval(cls, value: float, reason: Reason = "no_variation") -> "Measure":
@@ -99,7 +107,15 @@ class Measure:
             trials=dependence.trials(self.basis.trials),
             negatives=dependence.trials(self.basis.negatives),
         )
-        return self.method(basis)._replace(df=dependence.df)
+        interval = self.method(basis)._replace(df=dependence.df)
+        arms = self.least_arms
+        if arms is None:
+            return interval
+
+        def bounds(z: float) -> tuple[float, float]:
+            return max(basis.low, centre - z * arms.below), min(basis.high, centre + z * arms.above)
+
+        return hull(interval, interval._replace(bounds=bounds))
 
     def interval(self, variance: float, dependence: Dependence) -> Interval:
         """Make the interval to report: the method's own, widened to hold the one that the jackknife corrects."""

@@ -33,6 +33,7 @@ class Plan:
     metrics: tuple[Name, ...]
     skip_undefined: bool  # An average over classes leaves out a 0/0, rather than counting it as 0.
     streamed: bool
+    confidence: float
     requested: tuple[Key, ...] = ()  # to headline and compare
     for_groups: frozenset[Key] = frozenset()  # what groups get besides the usual metrics
     costs: tuple[float, float] | None = None  # of a false alarm and of a miss
@@ -136,6 +137,7 @@ def make_plan(dataset: Dataset, options: AnalysisOptions, with_working: bool) ->
         metrics=metrics,
         skip_undefined=options.zero_division == "skip",
         streamed=dataset.streamed,
+        confidence=options.confidence,
         requested=tuple(requested),
         for_groups=frozenset([*requested, *gated_by_group, *map(Key, group_metrics)]),
         costs=options.costs,

@@ -7,9 +7,10 @@ import numpy as np
 
 from reportgen.analysis.measure.planning import Plan
 from reportgen.core import ranking, row_means
-from reportgen.core.arrays import add_by_key
+from reportgen.core.arrays import Array, add_by_key
 from reportgen.core.calibration import Reliability
 from reportgen.core.counts import FP, ClassCounts, Confusion
+from reportgen.core.strata import are_drawn_by_class
 from reportgen.dataset.batch import Scope
 from reportgen.identity import RowIdentity
 
@@ -50,6 +51,7 @@ class Summary:
     counts: Confusion | ClassCounts | None  # class by class where a row has a set of labels; None without predictions
     means: dict[str, row_means.Sums]  # by the name of a metric that is a mean over rows
     reliability: Reliability | None
+    strata: dict[float, Array] = field(default_factory=dict)  # see `core.strata`; only where the study has them
     rankings: dict[int, ranking.Ranking] = field(default_factory=dict)  # by the class that the scores are for
     # The positive class's scores again, with each row weighted by its value.
     ranking_by_value: ranking.Ranking | None = None
@@ -72,6 +74,23 @@ class Summary:
     def class_counts(self) -> ClassCounts | None:
         """Count each class against the rest, if there are predictions."""
         return self.counts.by_class() if isinstance(self.counts, Confusion) else self.counts
+
+    @property
+    def is_stratified(self) -> bool:
+        """Tell whether the rows come from several strata, whose rates of positives are estimates."""
+        return len(self.strata) > 1 and not are_drawn_by_class(self.strata)
+
+    def effective_rows_of(self, label: int) -> float:
+        """Return Kish's effective number of a class's rows.
+
+        The heaviest stratum of a sample may hold more of the class than its few rows show, so one is allowed for.
+        """
+        effective = float(self.support.effective[label])
+        if not self.is_stratified:
+            return effective
+        heaviest = max(self.strata)
+        with_one_more = (self.support.mass[label] + heaviest) ** 2 / (self.support.squares[label] + heaviest**2)
+        return min(effective, float(with_one_more))
 
     @property
     def only_predicted(self) -> list[int]:
@@ -102,6 +121,7 @@ def merge(a: Summary, b: Summary) -> Summary:
         counts=_add_if_present(a.counts, b.counts),
         means=add_by_key(a.means, b.means),
         reliability=_add_if_present(a.reliability, b.reliability),
+        strata=add_by_key(a.strata, b.strata),
         rankings=add_by_key(a.rankings, b.rankings, _merge_rankings),
         ranking_by_value=ranking_by_value,
         digests=a.digests + b.digests,

@@ -49,7 +49,8 @@ def settle_study(
     study = Study(
         groupings=tuple(groupings.values()),
         report_on=report_on,
-        weighted=any("weight" in profile.model.others for profile in models),
+        weighted=any(profile.weights != frozenset([1.0]) for profile in models),
+        stratified=all(len(run.weights or ()) > 1 for run in reported),
         clusters=clusters.count,
         copies=1 if clusters.count else repeats,
         training_splits=training_splits(runs),

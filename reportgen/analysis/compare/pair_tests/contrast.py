@@ -6,7 +6,8 @@ from typing import NamedTuple
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.measured import Analysis
-from reportgen.core.differences import Difference, mover
+from reportgen.catalogue import parse_name
+from reportgen.core.differences import Difference, mover, wald
 from reportgen.core.intervals import Interval, is_zero
 from reportgen.results.records import SetDifference, Test
 
@@ -21,6 +22,13 @@ class Contrast:
     key: Key
     confidence: float
     at_margin: bool = False  # The interval will be held against a margin, and not against 0.
+
+    def wald(self, gap: float, variance: float, df: float) -> Difference:
+        """Test a gap whose variance is known. Its interval stays within what two values of the metric can differ by."""
+        metric = parse_name(self.key.metric).metric
+        widest = metric.high - metric.low
+        test = wald(gap, variance, self.confidence, df)
+        return test._replace(low=max(-widest, test.low), high=min(widest, test.high))
 
 
 class Outcome(NamedTuple):

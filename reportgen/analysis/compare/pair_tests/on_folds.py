@@ -4,7 +4,7 @@ from reportgen.analysis.compare.pair_tests.contrast import Contrast, Outcome, mo
 from reportgen.analysis.compare.shared_groups import have_same_folds, shared_groups
 from reportgen.analysis.uncertainty.over_groups import GroupMeans
 from reportgen.analysis.uncertainty.rows_of_folds import FoldRuns, variance_of_rows
-from reportgen.core.differences import Difference, Variance, wald
+from reportgen.core.differences import Difference, Variance
 
 
 def compare_on_folds(contrast: Contrast, a: GroupMeans, b: GroupMeans) -> Outcome | None:
@@ -62,4 +62,4 @@ def _test_mean_gap(
     if move_in_step(variance, float(values_a.var())):
         return None
     mean_gap = float(values_a.mean() - values_b.mean())
-    return wald(mean_gap, variance, contrast.confidence, df)
+    return contrast.wald(mean_gap, variance, df)

@@ -7,7 +7,7 @@ from reportgen.analysis.compare.pair_tests.contrast import Contrast
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.uncertainty.over_seeds import seed_scatter
 from reportgen.analysis.uncertainty.rows_of_folds import variance_within
-from reportgen.core.differences import Difference, wald
+from reportgen.core.differences import Difference
 from reportgen.core.intervals import is_zero
 
 _Period = tuple[ScopeMetrics, ScopeMetrics]  # the two models' metrics in one period
@@ -32,7 +32,7 @@ def compare_since(contrast: Contrast, a: str, b: str, first_period: int) -> Diff
         outcome = compare_pooled(contrast, *max(periods, key=lambda period: period[0].rows))
         return None if outcome is None else outcome.difference
     df = max(of_a.dependence.df for of_a, _ in periods)
-    return wald(gap, variance, contrast.confidence, df)
+    return contrast.wald(gap, variance, df)
 
 
 def _periods_since(contrast: Contrast, a: str, b: str, first_period: int) -> list[_Period]:

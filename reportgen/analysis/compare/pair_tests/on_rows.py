@@ -7,7 +7,7 @@ from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.uncertainty.row_influence import has_heavy_tails
 from reportgen.catalogue import parse_name
-from reportgen.core.differences import mcnemar, tango, wald
+from reportgen.core.differences import mcnemar, tango
 from reportgen.core.intervals import SPARSE_CLASS, is_zero
 
 
@@ -32,7 +32,7 @@ def compare_on_rows(contrast: Contrast, a: ScopeMetrics, b: ScopeMetrics) -> Out
         correlation = _correlation(covariance, variance_a, variance_b)
         return Outcome("mover", by_mover(contrast, a, b, correlation=correlation))
 
-    difference = wald(gap, variance, contrast.confidence, _paired_df(contrast, a, b))
+    difference = contrast.wald(gap, variance, _paired_df(contrast, a, b))
     is_delong = key.metric == "roc_auc" and is_simple_sample
     return Outcome("delong" if is_delong else "influence", difference)
 
@@ -50,8 +50,11 @@ def _on_discordant_rows(contrast: Contrast, gap: float, variance: float, rows: f
 
 
 def _is_tested_by_mover(key: Key, metrics: ScopeMetrics) -> bool:
-    """Tell whether a metric is a fitted one, or a formula of the confusion counts other than accuracy."""
-    if key.metric in metrics.fits:
+    """Tell whether a metric is a fitted one, or a formula of the confusion counts other than accuracy.
+
+    In a stratified sample every metric is, since only the models' own intervals allow for the rows that were not drawn.
+    """
+    if key.metric in metrics.fits or metrics.summary.is_stratified:
         return True
     if key.metric == "accuracy" or key.metric in metrics.summary.means:
         return False

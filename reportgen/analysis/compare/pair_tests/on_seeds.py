@@ -5,7 +5,6 @@ from statistics import fmean
 from reportgen.analysis.compare.pair_tests.contrast import Contrast, Outcome, by_mover, move_in_step
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.uncertainty.over_seeds import seed_variance
-from reportgen.core.differences import wald
 
 
 def compare_on_seeds(contrast: Contrast, a: ScopeMetrics, b: ScopeMetrics) -> Outcome:
@@ -17,4 +16,4 @@ def compare_on_seeds(contrast: Contrast, a: ScopeMetrics, b: ScopeMetrics) -> Ou
 
     gap = a.value(key) - b.value(key)
     inflation = fmean([a.measures[key].inflation, b.measures[key].inflation])
-    return Outcome("seeds", wald(gap, variance * inflation, contrast.confidence, df))
+    return Outcome("seeds", contrast.wald(gap, variance * inflation, df))
