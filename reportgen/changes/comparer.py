@@ -6,6 +6,8 @@ from collections.abc import Collection
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from reportgen.catalogue import parse_name
 from reportgen.changes.matching import costs_differ, counterpart, depends_on_positive, like_estimates
 from reportgen.core.distributions import critical_value, two_sided_p
@@ -117,6 +119,11 @@ class Comparer:
         """Pair the two numbers, if both have sketches of the same examples."""
         new_sketch = self._now.sketch(new)
         old_sketch = self._before.sketch(old)
+        folds = self._before.study.folds
+        if old_sketch is None and folds is not None and new.by == old.by == folds.by:
+            # Release 1.1 sketched only the pooled rows. Folds are alike in size, so those vary much as the mean does.
+            new_sketch = self._now.sketch(replace(new, by=None))
+            old_sketch = self._before.sketch(replace(old, by=None))
         if new_sketch is None or old_sketch is None or len(new_sketch.sums) != len(old_sketch.sums):
             return None
         new_rows = row_identity(self._now.results, new.model)

@@ -46,14 +46,15 @@ def like_estimates(
 ) -> tuple[Estimate, Estimate]:
     """Given a number's value in two reports, return the two to set against each other.
 
-    They are the summaries' values. But a class's value is a mean over folds or data sets only in a report that was
-    asked for it, so where just one has the mean, both are pooled.
+    They are the summaries' values, unless both reports have folds or data sets and only one summary averages them.
+    Then both are means if the earlier report holds one, and otherwise both are pooled.
     """
-    if not (estimates.has_means and earlier.has_means) or (now.by is None) == (before.by is None):
+    if (now.by is None) == (before.by is None) or estimates.averaged is None or earlier.averaged is None:
         return now, before
-    label = now.label or before.label
-    pooled_now = estimates.pooled(now.model, now.metric, label)
-    pooled_before = earlier.pooled(before.model, before.metric, label)
+    if now.by is not None and (mean := earlier.mean(before.model, before.metric, before.label, earlier.averaged)):
+        return now, mean
+    pooled_now = estimates.pooled(now.model, now.metric, now.label)
+    pooled_before = earlier.pooled(before.model, before.metric, before.label)
     return pooled_now or now, pooled_before or before
 
 

@@ -43,7 +43,11 @@ def what_moved(results: Results) -> Moved | None:
     falls = regressed_classes(results)
     if not falls:
         return of_averages
-    return Moved("worse", falls[0], overall=None if of_averages is None else of_averages.change)
+    fall = falls[0]
+    overall = None if of_averages is None else of_averages.change
+    if overall and (overall.model, overall.metric, results.positive) == (fall.model, fall.metric, fall.label):
+        overall = None  # A binary task's overall recall or precision is that very number.
+    return Moved("worse", fall, overall)
 
 
 def _how_averages_moved(results: Results) -> Moved | None:

@@ -234,6 +234,16 @@ class Imbalanced(Finding):
     share: Share
 
 
+class OneClass(Finding):
+    """Every example is of the same class."""
+
+    code = "one_class"
+    level = Level.WARNING
+    section = "classes"
+
+    label: ClassName
+
+
 class WorseOnRareClasses(Finding):
     """A model's accuracy is well above its balanced accuracy."""
 

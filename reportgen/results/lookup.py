@@ -6,6 +6,7 @@ from typing import Literal
 from reportgen.catalogue import Name, parse_name
 from reportgen.errors import InputError
 from reportgen.results.records import Challenge, Comparison, Estimate, Results
+from reportgen.results.saved_study import SavedStudy
 from reportgen.tasks import TASKS, Task
 from reportgen.words.messages import joined, message, quoted, suggestion
 
@@ -26,9 +27,10 @@ class Estimates:
         self._rows = {(e.model, e.metric, e.label, e.by, e.group, e.across): e for e in results.estimates}
 
     @property
-    def has_means(self) -> bool:
-        """Tell whether the summary's values are means over folds or data sets."""
-        return self._results.verdict.by is not None
+    def averaged(self) -> str | None:
+        """Return the column of the data sets, or else of the folds, if there are any."""
+        groups = SavedStudy.of(self._results).averaged
+        return None if groups is None else groups.by
 
     def summary(self, model: str, metric: str, label: str | None = None) -> Estimate | None:
         """Find a metric's value: its mean over the data sets or the folds, or else that of all rows.
@@ -36,12 +38,15 @@ class Estimates:
         Counts and the values of single classes have no mean, unless the summary shows them.
         """
         by = self._results.verdict.by
-        mean = None
-        if by is not None:
-            mean = self.across_groups(model, metric, label, by)
-        if by is not None and mean is None and label == self._results.positive:
-            mean = self.across_groups(model, metric, None, by)  # The positive class goes without saying.
+        mean = None if by is None else self.mean(model, metric, label, by)
         return mean or self.pooled(model, metric, label)
+
+    def mean(self, model: str, metric: str, label: str | None, by: str) -> Estimate | None:
+        """Find the mean over the groups of a column. There, a binary task's positive class goes without saying."""
+        mean = self.across_groups(model, metric, label, by)
+        if mean is None and label == self._results.positive:
+            return self.across_groups(model, metric, None, by)
+        return mean
 
     def value(self, model: str, metric: str, label: str | None = None) -> float | None:
         """Return a metric's value; None if it is undefined or absent."""

@@ -32,7 +32,7 @@ def trial(*challengers, **options):
         (["better"], None, "promote", "Promote better: it is significantly better than the champion, live."),
         (["worse"], None, "keep", "Keep live: worse is significantly worse."),
         (["alike"], None, "unsure", "Unsure: the data cannot say whether alike is better"),
-        (["alike"], 0.02, "promote", "Promote alike: it loses less than 0.02"),
+        (["alike"], 0.02, "promote", "Promote alike: the data rules out that it is worse"),
         (["worse"], 0.02, "keep", "Keep live: worse is worse by more than 0.02."),
         (["worse"], 0.05, "unsure", "Unsure: the data cannot say whether worse loses less than 0.05"),
         (["worse", "alike"], None, "unsure", "Unsure: the data cannot say whether alike"),
@@ -80,7 +80,7 @@ def test_the_rows_needed_are_for_a_stated_gap(margin, gap):
 def test_no_rows_are_promised_over_folds():
     (challenge,) = trial("alike", fold=np.arange(1000) % 5).to_dict()["challenges"]
     assert challenge["decision"] == "unsure"
-    assert challenge["test"] == "corrected_t"
+    assert challenge["test"] == "folds"
     assert "rows_needed" not in challenge
 
 

@@ -97,7 +97,7 @@ def test_a_few_errors_among_many_rows_are_not_missed_or_overrated():
 
 def test_a_broken_threshold_shows_though_the_ranking_is_the_same():
     reportgen.evaluate(TRUTH, y_score=OLD).save("old")
-    assert repr(reportgen.evaluate(TRUTH, y_score=OLD**4, baseline="old")).startswith("Worse than “old”.")
+    assert repr(reportgen.evaluate(TRUTH, y_score=OLD**4, baseline="old")).startswith("Worse than “old” on “1”")
     assert repr(reportgen.evaluate(TRUTH, y_score=OLD, baseline="old")).startswith("No clear change")
 
 

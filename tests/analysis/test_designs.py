@@ -152,13 +152,13 @@ def on_scales(count, rows=300):
 
 
 @pytest.mark.parametrize(
-    ("kind", "count", "test"), [("fold", 5, "corrected_t"), ("dataset", 6, "wilcoxon"), ("dataset", 5, "each_dataset")]
+    ("kind", "count", "test"), [("fold", 5, "folds"), ("dataset", 6, "wilcoxon"), ("dataset", 5, "each_dataset")]
 )
 def test_the_leader_comes_from_the_numbers_that_are_tested(kind, count, test):
     truth, scores, group = on_scales(count)
     report = evaluate(truth, y_score=scores, **{kind: group})
     verdict = report.to_dict()["verdict"]
-    assert report.value("roc_auc", "a") < report.value("roc_auc", "b")
+    assert report.value("roc_auc", "a", pooled=True) < report.value("roc_auc", "b", pooled=True)
     assert (verdict["leader"], verdict["decided"], verdict["test"], verdict["by"]) == ("a", True, test, kind)
     mean = np.mean([sk.roc_auc_score(truth[group == at], scores["a"][group == at]) for at in range(count)])
     assert f"its ROC AUC is {mean:.3f} against" in " ".join(repr(report).split())
@@ -285,7 +285,8 @@ def test_the_models_that_cannot_be_ruled_out():
     report = evaluate(TRUTH, preds, primary="accuracy")
     verdict = report.to_dict()["verdict"]
     assert (verdict["undecided"], verdict["best"]) == (["b"], ["a", "b", "c"])
-    assert "The best could be any of a, b and c." in " ".join(repr(report).split())
+    text = " ".join(repr(report).split())
+    assert "a and b cannot be told apart" in text and "a is significantly better than c and d." in text
 
 
 def test_stray_answers_change_the_primary_metric():

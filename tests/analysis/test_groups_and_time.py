@@ -89,7 +89,7 @@ def test_a_break_is_dated_and_qualifies_the_verdict(visit, pango):
     assert page.locator(".chart.decision").count() == 1
     assert page.locator(".verdict.decided").count() == 0
     first_page = PdfReader("report/report.pdf").pages[0].extract_text()
-    assert "trial changed in 2025-10" in " ".join(first_page.split())
+    assert "of trial fell in 2025-10" in " ".join(first_page.split())
 
 
 def test_a_dip_that_passes():

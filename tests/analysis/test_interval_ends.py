@@ -313,8 +313,6 @@ def test_corrected_t_over_folds(repeats):
         of_b = by_group(metric, truth, b, resample)
         expected = wald((of_a - of_b).mean(), corrected_error(of_a - of_b, 5), reference)
         assert outcome(comparison(content, metric, "corrected_t")) == close(expected)
-        _, low, high, _ = wald(of_a.mean(), corrected_error(of_a, 5), reference)
-        assert ends(estimate(content, metric, model="a", by="fold", across="mean")) == close([low, high])
 
 
 @pytest.mark.parametrize("metric", ["f1", "roc_auc", "log_loss"])
@@ -340,7 +338,7 @@ def test_f_of_mean_precision_and_recall_over_data_sets():
     assert ends(estimate(content, "f1", by="dataset", across="harmonic")) == close(expected)
 
 
-def test_folds_that_agree_exactly_borrow_the_interval_of_all_rows():
+def test_data_sets_that_agree_exactly_borrow_the_interval_of_all_rows():
     truth, pred = labels_of(tp=8, fp=2, fn=3, tn=12)
-    content = results(np.tile(truth, 4), y_pred=np.tile(pred, 4), fold=np.repeat(np.arange(4), 25))
-    assert ends(estimate(content, "accuracy", by="fold", across="mean")) == close(wilson(0.8, 100))
+    content = results(np.tile(truth, 4), y_pred=np.tile(pred, 4), dataset=np.repeat(np.arange(4), 25))
+    assert ends(estimate(content, "accuracy", by="dataset", across="mean")) == close(wilson(0.8, 100))

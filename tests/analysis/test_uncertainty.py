@@ -88,7 +88,7 @@ def test_corrected_t(repeats):
     assert comparison(content, "roc_auc", "corrected_t")["p"] == pytest.approx(
         2 * stats.t.sf(abs(statistic), len(gaps) - 1)
     )
-    assert content["verdict"]["test"] == "corrected_t"
+    assert content["verdict"]["test"] == "folds"
 
 
 def influences(measure, weight):

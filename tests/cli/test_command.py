@@ -126,7 +126,7 @@ def test_a_gate_on_an_undefined_value_fails(run, write):
 
 
 def test_a_gate_refuses_a_guessed_positive(run, write):
-    write(",cat,dog\ncat,8,2\ndog,1,30\n")
+    write("actual/predicted,cat,dog\ncat,8,2\ndog,1,30\n")
     assert run("check", "data.csv", "--gate", "recall>=0.5").code == 2
     assert run("check", "data.csv", "--gate", "recall>=0.5", "--positive", "cat").code == 0
     assert run("check", "data.csv", "--gate", "f1_macro>=0.5").code == 0
@@ -163,7 +163,8 @@ def test_the_terminal_and_markdown_show_what_was_asked_for(run):
     cheapest = next(point for point in grid["points"] if point["kind"] == "cost")
     cost = cheapest["fp"] + 5 * (212 - cheapest["tp"])
     for text in (outcome.out, Path("report/summary.md").read_text(encoding="utf-8")):
-        assert re.search(rf"Least cost\W+logistic.* {cost}\b", text)
+        assert re.search(rf"Least cost\W+logistic.* {cost / 569:.3f}\b", text)
+        assert re.search(r"Cost in use\W+logistic\W+0.5\b", text)
         assert all(words in text for words in ("Target recall", "ROC AUC by “symmetry”", "0.162"))
     assert "Operating points" not in run("build", CANCER).out
     assert "ROC AUC by “dataset”" in run("metrics", EXAMPLES / "digit_pairs.csv").out

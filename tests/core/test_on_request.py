@@ -46,6 +46,7 @@ ORACLES = {
     "mean_score": lambda y, s, w, v: np.average(s, weights=w),
     "lr_plus": lambda y, s, w, v: sk.class_likelihood_ratios(y, s >= 0.5, sample_weight=w)[0],
     "lr_minus": lambda y, s, w, v: sk.class_likelihood_ratios(y, s >= 0.5, sample_weight=w)[1],
+    "cost": lambda y, s, w, v: np.average(np.where(y, 5 * (s < 0.5), 2 * (s >= 0.5)), weights=w),
     "kappa_quadratic": lambda y, s, w, v: sk.cohen_kappa_score(y, s >= 0.5, weights="quadratic", sample_weight=w),
     "roc_auc@fpr0.2": lambda y, s, w, v: sk.roc_auc_score(y, s, max_fpr=0.2, sample_weight=w),
     "recall@fpr0.2": best_recall(lambda fpr, precision: fpr <= 0.2 + 1e-12),
@@ -68,7 +69,9 @@ def study(seed, rows=240):
 
 
 def report_on(truth, scores, weight, worth, **options):
-    return evaluate(truth, y_score=scores, weight=weight, value=worth, metric=list(ORACLES), **options)
+    return evaluate(
+        truth, y_score=scores, weight=weight, value=worth, metric=list(ORACLES), cost_fp=2, cost_fn=5, **options
+    )
 
 
 def test_each_has_an_oracle_and_its_own_names():
@@ -153,7 +156,7 @@ def test_the_slope_nearest_to_one_wins():
 
 def test_a_stream_agrees(write, metrics):
     truth, scores, weight, worth = study(2)
-    options = [word for name in ORACLES for word in ("--metric", name)]
+    options = [word for name in ORACLES for word in ("--metric", name)] + ["--cost-fn", 5]
     data = write({"y_true": truth, "y_score": scores, "w": weight, "amount": worth})
     whole, streamed = (
         metrics(data, "--weight", "w", "--value", "amount", *options, *more) for more in ([], ["--stream"])

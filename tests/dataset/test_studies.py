@@ -73,7 +73,7 @@ def test_groups_with_the_same_examples_are_seeds(frame, column, metrics):
     "truth", [np.sort(TRUTH), np.arange(ROWS) % 2, np.arange(ROWS) // 7 % 2], ids=["sorted", "alternating", "blocks"]
 )
 def test_a_regular_truth_proves_nothing_so_the_name_stands(truth, metrics):
-    found = [kinds(metrics(save(with_ids(stacked(column, truth)))))[column] for column in ("fold", "run", "seed")]
+    found = [kinds(metrics(save(with_ids(stacked(column, truth)))))[column] for column in ("fold", "dataset", "seed")]
     assert found == ["fold", "dataset", "seed"]
 
 
@@ -84,7 +84,7 @@ def test_a_regular_truth_proves_nothing_so_the_name_stands(truth, metrics):
         (np.sort(TRUTH), "seed", None, "seed"),
         (np.sort(TRUTH), "part", "seed", "seed"),
         (np.sort(TRUTH), "part", "dataset", "dataset"),
-        (np.sort(TRUTH), "part", None, "fold"),
+        (np.sort(TRUTH), "fold", None, "fold"),
     ],
 )
 def test_a_models_files(truth, stem, column, kind, metrics):

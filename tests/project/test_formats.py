@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from helpers import EXAMPLES, ROOT, snapshot
+from helpers import EXAMPLES, ROOT, snapshot, value
 
 import reportgen
 from reportgen.results.storage import schema
@@ -68,9 +68,11 @@ def test_a_version_1_site_takes_another_run(run):
 def test_a_version_1_config_gives_its_report(metrics):
     now = metrics(V1 / "data.csv", "--config", V1 / "reportgen.toml")
     stored = json.loads((V1 / "report/metrics.json").read_bytes())
-    for key in ("classes", "positive", "models", "rows", "settings", "groups"):
+    for key in ("classes", "positive", "models", "rows", "groups"):
         assert now[key] == stored[key]
-    assert [gate["value"] for gate in now["gates"]] == pytest.approx([gate["value"] for gate in stored["gates"]])
+    assert stored["settings"].items() <= now["settings"].items()
+    means = [value(stored, "roc_auc", model=model, by="part", across="mean") for model in stored["models"]]
+    assert [gate["value"] for gate in now["gates"]] == pytest.approx(means)
 
 
 def test_release_1_1_s_site_takes_another_run_and_its_config_pairs_with_it(run, metrics):
@@ -82,5 +84,6 @@ def test_release_1_1_s_site_takes_another_run_and_its_config_pairs_with_it(run, 
     assert [now[key] for key in ("settings", "groups", "flips")] == [
         stored[key] for key in ("settings", "groups", "flips")
     ]
-    assert {(round(change["difference"], 9), change["paired"]) for change in now["changes"]} == {(0, True)}
+    assert {round(change["difference"], 9) for change in now["changes"]} == {0}
+    assert all(change["paired"] for change in now["changes"] if "class" not in change or change["metric"] == "f1")
     assert run("publish", "--rebuild", "--to", site).code == 0

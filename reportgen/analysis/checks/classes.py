@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
@@ -11,6 +13,7 @@ from reportgen.findings.of_models import (
     AnswerOnlyPredicted,
     ClassOnlyPredicted,
     Imbalanced,
+    OneClass,
     WeakClass,
     WorseOnRareClasses,
 )
@@ -101,7 +104,9 @@ def imbalance(evidence: Evidence) -> Iterator[Finding]:
     most_flattered = max(with_predictions, key=_flattery)
     accuracy_flatters = _flattery(most_flattered) >= _FLATTERING_GAP
 
-    if 1 - largest_share < RARE_SHARE:
+    if np.count_nonzero(shares) == 1:
+        yield OneClass(label=commonest)
+    elif 1 - largest_share < RARE_SHARE:
         level = warning_if(accuracy_flatters or evidence.verdict.metric == "accuracy")
         yield Imbalanced(level=level, label=commonest, share=largest_share)
     elif accuracy_flatters and largest_share >= _UNEVEN_RATIO * smallest_share:

@@ -70,7 +70,7 @@ def uneven_weights(evidence: Evidence) -> Iterator[Finding]:
 
 
 def few_errors(evidence: Evidence) -> Iterator[Finding]:
-    """Report each model that makes hardly any errors."""
+    """Report each model that makes hardly any errors. In a tiny test set, the small classes say it already."""
     for model, metrics in evidence.analysis.models.items():
         counts = metrics.summary.class_counts
         if counts is None:
@@ -81,7 +81,7 @@ def few_errors(evidence: Evidence) -> Iterator[Finding]:
         total = metrics.summary.total
         examples_per_mass = total.rows / total.mass / metrics.dependence.copies
         errors = wrong_mass * examples_per_mass
-        if errors < _FEW_ERRORS:
+        if errors < _FEW_ERRORS and metrics.rows > 2 * _FEW_ROWS:
             yield FewErrors(model=model, errors=round(errors))
 
 

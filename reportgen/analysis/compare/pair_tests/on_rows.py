@@ -7,8 +7,11 @@ from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.uncertainty.row_influence import has_heavy_tails
 from reportgen.catalogue import parse_name
-from reportgen.core.differences import mcnemar, tango
+from reportgen.core.differences import Difference, agreeing, mcnemar, tango
 from reportgen.core.intervals import SPARSE_CLASS, is_zero
+
+_ACCURACY = Key("accuracy")
+_FEW_ERRORS = 20  # With more, that bound on p is too small to matter.
 
 
 def compare_on_rows(contrast: Contrast, a: ScopeMetrics, b: ScopeMetrics) -> Outcome:
@@ -27,14 +30,27 @@ def compare_on_rows(contrast: Contrast, a: ScopeMetrics, b: ScopeMetrics) -> Out
         return _on_discordant_rows(contrast, gap, variance, a.rows)
     if move_in_step(variance, variance_a + variance_b):
         # Models that move in step on this sample are not known to everywhere: claim no correlation.
-        return Outcome("mover", by_mover(contrast, a, b, correlation=0.0))
+        return Outcome("mover", _within_reach(contrast, by_mover(contrast, a, b, correlation=0.0), a, b))
     if _is_tested_by_mover(key, a):
         correlation = _correlation(covariance, variance_a, variance_b)
-        return Outcome("mover", by_mover(contrast, a, b, correlation=correlation))
+        return Outcome("mover", _within_reach(contrast, by_mover(contrast, a, b, correlation=correlation), a, b))
 
     difference = contrast.wald(gap, variance, _paired_df(contrast, a, b))
     is_delong = key.metric == "roc_auc" and is_simple_sample
     return Outcome("delong" if is_delong else "influence", difference)
+
+
+def _within_reach(contrast: Contrast, test: Difference, a: ScopeMetrics, b: ScopeMetrics) -> Difference:
+    """Hold a test of predicted labels to what its rows can show.
+
+    Two models' labels differ only where one is wrong. If d rows differ, even the most lopsided outcome has p = 2/2^d.
+    """
+    errors = a.rows * (2 - a.value(_ACCURACY) - b.value(_ACCURACY))
+    is_of_labels = parse_name(contrast.key.metric).metric.need == "predictions"
+    if not is_of_labels or not contrast.analysis.setup.study.is_simple_sample or not errors <= _FEW_ERRORS:
+        return test
+    least_p = min(1.0, 2 * 0.5 ** round(errors))
+    return agreeing(test._replace(p=max(test.p, least_p)), contrast.confidence)
 
 
 def _on_discordant_rows(contrast: Contrast, gap: float, variance: float, rows: float) -> Outcome:

@@ -1,0 +1,159 @@
+"""Every sentence is true of its numbers, on small, perfect, constant and tied data too."""
+
+import html
+import itertools
+import re
+
+import numpy as np
+import pytest
+from helpers import binary, codes, scores_for
+
+from reportgen import evaluate
+from reportgen.render.page import render_page
+from reportgen.render.view import View
+from reportgen.render.wording.paragraph import methods_paragraph
+
+TRUTHS = {
+    "one": [1],
+    "two": [0, 1],
+    "constant": [1] * 10,
+    "even": [0, 1] * 5,
+    "one positive": [0] * 9 + [1],
+    "three classes": [0, 1, 2] * 4,
+    "many": [0, 1] * 150,
+}
+MODELS = {
+    "perfect": lambda truth: truth,
+    "constant": lambda truth: np.ones_like(truth),
+    "three wrong": lambda truth: np.where(np.arange(len(truth)) < 3, (truth + 1) % 2, truth),
+}
+RIVALS = [(name,) for name in MODELS] + list(itertools.combinations_with_replacement(MODELS, 2))
+
+
+def words(report):
+    """All the text of the page and of the terminal."""
+    page = render_page(report._results, report._options).decode()
+    visible = re.sub(r"(?s)<(script|style).*?</\1>|<[^>]+>", " | ", page)
+    return " ".join(f"{report!r} | {html.unescape(visible)}".split())
+
+
+def faults(report, truth, preds):
+    """List what is false or ill-formed in a report's words."""
+    text = words(report)
+    content = report.to_dict()
+    found = re.findall(
+        r"(?<![\d.,])1 (?:examples|rows|classes|models|errors|folds|labels)\b|\bnan\b|\bNone\b|[{}]", text
+    )
+    found += re.findall(r"of 100 |hardly any|[Aa]lmost no", text)
+
+    is_perfect = {name: np.array_equal(pred, truth) for name, pred in preds.items()}
+    if len(preds) == 1 and all(is_perfect.values()) and "ot shown to beat guessing" in text:
+        found.append("a perfect model is said not to beat guessing")
+    if any(each["value"] == 1 for each in content.get("baselines", [])):
+        found.append("a perfect baseline")
+    if len(set(truth)) == 1 and "no_better_than_baseline" in codes(content):
+        found.append("a baseline on a constant truth")
+    if (
+        len(preds) == 2
+        and content["verdict"]["leader"]
+        and np.array_equal(*preds.values()) != ("are identical" in text)
+    ):
+        found.append("identical models are not called so, or others are")
+    return found
+
+
+@pytest.mark.parametrize("name", TRUTHS)
+def test_the_sweep(name):
+    truth = np.array(TRUTHS[name])
+    found = {}
+    for rivals in RIVALS:
+        preds = {f"m{at}": MODELS[each](truth) for at, each in enumerate(rivals)}
+        outputs = [{"y_pred": preds}]
+        if len(set(truth)) == 2:
+            outputs.append({"y_score": {model: 0.25 + pred / 2 for model, pred in preds.items()}})
+        for given in outputs:
+            if problems := faults(evaluate(truth, **given, classes=sorted({0, 1, *truth})), truth, preds):
+                found[rivals, *given] = problems
+    assert found == {}
+
+
+def test_ten_of_ten_beats_guessing_and_two_of_two_may_be_luck():
+    assert repr(evaluate([0, 1] * 5, [0, 1] * 5)).startswith("The model finds 100% of the examples of “1”")
+    assert repr(evaluate([0, 1], [0, 1])).startswith("The model makes no mistake, but there are too few")
+
+
+def test_identical_models_are_named_even_where_another_leads():
+    truth, scores = binary(0)
+    report = evaluate(truth, y_score={"best": scores_for(truth, 1, 3), "a": scores, "b": scores})
+    assert "a and b get the same result on every example" in words(report)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_one_list_of_tied_models_and_a_bound_that_is_an_end_of_an_interval(seed):
+    truth, _ = binary(seed, rows=1500)
+    shared = scores_for(truth, 99)
+    scores = {
+        name: shared + scores_for(truth, seed * 9 + at, 0.05 * at) * (at + 1) / 4 for at, name in enumerate("pqrs")
+    }
+    report = evaluate(truth, y_score=scores, primary="roc_auc")
+    content = report.to_dict()
+    verdict = content["verdict"]
+    headline = " ".join(repr(report).split("\n\n")[0].split())
+    if not verdict["decided"]:
+        assert set(re.findall(r"\b[pqrs]\b", headline.partition(". ")[0])) == {verdict["leader"], *verdict["undecided"]}
+    ends = {f"{abs(test[end]):.3f}" for test in content["comparisons"] for end in ("low", "high")}
+    assert set(re.findall(r"(?:at most|more than|up to) (\d\.\d{3})\b", headline)) <= ends
+    assert "could be any of" not in words(report)
+
+
+def test_a_gain_within_the_margin_is_not_called_a_loss():
+    truth, scores = binary(0, rows=3000)
+    better = scores + 0.02 * scores_for(truth, 5, 0.1)
+    report = evaluate(truth, y_score={"live": scores, "next": better}, champion="live", margin=0.01)
+    assert report.to_dict()["verdict"]["decision"] == "promote"
+    assert "loses" not in words(report)
+
+
+@pytest.mark.parametrize(("rows", "skill", "is_hinted"), [(2000, 6, True), (2000, 3, False), (100, 6, False)])
+def test_all_but_perfect_scores_on_many_rows_hint_at_a_leak(rows, skill, is_hinted):
+    truth, scores = binary(0, rows=rows, skill=skill)
+    assert ("possible_leak" in codes(evaluate(truth, y_score=scores).to_dict())) == is_hinted
+
+
+ROWS = np.arange(3600)
+DESIGNS = {
+    "plain": ({}, ["3 models on 1,200 examples", "DeLong’s test"]),
+    "folds": ({"fold": ROWS[:1200] % 5}, ["1,200 examples", "means over 5 folds", "reportgen’s variance over folds"]),
+    "repeats": ({"fold": ROWS % 5, "repeat": ROWS // 1200}, ["on 1,200 examples", "means over 3 × 5 folds"]),
+    "seeds": ({"seed": ROWS // 1200}, ["on 1,200 examples", "means over 3 seeds", "Obuchowski"]),
+    "seeds and folds": ({"seed": ROWS // 1200, "fold": ROWS % 5}, ["1,200 examples", "3 seeds were averaged first"]),
+    "two sets": ({"dataset": ROWS[:1200] // 600}, ["means over 2 data sets", "win on all of them"]),
+    "eight sets": ({"dataset": ROWS[:1200] // 150}, ["means over 8 data sets", "Wilcoxon"]),
+    "sets and folds": ({"dataset": ROWS[:1200] // 600, "fold": ROWS[:1200] % 5}, ["5 folds were averaged first"]),
+    "clusters": ({"cluster": ROWS[:1200] // 4}, ["cluster-robust", "influence functions"]),
+    "weights": ({"weight": 1 + ROWS[:1200] / 999}, ["Examples were weighted"]),
+    "split": ({"split": np.repeat(["valid", "test"], 600)}, ["600 examples", "the split “test”"]),
+}
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_the_methods_paragraph_under_every_design(name):
+    options, phrases = DESIGNS[name]
+    rows = max((len(each) for each in options.values()), default=1200)
+    truth = np.resize(binary(0, rows=1200)[0], rows)
+    scores = {model: scores_for(truth, seed) for seed, model in enumerate("abc")}
+    paragraph = methods_paragraph(View(evaluate(truth, y_score=scores, threshold=0.4, **options)._results))
+    assert [phrase for phrase in [*phrases, "at a threshold of 0.4"] if phrase not in paragraph] == []
+    assert "Holm" not in paragraph
+    assert ("chosen by simulation" in paragraph) == ("fold" in options)
+
+
+def test_two_rows_that_differ_decide_nothing():
+    content = evaluate([0, 1, 2], {"a": [0, 1, 2], "b": [0, 0, 0]}).to_dict()
+    assert not content["verdict"]["decided"]
+    assert min(test["p"] for test in content["comparisons"]) == 0.5
+
+
+def test_a_constant_truth_is_named_as_the_trouble():
+    found = codes(evaluate([1] * 10, [1] * 7 + [0] * 3).to_dict())
+    assert "one_class" in found and "imbalanced" not in found
