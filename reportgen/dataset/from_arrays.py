@@ -1,6 +1,5 @@
 """Lists, numpy arrays and pandas or Polars columns become a `Dataset`. Their roles are known, so none is detected."""
 
-import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -13,8 +12,6 @@ from reportgen.dataset.python.arguments import Arguments
 from reportgen.dataset.python.as_table import SOLE_MODEL, as_detection
 from reportgen.dataset.python.shapes import reshape
 from reportgen.errors import InputError
-from reportgen.findings.finding import Finding
-from reportgen.findings.of_cells import IndexOrder
 from reportgen.options.inputs import InputOptions
 from reportgen.read.formats.tensors import without_tensors
 from reportgen.read.formats.values import as_series
@@ -24,9 +21,6 @@ from reportgen.words.messages import message
 # The options that name a column of a file, and take an array in `evaluate`.
 ARRAY_OPTIONS = (*ROW_OPTIONS, "slice", "show", "images", "discover")
 
-# From the warning up to the user's call: the function that warns, `from_arrays`, `evaluate` and its decorator.
-_CALLERS_STACK_LEVEL = 5
-
 
 def from_arrays(arguments: Mapping[str, Any], options: InputOptions, runner: Runner) -> Dataset:
     """Read the arguments of `evaluate`: y_true, y_pred, y_score, and the arrays of ARRAY_OPTIONS."""
@@ -35,9 +29,10 @@ def from_arrays(arguments: Mapping[str, Any], options: InputOptions, runner: Run
     detections = []
     for name, (pred, scores) in outputs_by_model.items():
         given = {**arguments, "y_pred": pred, "y_score": _to_be_named_by(options.reading.classes, scores)}
+        _refuse_reordered_series(given)
         reshaped = reshape(given, options.reading)
         detection = as_detection(name, reshaped, options, has_rivals=len(outputs_by_model) > 1)
-        notes = detection.notes + reshaped.notes + _warn_of_reordered_series(given)
+        notes = detection.notes + reshaped.notes
         detections.append(detection._replace(notes=notes))
     return build_dataset(detections, options, runner)
 
@@ -80,15 +75,12 @@ def _to_be_named_by(classes: tuple[str, ...], scores: Any) -> Any:
     return scores
 
 
-def _warn_of_reordered_series(arguments: Arguments) -> list[Finding]:
-    """Warn of pandas columns that have the truth's index in another order. They are matched by position."""
+def _refuse_reordered_series(arguments: Arguments) -> None:
+    """Refuse pandas columns that have the truth's index in another order. Either the index or the order is wrong."""
     truth_index = getattr(arguments["y_true"], "index", None)
-    notes: list[Finding] = []
     for argument, values in arguments.items():
         if _is_reordering(getattr(values, "index", None), truth_index):
-            warnings.warn(message("dataset.index_order", argument=argument), stacklevel=_CALLERS_STACK_LEVEL)
-            notes.append(IndexOrder(argument=argument))
-    return notes
+            raise InputError(message("dataset.index_order", argument=argument))
 
 
 def _is_reordering(index: Any, truth_index: Any) -> bool:

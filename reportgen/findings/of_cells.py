@@ -119,7 +119,7 @@ class ArraysAreRows(Assumption):
 
 
 class IndexOrder(Assumption):
-    """Two pandas series with their index in different orders were matched by position."""
+    """Two pandas series with their index in different orders were matched by position, up to release 1.1."""
 
     level = Level.WARNING
 

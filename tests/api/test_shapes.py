@@ -160,7 +160,7 @@ def test_a_multilabel_estimators_probabilities():
 def test_series_in_different_orders():
     truth = pd.Series(TRUTH)
     pred = pd.Series(PRED)
-    with pytest.warns(UserWarning, match="different orders") as caught:
-        assert "index_order" in assumed(evaluate(truth, {"m": pred[::-1]}).to_dict())
-    assert caught[0].filename == __file__
-    assert "index_order" not in assumed(evaluate(truth.set_axis(range(100, 150)), pred).to_dict())
+    with pytest.raises(InputError, match="different orders"):
+        evaluate(truth, {"m": pred[::-1]})
+    assert evaluate(truth, pred[::-1].loc[truth.index]).value("accuracy") == (truth == pred).mean()
+    assert evaluate(truth.set_axis(range(100, 150)), pred).value("accuracy") == (truth == pred).mean()
