@@ -80,7 +80,11 @@ class _Report:
         self._sketches = {(each.model, each.metric, each.label, each.by): each for each in results.sketches}
 
     def sketch(self, estimate: Estimate) -> Sketch | None:
-        return self._sketches.get((estimate.model, estimate.metric, estimate.label, estimate.by))
+        """Find a number's sketch. That of the positive class's rate may name no class."""
+        sketch = self._sketches.get((estimate.model, estimate.metric, estimate.label, estimate.by))
+        if sketch is None and estimate.label == self.results.positive:
+            return self._sketches.get((estimate.model, estimate.metric, None, estimate.by))
+        return sketch
 
     def seed_sd(self, estimate: Estimate) -> float:
         """Return how much a number varies from seed to seed; 0 without seeds."""
@@ -124,6 +128,10 @@ class Comparer:
             # Release 1.1 sketched only the pooled rows. Folds are alike in size, so those vary much as the mean does.
             new_sketch = self._now.sketch(replace(new, by=None))
             old_sketch = self._before.sketch(replace(old, by=None))
+        if new_sketch and old_sketch and new_sketch.label != old_sketch.label:
+            # One of them was asked for by its class, and has fewer buckets. Both have it without the class too.
+            new_sketch = self._now.sketch(replace(new, label=None))
+            old_sketch = self._before.sketch(replace(old, label=None))
         if new_sketch is None or old_sketch is None or len(new_sketch.sums) != len(old_sketch.sums):
             return None
         new_rows = row_identity(self._now.results, new.model)

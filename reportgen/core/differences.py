@@ -136,14 +136,21 @@ def variance_of_mean(values: Array, folds: float | None) -> Variance:
     return Variance(between_groups * (1 / values.size + overlap), df=values.shape[1] - 1)
 
 
-def variance_over_folds(values: Array, folds: float, of_rows: Variance) -> Variance:
+class RowVariance(NamedTuple):
+    """The variance that sampling the test rows gives to one k-fold cross-validation."""
+
+    total: Variance
+    within_folds: float  # the part that makes the folds differ. Clusters that span folds can add to it.
+
+
+def variance_over_folds(values: Array, folds: float, of_rows: RowVariance) -> Variance:
     """Return the variance of a mean over folds, from both the rows and the scatter of the folds' `values`.
 
-    `of_rows` is W, the variance that sampling the test rows gives to one k-fold cross-validation. The folds show
-    E = 3·max(0, s²/k - W) beyond it, which is the training's. The sum is V = 1.5·W + E. Both constants allow for the
-    folds' shared training rows, and were found by simulation: `benchmarks/folds.py` checks them.
+    `of_rows` is W. The folds show E = 3·max(0, s²/k - W) beyond it, which is the training's, and the sum is
+    V = 1.5·W + E. Both constants allow for the folds' shared training rows, and were found by simulation:
+    `benchmarks/folds.py` checks them.
     """
     scatter = float(np.var(values, ddof=1)) / folds
-    of_training = _TRAINING_FACTOR * max(0.0, scatter - of_rows.value)
-    parts = [Variance(_ROWS_FACTOR * of_rows.value, of_rows.df), Variance(of_training, df=values.size - 1)]
+    of_training = _TRAINING_FACTOR * max(0.0, scatter - of_rows.within_folds)
+    parts = [Variance(_ROWS_FACTOR * of_rows.total.value, of_rows.total.df), Variance(of_training, df=values.size - 1)]
     return satterthwaite(sum(part.value for part in parts), parts)

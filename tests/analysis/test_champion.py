@@ -34,7 +34,7 @@ def trial(*challengers, **options):
         (["alike"], None, "unsure", "Unsure: the data cannot say whether alike is better"),
         (["alike"], 0.02, "promote", "Promote alike: the data rules out that it is worse"),
         (["worse"], 0.02, "keep", "Keep live: worse is worse by more than 0.02."),
-        (["worse"], 0.05, "unsure", "Unsure: the data cannot say whether worse loses less than 0.05"),
+        (["worse"], 0.05, "unsure", "Unsure: the data cannot say whether worse is worse than the champion"),
         (["worse", "alike"], None, "unsure", "Unsure: the data cannot say whether alike"),
         (["worse", "better", "alike"], None, "promote", "Promote better"),
     ],

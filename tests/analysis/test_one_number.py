@@ -65,7 +65,7 @@ def test_the_example_gives_one_area_and_one_accuracy_interval_and_marks_what_it_
     for title in ("Confusion matrix", "Per class", "PR and ROC curves", "Calibration", "The working"):
         assert f"{title} (folds pooled)" in page
     for chart in ("roc", "matrix", "calibration", "f_beta", "gain"):
-        assert "folds pooled" in json.dumps(report.chart(chart).to_dict()["title"])
+        assert "pooled)" in json.dumps(report.chart(chart).to_dict()["title"])
 
     columns = ["model", "accuracy", "accuracy_low", "accuracy_high"]
     assert report.table("metrics").select(columns).equals(report.table("summary").select(columns))

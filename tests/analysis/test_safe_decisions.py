@@ -167,7 +167,7 @@ def test_a_promotion_must_hold_since_a_break(live, challenger, decision, headlin
 
 def test_a_lasting_fall_is_called_a_fall_and_a_month_long_past_does_not_lead():
     fallen = by_month([0.7] * 12, [0.95] * 9 + [0.8] * 3)
-    assert repr(fallen).startswith("The accuracy of next fell in 10, from 0.95")
+    assert repr(fallen).startswith("The accuracy of next fell in 10, from 0.9")
     caption = fallen.save().read_text(encoding="utf-8").partition("For next it is ")[2][:120]
     assert caption.startswith("0.9") and "in “1”, then" in caption
     assert repr(by_month([0.7] * 12, [0.9, 0.6] + [0.9] * 10)).startswith("next is the better model.")

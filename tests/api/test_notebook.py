@@ -122,7 +122,7 @@ def test_every_name_gives_a_frame_or_a_chart(three_models):
 def test_an_untrusted_notebook_keeps_the_summary():
     html = reportgen.evaluate_matrix(MATRIX, ["<img src=x>", "b", "c"])._repr_html_()
     kept = re.sub(r"(?s)<iframe.*?</iframe>|<style>.*?</style>", "", html)
-    assert "The model gets 79 of 100 examples right." in kept and "<table>" in kept and "<img" not in kept
+    assert "The model gets 79% of the examples right." in kept and "<table>" in kept and "<img" not in kept
 
 
 def test_editors_see_the_main_options():

@@ -238,7 +238,7 @@ def test_models_are_named_by_their_files(write, metrics):
         "models"
     ] == ["a", "b", "lr=0.01", "mine"]
     write(csv_text(FRAME[:40].to_dict("list")), "b/out.csv")
-    folded = metrics("m=a/out.csv", "m=b/out.csv")
+    folded = metrics("m=a/out.csv", "m=b/out.csv", "--seed", "")
     assert (folded["models"], folded["rows"], folded["groups"][0]["names"]) == (["m"], 100, ["1", "2"])
 
 

@@ -137,13 +137,15 @@ def test_a_saved_chart_stands_alone(cancer):
     assert "Precision–recall: “malignant”" in text
     assert "The dashed line is chance" in text
     for model, rows in CANCER.groupby("model"):
-        assert f"{model} · AP {sk.average_precision_score(rows.truth == 'malignant', rows.prob_malignant):.3f}" in text
+        folds = [fold for _, fold in rows.groupby("fold")]
+        areas = [sk.average_precision_score(fold.truth == "malignant", fold.prob_malignant) for fold in folds]
+        assert f"{model} · mean AP over 5 folds {sum(areas) / 5:.3f}" in text
     assert saved(cancer, "#curves figure", "PNG").startswith(b"\x89PNG")
 
 
 def test_the_matrix_can_be_saved(cancer):
     text = text_of(saved(cancer, "#matrix figure", "SVG"))
-    assert "Confusion matrix: logistic" in text
+    assert "Confusion matrix (folds pooled): logistic" in text
     assert re.search(r"malignant 187 TP 25 FN .* benign 15 FP 342 TN", text)
     assert saved(cancer, "#matrix figure", "PNG").startswith(b"\x89PNG")
 
@@ -164,7 +166,7 @@ def chinese_reports():
 LATIN = set(
     "reportgen scikit learn python delong mcnemar wilson dirichlet newcombe mover holm nadeau bengio agresti "  # noqa: SIM905
     "wilcoxon hodges lehmann nemenyi friedman kappa brier logit tango evaluate model recall true score svgpng "
-    "fold dataset".split()
+    "bayle fold dataset".split()
 )
 
 

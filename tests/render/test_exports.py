@@ -84,7 +84,7 @@ def texts_of(path):
 
 def test_charts_are_read_back(hostile, export):
     texts = texts_of(export(hostile, "chart", "matrix[x_1 & %]", "m.svg"))
-    assert {*HOSTILE, "Confusion matrix: x_1 & %"} <= set(texts)
+    assert {*HOSTILE, "Confusion matrix: x_1 & % (folds pooled)"} <= set(texts)
     assert [int(text) for text in texts if text.isdecimal()] == sk.confusion_matrix(TRUTH, PRED).ravel().tolist()
     (page,) = PdfReader(export(hostile, "chart", f"roc[{HOSTILE[1]}]", "c.pdf")).pages
     area = sk.roc_auc_score(TRUTH == 1, SCORES[:, 1])

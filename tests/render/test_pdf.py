@@ -39,6 +39,7 @@ def test_the_pdf_holds_the_report(three_models):
     assert len(bookmarks) == 10
     for bookmark in bookmarks:
         title, number = bookmark.title.split(" ", 1)[1], reader.get_destination_page_number(bookmark) + 1
+        title = title.removesuffix(" (folds pooled)")
         assert re.search(rf"{title}[ .]+{number}\b", first), title
     whole = " ".join(map(text_of, reader.pages))
     assert "False positive rate" in whole  # A chart's text is text, so the charts are vector drawings.

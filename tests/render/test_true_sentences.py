@@ -151,7 +151,7 @@ def test_the_methods_paragraph_under_every_design(name):
 def test_two_rows_that_differ_decide_nothing():
     content = evaluate([0, 1, 2], {"a": [0, 1, 2], "b": [0, 0, 0]}).to_dict()
     assert not content["verdict"]["decided"]
-    assert min(test["p"] for test in content["comparisons"]) == 0.5
+    assert min(test["p"] for test in content["comparisons"]) == pytest.approx(0.5)
 
 
 def test_a_constant_truth_is_named_as_the_trouble():

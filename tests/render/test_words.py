@@ -100,4 +100,4 @@ def test_bands_of_a_number_keep_their_order(run):
 
 
 def test_a_p_value_stays_on_one_line(three_models):
-    assert "p\u00a0=\u00a00.868" in three_models.save("report").read_text(encoding="utf-8")
+    assert "p\u00a0=\u00a00.831" in three_models.save("report").read_text(encoding="utf-8")

@@ -187,7 +187,7 @@ RIVALS = {"a": scores_for(TRUTH, 1), "b": scores_for(TRUTH, 2)}
     ("options", "said", "unsaid"),
     [
         ({}, ["2 models on 240 examples", "tested with DeLong’s test", "Wilson’s score method for"], ["fold", "Holm"]),
-        ({"fold": np.arange(240) % 4}, ["means over 4 folds", "corrected t-test"], ["DeLong", "Wilson"]),
+        ({"fold": np.arange(240) % 4}, ["means over 4 folds", "variance over folds"], ["DeLong", "Wilson"]),
         ({"dataset": np.arange(240) % 6}, ["Wilcoxon", "Student’s t"], ["DeLong"]),
         ({"primary": "accuracy", "champion": "a", "margin": 0.02}, ["Tango", "margin of 0.02"], ["McNemar"]),
         ({"cluster": np.arange(240) // 4, "confidence": 0.9}, ["cluster-robust", "90%", "α = 0.1."], ["weighted"]),

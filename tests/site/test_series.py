@@ -58,6 +58,7 @@ def test_a_run_is_compared_within_its_series(nights, report, publish, run, refus
 
 
 def test_a_report_remembers_its_series(report, publish, run, refusal):
+    SITE.mkdir()
     for name in ("spam", "fraud"):
         assert "no earlier run" in run("build", report(name), "-o", name, *GATE, "--series", name).out
         publish(name, "--name", name)
@@ -66,12 +67,14 @@ def test_a_report_remembers_its_series(report, publish, run, refusal):
 
 
 def test_a_first_run_passes_with_a_note_but_a_slip_does_not(report, run, refusal):
+    SITE.mkdir()
     outcome = run("check", report("a"), *GATE, "--junit", "junit.xml")
     assert (outcome.code, "no earlier run" in outcome.err, "passed" in outcome.out) == (0, True, False)
     assert b"<skipped" in Path("junit.xml").read_bytes()
     for slip in ("stie", "site/runs/v1", "old.json"):
         assert "no such file" in refusal("a", *GATE[:3], slip, command="check")
-    assert "cannot be read" in run("metrics", "a", "--baseline", "stie").out
+    Path("old.json").write_text("{}", encoding="utf-8")
+    assert "cannot be read" in run("metrics", "a", "--baseline", "old.json").out
 
 
 def test_the_index_marks_a_drop_and_leads_to_it(nights, visit):

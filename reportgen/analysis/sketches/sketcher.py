@@ -67,8 +67,12 @@ class Sketcher:
         return Sketched(examples=examples, buckets=buckets, sketches=tuple(sketches))
 
     def _sum_run(self, run: ScopeMetrics) -> dict[Key, BucketSums]:
-        """Sum a run's influences on the metrics that were asked for, the headline ones, and those of its classes."""
-        return self._sum_scope(run, [*self._main_keys(), *self._class_keys()])
+        """Sum a run's influences on the metrics that were asked for, the headline ones, and those of its classes.
+
+        Where the headline numbers are means, `_sum_mean` has them.
+        """
+        pooled_keys = self.asked if self.plan.setup.study.averaged else self._main_keys()
+        return self._sum_scope(run, [*pooled_keys, *self._class_keys()])
 
     def _sum_mean(self, run: ScopeMetrics, column: str) -> dict[Key, BucketSums]:
         """Sum a run's influences on its means over the groups of a column. A row moves only its own group's value."""
@@ -100,7 +104,8 @@ class Sketcher:
         if classes > MOST_CLASSES:
             return []
         metrics = [metric for metric, room in _ROOM_FOR_CLASSES.items() if classes * len(setup.models) <= room]
-        return [Key(metric, label) for metric in metrics for label in range(classes)]
+        labels = [label for label in range(classes) if label != setup.positive]  # Its rates are the headline ones.
+        return [Key(metric, label) for metric in metrics for label in labels]
 
     def _pack_all(self, model: str, sums_by_run: list[dict[Key, BucketSums]], starts: Array) -> list[Sketch]:
         """Make a sketch of each metric that every run has sums of."""

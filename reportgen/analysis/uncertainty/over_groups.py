@@ -13,7 +13,7 @@ from reportgen.analysis.uncertainty.over_seeds import seed_scatter
 from reportgen.analysis.uncertainty.rows_of_folds import variance_of_rows
 from reportgen.catalogue import parse_name
 from reportgen.core.arrays import Array
-from reportgen.core.differences import Variance, satterthwaite, variance_of_mean, variance_over_folds
+from reportgen.core.differences import RowVariance, Variance, satterthwaite, variance_of_mean, variance_over_folds
 from reportgen.core.intervals import Interval, hull, is_zero
 from reportgen.study import Grouping, Study
 
@@ -49,7 +49,7 @@ class GroupMeans(ScopeMetrics):
             values[:, column] = [of_fold.get(seed, math.nan) for seed in seeds]
         return np.where(np.isnan(values), means, values)
 
-    def variance(self, values: Array, *by_model: Array, of_rows: Variance | None = None) -> Variance:
+    def variance(self, values: Array, *by_model: Array, of_rows: RowVariance | None = None) -> Variance:
         """Return the variance of the mean of (seeds, groups) values, which are one model's or differences of two.
 
         `by_model` holds each model's own values, whose scatter over the seeds is added. `of_rows` is the part that the
@@ -83,7 +83,7 @@ class GroupMeans(ScopeMetrics):
             return self._with_pooled_width(key, mean)
         return interval if self.folds is None else interval._replace(method="corrected_t")
 
-    def _variance_of_rows(self, key: Key) -> Variance | None:
+    def _variance_of_rows(self, key: Key) -> RowVariance | None:
         """Return the variance that the rows give to a mean over folds; None for data sets, or if it is unknown."""
         if self.folds is None or key not in self.pooled.intervals:
             return None
@@ -91,11 +91,11 @@ class GroupMeans(ScopeMetrics):
         defined = [(run,) for run in runs if not math.isnan(run.value(key))]
         return variance_of_rows(self.covariances, key, defined, self.folds)
 
-    def _on_rows_alone(self, key: Key, mean: float, of_rows: Variance) -> Interval:
+    def _on_rows_alone(self, key: Key, mean: float, of_rows: RowVariance) -> Interval:
         """Make the metric's own kind of interval round the mean. Near a perfect score, t alone would be too short."""
         measure = self.pooled.measures[key]
         basis = measure.basis._replace(value=mean, draws=None)
-        return replace(measure, basis=basis).uncorrected_interval(of_rows.value, self.pooled.runs[0].dependence)
+        return replace(measure, basis=basis).uncorrected_interval(of_rows.total.value, self.pooled.runs[0].dependence)
 
     def _with_pooled_width(self, key: Key, mean: float) -> Interval | None:
         """Move the interval of the pooled rows to the mean. Groups that agree exactly prove no certainty."""

@@ -9,7 +9,7 @@ from statistics import fmean
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.uncertainty.covariances import Covariances
-from reportgen.core.differences import Variance
+from reportgen.core.differences import RowVariance, Variance
 
 # One fold under one seed: a model's metrics there, or those of two models whose difference is meant.
 FoldRuns = Sequence[ScopeMetrics]
@@ -17,7 +17,7 @@ FoldRuns = Sequence[ScopeMetrics]
 _SIGNS = (1, -1)
 
 
-def variance_of_rows(covariances: Covariances, key: Key, folds: Sequence[FoldRuns], k: float) -> Variance | None:
+def variance_of_rows(covariances: Covariances, key: Key, folds: Sequence[FoldRuns], k: float) -> RowVariance | None:
     """Return the variance that the test rows give to the mean over these folds; None if a fold's is unknown."""
     variances = []
     for runs in folds:
@@ -33,7 +33,8 @@ def variance_of_rows(covariances: Covariances, key: Key, folds: Sequence[FoldRun
 
     inflation = fmean(run.measures[key].inflation for runs in folds for run in runs)
     mean_df = fmean(runs[0].dependence.df for runs in folds)
-    return Variance(inflation * max(within_folds, across_folds), df=k * mean_df)
+    total = Variance(inflation * max(within_folds, across_folds), df=k * mean_df)
+    return RowVariance(total=total, within_folds=inflation * within_folds)
 
 
 def variance_within(covariances: Covariances, key: Key, runs: FoldRuns) -> float | None:

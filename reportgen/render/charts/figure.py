@@ -9,6 +9,14 @@ from reportgen.render.charts import palette
 Rows = list[dict[str, Any]]
 
 
+_ESTIMATE_FIELDS = ("value", "low", "high")
+
+
+def _shortened(value: Any) -> Any:
+    """Keep nine digits of a number, which is more than a chart shows. The rest would only lengthen the page."""
+    return float(f"{value:.9g}") if isinstance(value, float) else value
+
+
 class Words(NamedTuple):
     """What is said of a chart. A saved picture has all of it."""
 
@@ -61,7 +69,8 @@ class Store:
 
     def row(self, model: str, **values: Any) -> dict[str, Any]:
         """Make a row of a model's data. Its style is added on drawing, which keeps the page small."""
-        return {"m": self._models[model], **values}
+        shortened = {name: _shortened(value) if name in _ESTIMATE_FIELDS else value for name, value in values.items()}
+        return {"m": self._models[model], **shortened}
 
     def add(self, key: str, rows: Rows) -> str:
         """Store rows, and return their key."""

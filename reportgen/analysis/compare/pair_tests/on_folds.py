@@ -4,7 +4,7 @@ from reportgen.analysis.compare.pair_tests.contrast import Contrast, Outcome, mo
 from reportgen.analysis.compare.shared_groups import have_same_folds, shared_groups
 from reportgen.analysis.uncertainty.over_groups import GroupMeans
 from reportgen.analysis.uncertainty.rows_of_folds import FoldRuns, variance_of_rows
-from reportgen.core.differences import Difference, Variance
+from reportgen.core.differences import Difference, RowVariance
 
 
 def compare_on_folds(contrast: Contrast, a: GroupMeans, b: GroupMeans) -> Outcome | None:
@@ -51,7 +51,7 @@ def _test_mean_gap(
     a: GroupMeans,
     b: GroupMeans,
     folds: list[int],
-    of_rows: Variance | None,
+    of_rows: RowVariance | None,
 ) -> Difference | None:
     """Test the mean of the folds' differences; None if it has no variance."""
     values_a = a.by_seed(contrast.key, folds)  # (seeds, folds)

@@ -25,7 +25,13 @@ def _verdict_tests(view: View) -> list[Comparison]:
 
 def _other_tests_table(view: View, shown: list[Comparison]) -> Table:
     """Tabulate the tests besides those that are shown first. Print leaves them out."""
-    others = differences.sorted_tests(view)
+    deciding_ids = {id(test) for test in differences.deciding_tests(view)}
+
+    def is_listed(test: Comparison) -> bool:
+        """Beside the test that decides, the corrected t is there to be cited, which one does for the primary metric."""
+        return test.test != "corrected_t" or id(test) in deciding_ids or (test.metric, test.label) == view.primary
+
+    others = list(filter(is_listed, differences.sorted_tests(view)))
     # With three models or more, the leader's tests come again among all pairs, there with Holm's correction.
     if len(view.ranked) == 2:
         shown_ids = {id(test) for test in shown}

@@ -38,7 +38,8 @@ def curves_by_label(view: View) -> dict[str | None, list[Curve]]:
 def title_of_class(view: View, key: str, label: str | None) -> str:
     """Give a chart's title with the class that it is of."""
     subject = view.say("classes.micro") if label is None else view.quote(label)
-    return view.pooled_title(view.say("curves.titled", title=view.say(key), subject=subject))
+    title = view.say("curves.titled", title=view.say(key), subject=subject)
+    return view.say("scope.title", title=title) if view.study.judged_over else title  # It has little room.
 
 
 def _shortened(counts: list[float]) -> list[float]:
