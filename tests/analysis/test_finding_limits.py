@@ -191,3 +191,13 @@ def test_a_doubt_about_how_the_data_was_read_is_the_first_warning():
     warnings = [each["code"] for each in content["findings"] if each["level"] == "warning"]
     assert warnings[0] == "assumed"
     assert "small_sample" in warnings[1:]
+
+
+def test_each_fold_in_which_a_metric_has_no_value_is_named():
+    truth = np.array([0, 1] * 10 + [0] * 40)
+    report = reportgen.evaluate(truth, y_score=np.tile([0.2, 0.7, 0.6, 0.9], 15), fold=np.arange(60) // 20)
+
+    (finding,) = [each for each in report.to_dict()["findings"] if "groups" in each["args"]]
+
+    assert finding["args"]["groups"] == ["1", "2"]
+    assert "roc_auc" in finding["args"]["metrics"]

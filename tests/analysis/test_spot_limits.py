@@ -47,3 +47,47 @@ def test_a_column_gives_the_errors_away_from_a_roc_auc_of_98_percent(sign, area,
     content = search(wrong, {"size": sign * size, "region": np.arange(2000) % 3})
 
     assert content["search"].get("outcomes", []) == left_out
+
+
+def test_the_blanks_of_a_column_of_numbers_are_a_spot_and_lie_above_no_cut():
+    row = np.arange(4000)
+    is_blank = row % 5 == 0
+    wrong = np.random.default_rng(0).random(4000) < np.where(is_blank, 0.5, 0.05)
+    size = np.where(is_blank, np.nan, np.random.default_rng(1).normal(size=4000))
+
+    (spot,) = search(wrong, {"size": size})["weak_spots"]
+
+    assert spot["conditions"] == [{"column": "size", "op": "=", "value": None}]
+    assert spot["rows"] == 800
+
+
+def test_repeating_a_cross_validation_does_not_make_a_spot_surer():
+    random = np.random.default_rng(0)
+    region = random.choice(["w", "x"], 2000)
+    truth = random.integers(0, 2, 2000)
+    pred = truth ^ (random.random(2000) < np.where(region == "x", 0.2, 0.1))
+
+    def p_of(repeats):
+        report = reportgen.evaluate(
+            np.tile(truth, repeats),
+            np.tile(pred, repeats),
+            discover={"region": np.tile(region, repeats)},
+            fold=np.tile(np.arange(2000) % 5, repeats),
+            repeat=np.repeat(np.arange(repeats), 2000),
+        )
+        (spot,) = report.to_dict()["weak_spots"]
+        return spot["p"]
+
+    assert p_of(4) == pytest.approx(p_of(1), rel=1e-6)
+
+
+def test_a_spot_is_less_sure_when_its_rows_come_in_clusters():
+    random = np.random.default_rng(0)
+    patient = np.arange(4000) // 10
+    region = random.choice(["w", "x"], 400)
+    wrong = (random.random(400) < np.where(region == "x", 0.5, 0.1))[patient]
+
+    (as_rows,) = search(wrong, {"region": region[patient]})["weak_spots"]
+    (as_clusters,) = search(wrong, {"region": region[patient]}, cluster=patient)["weak_spots"]
+
+    assert as_rows["p"] < 1e-30 < as_clusters["p"] < 0.001
