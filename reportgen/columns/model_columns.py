@@ -135,6 +135,7 @@ class ModelColumns:
     split_value: str | None = None
     has_rival_inputs: bool = False  # Other inputs hold other models.
     fold_value: str | None = None  # where the model is given a file for each fold
+    categories: tuple[str, ...] = ()  # of a truth that is a categorical, ordered or not, as it lists them
     is_from_python: bool = False  # there, scores without names are in sorted order, as scikit-learn gives them
 
     @property

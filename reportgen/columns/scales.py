@@ -27,8 +27,15 @@ def with_scales(sample: ColumnSample, models: list[ModelColumns], options: Input
         for column in _amount_columns(model):
             thousands[column] = _thousands_marks(sample, column, are_counts=column == model.column("count"))
 
+    categories = orders.get(models[0].truth.column, ())
     return [
-        replace(model, thousands=thousands, orders=orders, scores=_as_probabilities(sample, model, options.reading))
+        replace(
+            model,
+            thousands=thousands,
+            orders=orders,
+            categories=categories,
+            scores=_as_probabilities(sample, model, options.reading),
+        )
         for model in models
     ]
 

@@ -88,3 +88,9 @@ def amounts(values: Array) -> list[int | float]:
     is_whole = (values == np.floor(values)).all() and (values < 2**53).all()
     counts: list[int | float] = (values.astype(np.int64) if is_whole else np.maximum(values, 0.0)).tolist()
     return counts
+
+
+def to_single_precision(values: Array | float) -> Array:
+    """Round to the nearest float32, but keep the type float64."""
+    with np.errstate(over="ignore"):
+        return np.asarray(values).astype(np.float32).astype(np.float64)

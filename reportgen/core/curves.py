@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.core.arrays import Array, run_starts
+from reportgen.core.arrays import Array, run_starts, to_single_precision
 from reportgen.core.intervals import wilson_bounds
 from reportgen.core.ranking import Ranking
 from reportgen.core.sweep import Sweep
@@ -205,6 +205,11 @@ def safe_places(ranking: Ranking, thresholds: Array) -> Array:
     for scores in (ranking.positives.scores, ranking.negatives.scores):
         at = np.searchsorted(scores, thresholds)
         next_below = np.maximum(next_below, np.where(at > 0, scores[at - 1], -np.inf))
+    # A threshold is rounded to the precision of float32 scores, and must not then become the one below.
+    are_single = (to_single_precision(next_below) == next_below) & (to_single_precision(thresholds) == thresholds)
+    with np.errstate(over="ignore"):
+        next_single = np.nextafter(next_below.astype(np.float32), np.float32(np.inf))
+    next_below = np.where(are_single, (next_below + next_single) / 2, next_below)
     a_tenth = np.where(thresholds == 0, 1, np.abs(thresholds) / 10)  # A small threshold keeps its leading digits.
     room = np.minimum(thresholds - next_below, a_tenth)
     decimals = np.ceil(-np.log10(room.clip(1e-300)))

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.columns.model_columns import Feature
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import Array, to_single_precision
 from reportgen.core.hashing import mix
 from reportgen.dataset.notes import Notes
 from reportgen.read.table import as_array
@@ -137,6 +137,11 @@ class Model:
     # Counted rows have lost their identity, so they can be paired only with models of the same count table.
     count_table: str = ""
     features: tuple[Feature, ...] = ()  # the columns to search for weak spots
+    has_single_precision: bool = False  # The scores were float32.
+
+    def as_scores(self, thresholds: Array | float) -> Array:
+        """Bring thresholds to the precision of the scores. The float32 0.7 is under 0.7, yet it means the same."""
+        return to_single_precision(thresholds) if self.has_single_precision else np.asarray(thresholds)
 
 
 @dataclass(frozen=True, kw_only=True)

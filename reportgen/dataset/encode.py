@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.columns.model_columns import Run
 from reportgen.core.arrays import Array
-from reportgen.dataset.batch import Batch, Scope, Setup
+from reportgen.dataset.batch import Batch, Model, Scope, Setup
 from reportgen.dataset.design.groupings import display_name
 from reportgen.dataset.design.settle import StudyDesign
 from reportgen.dataset.reading.rows import Rows
@@ -101,11 +101,12 @@ class Encoder:
         scores = self._score_matrix(rows.scores, rows.model.name)
         if scoring.predicts_by == "argmax":
             pred = self._scored_codes(scoring).take(_argmax(scores))
+        model = self.setup.model(rows.model.name)
         if self.setup.task.has_positive_class:
-            return self._binary_outputs(pred, scores, scoring, is_whole)
+            return self._binary_outputs(model, pred, scores, is_whole)
         if scoring.kind == "confidence":
             return _Outputs(pred=pred, probability=scores[0])
-        return self._per_class_outputs(pred, scores, scoring)
+        return self._per_class_outputs(model, pred, scores)
 
     def _score_matrix(self, given: ByClass, model: str) -> Array:
         """Return the (columns, rows) scores, with percentages scaled down and the columns in the model's order."""
@@ -120,12 +121,14 @@ class Encoder:
         """Return the class code of each score column."""
         return np.array([self.codes[name] for name in scoring.classes], code_type(self._class_count))
 
-    def _binary_outputs(self, pred: Array | None, scores: Array, scoring: Scoring, is_whole: bool) -> _Outputs:
+    def _binary_outputs(self, model: Model, pred: Array | None, scores: Array, is_whole: bool) -> _Outputs:
         """Reduce the scores to the positive class's, and cut the predictions from it if a threshold is to."""
+        scoring = self.scorings[model.name]
         score = self._positive_score(pred, scores, scoring, is_whole)
         if scoring.predicts_by == "threshold":
             assert scoring.threshold is not None
-            is_second_class = score >= scoring.threshold if self.setup.positive == 1 else score < scoring.threshold
+            cut = model.as_scores(scoring.threshold)
+            is_second_class = score >= cut if self.setup.positive == 1 else score < cut
             pred = is_second_class.view(np.uint8)
         return _Outputs(pred=pred, scores=score[None], probability=score if scoring.are_probabilities else None)
 
@@ -139,7 +142,7 @@ class Encoder:
 
         if scoring.kind == "complement":
             if not scoring.are_probabilities:
-                return np.asarray(0.0 - scores[0])
+                return np.asarray(scoring.reversed_from - scores[0])
             return _complement(scores[0]) if is_whole else np.asarray(1 - scores[0])
 
         column = self._scored_codes(scoring).tolist().index(self.setup.positive)
@@ -147,13 +150,14 @@ class Encoder:
             return np.asarray(scores[column] - scores[1 - column])
         return np.asarray(scores[column])
 
-    def _per_class_outputs(self, pred: Array | None, scores: Array, scoring: Scoring) -> _Outputs:
+    def _per_class_outputs(self, model: Model, pred: Array | None, scores: Array) -> _Outputs:
         """Keep a score for each class. Sets of labels may be cut from them; a single label gets its probability."""
+        scoring = self.scorings[model.name]
         scored = self._scored_codes(scoring)
         if scoring.predicts_by == "threshold":
             assert scoring.threshold is not None
             pred = np.zeros((self._class_count, scores.shape[1]), dtype=bool)
-            pred[scored] = scores >= scoring.threshold
+            pred[scored] = scores >= model.as_scores(scoring.threshold)
         probability = None
         if self.setup.task.has_rival_scores and scoring.are_probabilities and pred is not None:
             probability = _probability_of(pred, scores, scored, self._class_count)

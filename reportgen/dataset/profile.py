@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from reportgen.columns.model_columns import ModelColumns
-from reportgen.core.arrays import Array, add_by_key, run_starts, tally
+from reportgen.core.arrays import Array, add_by_key, run_starts, tally, to_single_precision
 from reportgen.dataset.design.seeds import GroupIdentities, identify_groups
 from reportgen.dataset.reading.rows import FOLDS, HASH_MULTIPLIER, GroupKey, Rows, hash_names
 from reportgen.errors import InputError
@@ -49,6 +49,22 @@ class ScoreStats:
     def within_unit(self) -> bool:
         """Tell whether all lie from 0 to 1."""
         return self.low >= 0 and self.high <= 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreScale:
+    """What the scores' values show of how they were made."""
+
+    count: int
+    outside_unit: int  # how many of them are below 0 or above 1
+    are_single_precision: bool  # They were float32, whatever type they have been given since.
+
+    def __add__(self, other: "ScoreScale") -> "ScoreScale":
+        return ScoreScale(
+            count=self.count + other.count,
+            outside_unit=self.outside_unit + other.outside_unit,
+            are_single_precision=self.are_single_precision and other.are_single_precision,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,6 +121,7 @@ class Profile:
     truth: Counter[str]  # the examples of each label
     pred: Counter[str] | None  # the rows of each label
     scores: ScoreStats | None  # without sums
+    score_scale: ScoreScale | None
     sums_to_one: bool  # There are several scores, and in every row they are a distribution.
     scores_by_pred: dict[str, ScoreStats]  # of the rows predicted as each label
     groups: dict[GroupKey, set[str]]
@@ -125,6 +142,7 @@ class Profile:
             truth=_add_tallies(self.truth, other.truth),
             pred=pred,
             scores=_add_if_both(self.scores, other.scores),
+            score_scale=_add_if_both(self.score_scale, other.score_scale),
             sums_to_one=self.sums_to_one and other.sums_to_one,
             scores_by_pred=add_by_key(self.scores_by_pred, other.scores_by_pred),
             groups=add_by_key(self.groups, other.groups, set.union),
@@ -161,7 +179,7 @@ class Profile:
         return self.model.table.error(problem)
 
 
-_Addable = TypeVar("_Addable", ScoreStats, DistinctHashes, IdSequence)
+_Addable = TypeVar("_Addable", ScoreStats, ScoreScale, DistinctHashes, IdSequence)
 
 
 def _add_if_both(first: _Addable | None, second: _Addable | None) -> _Addable | None:
@@ -194,6 +212,7 @@ def profile_of(rows: Rows) -> Profile:
         truth=_count_labels(rows.truth, rows.count),
         pred=None if rows.pred is None else _count_labels(rows.pred),
         scores=scores,
+        score_scale=_score_scale(rows, scores),
         sums_to_one=scores is not None and scores.within_unit and _sums_to_one(rows),
         scores_by_pred=_scores_by_pred(rows),
         groups={key: labels.used() for key, labels in rows.groups.items()},
@@ -244,6 +263,20 @@ def _score_range(rows: Rows) -> ScoreStats | None:
         return None
     values = rows.scores.values
     return ScoreStats(rows=len(rows), sums=np.empty(0), low=float(values.min()), high=float(values.max()))
+
+
+def _score_scale(rows: Rows, stats: ScoreStats | None) -> ScoreScale | None:
+    """Count the scores that lie outside 0 to 1, and probe their precision."""
+    if rows.scores is None or stats is None:
+        return None
+    values = rows.scores.values
+    outside = 0 if stats.within_unit else np.count_nonzero(values < 0) + np.count_nonzero(values > 1)
+    probed = values[:, :: len(rows) // _ROWS_TO_PROBE + 1]
+    return ScoreScale(
+        count=values.size,
+        outside_unit=int(outside),
+        are_single_precision=bool((to_single_precision(probed) == probed).all()),
+    )
 
 
 def _sums_to_one(rows: Rows) -> bool:

@@ -66,7 +66,8 @@ def _middle(ranking: Ranking) -> float:
 
 def _counts(analysis: Analysis, model: str, ranking: Ranking, grid: Array) -> GridCounts:
     """Count the rows that one model flags at each threshold."""
-    flagged = per_run(analysis.models[model], candidates_at(ranking, grid))
+    cuts = analysis.setup.model(model).as_scores(grid)
+    flagged = per_run(analysis.models[model], candidates_at(ranking, cuts))
     return GridCounts(
         model=model,
         positives=amount(flagged.positives),

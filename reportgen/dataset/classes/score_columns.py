@@ -1,7 +1,7 @@
 """Which class each of a model's score columns is for. This is decided here and nowhere else."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -83,17 +83,36 @@ def _check_given_order(profile: Profile, columns: list[str], aliases: Mapping[st
 
 
 def _match_numbered_columns(profile: Profile, labels: set[str], aliases: Mapping[str, str]) -> ScoreClasses:
-    """Take columns 0..K-1 for K labels in sorted order, if anything bears that out."""
-    are_numbers = all(as_number(label) is not None for label in labels)
-    order = natural_order(labels) if are_numbers else sorted(labels)
-    is_borne_out = _predictions_agree(profile, order, aliases)
-    if is_borne_out is None:
-        is_no_then_yes = are_opposites(order) and _is_positive_word(order[-1])
-        is_borne_out = are_numbers or is_no_then_yes or profile.model.is_from_python
-    if not is_borne_out:
+    """Put K labels in the order of the columns 0..K-1, if the predictions or a convention say what that is."""
+    orders = _plausible_orders(profile, labels, aliases)
+    agreements = [_predictions_agree(profile, order, aliases) for order in orders]
+    if True in agreements:
+        order = orders[agreements.index(True)]
+    elif agreements == [None] and _is_conventional(profile, orders[0]):
+        order = orders[0]
+    else:
         sentence = "dataset.unnamed_scores_in_python" if profile.model.is_from_python else "dataset.unnamed_scores"
-        raise profile.error(message(sentence, classes=listed(order)))
+        raise profile.error(message(sentence, classes=listed(orders[0])))
     return ScoreClasses(classes=order, notes=[_by_position(profile, order, is_risky=False)])
+
+
+def _plausible_orders(profile: Profile, labels: set[str], aliases: Mapping[str, str]) -> list[list[str]]:
+    """List the orders that a tool may have given the classes: sorted, and that of a categorical truth."""
+    orders = [natural_order(labels) if _are_numbers(labels) else sorted(labels)]
+    categories = [name for name in resolved(profile.model.categories, aliases) if name in labels]
+    if len(categories) == len(labels) and categories != orders[0]:
+        orders.append(categories)
+    return orders
+
+
+def _are_numbers(labels: Iterable[str]) -> bool:
+    return all(as_number(label) is not None for label in labels)
+
+
+def _is_conventional(profile: Profile, sorted_labels: list[str]) -> bool:
+    """Tell whether unnamed scores can be trusted to be in sorted order, with no predictions to show it."""
+    is_no_then_yes = are_opposites(sorted_labels) and _is_positive_word(sorted_labels[-1])
+    return _are_numbers(sorted_labels) or is_no_then_yes or profile.model.is_from_python
 
 
 def _match_numbered_labels(

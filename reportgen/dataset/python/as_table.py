@@ -90,12 +90,20 @@ def as_detection(name: str, reshaped: Reshaped, options: InputOptions, has_rival
     source = account_for(sample, [model], {})
 
     model = replace(scaled, has_rival_inputs=has_rivals, is_from_python=True)
+    if categories := _pandas_categories(reshaped.arguments["y_true"]):
+        model = replace(model, categories=tuple(map(spelling.name, categories)))
     if reshaped.is_confidence and model.scores:
         model = replace(model, scores=replace(model.scores, is_confidence=True))
     if options.reading.classes:
         order = tuple(map(model.spelling.name, options.reading.classes))
         model = replace(model, orders={**model.orders, model.truth.column: order})
     return Detection(models=[model], source=source, notes=sample.notes)
+
+
+def _pandas_categories(y_true: Any) -> list[str]:
+    """List the categories of a pandas categorical. An unordered one has lost them on its way into the table."""
+    categories = getattr(getattr(y_true, "dtype", None), "categories", ())
+    return [str(category) for category in categories] if hasattr(categories, "tolist") else []
 
 
 def _table(model: str, columns: _ArgumentColumns, classes: tuple[str, ...]) -> Table:

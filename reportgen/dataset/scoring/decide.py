@@ -6,15 +6,12 @@ from dataclasses import replace
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.scoring.class_scores import interpret_class_scores
 from reportgen.dataset.scoring.lone_score import LoneScores, interpret_lone_score
+from reportgen.dataset.scoring.natural_cut import EVEN_MARGIN, EVEN_PROBABILITY, natural_threshold
 from reportgen.dataset.scoring.records import Scoring, ScoringContext
 from reportgen.errors import InputError
 from reportgen.findings.of_predictions import Argmax, DefaultThreshold, NoThreshold, ThresholdOverrides
 from reportgen.options.reading import Thresholds
 from reportgen.words.messages import message, quoted, suggestion
-
-# Where both classes are as likely.
-_EVEN_PROBABILITY = 0.5
-_EVEN_MARGIN = 0.0
 
 
 def decide_scorings(
@@ -61,14 +58,9 @@ def _at_given_threshold(scoring: Scoring, profile: Profile, threshold: float) ->
 
 
 def _at_natural_threshold(scoring: Scoring, profile: Profile) -> Scoring:
-    """Cut scores from 0 to 1 in the middle, and scores of both signs at 0. Others give no predictions."""
-    scores = profile.scores
-    assert scores is not None
-    if scores.within_unit:
-        threshold = _EVEN_PROBABILITY
-    elif scores.low < 0 < scores.high:
-        threshold = _EVEN_MARGIN
-    else:
+    """Cut the scores where both classes are as likely. If that is unknown, they give no predictions."""
+    threshold = natural_threshold(profile)
+    if threshold is None:
         return replace(scoring, prediction_note=NoThreshold(models=[profile.model.name]))
     note = DefaultThreshold(models=[profile.model.name], threshold=threshold)
     return replace(scoring, predicts_by="threshold", threshold=threshold, prediction_note=note)
@@ -78,7 +70,7 @@ def _by_highest_score(scoring: Scoring, profile: Profile) -> Scoring:
     """Predict the class with the highest score. Between two classes, that amounts to a threshold."""
     threshold = None
     if len(scoring.classes) == 2:
-        threshold = _EVEN_PROBABILITY if scoring.are_probabilities else _EVEN_MARGIN
+        threshold = EVEN_PROBABILITY if scoring.are_probabilities else EVEN_MARGIN
     note = Argmax(models=[profile.model.name])
     return replace(scoring, predicts_by="argmax", threshold=threshold, prediction_note=note)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from reportgen.dataset.classes.find import Classes
 from reportgen.dataset.profile import Profile
+from reportgen.dataset.scoring.natural_cut import is_on_unit_scale
 from reportgen.dataset.scoring.records import Scoring, ScoringContext
 from reportgen.findings.of_predictions import Confidence, ScoreTurned, ScoreUnrelated, ScoreUnused
 from reportgen.tasks import Task
@@ -186,6 +187,7 @@ def _as_binary_score(profile: Profile, scored_class: str, positive: str) -> Scor
         kind="as_given" if scored_class == positive else "complement",
         classes=(positive,),
         are_probabilities=profile.scores.within_unit,
+        reversed_from=1.0 if is_on_unit_scale(profile) else 0.0,
     )
     overlap = _overlap(profile)
     if overlap and overlap.shows_unrelated and field.found_by != "given":

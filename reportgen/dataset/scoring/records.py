@@ -40,6 +40,7 @@ class Scoring:
     classes: tuple[str, ...] = ()  # of the columns
     are_probabilities: bool = False
     scale: float = 1.0  # 100 for percentages
+    reversed_from: float = 0.0  # A complement is this less the score: 1 on the scale from 0 to 1, else 0.
     predicts_by: Literal["threshold", "argmax"] | None = None  # None keeps the predictions as they were given
     threshold: float | None = None
     notes: tuple[Finding, ...] = ()

@@ -19,6 +19,9 @@ _APOSTROPHE_OR_SPACE = "' "  # These only ever separate thousands.
 _NUMBER_WITH_MARKS = r"^[+-]?[\d.,]+(?:[eE][+-]?\d+|%)?$"
 _ROUND_THE_ITEMS = r"np\.\w+\(|^[^\[]*\[|\][^\]]*$"  # numpy's type names, and what is outside a list's brackets
 _VECTOR_ITEM = r"[^\s,;()\[\]]+"
+# scikit-learn's cross_val_predict gives the lowest float as the score of a class that a fold was not trained on.
+_FILLER = -1.79e308
+_FILLER_IN_RANGE = float(np.finfo(np.float32).min)
 _TRANSPOSED_AT_ONCE = 1 << 17  # values
 _LEAST_ROWS_TRANSPOSED = 64
 
@@ -166,8 +169,13 @@ def _parse_or_refuse(
         position = int(unreadable[0])
         problem = message("read.not_a_number", cell=quoted(cells[position]))
         raise chunk.error(position // cells_per_row, cells.name, problem)
-    if len(values) and (np.fmin.reduce(values) <= -LARGEST_NUMBER or np.fmax.reduce(values) >= LARGEST_NUMBER):
-        position = int(np.argmax(np.abs(values) >= LARGEST_NUMBER))
+    if not len(values) or (np.fmin.reduce(values) > -LARGEST_NUMBER and np.fmax.reduce(values) < LARGEST_NUMBER):
+        return values
+
+    values = np.where(np.isfinite(values) & (values <= _FILLER), _FILLER_IN_RANGE, values)
+    is_too_large = np.abs(values) >= LARGEST_NUMBER
+    if is_too_large.any():
+        position = int(is_too_large.argmax())
         problem = message("read.number_too_large", number=values[position])
         raise chunk.error(position // cells_per_row, cells.name, problem)
     return values
