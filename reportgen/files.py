@@ -1,4 +1,4 @@
-"""Writing files so that nothing is lost: all are staged, then moved into place, and only over ours."""
+"""Writing files so that nothing is lost: all are staged, and then moved into place."""
 
 import errno
 import os
@@ -18,7 +18,7 @@ STAGING_SUFFIX = ".reportgen-tmp"
 _END_BYTES = 1 << 17
 _ABANDONED_AFTER = 3600  # seconds
 
-# Each output says that it is ours, so no list of files can go out of step with a folder.
+# By these, a file says that it came from us. Whether it may be replaced is for `ownership` to say.
 PAGE_MARK = b"<!-- a reportgen report -->"
 SITE_MARK = b"<!-- a reportgen site -->"
 PDF_ID = b"reportgen"
@@ -35,16 +35,6 @@ def has_mark(content: bytes, mark: bytes) -> bool:
     """Look for a mark near either end of a file. Spaces do not count, since tools reformat."""
     ends = content[:_END_BYTES] + content[-_END_BYTES:]
     return _without_spaces(mark) in _without_spaces(ends)
-
-
-def is_ours(path: Path, mark: bytes) -> bool:
-    """Tell whether a plain file bears our mark."""
-    if path.is_symlink() or not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        head = stream.read(_END_BYTES)
-        stream.seek(max(len(head), path.stat().st_size - _END_BYTES))
-        return has_mark(head + stream.read(), mark)
 
 
 def check_no_loop(path: Path, flag: str) -> None:
@@ -86,13 +76,6 @@ def _remove_empty(folders: Iterable[Path]) -> None:
     for folder in folders:
         with suppress(OSError):
             folder.rmdir()
-
-
-def check_is_ours(path: Path, mark: bytes, flag: str) -> None:
-    """Refuse a path that holds what we did not write. `flag` is the one that chooses the path."""
-    check_no_loop(path, flag)
-    if os.path.lexists(path) and not is_ours(path, mark):
-        raise InputError(message("files.not_ours", path=path, flag=flag))
 
 
 @contextmanager

@@ -94,3 +94,8 @@ def csv_text(columns, delimiter=","):
 
 def snapshot(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def without_ledger(files):
+    """Leave the checksums out of a snapshot, since they also tell what each file held before."""
+    return {name: content for name, content in files.items() if name != ".reportgen-files"}

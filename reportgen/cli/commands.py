@@ -9,12 +9,12 @@ import typer
 from reportgen.cli import terminal
 from reportgen.cli.signatures import Call, Inputs, command, named, redefined
 from reportgen.errors import InputError
-from reportgen.files import PDF_MARK, check_is_ours
 from reportgen.options.all_options import options_in
 from reportgen.options.analysis import AnalysisOptions, BaselineOptions
 from reportgen.options.columns import ColumnOptions
 from reportgen.options.output import PresentationOptions, PublishingOptions
 from reportgen.options.reading import FileOptions, ReadingOptions, ScaleOptions
+from reportgen.ownership.on_disk import check_is_ours
 from reportgen.pipeline.evaluation import Evaluation, evaluate_inputs
 from reportgen.results.records import Results
 from reportgen.results.storage import is_saved, to_json
@@ -120,7 +120,7 @@ def pdf(call: Call) -> None:
     path = Path(call.options.output.output or saving.PDF)
     if path.is_dir():
         path /= saving.PDF
-    check_is_ours(path, PDF_MARK, "-o")
+    check_is_ours(path, saving.PDF_KIND, "-o")
     with terminal.progress_bar(call.options.output.quiet) as progress:
         results = evaluate_inputs(call.inputs, call.options, call.given, progress).results
         progress("typesetting", 0, 0)

@@ -1,12 +1,13 @@
 """One table or one chart of a report, as a file."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
-from reportgen import files
 from reportgen.errors import InputError
 from reportgen.options.output import OutputOptions
-from reportgen.pipeline import wrong_rows
+from reportgen.ownership import shapes
+from reportgen.ownership.on_disk import Kind, Output, write_one
 from reportgen.pipeline.evaluation import Evaluation
 from reportgen.render.export.charts import chart_names
 from reportgen.render.export.files import CHART_FORMATS, TABLE_FORMATS, chart_file, table_file, workbook
@@ -69,20 +70,30 @@ def names_text(evaluated: Evaluation) -> str:
     return "\n".join(lines)
 
 
-def _content(evaluated: Evaluation, options: OutputOptions, suffix: str) -> tuple[bytes | Iterable[bytes], bytes]:
-    """Make the file's content, and return it with the mark that tells such a file as ours."""
+def _content(evaluated: Evaluation, options: OutputOptions, suffix: str) -> bytes | Iterable[bytes]:
+    """Make the file's content."""
     view = View(evaluated.results, whole=True)
     if options.chart:
         return chart_file(view, options.chart, suffix)
     if options.table != _ERRORS:
         return table_file(view, options.table or "", suffix)
     if suffix == ".csv":
-        return evaluated.errors.required(), wrong_rows.MARK
+        return evaluated.errors.required()
     return workbook(_ERRORS, evaluated.errors.frame().to_dict(as_series=False))
 
 
+def _kind(content: bytes | Iterable[bytes], suffix: str) -> Kind:
+    """Say what an export of release 1.1 to the same place would look like. CSV has only its header to go by."""
+    if suffix != ".csv":
+        return Kind.of_shape("export", partial(shapes.is_export, suffix=suffix))
+    blocks = [content] if isinstance(content, bytes) else content
+    lines = (line for block in blocks for line in block.splitlines(keepends=True))
+    header = next(shapes.csv_rows(lines))
+    return Kind.of_shape("export", partial(shapes.is_table, header=header))
+
+
 def save_export(evaluated: Evaluation, path: Path, options: OutputOptions) -> None:
-    """Write the chart or the table, over nothing but an earlier export."""
-    content, mark = _content(evaluated, options, path.suffix.lower())
-    files.check_is_ours(path, mark, "-o")
-    files.write_all({path: content})
+    """Write the chart or the table, over nothing but an earlier export that nobody has changed."""
+    suffix = path.suffix.lower()
+    content = _content(evaluated, options, suffix)
+    write_one(path, Output(_kind(content, suffix), content), "-o")

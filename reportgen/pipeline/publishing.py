@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reportgen.errors import InputError
-from reportgen.files import PDF_MARK, check_no_loop, is_ours
+from reportgen.files import check_no_loop
 from reportgen.options.output import PublishingOptions
 from reportgen.options.site import SiteOptions
-from reportgen.pipeline.saving import PDF
+from reportgen.ownership.on_disk import is_ours
+from reportgen.pipeline.saving import PDF, PDF_KIND
 from reportgen.results import storage
 from reportgen.results.records import Results
 from reportgen.site.branch import publish_to_branch
@@ -44,7 +45,7 @@ def _check_request(inputs: Sequence[str], options: PublishingOptions) -> None:
 def _pdf_beside(path: Path) -> bytes | None:
     """Read the PDF that was built with a report, if there is one."""
     folder = storage.report_folder(path)
-    if folder is None or not is_ours(folder / PDF, PDF_MARK):
+    if folder is None or not is_ours(folder / PDF, PDF_KIND):
         return None
     return (folder / PDF).read_bytes()
 

@@ -3,11 +3,14 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from reportgen import files
 from reportgen.errors import InputError
 from reportgen.options.output import PresentationOptions
+from reportgen.ownership import shapes
+from reportgen.ownership.on_disk import Kind, Output, check_is_ours, is_ours, write_one, write_recorded
 from reportgen.pipeline import wrong_rows
 from reportgen.pipeline.evaluation import Evaluation
 from reportgen.pipeline.wrong_rows import ErrorTable
@@ -21,20 +24,22 @@ PDF = "report.pdf"
 _CSV = "metrics.csv"
 _SUMMARY = "summary.md"
 
-# The files that every report has, each with the mark that tells it as ours.
-_MARKS = {
-    PAGE: files.PAGE_MARK,
-    _CSV: files.CSV_HEADER.encode(),
-    _SUMMARY: files.PAGE_MARK,
-    storage.FILE_NAME: files.JSON_MARK,
+PDF_KIND = Kind.of_shape("pdf", shapes.is_pdf)
+_JUNIT_KIND = Kind.of_shape("junit", shapes.is_junit)
+# The files that every report has.
+_KINDS = {
+    PAGE: Kind.of_shape("page", shapes.is_page),
+    _CSV: Kind.of_shape("estimates", partial(shapes.is_table, header=files.CSV_HEADER.split(","))),
+    _SUMMARY: Kind.of_shape("summary", shapes.is_summary),
+    storage.FILE_NAME: Kind.of_shape("results", shapes.is_results),
 }
 
 
 @dataclass
 class _Plan:
-    """The files to write, in order, and warnings for the user. A content of None deletes the file."""
+    """The files to write, in order, and warnings for the user. None deletes the file."""
 
-    contents: dict[Path, bytes | ErrorTable | None] = field(default_factory=dict)
+    outputs: dict[str, Output | None] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -42,8 +47,9 @@ def _check_no_input_is_replaced(folder: Path, inputs: Iterable[str]) -> None:
     """Refuse to write over a file that this run reads. Only metrics.json may be both, since it is read whole."""
     read = {Path(location).resolve() for location in inputs}
     replaced = [folder / name for name in (PAGE, _CSV, _SUMMARY, PDF)]
-    if files.is_ours(folder / wrong_rows.FILE_NAME, wrong_rows.MARK):
-        replaced.append(folder / wrong_rows.FILE_NAME)
+    errors = folder / wrong_rows.FILE_NAME
+    if errors.resolve() in read and is_ours(errors, wrong_rows.KIND):
+        replaced.append(errors)
     for path in replaced:
         if path.resolve() in read:
             raise InputError(message("pipeline.report_over_input", path=path))
@@ -53,10 +59,10 @@ def check_folder(folder: Path, inputs: Iterable[str], *, with_pdf: bool) -> None
     """Refuse a folder where a report would destroy something. Call it before the long work too, to fail at once."""
     if folder.exists() and not folder.is_dir():
         raise InputError(message("pipeline.folder_is_file", folder=folder))
-    for name, mark in _MARKS.items():
-        files.check_is_ours(folder / name, mark, "-o")
+    for name, kind in _KINDS.items():
+        check_is_ours(folder / name, kind, "-o")
     if with_pdf:
-        files.check_is_ours(folder / PDF, files.PDF_MARK, "-o")
+        check_is_ours(folder / PDF, PDF_KIND, "-o")
     _check_no_input_is_replaced(folder, inputs)
 
 
@@ -76,29 +82,28 @@ def _text_files(results: Results, options: PresentationOptions) -> dict[str, byt
 def _plan_pdf(plan: _Plan, folder: Path, pdf: bytes | None, metrics: bytes) -> None:
     """Plan to write the PDF, or to delete one that is of other numbers."""
     if pdf is not None:
-        plan.contents[folder / PDF] = pdf
+        plan.outputs[PDF] = Output(PDF_KIND, pdf)
         return
     earlier = folder / storage.FILE_NAME
-    if files.is_ours(folder / PDF, files.PDF_MARK) and not (earlier.is_file() and earlier.read_bytes() == metrics):
-        plan.contents[folder / PDF] = None
+    if is_ours(folder / PDF, PDF_KIND) and not (earlier.is_file() and earlier.read_bytes() == metrics):
+        plan.outputs[PDF] = None
         plan.warnings.append(message("pipeline.removed_pdf", path=folder / PDF))
 
 
 def _plan_errors(plan: _Plan, path: Path, errors: ErrorTable) -> None:
-    """Plan to write the wrong rows, or to delete an earlier report's. A file of the user's by that name stays."""
-    is_ours = files.is_ours(path, wrong_rows.MARK)
-    if errors and (is_ours or not os.path.lexists(path)):
-        plan.contents[path] = errors
+    """Plan to write the wrong rows, or to delete an earlier report's. A file with the user's work in it stays."""
+    is_untouched = is_ours(path, wrong_rows.KIND)
+    if errors and (is_untouched or not os.path.lexists(path)):
+        plan.outputs[path.name] = Output(wrong_rows.KIND, errors)
     elif errors:
         plan.warnings.append(message("pipeline.errors_not_written", path=path))
-    elif is_ours:
-        plan.contents[path] = None
+    elif is_untouched:
+        plan.outputs[path.name] = None
         plan.warnings.append(message("pipeline.removed_errors", path=path))
 
 
 def save_report(evaluated: Evaluation, folder: Path, options: PresentationOptions, *, with_pdf: bool) -> list[str]:
     """Write a report's files, and return warnings for the user."""
-    check_folder(folder, [options.notes] if options.notes else [], with_pdf=with_pdf)
     plan = _Plan()
     pdf = None
     if with_pdf:
@@ -108,11 +113,12 @@ def save_report(evaluated: Evaluation, folder: Path, options: PresentationOption
     texts = _text_files(evaluated.results, options)
 
     with files.locked(folder):  # What is left of an earlier report depends on which build came last.
+        check_folder(folder, [options.notes] if options.notes else [], with_pdf=with_pdf)
         # The PDF goes first: it is the file that a viewer may have locked, and must never be older than the numbers.
         _plan_pdf(plan, folder, pdf, texts[storage.FILE_NAME])
         _plan_errors(plan, folder / wrong_rows.FILE_NAME, evaluated.errors)
-        plan.contents |= {folder / name: content for name, content in texts.items()}
-        files.write_all(plan.contents)
+        plan.outputs |= {name: Output(_KINDS[name], content) for name, content in texts.items()}
+        write_recorded(folder, plan.outputs)
     return plan.warnings
 
 
@@ -120,13 +126,11 @@ def save_pdf(results: Results, path: Path, options: PresentationOptions) -> list
     """Write the PDF alone, and return warnings for the user."""
     from reportgen.render.pdf import render_pdf
 
-    files.check_is_ours(path, files.PDF_MARK, "-o")
     content, warnings = render_pdf(results, options)
-    files.write_all({path: content})
+    write_one(path, Output(PDF_KIND, content), "-o")
     return warnings
 
 
 def save_junit(results: Results, path: Path) -> None:
     """Write the gates as JUnit XML."""
-    files.check_is_ours(path, summaries.JUNIT_MARK, "--junit")
-    files.write_all({path: summaries.junit(results)})
+    write_one(path, Output(_JUNIT_KIND, summaries.junit(results)), "--junit")

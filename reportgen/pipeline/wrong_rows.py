@@ -9,7 +9,9 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING, Any
 
 from reportgen.errors import InputError
-from reportgen.files import is_ours
+from reportgen.ownership.on_disk import Kind, is_ours
+from reportgen.ownership.shapes import csv_rows
+from reportgen.results import storage
 from reportgen.words.messages import message
 from reportgen.words.text import NEEDS_ESCAPING, cell_for_spreadsheet
 
@@ -20,7 +22,6 @@ if TYPE_CHECKING:
 
 FILE_NAME = "errors.csv"
 COLUMNS = ("model", "row", "truth", "predicted", "confidence", "suspect_label")
-MARK = ",".join(COLUMNS).encode()
 _BLOCK_BYTES = 1 << 22
 
 
@@ -39,12 +40,22 @@ def _as_cells(series: "pl.Series") -> "pl.Series":
     return texts
 
 
+def _header(shown: Sequence[str]) -> list[str]:
+    """Name the file's columns, which are ours and then the shown ones."""
+    names = [f"{name} (shown)" if name in COLUMNS else name for name in shown]
+    return [*COLUMNS, *map(cell_for_spreadsheet, names)]
+
+
+def _unescaped(texts: "pl.Expr") -> "pl.Expr":
+    """Take off the apostrophe that keeps a spreadsheet from running a cell."""
+    return texts.str.replace(r"^'(\s*[-=+@])", "${1}")
+
+
 class ErrorTable:
     """The wrong rows as CSV, model by model."""
 
     def __init__(self, shown: Sequence[str] = ()) -> None:
-        names = [f"{name} (shown)" if name in COLUMNS else name for name in shown]
-        self._names = [*COLUMNS, *map(cell_for_spreadsheet, names)]
+        self._names = _header(shown)
         self._parts: dict[str, IO[bytes]] = {}
         self._is_ascii = True
 
@@ -102,7 +113,10 @@ class ErrorTable:
         import polars as pl
 
         frame = pl.read_csv(b"".join(self.required()), infer_schema=False)
-        frame = frame.select(pl.all().str.replace(r"^'(\s*[-=+@])", "${1}"))
+        headings = pl.select(_unescaped(pl.lit(pl.Series(frame.columns)))).to_series()
+        frame = frame.select(_unescaped(pl.all()))
+        if not headings.is_duplicated().any():  # as they would be for the columns =a and '=a
+            frame.columns = headings.to_list()
         return frame.with_columns(
             pl.col("row").cast(pl.Int64),
             pl.col("confidence").cast(pl.Float64),
@@ -122,9 +136,28 @@ def _of_blocks(blocks: Iterable[bytes]) -> ErrorTable:
     return table
 
 
+def _fits_its_report(path: Path) -> bool:
+    """Tell whether a file has just the columns that the report beside it showed, and no spreadsheet has saved it."""
+    try:
+        results = storage.load(path.with_name(storage.FILE_NAME))
+    except InputError:
+        return False
+    pictures = [column for source in results.provenance.sources for column in source.roles.get("images", [])]
+    header = _header(list(dict.fromkeys([*results.settings.show, *pictures])))
+    flag_column = COLUMNS.index("suspect_label")  # A spreadsheet writes TRUE and FALSE.
+    with path.open("rb") as stream:
+        rows = csv_rows(stream)
+        if next(rows, None) != header:
+            return False
+        return all(len(row) == len(header) and row[flag_column] in ("true", "false") for row in rows)
+
+
+KIND = Kind("errors", _fits_its_report)
+
+
 def load(folder: Path) -> ErrorTable:
-    """Take up the table in a report's folder. It is empty if there is none."""
-    if not is_ours(folder / FILE_NAME, MARK):
+    """Take up the table in a report's folder. It is empty if there is none, or if it has been changed."""
+    if not is_ours(folder / FILE_NAME, KIND):
         return ErrorTable()
     with (folder / FILE_NAME).open("rb") as stream:
         return _of_blocks(_blocks(stream))

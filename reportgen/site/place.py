@@ -4,6 +4,7 @@ from typing import Protocol
 
 from reportgen import files
 from reportgen.errors import InputError
+from reportgen.ownership import ledger
 from reportgen.site import manifest
 from reportgen.words.messages import listed, message
 
@@ -12,7 +13,7 @@ Changes = dict[str, bytes | None]  # in the order of writing; None deletes
 LOCK = ".reportgen.lock"
 # What hosts and systems leave in a place that is otherwise empty.
 _INCIDENTAL = frozenset(["CNAME", ".nojekyll", ".git", ".gitignore", ".gitkeep", ".DS_Store", "Thumbs.db", LOCK])
-_SITE_FOLDERS = frozenset(["runs", "assets", "latest"])
+_OF_A_SITE = frozenset(["runs", "assets", "latest", ledger.FILE_NAME])
 
 
 class Place(Protocol):
@@ -29,7 +30,7 @@ class Place(Protocol):
 
 def _foreign_entries(place: Place, may_be_lost: bool) -> list[str]:
     """List what a place holds that does not belong in an empty one, or in a site that has lost its manifest."""
-    expected = _INCIDENTAL | _SITE_FOLDERS if may_be_lost else _INCIDENTAL
+    expected = _INCIDENTAL | _OF_A_SITE if may_be_lost else _INCIDENTAL
     return [name for name in place.entries("") if name not in expected and not name.endswith(files.STAGING_SUFFIX)]
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from urllib.parse import quote
 
@@ -12,6 +12,8 @@ from msgspec.structs import replace
 from reportgen import files
 from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.options.site import SiteOptions
+from reportgen.ownership import ledger, shapes
+from reportgen.ownership.ledger import Ledger, Version, checksum
 from reportgen.render.page import Assets, InSite, render_page, shared_files
 from reportgen.render.templating import Templates
 from reportgen.render.view import Published
@@ -29,14 +31,18 @@ from reportgen.words.sentences import LanguageCode
 _NEIGHBOURS = "assets/neighbours.js"
 _UP_TO_ROOT = "../../"  # from a run's folder, or a series' link
 
-# A run's files, each with the mark that tells it as ours. The results go first, since they make a folder a run.
-_RUN_FILES = {
-    storage.FILE_NAME: files.JSON_MARK,
-    "index.html": b"<!-- a reportgen ",
-    "report.pdf": files.PDF_MARK,
-    "run.json": b'"number"',
+_KIND = "site"  # of every file, in the ledger
+
+# A run's files. The results go first, since they make a folder a run.
+_RUN_FILES = (storage.FILE_NAME, "index.html", "report.pdf", "run.json")
+# How a file is judged that the ledger does not list. An asset is named by its content, so any other is an edit.
+_SHAPES: dict[str, Callable[[bytes], bool]] = {
+    storage.FILE_NAME: shapes.is_results,
+    "index.html": shapes.is_page,
+    "report.pdf": shapes.is_pdf,
+    "run.json": lambda content: b'"number"' in content,
+    "neighbours.js": shapes.is_neighbours,
 }
-_MARKS = _RUN_FILES | {"neighbours.js": b"reportgenNeighbours"}
 
 
 def in_language(results: Results, lang: LanguageCode | None) -> Results:
@@ -55,22 +61,46 @@ class Writer:
         self._templates = Templates(options.presentation.templates)
         self._given_up: set[str] = set()
         self._asset_paths: dict[str, list[str]] = {}  # by language
-        self.changes: Changes = {}
+        self._ledger = Ledger(place.read(ledger.FILE_NAME))
+        self._changes: Changes = {}
         self.warnings: list[str] = []
 
+    @property
+    def changes(self) -> Changes:
+        """Return what is planned, after the ledger that records it."""
+        if not self._changes:
+            return {}
+        return {ledger.FILE_NAME: self._ledger.to_bytes(), **self._changes}
+
     def give_up(self, run_name: str) -> None:
-        """Allow a run's files to be replaced or deleted even if damage has taken their marks."""
+        """Allow a run's files to be replaced or deleted even if they are damaged or changed."""
         self._given_up.add(f"runs/{run_name}")
+
+    def _is_ours(self, path: str, present: bytes) -> bool:
+        """Tell whether a file is still as we wrote it, or has been given up."""
+        folder, _, name = path.rpartition("/")
+        if folder in self._given_up:
+            return True
+        if versions := self._ledger.versions(path):
+            return Version(_KIND, checksum(present)) in versions
+        return name in _SHAPES and _SHAPES[name](present)
 
     def _put(self, path: str, content: bytes | None) -> None:
         """Plan to write a file, or for None to delete it, unless it is unchanged or not ours."""
         present = self._place.read(path)
-        folder, _, name = path.rpartition("/")
-        is_ours = present is None or folder in self._given_up or files.has_mark(present, _MARKS.get(name, b""))
-        if not is_ours and content is not None:
+        if content is None:
+            if present is not None and self._is_ours(path, present):
+                self._ledger.forget(path)
+                self._changes[path] = None
+            return
+
+        new = Version(_KIND, checksum(content))
+        replaced = None if present is None else checksum(present)
+        if present is not None and replaced != new.checksum and not self._is_ours(path, present):
             raise InputError(message("site.not_ours", place=self._place.name, path=path))
-        if is_ours and present != content:
-            self.changes[path] = content
+        self._ledger.record(path, new, replaced)
+        if present != content:
+            self._changes[path] = content
 
     def _assets(self, lang: str, root: str = "") -> Assets:
         """Plan to write the shared files. They are named by content, so older runs keep those that they need."""
@@ -146,4 +176,7 @@ class Writer:
         self._put_latest_links(series, site.lang)
         self._put_neighbours(series)
         self._put("index.html", render_index(site, self._assets(site.lang), self._templates))
-        self._put(manifest.FILE_NAME, manifest.to_json(site))
+        # The manifest is read and carried over, or mended if it is damaged, so it need not be as we wrote it.
+        encoded = manifest.to_json(site)
+        if self._place.read(manifest.FILE_NAME) != encoded:
+            self._changes[manifest.FILE_NAME] = encoded

@@ -14,7 +14,13 @@ DIGITS, CANCER = EXAMPLES / "digits.csv", EXAMPLES / "breast_cancer.csv"
 
 def test_build_writes_the_report_and_says_where(run):
     outcome = run("build", CANCER)
-    assert set(snapshot(Path("report"))) == {"index.html", "metrics.json", "metrics.csv", "summary.md"}
+    assert set(snapshot(Path("report"))) == {
+        "index.html",
+        "metrics.json",
+        "metrics.csv",
+        "summary.md",
+        ".reportgen-files",
+    }
     assert outcome.out.startswith("logistic and forest cannot be told apart")
     assert outcome.out.split()[-1] == str(Path("report/index.html"))
     assert "--truth truth" in outcome.err

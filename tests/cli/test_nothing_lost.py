@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import EXAMPLES, snapshot, spawn
+from helpers import EXAMPLES, snapshot, spawn, without_ledger
 
 import reportgen
 
@@ -57,7 +57,7 @@ def interrupted(where, how):
 
 def test_a_kill_while_writing_leaves_the_report(earlier, run):
     assert interrupted("fsync", "os._exit(9)") == 9
-    assert visible() == earlier
+    assert visible() == without_ledger(earlier)
     assert run("build", NEW).code == 0
 
 

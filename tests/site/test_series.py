@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from browsing import drawn, spot, tooltip
-from helpers import EXAMPLES, binary, scores_for, snapshot
+from helpers import EXAMPLES, binary, scores_for, snapshot, without_ledger
 from msgspec.structs import replace
 from playwright.sync_api import expect
 from pypdf import PdfReader
@@ -134,7 +134,7 @@ def test_replacing_repairs_a_damaged_run(damage, nights, publish, refusal, write
         write(damage, f"site/runs/two/{name}")
     assert "two" in refusal("two", "--to", "site", "--name", "two", command="publish")
     publish("two", "--name", "two", "--replace")
-    assert snapshot(SITE) == before
+    assert without_ledger(snapshot(SITE)) == without_ledger(before)
 
 
 def test_removing_a_run(nights, publish, refusal, write):

@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, EXAMPLES, snapshot
+from helpers import COMMAND, EXAMPLES, snapshot, without_ledger
 from playwright.sync_api import expect
 
 import reportgen
@@ -105,7 +105,7 @@ def test_it_is_rebuilt_from_its_runs(report, publish):
         if not name.endswith(("metrics.json", "run.json")):
             (SITE / name).unlink()
     publish("--rebuild")
-    assert snapshot(SITE) == before
+    assert without_ledger(snapshot(SITE)) == without_ledger(before)
     publish("--rebuild", "--lang", "zh")
     assert all('lang="zh-Hans"' in path.read_text(encoding="utf-8") for path in SITE.rglob("index.html"))
 

@@ -1,9 +1,9 @@
-"""A table or a chart as a file's bytes. Each bears a mark, by which a later export knows that it may replace it."""
+"""A table or a chart as a file's bytes."""
 
 import csv
 import io
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.render.charts.vega import CHINESE_FONTS, FONTS
@@ -18,7 +18,6 @@ from reportgen.words.text import clean_lines, for_markdown, for_spreadsheet
 CHART_FORMATS = (".svg", ".pdf", ".png")
 TABLE_FORMATS = (".tex", ".md", ".csv", ".xlsx")
 
-_MARK = b"made by reportgen"
 _PIXELS_PER_INCH = 300
 _CHINESE = re.compile("[\u3400-\u9fff]")
 _SHEET_ROWS = 1 << 20
@@ -29,23 +28,14 @@ _TABLES_OF_ALL_ROWS = ("classes", "f_beta", "matrix", "thresholds")  # even wher
 _TABLES_THAT_EXPLAIN_NOTES = ("summary", "datasets")  # Their own captions say what stands beside a value.
 
 
-class Export(NamedTuple):
-    """A file's content, and what an earlier export to that place would have in it."""
-
-    content: bytes
-    mark: bytes = _MARK
-
-
 def _png(svg: str) -> bytes:
-    """Turn SVG into a PNG without transparency, which holds its resolution and our mark."""
+    """Turn SVG into a PNG without transparency, which holds its resolution."""
     import vl_convert
-    from PIL import Image, PngImagePlugin
+    from PIL import Image
 
     picture = Image.open(io.BytesIO(vl_convert.svg_to_png(svg, ppi=_PIXELS_PER_INCH)))
-    metadata = PngImagePlugin.PngInfo()
-    metadata.add_text("Software", _MARK.decode())
     stream = io.BytesIO()
-    picture.convert("RGB").save(stream, "PNG", pnginfo=metadata, dpi=(_PIXELS_PER_INCH, _PIXELS_PER_INCH))
+    picture.convert("RGB").save(stream, "PNG", dpi=(_PIXELS_PER_INCH, _PIXELS_PER_INCH))
     return stream.getvalue()
 
 
@@ -55,7 +45,7 @@ def _font_families(text: str) -> str:
     return ", ".join([*preferred, *FONTS, "sans-serif"])
 
 
-def chart_file(view: View, name: str, suffix: str) -> Export:
+def chart_file(view: View, name: str, suffix: str) -> bytes:
     """Draw a chart as SVG, PDF or PNG."""
     import vl_convert
 
@@ -63,14 +53,14 @@ def chart_file(view: View, name: str, suffix: str) -> Export:
     config["font"] = _font_families(f"{spec}{view.results.classes}{view.results.models}")
     svg = vl_convert.vegalite_to_svg(spec | {"config": config, "background": "white"}, allowed_base_urls=[])
     if suffix == ".svg":
-        return Export(svg.encode() + b"\n<!-- " + _MARK + b" -->\n")
+        return svg.encode() + b"\n"
     if suffix == ".png":
-        return Export(_png(svg))
-    return Export(vl_convert.svg_to_pdf(svg) + b"\n% " + _MARK + b"\n")
+        return _png(svg)
+    return vl_convert.svg_to_pdf(svg)
 
 
-def _csv(columns: dict[str, list[Any]]) -> Export:
-    """Write columns as CSV. It has no room for a mark, so only a file with the same header is taken for ours."""
+def _csv(columns: dict[str, list[Any]]) -> bytes:
+    """Write columns as CSV."""
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(map(for_spreadsheet, columns))
@@ -78,8 +68,7 @@ def _csv(columns: dict[str, list[Any]]) -> Export:
         writer.writerow(for_spreadsheet(value) if isinstance(value, str) else value for value in row)
     text = stream.getvalue()
     encoding = "utf-8" if text.isascii() else "utf-8-sig"  # Excel needs the byte-order mark.
-    header, _, _ = text.partition("\n")
-    return Export(text.encode(encoding), mark=header.encode())
+    return text.encode(encoding)
 
 
 def _write_sheet(book: Any, name: str, columns: dict[str, list[Any]]) -> None:
@@ -100,10 +89,8 @@ def _write_sheet(book: Any, name: str, columns: dict[str, list[Any]]) -> None:
                 sheet.write(row, column, value)
 
 
-def workbook(name: str, columns: dict[str, list[Any]]) -> Export:
+def workbook(name: str, columns: dict[str, list[Any]]) -> bytes:
     """Write columns as a sheet. Numbers are numbers, and text is never a formula or a link."""
-    import zipfile
-
     from xlsxwriter import Workbook
 
     if len(columns) > _SHEET_COLUMNS or any(len(values) >= _SHEET_ROWS for values in columns.values()):
@@ -111,9 +98,7 @@ def workbook(name: str, columns: dict[str, list[Any]]) -> Export:
     stream = io.BytesIO()
     with Workbook(stream, {"in_memory": True}) as book:
         _write_sheet(book, name, columns)
-    with zipfile.ZipFile(stream, "a") as archive:
-        archive.comment = _MARK  # Excel drops it on saving, and the file is then the user's.
-    return Export(stream.getvalue())
+    return stream.getvalue()
 
 
 def _explain_notes(view: View, table: Table) -> list[str]:
@@ -139,15 +124,14 @@ def _caption(view: View, name: str, table: Table) -> str:
     return view.say.join(*sentences, table.remark)
 
 
-def table_file(view: View, name: str, suffix: str) -> Export:
+def table_file(view: View, name: str, suffix: str) -> bytes:
     """Write a table to be read, as LaTeX or Markdown; or to be worked on, as CSV or xlsx."""
     table = named_table(view, name)
     if suffix == ".tex":
-        return Export(latex.latex(table, name, _caption(view, name, table)).encode())
+        return latex.latex(table, name, _caption(view, name, table)).encode()
     if suffix == ".md":
         caption = for_markdown(_caption(view, name, table))
-        text = f"{summaries.markdown_table(table)}\n\n{caption}\n\n<!-- {_MARK.decode()} -->\n"
-        return Export(text.encode())
+        return f"{summaries.markdown_table(table)}\n\n{caption}\n".encode()
     if suffix == ".csv":
         return _csv(tidy(table))
     return workbook(name, tidy(table))

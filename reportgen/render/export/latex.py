@@ -5,9 +5,8 @@ import re
 from reportgen.render.tables import Cell, Table
 from reportgen.words.text import clean
 
-# It holds the mark by which a later export knows the file as ours.
 _PACKAGES_COMMENT = (
-    r"% made by reportgen. It needs \usepackage{booktabs}; with \usepackage{graphicx}, it shrinks to fit the line."
+    r"% From reportgen. It needs \usepackage{booktabs}; with \usepackage{graphicx}, it shrinks to fit the line."
 )
 _FONTS_COMMENT = r"% Some letters need XeLaTeX or LuaLaTeX and a font that has them; for Chinese, \usepackage{ctex}."
 _COMMANDS = {

@@ -17,8 +17,6 @@ from reportgen.results.records import Gate, Results
 from reportgen.words.messages import message
 from reportgen.words.text import clean, for_markdown, for_spreadsheet
 
-JUNIT_MARK = b'<testsuite name="reportgen"'
-
 
 def csv_text(results: Results) -> str:
     """Return every estimate as a row of CSV."""
