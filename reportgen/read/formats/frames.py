@@ -9,6 +9,7 @@ import polars as pl
 
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError
+from reportgen.read.formats.nested_columns import flat_columns
 from reportgen.read.formats.tensors import without_tensors
 from reportgen.read.formats.values import as_series
 from reportgen.read.matrices.as_tables import FoundMatrix, as_table, numbered_classes
@@ -21,18 +22,15 @@ _MATRIX_NAME = "evaluate_matrix()"
 
 
 def frame_table(frame: Any) -> Table:
-    """Make a table of a data frame. A named index is a column too, and so is each field of a struct."""
+    """Make a table of a data frame. A named index is a column too, and so is each nested field."""
     written_names = []
     columns = []
     for name, cells in _named_columns(frame):
         series = as_series(cells, str(name))
-        if isinstance(series.dtype, pl.Struct):
-            fields = series.struct.unnest().get_columns()
-            written_names += [f"{name}.{field.name}" for field in fields]
-            columns += fields
-        else:
-            written_names.append(str(name))
-            columns.append(series)
+        alone = series.alias(str(name)).to_frame()
+        for flat in flat_columns(alone.lazy()):
+            written_names.append(flat.name)
+            columns.append(alone.select(flat.cells).to_series())
     names, repeated = column_names(written_names)
     place = counted_place(_FRAME_NAME, "index", 0)
     table = table_of(_FRAME_NAME, "frame", dict(zip(names, columns, strict=True)), place)
