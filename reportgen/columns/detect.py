@@ -8,6 +8,7 @@ from reportgen.columns.counts.long_table import read_count_table
 from reportgen.columns.example_table import find_models
 from reportgen.columns.features import find_features, usage_hint
 from reportgen.columns.labels import spelling_for
+from reportgen.columns.lists_in_cells import with_plain_cells
 from reportgen.columns.model_columns import NO_PATTERN, ModelColumns, OtherInputs, roles_of
 from reportgen.columns.roles import account_for
 from reportgen.columns.sample import ColumnSample
@@ -44,7 +45,7 @@ def detect(
     """Find the models in the table of the input called `name`."""
     sample = _start_detection(table, truth_file, spelling, options)
 
-    if counts := read_count_table(name, sample, options):
+    if counts := read_count_table(name, sample, options, other_inputs):
         models = [counts.model]
         roles_of_counts = counts.roles
     else:
@@ -64,6 +65,7 @@ def detect(
 
 def _start_detection(table: Table, truth_file: Table | None, spelling: Spelling, options: InputOptions) -> ColumnSample:
     """Settle what the rules rest on: how labels are spelt, the classes of vectors, and the truth file's columns."""
+    table = with_plain_cells(table, spelling, options)
     label_columns = [column for column in table.columns if role_of(column) in ("truth", "pred")]
     spelling = spelling_for(table, label_columns[:_MOST_LABEL_COLUMNS_READ], spelling)
 

@@ -126,6 +126,8 @@ class ModelColumns:
     axes_guessed: bool = False  # The table is a confusion matrix that does not say which axis is the truth.
     thousands: Mapping[str, str] = field(default_factory=dict)  # by column, the marks that separate thousands
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by column, of an ordered categorical
+    listed_order: tuple[str, ...] = ()  # of the classes in a table of counts, which does not make them grades
+    has_label_counts_only: bool = False  # The rows only carry each label's TP, FP, FN and TN.
     images: str | None = None  # the column of paths to pictures
     features: tuple[Feature, ...] = ()
     column_name: str | None = None  # where the table has columns for several models

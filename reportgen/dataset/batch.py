@@ -158,6 +158,7 @@ class Setup:
     has_unanswered: bool = False  # Some of them were none of the classes.
     is_ordered: bool = False  # The classes are grades.
     axes_guessed: bool = False  # A confusion matrix did not say which of its axes is the truth.
+    has_label_counts_only: bool = False  # Some model does not say which labels share an example.
     shown_columns: tuple[str, ...] = ()  # of --show
     has_pictures: bool = False
 

@@ -64,6 +64,7 @@ def make_encoder(
         has_unanswered=bool(answer_notes),
         is_ordered=bool(rules.classes) or _is_ordered(codes.names, profiles[0].model),
         axes_guessed=any(run.model.axes_guessed for run in runs),
+        has_label_counts_only=any(run.model.has_label_counts_only for run in runs),
         shown_columns=tuple(dict.fromkeys(columns.show)),
         has_pictures=bool(columns.images),
     )

@@ -192,6 +192,20 @@ class SummaryRows(Assumption):
     kind: str = "summary_rows"
 
 
+class WholeVectors(Assumption):
+    """Each row held all the examples of a run, as lists."""
+
+    files: Files
+    kind: str = "whole_vectors"
+
+
+class LabelCounts(Assumption):
+    """A file has only the four counts of each label, which do not say what went together in an example."""
+
+    files: Files
+    kind: str = "label_counts"
+
+
 class BlankCounts(Assumption):
     """A matrix's empty cells were taken as 0."""
 

@@ -24,6 +24,21 @@ class TitleRows(Assumption):
     kind: str = "title_rows"
 
 
+class UnitsRow(Assumption):
+    """A row of units under the header was left out."""
+
+    files: Files
+    kind: str = "units_row"
+
+
+class SummaryLines(Assumption):
+    """Lines under the last example were left out."""
+
+    files: Files
+    count: Count
+    kind: str = "summary_lines"
+
+
 class Sheet(Assumption):
     """One of a workbook's sheets was chosen."""
 

@@ -123,7 +123,7 @@ def _read_any_text(path: Path, name: str, options: FileOptions, cleanup: ExitSta
     else:
         if not options.delimiter:
             path = with_narrow_commas(path, name, cleanup)
-        table = read_text(path, name, options)
+        table = read_text(path, name, options, cleanup)
     if not options.encoding and not encoding.startswith("utf"):
         table = table.with_notes(Encoding(files=[name], encoding=encoding))
     return table.with_details(encoding=encoding)

@@ -145,4 +145,7 @@ def why_absent(metric: str, label: str | None, task: Task, classes: Sequence[str
     name = parse_name(metric)
     if not task.has_metric(name.metric):
         return message("results.binary_only", metric=metric)
-    return joined(message("results.absent", task=task.name, metric=metric), *_how_to_get(name))
+    remedies = [*_how_to_get(name)]
+    if task.has_label_sets and (name.base == "accuracy" or name.average == "samples"):
+        remedies.append(message("results.not_from_label_counts"))
+    return joined(message("results.absent", task=task.name, metric=metric), *remedies)

@@ -183,9 +183,18 @@ class _CountMeasurer:
         if is_per_class:
             by_class: list[float] = (self._counts.squares * slope**2).sum(axis=0).tolist()
             return by_class
+        if self._plan.setup.has_label_counts_only:
+            return [self._largest_variance(slope)]
         if self._confusion is None:
             return [math.nan]  # The counts do not show which labels share a row, so the second pass must tell.
         return [self._sum_squared_influences(slope)]
+
+    def _largest_variance(self, slope: Array) -> float:
+        """Bound an average's variance however the labels depend on each other: their standard errors are added."""
+        counts = self._counts.mass
+        mean_slopes = (counts * slope).sum(axis=0) / counts.sum(axis=0)
+        errors = np.sqrt((counts * (slope - mean_slopes) ** 2).sum(axis=0))
+        return float(errors.sum() ** 2)
 
     def _sum_squared_influences(self, slope: Array) -> float:
         """Sum the rows' squared influences. For sets of labels, this takes the labels to be independent."""

@@ -54,6 +54,8 @@ class Plan:
     def row_means(self) -> dict[str, RowMean]:
         """Return the metrics that are means over rows in this task, by name."""
         means = _row_means(self.metrics, self.setup.task, self.skip_undefined)
+        if self.setup.has_label_counts_only:  # The others depend on which labels share a row.
+            return {name: mean for name, mean in means.items() if name == "hamming_loss"}
         if self.costs is not None and self.setup.positive is not None:
             return means | {"cost": mean_cost(*self.costs, self.setup.positive)}
         return means

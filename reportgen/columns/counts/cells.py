@@ -26,6 +26,7 @@ class Counts(NamedTuple):
     groups: dict[str, Field]  # by role, the columns of `rows` that say which matrix a cell is of
     roles: dict[str, list[str]]  # of the table's other columns
     axes_guessed: bool = False  # Nothing says which axis is the truth, and it matters.
+    order: tuple[str, ...] = ()  # of the classes, as a matrix lists them
 
 
 def read_counts(chunk: Chunk, columns: Sequence[str], gaps_are_zero: bool) -> Array:

@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 
 from reportgen.columns.counts.cells import Counts
+from reportgen.columns.counts.label_counts import find_label_column, read_label_counts
 from reportgen.columns.counts.matrix import read_matrix
 from reportgen.columns.counts.outcome_rows import has_outcome_rows, read_outcome_rows
-from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns
+from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns, OtherInputs
 from reportgen.columns.sample import ColumnSample
 from reportgen.findings.finding import warning_if
 from reportgen.findings.of_columns import SeveralMatrices
@@ -41,11 +42,19 @@ class CountTable(NamedTuple):
     roles: dict[str, list[str]]  # of the file's own columns
 
 
-def read_count_table(name: str, sample: ColumnSample, options: InputOptions) -> CountTable | None:
+def read_count_table(
+    name: str, sample: ColumnSample, options: InputOptions, other_inputs: OtherInputs
+) -> CountTable | None:
     """Read confusion matrices, or rows of TP, FP, FN and TN. Return None for any other table."""
     if options.columns.name_labels_or_scores:
         return None
     table = sample.table
+    if label_column := find_label_column(sample, options):
+        if other_inputs.has_siblings:
+            raise table.error(message("columns.label_counts_of_runs"))
+        _refuse_options_for_examples(table, options, has_columns=["model"])
+        return CountTable(*read_label_counts(name, sample, label_column, options))
+
     shape = "binary counts" if has_outcome_rows(sample) else "matrix"
     counts = _read_several(sample, options) if table.matrices else _read_one(sample, options)
     if counts is None:
@@ -53,10 +62,7 @@ def read_count_table(name: str, sample: ColumnSample, options: InputOptions) -> 
             raise table.error(message("columns.truth_in_without_matrix"))
         return None
 
-    for role in ("slice", "show", *ROW_OPTIONS):
-        if getattr(options.columns, role) and role not in counts.groups:
-            raise table.error(message("columns.needs_examples", flag=option(role)))
-
+    _refuse_options_for_examples(table, options, has_columns=counts.groups)
     model = ModelColumns(
         input_name=name,
         table=_as_long_table(table, counts, shape),
@@ -66,8 +72,16 @@ def read_count_table(name: str, sample: ColumnSample, options: InputOptions) -> 
         scores=None,
         others=counts.groups | {"count": Field.made_up(_COUNT)},
         axes_guessed=counts.axes_guessed,
+        listed_order=tuple(map(sample.spelling.name, counts.order)),
     )
     return CountTable(model=model, roles=counts.roles)
+
+
+def _refuse_options_for_examples(table: Table, options: InputOptions, has_columns: Collection[str]) -> None:
+    """Refuse an option that names a column, unless counts have columns of that role."""
+    for role in ("slice", "show", *ROW_OPTIONS):
+        if getattr(options.columns, role) and role not in has_columns:
+            raise table.error(message("columns.needs_examples", flag=option(role)))
 
 
 def _as_long_table(table: Table, counts: Counts, shape: str) -> Table:
@@ -143,4 +157,5 @@ def _join(matrices: dict[str, Counts], role: str) -> Counts:
         groups={role: Field.made_up(role)},
         roles=parts[0].roles,
         axes_guessed=any(part.axes_guessed for part in parts),
+        order=tuple(name for part in parts for name in part.order),
     )

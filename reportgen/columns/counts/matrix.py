@@ -89,6 +89,9 @@ def _nonzero_cells(table: Table, layout: MatrixLayout, cells: InnerCells, truth_
     column_classes = [layout.column_names[cells.columns[column]] for column in columns]
     rows_are_truth = truth_axis == "rows"
 
+    down = [layout.row_names[position] for position in cells.rows]
+    across = [layout.column_names[position] for position in cells.columns]
+
     roles = {"count": [layout.columns[position] for position in cells.columns]}
     first_column = table.columns[0]
     if first_column not in layout.columns:
@@ -101,4 +104,5 @@ def _nonzero_cells(table: Table, layout: MatrixLayout, cells: InnerCells, truth_
         counts=cells.counts[rows, columns],
         groups={},
         roles=roles,
+        order=(*down, *across),
     )

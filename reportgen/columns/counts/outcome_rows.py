@@ -32,10 +32,6 @@ def read_outcome_rows(sample: ColumnSample, options: InputOptions) -> Counts:
     table = sample.table
     columns = [sample.named(outcome)[0] for outcome in OUTCOMES]
     sample.claim(columns)
-    class_columns = sample.named("weak_truth")
-    if class_columns and len(sample.labels(class_columns[0])) > 1:
-        raise table.error(message("columns.one_against_rest"))
-
     chunk = _without_summaries(sample, table.read(Request(table.columns)))
     groups = _find_groups(sample, options)
     _check_rows_are_told_apart(sample, chunk, groups)

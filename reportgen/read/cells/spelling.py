@@ -10,7 +10,7 @@ from reportgen.read.vocabulary import CELL_ERRORS
 BOOLEANS = {"False": "0", "True": "1"}
 
 _WHOLE_NUMBER = re.compile(r"([+-]?)(0|[1-9]\d*)(?:[.,]0+)?", re.ASCII)  # 7, +7 or 7.0, but not 07
-_SAVETXT_NUMBER = re.compile(r"-?\d\.\d{6,}[eE][+-]\d\d", re.ASCII)  # as numpy.savetxt writes every number
+_SCIENTIFIC_NUMBER = re.compile(r"-?\d(?:\.\d+)?[eE][+-]\d\d", re.ASCII)  # as numpy.savetxt and spreadsheets write
 _WRAPPED_SCALAR = re.compile(r"(?:tensor|np\.\w+)\('?([^,()']+)'?(?:,.*)?\)")  # tensor(1) or np.str_('cat')
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?", re.ASCII)
 _WIDE_DIGITS = str.maketrans("０１２３４５６７８９．", "0123456789.")
@@ -31,7 +31,7 @@ def canonical(text: str) -> str:
     if whole := _WHOLE_NUMBER.fullmatch(text):
         sign, digits = whole.groups()
         return f"-{digits}" if sign == "-" and digits != "0" else digits
-    if _SAVETXT_NUMBER.fullmatch(text):
+    if _SCIENTIFIC_NUMBER.fullmatch(text):
         number = float(text) + 0.0  # Adding 0 turns -0 into 0.
         return repr(number).removesuffix(".0")
     if text.lower() in ("true", "false"):

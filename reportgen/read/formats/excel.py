@@ -14,6 +14,7 @@ from reportgen.read.formats.excel_xml import mended_workbook
 from reportgen.read.formats.header import find_header, title_rows
 from reportgen.read.formats.parser_errors import brief_reason
 from reportgen.read.formats.sparse_sheets import CompactLayout
+from reportgen.read.formats.summary_lines import start_of_summary, starts_with_units, with_left_out_noted
 from reportgen.read.matrices.in_grids import matrices_in_grid
 from reportgen.read.table import Chunk, InMemory, Table, column_names, counted_place
 from reportgen.words.messages import listed, message, quoted, suggestion
@@ -156,9 +157,14 @@ def _read_table(sheet: _LoadedSheet, may_be_matrix: bool) -> Table:
     if matrices:
         return matrices
 
+    has_units = bool(header.names) and starts_with_units(sheet.head[rows_above:])
+    if has_units:
+        rows_above += 1
+    cells, summary = _split_off_summary(cells, rows_above)
+
     columns, repeated = column_names(names)
     cells.columns = list(columns)
-    return Table(
+    table = Table(
         name=sheet.file,
         columns=columns,
         segments=(InMemory(_data_rows(sheet, cells, rows_above), has_blank_rows=True),),
@@ -167,6 +173,17 @@ def _read_table(sheet: _LoadedSheet, may_be_matrix: bool) -> Table:
         repeated=repeated,
         titles=title_rows(sheet.head, header),
     )
+    return with_left_out_noted(table, has_units, summary)
+
+
+def _split_off_summary(cells: pl.DataFrame, rows_above: int) -> tuple[pl.DataFrame, list[list[str]]]:
+    """Return the cells without any summary under the rows, and the rows of that summary."""
+    tail_start = max(rows_above, cells.height - _HEAD_ROWS)
+    tail = [[cell or "" for cell in row] for row in cells[tail_start:].iter_rows()]
+    start = start_of_summary(tail, cells.width)
+    if start is None:
+        return cells, []
+    return cells[: tail_start + start], tail[start:]
 
 
 def _data_rows(sheet: _LoadedSheet, cells: pl.DataFrame, rows_above: int) -> Chunk:

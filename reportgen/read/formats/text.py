@@ -19,14 +19,21 @@ from reportgen.read.formats.delimiters import (
     named_delimiter,
     refuse_split_labels,
 )
+from reportgen.read.formats.fences import fenced_table
 from reportgen.read.formats.header import Header, find_header, title_rows
 from reportgen.read.formats.markdown import has_markdown_table, read_markdown
 from reportgen.read.formats.raw_files import scratch_file
+from reportgen.read.formats.summary_lines import (
+    could_be_summary,
+    start_of_summary,
+    starts_with_units,
+    with_left_out_noted,
+)
 from reportgen.read.formats.text_index import RowIndex, index_rows
 from reportgen.read.formats.text_rows import Record, TextRows, records, split_lines
 from reportgen.read.limits import LONGEST_LINE, MOST_COLUMNS
 from reportgen.read.matrices.in_text import matrices_in_text
-from reportgen.read.table import Table, column_names
+from reportgen.read.table import BLOCK_ROWS, Table, column_names, count_blocks
 from reportgen.words.messages import message
 
 # The head of a file is its first lines: fewer if they are long.
@@ -36,6 +43,8 @@ _HEAD_BYTES = 1 << 20
 # A longer file is not searched for confusion matrices.
 _MOST_PRINTOUT_LINES = 1000
 _MOST_PRINTOUT_BYTES = 1 << 20
+
+_TAIL_BYTES = 1 << 16  # in which the last line is looked for
 
 _EXCEL_HINT = re.compile(r'"?sep=([\t;,| ])"?\s*')
 _ORANGE_FLAGS = frozenset(["class", "meta", "ignore", "weight"])
@@ -67,7 +76,7 @@ class _TextFile:
         return {"format": "text", "delimiter": delimiter_name(self.delimiter)}
 
 
-def read_text(path: Path, name: str, options: FileOptions) -> Table:
+def read_text(path: Path, name: str, options: FileOptions, cleanup: ExitStack) -> Table:
     """Open a UTF-8 file as a table. Its delimiter is guessed, unless the options or its first line state it."""
     head = _read_head(path, name)
     lines = split_lines(b"".join(head.lines).decode(errors="replace"))
@@ -86,6 +95,8 @@ def read_text(path: Path, name: str, options: FileOptions) -> Table:
         return matrices
     if has_markdown_table(lines):
         return read_markdown(name, _decoded_lines(path.read_bytes()))
+    if unfenced := fenced_table(path, name, lines, cleanup):
+        return read_text(unfenced, name, options, cleanup)
     if delimiter == SPACES and not stated:
         refuse_split_labels(name, [cells for _, cells in first_records])
     return _open_rows(file, first_records)
@@ -159,6 +170,9 @@ def _open_rows(file: _TextFile, first_records: list[Record]) -> Table:
     header = find_header(first_rows)
     columns, repeated = column_names(_written_names(first_rows, header))
     rows_above = _rows_above_data(first_rows, header)
+    has_units = header.names is not None and starts_with_units(first_rows[rows_above:])
+    if has_units:
+        rows_above += 1
     lines_above = max((last_line for last_line, _ in first_records[:rows_above]), default=0)
     start = file.head.offset_after(lines_above)
 
@@ -177,6 +191,7 @@ def _open_rows(file: _TextFile, first_records: list[Record]) -> Table:
         lines=index.lines,
         has_bare_quotes=has_bare_quotes,
     )
+    segment, summary = _split_off_summary(segment)
     table = Table(
         name=file.name,
         columns=columns,
@@ -187,9 +202,35 @@ def _open_rows(file: _TextFile, first_records: list[Record]) -> Table:
         titles=title_rows(first_rows, header),
         row_bytes=float(index.offsets[-1] - start) / max(1, index.rows),
     )
+    table = with_left_out_noted(table, has_units, summary)
     if has_bare_quotes:
         return table.with_notes(BareQuotes(level=warning_if(file.delimiter != "\t"), files=[file.name]))
     return table
+
+
+def _split_off_summary(segment: TextRows) -> tuple[TextRows, list[list[str]]]:
+    """Return the rows without any summary under them, and the lines of that summary."""
+    width = len(segment.columns)
+    if not len(segment) or not could_be_summary(_last_filled_line(segment), width):
+        return segment, []
+    tail_start = max(0, count_blocks(len(segment)) - 2) * BLOCK_ROWS
+    tail = [cells for _, cells in segment.cut(tail_start, len(segment)).all_records()]
+    start = start_of_summary(tail, width)
+    if start is None:
+        return segment, []
+    return segment.up_to(tail_start + start), tail[start:]
+
+
+def _last_filled_line(segment: TextRows) -> list[str]:
+    """Return the cells of the last line that has any. This spares most files the parsing of their last blocks."""
+    with segment.path.open("rb") as stream:
+        stream.seek(max(segment.offsets[0], segment.offsets[-1] - _TAIL_BYTES))
+        lines = _decoded_lines(stream.read())
+    for line in reversed(lines):
+        for _, cells in records([line], segment.delimiter):
+            if any(cells):
+                return cells
+    return []
 
 
 def _written_names(rows: list[list[str]], header: Header) -> list[str]:

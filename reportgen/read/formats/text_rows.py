@@ -137,12 +137,28 @@ class TextRows(Segment):
         return replace(self, numbers=self.numbers[start:stop], offsets=self.offsets[bounds], lines=self.lines[bounds])
 
     def read(self, request: Request) -> Chunk:
+        data = self._bytes()
+        return self._read_with_polars(data, request) or self._read_with_csv(data.decode(errors="replace"), request)
+
+    def all_records(self) -> list[Record]:
+        """Split the rows into cells, whatever their widths, and blank ones too."""
+        return self._records(self._bytes().decode(errors="replace"))
+
+    def up_to(self, rows: int) -> "TextRows":
+        """Keep so many rows, which need not be whole blocks."""
+        last_block = self.cut((rows - 1) // BLOCK_ROWS * BLOCK_ROWS, rows)
+        line_count, _ = last_block.all_records()[len(last_block) - 1]
+        kept_lines = last_block._bytes().split(b"\n")[:line_count]
+        end = last_block.offsets[0] + sum(len(line) + 1 for line in kept_lines)
+        kept = self.cut(0, rows)
+        return replace(kept, offsets=np.append(kept.offsets[:-1], end))
+
+    def _bytes(self) -> bytes:
+        """Read the stretch, with a line feed at its end."""
         with self.path.open("rb") as stream:
             stream.seek(self.offsets[0])
             data = stream.read(self.offsets[-1] - self.offsets[0])
-        if not data.endswith(b"\n"):
-            data += b"\n"
-        return self._read_with_polars(data, request) or self._read_with_csv(data.decode(errors="replace"), request)
+        return data if data.endswith(b"\n") else data + b"\n"
 
     def _place(self, lines_down: int) -> str:
         return message("read.at_line", name=self.name, number=self.lines[0] + lines_down)
@@ -183,7 +199,7 @@ class TextRows(Segment):
             cells = cells or [""]
             if any(cells) or (request.keep_blank and len(cells) == width):
                 if len(cells) < width or any(cells[width:]):
-                    raise self._uneven_row(len(cells), lines_down)
+                    raise self._uneven_row(len(cells), lines_down, is_last=number == self.numbers[-1])
                 rows.append(cells)
                 row_lines.append(lines_down)
                 numbers.append(number)
@@ -198,9 +214,14 @@ class TextRows(Segment):
             numbers=np.array(numbers, np.int64),
         )
 
-    def _uneven_row(self, cell_count: int, lines_down: int) -> InputError:
+    def _uneven_row(self, cell_count: int, lines_down: int, is_last: bool) -> InputError:
         width = len(self.columns)
-        key = "read.row_too_long" if cell_count > width else "read.row_too_short"
+        if cell_count > width:
+            key = "read.row_too_long"
+        elif is_last and self.offsets[-1] >= self.path.stat().st_size:
+            key = "read.last_row_too_short"
+        else:
+            key = "read.row_too_short"
         return InputError(message(key, place=self._place(lines_down), cells=cell_count, width=width))
 
     def _records(self, text: str) -> list[Record]:

@@ -109,7 +109,7 @@ def _f_beta(view: View) -> Table | None:
     metrics = [f_name(beta) for beta in view.results.settings.betas]
 
     def of_model(model: str) -> Table | None:
-        makes_predictions = view.estimates.pooled(model, "accuracy") is not None
+        makes_predictions = view.estimates.pooled(model, "f1_macro") is not None
         return classes.class_table(view, model, metrics, intervals=False) if makes_predictions else None
 
     return None if view.results.by_dataset else _by_model(view, of_model)

@@ -106,7 +106,7 @@ def threshold_captions(view: View) -> list[str]:
     """Say what threshold precision and recall rest on. The models are named if they differ in that."""
     models_by_threshold: dict[float | None, list[str]] = defaultdict(list)  # None: the predictions were given.
     for facts in view.results.model_facts:
-        makes_predictions = view.estimates.pooled(facts.name, "accuracy") is not None
+        makes_predictions = view.estimates.pooled(facts.name, "f1_macro") is not None
         if makes_predictions:
             models_by_threshold[facts.threshold].append(view.short(facts.name))
 

@@ -67,7 +67,9 @@ def _explain_averages(view: View) -> str:
     """Say how the macro and the micro averages are defined, if the report has them."""
     if not view.available(["f1_macro"]):
         return ""
-    micro = "classes.micro_samples" if view.task.has_label_sets else "classes.micro_accuracy"
+    micro = "classes.micro_accuracy"
+    if view.task.has_label_sets:
+        micro = "classes.micro_samples" if view.available(["f1_samples"]) else "classes.micro_counts"
     return view.say.join(view.say("classes.two_macros"), view.say(micro))
 
 
