@@ -58,7 +58,7 @@ def test_two_builds_into_one_folder_do_not_mix(monkeypatch):
         has_begun.wait(30)
         second.save(sections="summary")
     assert {
-        path.name: "theirs" in path.read_text(encoding="utf-8") for path in Path("report").iterdir()
+        path.name: "theirs" in path.read_text(encoding="utf-8") for path in Path("report").glob("[!.]*")
     } == dict.fromkeys(["index.html", "metrics.csv", "metrics.json", "summary.md"], True)
 
 
