@@ -83,7 +83,7 @@ function describeList({ model, name, total, held }) {
 
 // The list of rows that the reader has chosen. `held` are the indexes of those that the page has.
 function chosenList(firstModel) {
-  const model = state.get("model") in facts.lists ? state.get("model") : firstModel;
+  const model = Object.hasOwn(facts.lists, state.get("model")) ? state.get("model") : firstModel;
   const name = state.get("rows") ?? "wrong";
   const lists = facts.lists[model];
   const [title, total, held] = Object.hasOwn(lists, name) ? lists[name] : [DASH, 0, []];

@@ -133,6 +133,19 @@ def _drawn_styles(view: View, figure: Figure, spec: Spec) -> list[Spec]:
     return [view.store.styles[index] for index in indexes if index in drawn]
 
 
+def _as_expression(value: Any) -> str:
+    """Write a value in Vega's expression language.
+
+    Vega takes a text such as "constructor" or "if" for a word of its own, even in quotes.
+    So each text is cut from a longer one.
+    """
+    if isinstance(value, str):
+        return f"slice({json.dumps(' ' + value, ensure_ascii=False)}, 1)"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_as_expression, value))}]"
+    return json.dumps(value)
+
+
 def _legend(view: View, figure: Figure, has_lines: bool) -> Spec:
     """Specify a legend that gives each model's name, and what the figure says of it."""
     texts = []
@@ -141,7 +154,7 @@ def _legend(view: View, figure: Figure, has_lines: bool) -> Spec:
         texts.append(" · ".join(part for part in parts if part))
     legend: Spec = {
         "title": None,
-        "labelExpr": f"{json.dumps(texts, ensure_ascii=False)}[datum.value]",
+        "labelExpr": f"{_as_expression(texts)}[datum.value]",
         "labelLimit": 0,
         "orient": "bottom",
         "direction": "vertical",
@@ -182,7 +195,7 @@ class _Inliner:
 
     def _literal(self, reference: re.Match[str]) -> str:
         if reference["parameter"]:
-            return json.dumps(self._parameters[reference["parameter"]])
+            return _as_expression(self._parameters[reference["parameter"]])
         return json.dumps(self._datasets[reference["dataset"]])
 
     def inlined(self, node: Any, key: str = "") -> Any:
@@ -219,5 +232,5 @@ def named_chart(view: View, wanted: str) -> tuple[Spec, Spec]:
     for key in ("datasets", "params", "config", "background", "padding", "autosize", "usermeta"):
         del spec[key]
     chart: Spec = json.loads(json.dumps(inliner.inlined(spec)))  # Altair's schema takes no tuples.
-    title = {"text": {"expr": json.dumps(figure.words.title, ensure_ascii=False)}}
+    title = {"text": {"expr": _as_expression(figure.words.title)}}
     return chart | _size(figure) | {"title": title}, config
