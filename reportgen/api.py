@@ -115,8 +115,9 @@ def evaluate(
     arrays |= {"y_true": y_true, "y_pred": y_pred, "y_score": y_score}
     keywords["classes"] = class_names(classes)
     settings, given = _options(keywords)
-    # Of the options on columns, only this one names no column.
-    _refuse_options_of((name for name in given if name != "score_of"), "python.for_files", ColumnOptions, ScaleOptions)
+    # Of the options on columns, only these name no column.
+    for_files = [name for name in given if name not in ("score_of", "images_in")]
+    _refuse_options_of(for_files, "python.for_files", ColumnOptions, ScaleOptions)
     settings = _with_arrays_named(settings, arrays)
     if isinstance(arrays["repeat"], str) and not arrays["repeat"]:  # It says that there are no repeats.
         arrays["repeat"] = None

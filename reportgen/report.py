@@ -48,6 +48,7 @@ class Report:
     def __init__(self, evaluated: Evaluation, options: PresentationOptions) -> None:
         self._results = evaluated.results
         self._errors = evaluated.errors
+        self._private = evaluated.private
         self._options = options
 
     @cached_property
@@ -159,7 +160,8 @@ class Report:
     def __repr__(self) -> str:
         from reportgen.render.export.plain import summary_text
 
-        return summary_text(self._results)
+        notes = Evaluation(self._results, self._errors, self._private).private_notes()
+        return "\n\n".join([summary_text(self._results), *notes])
 
     def _repr_html_(self) -> str:
         """Show the page in a notebook, in a frame that keeps their styles apart.

@@ -59,8 +59,8 @@ def _evaluate(call: Call) -> Evaluation:
         return evaluate_inputs(call.inputs, call.options, call.given, progress)
 
 
-def _tell_assumptions(call: Call, results: Results) -> None:
-    """Print how the data was read. A saved report's notes were printed when it was built."""
+def _tell_assumptions(call: Call, evaluated: Evaluation) -> None:
+    """Print how the data was read, and what the report leaves out. A saved report's build has done so."""
     from reportgen.findings.finding import Assumption
     from reportgen.findings.of_cells import RowsDropped
     from reportgen.findings.of_columns import CouldShow, UnusedColumns
@@ -68,7 +68,8 @@ def _tell_assumptions(call: Call, results: Results) -> None:
     from reportgen.render.wording.findings import describe_findings
 
     if not call.options.output.quiet and not any(map(is_saved, call.inputs)):
-        terminal.note(describe_findings(View(results), Assumption, RowsDropped, UnusedColumns, CouldShow))
+        terminal.note(describe_findings(View(evaluated.results), Assumption, RowsDropped, UnusedColumns, CouldShow))
+        terminal.note(evaluated.private_notes())
 
 
 def _exit_by_gates(results: Results) -> None:
@@ -76,13 +77,13 @@ def _exit_by_gates(results: Results) -> None:
         raise typer.Exit(GATE_FAILED)
 
 
-def _tell_written(call: Call, results: Results, paths: list[Path], warnings: list[str]) -> None:
+def _tell_written(call: Call, evaluated: Evaluation, paths: list[Path], warnings: list[str]) -> None:
     """Print the summary and the files that were written, and open the first if that was asked for."""
     from reportgen.render.export import plain
 
-    _tell_assumptions(call, results)
+    _tell_assumptions(call, evaluated)
     terminal.warn(warnings)
-    terminal.write(plain.summary_text(results) + "\n")
+    terminal.write(plain.summary_text(evaluated.results) + "\n")
     for path in paths:
         terminal.write(clean(str(path)))
     if call.options.output.open:
@@ -105,7 +106,7 @@ def build(call: Call) -> None:
         progress("writing", 0, 0)
         warnings = saving.save_report(evaluated, folder, call.options.presentation, with_pdf=output.pdf)
     written = [folder / saving.PAGE, folder / saving.PDF] if output.pdf else [folder / saving.PAGE]
-    _tell_written(call, evaluated.results, written, warnings)
+    _tell_written(call, evaluated, written, warnings)
     _exit_by_gates(evaluated.results)
 
 
@@ -122,11 +123,11 @@ def pdf(call: Call) -> None:
         path /= saving.PDF
     check_is_ours(path, saving.PDF_KIND, "-o")
     with terminal.progress_bar(call.options.output.quiet) as progress:
-        results = evaluate_inputs(call.inputs, call.options, call.given, progress).results
+        evaluated = evaluate_inputs(call.inputs, call.options, call.given, progress)
         progress("typesetting", 0, 0)
-        warnings = saving.save_pdf(results, path, call.options.presentation)
-    _tell_written(call, results, [path], warnings)
-    _exit_by_gates(results)
+        warnings = saving.save_pdf(evaluated.results, path, call.options.presentation)
+    _tell_written(call, evaluated, [path], warnings)
+    _exit_by_gates(evaluated.results)
 
 
 @command(app, _DATA, named("format") + _EVALUATING + named("lang", "title"))
@@ -134,8 +135,9 @@ def metrics(call: Call) -> None:
     """Print the numbers."""
     from reportgen.render.export import plain, summaries
 
-    results = _evaluate(call).results
-    _tell_assumptions(call, results)
+    evaluated = _evaluate(call)
+    results = evaluated.results
+    _tell_assumptions(call, evaluated)
     match call.options.output.format:
         case "table":
             terminal.write(plain.summary_text(results, with_classes=True))
@@ -164,7 +166,7 @@ def export(call: Call) -> None:
     evaluated = _evaluate(call)
     if path:
         exporting.save_export(evaluated, path, call.options.output)
-    _tell_assumptions(call, evaluated.results)
+    _tell_assumptions(call, evaluated)
     terminal.write(clean(str(path)) if path else exporting.names_text(evaluated))
 
 
@@ -173,7 +175,9 @@ def inspect(call: Call) -> None:
     """Show how the input is read and why, with the options that would pin that reading."""
     from reportgen.cli.inspection import inspection_text
 
-    terminal.write(inspection_text(_evaluate(call).results, call.inputs, call.options))
+    evaluated = _evaluate(call)
+    terminal.write(inspection_text(evaluated.results, call.inputs, call.options))
+    terminal.note(evaluated.private_notes())
 
 
 @command(app, _DATA, named("junit") + _EVALUATING + named("lang"))
@@ -185,10 +189,11 @@ def check(call: Call) -> None:
     from reportgen.render.view import View
     from reportgen.render.wording.findings import describe_findings
 
-    results = _evaluate(call).results
+    evaluated = _evaluate(call)
+    results = evaluated.results
     if not results.gates:
         raise InputError(message("cli.nothing_to_check"))
-    _tell_assumptions(call, results)
+    _tell_assumptions(call, evaluated)
     view = View(results)
     terminal.warn(describe_findings(view, OtherTestSet, FirstRun))
     if call.options.output.junit:

@@ -161,6 +161,7 @@ class Setup:
     has_label_counts_only: bool = False  # Some model does not say which labels share an example.
     shown_columns: tuple[str, ...] = ()  # of --show
     has_pictures: bool = False
+    pictures_in: str | None = None  # a folder that they may come from, besides their data file's
 
     def model(self, name: str) -> Model:
         """Find a model by its name."""

@@ -3,10 +3,12 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from reportgen.errors import InputError
+from reportgen.homes import is_home, public_name
 from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
 from reportgen.read.open import STDIN
 from reportgen.words.messages import listed, message
@@ -62,23 +64,34 @@ def _names_of_paths(locations: Sequence[str]) -> dict[str, str]:
     """Name files by their stems; where those are equal, by the first folder upwards that differs.
 
     If even those names are not all different, every file is named by its folder and its stem.
+    A home folder names nothing, so files that differ only in that are numbered.
     """
     candidates = {location: _candidate_names(location) for location in locations}
     names = {location: _distinguishing_name(location, candidates) for location in candidates}
-    if len(set(names.values())) == len(names):
+    if _are_usable(names):
         return names
-    return {location: f"{folder}/{stem}" for location, (stem, folder, *_) in candidates.items()}
+    names = {location: f"{folder}/{stem}".lstrip("/") for location, (stem, folder, *_) in candidates.items()}
+    if _are_usable(names):
+        return names
+    return {location: f"{name}-{number}" for number, (location, name) in enumerate(names.items(), start=1)}
+
+
+def _are_usable(names: dict[str, str]) -> bool:
+    return all(names.values()) and len(set(names.values())) == len(names)
 
 
 def _candidate_names(location: str) -> list[str]:
     """List what a path could be called: its stem, then each folder upwards, and last its name with the suffix."""
     path = Path(location).resolve() if location.endswith(".") else Path(location).absolute()
-    stem = path.name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
-    return [stem, *(folder.name for folder in path.parents), path.name]
+    name = public_name(path)
+    stem = name if path.is_dir() else Path(name.removesuffix(".gz")).stem
+    below_home = list(takewhile(lambda folder: not is_home(folder), path.parents))
+    unnamed = [""] * (len(path.parents) - len(below_home))
+    return [stem, *(folder.name for folder in below_home), *unnamed, name]
 
 
 def _distinguishing_name(location: str, candidates: dict[str, list[str]]) -> str:
-    """Choose a path's first candidate that no path of the same stem has at that level."""
+    """Choose a path's first candidate that no path of the same stem has at that level. It is empty if there is none."""
     if location == STDIN:
         return "stdin"
     own = candidates[location]
@@ -87,4 +100,4 @@ def _distinguishing_name(location: str, candidates: dict[str, list[str]]) -> str
         taken = [names[level] for names in namesakes if level < len(names)]
         if name and name not in taken:
             return name
-    return location
+    return ""

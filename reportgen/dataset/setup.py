@@ -67,6 +67,7 @@ def make_encoder(
         has_label_counts_only=any(run.model.has_label_counts_only for run in runs),
         shown_columns=tuple(dict.fromkeys(columns.show)),
         has_pictures=bool(columns.images),
+        pictures_in=columns.images_in or None,
     )
     encoder = Encoder(
         setup=setup,

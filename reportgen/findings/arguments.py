@@ -31,6 +31,13 @@ class Style(Enum):
     SCIENTIFIC = auto()
 
 
+class Private(Enum):
+    """Marks an argument that a report does not hold. It is told in the terminal."""
+
+    UNLESS_SHOWN = auto()  # free text from the data, which --show lets in
+    ALWAYS = auto()  # what else is on the user's machine
+
+
 # One text
 Name = Annotated[str, Style.NAME]  # shown as it is, such as a model's
 Quoted = Annotated[str, Style.QUOTED]  # a column, a group or other text from the data
@@ -49,6 +56,10 @@ Columns = Annotated[list[str], Style.COLUMNS]
 ClassNames = Annotated[list[str], Style.CLASSES]  # The finding's link chooses the first.
 QuotedList = Annotated[list[str], Style.QUOTED_LIST]
 MetricNames = Annotated[list[str], Style.METRICS]
+
+# Private lists
+DataTexts = Annotated[list[str], Style.QUOTED_LIST, Private.UNLESS_SHOWN]
+LocalNames = Annotated[list[str], Style.QUOTED_LIST, Private.ALWAYS]
 
 # Numbers
 Value = Annotated[float, Style.VALUE]  # of a metric, to the report's digits

@@ -9,6 +9,9 @@ The sentences are in each language's `findings.toml`, under `[finding.CODE]`:
     text, or KIND    the sentence, with the fields in braces
     advice           optional; said once, however many models the finding holds for
     flags            optional; advice that names options, for the terminal. KIND_flags is for one kind
+    KIND_private     the one sentence that has the private fields; text_private goes with text
+
+A field is private by its type, such as `DataTexts`. The report then lacks it, and the terminal says that sentence.
 """
 
 import typing
@@ -19,7 +22,7 @@ from typing import ClassVar, Self
 
 import msgspec
 
-from reportgen.findings.arguments import Style
+from reportgen.findings.arguments import Private, Style
 from reportgen.results.records import Argument, SavedFinding
 
 
@@ -70,6 +73,16 @@ class Finding(msgspec.Struct):
     def styles(cls) -> dict[str, Style]:
         """Return how each field is shown."""
         return _styles(cls)
+
+    @classmethod
+    def private_fields(cls) -> dict[str, Private]:
+        """Return the fields that a report does not hold, each with how private it is."""
+        return {
+            field.name: mark
+            for field in msgspec.structs.fields(cls)
+            for mark in getattr(field.type, "__metadata__", ())
+            if isinstance(mark, Private)
+        }
 
     @classmethod
     def among(cls, saved: Iterable[SavedFinding]) -> list[Self]:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.findings.arguments import ClassNames, Count, Files, Name, Quoted, QuotedList
+from reportgen.findings.arguments import ClassNames, Count, DataTexts, Files, Name, Quoted, QuotedList
 from reportgen.findings.finding import Assumption, Finding, Level
 
 
@@ -144,6 +144,8 @@ class NoValidAnswer(Finding):
     section = "matrix"
 
     level: Level
-    kind: Literal["text", "examples"]  # "examples" quotes some answers; "text" has none to quote
+    kind: Literal["counted", "text", "examples"]  # Only reports up to release 1.1 have "examples".
     model: Name
-    answers: QuotedList
+    answers: DataTexts
+    invalid: Count = 0  # rows
+    rows: Count = 0

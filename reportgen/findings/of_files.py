@@ -1,6 +1,8 @@
 """What was assumed in turning a file into a table."""
 
-from reportgen.findings.arguments import Count, Files, Name, Quoted, QuotedList
+from typing import Literal
+
+from reportgen.findings.arguments import Count, Files, LocalNames, Name, Quoted, QuotedList
 from reportgen.findings.finding import Assumption, Level
 
 
@@ -57,9 +59,9 @@ class NotParts(Assumption):
     level = Level.WARNING
 
     files: Files
-    entries: QuotedList
+    entries: LocalNames
     count: Count
-    kind: str = "not_parts"
+    kind: Literal["unread_files", "not_parts"] = "unread_files"  # Only reports up to release 1.1 have "not_parts".
 
 
 class BareQuotes(Assumption):

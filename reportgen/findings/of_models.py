@@ -315,7 +315,7 @@ class WrongRiskLevel(Finding):
     kind: str = "level"
 
 
-PictureFault = Literal["missing", "remote", "huge", "damaged"]
+PictureFault = Literal["missing", "remote", "outside", "huge", "damaged"]
 
 
 class NoPicture(Finding):

@@ -37,6 +37,7 @@ class ColumnOptions(OptionRecord):
         "Show the rows behind the errors, with this column. Repeatable.", metavar="COL", default=()
     )
     images: str | None = option("Show the pictures at these paths, relative to the data file.", metavar="COL")
+    images_in: str | None = option("A folder that pictures may come from, besides the data file's.", metavar="DIR")
 
     def __post_init__(self) -> None:
         if self.class_scores is not None and self.class_scores.count("{class}") != 1:

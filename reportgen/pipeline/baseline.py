@@ -5,6 +5,7 @@ from pathlib import Path
 from reportgen.changes.since import as_first_run, compared, with_unusable_baseline
 from reportgen.errors import InputError
 from reportgen.gates import NoBaseline
+from reportgen.homes import public_name
 from reportgen.options.analysis import BRANCH_MARK
 from reportgen.options.output import PublishingOptions
 from reportgen.results import storage
@@ -50,7 +51,7 @@ def _find(location: str, results: Results, site: PublishingOptions) -> _Found:
     if path.is_dir() and _is_site_folder(path):
         return _in_site_folder(path, results)
     named_after = path.resolve().parent if path.name == storage.FILE_NAME else path.resolve()
-    return encodable(named_after.name), storage.load(path)
+    return encodable(public_name(named_after)), storage.load(path)
 
 
 def _check_same_task(results: Results, baseline: Results) -> None:

@@ -15,7 +15,7 @@ from reportgen.pipeline.presentation import presentation_of
 from reportgen.pipeline.provenance import provenance, without_outside_path
 from reportgen.pipeline.wrong_rows import ErrorTable
 from reportgen.results import storage
-from reportgen.results.records import Presentation, Results
+from reportgen.results.records import Presentation, Results, SavedFinding
 from reportgen.runners import Progress, Runner, open_runner
 from reportgen.words.messages import message, option
 
@@ -28,6 +28,15 @@ class Evaluation(NamedTuple):
 
     results: Results
     errors: ErrorTable
+    private: Sequence[SavedFinding] = ()  # whole findings, of which the results hold only a part
+
+    def private_notes(self) -> list[str]:
+        """Say what the report leaves out, for the terminal."""
+        from reportgen.render.view import View
+        from reportgen.render.wording.findings import describe_private
+
+        view = View(self.results)
+        return [describe_private(view, finding) for finding in self.private]
 
 
 def evaluate_inputs(
@@ -61,8 +70,12 @@ def evaluate_dataset(dataset: "Dataset", inputs: Sequence[str], options: Options
     """Take rows that have been read through the remaining stages."""
     from reportgen.analysis.assemble import analyse
     from reportgen.findings.merging import with_files_renamed
+    from reportgen.findings.privacy import part_by_privacy
     from reportgen.operating.conditions import under_operating_conditions
 
+    pictures_in = options.columns.images_in
+    if options.columns.images and pictures_in and not Path(pictures_in).is_dir():
+        raise InputError(message("pipeline.no_picture_folder", folder=pictures_in))
     dataset = under_operating_conditions(dataset, options.analysis, runner)
 
     errors = ErrorTable(options.columns.copied_to_errors)
@@ -75,7 +88,9 @@ def evaluate_dataset(dataset: "Dataset", inputs: Sequence[str], options: Options
         with_working=bool(options.presentation.explain),
         sink=errors.add,
     )
-    return Evaluation(_finished(results, options), errors)
+    findings = part_by_privacy(results.findings, shows_data=bool(results.settings.show))
+    results = replace(results, findings=findings.for_report)
+    return Evaluation(_finished(results, options), errors, findings.for_terminal)
 
 
 def _finished(results: Results, options: Options) -> Results:
@@ -104,7 +119,7 @@ def load_saved(path: Path) -> Evaluation:
 
 def _evaluate_saved(location: str, options: Options, given: Collection[str]) -> Evaluation:
     """Load a saved report, and apply the options that need no data. Refuse the others."""
-    results, errors = load_saved(Path(location))
+    results, errors, _ = load_saved(Path(location))
     needing_data = [name for name in given if OPTIONS[name].needs_data]
 
     positive = options.reading.positive

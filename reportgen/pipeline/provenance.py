@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from reportgen.errors import InputError
+from reportgen.homes import public_name
 from reportgen.options.all_options import Options, options_in
 from reportgen.options.analysis import AnalysisOptions, BaselineOptions
 from reportgen.options.columns import ColumnOptions
@@ -38,7 +39,7 @@ def _leads_outside(path: Path) -> bool:
 def without_outside_path(location: str) -> str:
     """Cut a path down to its name, unless it lies in the working folder."""
     path = Path(location)
-    return encodable(path.name if _leads_outside(path) else location)
+    return encodable(public_name(path) if _leads_outside(path) else location)
 
 
 def _input_word(text: str) -> str:

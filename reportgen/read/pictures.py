@@ -1,6 +1,7 @@
 """Thumbnails of local picture files. Nothing is fetched, and a file that cannot be used gives the reason."""
 
 import io
+import os
 import warnings
 from pathlib import Path
 
@@ -15,13 +16,20 @@ _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF", "PPM")  # Some others w
 _JPEG_QUALITY = 72
 
 
-def thumbnail(folder: str, cell: str) -> Picture | PictureFault:
-    """Make a thumbnail of the file that a cell names, relative to `folder`."""
+def thumbnail(folder: str, cell: str, other_folder: str | None = None) -> Picture | PictureFault:
+    """Make a thumbnail of the file that a cell names, relative to `folder`.
+
+    The data may be someone else's, so the file must lie under that folder or the other, once links are followed.
+    """
     written = cell.strip().replace("\\", "/")
     if "://" in written or written.startswith(("//", "data:")):  # On Windows, //host/share is on the network.
         return "remote"
     try:
-        return _thumbnail_of_file(Path(folder, written))
+        path = Path(os.path.realpath(Path(folder, written)))
+        allowed = [os.path.realpath(each) for each in (folder, other_folder) if each is not None]
+        if not any(map(path.is_relative_to, allowed)):
+            return "outside"
+        return _thumbnail_of_file(path)
     except Image.DecompressionBombError:
         return "huge"
     except Exception:  # Pillow's decoders raise many kinds.

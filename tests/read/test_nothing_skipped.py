@@ -87,7 +87,7 @@ def test_a_linked_part_is_read_and_a_broken_one_refused(write, metrics, refusal)
 def test_what_a_folder_holds_besides_its_parts_is_named(write, run):
     for name, content in {"a.csv": ROWS, "b.csv": "", "c.feather": "x", "more/d.csv": ROWS, "_SUCCESS": ""}.items():
         write(content, f"parts/{name}")
-    assert "“b.csv”, “c.feather” and “more” were not read" in run("metrics", "parts").err
+    assert "Not read in parts: “b.csv”, “c.feather” and “more”." in run("metrics", "parts").err
 
 
 @pytest.mark.parametrize("options", [[], ["--stream"]])

@@ -23,13 +23,17 @@ def test_a_declaration_has_a_title_a_sentence_and_a_typed_field_for_each_value(c
     key = f"finding.{code}.{kind or 'text'}"
     assert {f"finding.{code}.title", key} <= SENTENCES.keys()
     sentences = [SENTENCES.get(each, "") for each in (key, f"{key}_one", f"{key}_flags", f"finding.{code}.flags")]
-    assert set(re.findall(r"{(\w+)}", "".join(sentences))) <= declaration.styles().keys()
+    private = SENTENCES.get(f"{key}_private", "")
+    if kind not in ("examples", "not_parts"):  # Those are of earlier releases.
+        assert all(f"{{{name}}}" in private for name in declaration.private_fields())
+        assert not any(f"{{{name}}}" in "".join(sentences) for name in declaration.private_fields())
+    assert set(re.findall(r"{(\w+)}", "".join([*sentences, private]))) <= declaration.styles().keys()
     assert declaration.section in SECTIONS
 
 
 def test_every_sentence_has_a_declaration():
     declared = {f"finding.{code}.{kind or 'text'}" for code, kind in declarations()}
-    sentences = {re.sub("_(one|flags)$", "", key) if key not in declared else key for key in SENTENCES}
+    sentences = {re.sub("_(one|flags|private)$", "", key) if key not in declared else key for key in SENTENCES}
     assert {key for key in sentences - declared if key.rpartition(".")[2] not in SHARED_KEYS} == set()
 
 

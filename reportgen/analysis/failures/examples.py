@@ -51,7 +51,7 @@ class _Thumbnails(NamedTuple):
 def gather(setup: Setup, collectors: Sequence[Collector]) -> HeldRows:
     """Turn what was collected into records. The collectors come best model first, which gets the budget first."""
     chosen = _within_budget(collectors)
-    thumbnails = _thumbnails([row for _, row in chosen])
+    thumbnails = _thumbnails([row for _, row in chosen], setup.pictures_in)
 
     examples: list[Example] = []
     listings: list[Listing] = []
@@ -114,7 +114,7 @@ def _turn(key: ListKey, rank: int) -> float:
     return rank
 
 
-def _thumbnails(rows: Sequence[Row]) -> _Thumbnails:
+def _thumbnails(rows: Sequence[Row], pictures_in: str | None) -> _Thumbnails:
     """Make the rows' thumbnails in turn, until the budget is spent, and report the files that cannot be used."""
     row_numbers = {row.picture: row.number for row in rows if row.picture}
     if not row_numbers:
@@ -126,7 +126,7 @@ def _thumbnails(rows: Sequence[Row]) -> _Thumbnails:
     rows_by_fault: dict[PictureFault, list[int]] = defaultdict(list)
     room = _PICTURE_BUDGET
     for path in list(row_numbers)[:_MOST_PICTURES]:
-        picture_or_fault = thumbnail(*path)
+        picture_or_fault = thumbnail(*path, pictures_in)
         if not isinstance(picture_or_fault, Picture):
             rows_by_fault[picture_or_fault].append(row_numbers[path])
             continue

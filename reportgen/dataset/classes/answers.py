@@ -64,11 +64,14 @@ def _without(profile: Profile, invalid: Counter[str]) -> Profile:
 
 
 def _note(profile: Profile, invalid: Counter[str]) -> Finding:
-    """Name a model's commonest invalid answers."""
+    """Count a model's invalid answers, and name the commonest."""
     examples = [label for label, _ in invalid.most_common() if label != OTHER_ANSWER]
+    are_rows_examples = profile.model.column("count") is None  # If not, the matrix has the count.
     return NoValidAnswer(
         level=warning_if(invalid.total() >= _SHARE_TO_WARN * profile.rows),
-        kind="examples" if examples else "text",
+        kind="counted" if are_rows_examples else "text",
         model=profile.model.name,
         answers=examples[:_EXAMPLES],
+        invalid=invalid.total(),
+        rows=profile.rows,
     )

@@ -44,7 +44,10 @@ def read_predictions(reader: CellReader, field: Field) -> Labels | ByClass:
     if not reader.rules.classes or field.kind != "label":
         return read_classes(reader, field)
     answers = _parse_answers(reader.cells(field.column), reader.model.spelling, reader.rules.classes)
-    reader.note_spellings(answers, field.column)
+    # The report quotes spellings, and an invalid answer is free text.
+    known = _known_answers(reader.rules.classes)
+    valid_names = [name if name and loose(name) in known else None for name in answers.names]
+    reader.note_spellings(replace(answers, names=valid_names), field.column)
     return answers
 
 
@@ -113,10 +116,15 @@ def with_pipeline_labels(labels: set[str]) -> set[str]:
     return labels | {f"label_{label}" for label in labels if label.isdecimal()}
 
 
+def _known_answers(classes: Collection[str]) -> set[str]:
+    """Collect the loose spellings of the answers that may be valid."""
+    class_numbers = map(str, range(len(classes) + 1))  # A number may stand for its class.
+    return with_pipeline_labels({*map(loose, classes), *class_numbers})
+
+
 def _parse_answers(series: pl.Series, spelling: Spelling, classes: Collection[str]) -> Labels:
     """Read predictions that may be blank, or prose. Of those off the list, a few common ones keep their text."""
-    class_numbers = map(str, range(len(classes) + 1))  # A number may stand for its class.
-    known = with_pipeline_labels({*map(loose, classes), *class_numbers})
+    known = _known_answers(classes)
     spelling = replace(spelling, missing=frozenset())
 
     cells = as_text(series)

@@ -85,20 +85,40 @@ def _linked_class(view: View, finding: SavedFinding, declaration: type[Finding])
     return None
 
 
-def _as_declared(view: View, finding: SavedFinding, declaration: type[Finding]) -> FindingText:
-    """Fill in a finding's sentences, with each argument shown as its declaration says."""
-    say = view.say
+def _values(view: View, finding: SavedFinding, declaration: type[Finding]) -> dict[str, str]:
+    """Show each argument as its declaration says."""
     formatters = _formatters(view, finding)
     styles = declaration.styles()
-    values = {name: formatters[styles[name]](value) for name, value in finding.args.items() if name in styles}
+    return {name: formatters[styles[name]](value) for name, value in finding.args.items() if name in styles}
+
+
+def _sentence_key(finding: SavedFinding) -> str:
+    return f"finding.{finding.code}.{finding.args.get('kind') or 'text'}"
+
+
+def describe_private(view: View, finding: SavedFinding) -> str:
+    """Say a finding's private arguments; nothing if it has none, or if they were taken out."""
+    declaration = declaration_of(finding)
+    key = f"{_sentence_key(finding)}_private"
+    if declaration is None or key not in view.say.sentences:
+        return ""
+    if not any(finding.args.get(name) for name in declaration.private_fields()):
+        return ""
+    return view.say(key, **_values(view, finding, declaration))
+
+
+def _as_declared(view: View, finding: SavedFinding, declaration: type[Finding]) -> FindingText:
+    """Fill in a finding's sentences."""
+    say = view.say
+    values = _values(view, finding, declaration)
 
     table = f"finding.{finding.code}"
-    key = f"{table}.{finding.args.get('kind') or 'text'}"
+    key = _sentence_key(finding)
     advice_keys = [each for each in (f"{key}_flags", f"{table}.flags") if each in say.sentences]
     return FindingText(
         level=finding.level,
         title=say(f"{table}.title"),
-        text=say(key, **values),
+        text=say.join(say(key, **values), describe_private(view, finding)),
         flags=say(advice_keys[0], **values) if advice_keys else "",
         section=declaration.section,
         label=_linked_class(view, finding, declaration),
