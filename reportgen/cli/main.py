@@ -1,4 +1,7 @@
-"""The entry point: turns failures into messages and exit codes."""
+"""The entry point: turns failures into messages and exit codes.
+
+It loads no library until it can catch the failure, since Python would exit with 1, which means that a gate failed.
+"""
 
 import gc
 import io
@@ -8,8 +11,6 @@ import sys
 from contextvars import copy_context
 from pathlib import Path
 
-from reportgen.cli import terminal
-from reportgen.cli.commands import app
 from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.words.messages import message
 
@@ -50,6 +51,13 @@ def _prepare_streams() -> None:
 
 def _run() -> None:
     """Run the command, and turn a failure into a message and an exit code."""
+    try:
+        from reportgen.cli import terminal
+        from reportgen.cli.commands import app
+    except Exception as error:  # A library of the wrong version can raise anything.
+        sys.stderr.write(message("cli.error") + message("cli.broken_install", error=error) + "\n")
+        sys.exit(BAD_ENVIRONMENT)
+
     try:
         app(prog_name="reportgen", windows_expand_args=False)  # It would take r[1].csv and f1[cat] for patterns.
     except (SystemExit, KeyboardInterrupt):

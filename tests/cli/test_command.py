@@ -3,11 +3,12 @@ import io
 import json
 import os
 import re
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from helpers import EXAMPLES, numbers, snapshot, spawn
+from helpers import COMMAND, EXAMPLES, numbers, snapshot, spawn
 
 DIGITS, CANCER = EXAMPLES / "digits.csv", EXAMPLES / "breast_cancer.csv"
 
@@ -185,3 +186,16 @@ def test_sections_can_be_chosen_and_brought_back(run, refusal):
     run("build", "report", "--sections", "all")
     assert len(sections()) == 9
     assert "curves" in refusal(CANCER, "--sections", "curve", command="build")
+
+
+@pytest.mark.parametrize(
+    ("library", "failure"), [("msgspec", "ImportError"), ("typer", "ImportError"), ("rich", "AttributeError")]
+)
+def test_a_broken_library_is_no_failed_gate(library, failure, write):
+    write(f"raise {failure}('damaged')", f"broken/{library}.py")
+    path = os.pathsep.join(["broken", os.environ.get("PYTHONPATH", "")])
+    ended = subprocess.run(
+        [*COMMAND, "check", DIGITS], env=os.environ | {"PYTHONPATH": path}, capture_output=True, text=True, check=False
+    )
+    assert ended.returncode == 3
+    assert ended.stderr.endswith("A library did not load (damaged). Install reportgen again.\n")
