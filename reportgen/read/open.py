@@ -14,6 +14,7 @@ from reportgen.findings.of_files import Encoding, TitleRows
 from reportgen.options.reading import FileOptions
 from reportgen.read.formats.archives import gunzip, read_zip
 from reportgen.read.formats.decoding import as_utf8
+from reportgen.read.formats.fences import fenced_json
 from reportgen.read.formats.folder import read_folder
 from reportgen.read.formats.json import read_json
 from reportgen.read.formats.numpy import read_numpy
@@ -118,6 +119,7 @@ def _read_by_signature(path: Path, name: str, options: FileOptions, cleanup: Exi
 def _read_any_text(path: Path, name: str, options: FileOptions, cleanup: ExitStack) -> Table:
     """Read JSON or delimited text in any encoding. A guessed encoding other than Unicode's is noted."""
     path, encoding = as_utf8(path, name, options.encoding, cleanup)
+    path = fenced_json(path, cleanup) or path
     if _is_json(path, name):
         table = read_json(path, name, options, cleanup)
     else:

@@ -64,3 +64,7 @@ def test_counts_that_are_not_of_one_test_set_are_refused(lines, words, write, re
 def test_a_matrix_keeps_its_order(corner, write, metrics):
     name = write(f"{corner},swift,heron,finch\nswift,35,7,5\nheron,8,38,5\nfinch,1,1,32\n")
     assert metrics(name)["classes"] == ["swift", "heron", "finch"]
+
+
+def test_a_gate_on_exact_match_is_told_what_it_needs(write, refusal):
+    assert "a row for each example" in refusal(write(counts()), "--gate", "accuracy>0.5")

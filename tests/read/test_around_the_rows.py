@@ -107,6 +107,12 @@ def test_csv_in_a_fence(above, below, write, metrics):
     assert (content["rows"], value(content, "accuracy")) == (40, 0.75)
 
 
+@pytest.mark.parametrize("name", ["data.jsonl", "data.md"])
+def test_json_in_a_fence(name, write, metrics):
+    text = '```json\n{"y_true": 1, "y_pred": 1}\n{"y_true": 0, "y_pred": 1}\n```\n'
+    assert value(metrics(write(text, name)), "accuracy") == 0.5
+
+
 def test_a_second_fenced_table_is_refused(write, refusal):
     assert "line 7: a second table" in refusal(write("```csv\ny_true,y_pred\na,a\nb,a\n```\n" * 2))
 
@@ -119,3 +125,13 @@ def test_a_fence_in_a_cell_is_text(write, metrics):
 def test_labels_in_scientific_notation(form, write, metrics):
     content = metrics(write({"y_true": [form.format(label) for label in (0, 1, 1, 10)], "y_pred": [0, 1, 0, 10]}))
     assert (content["classes"], value(content, "accuracy")) == (["0", "1", "10"], 0.75)
+
+
+def test_units_over_labels_alone(metrics):
+    content = metrics(saved(["y_true,y_pred", "(label),(label)", *["cat,cat", "dog,cat"] * 5]))
+    assert (content["rows"], content["classes"]) == (10, ["cat", "dog"])
+
+
+def test_a_summary_may_end_in_a_line_that_would_fit(metrics):
+    examples = [f"{row},{row % 2},{row % 3 % 2}" for row in range(40)]
+    assert metrics(saved([",y_true,y_pred", *examples, "mean,0.5,0.33", "min,0,0", "max,1,1"]))["rows"] == 40

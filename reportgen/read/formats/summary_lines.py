@@ -21,6 +21,7 @@ _SUMMARY_WORDS = (
 )
 _END_OF_NAME = re.compile(r"[:=：]|\s[-+]?\.?\d")  # in `Accuracy: 0.92` or `Accuracy 0.92`
 _DECORATION = re.compile(r"[-=_*#~\s]{3,}")
+_BRACKETED = re.compile(r"\([^,']+\)|（.+）")  # and no tuple of labels
 _UNIT = re.compile(r"\(.*\)|\[.*\]|<.*>|\W*|label|class|category|categorical|string|str|text|name", re.IGNORECASE)
 
 _MOST_SUMMARY_LINES = 30
@@ -85,10 +86,14 @@ def start_of_summary(rows: Sequence[Row], width: int) -> int | None:
 
     columns = [_Column.of(examples, position) for position in range(width)]
     may_be_matrix = len(examples) <= width  # whose totals are checked later
-    kept = len(filled)
-    while kept > len(examples) and _is_summary(rows[filled[kept - 1]], columns, may_be_matrix):
-        kept -= 1
-    return filled[kept - 1] + 1 if kept < len(filled) else None
+    start = None
+    for place in reversed(range(len(examples), len(filled))):
+        row = rows[filled[place]]
+        if _is_summary(row, columns, may_be_matrix):
+            start = filled[place - 1] + 1
+        elif not (columns[0].is_numeric and names_summary(row[0])):  # `min,0,0` goes with a summary above it.
+            break
+    return start
 
 
 def _is_summary(row: Row, columns: list[_Column], may_be_matrix: bool) -> bool:
@@ -146,8 +151,12 @@ def starts_with_units(rows: Sequence[Row]) -> bool:
     below = [row for row in rows[1:] if any(row)]
     if len(below) < _LEAST_ROWS_BELOW_UNITS or any(map(_is_number, rows[0])):
         return False
+    if len(rows[0]) == 1 and not _UNIT.fullmatch(rows[0][0]):
+        return False  # A lone word may be a model's answer.
     # A summary may end the rows.
     examples = [row for row in below if not could_be_summary(row, len(rows[0]))]
+    if all(map(_BRACKETED.fullmatch, rows[0])):
+        return not any(_BRACKETED.fullmatch(cell) for row in below for cell in row)
     has_word_over_numbers = False
     for position, cell in enumerate(rows[0]):
         column = _Column.of(examples, position)
