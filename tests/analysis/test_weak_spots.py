@@ -150,7 +150,7 @@ def test_other_columns_stay_out_unless_asked_for(write, run, metrics, tmp_path):
     said = run("build", write(columns | {"photo": [f"secret{row}.jpg" for row in range(ROWS)]})).err
     assert "add: --show text --images photo --discover" in said
     files = [path.read_text() for path in (tmp_path / "report").iterdir()]
-    assert len(files) == 4
+    assert len(files) == 5  # with the checksums
     assert not any(word in text for text in files for word in ("word7", "secret1"))
 
     only_a_loss = write({"y_true": [0, 1, 1], "y_pred": [0, 1, 0], "loss": [0.1, 0.2, 0.9]})
