@@ -4,7 +4,9 @@
     example_table.py     a table with a row for each example, step by step
     outputs.py           its truth, predictions and scores, each found by a list of rules:
                          truth.py, predictions.py and score_rules.py
-    groups/              its models, folds, data sets, seeds, splits, ids and counts
+    groups/              its models, folds, data sets, seeds, splits, ids, counts and weights
+    coded_labels.py      names for numbered classes, from a `correct` column
+    sparse_scores.py     scores of which each row lists only some
     counts/              confusion matrices, and rows of TP, FP, FN and TN
     sample.py            what the rules know of each column
     model_columns.py     the result

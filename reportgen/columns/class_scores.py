@@ -26,7 +26,7 @@ def find_class_scores(search: ScoreSearch) -> Field | None:
     if not family or is_one_of_many_classes:
         return None
     if _could_be_two_models(search, family):
-        raise models_or_classes_error(sample, list(family.values()))
+        raise models_or_classes_error(sample, family)
     return class_scores_field(sample, family, str(pattern), "name")
 
 

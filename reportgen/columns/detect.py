@@ -4,6 +4,7 @@ import shlex
 from dataclasses import replace
 from typing import NamedTuple
 
+from reportgen.columns.coded_labels import with_named_codes
 from reportgen.columns.counts.long_table import read_count_table
 from reportgen.columns.example_table import find_models
 from reportgen.columns.features import find_features, usage_hint
@@ -12,6 +13,7 @@ from reportgen.columns.lists_in_cells import with_plain_cells
 from reportgen.columns.model_columns import NO_PATTERN, ModelColumns, OtherInputs, roles_of
 from reportgen.columns.roles import account_for
 from reportgen.columns.sample import ColumnSample
+from reportgen.columns.sparse_scores import with_sparse_scores
 from reportgen.columns.truth_file import join_truth
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_columns import ColumnsDetected
@@ -60,6 +62,8 @@ def detect(
 
     _note_detected_columns(sample, models)
     source = account_for(sample, models, roles_of_counts)
+    if len(models) == 1 and not options.reading.drop_missing:
+        models = [with_sparse_scores(sample, models[0])]
     return Detection(models=models, source=source, notes=[*sample.table.notes, *sample.notes])
 
 
@@ -75,7 +79,7 @@ def _start_detection(table: Table, truth_file: Table | None, spelling: Spelling,
         table = replace(table, classes=given_classes)
 
     if truth_file is None:
-        return ColumnSample(table, spelling)
+        return with_named_codes(ColumnSample(table, spelling), options.columns)
     joined = join_truth(table, truth_file, options.columns.id)
     return ColumnSample(joined.table, spelling, joined.truth_names)
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 from reportgen.columns.groups.design import is_example_id
 from reportgen.columns.groups.find import find_groups
 from reportgen.columns.groups.row_groups import RowGroups
+from reportgen.columns.groups.splits import plain_split_flags
 from reportgen.columns.label_sets import is_one_hot
 from reportgen.columns.leftovers import other_outputs
 from reportgen.columns.model_columns import Field, FieldsByModel, ModelColumns, OtherInputs
 from reportgen.columns.not_examples import check_for_footer, check_is_no_matrix
-from reportgen.columns.outputs import find_outputs
+from reportgen.columns.outputs import Outputs, find_outputs
 from reportgen.columns.roles import check_roles
 from reportgen.columns.sample import ColumnSample, locate
 from reportgen.columns.scales import with_scales
@@ -29,7 +30,7 @@ def find_models(
         check_is_no_matrix(sample)
 
     groups = RowGroups(sample, given)
-    outputs = find_outputs(sample, options)
+    outputs = _outputs_beside_split_flags(sample, options)
     one_hot = is_one_hot(sample, [outputs.truth, *outputs.preds.values()], options.reading.task)
 
     slice_names = {locate(table, wanted, "slice"): wanted for wanted in given.slice}
@@ -62,6 +63,18 @@ def find_models(
     if not table.has_header:
         _note_missing_header(sample)
     return models
+
+
+def _outputs_beside_split_flags(sample: ColumnSample, options: InputOptions) -> Outputs:
+    """Find the truth and the outputs, with flags such as `is_train` held back, since they have a truth's values."""
+    flags = plain_split_flags(sample)
+    sample.claim(flags)
+    outputs = find_outputs(sample, options)
+    fields = [outputs.truth, *outputs.preds.values(), *outputs.scores.values()]
+    for column in flags:
+        if not any(column in field.columns for field in fields):
+            sample.release(column)
+    return outputs
 
 
 def _are_row_numbers(groups: RowGroups) -> bool:

@@ -38,9 +38,10 @@ def find_outputs(sample: ColumnSample, options: InputOptions) -> Outputs:
     # What the options name is claimed first, so that no rule takes it for something else.
     truth = given_labels(sample, given.truth, "truth") if given.truth else None
     preds = {name: given_labels(sample, name, "pred") for name in _distinct_names(given.pred)}
-    sample.claim(locate(sample.table, name, "score") for name in score_names)
+    score_columns = [locate(sample.table, name, "score") for name in score_names]
+    sample.claim(score_columns)
 
-    truth = _settle_truth(sample, truth, preds)
+    truth = _settle_truth(sample, truth, preds, score_columns)
 
     infers_preds = not given.pred and len(score_names) < 2
     if infers_preds:
@@ -66,12 +67,14 @@ def _distinct_names(names: tuple[str, ...]) -> list[str]:
     return [name for name in dict.fromkeys(names) if name]
 
 
-def _settle_truth(sample: ColumnSample, given_truth: Field | None, given_preds: FieldsByModel) -> Field:
+def _settle_truth(
+    sample: ColumnSample, given_truth: Field | None, given_preds: FieldsByModel, score_columns: list[str]
+) -> Field:
     """Find the truth if it was not given, check it, and let the later rules know what the task is called."""
     truth = given_truth
     if truth is None:
         pred_columns = [field.column for field in given_preds.values()]
-        truth = find_truth(sample, pred_columns or likely_preds(sample))
+        truth = find_truth(sample, pred_columns or likely_preds(sample), score_columns)
     check_is_not_regression(sample, truth)
     if truth.kind == "label" and sample.role(truth.column) is None:
         sample.target = sample.name(truth.column)
@@ -119,7 +122,7 @@ def _no_output_error(sample: ColumnSample, truth: Field) -> InputError:
     table = sample.table
     truth_names = listed(map(sample.name, truth.columns))
     free = sample.free(in_truth_file=False)
-    if not free:
+    if all(sample.role(column) in ("id", "row_number") or sample.is_index(column) for column in free):
         return table.error(message("columns.no_output_and_no_columns", truth=truth_names))
 
     others = listed(free, most=12)

@@ -107,9 +107,10 @@ def _flags(search: _Search) -> FieldsByModel:
     truth = search.truth
     if truth.kind != "flags":
         return {}
+    true_classes = set(map(sample.as_class, truth.classes))
     flags = unfamiliar_flags(sample, in_truth_file=False)
     for pattern, family in sample.families(flags, "pred").items():
-        shared = set(sample.class_names(family)).intersection(truth.classes)
+        shared = true_classes.intersection(map(sample.as_class, sample.class_names(family)))
         has_most_classes = len(family) > 1 and len(shared) * 2 > len(truth.classes)
         if not has_most_classes or not (pattern.is_bare or pattern.names_role("pred")):
             continue

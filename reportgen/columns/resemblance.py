@@ -100,6 +100,17 @@ def ranks_the_truth(sample: ColumnSample, column: str, truth: Field) -> bool:
     return abs(correlation) >= max(_RANKS_TRUTH, clearly_above_chance)
 
 
+def parts_the_classes(sample: ColumnSample, scores: str, column: str) -> bool:
+    """Tell whether some cut of the scores gives exactly a column's two classes, as it gives a prediction."""
+    values = sample.numbers(scores)
+    assert values is not None
+    labels = _row_labels(sample, column)
+    one, other = (values[(labels == name) & ~np.isnan(values)] for name in sample.classes(column))
+    if not len(one) or not len(other):
+        return True
+    return bool(one.max() <= other.min() or other.max() <= one.min())
+
+
 def follows(sample: ColumnSample, column: str, scores: str) -> bool:
     """Tell whether a column rises with some scores, as another model's would."""
     values = sample.numbers(column)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from reportgen.columns.labels import first_row_is_data
 from reportgen.columns.model_columns import ModelColumns, roles_of
 from reportgen.columns.sample import ColumnSample
 from reportgen.results.records import Source
@@ -18,6 +19,8 @@ def check_roles(models: list[ModelColumns]) -> None:
     for role, field in roles_of(models):
         for column in field.columns:
             if column in table.repeated and role not in ("show", "images"):
+                if first_row_is_data(ColumnSample(table, models[0].spelling)):
+                    raise table.error(message("columns.first_row_is_data"))
                 raise table.error(message("columns.repeated_header", column=quoted(column)))
             if role not in _EXCLUSIVE_ROLES:
                 continue

@@ -15,7 +15,7 @@ from reportgen.read.cells.numbers import as_lists, parse_numbers
 from reportgen.read.cells.spelling import BOOLEANS, Spelling, loose
 from reportgen.read.limits import MOST_CLASSES
 from reportgen.read.table import Request, Table
-from reportgen.read.vocabulary import IGNORE_INDEX, MISSING_WORDS, plain, role_of
+from reportgen.read.vocabulary import IGNORE_INDEX, MISSING_WORDS, plain, role_of, says_right_answer
 from reportgen.words.messages import message, option, quoted, suggestion
 
 NAMELESS_PREFIX = "column "  # as in `column 3`, which a column without a header is called
@@ -23,6 +23,7 @@ SUM_TOLERANCE = 0.02  # how far from 1 the sum of rounded probabilities may be
 
 _NO_CLASSES = MISSING_WORDS | {IGNORE_INDEX}
 _FLAGS = {*BOOLEANS, *BOOLEANS.values()}
+_OTHER_FLAGS = {"-1", IGNORE_INDEX}  # for unknown; or -1 for no, in the coding of -1 and 1
 _INDEX_PREFIXES = (NAMELESS_PREFIX, "Unnamed: ", "...", "__index")
 
 _MOST_DIGITS_IN_POSITION = 6
@@ -199,14 +200,14 @@ class ColumnSample:
         return self.within_unit(column, low=max(0.0, lowest))
 
     def is_flags(self, column: str) -> bool:
-        """Tell whether the cells are all 0 or 1, or vectors of them."""
+        """Tell whether the cells are all 0 or 1, or vectors of them. Single cells may also be -1, -100 or blank."""
         vectors = self.vectors(column)
         if vectors is not None:
             values = vectors[~np.isnan(vectors)]
             return vectors.shape[1] > 1 and bool(np.isin(values, (0, 1)).all())
         labels = {label for label in self.labels(column) if label.casefold() not in MISSING_WORDS}
         renamed_flags = {self.spelling.name(label) for label in _FLAGS}
-        return bool(labels) and labels <= _FLAGS | renamed_flags
+        return bool(labels) and labels <= _FLAGS | renamed_flags | _OTHER_FLAGS
 
     def is_unique(self, column: str) -> bool:
         """Tell whether no cell repeats."""
@@ -250,7 +251,10 @@ class ColumnSample:
 
     def _role(self, column: str) -> str | None:
         """Return the role that the column's name suggests, which need not be the one that it gets."""
-        return role_of(self.name(column))
+        name = self.name(column)
+        if says_right_answer(name) and not self.is_flags(column):
+            return "truth"
+        return role_of(name)
 
     def families(self, columns: Iterable[str], role: str) -> dict[Pattern, Family]:
         """Group columns whose names differ in one part, and are otherwise the role's words."""

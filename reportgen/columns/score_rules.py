@@ -124,7 +124,10 @@ def _rare_class_names(search: ScoreSearch) -> FieldsByModel:
 def _family_without_class_names(search: ScoreSearch) -> FieldsByModel:
     """`prob_svm` and `prob_forest`, which are models; or `prob_0` to `prob_2`, which are classes by position."""
     sample = search.sample
-    for family in sample.worded_families("score", with_named=len(search.models) > 1):
+    families = sample.worded_families("score", with_named=len(search.models) > 1)
+    # `p_churn` comes before `pred_revenue`, which another kind of model may have written.
+    families.sort(key=lambda family: (-len(family), not all(map(sample.within_unit, family.values()))))
+    for family in families:
         numeric = {
             middle: column for middle, column in family.items() if sample.is_numeric(column) or sample.is_vector(column)
         }
@@ -140,6 +143,8 @@ def _as_models_or_classes(search: ScoreSearch, family: Family) -> FieldsByModel:
     sample = search.sample
     if set(family) <= set(search.models):
         return search.claim_as_models(family, "name")
+    if len(search.models) > 1 and set(search.models) <= set(family):
+        return search.claim_as_models({model: family[model] for model in search.models}, "name")
     columns = list(family.values())
     if not all(map(sample.is_numeric, columns)):
         return {}
@@ -152,7 +157,7 @@ def _as_models_or_classes(search: ScoreSearch, family: Family) -> FieldsByModel:
     if _could_be_features(search, columns) or (search.has_preds and len(columns) > 1):
         return {}
     if len(columns) > 1 and not move_together(sample, columns):
-        raise models_or_classes_error(sample, columns)
+        raise models_or_classes_error(sample, family)
     return search.claim_as_models(family, "name")
 
 

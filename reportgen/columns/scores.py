@@ -7,7 +7,7 @@ columns from others.
 from collections.abc import Collection, Sequence
 
 from reportgen.columns.model_columns import Field, FieldsByModel, FoundBy
-from reportgen.columns.patterns import PLACEHOLDER, Family, middles
+from reportgen.columns.patterns import PLACEHOLDER, Family, middles, pattern_around
 from reportgen.columns.sample import ColumnSample, locate
 from reportgen.errors import InputError
 from reportgen.read.cells.labels import is_list, parse_sets
@@ -38,9 +38,12 @@ def score_field(sample: ColumnSample, column: str, found_by: FoundBy, classes: t
     return Field(kind="scores", columns=(column,), found_by=found_by, classes=classes)
 
 
-def models_or_classes_error(sample: ColumnSample, columns: Sequence[str]) -> InputError:
+def models_or_classes_error(sample: ColumnSample, family: Family) -> InputError:
     """Make the error for score columns that could be one for each model, or one for each class."""
-    return sample.table.error(message("columns.models_or_classes", columns=listed(columns)))
+    middle, column = next(iter(family.items()))
+    pattern = pattern_around(middle, sample.name(column), "score", sample.target)
+    problem = message("columns.models_or_classes", columns=listed(family.values()), pattern=quoted(str(pattern)))
+    return sample.table.error(problem)
 
 
 class ScoreSearch:

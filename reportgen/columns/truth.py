@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.columns.labels import (
     are_equivalent,
+    first_row_is_data,
     flags_field,
     label_field,
     only_candidate,
@@ -16,6 +17,7 @@ from reportgen.columns.labels import (
 )
 from reportgen.columns.model_columns import Field
 from reportgen.columns.patterns import PLACEHOLDER, middles, worded_middles
+from reportgen.columns.resemblance import parts_the_classes, ranks_the_truth
 from reportgen.columns.sample import ColumnSample
 from reportgen.errors import InputError
 from reportgen.read.cells.labels import as_ids
@@ -36,6 +38,7 @@ class _Search:
 
     sample: ColumnSample
     preds: Sequence[str]  # the columns that are, or are likely to be, predicted labels
+    scores: Sequence[str]  # the columns that --score names
 
     @cached_property
     def weakly_named(self) -> list[str]:
@@ -160,19 +163,19 @@ def _worded_flags(search: _Search) -> Field | None:
 
 
 def _flags_named_in_outputs(search: _Search) -> Field | None:
-    """`cat` and `dog`, each 0 or 1, beside `prob_cat` and `prob_dog`; or in a truth file, beside `cat` and `dog`."""
+    """`cat` and `dog`, each 0 or 1, beside `cat_pred` or `prob_cat`; or in a truth file, beside `cat` and `dog`."""
     sample = search.sample
-    flags = unfamiliar_flags(sample, in_truth_file=True)
-    if len(flags) < 2:
-        return None
     outputs = sample.unfamiliar(in_truth_file=False)
-    predicted = {middle for column in outputs for middle in worded_middles(column, "score")}
+    predicted = {middle for column in outputs for role in ("pred", "score") for middle in worded_middles(column, role)}
     if sample.truth_file:
         predicted.update(outputs)
-    family = sample.by_name(column for column in flags if sample.name(column) in predicted)
-    if len(family) < 2:
+    predicted = {name.casefold() for name in predicted}
+
+    named = [column for column in sample.free(in_truth_file=True) if sample.name(column).casefold() in predicted]
+    flags = [column for column in named if not sample.is_vector(column) and sample.is_flags(column)]
+    if len(flags) < 2:
         return None
-    return flags_field(sample, family, PLACEHOLDER, "values")
+    return flags_field(sample, sample.by_name(flags), PLACEHOLDER, "values")
 
 
 def _truth_file_of_flags(search: _Search) -> Field | None:
@@ -237,34 +240,66 @@ def _first_labels_without_header(search: _Search) -> Field | None:
     return label_field(sample, labels[0], "position")
 
 
+def _two_classes_that_scores_rank(search: _Search) -> Field | None:
+    """`Survived` beside `xgb`: the one column of two classes, which probabilities rank.
+
+    Scores rank a feature too, so among other columns its name must help, as `final_label` does, or `churn_flag`
+    beside `p_churn`. Classes that a score parts without a mistake were probably made from it.
+    """
+    sample = search.sample
+    if search.preds:
+        return None
+    fractions = search.scores or list(filter(sample.has_fractions, sample.free(in_truth_file=False)))
+    labels = [column for column in search.candidates if not sample.has_fractions(column)]
+    has_features = len(labels) > 1 or not all(map(sample.within_unit, fractions))
+
+    found = []
+    for column in labels:
+        truth = Field.of_labels(column, "values")
+        scores = [score for score in fractions if ranks_the_truth(sample, score, truth)]
+        if not scores or any(parts_the_classes(sample, score, column) for score in scores):
+            continue
+        is_alone = not has_features and len(scores) == len(fractions)
+        if is_alone or _with_word([column], "weak_truth") or _is_named_in_scores(column, scores):
+            found.append(column)
+    return _claim_by_values(sample, found)
+
+
+def _is_named_in_scores(column: str, scores: Sequence[str]) -> bool:
+    """Tell whether a word of a column's name is what a score is of, as in `p_churn`."""
+    scored = {plain(middle) for score in scores for middle in worded_middles(score, "score")}
+    return not scored.isdisjoint(map(plain, [column, *words_of(column)]))
+
+
 # A rule claims the truth and returns it, or returns None to leave it to the next. It refuses a table that it could
 # read in two ways.
 _RULES: tuple[Callable[[_Search], Field | None], ...] = (
     _truth_name,
     _weak_name_with_predicted_classes,
+    _flags_named_in_outputs,
     _name_within_prediction_name,
     _weak_name,
     _worded_flags,
-    _flags_named_in_outputs,
     _truth_file_of_flags,
     _predicted_classes,
     _scored_classes,
     _truth_word_in_name,
     _lone_column_of_truth_file,
     _first_labels_without_header,
+    _two_classes_that_scores_rank,
 )
 
 
-def find_truth(sample: ColumnSample, preds: Sequence[str]) -> Field:
-    """Claim the truth's columns. `preds` are those that are, or are likely to be, predicted labels."""
-    search = _Search(sample, preds)
+def find_truth(sample: ColumnSample, preds: Sequence[str], scores: Sequence[str]) -> Field:
+    """Claim the truth's columns. `preds` are known or likely to be predicted labels, and `scores` were given."""
+    search = _Search(sample, preds, scores)
     for rule in _RULES:
         if truth := rule(search):
             return truth
-    raise _no_truth_error(sample)
+    raise _no_truth_error(sample, has_output=bool(preds or scores or sample.named("score")))
 
 
-def _no_truth_error(sample: ColumnSample) -> InputError:
+def _no_truth_error(sample: ColumnSample, has_output: bool) -> InputError:
     """Make the error for a table in which no rule finds the truth."""
     table = sample.table
     headings = [heading for row in (table.columns, *table.titles) for heading in row]
@@ -275,7 +310,10 @@ def _no_truth_error(sample: ColumnSample) -> InputError:
     columns = listed(map(sample.name, table.columns), most=12)
     if len(table.columns) == 1 and not sample.truth_file:
         return table.error(message("columns.only_one_column", column=columns))
-    return table.error(message("columns.no_truth", columns=columns))
+    if first_row_is_data(sample):
+        return table.error(message("columns.first_row_is_data"))
+    key = "columns.no_truth_beside_output" if has_output else "columns.no_truth"
+    return table.error(message(key, columns=columns))
 
 
 def check_is_not_regression(sample: ColumnSample, truth: Field) -> None:

@@ -155,6 +155,21 @@ class Rescaled(Assumption):
     files: Files
 
 
+class CodesNamed(Assumption):
+    """Numbered classes took their names from the rows that are marked as correct."""
+
+    column: Quoted
+    marks: Quoted
+    kind: str = "codes_named"
+
+
+class SparseScores(Assumption):
+    """What was made of rows that list the scores of only some classes."""
+
+    kind: Literal["absent_scores_zero", "top_scores_only"]
+    files: Files
+
+
 class MatrixAxis(Assumption):
     """Which axis of a confusion matrix has the truth."""
 

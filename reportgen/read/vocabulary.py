@@ -8,7 +8,7 @@ from functools import cache
 # A name is one of a role's words among any fillers: y_true, oof_pred_proba, top-1-预测名称. Words are patterns.
 _FILLERS = (
     "y labels label classes class category names name text idx index ids id values value val test oof top1 "
-    "final model outcome for of is 标签 类别 名称 结果 情况 值 类 的 编号 標籤 類別 "
+    "final model outcome answer for of is 标签 标记 答案 类别 名称 结果 情况 值 类 的 编号 標籤 類別 "
     "klassen? wert classe clase valeurs? valor(?:es|e)? [eé]ti(?:quett[ea]|queta|chetta) r[oó]tulo kelas s[ıi]n[ıi]f "
     "класс метка значение ラベル クラス 値 레이블 라벨 클래스 값"
 )
@@ -27,10 +27,13 @@ _ROLE_WORDS = {
     "conf decisionfunction decision softmax logp logprob 概率 得分 分数 置信度 機率",
 }
 
+# These name the truth, or else a flag that says whether the model was right.
+_RIGHT_ANSWERS = "correctanswer correctlabel correctclass correctoption correctchoice rightanswer 正确答案 标准答案"
+
 # Whole names, compared without case, spaces or punctuation. A weak truth's name may as well be a prediction's.
 _WHOLE_NAMES = {
     "weak_truth": "label labels target targets obs class y ytest yval category tags answer outcome labelid "
-    "labelids labelname labeltext classid classname targetname 标签 类别 標籤 類別",
+    "labelids labelname labeltext classid classname targetname 标签 类别 標籤 類別 " + _RIGHT_ANSWERS,
     "score": "p phat",
     "fold": "fold folds foldid foldidx kfold cvfold resample 折 折数",
     "repeat": "repeat rep repetition repeatid 重复",
@@ -40,7 +43,7 @@ _WHOLE_NAMES = {
     "split": "split datasplit subset partition 划分",
     "model": "model modelname classifier config wflowid 模型 模型名称",
     "count": "n count counts cnt count1 freq frequency 人数 个数 数量 频数 计数 样本数",
-    "weight": "sampleweight sampleweights weights 权重",
+    "weight": "sampleweight sampleweights samplingweight caseweight caseweights instanceweight weights 权重 样本权重",
     "row_number": "rowindex row",  # caret and tidymodels number the examples
     "id": "id idx index inst instance uid uuid guid 编号 序号",
     "tp": "tp truepositive truepositives 真正例 真阳性",
@@ -73,9 +76,9 @@ IGNORE_INDEX = "-100"  # PyTorch and Hugging Face give it to padding, and to oth
 UNCOMPUTED = "#UNCOMPUTED!"  # stands for a workbook's formula that has no stored result
 CELL_ERRORS = frozenset(["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", UNCOMPUTED])
 _SPLITS = {
-    "train": r"train(?:ing)?|trn|训练|訓練",
-    "valid": r"val(?:id(?:ation)?)?|dev|验证|驗證|开发",
-    "test": r"test(?:ing)?|tst|holdout|heldout|测试|測試",
+    "train": r"train(?:ing)?|trn|insample|训练|訓練",
+    "valid": r"val(?:id(?:ation)?)?|dev|eval(?:uation)?|验证|驗證|开发",
+    "test": r"test(?:ing)?|tst|holdout|heldout|outofsample|测试|測試",
 }
 # Each conventional positive class, and its opposite.
 OPPOSITES = {
@@ -208,6 +211,21 @@ def split_of(value: str) -> str | None:
         if re.fullmatch(f"(?:{words})(?:set|data|集)?", plain(value)):
             return split
     return None
+
+
+def flagged_split(name: str) -> str | None:
+    """Return the split that a flag such as `is_train`, `in_val` or `test_mask` is named for."""
+    return split_of(re.sub(r"^(?:is|in|for|usedfor|是否为?)(?!sample)|(?:flag|mask)$", "", plain(name)))
+
+
+def says_right_answer(name: str) -> bool:
+    """Tell whether a column has a name such as `correct_answer`."""
+    return plain(name) in _RIGHT_ANSWERS.split()
+
+
+def says_correct(name: str) -> bool:
+    """Tell whether a column's name is that of a flag for the rows that the model got right."""
+    return bool(re.fullmatch("(?:is|was)?(?:correct|right|match|hit)|(?:是否|预测)正确", plain(name)))
 
 
 @cache

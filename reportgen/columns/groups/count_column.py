@@ -3,22 +3,26 @@
 import polars as pl
 
 from reportgen.columns.groups.row_groups import RowGroups
+from reportgen.columns.outputs import Outputs
 from reportgen.columns.sample import ColumnSample
 from reportgen.read.cells.labels import as_text
 from reportgen.read.table import Request
 from reportgen.words.messages import message, quoted
 
 
-def find_count_column(groups: RowGroups, unexplained: list[str], has_scores: bool) -> None:
+def find_count_column(groups: RowGroups, unexplained: list[str], outputs: Outputs) -> None:
     """Claim the counts of a table whose rows never repeat, as in `y_true,y_pred,n`.
 
     `unexplained` are the columns whose names suggest nothing. If there are any, ask instead of guessing.
     """
     sample = groups.sample
     unexplained_numbers = list(filter(sample.is_numeric, unexplained))
-    if unexplained_numbers and has_scores:
+    # Scores and sets of labels seldom repeat anyway, so rows that never do are no sign of counts.
+    if unexplained_numbers and outputs.scores:
         return
     named = list(filter(sample.is_numeric, sample.named("count")))
+    if outputs.truth.holds_sets and not named:
+        return
     candidates = named or [column for column in unexplained_numbers if not sample.has_fractions(column)]
     if not candidates:
         return

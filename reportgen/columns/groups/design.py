@@ -34,7 +34,10 @@ def _named(sample: ColumnSample, candidates: list[str], *roles: str) -> list[str
 
 
 def _varies(sample: ColumnSample, column: str) -> bool:
-    return len(sample.labels(column)) > 1
+    """Tell whether a column has several values. A split's last rows can be the only ones that differ."""
+    if len(sample.labels(column)) > 1:
+        return True
+    return sample.role(column) == "split" and len(sample.all_labels(column)) > 1
 
 
 def _count_distinct(sample: ColumnSample, columns: Iterable[str]) -> int:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from reportgen.columns.groups.count_column import find_count_column
 from reportgen.columns.groups.design import find_design
 from reportgen.columns.groups.row_groups import RowGroups
+from reportgen.columns.groups.splits import find_split, name_flagged_splits
 from reportgen.columns.groups.stacking import find_stacking
+from reportgen.columns.groups.weights import find_weights
 from reportgen.columns.model_columns import Field
 from reportgen.columns.outputs import Outputs
 from reportgen.columns.resemblance import MODEL_KAPPA, kappa_above_chance
@@ -74,6 +76,8 @@ def find_groups(
     sample = groups.sample
     candidates = _Candidates(sample, outputs.truth, slices)
 
+    find_split(groups, outputs.truth, slices, keep_constant=has_siblings)
+    name_flagged_splits(groups, reading.report_on)
     _find_folds(groups, candidates)
     unexplained = candidates.unfamiliar()
     _find_model(groups, candidates, has_features=bool(unexplained))
@@ -87,7 +91,8 @@ def find_groups(
 
     rows_are_examples = has_id_column or is_stacked or "weight" in groups
     if groups.is_open("count") and not rows_are_examples:
-        find_count_column(groups, unexplained, has_scores=bool(outputs.scores))
+        find_count_column(groups, unexplained, outputs)
+    find_weights(groups, outputs.truth, slices)
     _warn_of_ignored_weights(groups, candidates)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from reportgen.columns.model_columns import ROW_OPTIONS, Field
+from reportgen.columns.model_columns import ROW_OPTIONS, Field, FoundBy
 from reportgen.columns.sample import ColumnSample, locate
 from reportgen.options.columns import ColumnOptions
 
@@ -42,13 +42,13 @@ class RowGroups:
         """Tell whether a column may still be found for a role. An option that is given as '' says that none may."""
         return getattr(self.options, role) is None and role not in self.fields
 
-    def take_first(self, role: str, columns: Iterable[str]) -> None:
-        """Claim the first of these columns for a role, as found by its name, if the role is open."""
+    def take_first(self, role: str, columns: Iterable[str], found_by: FoundBy = "name") -> None:
+        """Claim the first of these columns for a role, if the role is open."""
         if not self.is_open(role):
             return
         column = next(iter(columns), None)
         if column is not None:
-            self.fields[role] = Field.of_labels(column, "name")
+            self.fields[role] = Field.of_labels(column, found_by)
             self.sample.claim([column])
 
     def release(self, role: str) -> None:

@@ -47,12 +47,14 @@ def _named_split(wanted: str, names: list[str]) -> str:
 
 
 def _test_split(names: list[str]) -> str:
-    """Find the only split, or else the one whose name says that it is the test part."""
+    """Find the only split, or else the one whose name says that it is the test part, or the only one not trained on."""
     if len(names) == 1:
         return names[0]
     tests = [name for name in names if split_of(name) == "test"]
     if not tests:
         tests = [name for name in names if name.casefold().startswith("test")]
+    if not tests:
+        tests = [name for name in names if split_of(name) != "train"]
     if len(tests) != 1:
         raise InputError(message("dataset.which_test_split", names=listed(names)))
     return tests[0]

@@ -71,7 +71,7 @@ def _read_matrix(reader: CellReader, field: Field, read_column: Callable[[str], 
 
 def _read_flags(reader: CellReader, field: Field) -> ByClass:
     """Read a 0 or a 1 for each class."""
-    values = _read_matrix(reader, field, lambda column: _read_flag_column(reader, column))
+    values = _read_matrix(reader, field, lambda column: _read_flag_column(reader, field, column))
     invalid = np.argwhere((values != 0) & (values != 1) & ~np.isnan(values))
     if len(invalid):
         class_position, row = invalid[0]
@@ -80,9 +80,9 @@ def _read_flags(reader: CellReader, field: Field) -> ByClass:
     return ByClass(values == 1, field.classes)
 
 
-def _read_flag_column(reader: CellReader, column: str) -> Array:
+def _read_flag_column(reader: CellReader, field: Field, column: str) -> Array:
     """Read one class's flags as 0, 1, NaN for a missing cell, or `_NOT_A_FLAG`."""
-    spelling = Spelling(missing=reader.missing_words | reader.rules.missing_labels)
+    spelling = Spelling(renames=dict(field.renames), missing=reader.missing_words | reader.rules.missing_labels)
     labels = reader.labels(column, spelling, of="classes")
     values = [np.nan if name is None else _FLAG_VALUES.get(loose(name), _NOT_A_FLAG) for name in labels.names]
     return np.array(values, np.float16)[labels.codes]

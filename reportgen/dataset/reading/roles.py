@@ -75,9 +75,10 @@ def read_names(reader: CellReader, role: str, of: LabelsOf = "groups") -> Labels
     """Read the name of each row's model, fold, repeat, data set, seed or split. Several columns give `a/b`."""
     if role not in reader.model.others:
         return None
-    spelling = Spelling(missing=reader.missing_words)
+    field = reader.model.others[role]
+    spelling = Spelling(renames=dict(field.renames), missing=reader.missing_words)
     levels = []
-    for column in reader.model.others[role].columns:
+    for column in field.columns:
         labels = reader.labels(column, spelling, of)
         reader.note_spellings(labels, column)
         levels.append(labels)
