@@ -103,6 +103,8 @@ def _split_by_model(shared: ModelColumns, preds: FieldsByModel, scores: FieldsBy
         return [replace(shared, column_name=field.column, scores=field) for field in scores.values()]
     if set(scores) <= set(preds):
         return [replace(shared, column_name=key, pred=pred, scores=scores.get(key)) for key, pred in preds.items()]
+    if set(preds) <= set(scores):
+        return [replace(shared, column_name=key, pred=preds.get(key), scores=field) for key, field in scores.items()]
     if len(preds) == len(scores):
         in_order = zip(preds.values(), scores.values(), strict=True)
         return [replace(shared, column_name=pred.column, pred=pred, scores=field) for pred, field in in_order]

@@ -121,6 +121,26 @@ def _rare_class_names(search: ScoreSearch) -> FieldsByModel:
     return _class_names(search)
 
 
+def _more_models_than_predictions(search: ScoreSearch) -> FieldsByModel:
+    """`prob_xgb` beside `pred_svm` and `score_svm`: models of two classes, of which only some have predictions."""
+    sample = search.sample
+    if not search.has_preds or len(search.classes) != 2 or sample.target in search.models:
+        return {}
+    model_of: dict[str, str] = {}
+    for family in sample.worded_families("score"):
+        for middle, column in family.items():
+            if sample.is_numeric(column) and sample.has_fractions(column) and not search.is_class(middle):
+                model_of.setdefault(column, middle)
+
+    paired = {model: column for column, model in model_of.items() if model in search.models}
+    probabilities = [column for column in model_of if says_probability(column) and sample.within_unit(column)]
+    others = {model_of[column]: column for column in probabilities if model_of[column] not in paired}
+    if not others or len(paired) < len(search.models):
+        return {}
+    models = paired | others
+    return search.claim_as_models(models, "name") if move_together(sample, list(models.values())) else {}
+
+
 def _family_without_class_names(search: ScoreSearch) -> FieldsByModel:
     """`prob_svm` and `prob_forest`, which are models; or `prob_0` to `prob_2`, which are classes by position."""
     sample = search.sample
@@ -251,6 +271,7 @@ _RULES: tuple[Callable[[ScoreSearch], FieldsByModel], ...] = (
     _class_names,
     _score_name,
     _rare_class_names,
+    _more_models_than_predictions,
     _family_without_class_names,
     _fractions_without_header,
     _only_column_left,

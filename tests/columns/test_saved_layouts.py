@@ -171,3 +171,9 @@ def test_a_file_without_a_header_is_not_told_to_rename_one(write, run):
 def test_flags_of_minus_one_and_one(metrics):
     columns = by_class("true_{}", scores=2 * FLAGS - 1) | by_class("pred_{}", scores=2 * CHOSEN - 1)
     assert value(metrics(saved(columns)), "f1_micro") == pytest.approx(sk.f1_score(FLAGS, CHOSEN, average="micro"))
+
+
+def test_a_model_without_predictions_stands_beside_one_with_them(metrics):
+    content = metrics(saved({"y": Y, "proba_xgb": OTHER, "score_svm": P, "pred_svm": HAT}))
+    areas = [value(content, "roc_auc", model=model) for model in ("xgb", "svm")]
+    assert areas == pytest.approx([sk.roc_auc_score(Y, OTHER), sk.roc_auc_score(Y, P)])
