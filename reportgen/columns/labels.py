@@ -9,7 +9,7 @@ from reportgen.columns.patterns import PLACEHOLDER, Family
 from reportgen.columns.sample import ColumnSample, locate
 from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import as_text, is_list
-from reportgen.read.cells.spelling import Spelling, are_numbered, as_number, canonical, loose
+from reportgen.read.cells.spelling import Spelling, are_numbered, as_number, canonical
 from reportgen.read.names_file import read_names
 from reportgen.read.table import Table
 from reportgen.words.messages import listed, message
@@ -48,24 +48,7 @@ def flags_field(sample: ColumnSample, family: Family, pattern: str, found_by: Fo
     """Claim a 0/1 column for each class."""
     columns = tuple(family.values())
     sample.claim(columns)
-    return Field(
-        kind="flags",
-        columns=columns,
-        found_by=found_by,
-        classes=sample.class_names(family),
-        pattern=pattern,
-        renames=(("-1", "0"),) if _are_signs(sample, columns) else (),
-    )
-
-
-def _are_signs(sample: ColumnSample, columns: Sequence[str]) -> bool:
-    """Tell whether flags are coded as -1 and 1. Beside a 0 in any of the columns, -1 means unknown instead."""
-    as_written = ColumnSample(sample.table, Spelling())
-    for labels_of in (as_written.labels, as_written.all_labels):  # The whole table is read only if need be.
-        values = {loose(label) for column in columns for label in labels_of(column)}
-        if "0" in values or "-1" not in values:
-            return False
-    return True
+    return Field(kind="flags", columns=columns, found_by=found_by, classes=sample.class_names(family), pattern=pattern)
 
 
 def given_labels(sample: ColumnSample, wanted: str, role: LabelRole) -> Field:

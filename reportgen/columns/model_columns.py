@@ -49,7 +49,7 @@ class Field:
     classes: tuple[str, ...] = ()
     separator: str | None = None  # between the labels of a set
     pattern: str | None = None  # how an option would name these columns, if not by the first one's name
-    renames: tuple[tuple[str, str], ...] = ()  # what cells stand for: a split for `is_train`, or 0 for a flag's -1
+    renames: tuple[tuple[str, str], ...] = ()  # what cells stand for, as those of `is_train` do for splits
     is_confidence: bool = False  # a lone score that is known to be of the predicted class
     to_probability: Literal["softmax", "sigmoid", "exp"] | None = None  # what to apply to scores as they are read
 

@@ -200,11 +200,11 @@ class ColumnSample:
         return self.within_unit(column, low=max(0.0, lowest))
 
     def is_flags(self, column: str) -> bool:
-        """Tell whether the cells are all 0 or 1, or vectors of them. Single cells may also be -1, -100 or blank."""
+        """Tell whether the cells are all 0 or 1, or vectors of them. A flag may also be -1, -100 or blank."""
         vectors = self.vectors(column)
         if vectors is not None:
             values = vectors[~np.isnan(vectors)]
-            return vectors.shape[1] > 1 and bool(np.isin(values, (0, 1)).all())
+            return vectors.shape[1] > 1 and bool(np.isin(values, (0, 1, *map(int, _OTHER_FLAGS))).all())
         labels = {label for label in self.labels(column) if label.casefold() not in MISSING_WORDS}
         renamed_flags = {self.spelling.name(label) for label in _FLAGS}
         return bool(labels) and labels <= _FLAGS | renamed_flags | _OTHER_FLAGS

@@ -10,6 +10,7 @@ from reportgen.core.arrays import Array, tally
 from reportgen.core.dual import Dual
 
 TP, FP, FN, TN = range(4)
+_UNKNOWN = 4  # the outcome of a label whose truth is not known
 _DENSE_CELLS = 1 << 22
 
 
@@ -155,12 +156,16 @@ def outcome(is_true: Array, is_predicted: Array) -> Array:
     return np.asarray((~is_true).view(np.uint8) + 2 * (~is_predicted).view(np.uint8))
 
 
-def count_labels(truth: Array, pred: Array, mass: Array | None, squares: Array | None) -> ClassCounts:
-    """Count each label of (K, n) booleans against the rest."""
+def count_labels(
+    truth: Array, pred: Array, is_known: Array | None, mass: Array | None, squares: Array | None
+) -> ClassCounts:
+    """Count each label of (K, n) booleans against the rest, as far as its truth is known."""
     outcomes = outcome(truth, pred)
+    if is_known is not None:
+        outcomes = np.where(is_known, outcomes, _UNKNOWN)
 
     def counted(amount: Array | None) -> Array:
-        return np.stack([tally(of_label, amount, 4) for of_label in outcomes], axis=1)
+        return np.stack([tally(of_label, amount, _UNKNOWN + 1)[:_UNKNOWN] for of_label in outcomes], axis=1)
 
     by_mass = counted(mass)
     return ClassCounts(by_mass, by_mass if squares is mass else counted(squares))
@@ -202,3 +207,10 @@ def class_influence(slope: Array, label: int, truth: Array, pred: Array) -> Arra
     if truth.ndim == 2:
         return slope[:, label][outcome(truth[label], pred[label])]
     return slope[:, label][outcome(truth == label, pred == label)]
+
+
+def unknown_influence(slope: Array, label: int | None, is_known: Array) -> Array:
+    """Return the part of each row's influence that comes from taking its unknown labels for true negatives."""
+    if label is None:
+        return np.asarray(np.einsum("k,kn->n", slope[TN], ~is_known))
+    return np.asarray(slope[TN, label] * ~is_known[label])

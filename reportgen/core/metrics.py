@@ -73,12 +73,12 @@ def _wrong_labels(rows: RowData) -> Array | None:
 
 def _exact_match(rows: RowData) -> Array | None:
     wrong = _wrong_labels(rows)
-    return None if wrong is None else wrong == 0
+    return None if wrong is None else rows.if_any_known(wrong == 0)
 
 
 def _hamming_loss(rows: RowData) -> Array | None:
     wrong = _wrong_labels(rows)
-    return None if wrong is None else wrong / len(rows.truth)
+    return None if wrong is None else wrong / rows.known_labels
 
 
 def _top_k(k: int) -> RowMean:
@@ -97,7 +97,7 @@ def _log_loss(rows: RowData) -> Array | None:
         return None
     losses = np.clip(rows.score_of_truth, _EPSILON, 1 - _EPSILON)
     np.negative(np.log(losses, out=losses), out=losses)
-    return np.asarray(losses.mean(axis=0) if rows.task.has_label_sets else losses.ravel())
+    return rows.mean_over_scored(losses) if rows.task.has_label_sets else np.asarray(losses.ravel())
 
 
 def _entropy(task: Task, shares: Array) -> float:
@@ -115,7 +115,7 @@ def _brier(rows: RowData) -> Array | None:
         return np.asarray(np.einsum("ij,ij->j", rows.scores, rows.scores) - 2 * rows.score_of_truth + 1).clip(0)
     errors = rows.has_scored_class - rows.scores
     errors *= errors
-    return np.asarray(errors[0] if len(errors) == 1 else errors.mean(axis=0))
+    return rows.mean_over_scored(errors)
 
 
 def _brier_of_shares(task: Task, shares: Array) -> float:
@@ -290,7 +290,7 @@ def _by_row(name: Name, skip_undefined: bool, rows: RowData) -> Array | None:
     if rows.label_counts is None:
         return None
     values: Array = value_of(name, rows.label_counts)
-    return values if skip_undefined else np.nan_to_num(values)
+    return rows.if_any_known(values if skip_undefined else np.nan_to_num(values))
 
 
 def check_declarations() -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.core.arrays import Array, dot, total
+from reportgen.core.arrays import Array, dot, ratio, total
 from reportgen.core.counts import Cells
 from reportgen.tasks import Task
 
@@ -88,6 +88,26 @@ class RowData:
     probabilities: bool
     value: Array | None = None  # each row's value, such as an amount
     positive: int | None = None
+    is_known: Array | None = None  # (K, n), if some labels' truth is not
+
+    @cached_property
+    def known_labels(self) -> Array | int:
+        """Count each multilabel row's known labels. It is NaN for a row without any, which then counts in no mean."""
+        if self.is_known is None:
+            return len(self.truth)
+        counts = np.count_nonzero(self.is_known, axis=0)
+        return np.where(counts > 0, counts, np.nan)
+
+    def if_any_known(self, values: Array) -> Array:
+        """Replace the values of the rows that have no known label by NaN."""
+        return values if self.is_known is None else np.where(np.isnan(self.known_labels), np.nan, values)
+
+    def mean_over_scored(self, values: Array) -> Array:
+        """Average (S, n) values over each row's scored classes, as far as their truth is known."""
+        if self.is_known is None:
+            return np.asarray(values[0] if len(values) == 1 else values.mean(axis=0))
+        is_known = self.is_known[list(self.scored)]
+        return ratio((values * is_known).sum(axis=0), np.count_nonzero(is_known, axis=0))
 
     @cached_property
     def has_scored_class(self) -> Array:
@@ -137,4 +157,4 @@ class RowData:
         tp = np.count_nonzero(self.truth & self.pred, axis=0)
         true = np.count_nonzero(self.truth, axis=0)
         predicted = np.count_nonzero(self.pred, axis=0)
-        return Cells(tp=tp, fp=predicted - tp, fn=true - tp, tn=len(self.truth) - true - predicted + tp)
+        return Cells(tp=tp, fp=predicted - tp, fn=true - tp, tn=self.known_labels - true - predicted + tp)

@@ -32,6 +32,15 @@ class Scope(NamedTuple):
         return Scope(self.model, seed=self.seed)
 
 
+class ClassScores(NamedTuple):
+    """Some rows' scores for one class. `Batch` says what the mass and the squares are."""
+
+    scores: Array
+    has_class: Array
+    mass: Array | None
+    squares: Array | None
+
+
 @dataclass(frozen=True)
 class Batch:
     """Some of one run's rows. A field is None where the input has nothing for it.
@@ -41,6 +50,7 @@ class Batch:
 
     truth: Array  # (n,) class codes; multilabel (K, n) booleans
     pred: Array | None = None  # shaped like truth; the code K stands for no valid answer
+    is_known: Array | None = None  # (K, n), if some labels' truth is not. There, truth and pred are False.
     scores: Array | None = None  # (S, n), for each class of Model.scored
     probability: Array | None = None  # (n,): binary, of the positive class; multiclass, of the prediction
     count: Array | None = None  # how many examples each row stands for
@@ -95,6 +105,18 @@ class Batch:
         """Mark the rows that truly have this class."""
         return np.asarray(self.truth[label] if self.truth.ndim == 2 else self.truth == label)
 
+    def known_rows(self, label: int) -> Array | slice:
+        """Select the rows for which it is known whether they have this class."""
+        return slice(None) if self.is_known is None else np.flatnonzero(self.is_known[label])
+
+    def class_scores(self, column: int, label: int) -> "ClassScores":
+        """Return one column of the scores, and what goes with it, for the rows whose truth is known."""
+        assert self.scores is not None
+        rows = self.known_rows(label)
+        mass = None if self.mass is None else self.mass[rows]
+        squares = mass if self.squares is self.mass or self.squares is None else self.squares[rows]
+        return ClassScores(self.scores[column][rows], self.is_class(label)[rows], mass, squares)
+
     def take(self, rows: Array | slice) -> "Batch":
         """Select rows, for counting only: groups, other cells and row numbers stay behind."""
 
@@ -107,6 +129,7 @@ class Batch:
         return Batch(
             truth=taken(self.truth),
             pred=taken(self.pred),
+            is_known=taken(self.is_known),
             scores=scores,
             probability=scores[0] if self._probability_is_score else taken(self.probability),
             count=taken(self.count),
@@ -156,6 +179,7 @@ class Setup:
     positive_guessed: bool = False  # as the rarer class, for want of any better clue
     checks_answers: bool = False  # The predictions were held against a list of classes.
     has_unanswered: bool = False  # Some of them were none of the classes.
+    has_unknown_labels: bool = False  # Some rows' truth is not known for some labels.
     is_ordered: bool = False  # The classes are grades.
     axes_guessed: bool = False  # A confusion matrix did not say which of its axes is the truth.
     has_label_counts_only: bool = False  # Some model does not say which labels share an example.

@@ -49,9 +49,14 @@ class Encoder:
         """Encode some of a run's rows. `is_whole` says that there are no others."""
         truth = self._class_codes(rows.truth)
         outputs = self._outputs(rows, is_whole)
+        pred = outputs.pred
+        is_known = self._known_labels(rows.truth)
+        if is_known is not None and pred is not None:
+            pred = pred & is_known
         return Batch(
             truth=truth,
-            pred=outputs.pred,
+            pred=pred,
+            is_known=is_known,
             scores=outputs.scores,
             probability=outputs.probability,
             count=rows.count,
@@ -90,6 +95,13 @@ class Encoder:
             if name in self.codes:
                 flags[self.codes[name]] |= has_label
         return flags
+
+    def _known_labels(self, truth: Labels | ByClass) -> Array | None:
+        """Mark the labels whose truth is known, as (classes, rows). None if that is so for all of the data."""
+        if not self.setup.has_unknown_labels or not isinstance(truth, ByClass):
+            return None
+        is_unknown = np.zeros_like(truth.values) if truth.is_unknown is None else truth.is_unknown
+        return ~self._class_flags(ByClass(is_unknown, truth.names))
 
     def _outputs(self, rows: Rows, is_whole: bool) -> _Outputs:
         """Encode the model's predictions and scores, as its `Scoring` says."""

@@ -119,6 +119,8 @@ class Profile:
     model: ModelColumns
     rows: int
     truth: Counter[str]  # the examples of each label
+    unknown_flags: int  # cells of the truth that are -1 or -100
+    zero_flags: int  # and those that are 0
     pred: Counter[str] | None  # the rows of each label
     scores: ScoreStats | None  # without sums
     score_scale: ScoreScale | None
@@ -140,6 +142,8 @@ class Profile:
             model=self.model,
             rows=self.rows + other.rows,
             truth=_add_tallies(self.truth, other.truth),
+            unknown_flags=self.unknown_flags + other.unknown_flags,
+            zero_flags=self.zero_flags + other.zero_flags,
             pred=pred,
             scores=_add_if_both(self.scores, other.scores),
             score_scale=_add_if_both(self.score_scale, other.score_scale),
@@ -206,10 +210,13 @@ def merge_by_model(runs: Sequence[Profile]) -> list[Profile]:
 def profile_of(rows: Rows) -> Profile:
     """Take stock of some of a run's rows."""
     scores = _score_range(rows)
+    unknown_flags, zero_flags = _count_flags(rows.truth)
     return Profile(
         model=rows.model,
         rows=len(rows),
         truth=_count_labels(rows.truth, rows.count),
+        unknown_flags=unknown_flags,
+        zero_flags=zero_flags,
         pred=None if rows.pred is None else _count_labels(rows.pred),
         scores=scores,
         score_scale=_score_scale(rows, scores),
@@ -239,6 +246,14 @@ def _count_labels(labels: Labels | ByClass, count: Array | None = None) -> Count
         if name is not None and (amount or has_column_each):
             counts[name] += amount
     return counts
+
+
+def _count_flags(truth: Labels | ByClass) -> tuple[int, int]:
+    """Count the flags of a multilabel truth that are unknown, and those that are 0."""
+    if isinstance(truth, Labels):
+        return 0, 0
+    unknown = 0 if truth.is_unknown is None else int(np.count_nonzero(truth.is_unknown))
+    return unknown, truth.values.size - int(np.count_nonzero(truth.values)) - unknown
 
 
 def _few_weights(weights: Array | None) -> frozenset[float] | None:

@@ -9,6 +9,7 @@ from reportgen.dataset.classes.answers import without_invalid_answers
 from reportgen.dataset.classes.codes import ClassCodes, assign_codes
 from reportgen.dataset.classes.positive import decide_positive
 from reportgen.dataset.classes.task import decide_classes_and_task
+from reportgen.dataset.classes.unknown import decide_masking
 from reportgen.dataset.design.settle import settle_study
 from reportgen.dataset.encode import Encoder
 from reportgen.dataset.limits import check_group_curves
@@ -34,6 +35,7 @@ def make_encoder(
     """Return what turns these runs' rows into batches, and what was assumed on the way."""
     profiles, answer_notes = without_invalid_answers(merge_by_model(runs), rules.classes)
     classes, task = decide_classes_and_task(profiles, rules.classes, reading)
+    masking = decide_masking(profiles)
 
     # A lone score that is known to be of one class is the best clue to the positive class.
     lone_scores = find_lone_scores(profiles, classes, task, columns.score_of)
@@ -62,6 +64,7 @@ def make_encoder(
         positive_guessed=positive.is_only_the_rarer,
         checks_answers=bool(rules.classes) and not task.has_label_sets,
         has_unanswered=bool(answer_notes),
+        has_unknown_labels=masking.is_needed,
         is_ordered=bool(rules.classes) or _is_ordered(codes.names, profiles[0].model),
         axes_guessed=any(run.model.axes_guessed for run in runs),
         has_label_counts_only=any(run.model.has_label_counts_only for run in runs),
@@ -77,7 +80,7 @@ def make_encoder(
         score_columns={profile.model.name: profile.model.score_classes for profile in profiles},
     )
     notes = Notes(
-        on_classes=classes.notes + answer_notes + positive.notes,
+        on_classes=classes.notes + masking.notes + answer_notes + positive.notes,
         on_scores={name: list(scoring.notes) for name, scoring in scorings.items()},
         on_predictions={name: scoring.prediction_note for name, scoring in scorings.items() if scoring.prediction_note},
         on_study=study_notes,

@@ -24,6 +24,19 @@ class IgnoreIndex(Assumption):
     kind: str = "ignore_index"
 
 
+class UnknownLabels(Assumption):
+    """Cells of a multilabel truth that are -1 or -100 were left out."""
+
+    count: Count
+    kind: str = "unknown_labels"
+
+
+class NegativeIsNo(Assumption):
+    """A multilabel truth has no 0, so that its -1 means no."""
+
+    kind: str = "negative_is_no"
+
+
 class WordIsClass(Assumption):
     """A word that often marks a missing value is a class here."""
 

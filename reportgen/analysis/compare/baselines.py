@@ -37,7 +37,7 @@ def baselines(analysis: Analysis, standings: Standings, model: str) -> list[Base
 def _can_be_beaten(metrics: ScopeMetrics, key: Key, baseline: float) -> bool:
     """Tell whether a baseline is a fair bar. Where the truth never varies, guessing is perfect, and is none."""
     summary = metrics.summary
-    is_constant = np.isin(summary.support.rows, (0, summary.total.rows)).all()
+    is_constant = ((summary.support.rows == 0) | (summary.negatives.rows == 0)).all()
     metric = parse_name(key.metric).metric
     perfect = metric.high if metric.higher_is_better else metric.low
     return not is_constant and baseline != perfect
@@ -93,7 +93,7 @@ def _on_rows(analysis: Analysis, metrics: ScopeMetrics, primary_only: bool) -> d
     """Work out the baselines from the classes' shares of some rows."""
     plan = analysis.plan
     total = metrics.summary.total
-    shares = np.minimum(metrics.summary.support.mass / total.mass, 1.0)
+    shares = metrics.summary.shares
     rows = float(total.effective) / metrics.dependence.copies
     wanted = {analysis.primary.metric} if primary_only else {key.metric for key in metrics.intervals}
 

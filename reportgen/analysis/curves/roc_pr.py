@@ -5,7 +5,6 @@ from functools import partial
 from typing import NamedTuple
 
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.measure.summary import Totals
 from reportgen.analysis.measured import Analysis
 from reportgen.core import curves
 from reportgen.core.arrays import amount, amounts, in_parallel
@@ -84,15 +83,10 @@ def _drawn(analysis: Analysis, explored: Collection[int], curve: _FullCurve) -> 
 
 def _band(metrics: ScopeMetrics, label: int, points: curves.Vertices, confidence: float) -> Band:
     """Make pointwise intervals round one class's ROC curve."""
-    total = metrics.summary.total
     support = metrics.summary.support
-    other_classes = Totals(
-        rows=total.rows - support.rows[label],
-        mass=total.mass - support.mass[label],
-        squares=total.squares - support.squares[label],
-    )
+    other_classes = metrics.summary.negatives
     positives = metrics.dependence.trials(metrics.per_run(float(support.effective[label])))
-    negatives = metrics.dependence.trials(metrics.per_run(float(other_classes.effective)))
+    negatives = metrics.dependence.trials(metrics.per_run(float(other_classes.effective[label])))
     critical = critical_value(confidence, max(1, metrics.dependence.df))
     fpr, low, high = curves.roc_band(points, positives, negatives, critical)
     return Band(fpr=fpr, low=low, high=high)

@@ -75,7 +75,10 @@ def _as_choices(setup: Setup, model: Model, batch: Batch) -> _Choices:
         places[list(model.scored)] = np.arange(len(model.scored))
         return _Choices(probabilities=batch.scores, labels=places[batch.truth])
     has_label = np.concatenate([batch.is_class(label) for label in model.scored])
-    return _yes_or_no(batch.scores.ravel(), has_label)
+    choices = _yes_or_no(batch.scores.ravel(), has_label)
+    if batch.is_known is not None:
+        choices.labels[~batch.is_known[list(model.scored)].ravel()] = _NOT_SCORED
+    return choices
 
 
 def _yes_or_no(probability_of_yes: Array, is_yes: Array) -> _Choices:

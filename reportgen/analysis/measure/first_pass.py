@@ -10,12 +10,12 @@ import numpy as np
 
 from reportgen.analysis.measure.planning import Plan
 from reportgen.analysis.measure.rows import block_slices, group_rows, row_values
-from reportgen.analysis.measure.summary import FIRST_ROWS, PieceSize, Summary, Totals, merge
+from reportgen.analysis.measure.summary import FIRST_ROWS, NO_ROWS, PieceSize, Summary, Totals, merge
 from reportgen.core import ranking, row_means
 from reportgen.core.arrays import Array, at_once, in_parallel, tally, total
 from reportgen.core.calibration import Reliability, reliability
 from reportgen.core.counts import ClassCounts, Confusion, count_confusion, count_labels
-from reportgen.dataset.batch import Batch, Model, Piece, Scope, Setup
+from reportgen.dataset.batch import Batch, ClassScores, Model, Piece, Scope, Setup
 
 # In judging whether threads pay, a row of a group counts as this many array elements.
 _ELEMENTS_PER_ROW = 10
@@ -71,7 +71,7 @@ def _digest(plan: Plan, scope: Scope, batch: Batch, piece: int) -> bytes:
     # Counted rows have lost their identity, so they pair only within one table and one seed.
     origin = (count_table, scope.seed) if count_table else ""
     digest = hashlib.sha256(ascii([piece, origin]).encode())
-    for array in (batch.truth, batch.ids, batch.count, batch.weight, batch.cluster):
+    for array in (batch.truth, batch.is_known, batch.ids, batch.count, batch.weight, batch.cluster):
         digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
     return digest.digest()
 
@@ -105,11 +105,16 @@ def _count(plan: Plan, model: Model, batch: Batch, with_bins: bool) -> Summary:
             return np.array([total(has_label, amounts) for has_label in batch.truth])
         return tally(batch.truth, amounts, classes)
 
+    def by_unknown_label(amounts: Array | None) -> Array:
+        assert batch.is_known is not None
+        return np.array([total(~is_known, amounts) for is_known in batch.is_known])
+
     values_by_metric = row_values(plan, model, batch)
     means = {metric: row_means.sums(values, batch.mass, batch.squares) for metric, values in values_by_metric.items()}
     return Summary(
         total=_totals(batch, of_all_rows),
         support=_totals(batch, by_true_class),
+        unknown=NO_ROWS if batch.is_known is None else _totals(batch, by_unknown_label),
         counts=_count_predictions(batch, classes),
         means=means,
         reliability=_reliability(plan.setup, model, batch) if with_bins else None,
@@ -143,7 +148,7 @@ def _count_predictions(batch: Batch, classes: int) -> Confusion | ClassCounts | 
     if batch.pred is None:
         return None
     if batch.truth.ndim == 2:
-        return count_labels(batch.truth, batch.pred, batch.mass, batch.squares)
+        return count_labels(batch.truth, batch.pred, batch.is_known, batch.mass, batch.squares)
     return count_confusion(batch.truth, batch.pred, classes, batch.mass, batch.squares)
 
 
@@ -154,10 +159,7 @@ def _reliability(setup: Setup, model: Model, batch: Batch) -> Reliability | None
         return reliability(batch.probability, batch.truth == claimed_class, batch.mass, batch.squares)
     if batch.scores is None or not model.probabilities:
         return None
-    bins_by_label = (
-        reliability(scores, batch.truth[label], batch.mass, batch.squares)
-        for label, scores in zip(model.scored, batch.scores, strict=True)
-    )
+    bins_by_label = (reliability(*batch.class_scores(column, label)) for column, label in enumerate(model.scored))
     return reduce(Reliability.__add__, bins_by_label)
 
 
@@ -175,19 +177,18 @@ def _rank(plan: Plan, scope: Scope, batch: Batch) -> _Rankings:
         return _Rankings(by_class={}, by_value=None)
     labels = plan.setup.model(scope.model).scored
 
-    def rank(column: int, label: int, mass: Array | None, squares: Array | None) -> ranking.Ranking:
-        exact = ranking.rank(scores[column], batch.is_class(label), mass, squares)
+    def rank(rows: ClassScores) -> ranking.Ranking:
+        exact = ranking.rank(*rows)
         return ranking.bounded(exact, plan.most_entries(scope)) if plan.streamed else exact
 
-    # Without counts, a row's square follows from its mass.
-    squares = None if batch.count is None else batch.squares
-
     def rank_column(column: int) -> ranking.Ranking:
-        return rank(column, labels[column], batch.mass, squares)
+        rows = batch.class_scores(column, labels[column])
+        # Without counts, a row's square follows from its mass.
+        return rank(rows._replace(squares=None) if batch.count is None else rows)
 
     by_column = in_parallel(rank_column, range(len(labels)), scores.size)
     by_value = None
     if batch.value is not None and plan.setup.positive is not None:
         values = batch.value if batch.mass is None else batch.value * batch.mass
-        by_value = rank(0, plan.setup.positive, values, values)
+        by_value = rank(batch.class_scores(0, plan.setup.positive)._replace(mass=values, squares=values))
     return _Rankings(by_class=dict(zip(labels, by_column, strict=True)), by_value=by_value)

@@ -35,10 +35,8 @@ def score_measures(plan: Plan, summary: Summary, sweeps: Sweeps, selection: Sele
 
 def _class_measures(names: list[Name], summary: Summary, sweeps: Sweeps, label: int) -> dict[Key, Measure]:
     """Compute one class's metrics. The variance of each is the sum of the rows' squared slopes."""
-    mass = summary.support.mass[label]
-    squares = summary.support.squares[label]
     effective_positives = summary.effective_rows_of(label)
-    effective_negatives = float(ratio((summary.total.mass - mass) ** 2, summary.total.squares - squares))
+    effective_negatives = float(ratio(summary.negatives.mass[label] ** 2, summary.negatives.squares[label]))
 
     swept = sweeps.of(label)
     squares_by_slot = rank_influence.slot_squares(swept)

@@ -41,6 +41,7 @@ def row_data(plan: Plan, model: Model, batch: Batch) -> RowData:
         task=plan.setup.task,
         truth=batch.truth,
         pred=batch.pred,
+        is_known=batch.is_known,
         scores=batch.scores,
         scored=model.scored,
         probabilities=model.probabilities,

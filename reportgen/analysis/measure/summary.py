@@ -1,13 +1,14 @@
 """All that the metrics need from some rows. Summaries add, so the rows can be read in any number of pieces."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from reportgen.analysis.measure.planning import Plan
 from reportgen.core import ranking, row_means
-from reportgen.core.arrays import Array, add_by_key
+from reportgen.core.arrays import Array, add_by_key, ratio
 from reportgen.core.calibration import Reliability
 from reportgen.core.counts import FP, ClassCounts, Confusion
 from reportgen.core.strata import are_drawn_by_class
@@ -35,6 +36,9 @@ class Totals(NamedTuple):
         return self.mass**2 / np.where(self.squares > 0, self.squares, 1)
 
 
+NO_ROWS = Totals(rows=0, mass=0.0, squares=0.0)
+
+
 class PieceSize(NamedTuple):
     """How many of a run's rows one piece of the data holds."""
 
@@ -48,6 +52,7 @@ class Summary:
 
     total: Totals
     support: Totals  # by true class
+    unknown: Totals = NO_ROWS  # by class, the rows for which it is not known whether they have it
     counts: Confusion | ClassCounts | None  # class by class where a row has a set of labels; None without predictions
     means: dict[str, row_means.Sums]  # by the name of a metric that is a mean over rows
     reliability: Reliability | None
@@ -64,6 +69,18 @@ class Summary:
     def identity(self) -> RowIdentity:
         """Return what is known of which rows these are."""
         return RowIdentity(class_counts=tuple(self.support.rows.tolist()), digests=self.digests)
+
+    @cached_property
+    def negatives(self) -> Totals:
+        """Return, by class, the rows that are known not to have it."""
+        sizes = zip(self.total, self.support, self.unknown, strict=True)
+        return Totals._make(np.maximum(total - support - unknown, 0) for total, support, unknown in sizes)
+
+    @property
+    def shares(self) -> Array:
+        """Return each class's share of the rows for which it is known."""
+        shares = ratio(self.support.mass, self.total.mass - self.unknown.mass)
+        return np.asarray(np.nan_to_num(shares).clip(max=1.0))
 
     @property
     def confusion(self) -> Confusion | None:
@@ -118,6 +135,7 @@ def merge(a: Summary, b: Summary) -> Summary:
     return Summary(
         total=_add_totals(a.total, b.total),
         support=_add_totals(a.support, b.support),
+        unknown=_add_totals(a.unknown, b.unknown),
         counts=_add_if_present(a.counts, b.counts),
         means=add_by_key(a.means, b.means),
         reliability=_add_if_present(a.reliability, b.reliability),

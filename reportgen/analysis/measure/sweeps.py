@@ -148,4 +148,5 @@ def make_sweeps(plan: Plan, summary: Summary, with_micro: bool) -> Sweeps:
 
 def _class_rows(summary: Summary) -> dict[int, ClassRows]:
     rows = summary.support.rows.tolist()
-    return {label: ClassRows(rows[label], negatives=summary.total.rows - rows[label]) for label in summary.rankings}
+    negatives = summary.negatives.rows.tolist()
+    return {label: ClassRows(rows[label], negatives[label]) for label in summary.rankings}

@@ -73,6 +73,7 @@ def _concatenate(parts: list[Batch]) -> Batch:
     return Batch(
         truth=np.concatenate([part.truth for part in parts], axis=-1),
         pred=joined([part.pred for part in parts]),
+        is_known=joined([part.is_known for part in parts]),
         scores=joined([part.scores for part in parts]),
         probability=joined([part.probability for part in parts]),
         weight=joined([part.weight for part in parts]),
@@ -121,7 +122,10 @@ class _RunSample:
             rows = np.arange(len(truth))
         support = tally(labels * BUCKETS + self.buckets[rows], multipliers[rows], classes * BUCKETS)
         support = support.reshape(classes, BUCKETS)
-        all_rows = tally(self.buckets, multipliers, BUCKETS)
+        if self.rows.is_known is None:
+            all_rows = tally(self.buckets, multipliers, BUCKETS)
+        else:
+            all_rows = np.array([tally(self.buckets, multipliers * known, BUCKETS) for known in self.rows.is_known])
 
         misses, false_alarms = errors
         counts = np.empty((4, classes, BUCKETS))

@@ -153,6 +153,8 @@ def _hash_examples(batch: Batch, row_hashes: Array, class_hashes: Array) -> int:
     """
     if batch.truth.ndim == 2:
         truth_hashes = np.einsum("k,kn->n", class_hashes, batch.truth) + np.uint64(1)
+        if batch.is_known is not None:
+            truth_hashes += np.einsum("k,kn->n", mix(class_hashes), ~batch.is_known)
     elif len(class_hashes) == 2 and batch.weight is None:  # the same sum, in half the time
         of_second_class = int(np.einsum("n,n->", row_hashes, batch.truth.astype(np.uint8, copy=False)))
         of_first_class = int(row_hashes.sum()) - of_second_class

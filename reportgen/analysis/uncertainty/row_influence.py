@@ -18,7 +18,7 @@ from reportgen.analysis.measure.rows import row_data, row_values
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.uncertainty.score_influence import ScoreInfluence
 from reportgen.core.arrays import Array, ratio
-from reportgen.core.counts import average_influence, class_influence
+from reportgen.core.counts import average_influence, class_influence, unknown_influence
 from reportgen.core.intervals import SPARSE_CLASS
 from reportgen.dataset.batch import Batch
 
@@ -98,6 +98,18 @@ class Influence:
             assert batch.pred is not None
             return average_influence(batch.truth, batch.pred)
 
+        def on_counts(key: Key) -> Array:
+            """Multiply a count metric's slopes by what each row adds to the counts."""
+            assert batch.pred is not None
+            slopes = self._slopes[key.metric]
+            if key.label is None:
+                influences = from_slopes()(slopes)
+            else:
+                influences = class_influence(slopes, key.label, batch.truth, batch.pred)
+            if batch.is_known is None:
+                return influences
+            return np.asarray(influences - unknown_influence(slopes, key.label, batch.is_known))
+
         @lru_cache(1)
         def on_class_scores(label: int) -> dict[Key, Array]:
             return self._scores.on_class(batch, label)
@@ -113,11 +125,7 @@ class Influence:
             if key.metric in self._means:
                 return self._means[key.metric].influence(values_by_metric()[key.metric])
             if key.metric in self._slopes:
-                slopes = self._slopes[key.metric]
-                if key.label is None:
-                    return from_slopes()(slopes)
-                assert batch.pred is not None
-                return class_influence(slopes, key.label, batch.truth, batch.pred)
+                return on_counts(key)
             if key.label is None:
                 return on_averages.by_metric[key]
             return on_class_scores(key.label)[key]

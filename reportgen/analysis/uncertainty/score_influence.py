@@ -106,7 +106,7 @@ class ScoreInfluence:
     def on_class(self, batch: Batch, label: int) -> dict[Key, Array]:
         """Return the rows' influences on one class's metrics."""
         table = self._sweep_tables[label]
-        influences = table.values.take(self._slots(batch, label, sweep_label=label), axis=0)
+        influences = self._look_up(table.values, batch, label, sweep_label=label)
         return dict(zip(table.keys, influences.T, strict=True))
 
     def on_averages(self, batch: Batch) -> AverageInfluences:
@@ -144,8 +144,8 @@ class ScoreInfluence:
             table = self._average_tables[label]
             scores = batch.scores[self._score_columns[label]]
             high_rows = np.flatnonzero(scores >= swept.score[0])
-            if 3 * len(high_rows) > batch.size:
-                sums += table.take(self._slots(batch, label, sweep_label=label), axis=0)
+            if 3 * len(high_rows) > batch.size or batch.is_known is not None:
+                sums += self._look_up(table, batch, label, sweep_label=label)
             else:
                 slots = find_slots(swept, scores.take(high_rows), batch.is_class(label).take(high_rows))
                 sums[high_rows] = sums.take(high_rows, axis=0) + (table.take(slots, axis=0) - table[0])
@@ -159,14 +159,17 @@ class ScoreInfluence:
             return {}
         sums = np.zeros((batch.size, len(table.keys)))
         for label in self._score_columns:
-            sums += table.values.take(self._slots(batch, label, sweep_label=None), axis=0)
+            sums += self._look_up(table.values, batch, label, sweep_label=None)
         return dict(zip(table.keys, sums.T, strict=True))
 
-    def _slots(self, batch: Batch, label: int, sweep_label: int | None) -> Array:
-        """Find the slot of each row's score for a class: in that class's sweep, or in the pooled one."""
+    def _look_up(self, table: Array, batch: Batch, label: int, sweep_label: int | None) -> Array:
+        """Take each row's line of a table, by its score for a class: in that class's sweep, or in the pooled one."""
         assert batch.scores is not None
         scores = batch.scores[self._score_columns[label]]
-        return find_slots(self._sweeps.of(sweep_label), scores, batch.is_class(label))
+        influences = table.take(find_slots(self._sweeps.of(sweep_label), scores, batch.is_class(label)), axis=0)
+        if batch.is_known is not None:
+            influences[~batch.is_known[label]] = 0
+        return influences
 
 
 def _sweep_table(sweeps: Sweeps, label: int | None, keys: list[Key]) -> _Table:

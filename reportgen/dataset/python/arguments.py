@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from reportgen.core.arrays import Array
 from reportgen.findings.finding import Finding
+from reportgen.read.vocabulary import IGNORE_INDEX
 
 Arguments = dict[str, Any]  # by keyword
 OUTPUTS = ("y_pred", "y_score")
 
 _ORDERED = (list, tuple, np.ndarray)
 _ROWS_TO_TELL_FLAGS = 200
+_PADDING = int(IGNORE_INDEX)
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,21 @@ def distinct_items(row: Any) -> set[Any]:
 
 
 def are_flags(sequences: Any) -> bool:
-    """Tell whether the rows that `as_sequences` gave are of one length, and the first hold only zeros and ones."""
+    """Tell whether the rows that `as_sequences` gave are of one length, and the first hold only flags.
+
+    A flag is 0 or 1, or -1 or -100 for unknown. But a -100 may also pad a sequence of labels.
+    """
     if sequences is None or len(set(lengths(sequences))) != 1:
         return False
-    return all(distinct_items(row) <= {0, 1} for row in sequences[:_ROWS_TO_TELL_FLAGS])
+    first_rows = sequences[:_ROWS_TO_TELL_FLAGS]
+    if not all(distinct_items(row) <= {0, 1, -1, _PADDING} for row in first_rows):
+        return False
+    return not _is_padding(np.array([np.ravel(row) == _PADDING for row in first_rows]))
+
+
+def _is_padding(is_marked: Array) -> bool:
+    """Tell whether (rows, positions) marks lie as padding does: at one end of the rows, or on each row's start."""
+    if not is_marked.any():
+        return False
+    steps = np.diff(is_marked.astype(np.int8), axis=1)
+    return bool((steps >= 0).all() or (steps <= 0).all() or is_marked[:, 0].all())

@@ -13,13 +13,15 @@ from reportgen.dataset.reading.cells import CellReader
 from reportgen.read.cells.labels import ByClass, Labels, as_text, parse_labels, parse_sets
 from reportgen.read.cells.numbers import read_vectors
 from reportgen.read.cells.spelling import Spelling, loose
+from reportgen.read.vocabulary import IGNORE_INDEX
 from reportgen.words.messages import message
 
 OTHER_ANSWER = "no\x1fanswer"  # for a blank, and for text that is not kept
 _KEPT_INVALID_ANSWERS = 10
 _LONGEST_KEPT_ANSWER = 40
 
-_FLAG_VALUES = {"0": 0, "1": 1}
+_UNKNOWN_FLAGS = (-1, int(IGNORE_INDEX))
+_FLAG_VALUES = {str(flag): flag for flag in (0, 1, *_UNKNOWN_FLAGS)}
 _NOT_A_FLAG = 2
 
 
@@ -70,19 +72,22 @@ def _read_matrix(reader: CellReader, field: Field, read_column: Callable[[str], 
 
 
 def _read_flags(reader: CellReader, field: Field) -> ByClass:
-    """Read a 0 or a 1 for each class."""
-    values = _read_matrix(reader, field, lambda column: _read_flag_column(reader, field, column))
-    invalid = np.argwhere((values != 0) & (values != 1) & ~np.isnan(values))
+    """Read a 0 or a 1 for each class. A -1 or a -100 says that it is not known."""
+    values = _read_matrix(reader, field, lambda column: _read_flag_column(reader, column))
+    is_unknown = values < 0
+    is_invalid = (values != 0) & (values != 1) & ~np.isnan(values)
+    is_invalid[is_unknown] = ~np.isin(values[is_unknown], _UNKNOWN_FLAGS)
+    invalid = np.argwhere(is_invalid)
     if len(invalid):
         class_position, row = invalid[0]
         column = field.columns[class_position % len(field.columns)]  # Vectors have one column for all classes.
         raise reader.chunk.error(row, column, message("dataset.not_a_flag"))
-    return ByClass(values == 1, field.classes)
+    return ByClass(values == 1, field.classes, is_unknown=is_unknown if is_unknown.any() else None)
 
 
-def _read_flag_column(reader: CellReader, field: Field, column: str) -> Array:
-    """Read one class's flags as 0, 1, NaN for a missing cell, or `_NOT_A_FLAG`."""
-    spelling = Spelling(renames=dict(field.renames), missing=reader.missing_words | reader.rules.missing_labels)
+def _read_flag_column(reader: CellReader, column: str) -> Array:
+    """Read one class's flags as numbers, with NaN for a missing cell, or `_NOT_A_FLAG`."""
+    spelling = Spelling(missing=reader.missing_words | reader.rules.missing_labels)
     labels = reader.labels(column, spelling, of="classes")
     values = [np.nan if name is None else _FLAG_VALUES.get(loose(name), _NOT_A_FLAG) for name in labels.names]
     return np.array(values, np.float16)[labels.codes]

@@ -75,7 +75,8 @@ def _take(cells: Any, positions: Array) -> Any:
     if isinstance(cells, Labels):
         return Labels(cells.codes[positions], cells.names)
     if isinstance(cells, ByClass):
-        return ByClass(cells.values.take(positions, axis=1), cells.names)
+        is_unknown = None if cells.is_unknown is None else cells.is_unknown.take(positions, axis=1)
+        return ByClass(cells.values.take(positions, axis=1), cells.names, is_unknown)
     if isinstance(cells, Mapping):
         return {key: _take(labels, positions) for key, labels in cells.items()}
     return cells[positions]
@@ -127,10 +128,14 @@ def _join_by_class(parts: Sequence[ByClass]) -> ByClass:
     code_of = _shared_codes(parts)
     row_count = sum(part.values.shape[1] for part in parts)
     values = np.zeros((len(code_of), row_count), parts[0].values.dtype)
+    has_unknown = any(part.is_unknown is not None for part in parts)
+    is_unknown = np.zeros(values.shape, bool) if has_unknown else None
     start = 0
     for part in parts:
         stop = start + part.values.shape[1]
         classes = [code_of[name] for name in part.names]
         values[classes, start:stop] = part.values
+        if is_unknown is not None and part.is_unknown is not None:
+            is_unknown[classes, start:stop] = part.is_unknown
         start = stop
-    return ByClass(values, list(code_of))
+    return ByClass(values, list(code_of), is_unknown)

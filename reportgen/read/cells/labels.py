@@ -49,6 +49,7 @@ class ByClass:
 
     values: Array
     names: Sequence[str]
+    is_unknown: Array | None = None  # Marks the flags that say neither yes nor no, if any. Their values are False.
 
 
 def is_list(series: pl.Series) -> bool:
