@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from reportgen.columns.model_columns import ModelColumns
+from reportgen.columns.model_columns import ModelColumns, roles_of
 from reportgen.core.arrays import Array
 from reportgen.dataset.reading.binning import Bins
 from reportgen.dataset.reading.remarks import Spellings
@@ -15,7 +15,7 @@ from reportgen.read.cells.numbers import read_numbers
 from reportgen.read.cells.spelling import Spelling, canonical, natural_order
 from reportgen.read.limits import LONGEST_NAME, MOST_CLASSES, MOST_GROUPS, MOST_MODELS
 from reportgen.read.table import Chunk
-from reportgen.words.messages import joined, message, quoted, repeated_option
+from reportgen.words.messages import joined, message, option, quoted, repeated_option
 
 MOST_CLASSES_SPELT_OUT = 30  # in a message that suggests --classes
 _MERGED_CELLS_SHARE = 0.4  # With more of a sheet's column empty, the message mentions merged cells.
@@ -91,6 +91,8 @@ class CellReader:
         """Refuse a column's first missing cell; or, with --drop-missing, mark the rows of all to be dropped."""
         if is_missing is None or not is_missing.any():
             return
+        if is_missing.all() and self.chunk.numbers[0] == 1 and not self.rules.drop_missing:
+            raise self.chunk.error(0, column, self._empty_column_problem(column))
         if not self.rules.drop_missing:
             row = int(is_missing.argmax())
             problem = joined(
@@ -100,6 +102,16 @@ class CellReader:
             )
             raise self.chunk.error(row, column, problem)
         self.is_incomplete = is_missing if self.is_incomplete is None else self.is_incomplete | is_missing
+
+    def _empty_column_problem(self, column: str) -> str:
+        """Say that a column is empty from the top, so that dropping its missing cells would leave nothing."""
+        roles = [role for role, field in roles_of([self.model]) if column in field.columns]
+        role = roles[0] if roles else "pred"  # A column that the first model lacks is another model's output.
+        has_both_outputs = self.model.pred is not None and self.model.scores is not None
+        is_needed = role == "truth" or (role in ("pred", "score", "class_scores") and not has_both_outputs)
+        if is_needed:
+            return message("dataset.empty_needed_column", flag=option(role))
+        return message("dataset.empty_column", flag=option("score" if role == "class_scores" else role, ""))
 
     def _way_to_keep_rows(self, column: str) -> str:
         """Say how rows without a prediction, or without a score, can still be counted. Empty for other columns."""
@@ -111,7 +123,7 @@ class CellReader:
                 return message("dataset.count_as_wrong_by_listing")
             return message("dataset.count_as_wrong", flags=repeated_option("classes", classes))
         scores = self.model.scores
-        if self.rules.classes and scores and column in scores.columns:
+        if pred and scores and column in scores.columns:
             return message("dataset.keep_rows_without_scores")
         return ""
 

@@ -12,7 +12,7 @@ from reportgen.dataset.scoring.natural_cut import is_on_unit_scale
 from reportgen.dataset.scoring.records import Scoring, ScoringContext
 from reportgen.findings.of_predictions import Confidence, ScoreTurned, ScoreUnrelated, ScoreUnused
 from reportgen.tasks import Task
-from reportgen.words.messages import listed, message, quoted
+from reportgen.words.messages import joined, listed, message, quoted
 
 PREDICTED = "predicted"
 
@@ -156,7 +156,9 @@ def _leave_out_or_refuse(profile: Profile, context: ScoringContext) -> Scoring:
         return Scoring(kind="none", notes=(ScoreUnused(models=[profile.model.name], column=field.column),))
     if profile.pred is None and len(classes) > _MOST_PLAUSIBLE_CLASSES:
         raise profile.error(message("dataset.looks_like_regression", count=len(classes)))
-    raise profile.error(message("dataset.one_score_many_classes", classes=listed(classes)))
+    problem = message("dataset.one_score_many_classes", classes=listed(classes))
+    could_be_confidence = profile.pred is not None and profile.scores is not None and profile.scores.within_unit
+    raise profile.error(joined(problem, message("dataset.if_confidence") if could_be_confidence else ""))
 
 
 def _refuse_possible_confidence(profile: Profile, context: ScoringContext) -> None:

@@ -11,7 +11,7 @@ from reportgen.read.cells.labels import as_text
 from reportgen.read.limits import LARGEST_NUMBER
 from reportgen.read.table import Chunk
 from reportgen.read.vocabulary import CELL_ERRORS, MISSING_WORDS
-from reportgen.words.messages import message, quoted
+from reportgen.words.messages import message, quoted, repeated_option
 
 # A mark is a comma or a point. Either can separate thousands, and the other then starts the decimals.
 _OTHER_MARK = {",": ".", ".": ","}
@@ -22,6 +22,7 @@ _VECTOR_ITEM = r"[^\s,;()\[\]]+"
 # scikit-learn's cross_val_predict gives the lowest float as the score of a class that a fold was not trained on.
 _FILLER = -1.79e308
 _FILLER_IN_RANGE = float(np.finfo(np.float32).min)
+_MOST_WORDS_FOR_GAP = 3
 _TRANSPOSED_AT_ONCE = 1 << 17  # values
 _LEAST_ROWS_TRANSPOSED = 64
 
@@ -167,8 +168,7 @@ def _parse_or_refuse(
     values, unreadable = parse_numbers(cells, missing, thousands)
     if len(unreadable):
         position = int(unreadable[0])
-        problem = message("read.not_a_number", cell=quoted(cells[position]))
-        raise chunk.error(position // cells_per_row, cells.name, problem)
+        raise chunk.error(position // cells_per_row, cells.name, _not_a_number(cells[unreadable], len(cells)))
     if not len(values) or (np.fmin.reduce(values) > -LARGEST_NUMBER and np.fmax.reduce(values) < LARGEST_NUMBER):
         return values
 
@@ -179,6 +179,14 @@ def _parse_or_refuse(
         problem = message("read.number_too_large", number=values[position])
         raise chunk.error(position // cells_per_row, cells.name, problem)
     return values
+
+
+def _not_a_number(unreadable: pl.Series, cells: int) -> str:
+    """Word the refusal of the first of these cells. If they are a few words for a gap, say how to drop them all."""
+    words = as_text(unreadable).str.strip_chars().unique(maintain_order=True).to_list()
+    if len(words) > _MOST_WORDS_FOR_GAP or len(unreadable) == cells:
+        return message("read.not_numbers", cell=quoted(unreadable[0]))
+    return message("read.not_a_number", cell=quoted(unreadable[0]), flags=repeated_option("missing", words))
 
 
 def read_numbers(chunk: Chunk, column: str, missing: Collection[str], thousands: str = "") -> Array:
