@@ -40,13 +40,16 @@ class Metric:
     parameter_up_to: float | None = None
     on_request: bool = False  # computed only when an option names it
     binary_only: bool = False
+    ignores_negatives: bool = False  # It needs no count of true negatives.
     has_direction: bool = True  # If not, neither a higher nor a lower value is better.
     judged_by: str | None = None  # what stands in for it as the primary metric
 
 
-_COUNT = Metric("predictions", high=math.inf, per_class=True, is_count=True)
-_ERROR_COUNT = Metric("predictions", higher_is_better=False, high=math.inf, per_class=True, is_count=True)
-_RETRIEVAL = Metric("predictions", per_class=True, averages=(*_AVERAGES, "samples", "ovo"), per_group=True)
+_COUNT = Metric("predictions", high=math.inf, per_class=True, is_count=True, ignores_negatives=True)
+_ERROR_COUNT = replace(_COUNT, higher_is_better=False)
+_RETRIEVAL = Metric(
+    "predictions", per_class=True, averages=(*_AVERAGES, "samples", "ovo"), per_group=True, ignores_negatives=True
+)
 _F_AVERAGES = (*_AVERAGES, "samples", "macro_harmonic", "ovo_harmonic")
 _CURVE_PART = Metric("scores", parameter_up_to=1.0, on_request=True, binary_only=True)
 _LEVEL = Metric("probabilities", low=-math.inf, high=math.inf, on_request=True, binary_only=True, has_direction=False)
@@ -56,14 +59,14 @@ METRICS: dict[str, Metric] = {
     "tp": _COUNT,
     "fp": _ERROR_COUNT,
     "fn": _ERROR_COUNT,
-    "tn": _COUNT,
+    "tn": replace(_COUNT, ignores_negatives=False),
     "support": _COUNT,
     "precision": _RETRIEVAL,
     "recall": _RETRIEVAL,
     "specificity": Metric("predictions", per_class=True, averages=_AVERAGES, per_group=True),
     "fpr": Metric("predictions", higher_is_better=False, per_class=True, averages=_AVERAGES),
     "npv": Metric("predictions", per_class=True, averages=_AVERAGES),
-    "f": Metric("predictions", per_class=True, averages=_F_AVERAGES, per_group=True, parameter_up_to=1e6),
+    "f": replace(_RETRIEVAL, averages=_F_AVERAGES, parameter_up_to=1e6),
     "accuracy": Metric("predictions", per_group=True),
     "balanced_accuracy": Metric("predictions", per_group=True),
     "mcc": Metric("predictions", low=-1.0, per_group=True),
@@ -72,7 +75,7 @@ METRICS: dict[str, Metric] = {
     "accuracy_answered": Metric("answers", per_group=True),
     "hamming_loss": Metric("predictions", higher_is_better=False, per_group=True),
     "roc_auc": Metric("scores", per_class=True, averages=(*_AVERAGES, "ovo"), per_group=True),
-    "average_precision": Metric("scores", per_class=True, averages=_AVERAGES, per_group=True),
+    "average_precision": Metric("scores", per_class=True, averages=_AVERAGES, per_group=True, ignores_negatives=True),
     "ks": Metric("scores", per_class=True),
     "break_even": Metric("scores", per_class=True),
     "top3_accuracy": Metric("scores"),

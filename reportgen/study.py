@@ -115,6 +115,7 @@ class Study(Layout[Grouping]):
     """The design of a study whose rows are at hand."""
 
     clusters: int = 0  # how many there are; 0 if every row stands alone
+    clusters_are_sentences: bool = False  # Each row is a cluster of its own, of the entities in it.
     copies: int = 1  # times that each example appears, in repeated cross-validation without ids
     stratified: bool = False  # The weights are few, as when flagged and unflagged rows are sampled apart.
     training_splits: frozenset[str] = frozenset()

@@ -165,6 +165,8 @@ def _settings(analysis: Analysis, options: AnalysisOptions) -> Settings:
         clustered=setup.study.clustered,
         positive_guessed=setup.positive_guessed,
         axes_guessed=setup.axes_guessed,
+        strict=setup.is_strict,
+        clusters_are_sentences=setup.study.clusters_are_sentences,
         report_on=setup.study.report_on,
         champion=options.champion or None,
         margin=options.margin,

@@ -39,11 +39,13 @@ class Field:
         label     one value in each cell
         set       several labels in each cell
         flags     0 or 1 for each of `classes`: a column for each, or one column of vectors
+        tags      a sentence's tags in each cell, such as `B-PER`
+        spans     a sentence's spans in each cell, each with its start, its end and its type
         score     a lone score, of the class in `classes` if that is known
         scores    a score for each of `classes`: a column for each, or one column of vectors
     """
 
-    kind: Literal["label", "set", "flags", "score", "scores"]
+    kind: Literal["label", "set", "flags", "tags", "spans", "score", "scores"]
     columns: tuple[str, ...]
     found_by: FoundBy
     classes: tuple[str, ...] = ()
@@ -77,6 +79,11 @@ class Field:
     def holds_sets(self) -> bool:
         """Tell whether a row can have several labels."""
         return self.kind in ("set", "flags")
+
+    @property
+    def holds_entities(self) -> bool:
+        """Tell whether a row is a sentence with spans in it."""
+        return self.kind in ("tags", "spans")
 
 
 # Predictions, or scores. The key is the part of the columns' names that tells the models apart, or ONLY_MODEL.

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from reportgen.columns.entities import as_entities
 from reportgen.columns.label_sets import split_into_sets
 from reportgen.columns.labels import given_labels
 from reportgen.columns.leftovers import set_other_tasks_aside
@@ -47,6 +48,9 @@ def find_outputs(sample: ColumnSample, options: InputOptions) -> Outputs:
     if infers_preds:
         preds = _preds_by_name(sample, truth, given)
 
+    if entities := as_entities(sample, [truth, *preds.values()], options):
+        return _outputs_of_entities(sample, entities, list(preds), given)
+
     labels = split_into_sets(sample, [truth, *preds.values()], options)
     scores = _settle_scores(ScoreSearch(sample, labels, models=list(preds)), given)
 
@@ -60,6 +64,16 @@ def find_outputs(sample: ColumnSample, options: InputOptions) -> Outputs:
     # Predictions that were found after the scores may hold sets too.
     truth, *pred_fields = split_into_sets(sample, [truth, *preds.values()], options)
     return Outputs(truth=truth, preds=dict(zip(preds, pred_fields, strict=True)), scores=scores)
+
+
+def _outputs_of_entities(sample: ColumnSample, fields: list[Field], models: list[str], given: ColumnOptions) -> Outputs:
+    """Gather the truth, which is the first field, and each model's entities. Their scores can only be in the spans."""
+    truth, *preds = fields
+    if any(given.score) or given.class_scores:
+        raise sample.table.error(message("entities.score_column"))
+    if not preds:
+        raise _no_output_error(sample, truth)
+    return Outputs(truth=truth, preds=dict(zip(models, preds, strict=True)), scores={})
 
 
 def _distinct_names(names: tuple[str, ...]) -> list[str]:

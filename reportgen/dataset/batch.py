@@ -11,6 +11,7 @@ import polars as pl
 from reportgen.columns.model_columns import Feature
 from reportgen.core.arrays import Array, to_single_precision
 from reportgen.core.hashing import mix
+from reportgen.core.matches import Matches
 from reportgen.dataset.notes import Notes
 from reportgen.read.table import as_array
 from reportgen.results.records import Source
@@ -50,6 +51,7 @@ class Batch:
 
     truth: Array  # (n,) class codes; multilabel (K, n) booleans
     pred: Array | None = None  # shaped like truth; the code K stands for no valid answer
+    matches: Matches | None = None  # of entities. Truth and pred then only mark the types that each sentence has.
     is_known: Array | None = None  # (K, n), if some labels' truth is not. There, truth and pred are False.
     scores: Array | None = None  # (S, n), for each class of Model.scored
     probability: Array | None = None  # (n,): binary, of the positive class; multiclass, of the prediction
@@ -87,7 +89,9 @@ class Batch:
 
     @cached_property
     def is_wrong(self) -> Array:
-        """Mark the rows whose prediction is not the truth. In a multilabel row, any wrong label counts."""
+        """Mark the rows whose prediction is not the truth. Of a row's labels or entities, any wrong one counts."""
+        if self.matches is not None:
+            return np.asarray(self.matches.errors_by_row > 0)
         differs = self.truth != self.pred
         return np.asarray(differs.any(axis=0) if differs.ndim == 2 else differs)
 
@@ -129,6 +133,7 @@ class Batch:
         return Batch(
             truth=taken(self.truth),
             pred=taken(self.pred),
+            matches=None if self.matches is None else self.matches.take(rows),
             is_known=taken(self.is_known),
             scores=scores,
             probability=scores[0] if self._probability_is_score else taken(self.probability),
@@ -180,6 +185,7 @@ class Setup:
     checks_answers: bool = False  # The predictions were held against a list of classes.
     has_unanswered: bool = False  # Some of them were none of the classes.
     has_unknown_labels: bool = False  # Some rows' truth is not known for some labels.
+    is_strict: bool = False  # Ill-formed tags make no entity.
     is_ordered: bool = False  # The classes are grades.
     axes_guessed: bool = False  # A confusion matrix did not say which of its axes is the truth.
     has_label_counts_only: bool = False  # Some model does not say which labels share an example.

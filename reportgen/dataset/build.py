@@ -1,12 +1,13 @@
 """From detected columns to a `Dataset`: read and profile all rows, decide what they mean, and encode them."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
 from reportgen.columns.detect import Detection
-from reportgen.columns.model_columns import ModelColumns
+from reportgen.columns.model_columns import ModelColumns, Run
 from reportgen.dataset.batch import Batch, Dataset, Piece, Scope
 from reportgen.dataset.classes.answers import valid_answers
 from reportgen.dataset.classes.missing import find_missing_labels
@@ -116,12 +117,22 @@ def _in_memory(first_pass: FirstPass, encoder: Encoder) -> list[Piece]:
 
 def _stream(pieces: list[list[Part]], first_pass: FirstPass, rules: CellRules, encoder: Encoder) -> list[Piece]:
     """Make pieces that read and encode their rows whenever they are loaded."""
-    return [partial(_load_piece, windows, rules, encoder) for windows in aligned(pieces, first_pass.piece_sizes)]
+    loaders: list[Piece] = []
+    positions = Counter[Run]()
+    for windows, sizes in aligned(pieces, first_pass.piece_sizes):
+        loaders.append(partial(_load_piece, windows, dict(positions), rules, encoder))
+        positions.update(sizes)
+    return loaders
 
 
-def _load_piece(windows: list[Window], rules: CellRules, encoder: Encoder) -> dict[Scope, Batch]:
-    runs = read_windows(windows, rules)
-    return {encoder.scope(run): encoder.encode(rows, is_whole=False) for run, rows in runs.items()}
+def _load_piece(
+    windows: list[Window], positions: Mapping[Run, int], rules: CellRules, encoder: Encoder
+) -> dict[Scope, Batch]:
+    """Read and encode a piece. `positions` counts each run's rows in the pieces before it."""
+    batches = {}
+    for run, rows in read_windows(windows, rules).items():
+        batches[encoder.scope(run)] = encoder.encode(rows, is_whole=False, position=positions.get(run, 0))
+    return batches
 
 
 def _load_partition(partition: Partition, encoder: Encoder) -> dict[Scope, Batch]:

@@ -1,7 +1,7 @@
 """Rows become batches: class codes, the scores that count, and predictions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,9 +10,11 @@ from reportgen.core.arrays import Array
 from reportgen.dataset.batch import Batch, Model, Scope, Setup
 from reportgen.dataset.design.groupings import display_name
 from reportgen.dataset.design.settle import StudyDesign
-from reportgen.dataset.reading.rows import Rows
+from reportgen.dataset.reading.rows import Answers, Rows
 from reportgen.dataset.scoring.records import Scoring
+from reportgen.dataset.spans.encoding import SpanEncoder
 from reportgen.read.cells.labels import ByClass, Labels, code_type
+from reportgen.read.cells.spans import Spans
 from reportgen.study import FOLDS_OF_SETS, Grouping
 
 _SCORE_WITHOUT_ANSWER = 0.5  # A confidence in no valid answer speaks for neither class.
@@ -35,6 +37,7 @@ class Encoder:
     design: StudyDesign
     codes: Mapping[str, int]  # of every label as it was read
     scorings: Mapping[str, Scoring]  # by model
+    spans: SpanEncoder | None  # for entities
     score_columns: Mapping[str, tuple[str, ...]]  # by model, in the order of its first table
 
     def scope(self, run: Run) -> Scope:
@@ -45,24 +48,16 @@ class Encoder:
             return Scope(run.model, by=study.splits.column, group=study.splits.names.index(run.split), seed=seed)
         return Scope(run.model, seed=seed)
 
-    def encode(self, rows: Rows, is_whole: bool) -> Batch:
-        """Encode some of a run's rows. `is_whole` says that there are no others."""
-        truth = self._class_codes(rows.truth)
-        outputs = self._outputs(rows, is_whole)
-        pred = outputs.pred
-        is_known = self._known_labels(rows.truth)
-        if is_known is not None and pred is not None:
-            pred = pred & is_known
-        return Batch(
-            truth=truth,
-            pred=pred,
-            is_known=is_known,
-            scores=outputs.scores,
-            probability=outputs.probability,
+    def encode(self, rows: Rows, is_whole: bool, position: int = 0) -> Batch:
+        """Encode some of a run's rows. `is_whole` says that there are no others, and `position` how many came first."""
+        answers = self._labels(rows, is_whole) if self.spans is None else self._entities(rows, self.spans)
+        ids = rows.ids if self.design.pairs_by_id else None
+        return replace(
+            answers,
             count=rows.count,
             weight=rows.weight if self.setup.study.weighted else None,
-            cluster=self.design.clusters.of(rows),
-            ids=rows.ids if self.design.pairs_by_id else None,
+            cluster=self.design.clusters.of(rows, ids, position),
+            ids=ids,
             groups=self._groups(rows),
             shown=rows.shown,
             row_numbers=rows.numbers,
@@ -71,13 +66,37 @@ class Encoder:
             features=rows.features,
         )
 
+    def _labels(self, rows: Rows, is_whole: bool) -> Batch:
+        """Encode the truth and the model's outputs, where a row has a label or a set of them."""
+        outputs = self._outputs(rows, is_whole)
+        pred = outputs.pred
+        is_known = self._known_labels(rows.truth)
+        if is_known is not None and pred is not None:
+            pred = pred & is_known
+        return Batch(
+            truth=self._class_codes(rows.truth),
+            pred=pred,
+            is_known=is_known,
+            scores=outputs.scores,
+            probability=outputs.probability,
+        )
+
+    def _entities(self, rows: Rows, encoder: SpanEncoder) -> Batch:
+        """Encode the true and the predicted entities."""
+        assert isinstance(rows.truth, Spans) and isinstance(rows.pred, Spans)
+        matches = encoder.encode(rows.model.name, rows.truth, rows.pred)
+        return Batch(
+            truth=matches.types_by_row(matches.truth), pred=matches.types_by_row(matches.pred), matches=matches
+        )
+
     @property
     def _class_count(self) -> int:
         """Count the classes. This is also the code for no valid answer."""
         return len(self.setup.classes)
 
-    def _class_codes(self, labels: Labels | ByClass) -> Array:
+    def _class_codes(self, labels: Answers) -> Array:
         """Encode the truth or the predictions: (rows,) codes, or (classes, rows) flags for sets of labels."""
+        assert not isinstance(labels, Spans)
         if isinstance(labels, ByClass):
             return self._class_flags(labels)
         # Without invalid answers, no row has a name that is no class, and any code will do for it.
@@ -96,7 +115,7 @@ class Encoder:
                 flags[self.codes[name]] |= has_label
         return flags
 
-    def _known_labels(self, truth: Labels | ByClass) -> Array | None:
+    def _known_labels(self, truth: Answers) -> Array | None:
         """Mark the labels whose truth is known, as (classes, rows). None if that is so for all of the data."""
         if not self.setup.has_unknown_labels or not isinstance(truth, ByClass):
             return None

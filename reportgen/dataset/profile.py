@@ -10,10 +10,12 @@ import numpy as np
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.core.arrays import Array, add_by_key, run_starts, tally, to_single_precision
 from reportgen.dataset.design.seeds import GroupIdentities, identify_groups
-from reportgen.dataset.reading.rows import FOLDS, HASH_MULTIPLIER, GroupKey, Rows, hash_names
+from reportgen.dataset.reading.rows import FOLDS, HASH_MULTIPLIER, Answers, GroupKey, Rows, hash_names
+from reportgen.dataset.spans.schemes import SchemeCounts
 from reportgen.errors import InputError
 from reportgen.identity import followed_by
 from reportgen.read.cells.labels import ByClass, Labels
+from reportgen.read.cells.spans import Spans
 from reportgen.read.cells.spelling import loose
 from reportgen.read.vocabulary import NEGATIVE_WORDS
 
@@ -122,6 +124,8 @@ class Profile:
     unknown_flags: int  # cells of the truth that are -1 or -100
     zero_flags: int  # and those that are 0
     pred: Counter[str] | None  # the rows of each label
+    true_schemes: SchemeCounts | None  # of entities
+    predicted_schemes: SchemeCounts | None
     scores: ScoreStats | None  # without sums
     score_scale: ScoreScale | None
     sums_to_one: bool  # There are several scores, and in every row they are a distribution.
@@ -145,6 +149,8 @@ class Profile:
             unknown_flags=self.unknown_flags + other.unknown_flags,
             zero_flags=self.zero_flags + other.zero_flags,
             pred=pred,
+            true_schemes=_add_if_both(self.true_schemes, other.true_schemes),
+            predicted_schemes=_add_if_both(self.predicted_schemes, other.predicted_schemes),
             scores=_add_if_both(self.scores, other.scores),
             score_scale=_add_if_both(self.score_scale, other.score_scale),
             sums_to_one=self.sums_to_one and other.sums_to_one,
@@ -183,7 +189,7 @@ class Profile:
         return self.model.table.error(problem)
 
 
-_Addable = TypeVar("_Addable", ScoreStats, ScoreScale, DistinctHashes, IdSequence)
+_Addable = TypeVar("_Addable", ScoreStats, ScoreScale, DistinctHashes, IdSequence, SchemeCounts)
 
 
 def _add_if_both(first: _Addable | None, second: _Addable | None) -> _Addable | None:
@@ -218,6 +224,8 @@ def profile_of(rows: Rows) -> Profile:
         unknown_flags=unknown_flags,
         zero_flags=zero_flags,
         pred=None if rows.pred is None else _count_labels(rows.pred),
+        true_schemes=SchemeCounts.of(rows.truth) if isinstance(rows.truth, Spans) else None,
+        predicted_schemes=SchemeCounts.of(rows.pred) if isinstance(rows.pred, Spans) else None,
         scores=scores,
         score_scale=_score_scale(rows, scores),
         sums_to_one=scores is not None and scores.within_unit and _sums_to_one(rows),
@@ -232,8 +240,10 @@ def profile_of(rows: Rows) -> Profile:
     )
 
 
-def _count_labels(labels: Labels | ByClass, count: Array | None = None) -> Counter[str]:
+def _count_labels(labels: Answers, count: Array | None = None) -> Counter[str]:
     """Count the rows of each label, each as `count` examples. A label that has a column is kept even with none."""
+    if isinstance(labels, Spans):
+        return _count_labels(labels.types)
     has_column_each = isinstance(labels, ByClass)
     if isinstance(labels, ByClass):
         amounts = np.count_nonzero(labels.values, axis=1).tolist()
@@ -248,9 +258,9 @@ def _count_labels(labels: Labels | ByClass, count: Array | None = None) -> Count
     return counts
 
 
-def _count_flags(truth: Labels | ByClass) -> tuple[int, int]:
+def _count_flags(truth: Answers) -> tuple[int, int]:
     """Count the flags of a multilabel truth that are unknown, and those that are 0."""
-    if isinstance(truth, Labels):
+    if not isinstance(truth, ByClass):
         return 0, 0
     unknown = 0 if truth.is_unknown is None else int(np.count_nonzero(truth.is_unknown))
     return unknown, truth.values.size - int(np.count_nonzero(truth.values)) - unknown

@@ -19,6 +19,8 @@ from reportgen.dataset.reading.cells import CellRules
 from reportgen.dataset.scoring.decide import decide_scorings
 from reportgen.dataset.scoring.lone_score import find_lone_scores
 from reportgen.dataset.scoring.records import Scoring, ScoringContext
+from reportgen.dataset.spans.encoding import check_strict, make_span_encoder
+from reportgen.findings.finding import Finding
 from reportgen.options.columns import ColumnOptions
 from reportgen.options.reading import ReadingOptions, Thresholds
 
@@ -52,7 +54,14 @@ def make_encoder(
     codes = assign_codes(classes, positive.name)
     models = tuple(_model(profile, scorings[profile.model.name], codes, context.thresholds) for profile in profiles)
 
-    design, study_notes = settle_study(runs, profiles, rules.bins, reading.report_on, streamed, columns)
+    if reading.strict:
+        check_strict(profiles)
+    span_encoder = None
+    tag_notes: list[Finding] = []
+    if task.has_spans:
+        span_encoder, tag_notes = make_span_encoder(profiles, codes.by_label, len(codes.names), reading.strict)
+
+    design, study_notes = settle_study(runs, profiles, rules.bins, reading.report_on, streamed, columns, task)
     check_group_curves(design.study, models)
 
     setup = Setup(
@@ -62,9 +71,10 @@ def make_encoder(
         positive=codes.positive,
         models=models,
         positive_guessed=positive.is_only_the_rarer,
-        checks_answers=bool(rules.classes) and not task.has_label_sets,
+        checks_answers=bool(rules.classes) and task.has_one_label,
         has_unanswered=bool(answer_notes),
         has_unknown_labels=masking.is_needed,
+        is_strict=reading.strict,
         is_ordered=bool(rules.classes) or _is_ordered(codes.names, profiles[0].model),
         axes_guessed=any(run.model.axes_guessed for run in runs),
         has_label_counts_only=any(run.model.has_label_counts_only for run in runs),
@@ -77,10 +87,11 @@ def make_encoder(
         design=design,
         codes=codes.by_label,
         scorings=scorings,
+        spans=span_encoder,
         score_columns={profile.model.name: profile.model.score_classes for profile in profiles},
     )
     notes = Notes(
-        on_classes=classes.notes + masking.notes + answer_notes + positive.notes,
+        on_classes=classes.notes + masking.notes + answer_notes + tag_notes + positive.notes,
         on_scores={name: list(scoring.notes) for name, scoring in scorings.items()},
         on_predictions={name: scoring.prediction_note for name, scoring in scorings.items() if scoring.prediction_note},
         on_study=study_notes,

@@ -8,6 +8,7 @@ from reportgen.findings import (  # noqa: F401
     of_cells,
     of_changes,
     of_columns,
+    of_entities,
     of_files,
     of_models,
     of_predictions,

@@ -48,7 +48,8 @@ class ReadingOptions(OptionRecord):
         "The classes, in order. Repeatable. Any other prediction is no valid answer.", metavar="NAME", default=()
     )
     softmax: bool = option("The scores are logits: turn them into probabilities.", default=False, negatable=True)
-    task: TaskName | None = option("binary, multiclass or multilabel.", metavar="TASK")
+    task: TaskName | None = option("binary, multiclass, multilabel or entities.", metavar="TASK")
+    strict: bool = option("Ill-formed tags make no entity.", default=False, negatable=True)
     positive: str | None = option("The positive class.", metavar="CLASS")
     threshold: tuple[str, ...] = option(
         "Predict positive where the score is at least X. MODEL=X is for one model. Repeatable.",

@@ -144,7 +144,7 @@ def why_absent(metric: str, label: str | None, task: Task, classes: Sequence[str
         return reason
     name = parse_name(metric)
     if not task.has_metric(name.metric):
-        return message("results.binary_only", metric=metric)
+        return message("entities.no_negatives" if task.has_spans else "results.binary_only", metric=metric)
     remedies = [*_how_to_get(name)]
     if task.has_label_sets and (name.base == "accuracy" or name.average == "samples"):
         remedies.append(message("results.not_from_label_counts"))

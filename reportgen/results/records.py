@@ -179,12 +179,30 @@ class Baseline(Record, frozen=True):
     label: str | None = field(name="class", default=None)
 
 
+class EntityErrors(Record, frozen=True):
+    """A matrix's column and row for "none", and the entities by kind.
+
+    Each true entity is right, of the wrong type, of the wrong boundary or missed. Each predicted one is right, of the
+    wrong type, of the wrong boundary or spurious. One true entity can overlap several predicted ones, and the reverse.
+    """
+
+    only_true: list[Amount]  # by type, the true entities whose ends no predicted one has
+    only_predicted: list[Amount]  # by type, the predicted entities whose ends no true one has
+    right: Amount
+    wrong_type: Amount
+    wrong_boundary: Amount  # true entities
+    predicted_wrong_boundary: Amount
+    missed: Amount
+    spurious: Amount
+
+
 class Matrix(Record, frozen=True):
     """Non-zero cells as (true class, predicted class, count), classes by index."""
 
     model: str
     cells: list[tuple[Index, Index, Amount]]
     unanswered: list[Amount] = []  # by true class, the rows with no valid answer
+    entities: EntityErrors | None = None
 
 
 class DatasetClasses(Record, frozen=True):
@@ -219,7 +237,7 @@ class Curve(Record, frozen=True):
 
 
 class FCurves(Record, frozen=True):
-    """Fβ against β: the positive class's, or the macro average."""
+    """Fβ against β: the positive class's, or the task's headline average."""
 
     betas: list[Annotated[float, Meta(gt=0)]]
     values: dict[str, list[float]]
@@ -507,6 +525,8 @@ class Settings(Record, frozen=True):
     tune_on: str | None = None
     prevalence: Share | None = None
     axes_guessed: bool = False  # A confusion matrix did not say which of its axes is the truth.
+    strict: bool = False  # Ill-formed tags made no entity.
+    clusters_are_sentences: bool = False  # Each row is a cluster of its own, of the entities in it.
 
 
 class Provenance(Record, frozen=True):

@@ -135,6 +135,8 @@ def _table_lists(results: Results) -> Iterator[tuple[str, list[Sized]]]:
     """Yield the lists behind each table that must be equally long, with their key."""
     for matrix, classes in _matrices(results):
         yield "matrices", [classes, matrix.unanswered or classes]
+        if matrix.entities:
+            yield "matrices", [classes, matrix.entities.only_true, matrix.entities.only_predicted]
     for groups in results.groups:
         yield "groups", [groups.names, groups.rows]
     for mistake in results.mistakes:

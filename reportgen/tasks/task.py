@@ -18,6 +18,7 @@ PrimaryReason = Literal[
     "binary_labels",
     "many_classes",
     "stray_classes",
+    "entities",
     "fallback",
 ]
 
@@ -61,7 +62,11 @@ class Task(ABC):
     has_rival_scores: ClassVar[bool] = False
     # An example has any number of labels. The truth and the predictions are then (classes, rows) booleans.
     has_label_sets: ClassVar[bool] = False
+    # An example is a sentence with any number of spans, and it is those that are counted.
+    has_spans: ClassVar[bool] = False
 
+    # The average over the classes that sums up a model, where no class is the positive one.
+    headline_average: ClassVar[str] = "macro"
     sections: ClassVar[tuple[str, ...]] = SECTIONS
     # Metrics that go by other words in this task: their keys under `[metric]` in the locales.
     metric_headings: ClassVar[dict[str, str]] = {}
@@ -72,13 +77,18 @@ class Task(ABC):
     # The gap between the highest and the lowest slice is reported for these metrics.
     gap_metrics: ClassVar[tuple[str, ...]] = ()
 
+    @property
+    def has_one_label(self) -> bool:
+        """Tell whether each example has exactly one class, so that one class's false alarm is another's miss."""
+        return self.has_positive_class or self.has_rival_scores
+
     def has_metric(self, metric: Metric) -> bool:
         """Tell whether a metric can be computed for this kind of task."""
         return self.has_positive_class or not metric.binary_only
 
     def headline(self, per_class_metric: str) -> str:
         """Name the form of a per-class metric that sums up a model, such as `f1_macro` for `f1`."""
-        return f"{per_class_metric}_macro"
+        return f"{per_class_metric}_{self.headline_average}"
 
     @property
     def headline_metrics(self) -> list[str]:

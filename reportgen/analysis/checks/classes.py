@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reportgen.analysis.checks.entities import has_types_on_each_side
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
@@ -32,10 +33,10 @@ _BALANCED_ACCURACY = Key("balanced_accuracy")
 def only_predicted(evidence: Evidence) -> Iterator[Finding]:
     """Report the classes that a model predicts and no row has. Where --classes would help, spell it out."""
     setup = evidence.analysis.setup
-    could_check_answers = not setup.task.has_label_sets and not setup.checks_answers
+    could_check_answers = setup.task.has_one_label and not setup.checks_answers
     for model, metrics in evidence.analysis.models.items():
         labels = metrics.summary.only_predicted
-        if not labels:
+        if not labels or has_types_on_each_side(metrics):
             continue
         names = evidence.first_class_names(labels)
         true_classes = [name for name, mass in zip(setup.classes, metrics.summary.support.mass, strict=True) if mass]
@@ -93,7 +94,7 @@ def imbalance(evidence: Evidence) -> Iterator[Finding]:
     """Report one class that swamps the rest; or else uneven classes, if they make a model's accuracy flatter it."""
     setup = evidence.analysis.setup
     with_predictions = [metrics for metrics in evidence.analysis.models.values() if metrics.summary.counts is not None]
-    if setup.task.has_label_sets or not with_predictions or not evidence.is_one_task:
+    if not setup.task.has_one_label or not with_predictions or not evidence.is_one_task:
         return
 
     summary = with_predictions[0].summary

@@ -76,7 +76,7 @@ def few_errors(evidence: Evidence) -> Iterator[Finding]:
         if counts is None:
             continue
         wrong_mass = counts.mass[FN].sum()
-        if evidence.analysis.setup.task.has_label_sets:  # Otherwise each false alarm is another class's miss.
+        if not evidence.analysis.setup.task.has_one_label:  # Otherwise each false alarm is another class's miss.
             wrong_mass += counts.mass[FP].sum()
         total = metrics.summary.total
         examples_per_mass = total.rows / total.mass / metrics.dependence.copies

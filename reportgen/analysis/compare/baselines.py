@@ -92,6 +92,8 @@ def _trivial_values(analysis: Analysis, metrics: ScopeMetrics, *, primary_only: 
 def _on_rows(analysis: Analysis, metrics: ScopeMetrics, primary_only: bool) -> dict[Key, float]:
     """Work out the baselines from the classes' shares of some rows."""
     plan = analysis.plan
+    if plan.setup.task.has_spans:  # No guess finds the ends of an entity.
+        return {}
     total = metrics.summary.total
     shares = metrics.summary.shares
     rows = float(total.effective) / metrics.dependence.copies

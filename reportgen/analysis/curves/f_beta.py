@@ -8,6 +8,7 @@ from reportgen.catalogue import Name
 from reportgen.core.arrays import Array
 from reportgen.core.counts import TN, Cells
 from reportgen.core.metrics import value_of
+from reportgen.dataset.batch import Setup
 from reportgen.results.records import FCurves
 
 _USUAL_LOWEST_BETA = 0.25
@@ -21,7 +22,7 @@ def f_curves(analysis: Analysis) -> FCurves | None:
     betas = _betas_to_draw(analysis.plan.betas)
     values = {}
     for model, metrics in analysis.models.items():
-        by_run = [_f_scores(counts, betas, analysis.setup.positive) for counts in _counts_of_runs(metrics)]
+        by_run = [_f_scores(counts, betas, analysis.setup) for counts in _counts_of_runs(metrics)]
         if by_run:
             values[model] = np.mean(by_run, axis=0).tolist()
     if not values:
@@ -48,9 +49,11 @@ def _occurs(counts: Array) -> Array:
     return np.asarray(counts[:TN].any(axis=0))
 
 
-def _f_scores(counts: Array, betas: list[float], positive: int | None) -> Array:
-    """Compute the positive class's Fβ at each β, or else the mean over the classes that occur."""
-    classes = _occurs(counts) if positive is None else [positive]
+def _f_scores(counts: Array, betas: list[float], setup: Setup) -> Array:
+    """Compute the positive class's Fβ at each β, or else the task's average over the classes that occur."""
+    if setup.task.headline_average == "micro":
+        counts = counts.sum(axis=1, keepdims=True)
+    classes = _occurs(counts) if setup.positive is None else [setup.positive]
     cells = Cells(*counts[:, classes])
     by_beta = np.nan_to_num([value_of(Name("f", beta), cells) for beta in betas])
     return np.asarray(by_beta.mean(axis=1))

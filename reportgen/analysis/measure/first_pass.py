@@ -15,6 +15,8 @@ from reportgen.core import ranking, row_means
 from reportgen.core.arrays import Array, at_once, in_parallel, tally, total
 from reportgen.core.calibration import Reliability, reliability
 from reportgen.core.counts import ClassCounts, Confusion, count_confusion, count_labels
+from reportgen.core.hashing import hash_names
+from reportgen.core.matches import count_matches
 from reportgen.dataset.batch import Batch, ClassScores, Model, Piece, Scope, Setup
 
 # In judging whether threads pay, a row of a group counts as this many array elements.
@@ -73,6 +75,8 @@ def _digest(plan: Plan, scope: Scope, batch: Batch, piece: int) -> bytes:
     digest = hashlib.sha256(ascii([piece, origin]).encode())
     for array in (batch.truth, batch.is_known, batch.ids, batch.count, batch.weight, batch.cluster):
         digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
+    if batch.matches is not None:
+        digest.update(batch.matches.hash_truths(hash_names(plan.setup.classes)).data)
     return digest.digest()
 
 
@@ -101,6 +105,8 @@ def _count(plan: Plan, model: Model, batch: Batch, with_bins: bool) -> Summary:
         return float(batch.size if amounts is None else amounts.sum())
 
     def by_true_class(amounts: Array | None) -> Array:
+        if batch.matches is not None:
+            return batch.matches.support(amounts)
         if batch.truth.ndim == 2:
             return np.array([total(has_label, amounts) for has_label in batch.truth])
         return tally(batch.truth, amounts, classes)
@@ -111,11 +117,13 @@ def _count(plan: Plan, model: Model, batch: Batch, with_bins: bool) -> Summary:
 
     values_by_metric = row_values(plan, model, batch)
     means = {metric: row_means.sums(values, batch.mass, batch.squares) for metric, values in values_by_metric.items()}
+    spans = None if batch.matches is None else count_matches(batch.matches, batch.mass, batch.squares)
     return Summary(
         total=_totals(batch, of_all_rows),
         support=_totals(batch, by_true_class),
         unknown=NO_ROWS if batch.is_known is None else _totals(batch, by_unknown_label),
-        counts=_count_predictions(batch, classes),
+        counts=_count_predictions(batch, classes) if spans is None else spans.by_type(),
+        spans=spans,
         means=means,
         reliability=_reliability(plan.setup, model, batch) if with_bins else None,
         strata=_count_strata(batch, classes) if plan.setup.study.stratified else {},

@@ -11,6 +11,7 @@ from reportgen.core import ranking, row_means
 from reportgen.core.arrays import Array, add_by_key, ratio
 from reportgen.core.calibration import Reliability
 from reportgen.core.counts import FP, ClassCounts, Confusion
+from reportgen.core.matches import SpanCounts
 from reportgen.core.strata import are_drawn_by_class
 from reportgen.dataset.batch import Scope
 from reportgen.identity import RowIdentity
@@ -54,6 +55,7 @@ class Summary:
     support: Totals  # by true class
     unknown: Totals = NO_ROWS  # by class, the rows for which it is not known whether they have it
     counts: Confusion | ClassCounts | None  # class by class where a row has a set of labels; None without predictions
+    spans: SpanCounts | None = None  # of entities, whose `counts` are type by type
     means: dict[str, row_means.Sums]  # by the name of a metric that is a mean over rows
     reliability: Reliability | None
     strata: dict[float, Array] = field(default_factory=dict)  # see `core.strata`; only where the study has them
@@ -137,6 +139,7 @@ def merge(a: Summary, b: Summary) -> Summary:
         support=_add_totals(a.support, b.support),
         unknown=_add_totals(a.unknown, b.unknown),
         counts=_add_if_present(a.counts, b.counts),
+        spans=_add_if_present(a.spans, b.spans),
         means=add_by_key(a.means, b.means),
         reliability=_add_if_present(a.reliability, b.reliability),
         strata=add_by_key(a.strata, b.strata),

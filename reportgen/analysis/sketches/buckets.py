@@ -151,7 +151,9 @@ def _hash_examples(batch: Batch, row_hashes: Array, class_hashes: Array) -> int:
 
     The truth is hashed by its classes' names, so that a class which is only predicted changes nothing.
     """
-    if batch.truth.ndim == 2:
+    if batch.matches is not None:
+        truth_hashes = batch.matches.hash_truths(class_hashes) + np.uint64(1)
+    elif batch.truth.ndim == 2:
         truth_hashes = np.einsum("k,kn->n", class_hashes, batch.truth) + np.uint64(1)
         if batch.is_known is not None:
             truth_hashes += np.einsum("k,kn->n", mix(class_hashes), ~batch.is_known)

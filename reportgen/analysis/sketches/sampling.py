@@ -58,7 +58,7 @@ def plan_samples(plan: Plan, scopes: Iterable[ScopeMetrics], asked: list[Key]) -
 def _plan_sample(plan: Plan, metrics: ScopeMetrics, most_scores: int, groups: int) -> Sampling:
     """Give each class of each group an equal quota of rows. A class that has no more than that is taken whole."""
     summary = metrics.summary
-    rows_by_stratum = np.array([summary.total.rows]) if plan.setup.task.has_label_sets else summary.support.rows
+    rows_by_stratum = summary.support.rows if plan.setup.task.has_one_label else np.array([summary.total.rows])
     least_rows = _LEAST_ROWS_OF_CLASS if groups == 1 else _LEAST_ROWS_OF_CLASS_IN_GROUP
     quota = max(least_rows, _SAMPLE_ROWS // (groups * int(np.count_nonzero(rows_by_stratum))))
     shares = quota / np.maximum(rows_by_stratum, quota)

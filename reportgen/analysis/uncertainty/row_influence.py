@@ -20,6 +20,7 @@ from reportgen.analysis.uncertainty.score_influence import ScoreInfluence
 from reportgen.core.arrays import Array, ratio
 from reportgen.core.counts import average_influence, class_influence, unknown_influence
 from reportgen.core.intervals import SPARSE_CLASS
+from reportgen.core.matches import sentence_influence
 from reportgen.dataset.batch import Batch
 
 _FEW_MISRANKED = 5  # rows of the smaller class
@@ -98,10 +99,14 @@ class Influence:
             assert batch.pred is not None
             return average_influence(batch.truth, batch.pred)
 
+        on_entities = None if batch.matches is None else sentence_influence(batch.matches)
+
         def on_counts(key: Key) -> Array:
             """Multiply a count metric's slopes by what each row adds to the counts."""
             assert batch.pred is not None
             slopes = self._slopes[key.metric]
+            if on_entities is not None:
+                return on_entities(slopes, key.label)
             if key.label is None:
                 influences = from_slopes()(slopes)
             else:

@@ -26,6 +26,8 @@ def find_missing_labels(runs: Sequence[Profile], listed_classes: Sequence[str]) 
     """Decide, from all rows, whether words such as NA and the number -100 are classes."""
     seen = labels_seen(runs)
     first = runs[0].model
+    if first.truth.holds_entities:  # The labels are types, and padding was skipped as the tags were read.
+        return MissingLabels(words=frozenset(), has_ignore_index=False, notes=[])
     words = {label for label in seen.truth.keys() | seen.pred.keys() if label.casefold() in MISSING_WORDS}
     if listed_classes:
         # A prediction that is not on the list is a wrong answer, so only the truth can be missing.

@@ -45,7 +45,7 @@ def decide_positive(
     name = classes.named(given, "positive")
     if not task.has_positive_class:
         problem = message("dataset.task_has_no_positive", positive=quoted(name), task=task.name)
-        remedy = "" if task.has_label_sets else message("dataset.judge_against_rest")
+        remedy = message("dataset.judge_against_rest") if task.has_one_label else ""
         raise InputError(joined(problem, remedy))
     return Positive(name)
 

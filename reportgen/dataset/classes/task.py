@@ -1,4 +1,4 @@
-"""Decides whether the task is binary, multiclass or multilabel. From here on, code asks the `Task`."""
+"""Decides whether the task is binary, multiclass, multilabel or one of entities. From here on, code asks the `Task`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,19 +12,24 @@ from reportgen.read.cells.spelling import natural_order
 from reportgen.read.limits import MOST_CLASSES
 from reportgen.read.vocabulary import OPPOSITES
 from reportgen.tasks import TASKS, Task
-from reportgen.words.messages import listed, message
+from reportgen.words.messages import listed, message, quoted
 
 
 def decide_classes_and_task(
     profiles: Sequence[Profile], listed_classes: Sequence[str], reading: ReadingOptions
 ) -> tuple[Classes, Task]:
     """Find the classes. The task is the one that is given, or else follows from them."""
+    has_entities = _has_entities(profiles)
     has_sets = _has_label_sets(profiles)
-    classes = find_classes(profiles, listed_classes, reading.task, has_sets)
+    classes = find_classes(profiles, listed_classes, reading.task, has_sets or has_entities)
     check_limit(classes.names, MOST_CLASSES, "dataset.too_many_classes")
     if not classes.names:
-        raise profiles[0].error(message("dataset.no_labels"))
+        raise profiles[0].error(message("entities.none" if has_entities else "dataset.no_labels"))
 
+    if has_entities:
+        return classes, TASKS["entities"]
+    if reading.task == "entities":
+        raise profiles[0].error(message("entities.no_sequences", column=quoted(profiles[0].model.truth.column)))
     if has_sets:
         return classes, TASKS["multilabel"]
     if reading.task == "multilabel":
@@ -38,6 +43,14 @@ def decide_classes_and_task(
         raise InputError(message("dataset.binary_needs_positive", classes=listed(classes.names)))
     is_binary = reading.task == "binary" or len(classes.names) == 2
     return classes, TASKS["binary" if is_binary else "multiclass"]
+
+
+def _has_entities(profiles: Sequence[Profile]) -> bool:
+    """Tell whether the rows are sentences with spans. All models must agree."""
+    without = [profile for profile in profiles if not profile.model.truth.holds_entities]
+    if 0 < len(without) < len(profiles):
+        raise without[0].error(message("entities.beside_labels"))
+    return not without
 
 
 def _has_label_sets(profiles: Sequence[Profile]) -> bool:

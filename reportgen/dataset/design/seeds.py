@@ -14,12 +14,14 @@ from msgspec import structs
 from reportgen.columns.detect import Detection
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.core.arrays import Array, run_starts
-from reportgen.dataset.reading.rows import DATASETS, FOLDS, HASH_MULTIPLIER, REPEAT_MARK, Rows, hash_names
+from reportgen.core.matches import hash_spans
+from reportgen.dataset.reading.rows import DATASETS, FOLDS, HASH_MULTIPLIER, REPEAT_MARK, Answers, Rows, hash_names
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_columns import ColumnsDetected
 from reportgen.findings.of_study import AreSeeds, SeedFiles
 from reportgen.identity import FIRST_TRUTHS, RowIdentity, are_provably_repeated, could_be_repeated
-from reportgen.read.cells.labels import ByClass, Labels, code_type
+from reportgen.read.cells.labels import Labels, code_type
+from reportgen.read.cells.spans import Spans
 from reportgen.read.vocabulary import role_of
 from reportgen.study import GroupKind
 from reportgen.words.messages import flag
@@ -106,11 +108,14 @@ def _truth_hashes(rows: Rows, positions: Array, inner: list[Labels]) -> Array:
     return hashes
 
 
-def _label_hashes(labels: Labels | ByClass, positions: Array) -> Array:
-    """Hash some rows' labels. A set of labels gets the sum of their hashes."""
+def _label_hashes(labels: Answers, positions: Array) -> Array:
+    """Hash some rows' labels. A set of labels, or of spans, gets the sum of their hashes."""
     name_hashes = hash_names(labels.names)
     if isinstance(labels, Labels):
         return np.asarray(name_hashes[labels.codes[positions]])
+    if isinstance(labels, Spans):
+        spans = labels.take(positions)
+        return hash_spans(spans.row, spans.start, spans.end, name_hashes[spans.codes], spans.rows)
     total = np.zeros(len(positions), np.uint64)
     for name_hash, has_label in zip(name_hashes, labels.values, strict=True):
         total += name_hash * has_label[positions]

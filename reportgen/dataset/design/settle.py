@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from reportgen.dataset.design.clusters import Clusters, find_clusters
+from reportgen.dataset.design.clusters import Clusters, find_clusters, sentence_clusters
 from reportgen.dataset.design.groupings import find_groupings
 from reportgen.dataset.design.pairing import can_pair_by_id
 from reportgen.dataset.design.repeats import with_hidden_repeats
@@ -15,6 +15,7 @@ from reportgen.findings.finding import Finding
 from reportgen.findings.of_study import IdClusters, Repeats, ReportOn
 from reportgen.options.columns import ColumnOptions
 from reportgen.study import Grouping, Study
+from reportgen.tasks import Task
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +35,7 @@ def settle_study(
     wanted_split: str | None,
     streamed: bool,
     given: ColumnOptions,
+    task: Task,
 ) -> tuple[StudyDesign, list[Finding]]:
     """Decide how the rows are grouped and how they depend on each other, and note what was assumed.
 
@@ -46,13 +48,17 @@ def settle_study(
         groupings[FOLDS] = with_hidden_repeats(groupings[FOLDS], reported, is_stated_single=given.repeat == "")
     clusters = find_clusters(reported, streamed)
     repeats = groupings[FOLDS].repeat_count if FOLDS in groupings else 1
+    copies = 1 if clusters.count else repeats  # A cluster holds all the copies of its examples.
+    if task.has_spans and not clusters.count:
+        clusters = sentence_clusters(reported)
     study = Study(
         groupings=tuple(groupings.values()),
         report_on=report_on,
         weighted=any(profile.weights != frozenset([1.0]) for profile in models),
-        stratified=all(len(run.weights or ()) > 1 for run in reported),
+        stratified=not task.has_spans and all(len(run.weights or ()) > 1 for run in reported),
         clusters=clusters.count,
-        copies=1 if clusters.count else repeats,
+        clusters_are_sentences=clusters.are_sentences,
+        copies=copies,
         training_splits=training_splits(runs),
     )
 

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from reportgen.columns.detect import Detection
+from reportgen.columns.entities import as_entities
 from reportgen.columns.features import find_features
 from reportgen.columns.label_sets import is_one_hot, split_into_sets
 from reportgen.columns.labels import flags_field, given_spelling, label_field, spelling_for
@@ -120,6 +121,8 @@ def _table(model: str, columns: _ArgumentColumns, classes: tuple[str, ...]) -> T
 def _label_fields(sample: ColumnSample, columns: _ArgumentColumns, y_true: Any, options: InputOptions) -> list[Field]:
     """Describe the truth, and then the predictions if there are any. Python's sets make the task multilabel."""
     fields = [_label_field(sample, added) for added in (columns.truth, columns.pred) if added]
+    if entities := as_entities(sample, fields, options):
+        return entities
     check_is_not_regression(sample, fields[0])
     if fields[0].kind == "set" and starts_with_set(y_true):
         options = replace(options, reading=replace(options.reading, task="multilabel"))

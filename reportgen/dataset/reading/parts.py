@@ -21,7 +21,8 @@ from reportgen.dataset.reading.roles import (
     read_pictures,
     read_shown,
 )
-from reportgen.dataset.reading.rows import Rows
+from reportgen.dataset.reading.rows import Answers, Rows
+from reportgen.dataset.spans.reading import EntityReader
 from reportgen.read.cells.labels import Labels
 from reportgen.read.table import Request, Segment
 from reportgen.read.vocabulary import IGNORE_INDEX
@@ -63,8 +64,7 @@ def read_part(part: Part, rules: CellRules) -> tuple[list[Rows], Remarks]:
 
 def _read_models(reader: CellReader, models: list[ModelColumns]) -> list[Rows]:
     """Read all of the chunk's rows for each model that has columns in it. They share all but their outputs."""
-    truth = read_classes(reader, reader.model.truth)
-    all_preds = [read_predictions(reader, model.pred) if model.pred else None for model in models]
+    truth, all_preds = _read_answers(reader, models)
     all_scores = [read_scores(reader, model.scores) if model.scores else None for model in models]
     shared = Rows(
         model=reader.model,
@@ -84,6 +84,15 @@ def _read_models(reader: CellReader, models: list[ModelColumns]) -> list[Rows]:
         replace(shared, model=model, pred=pred, scores=scores)
         for model, pred, scores in zip(models, all_preds, all_scores, strict=True)
     ]
+
+
+def _read_answers(reader: CellReader, models: list[ModelColumns]) -> tuple[Answers, list[Answers | None]]:
+    """Read the truth, and each model's predictions."""
+    if reader.model.truth.holds_entities:
+        entities = EntityReader(reader)
+        return entities.truth(), [entities.predictions(model.pred) if model.pred else None for model in models]
+    truth = read_classes(reader, reader.model.truth)
+    return truth, [read_predictions(reader, model.pred) if model.pred else None for model in models]
 
 
 def _rows_to_keep(reader: CellReader, rows: Rows) -> tuple[Array | None, Remarks]:

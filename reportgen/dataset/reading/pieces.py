@@ -109,10 +109,10 @@ def read_parts(
     return {run: concatenate(by_run.pop(run)) for run in list(by_run)}, remarks
 
 
-def aligned(pieces: list[list[Part]], piece_sizes: list[dict[Run, int]]) -> list[list[Window]]:
+def aligned(pieces: list[list[Part]], piece_sizes: list[dict[Run, int]]) -> list[tuple[list[Window], dict[Run, int]]]:
     """Cut a stream again where runs of one length lie in different pieces, as when a file is sorted by seed.
 
-    `piece_sizes` counts each run's rows in each piece. The result has the windows of each new piece.
+    `piece_sizes` counts each run's rows in each piece. The result has the windows and the sizes of each new piece.
     """
     runs = list(dict.fromkeys(run for sizes in piece_sizes for run in sizes))
     counts = np.array([[sizes.get(run, 0) for sizes in piece_sizes] for run in runs])  # (runs, pieces)
@@ -120,7 +120,7 @@ def aligned(pieces: list[list[Part]], piece_sizes: list[dict[Run, int]]) -> list
     ways_of_cutting = len(np.unique(ends, axis=0))
     run_lengths = len(np.unique(ends[:, -1]))
     if ways_of_cutting == run_lengths:
-        return [[Window(parts)] for parts in pieces]
+        return [([Window(parts)], sizes) for parts, sizes in zip(pieces, piece_sizes, strict=True)]
 
     largest_piece = counts.sum(axis=0).max()
     rows_per_run = max(1, min(counts.max(), _MOST_GROWTH * largest_piece // len(runs)))
@@ -129,7 +129,8 @@ def aligned(pieces: list[list[Part]], piece_sizes: list[dict[Run, int]]) -> list
     for first_row in range(0, ends.max(), rows_per_run):
         low = np.clip(first_row - starts, 0, counts)
         high = np.clip(first_row + rows_per_run - starts, 0, counts)
-        new_pieces.append(_windows(pieces, runs, low, high))
+        new_sizes = dict(zip(runs, (high - low).sum(axis=1).tolist(), strict=True))
+        new_pieces.append((_windows(pieces, runs, low, high), new_sizes))
     return new_pieces
 
 

@@ -10,11 +10,15 @@ import polars as pl
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.core.arrays import Array
 from reportgen.read.cells.labels import ByClass, Labels, code_type
+from reportgen.read.cells.spans import Spans, join_spans
 from reportgen.read.table import RowNumbers, as_array, join_numbers
 from reportgen.study import GroupKind
 
 REPEAT_MARK = "\x1f"  # between the repeat and the fold, in a fold's name
 HASH_MULTIPLIER = 31  # for one of two hashes that are added, so that their order counts
+
+
+Answers = Labels | ByClass | Spans  # the truth or the predictions: a label, a set of labels or some spans for each row
 
 
 class GroupKey(NamedTuple):
@@ -37,8 +41,8 @@ class Rows:
 
     model: ModelColumns
     numbers: RowNumbers
-    truth: Labels | ByClass
-    pred: Labels | ByClass | None = None
+    truth: Answers
+    pred: Answers | None = None
     scores: ByClass | None = None
     count: Array | None
     weight: Array | None
@@ -77,6 +81,8 @@ def _take(cells: Any, positions: Array) -> Any:
     if isinstance(cells, ByClass):
         is_unknown = None if cells.is_unknown is None else cells.is_unknown.take(positions, axis=1)
         return ByClass(cells.values.take(positions, axis=1), cells.names, is_unknown)
+    if isinstance(cells, Spans):
+        return cells.take(positions)
     if isinstance(cells, Mapping):
         return {key: _take(labels, positions) for key, labels in cells.items()}
     return cells[positions]
@@ -100,6 +106,8 @@ def _join(parts: Sequence[Any]) -> Any:
         return _join_labels(parts)
     if isinstance(first, ByClass):
         return _join_by_class(parts)
+    if isinstance(first, Spans):
+        return join_spans(parts)
     if isinstance(first, Mapping):
         return {key: _join_labels([part[key] for part in parts]) for key in first}
     if isinstance(first, pl.DataFrame):
