@@ -94,7 +94,7 @@ def test_pdfs_in_threads_leave_stdout_alone(pango, monkeypatch):
 
 
 POOL = """
-import multiprocessing, polars, reportgen
+import multiprocessing, polars, reportgen.forks
 reportgen.forks._PATIENCE = 1
 def work():
     return reportgen.evaluate(["a", "b"] * 50, ["a", "a"] * 50).value("accuracy")
