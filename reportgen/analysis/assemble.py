@@ -26,7 +26,7 @@ from reportgen.analysis.curves.roc_pr import drawn_curves
 from reportgen.analysis.curves.slider import threshold_grids
 from reportgen.analysis.estimates import all_estimates, group_sizes
 from reportgen.analysis.failures.gaps import gaps
-from reportgen.analysis.failures.run import find_failures
+from reportgen.analysis.failures.run import check_discover, find_failures
 from reportgen.analysis.failures.wrong_rows import WrongRowSink
 from reportgen.analysis.measured import Analysis
 from reportgen.analysis.passes import run_passes
@@ -56,6 +56,7 @@ def analyse(
     """
     setup = dataset.setup
     check_champion(setup, options.champion)
+    check_discover(setup, options.discover)
     analysis = run_passes(dataset, options, with_working, runner)
 
     runner.progress("comparing", 0, 0)

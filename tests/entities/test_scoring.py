@@ -214,6 +214,7 @@ def test_two_names_for_a_type_are_pointed_out_and_can_be_joined(tagged, write, m
         (["O", "O"], ["--primary", "accuracy"], ["Entities have no accuracy"]),
         (["O", "O"], ["--metric", "roc_auc_macro"], ["Entities have no roc_auc_macro"]),
         (["O", "O"], ["--threshold", "0.5"], ["--threshold"]),
+        (["O", "O"], ["--discover"], ["--discover", "--slice"]),
         (["O", "O"], ["--positive", "PER"], ["--positive"]),
         (["O", "O"], ["--prevalence", "0.1"], ["--prevalence"]),
     ],

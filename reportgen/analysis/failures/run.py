@@ -8,12 +8,14 @@ from reportgen.analysis.failures.spots.discover import discover
 from reportgen.analysis.failures.suspects import fit_noise
 from reportgen.analysis.failures.wrong_rows import WrongRowSink
 from reportgen.analysis.measured import Analysis
-from reportgen.dataset.batch import Dataset
+from reportgen.dataset.batch import Dataset, Setup
+from reportgen.errors import InputError
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_models import WeakSpotFound
 from reportgen.options.analysis import AnalysisOptions
 from reportgen.results.records import Search, WeakSpot
 from reportgen.runners import Runner
+from reportgen.words.messages import message
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +32,12 @@ class Failures:
         """List a warning for each weak spot, and those for pictures that cannot be shown."""
         of_spots = [WeakSpotFound(model=spot.model, spot=place) for place, spot in enumerate(self.weak_spots)]
         return [*of_spots, *self.rows.findings]
+
+
+def check_discover(setup: Setup, is_wanted: bool) -> None:
+    """Refuse a search among sentences. The long ones have the most errors, and would pass for weak spots."""
+    if is_wanted and setup.task.has_spans:
+        raise InputError(message("entities.discover"))
 
 
 def find_failures(
