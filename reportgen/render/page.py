@@ -15,7 +15,7 @@ from reportgen.render.charts.figure import Figure, Store
 from reportgen.render.templating import Templates
 from reportgen.render.view import Published, Values, View
 from reportgen.render.wording.headlines import facts_line
-from reportgen.render.wording.language import language
+from reportgen.render.wording.language import Language
 from reportgen.results.records import Results
 
 # The files of `templates/scripts`. They share one scope, and run in this order.
@@ -98,9 +98,9 @@ def _for_script(figure: Figure) -> Values:
 class Canvas:
     """The figures that the templates place on a page."""
 
-    def __init__(self, store: Store, lang: str) -> None:
+    def __init__(self, store: Store, say: Language) -> None:
         self._store = store
-        self._lang = lang
+        self._say = say
         self._figures: list[Figure] = []
 
     def place(self, figure: Figure) -> int:
@@ -113,11 +113,11 @@ class Canvas:
         kinds = dict.fromkeys(figure.kind for figure in self._figures)
         if "roc" in kinds:  # The reader can switch it to a log axis.
             kinds["roc_log"] = None
-        return {kind: vega.skeleton(kind, self._lang, printed=False) for kind in kinds}
+        return {kind: vega.skeleton(kind, self._say.code, printed=False) for kind in kinds}
 
     def payload(self, with_specs: bool) -> Values:
         """Return all that the page needs to draw the figures. In a site, the shared script has the specifications."""
-        sentences = language(self._lang).sentences
+        sentences = self._say.sentences
         return {
             "specs": self._specs() if with_specs else {},
             "figures": [_for_script(figure) for figure in self._figures],
@@ -181,6 +181,6 @@ def render_page(
     templates = Templates(options.templates)
     assets = site.assets if site else None
     values = report_values(view, published) | frame(templates, assets)
-    canvas = Canvas(view.store, view.say.code)
+    canvas = Canvas(view.store, view.say)
     page = templates.render("page.html", **values, canvas=canvas, site=site)
     return page.encode() + b"\n" + PAGE_MARK + b"\n"

@@ -55,7 +55,7 @@ class View:
         self.index = {model: index for index, model in enumerate(results.models)}
         self.class_index = {label: index for index, label in enumerate(results.classes)}
 
-        self.say = language(results.presentation.lang)
+        self.say = language(results.presentation.lang, self.task.wording)
         self.title = results.presentation.title or self.say("page.title")
         self.level = numbers.level(results.settings.confidence)
         group_names = [name for groups in results.groups for name in groups.names]

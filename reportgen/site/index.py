@@ -80,6 +80,6 @@ def render_index(manifest: Manifest, assets: Assets, templates: Templates) -> by
         runs=[describe_run(say, run, titles[run.series]) for run in newest_first],
         shown_names=[style["name"] for style in store.styles],
         hidden=[],
-        canvas=Canvas(store, say.code),
+        canvas=Canvas(store, say),
     )
     return page.encode() + b"\n" + SITE_MARK + b"\n"

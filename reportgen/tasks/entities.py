@@ -11,6 +11,7 @@ class Entities(Task):
     has_spans = True
     headline_average = "micro"
     sections = tuple(section for section in SECTIONS if section != "calibration")
+    wording = "entities"
     slice_metrics = ("f1_micro",)
 
     def has_metric(self, metric: Metric) -> bool:

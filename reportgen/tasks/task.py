@@ -68,6 +68,8 @@ class Task(ABC):
     # The average over the classes that sums up a model, where no class is the positive one.
     headline_average: ClassVar[str] = "macro"
     sections: ClassVar[tuple[str, ...]] = SECTIONS
+    # A file in the locales whose sentences take the place of the usual ones with the same keys.
+    wording: ClassVar[str | None] = None
     # Metrics that go by other words in this task: their keys under `[metric]` in the locales.
     metric_headings: ClassVar[dict[str, str]] = {}
     # Slices are tested for weakness on these metrics, which a slice's mix of classes does not move.

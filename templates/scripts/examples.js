@@ -150,9 +150,9 @@ function rowsBeside(source, rows) {
 function cellList(cell) {
   const table = cell.closest("table");
   const classes = table.dataset.order?.split(" ") ?? classesShown(table);
-  const noAnswer = facts.classes?.length ?? 2;
-  const truth = classes[cell.parentElement.sectionRowIndex];
-  const predicted = classes[cell.cellIndex - 1] ?? noAnswer;
+  const none = facts.classes?.length ?? 2;
+  const truth = classes[cell.parentElement.sectionRowIndex] ?? none;
+  const predicted = classes[cell.cellIndex - 1] ?? none;
   return `cell-${truth}-${predicted}`;
 }
 

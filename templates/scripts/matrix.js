@@ -1,5 +1,5 @@
 // Confusion matrices: counts or shares, and the chosen class. `render/sections/matrix.py` lays out the same at first.
-// A cell is { truth, predicted, count }, with classes by index. One index past the last class means no answer.
+// A cell is { truth, predicted, count }, with classes by index. One index past the last class means none.
 
 const SHADES = 8;
 const NEIGHBOURS = 6; // classes that an excerpt takes in when another is chosen, that one included
@@ -7,7 +7,7 @@ const LISTED = 5;
 const LEAST_DEEPEST_SHARE = 0.25;
 
 const largestFirst = (cells) => [...cells].sort((a, b) => b.count - a.count);
-const isConfusion = ({ truth, predicted }) => truth !== predicted && predicted < facts.classes.length;
+const isConfusion = ({ truth, predicted }) => truth !== predicted && Math.max(truth, predicted) < facts.classes.length;
 
 // Fills in a sentence with the commonest of some confusions. `side` is the field that holds the other class.
 function describeConfusions(key, index, confusions, side) {
@@ -40,10 +40,10 @@ class Counts {
       this.rowTotals[truth] += count;
       this.columnTotals[predicted] += count;
     }
-    // The share of a row that gets the deepest shade of error.
+    // The share of a class that gets the deepest shade of error.
     this.deepestShare = LEAST_DEEPEST_SHARE;
-    for (const { truth, predicted, count } of cells) {
-      if (truth !== predicted) this.deepestShare = Math.max(this.deepestShare, count / this.rowTotals[truth]);
+    for (const { truth, predicted } of cells) {
+      if (truth !== predicted) this.deepestShare = Math.max(this.deepestShare, this.shareAt(truth, predicted));
     }
   }
 
@@ -51,9 +51,15 @@ class Counts {
     return this.counts.get(truth * this.size + predicted) ?? 0;
   }
 
+  // A cell's share of its true class, or of its predicted one if it has no true one.
+  shareAt(truth, predicted) {
+    const total = truth < facts.classes.length ? this.rowTotals[truth] : this.columnTotals[predicted];
+    return this.at(truth, predicted) / total;
+  }
+
   // The style class of a cell that has rows, such as hit3 or miss8.
   shadeAt(truth, predicted) {
-    const share = this.at(truth, predicted) / this.rowTotals[truth];
+    const share = this.shareAt(truth, predicted);
     const isHit = truth === predicted;
     const depth = isHit ? share : Math.sqrt(share / this.deepestShare);
     const step = Math.max(1, Math.ceil(depth * SHADES));
@@ -85,6 +91,7 @@ function refill(table, cells, classes) {
   const columnHeads = all("thead [data-total]", table);
   const rows = [...table.tBodies[0].rows];
   const precisionRow = rows.at(-1);
+  const noneRow = table.querySelector(".unfounded");
   classes.forEach((truth, place) => {
     const row = rows[place];
     const [rowHead, ...squares] = row.cells;
@@ -96,6 +103,7 @@ function refill(table, cells, classes) {
     const recallCell = squares.at(-1);
     recallCell.textContent = decimal(hits / counts.rowTotals[truth], 2);
     precisionRow.cells[place + 1].textContent = decimal(hits / counts.columnTotals[truth], 2);
+    noneRow?.cells[place + 1].replaceWith(squareOf(counts, facts.classes.length, truth));
     for (const column of columnHeads.keys()) {
       const predicted = classes[column] ?? facts.classes.length;
       squares[column].replaceWith(squareOf(counts, truth, predicted));

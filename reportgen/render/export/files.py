@@ -24,7 +24,13 @@ _SHEET_ROWS = 1 << 20
 _SHEET_COLUMNS = 1 << 14
 _LEAST_WITH_FOUR_DECIMALS = 1e-4  # A smaller number would look like zero.
 _TABLES_WITH_BOLD = ("classes", "f_beta", "metrics")
-_TABLES_OF_ALL_ROWS = ("classes", "f_beta", "matrix", "thresholds")  # even where the summary has means over groups
+_TABLES_OF_ALL_ROWS = (
+    "kinds",
+    "classes",
+    "f_beta",
+    "matrix",
+    "thresholds",
+)  # even where the summary has means over groups
 _TABLES_THAT_EXPLAIN_NOTES = ("summary", "datasets")  # Their own captions say what stands beside a value.
 
 

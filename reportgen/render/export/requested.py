@@ -1,9 +1,10 @@
-"""What options asked for beyond the summary, as tables for the terminal and for Markdown."""
+"""What options or the task call for beyond the summary, as tables for the terminal and for Markdown."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from reportgen.render.sections.groups import gap_table, groups_within
+from reportgen.render.sections.matrix import kind_table
 from reportgen.render.sections.operating_points import point_table
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
@@ -49,7 +50,9 @@ def _by_group(view: View, groups: Groups) -> Table:
 
 
 def requested_tables(view: View) -> Iterator[tuple[str, Table]]:
-    """Yield, with its title, a table for the targets and the costs, and for each column of slices or data sets."""
+    """Yield, with its title, a table for the kinds of error, the targets and costs, and each column of groups."""
+    if kinds := kind_table(view):
+        yield view.pooled_title(view.say("kinds.title")), kinds
     if table := _operating_points(view):
         yield view.pooled_title(view.say("threshold.points")), table
     for groups in view.study.groupings:

@@ -144,6 +144,7 @@ _BUILDERS: dict[str, Callable[[View], Table | None]] = {
     "f_beta": _f_beta,
     "metrics": classes.overall_table,
     "matrix": _matrices,
+    "kinds": matrix.kind_table,
     "comparison": differences.every_test,
     "datasets": _datasets,
     "flips": flips.flip_table,

@@ -11,11 +11,11 @@ def _name(kind: str, indices: list[int]) -> str:
 def listing_name(view: View, listing: Listing) -> str:
     """Name a list by its kind, and the indices of the classes, the rival or the weak spot that it is about."""
     indices = []
-    if listing.label is not None:
-        indices.append(view.class_index[listing.label])
     if listing.kind == "cell":
-        unanswered = len(view.class_index)  # the column after the last class
-        indices.append(unanswered if listing.predicted is None else view.class_index[listing.predicted])
+        none = len(view.class_index)  # the row and the column after the last class
+        indices += [none if label is None else view.class_index[label] for label in (listing.label, listing.predicted)]
+    elif listing.label is not None:
+        indices.append(view.class_index[listing.label])
     if listing.rival is not None:
         indices.append(view.index[listing.rival])
     if listing.spot is not None:

@@ -51,7 +51,7 @@ def side_by_side(view: View, models: Sequence[str], metrics: Sequence[str], labe
         support = view.cell(view.estimates.pooled(models[0], "support", label))
         rows.append([view.class_cell(label), support, *_cells(view, models, metrics, label)])
 
-    first_headings = say.each("table.class", "table.rows")
+    first_headings = say.each("table.class", "table.support")
     metric_headings = [view.heading(metric) for metric in metrics]
     table = Table(
         head=[*first_headings, *metric_headings],

@@ -12,8 +12,8 @@ from reportgen.words.text import short
 class Language(Sentences):
     """One language's sentences for reports, and the ways to put them together."""
 
-    def __init__(self, code: str) -> None:
-        super().__init__(code, "report", "findings")
+    def __init__(self, code: str, wording: str | None = None) -> None:
+        super().__init__(code, "report", "findings", *([wording] if wording else []))
 
     def each(self, *keys: str, **values: object) -> list[str]:
         """Fill in several sentences."""
@@ -65,9 +65,9 @@ class Language(Sentences):
 
 
 @cache
-def language(code: str) -> Language:
-    """Load a locale, once."""
-    return Language(code)
+def language(code: str, wording: str | None = None) -> Language:
+    """Load a locale, once. `wording` is that of a task, where it has its own."""
+    return Language(code, wording)
 
 
 def capital(text: str) -> str:

@@ -4,12 +4,13 @@ from reportgen.render.sections.common import best_model_first
 from reportgen.render.sections.matrix import confusions
 from reportgen.render.sections.matrix.counts import Counts
 from reportgen.render.sections.matrix.heat_map import NAME_WIDTH, heat_map
+from reportgen.render.sections.matrix.kinds import kind_table
 from reportgen.render.sections.matrix.standalone import count_table, figures
 from reportgen.render.tables import Pane
 from reportgen.render.view import Values, View
 from reportgen.results.records import Matrix
 
-__all__ = ["build", "count_table", "figures"]
+__all__ = ["build", "count_table", "figures", "kind_table"]
 
 _MOST_STORED_CELLS = 40_000  # that the page keeps, to show any class's confusions
 
@@ -28,8 +29,8 @@ def _store_cells(view: View, matrices: list[Matrix]) -> None:
         room -= len(matrix.cells)
         if room < 0:
             break
-        unanswered = [(truth, len(classes), count) for truth, count in enumerate(matrix.unanswered) if count]
-        cells_by_model[view.index[matrix.model]] = [*matrix.cells, *unanswered]
+        amounts = Counts(matrix, len(classes)).amounts
+        cells_by_model[view.index[matrix.model]] = [(*place, amount) for place, amount in amounts.items() if amount]
     view.store.facts["matrices"] = cells_by_model
 
     short_names = [view.short(label, NAME_WIDTH) for label in classes]
@@ -50,8 +51,10 @@ def _pane(view: View, matrix: Matrix) -> Pane:
 
 def build(view: View) -> Values | None:
     """Build the section, with a pane for each model that has a matrix."""
-    matrices = best_model_first(view, (matrix for matrix in view.results.matrices if matrix.cells or matrix.unanswered))
-    has_few_classes = len(view.results.classes) <= _MOST_CLASSES_SIDE_BY_SIDE
+    filled = (matrix for matrix in view.results.matrices if matrix.cells or matrix.unanswered or matrix.entities)
+    matrices = best_model_first(view, filled)
+    row_count = len(view.results.classes) + view.task.has_spans  # Spans have a row for none.
+    has_few_classes = row_count <= _MOST_CLASSES_SIDE_BY_SIDE
     if view.printed:
         shown = matrices[: _MOST_PRINTED_SIDE_BY_SIDE if has_few_classes else 1]
     else:
@@ -64,4 +67,5 @@ def build(view: View) -> Values | None:
         "panes": [_pane(view, matrix) for matrix in shown],
         "side_by_side": view.has_rivals and has_few_classes and len(shown) <= _MOST_SIDE_BY_SIDE,
         "remark": view.say.showing("table.best_models", len(shown), len(matrices)),
+        "kinds": kind_table(view),
     }

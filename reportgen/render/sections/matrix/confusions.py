@@ -12,13 +12,13 @@ _SOUND_DECIMALS = 6  # of a sum of weights
 
 def describe_errors(view: View, counts: Counts) -> str:
     """Say how many examples are wrong; in a binary task, of which kind."""
-    if view.task.has_positive_class and not counts.unanswered:
+    if view.task.has_positive_class and not counts.only_true:
         positive = view.class_index[view.weakest_class]
         negative = 1 - positive
         misses = numbers.amount(counts.amount(positive, negative))
         false_alarms = numbers.amount(counts.amount(negative, positive))
         return view.say("matrix.binary_errors", missed=misses, false=false_alarms)
-    unanswered = sum(counts.unanswered)
+    unanswered = sum(counts.only_true)
     wrong = sum(entry.amount for entry in counts.entries if entry.is_error) + unanswered
     total = sum(entry.amount for entry in counts.entries) + unanswered
     return view.say(
@@ -70,5 +70,5 @@ def commonest_confusions(view: View, counts: Counts) -> Table | None:
         ]
         for error in errors[:_MOST_CONFUSIONS]
     ]
-    head = view.say.each("matrix.truth", "matrix.predicted", "table.rows", "matrix.of_class")
+    head = view.say.each("matrix.truth", "matrix.predicted", "table.support", "matrix.of_class")
     return Table(head, rows, caption=view.say("matrix.confusions"), labels=2)

@@ -34,7 +34,7 @@ class Square(NamedTuple):
 
     amount: float
     text: str
-    shade: str  # a class of the style sheets: none, hit1 to hit8, or miss1 to miss8
+    shade: str  # a class of the style sheets: none, void, hit1 to hit8, or miss1 to miss8
     share: str  # of its row
     outcome: str = ""  # TP, FN, FP or TN, in a binary task
 
@@ -55,7 +55,9 @@ class HeatMap(NamedTuple):
     """All classes of a matrix, or an excerpt of them."""
 
     lines: list[ClassLine]
-    unanswered: float  # the examples with no valid answer
+    unanswered: float  # the total of the column for none
+    none_row: list[Square]  # Only entities have one, and they always have the column too.
+    none_row_total: float
     size: Literal["small", "medium", "large"]
     square_width: float  # in ems
     names_width: float  # in ems
@@ -88,13 +90,13 @@ def _shown_classes(view: View, counts: Counts) -> list[int]:
 
 
 class _Shading:
-    """Shades hits by their share of the row, and errors on a separate scale, or they would not show."""
+    """Shades hits by their share of the class, and errors on a separate scale, or they would not show."""
 
     def __init__(self, counts: Counts, *, shows_zeros: bool) -> None:
         self._counts = counts
         self._shows_zeros = shows_zeros
         error_shares = [
-            counts.share_of_row(truth, predicted)
+            counts.share_of_class(truth, predicted)
             for (truth, predicted), amount in counts.amounts.items()
             if truth != predicted and amount
         ]
@@ -103,10 +105,12 @@ class _Shading:
     def square(self, truth: int, predicted: int) -> Square:
         """Show one cell."""
         amount = self._counts.amount(truth, predicted)
+        if truth == predicted == self._counts.none:  # Nobody can count what is rightly left unmarked.
+            return Square(amount=0, text="", shade="void", share="")
         if not amount:
             text = numbers.amount(amount) if self._shows_zeros else ""
             return Square(amount=amount, text=text, shade="none", share="")
-        share = self._counts.share_of_row(truth, predicted)
+        share = self._counts.share_of_class(truth, predicted)
         if truth == predicted:
             hue = "hit"
             depth = share
@@ -114,14 +118,15 @@ class _Shading:
             hue = "miss"
             depth = math.sqrt(share / self._darkest_error)
         step = max(1, math.ceil(depth * SHADES))
-        return Square(amount=amount, text=numbers.amount(amount), shade=f"{hue}{step}", share=numbers.percent(share))
+        of_row = numbers.percent(self._counts.share_of_row(truth, predicted))
+        return Square(amount=amount, text=numbers.amount(amount), shade=f"{hue}{step}", share=of_row)
 
 
 def _squares(view: View, counts: Counts, shown: list[int]) -> list[list[Square]]:
     """Show the cells of these classes, row by row."""
-    columns = [*shown, counts.unanswered_column] if counts.unanswered else shown
+    columns = counts.columns(shown)
     shading = _Shading(counts, shows_zeros=len(shown) <= _SMALL)
-    rows = [[shading.square(truth, predicted) for predicted in columns] for truth in shown]
+    rows = [[shading.square(truth, predicted) for predicted in columns] for truth in counts.rows(shown)]
     if view.task.has_positive_class and len(shown) == len(columns) == 2:
         for row, outcomes in zip(rows, _BINARY_OUTCOMES, strict=True):
             for column, outcome in enumerate(outcomes):
@@ -135,11 +140,10 @@ def _needs_numbers(view: View, column_count: int) -> bool:
     return column_count > _ALWAYS_NAMED and any(cell_len(label) > room for label in view.results.classes)
 
 
-def _lines(view: View, counts: Counts, shown: list[int]) -> list[ClassLine]:
+def _lines(view: View, counts: Counts, shown: list[int], squares: list[list[Square]]) -> list[ClassLine]:
     """Give each class its row, with its margins. These count all classes, shown or not."""
     is_numbered = _needs_numbers(view, len(shown))
     digits = 2 if len(shown) > _CROWDED else 3
-    squares = _squares(view, counts, shown)
     lines = []
     for row, index in enumerate(shown):
         label = view.results.classes[index]
@@ -179,10 +183,13 @@ def _names_width(lines: list[ClassLine]) -> float:
 def heat_map(view: View, counts: Counts) -> HeatMap:
     """Lay out a model's matrix."""
     shown = _shown_classes(view, counts)
-    lines = _lines(view, counts, shown)
+    squares = _squares(view, counts, shown)
+    lines = _lines(view, counts, shown, squares)
     return HeatMap(
         lines=lines,
-        unanswered=counts.column_totals[counts.unanswered_column],
+        unanswered=counts.column_totals[counts.none],
+        none_row=squares[-1] if counts.only_predicted else [],
+        none_row_total=counts.row_totals[counts.none],
         size=_size(len(shown)),
         square_width=_square_width(lines),
         names_width=_names_width(lines),

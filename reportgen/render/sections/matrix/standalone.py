@@ -21,13 +21,14 @@ _DIGIT_WIDTH = 7
 _SQUARE_PADDING = 12
 
 
-def _dense_rows(matrix: Matrix, class_count: int) -> list[list[float]]:
-    """Give every cell of a matrix, with a last column for the examples with no valid answer if there are any."""
-    rows: list[list[float]] = [[0] * class_count for _ in range(class_count)]
-    for truth, predicted, amount in matrix.cells:
+def _dense_rows(counts: Counts) -> list[list[float | None]]:
+    """Give every cell of a matrix. The one that is none on both sides has no count."""
+    classes = list(range(counts.none))
+    rows: list[list[float | None]] = [[0] * len(counts.columns(classes)) for _ in counts.rows(classes)]
+    for (truth, predicted), amount in counts.amounts.items():
         rows[truth][predicted] = amount or 0
-    for row, amount in zip(rows, matrix.unanswered, strict=False):
-        row.append(amount or 0)
+    if counts.only_predicted:
+        rows[counts.none][counts.none] = None
     return rows
 
 
@@ -40,12 +41,16 @@ def count_table(view: View, model: str) -> Table | None:
     if len(classes) > _MOST_TABULATED_CLASSES:
         raise InputError(message("sections.matrix_too_large", count=_MOST_TABULATED_CLASSES))
 
-    columns = [*classes, view.say("matrix.unanswered")] if matrix.unanswered else classes
+    counts = Counts(matrix, len(classes))
+    with_none = [*classes, view.say("matrix.unanswered")]
+    columns = with_none if counts.only_true else classes
+    labels = with_none if counts.only_predicted else classes
     fields = [f"{name} (predicted)" if name in _RECORD_FIELDS else name for name in columns]
     rows = []
     records = []
-    for label, amounts in zip(classes, _dense_rows(matrix, len(classes)), strict=True):
-        rows.append([view.name_cell(label), *(Cell(numbers.amount(amount)) for amount in amounts)])
+    for label, amounts in zip(labels, _dense_rows(counts), strict=True):
+        cells = [Cell("" if amount is None else numbers.amount(amount)) for amount in amounts]
+        rows.append([view.name_cell(label), *cells])
         records.append({"model": model, "truth": label} | dict(zip(fields, amounts, strict=True)))
     return Table([view.say("matrix.truth"), *columns], rows, records=records)
 
@@ -61,18 +66,23 @@ def _title(view: View, model: str, *, is_excerpt: bool) -> str:
 
 def _figure(view: View, matrix: Matrix, key_prefix: str) -> Figure:
     """Draw a model's heat map, with squares that are large enough for their numbers."""
-    lines = heat_map(view, Counts(matrix, len(view.results.classes))).lines
+    counts = Counts(matrix, len(view.results.classes))
+    laid_out = heat_map(view, counts)
+    lines = laid_out.lines
+    rows = [line.squares for line in lines]
+    if laid_out.none_row:
+        rows.append(laid_out.none_row[:-1])  # Its last square is void.
     squares = [
         {"row": row, "column": column, "text": square.text, "count": square.amount, **shade(square.shade, SHADES)}
-        for row, line in enumerate(lines)
-        for column, square in enumerate(line.squares)
+        for row, of_row in enumerate(rows)
+        for column, square in enumerate(of_row)
     ]
     columns = [view.short(line.name.text, NAME_WIDTH) for line in lines]
-    if matrix.unanswered:
+    if counts.only_true:
         columns.append(view.say("matrix.unanswered"))
 
-    most_digits = max(len(square.text) for line in lines for square in line.squares)
-    side = max(_LEAST_HEIGHT // len(lines), _SQUARE_PADDING + _DIGIT_WIDTH * most_digits)
+    most_digits = max(len(square.text) for of_row in rows for square in of_row)
+    side = max(_LEAST_HEIGHT // len(rows), _SQUARE_PADDING + _DIGIT_WIDTH * most_digits)
     title = _title(view, matrix.model, is_excerpt=len(lines) < len(view.results.classes))
     return Figure(
         kind="matrix",
@@ -80,7 +90,7 @@ def _figure(view: View, matrix: Matrix, key_prefix: str) -> Figure:
         words=Words(title, caption=""),
         names=columns,
         subject=matrix.model,
-        height=side * len(lines),
+        height=side * len(rows),
         width=side * len(columns),
     )
 

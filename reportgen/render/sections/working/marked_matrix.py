@@ -17,7 +17,7 @@ class MarkedCell(NamedTuple):
     """A count, and what it is for the class."""
 
     text: str
-    outcome: str  # tp, fp, fn or tn
+    outcome: str  # tp, fp, fn or tn; empty where there is no count
 
 
 class MarkedMatrix(NamedTuple):
@@ -58,10 +58,10 @@ def _outcome(truth: int, predicted: int, marked: int) -> str:
 
 
 def _column_name(view: View, counts: Counts, index: int, width: int) -> str:
-    """Name a class, the classes that are put together, or the column of invalid answers."""
+    """Name a class, the classes that are put together, or none."""
     if index == _OTHERS:
         return view.say("working.others")
-    if index == counts.unanswered_column:
+    if index == counts.none:
         return view.say("matrix.unanswered")
     return view.short(view.results.classes[index], width)
 
@@ -74,14 +74,17 @@ def marked_matrix(view: View, model: str, label: str) -> MarkedMatrix | None:
     counts = Counts(matrix, len(view.results.classes))
     marked = view.class_index[label]
     shown = _shown_classes(view, counts, marked)
-    columns = [*shown, counts.unanswered_column] if counts.unanswered else shown
+    truths = counts.rows(shown)
+    columns = counts.columns(shown)
     amounts = _merged_amounts(counts, kept=columns)
 
     rows = [
         [MarkedCell(count(amounts[truth, predicted]), _outcome(truth, predicted, marked)) for predicted in columns]
-        for truth in shown
+        for truth in truths
     ]
-    down_column = [amounts[truth, marked] for truth in shown if truth != marked]
+    if counts.only_predicted:  # Nobody can count what is rightly left unmarked.
+        rows[-1][-1] = MarkedCell(text="", outcome="")
+    down_column = [amounts[truth, marked] for truth in truths if truth != marked]
     along_row = [amounts[marked, predicted] for predicted in columns if predicted != marked]
     return MarkedMatrix(
         names=[_column_name(view, counts, index, _WIDTH_OF_ALL_NAMES // len(columns)) for index in columns],
