@@ -4,6 +4,7 @@
     example_table.py     a table with a row for each example, step by step
     outputs.py           its truth, predictions and scores, each found by a list of rules:
                          truth.py, predictions.py and score_rules.py
+    entities.py          a truth and predictions that mark entities; entity_cells.py tells such cells
     groups/              its models, folds, data sets, seeds, splits, ids, counts and weights
     coded_labels.py      names for numbered classes, from a `correct` column
     sparse_scores.py     scores of which each row lists only some

@@ -1,34 +1,201 @@
-"""Whether the truth and the predictions mark entities, a sentence a row."""
+"""Finding the truth and the predictions where they mark entities, a sentence a row."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-import polars as pl
-
-from reportgen.columns.model_columns import Field
+from reportgen.columns.entity_cells import EntityCells, could_be_sentences, entity_cells
+from reportgen.columns.model_columns import FIRST_ITEM, Field, FieldsByModel, FoundBy
+from reportgen.columns.patterns import worded_middles
 from reportgen.columns.sample import ColumnSample
 from reportgen.options.inputs import InputOptions
-from reportgen.read.cells.labels import parse_labels
-from reportgen.read.cells.tags import are_tags
-from reportgen.words.messages import message, quoted
+from reportgen.read.cells.labels import is_list
+from reportgen.read.vocabulary import ENTITY_WORDS, OTHER_ANNOTATIONS, role_of, words_of
+from reportgen.words.messages import listed, message, quoted
+
+_LEAST_SHARE_OF_SAME_TYPES = 0.5
+_MOST_COLUMNS_SEARCHED = 200
+# Ends differ by convention, and not by mistake, only where more than a few do, and so many times more than agree.
+_FEW_SPANS = 10
+_CLEARLY_MORE = 10
+_TRUTH_ROLES = ("truth", "weak_truth")
+
+_CellsByColumn = dict[str, EntityCells]
+
+
+# Which columns
+
+
+def find_entity_columns(
+    sample: ColumnSample, truth: Field | None, preds: FieldsByModel, options: InputOptions
+) -> tuple[Field, FieldsByModel] | None:
+    """Claim the truth and the predictions that were not given, if the table's outputs are tags or spans.
+
+    The usual rules cannot, since they go by classes, and know no names such as `ner_tags`.
+    """
+    if options.reading.task not in (None, "entities"):
+        return None
+    given = [field.column for field in (truth, *preds.values()) if field]
+    columns = [*given, *sample.free()[:_MOST_COLUMNS_SEARCHED]]
+    candidates = [column for column in columns if could_be_sentences(sample.series(column), sample.spelling)]
+    cells = {column: found for column in candidates if (found := entity_cells(sample, column))}
+    if all(found.kind == "unmarked" for found in cells.values()):
+        return None
+    if options.reading.task is None and _has_other_outputs(sample, cells, given):
+        return None
+
+    found_truth = truth or _claim_truth(sample, cells)
+    if found_truth is None:
+        return None
+    if preds := preds or _claim_preds(sample, cells, found_truth):
+        return found_truth, preds
+    if truth is None:
+        sample.release(found_truth.column)
+    return None
+
+
+def _role(sample: ColumnSample, column: str) -> str | None:
+    """Return the role that a name suggests for tags or spans: `ner_tags` is as `labels`, and `bert_pred` as `pred`."""
+    words = [word for word in words_of(sample.name(column)) if word.casefold() not in ENTITY_WORDS | OTHER_ANNOTATIONS]
+    if not words:
+        return "weak_truth"
+    roles = [role_of("_".join(words)), *map(role_of, words)]
+    return next((role for role in ("pred", "truth") if role in roles), roles[0])
+
+
+def _annotation(sample: ColumnSample, column: str) -> set[str]:
+    """Return the words of a name, such as `chunk`, that say that its tags are not of entities."""
+    return {word.casefold() for word in words_of(sample.name(column))} & OTHER_ANNOTATIONS
+
+
+def _has_other_outputs(sample: ColumnSample, cells: _CellsByColumn, given: list[str]) -> bool:
+    """Tell whether the table is of a classifier, and only carries its sentences' entities along."""
+    if given:
+        return cells.keys().isdisjoint(given)
+    plain_columns = [column for column in sample.free() if column not in cells and not is_list(sample.series(column))]
+    others = [column for column in plain_columns if column.partition(FIRST_ITEM)[0] not in cells]
+    roles = set(map(sample.role, others))
+    has_named_pair = not roles.isdisjoint(_TRUTH_ROLES) and not roles.isdisjoint(("pred", "score"))
+    # As with `intent` and `pred_intent`.
+    predicted = {middle for column in others for middle in worded_middles(column, "pred")}
+    has_plain_pair = has_named_pair or not predicted.isdisjoint(map(sample.name, others))
+    return has_plain_pair and not {"truth", "pred"} <= set(map(sample.role, cells))
+
+
+def _claim(sample: ColumnSample, column: str, found_by: FoundBy) -> Field:
+    sample.claim([column])
+    return Field.of_labels(column, found_by)
+
+
+def _claim_truth(sample: ColumnSample, cells: _CellsByColumn) -> Field | None:
+    """Claim the column whose name is the most like a truth's. Chunks count only where there are no entities."""
+    free = [column for column in sample.free(in_truth_file=True) if column in cells and _role(sample, column) != "pred"]
+    free = [column for column in free if not _annotation(sample, column)] or free
+    for role in _TRUTH_ROLES:
+        if named := [column for column in free if _role(sample, column) == role]:
+            marked = [column for column in named if cells[column].kind != "unmarked"] or named
+            return _claim(sample, _only_truth(sample, cells, marked), "name")
+    if not sample.table.has_header and len(free) == 2:
+        return _claim(sample, free[0], "position")
+    return _claim(sample, _only_truth(sample, cells, free), "values") if free else None
+
+
+def _only_truth(sample: ColumnSample, cells: _CellsByColumn, columns: list[str]) -> str:
+    """Choose among truths the one that is of the predictions' kind, as where both tags and spans were saved."""
+    predicted_kinds = {found.kind for column, found in cells.items() if _role(sample, column) == "pred"}
+    alike = [column for column in columns if cells[column].kind in predicted_kinds] or columns
+    if len(alike) > 1:
+        raise sample.table.error(message("columns.several_truths", columns=listed(map(sample.name, alike))))
+    return alike[0]
+
+
+def _claim_preds(sample: ColumnSample, cells: _CellsByColumn, truth: Field) -> FieldsByModel:
+    """Claim a model for each column that is named as predictions, or that has the truth's types."""
+    of_truth = cells.get(truth.column, EntityCells("unmarked"))
+    annotation = _annotation(sample, truth.column)
+    free = [column for column in sample.free(in_truth_file=False) if _annotation(sample, column) <= annotation]
+    named = [column for column in free if _role(sample, column) == "pred"]
+
+    def is_model(column: str) -> bool:
+        found = cells.get(column)
+        if found is None or {found.kind, of_truth.kind} == {"tags", "spans"}:
+            return False
+        if column in named:
+            return True
+        # `labels` beside `gold` is a model only where nothing else is.
+        role = _role(sample, column)
+        is_other_truth = role in _TRUTH_ROLES and (bool(named) or (role == "truth" and not sample.truth_file))
+        return not is_other_truth and _have_same_types(found, of_truth)
+
+    # Lists that are named as predictions and hold something else are claimed, so that reading says what is wrong.
+    unreadable = [column for column in named if is_list(sample.series(column)) and not sample.has_fractions(column)]
+    columns = list(filter(is_model, free)) or unreadable
+    return {column: _claim(sample, column, "name" if column in named else "values") for column in columns}
+
+
+def _have_same_types(one: EntityCells, other: EntityCells) -> bool:
+    shared = len(one.types & other.types)
+    return shared > 0 and shared >= _LEAST_SHARE_OF_SAME_TYPES * min(len(one.types), len(other.types))
+
+
+# What they hold
 
 
 def as_entities(sample: ColumnSample, fields: list[Field], options: InputOptions) -> list[Field] | None:
-    """Make fields of tags, if the task or the cells call for it. The truth is the first of the fields."""
+    """Make fields of tags or spans, if the task or the cells call for it. The truth is the first of the fields."""
     task = options.reading.task
     if task not in (None, "entities"):
         return None
-    if task is None and not _hold_tags(sample, fields):
+    if task is None and not could_be_sentences(sample.series(fields[0].column), sample.spelling):
         return None
+    cells = [entity_cells(sample, field.column) if len(field.columns) == 1 else None for field in fields]
+    column_of_kind = {found.kind: field.column for field, found in zip(fields, cells, strict=True) if found}
+    if task is None and (cells[0] is None or column_of_kind.keys() == {"unmarked"}):
+        return None
+
+    if {"tags", "spans"} <= column_of_kind.keys():
+        tags, spans = (quoted(sample.name(column_of_kind[kind])) for kind in ("tags", "spans"))
+        raise sample.table.error(message("entities.tags_beside_spans", tags=tags, spans=spans))
     for field in fields:
-        if len(field.columns) > 1 or not isinstance(sample.series(field.column).dtype, pl.List):
+        if len(field.columns) > 1 or sample.series(field.column).dtype.is_numeric():
             raise sample.table.error(message("entities.no_sequences", column=quoted(field.column)))
+
+    if "spans" in column_of_kind:
+        return _span_fields(sample, fields, [found or EntityCells("unmarked") for found in cells])
     return [replace(field, kind="tags", classes=(), separator=None) for field in fields]
 
 
-def _hold_tags(sample: ColumnSample, fields: list[Field]) -> bool:
-    """Tell whether the sampled cells are lists, and the truth's labels are tags."""
-    cells = sample.series(fields[0].column)
-    if not isinstance(cells.dtype, pl.List) or cells.dtype.inner.is_nested():
-        return False
-    labels = parse_labels(cells.explode(), sample.spelling)
-    return labels is not None and are_tags(labels.used())
+def _span_fields(sample: ColumnSample, fields: list[Field], cells: list[EntityCells]) -> list[Field]:
+    """Say of each column of spans whether its ends are inclusive, and whether it has scores."""
+    described = []
+    for position, (field, is_inclusive) in enumerate(zip(fields, _inclusive_ends(cells), strict=True)):
+        has_scores = position > 0 and any(span.score is not None for _, span in cells[position].spans)
+        spans = replace(field, kind="spans", classes=(), separator=None)
+        described.append(replace(spans, has_inclusive_ends=is_inclusive, has_span_scores=has_scores))
+    sample.claim([column for column in sample.free() if any(field.includes(column) for field in described)])
+    return described
+
+
+def _inclusive_ends(columns: Sequence[EntityCells]) -> list[bool]:
+    """Tell of each column whether its ends are inclusive.
+
+    A column that does not prove it is read as one that does, unless its own ends mostly lie one further.
+    """
+    proof = next(filter(_proves_inclusive_ends, columns), None)
+    if proof is None:
+        return [False] * len(columns)
+    inclusive = {(row, span.start, span.end) for row, span in proof.spans}
+
+    def agreement(column: EntityCells, shift: int) -> int:
+        return sum((row, span.start, span.end - shift) in inclusive for row, span in column.spans)
+
+    return [
+        _proves_inclusive_ends(column) or agreement(column, 1) <= max(_FEW_SPANS, _CLEARLY_MORE * agreement(column, 0))
+        for column in columns
+    ]
+
+
+def _proves_inclusive_ends(column: EntityCells) -> bool:
+    """Tell whether some span ends where it starts, and the spans' texts do not show it to be a mistake."""
+    spans = [span for _, span in column.spans]
+    as_long_as_text = sum(isinstance(span.text, str) and len(span.text) == span.end - span.start for span in spans)
+    return any(span.start == span.end for span in spans) and as_long_as_text * 2 < len(spans)

@@ -11,6 +11,7 @@ FoundBy = Literal["given", "name", "values", "position"]
 FeatureKind = Literal["number", "category", "text"]
 
 NO_PATTERN = ""  # the pattern of columns that no option can name
+FIRST_ITEM = ".0."  # as in `gold.0.start`, which readers make of the first record in a list
 ONLY_MODEL = ""  # the key of a model's output where the table has no other model
 
 # The options that each name one column, which says whose a row is or what it counts for.
@@ -53,6 +54,8 @@ class Field:
     pattern: str | None = None  # how an option would name these columns, if not by the first one's name
     renames: tuple[tuple[str, str], ...] = ()  # what cells stand for, as those of `is_train` do for splits
     is_confidence: bool = False  # a lone score that is known to be of the predicted class
+    has_inclusive_ends: bool = False  # A span's end is its last place, and not the one after it.
+    has_span_scores: bool = False
     to_probability: Literal["softmax", "sigmoid", "exp"] | None = None  # what to apply to scores as they are read
 
     @classmethod
@@ -84,6 +87,10 @@ class Field:
     def holds_entities(self) -> bool:
         """Tell whether a row is a sentence with spans in it."""
         return self.kind in ("tags", "spans")
+
+    def includes(self, column: str) -> bool:
+        """Tell whether a column is a part of these spans, as `gold.0.start` is of the first in `gold`."""
+        return self.kind == "spans" and column.startswith(self.column + FIRST_ITEM)
 
 
 # Predictions, or scores. The key is the part of the columns' names that tells the models apart, or ONLY_MODEL.

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from reportgen.columns.entities import as_entities
+from reportgen.columns.entities import as_entities, find_entity_columns
 from reportgen.columns.label_sets import split_into_sets
 from reportgen.columns.labels import given_labels
 from reportgen.columns.leftovers import set_other_tasks_aside
@@ -42,9 +42,12 @@ def find_outputs(sample: ColumnSample, options: InputOptions) -> Outputs:
     score_columns = [locate(sample.table, name, "score") for name in score_names]
     sample.claim(score_columns)
 
-    truth = _settle_truth(sample, truth, preds, score_columns)
-
     infers_preds = not given.pred and len(score_names) < 2
+    if entity_columns := find_entity_columns(sample, truth, preds, options):
+        truth, preds = entity_columns
+        infers_preds = False
+
+    truth = _settle_truth(sample, truth, preds, score_columns)
     if infers_preds:
         preds = _preds_by_name(sample, truth, given)
 

@@ -51,6 +51,9 @@ def account_for(sample: ColumnSample, models: list[ModelColumns], more_roles: Ma
         columns_by_role["discover"] = [feature.column for feature in models[0].features]
 
     used = {column for columns in columns_by_role.values() for column in columns}
+    for _, field in roles_of(models):
+        if field.holds_entities:
+            used.update(filter(field.includes, table.columns))
     unused = [sample.name(column) for column in table.columns if column not in used]
     return Source(
         name=table.name,

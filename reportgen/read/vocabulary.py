@@ -65,6 +65,28 @@ _DERIVED_FROM_OUTPUT = re.compile(
     r"misclassified|accuracy|acc|agree(?:s|ment)?|suspectlabel|损失|熵)",
 )
 
+# What a record calls the parts of a span, as plain names. Of several, the first is taken.
+_OFFSET_NAMES = "{}char char{} {} {}offset offset{} {}pos {}position {}idx {}index span{} token{} {}token"
+_SPAN_FIELDS = {
+    "type": "entitygroup label labels entitytype entitylabel type tag category class labelname entity 类型",
+    "score": "score confidence confidencescore conf probability prob proba probs",
+    "text": "text word mention surface",
+}
+SPAN_FIELDS = {part: names.split() for part, names in _SPAN_FIELDS.items()}
+SPAN_OFFSETS = [
+    (name.format(start), name.format(end))
+    for name in _OFFSET_NAMES.split()
+    for start, end in (("start", "end"), ("begin", "end"), ("start", "stop"), ("from", "to"))
+]
+# Words in the name of a column of tags or spans that say only that; and those for other notes on each token.
+_ENTITY_WORDS = (
+    "ner tag tags entity entities ent ents span spans slot slots bio iob mention mentions annotation annotations "
+    "seq sequence sequences list"
+)
+_OTHER_ANNOTATIONS = "pos upos xpos chunk chunks dep deprel input mask words tokens offsets"
+ENTITY_WORDS = frozenset(_ENTITY_WORDS.split())
+OTHER_ANNOTATIONS = frozenset(_OTHER_ANNOTATIONS.split())
+
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"  # scripts without spaces between words, for Polars' patterns
 TOTALS = frozenset(["all", "total", "totals", "sum", "grandtotal", "support", "合计", "总计", "总数"])
 SUMMARIES = TOTALS | {"mean", "average", "avg", "std", "sd", "overall", "accuracy", "平均", "平均值", "均值", "标准差"}

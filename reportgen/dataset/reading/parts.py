@@ -22,7 +22,7 @@ from reportgen.dataset.reading.roles import (
     read_shown,
 )
 from reportgen.dataset.reading.rows import Answers, Rows
-from reportgen.dataset.spans.reading import EntityReader
+from reportgen.dataset.spans.reading import read_entities
 from reportgen.read.cells.labels import Labels
 from reportgen.read.table import Request, Segment
 from reportgen.read.vocabulary import IGNORE_INDEX
@@ -89,8 +89,8 @@ def _read_models(reader: CellReader, models: list[ModelColumns]) -> list[Rows]:
 def _read_answers(reader: CellReader, models: list[ModelColumns]) -> tuple[Answers, list[Answers | None]]:
     """Read the truth, and each model's predictions."""
     if reader.model.truth.holds_entities:
-        entities = EntityReader(reader)
-        return entities.truth(), [entities.predictions(model.pred) if model.pred else None for model in models]
+        true_spans, predicted_spans = read_entities(reader, [model.pred for model in models])
+        return true_spans, [*predicted_spans]
     truth = read_classes(reader, reader.model.truth)
     return truth, [read_predictions(reader, model.pred) if model.pred else None for model in models]
 

@@ -69,8 +69,9 @@ def _request(models: list[ModelColumns]) -> Request:
     sample = first.table.sample.frame
     numeric = [column for column in columns if column not in texts and _is_text_of_numbers(sample.get_column(column))]
 
-    only_sets = all(field.kind == "set" for role, field in roles if role in _TRUTH_AND_OUTPUT_ROLES)
-    return Request(columns=columns, numeric=frozenset(numeric), keep_blank=only_sets and not first.one_hot)
+    answers = [field for role, field in roles if role in _TRUTH_AND_OUTPUT_ROLES]
+    can_be_blank = all(field.kind == "set" or field.holds_entities for field in answers)
+    return Request(columns=columns, numeric=frozenset(numeric), keep_blank=can_be_blank and not first.one_hot)
 
 
 def _text_columns(models: list[ModelColumns]) -> set[str]:

@@ -155,7 +155,7 @@ def _printed_items(cell: str) -> list[str]:
     """Split a list, a tuple or a set, as Python, numpy or JSON print one."""
     inside = _inside_brackets(cell)
     if quoted_items := _QUOTED_ITEM.findall(inside):
-        return [_unescaped(single_quoted or double_quoted) for single_quoted, double_quoted in quoted_items]
+        return [unescaped(single_quoted or double_quoted) for single_quoted, double_quoted in quoted_items]
     return inside.split(",") if "," in inside else inside.split()
 
 
@@ -165,7 +165,7 @@ def _inside_brackets(cell: str) -> str:
     return cell.strip().removeprefix("set")[1:-1]
 
 
-def _unescaped(item: str) -> str:
+def unescaped(item: str) -> str:
     """Resolve the backslashes in a quoted item: JSON's, or else Python's before a single quote."""
     if "\\" not in item:
         return item

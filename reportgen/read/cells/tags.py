@@ -13,10 +13,13 @@ import numpy as np
 
 from reportgen.core.arrays import Array
 from reportgen.read.cells.spans import UNTYPED, Spans
+from reportgen.read.limits import MOST_CLASSES
 from reportgen.read.vocabulary import IGNORE_INDEX
 
 # What stands in the truth for a place that is not judged: padding, a special token, or the rest of a split word.
 PADDING_TAGS = frozenset({IGNORE_INDEX, "X", "[CLS]", "[SEP]", "[PAD]", "<pad>", "<PAD>", "<s>", "</s>"})
+
+MOST_TAGS = 4 * MOST_CLASSES
 
 OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)
 # BILOU and BMES are BIOES in other letters.

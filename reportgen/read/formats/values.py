@@ -12,10 +12,13 @@ import polars as pl
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError
 from reportgen.read.cells.labels import as_text
+from reportgen.read.cells.span_lists import as_json, is_span
 from reportgen.read.cells.spelling import without_surrogates
 from reportgen.words.messages import message
 
 _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+_JOINER = "\x1f"
+_TEXT_LISTS = pl.List(pl.String)
 _PANDAS_MISSING_TYPES = ("NAType", "NaTType")
 # numpy's codes for kinds of types.
 _NUMERIC_KINDS = "biuf"
@@ -50,13 +53,34 @@ def from_values(values: Sequence[Any]) -> pl.Series:
 
 def _from_flat_collections(cells: Sequence[Any]) -> pl.Series | None:
     """Make a column of lists, whose items all get one type. Return None if some item is itself a collection."""
+    if (texts := _from_lists_of_text(cells)) is not None:
+        return texts
     items = [item for cell in cells if cell is not None for item in cell]
+    if items and is_span(items[0]):
+        # As text, spans of any shape fit one type, which is also that of a part whose lists are all empty.
+        return pl.Series([None if cell is None else list(map(as_json, cell)) for cell in cells], dtype=_TEXT_LISTS)
     if any(isinstance(item, _COLLECTIONS) for item in items):
         return None
     item_column = from_values(items)
     converted = iter(item_column.to_list())
     lists = [None if cell is None else list(islice(converted, len(cell))) for cell in cells]
     return pl.Series(lists, dtype=pl.List(item_column.dtype))
+
+
+def _from_lists_of_text(cells: Sequence[Any]) -> pl.Series | None:
+    """Make a column of lists that hold only text, or else return None.
+
+    To join each list and have Polars split it again is many times as fast as to hand the items over one by one.
+    """
+    try:
+        joined = pl.Series(list(map(_JOINER.join, cells)), dtype=pl.String)
+    except (TypeError, UnicodeError):
+        return None
+    lengths = np.fromiter(map(len, cells), np.int64, len(cells))
+    lists = joined.str.split(_JOINER)
+    if (lists.list.len().to_numpy() != np.maximum(lengths, 1)).any():  # Some item holds the joiner.
+        return None
+    return lists if lengths.all() else lists.list.head(pl.lit(pl.Series(lengths)))
 
 
 def from_array(array: Array, place: str) -> pl.Series:
