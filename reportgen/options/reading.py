@@ -93,6 +93,8 @@ class FileOptions(OptionRecord):
 
     # No option of its own: naming the truth or an output says that the file holds examples.
     may_be_matrix: bool = True
+    # Nor has this: --task or --names can say that numbers and bare types are tags.
+    expects_tags: bool = False
 
     def __post_init__(self) -> None:
         if self.delimiter is not None and not _DELIMITER.fullmatch(self.delimiter):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, islice, pairwise
 from pathlib import Path
@@ -18,7 +18,7 @@ import polars as pl
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError
 from reportgen.findings.finding import Finding
-from reportgen.read.vocabulary import UNCOMPUTED
+from reportgen.read.vocabulary import UNCOMPUTED, role_of
 from reportgen.words.messages import message, quoted
 
 BLOCK_ROWS = 256  # Segments are cut at multiples of this many rows.
@@ -164,6 +164,12 @@ class Table:
     sha256: str | None = None
     notes: tuple[Finding, ...] = ()  # what was assumed in reading it
     folder: Path = Path()  # that the paths in its cells start from
+    roles: Mapping[str, str] = field(default_factory=dict)  # by column, where its place says more than its name
+    has_tags: bool = False  # Its rows are sentences that were gathered from tagged tokens.
+
+    def role_of(self, column: str) -> str | None:
+        """Return the role that a column's place in the table suggests, or else its name."""
+        return self.roles.get(column) or role_of(column)
 
     @property
     def rows(self) -> int:

@@ -87,6 +87,16 @@ _OTHER_ANNOTATIONS = "pos upos xpos chunk chunks dep deprel input mask words tok
 ENTITY_WORDS = frozenset(_ENTITY_WORDS.split())
 OTHER_ANNOTATIONS = frozenset(_OTHER_ANNOTATIONS.split())
 
+# The columns of a table that has a token in each row, as patterns for their plain names.
+_NUMBERED = "(?:id|idx|index|no|nr|num|number|编号|序号|号)"
+_TOKEN_TABLE_NAMES = {
+    "token": "(?:tokens?|words?|subwords?|wordpieces?|chars?|characters?|form)(?:text|str)?|词语?|单词|字符?",
+    "position": f"(?:token|tok|word|char|词|字){_NUMBERED}|position|tid|wid",
+    "sentence": f"(?:sentence|sent|sequence|seq|utterance|utt|句子?){_NUMBERED}?|sid",
+    "document": f"(?:document|doc|article|abstract|file|note|文档|文章){_NUMBERED}?|(?:file|doc|document)name|pmid",
+    "annotation": f".*(?:tag|label|entity|ent|ner|pos|span|chunk|type|class|pred|true|gold){_NUMBERED}",
+}
+
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"  # scripts without spaces between words, for Polars' patterns
 TOTALS = frozenset(["all", "total", "totals", "sum", "grandtotal", "support", "合计", "总计", "总数"])
 SUMMARIES = TOTALS | {"mean", "average", "avg", "std", "sd", "overall", "accuracy", "平均", "平均值", "均值", "标准差"}
@@ -95,6 +105,7 @@ SEED_WORDS = frozenset(["seed", "run", "trial", "rep", "repeat", "repetition", "
 CLASS_LISTS = ("classes", "classnames", "targetnames", "labelnames", "labels", "classlabels", "categories", "类别")
 MISSING_WORDS = frozenset(["na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?"])
 IGNORE_INDEX = "-100"  # PyTorch and Hugging Face give it to padding, and to other rows that are not to be scored
+DOCUMENT_START = "-DOCSTART-"  # stands in place of a token, in CoNLL's files
 UNCOMPUTED = "#UNCOMPUTED!"  # stands for a workbook's formula that has no stored result
 CELL_ERRORS = frozenset(["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", UNCOMPUTED])
 _SPLITS = {
@@ -186,6 +197,12 @@ def role_of(column: str) -> str | None:
     if _ID_SUFFIX.fullmatch(column[-_LONGEST_ID_NAME_READ:]):
         return "id"
     return None
+
+
+def token_role_of(column: str) -> str | None:
+    """Return what a column's name suggests in a table of tokens: a key of `_TOKEN_TABLE_NAMES`."""
+    name = plain(column)
+    return next((role for role, pattern in _TOKEN_TABLE_NAMES.items() if re.fullmatch(pattern, name)), None)
 
 
 def is_outcome(name: str) -> bool:

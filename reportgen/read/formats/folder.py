@@ -16,7 +16,7 @@ from reportgen.read.table import Chunk, Request, RowNumbers, Segment, Table
 from reportgen.words.messages import listed, message
 
 _BINARY_SUFFIXES = (".gz", ".parquet", ".pq", ".xlsx", ".npz", ".npy")
-_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", *_BINARY_SUFFIXES)
+_SUFFIXES = (".csv", ".tsv", ".txt", ".conll", ".json", ".jsonl", ".ndjson", *_BINARY_SUFFIXES)
 _HIDDEN_PREFIXES = (".", "_", "~$")
 _UNREAD_ENTRIES_NAMED = 20
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reportgen.read.cells.spelling import as_number, canonical, is_fraction
+from reportgen.read.cells.token_tags import are_token_tags, could_be_tag
 from reportgen.read.vocabulary import MISSING_WORDS, role_of
 
 Row = Sequence[str]
@@ -28,6 +29,8 @@ def find_header(rows: Sequence[Row]) -> Header:
     """
     used = [index for index, row in enumerate(rows) if any(row)]
     width = _usual_width([rows[index] for index in used])
+    if _start_with_tags([rows[index] for index in used], width):
+        return Header(start=used[0], names=None, width=width, roles=0)
     candidates = [index for index in used[:_MOST_TITLES] if _could_be_header(rows[index], width)]
     full = [index for index in candidates if _is_full(rows[index], width)]
     first_full = full[0] if full else used[0]
@@ -49,6 +52,14 @@ def find_header(rows: Sequence[Row]) -> Header:
 def title_rows(rows: Sequence[Row], header: Header) -> tuple[tuple[str, ...], ...]:
     """Return the rows above the header that are not blank."""
     return tuple(tuple(row) for row in rows[: header.start] if any(row))
+
+
+def _start_with_tags(rows: Sequence[Row], width: int) -> bool:
+    """Tell whether the last column holds tags from the first row on. A word such as `label` is then only a token."""
+    if len(rows[0]) != width or not could_be_tag(rows[0][-1]):
+        return False
+    labels = {row[-1] for row in rows if len(row) == width and row[-1]}
+    return labels == {"O"} or are_token_tags(labels)
 
 
 def _count_filled(row: Row) -> int:

@@ -11,6 +11,7 @@ from reportgen.errors import InputError
 from reportgen.findings.finding import warning_if
 from reportgen.findings.of_files import BareQuotes
 from reportgen.options.reading import FileOptions
+from reportgen.read.formats.conll import read_conll
 from reportgen.read.formats.delimiters import (
     SPACES,
     count_roles,
@@ -80,6 +81,8 @@ def read_text(path: Path, name: str, options: FileOptions, cleanup: ExitStack) -
     """Open a UTF-8 file as a table. Its delimiter is guessed, unless the options or its first line state it."""
     head = _read_head(path, name)
     lines = split_lines(b"".join(head.lines).decode(errors="replace"))
+    if conll := read_conll(path, name, lines, options):
+        return conll
     stated = options.delimiter
     if hint := _EXCEL_HINT.fullmatch(lines[0]):
         lines[0] = "\n"
