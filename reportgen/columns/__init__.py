@@ -6,6 +6,7 @@
                          truth.py, predictions.py and score_rules.py
     entities.py          a truth and predictions that mark entities; entity_cells.py tells such cells
     groups/              its models, folds, data sets, seeds, splits, ids, counts and weights
+    tokens/              a table with a token in each row, which first becomes one of sentences
     coded_labels.py      names for numbered classes, from a `correct` column
     sparse_scores.py     scores of which each row lists only some
     counts/              confusion matrices, and rows of TP, FP, FN and TN

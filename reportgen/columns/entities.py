@@ -34,6 +34,8 @@ def find_entity_columns(
     """
     if options.reading.task not in (None, "entities"):
         return None
+    if sample.table.has_tags and not sample.truth_file:
+        return None  # Their roles were settled when the tokens were gathered.
     given = [field.column for field in (truth, *preds.values()) if field]
     columns = [*given, *sample.free()[:_MOST_COLUMNS_SEARCHED]]
     candidates = [column for column in columns if could_be_sentences(sample.series(column), sample.spelling)]
@@ -145,6 +147,8 @@ def as_entities(sample: ColumnSample, fields: list[Field], options: InputOptions
     task = options.reading.task
     if task not in (None, "entities"):
         return None
+    if sample.table.has_tags and not sample.truth_file:
+        return [replace(field, kind="tags", classes=(), separator=None) for field in fields]
     if task is None and not could_be_sentences(sample.series(fields[0].column), sample.spelling):
         return None
     cells = [entity_cells(sample, field.column) if len(field.columns) == 1 else None for field in fields]

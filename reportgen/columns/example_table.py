@@ -60,7 +60,7 @@ def find_models(
 
     if not (given.pred or given.score or given.class_scores):
         sample.notes += other_outputs(sample, models)
-    if not table.has_header:
+    if not table.has_header and not table.roles:
         _note_missing_header(sample)
     return models
 

@@ -16,6 +16,8 @@ def check_for_footer(sample: ColumnSample) -> None:
     if not table.has_header or table.details["format"] not in ("text", "xlsx"):
         return
     first_column = table.columns[0]
+    if sample.series(first_column).dtype.is_nested():
+        return
     last_segment = table.segments[-1]
     last_block_start = (len(last_segment) - 1) // BLOCK_ROWS * BLOCK_ROWS
     last_block = last_segment.cut(last_block_start, len(last_segment)).read(Request((first_column,)))

@@ -139,6 +139,13 @@ def _all_differ(sample: ColumnSample, columns: list[str]) -> bool:
     return not any(are_equivalent(sample, pair) for pair in pairs)
 
 
+def _tags_of_several_models(search: _Search) -> FieldsByModel:
+    """`pred` and `pred_crf`, or `bert` and `crf`, among sentences that were gathered from tagged tokens."""
+    if not search.sample.table.has_tags or len(search.named) < 2:
+        return {}
+    return {column: label_field(search.sample, column, "values") for column in search.named}
+
+
 def _prediction_name(search: _Search) -> FieldsByModel:
     """`y_pred` or `predicted`. Of several such columns, those with the truth's classes come first."""
     if not search.named:
@@ -216,6 +223,7 @@ def _is_copy_of_truth(sample: ColumnSample, column: str, truth: Field) -> bool:
 # could read in two ways.
 _RULES: tuple[Callable[[_Search], FieldsByModel], ...] = (
     _flags,
+    _tags_of_several_models,
     _family_around_prediction_name,
     _prediction_name,
     _family_of_models,

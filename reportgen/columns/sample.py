@@ -251,6 +251,8 @@ class ColumnSample:
 
     def _role(self, column: str) -> str | None:
         """Return the role that the column's name suggests, which need not be the one that it gets."""
+        if column in self.table.roles:
+            return self.table.roles[column]
         name = self.name(column)
         if says_right_answer(name) and not self.is_flags(column):
             return "truth"

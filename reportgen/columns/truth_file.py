@@ -12,7 +12,7 @@ from reportgen.errors import InputError
 from reportgen.findings.of_columns import JoinedById, JoinedByOrder
 from reportgen.read.cells.labels import as_ids
 from reportgen.read.table import Chunk, Request, Table
-from reportgen.read.vocabulary import plain, role_of
+from reportgen.read.vocabulary import plain
 from reportgen.words.messages import listed, message, quoted
 
 _FEWEST_ROWS_TO_TELL_KEY = 6
@@ -74,7 +74,9 @@ def join_truth(table: Table, truth_table: Table, wanted_id: str | None) -> Joine
     if not truth_names:
         raise truth_table.error(message("columns.truth_file_of_ids"))
     joined_rows = _side_by_side(preds.rows, truth.rows, truth_names)
-    return JoinedTable(table=table.with_rows(joined_rows), truth_names=truth_names)
+    truth_roles = {column: truth_table.roles[name] for column, name in truth_names.items() if name in truth_table.roles}
+    joined = replace(table.with_rows(joined_rows), roles={**table.roles, **truth_roles})
+    return JoinedTable(table=joined, truth_names=truth_names)
 
 
 def _read_file(table: Table) -> _File:
@@ -113,7 +115,7 @@ def _id_columns(preds: _File, truth: _File, wanted: str | None) -> _IdColumns | 
 
 
 def _named_like_ids(table: Table) -> list[str]:
-    return [column for column in table.columns if role_of(column) in ("id", "row_number")]
+    return [column for column in table.columns if table.role_of(column) in ("id", "row_number")]
 
 
 def _truth_rows_by_id(preds: _File, truth: _File, columns: _IdColumns) -> Array:

@@ -13,6 +13,7 @@ from reportgen.findings import (  # noqa: F401
     of_models,
     of_predictions,
     of_study,
+    of_tokens,
     of_uncertainty,
 )
 from reportgen.findings.finding import Finding

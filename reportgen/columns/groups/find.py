@@ -94,6 +94,8 @@ def find_groups(
         find_count_column(groups, unexplained, outputs)
     find_weights(groups, outputs.truth, slices)
     _warn_of_ignored_weights(groups, candidates)
+    # No name suggests clusters. Only the documents of a table of sentences do.
+    groups.take_first("cluster", sample.named("cluster"), "values")
 
 
 def _find_folds(groups: RowGroups, candidates: _Candidates) -> None:

@@ -53,7 +53,7 @@ def _could_be_tags(sample: ColumnSample, column: str) -> bool:
     counts = as_text(cells).alias("cell").drop_nulls().value_counts().iter_rows()
     labels = [(sample.spelling.label(cell), count) for cell, count in counts if cell != DOCUMENT_START]
     filled = [(label, count) for label, count in labels if label]
-    tag_count = sum(count for label, count in filled if could_be_tag(label) and " " not in label)
+    tag_count = sum(count for label, count in filled if could_be_tag(label))
     if tag_count < _LEAST_SHARE_OF_TAGS * sum(count for _, count in filled):
         return False
     # --names also renames the numbers of sentences and folds.
