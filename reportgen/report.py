@@ -10,14 +10,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from msgspec.structs import replace
-
 from reportgen.errors import InputError
 from reportgen.options.all_options import OPTIONS
 from reportgen.options.output import PresentationOptions
 from reportgen.options.values import checked
 from reportgen.pipeline.evaluation import Evaluation
-from reportgen.pipeline.presentation import presentation_of
+from reportgen.pipeline.presentation import presented
 from reportgen.results import storage
 from reportgen.results.lookup import Estimates
 from reportgen.rules import parse_metric
@@ -152,7 +150,7 @@ class Report:
                 raise InputError(message("python.not_presentation", name=name))
         # The rest of the evaluation's presentation is in its results, but these files are read when it is rendered.
         options = PresentationOptions(**{"templates": self._options.templates, "font": self._options.font, **given})
-        results = replace(self._results, presentation=presentation_of(options, self._results.presentation))
+        results = presented(self._results, options)
         for warning in save_report(Evaluation(results, self._errors), Path(folder), options, with_pdf=pdf):
             warnings.warn(warning, stacklevel=2)
         return Path(folder, PAGE)

@@ -11,7 +11,7 @@ from reportgen.gates import NoBaseline, check_gates, with_gates
 from reportgen.options.all_options import OPTIONS, Options
 from reportgen.pipeline import wrong_rows
 from reportgen.pipeline.baseline import against_baseline
-from reportgen.pipeline.presentation import presentation_of
+from reportgen.pipeline.presentation import presentation_of, presented
 from reportgen.pipeline.provenance import provenance, without_outside_path
 from reportgen.pipeline.wrong_rows import ErrorTable
 from reportgen.results import storage
@@ -95,8 +95,8 @@ def evaluate_dataset(dataset: "Dataset", inputs: Sequence[str], options: Options
 
 def _finished(results: Results, options: Options) -> Results:
     """Add what needs no data: the presentation, the series, the changes and the gates."""
-    presentation = presentation_of(options.presentation, results.presentation)
-    results = replace(results, presentation=presentation, series=options.baseline.series or results.series)
+    results = presented(results, options.presentation)
+    results = replace(results, series=options.baseline.series or results.series)
 
     rules = options.analysis.gates
     baseline: Results | NoBaseline = NoBaseline.NOT_GIVEN

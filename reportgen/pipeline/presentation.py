@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from reportgen.errors import InputError
 from reportgen.options.output import PresentationOptions
-from reportgen.results.records import Presentation
+from reportgen.results.records import Presentation, Results
+from reportgen.tasks import TASKS
 from reportgen.tasks.task import SECTIONS
 from reportgen.words.messages import message
 from reportgen.words.text import encodable
@@ -45,3 +48,13 @@ def presentation_of(options: PresentationOptions, saved: Presentation) -> Presen
         sections=_sections(options.sections) if options.sections else saved.sections,
         explain=saved.explain if options.explain is None else options.explain,
     )
+
+
+def presented(results: Results, options: PresentationOptions) -> Results:
+    """Give results the presentation that the options ask for. Refuse a section that entities never have."""
+    presentation = presentation_of(options, results.presentation)
+    task = TASKS[results.task]
+    for section in presentation.sections:
+        if section not in task.sections and task.has_spans:
+            raise InputError(message("entities.no_section", section=section, sections=", ".join(task.sections)))
+    return replace(results, presentation=presentation)

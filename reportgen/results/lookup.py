@@ -116,6 +116,9 @@ def _why_not_of_class(metric: str, label: str | None, task: Task, classes: Seque
         return message("results.no_such_class", label=quoted(label), choices=suggestion(label, classes))
     if label is not None and not is_per_class:
         return message("results.not_per_class", metric=metric, label=label)
+    if label is None and is_per_class and task.has_spans:
+        sentence = "entities.name_type" if name.metric.averages else "entities.name_type_alone"
+        return message(sentence, metric=metric, label=classes[0])
     if label is None and is_per_class and not task.has_positive_class:
         sentence = "results.name_class_or_average" if name.metric.averages else "results.name_class"
         return message(sentence, task=task.name, metric=metric, label=classes[0])

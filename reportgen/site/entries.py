@@ -30,10 +30,11 @@ def task_of(results: Results) -> RunTask:
     """Describe a report's task by its true classes, so that a stray prediction starts no new series."""
     kind: TaskName = results.task
     classes = results.classes
-    if TASKS[kind].has_rival_scores:
+    task = TASKS[kind]
+    if task.has_rival_scores or task.has_spans:
         estimates = Estimates(results)
         classes = [name for name in classes if estimates.pooled_value(results.models[0], "support", name) != 0]
-        if len(classes) == 2:  # Only the stray prediction kept it from being binary.
+        if task.has_rival_scores and len(classes) == 2:  # Only the stray prediction kept it from being binary.
             kind = "binary"
     hash_of_classes = hashlib.sha256(ascii(sorted(classes)).encode()).hexdigest()[:8]
     return RunTask(

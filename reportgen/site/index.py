@@ -1,7 +1,7 @@
 """The site's front page: each series over time, and a table of the runs. It needs the manifest alone."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from urllib.parse import quote
 
 from reportgen.files import SITE_MARK
@@ -14,6 +14,7 @@ from reportgen.site.descriptions import describe_run
 from reportgen.site.history import find_lines, history
 from reportgen.site.manifest import Manifest, Run
 from reportgen.site.runs import by_series
+from reportgen.tasks import TASKS
 from reportgen.words import numbers
 from reportgen.words.text import short
 
@@ -53,9 +54,15 @@ def _series_block(
     }
 
 
+def _shared_wording(runs: Iterable[Run]) -> str | None:
+    """Return the wording of the runs' tasks, if they all have the same."""
+    wordings = {TASKS[run.task.kind].wording if run.task else None for run in runs}
+    return wordings.pop() if len(wordings) == 1 else None
+
+
 def render_index(manifest: Manifest, assets: Assets, templates: Templates) -> bytes:
     """Render the front page, with the newest first."""
-    say = language(manifest.lang)
+    say = language(manifest.lang, _shared_wording(manifest.runs))
     series = by_series(manifest.runs)
     titles = _titles(say, series)
     newest_first = manifest.runs[::-1]

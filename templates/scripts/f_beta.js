@@ -12,6 +12,11 @@ function macroF(counts) {
   return defined.reduce((sum, value) => sum + value, 0) / defined.length;
 }
 
+function microF({ tp, fp, fn }) {
+  const total = (counts) => counts.reduce((sum, count) => sum + count, 0);
+  return fScore(total(tp), total(fp), total(tp) + total(fn), chosenBeta());
+}
+
 // Lists a value for each model on show, after its name if the report has several.
 function listForModels(valueOf) {
   const shown = facts.counts.filter(({ m }) => !isHidden(m));
@@ -24,11 +29,11 @@ function listForModels(valueOf) {
 
 function describeF() {
   const beta = exact(chosenBeta());
-  const values = listForModels(macroF);
+  const values = listForModels(facts.average === "micro" ? microF : macroF);
   if (!facts.classes) return say("script.f", { beta, values });
   const label = quoted(className(chosenClass()));
   const ofClass = listForModels((counts) => fOfClass(counts, chosenClass()));
-  return say("script.f_macro", { beta, values, label, of_class: ofClass });
+  return say(`script.f_${facts.average}`, { beta, values, label, of_class: ofClass });
 }
 
 function showBetaInHeadings() {

@@ -43,16 +43,17 @@ def _skeleton_code() -> str:
     return version("altair") + "".join(sources)
 
 
-def skeleton(kind: str, lang: str, printed: bool) -> dict[str, Any]:
+def skeleton(kind: str, lang: str, printed: bool, wording: str | None = None) -> dict[str, Any]:
     """Return a chart's specification without data. It is cached, since Altair takes over a second."""
+    say = language(lang, wording)
 
     def make() -> bytes:
         from reportgen.render.charts import kinds, parts
 
-        context = parts.Context(say=language(lang), printed=printed)
+        context = parts.Context(say=say, printed=printed)
         return json.dumps(kinds.skeleton(kind, context)).encode()
 
-    key = f"{_skeleton_code()}{language(lang).sentences}{printed}"
+    key = f"{_skeleton_code()}{say.sentences}{printed}"
     spec: dict[str, Any] = json.loads(load_or_make(kind, key, make))
     return spec
 
@@ -80,9 +81,9 @@ def _with_styles(rows: Rows, store: Store) -> Rows:
     return styled
 
 
-def filled(figure: Figure, store: Store, lang: str) -> dict[str, Any]:
+def filled(figure: Figure, store: Store, lang: str, wording: str | None = None) -> dict[str, Any]:
     """Return a figure's specification for print, with its data."""
-    spec = skeleton(figure.kind, lang, printed=True)
+    spec = skeleton(figure.kind, lang, printed=True, wording=wording)
     datasets = spec.setdefault("datasets", {})
     for name, key in figure.data.items():
         rows = store.data.get(key.replace("{}", figure.variant), [])

@@ -225,7 +225,7 @@ def _size(figure: Figure) -> Spec:
 def named_chart(view: View, wanted: str) -> tuple[Spec, Spec]:
     """Return a chart such as `roc` or `roc[cat]`, and apart from it the style that the PDF gives it."""
     figure = _figure(view, wanted)
-    spec = vega.filled(figure, view.store, view.say.code)
+    spec = vega.filled(figure, view.store, view.say.code, view.task.wording)
     config = spec["config"] | {"title": {"fontSize": 13, "anchor": "start"}, "legend": {"labelFontSize": 11}}
 
     inliner = _Inliner(spec["datasets"], spec["params"], _model_encodings(view, figure, spec))

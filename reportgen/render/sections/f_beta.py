@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reportgen.catalogue import f_name
 from reportgen.render.charts.figure import Figure, Words
-from reportgen.render.sections.side_by_side import MOST_MODELS, side_by_side
+from reportgen.render.sections.side_by_side import AVERAGES, MOST_MODELS, side_by_side
 from reportgen.render.tables import Table
 from reportgen.render.view import Values, View
 from reportgen.results.records import FCurves
@@ -16,14 +16,13 @@ _MOST_CELLS = 3600
 _MOST_PRINTED_CLASSES = 12
 _MOST_STORED_COUNTS = 30_000  # classes x models, for a β that the reader types
 _MOST_NAMED_TAKEOVERS = 4
-_MACRO_ROWS = 2  # The first averages at a table's foot are the two definitions of macro Fβ.
 _STORED_DECIMALS = 5
 
 
 class _Tables(NamedTuple):
     """The table of Fβ, in two parts."""
 
-    main: Table  # of the positive class, or of the macro averages
+    main: Table  # of the positive class, or of the task's headline average
     rest: Table
 
 
@@ -39,9 +38,13 @@ def _tables(view: View, models: list[str]) -> _Tables:
     fewer_models = view.say.showing("table.best_columns", len(shown), len(view.ranked))
 
     if view.results.positive is None:
+        # Macro Fβ has two definitions, and both are shown.
+        names = [view.say(f"classes.{name}") for name in AVERAGES if name.startswith(view.task.headline_average)]
+        headline_rows = [row for row in table.foot if row[0].text in names]
+        other_averages = [row for row in table.foot if row[0].text not in names]
         return _Tables(
-            main=replace(table, rows=table.foot[:_MACRO_ROWS], foot=[], sortable=False, remark=fewer_models),
-            rest=replace(table, foot=table.foot[_MACRO_ROWS:]),
+            main=replace(table, rows=headline_rows, foot=[], sortable=False, remark=fewer_models),
+            rest=replace(table, foot=other_averages),
         )
     other_rows = list(table.rows)
     positive_row = other_rows.pop(labels.index(view.results.positive))
@@ -86,9 +89,8 @@ def _figure(view: View, curves: FCurves, models: list[str]) -> Figure:
         lines.append(store.row(model, order=curves.betas, value=values))
     lead_changes = [{"order": beta} for beta, _ in curves.leaders]
 
-    title = say(
-        "f_beta.binary" if view.task.has_positive_class else "f_beta.macro", label=view.quote(view.weakest_class)
-    )
+    subject = "binary" if view.task.has_positive_class else view.task.headline_average
+    title = say(f"f_beta.{subject}", label=view.quote(view.weakest_class))
     distinct_lines = {tuple(values) for values in curves.values.values()}
     if curves.leaders and len(distinct_lines) > 1:
         caption = _describe_leaders(view, curves)
@@ -114,6 +116,7 @@ def _store_counts(view: View, models: list[str]) -> None:
             counts[outcome] = [view.estimates.pooled_value(model, outcome, label) for label in labels]
         rows.append(view.store.row(model, **counts))
     view.store.facts["counts"] = rows
+    view.store.facts["average"] = view.task.headline_average
 
 
 def build(view: View) -> Values | None:

@@ -111,7 +111,10 @@ def _formulas(view: View) -> list[tuple[str, str]]:
     metrics = {parse_name(estimate.metric).base for estimate in view.results.estimates}
     methods = _methods_used(view)
 
-    keys: list[str] = [metric for metric in _METRICS if metric in metrics]
+    keys: list[str] = []
+    if view.task.has_spans:
+        keys.append("strict" if settings.strict else "lenient")
+    keys += [metric for metric in _METRICS if metric in metrics]
     if "precision" in metrics:
         keys.append(f"zero_{settings.zero_division}")
     keys.append("intervals")
@@ -121,8 +124,9 @@ def _formulas(view: View) -> list[tuple[str, str]]:
     if view.study.weighted:
         keys.append("weighted")
     if view.study.clustered:
-        keys.append("clustered")
-    keys.append("baseline")
+        keys.append("sentences" if settings.clusters_are_sentences else "clustered")
+    if not view.task.has_spans:  # Nobody marks spans without reading the sentence.
+        keys.append("baseline")
     return [(view.say(f"formula.{key}.term"), view.say(f"formula.{key}.text")) for key in keys]
 
 

@@ -51,12 +51,10 @@ def row_count_range(view: View) -> tuple[str, str]:
 
 def _usual_metrics(view: View) -> list[MetricKey]:
     """List the metrics that a summary shows unasked, the most important first."""
-    names = [view.task.headline(name) for name in ("f1", "precision", "recall")]
-    names.append("accuracy")
+    names = list(view.task.headline_metrics)
     answer_rates = [view.estimates.value(model, "answer_rate") for model in view.ranked]
     if any(rate is not None and rate < 1 for rate in answer_rates):
-        names.append("answer_rate")
-    names += [view.task.headline(name) for name in ("roc_auc", "average_precision")]
+        names.insert(names.index("accuracy") + 1, "answer_rate")
     names += ["hamming_loss", "mcc", "kappa"]
     return [(name, None) for name in names]
 
@@ -79,7 +77,8 @@ def headline_metrics(view: View) -> list[MetricKey]:
 
 def _with_textbook_f1(view: View, metrics: list[MetricKey]) -> list[MetricKey]:
     """Set the F1 of macro P and R beside macro F1, for readers who were taught that one."""
-    is_wanted = view.say.code == "zh" or view.results.presentation.explain
+    is_for_students = view.say.code == "zh" or view.results.presentation.explain
+    is_wanted = is_for_students and view.task.headline_average == "macro"
     if not is_wanted or _MACRO_F1 not in metrics or _TEXTBOOK_F1 in metrics:
         return metrics
     if not view.estimates.summary(view.ranked[0], *_TEXTBOOK_F1):
@@ -190,14 +189,27 @@ def _describe_task(view: View) -> str:
     return view.say("task.class_range", low=numbers.whole(min(counts)), high=numbers.whole(max(counts)))
 
 
+def _count_entities(view: View) -> str:
+    """Count the true entities in the report's sentences, as in "179 entities"."""
+    results = view.results
+    model = min(results.model_facts, key=lambda facts: abs(facts.rows - results.rows)).name
+    support = sum(view.estimates.pooled_value(model, "support", label) or 0 for label in results.classes)
+    return view.say("page.entities", count=numbers.amount(examples_among(view, support)))
+
+
+def _describe_size(view: View) -> str:
+    """Count the examples; or the sentences, and their entities."""
+    examples = view.say("page.rows", count=numbers.amount(examples_among(view, view.results.rows)))
+    if view.task.has_spans:
+        return view.say("page.sentences_and_entities", sentences=examples, entities=_count_entities(view))
+    return examples
+
+
 def facts_line(view: View) -> str:
     """Describe the task, the data and the study's design in one line."""
     results = view.results
     say = view.say
-    parts = [
-        _describe_task(view),
-        say("page.rows", count=numbers.amount(examples_among(view, results.rows))),
-    ]
+    parts = [_describe_task(view), _describe_size(view)]
     if view.study.report_on:
         parts.append(say("page.split", group=view.quote(view.study.report_on)))
     if results.positive is not None:

@@ -43,6 +43,8 @@ def _design(view: View) -> list[str]:
     study = view.study
     settings = view.results.settings
     sentences = [_what_was_evaluated(view)]
+    if view.task.has_spans:
+        sentences += say.each("paper.exact", "paper.strict" if settings.strict else "paper.lenient")
     if study.report_on:
         sentences.append(say("paper.split", group=view.quote(study.report_on)))
     sentences += headlines.threshold_captions(view)
@@ -52,7 +54,7 @@ def _design(view: View) -> list[str]:
     elif study.weighted:
         sentences.append(say("paper.weighted"))
     if study.clustered:
-        sentences.append(say("paper.clustered"))
+        sentences.append(say("paper.sentences" if settings.clusters_are_sentences else "paper.clustered"))
     return sentences
 
 

@@ -68,7 +68,7 @@ def _explain_averages(view: View) -> str:
     if not view.available(["f1_macro"]):
         return ""
     micro = "classes.micro_accuracy"
-    if view.task.has_label_sets:
+    if not view.task.has_one_label:
         micro = "classes.micro_samples" if view.available(["f1_samples"]) else "classes.micro_counts"
     return view.say.join(view.say("classes.two_macros"), view.say(micro))
 

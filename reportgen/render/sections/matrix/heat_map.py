@@ -18,6 +18,7 @@ NAME_WIDTH = 24
 _SMALL = 6  # Such a matrix has room for its zeros and its shares.
 _CROWDED = 10  # A larger one has room for fewer digits, and for hardly any name over a column.
 _EXCERPT = 16  # that are shown of many classes
+_COLUMNS_FOR_NONE = 2  # whose room the entities' column for none takes
 _NEIGHBOURHOOD = 6  # a weak class, and those that it is most confused with
 _ALWAYS_NAMED = 4  # So few columns are never numbered.
 
@@ -75,7 +76,8 @@ def _excerpt(view: View, counts: Counts) -> list[int]:
         picked += [index, *neighbours][:_NEIGHBOURHOOD]
     for entry in errors_first:
         picked += [entry.truth, entry.predicted]
-    return list(dict.fromkeys(picked))[:_EXCERPT]
+    room = _EXCERPT - _COLUMNS_FOR_NONE if counts.only_predicted else _EXCERPT
+    return list(dict.fromkeys(picked))[:room]
 
 
 def _shown_classes(view: View, counts: Counts) -> list[int]:
@@ -168,10 +170,11 @@ def _size(class_count: int) -> Literal["small", "medium", "large"]:
     return "medium" if class_count <= _EXCERPT else "large"
 
 
-def _square_width(lines: list[ClassLine]) -> float:
+def _square_width(view: View, lines: list[ClassLine]) -> float:
     """Return the width in ems that the widest heading of a column needs, within bounds."""
     widest = max(cell_len(line.number or line.name.text) for line in lines)
-    return round(min(5.6, max(1.9, 0.58 * widest)), 1)
+    letter_width = 0.8 if view.task.has_spans else 0.58  # Types are mostly written in capitals.
+    return round(min(5.6, max(1.9, letter_width * widest)), 1)
 
 
 def _names_width(lines: list[ClassLine]) -> float:
@@ -191,7 +194,7 @@ def heat_map(view: View, counts: Counts) -> HeatMap:
         none_row=squares[-1] if counts.only_predicted else [],
         none_row_total=counts.row_totals[counts.none],
         size=_size(len(shown)),
-        square_width=_square_width(lines),
+        square_width=_square_width(view, lines),
         names_width=_names_width(lines),
         remark=view.say.showing("matrix.excerpt", len(shown), len(view.results.classes)),
     )

@@ -1,6 +1,6 @@
 """Precision, recall and Fβ written out from the counts: first for one class, and then for each."""
 
-from reportgen.catalogue import f_name
+from reportgen.catalogue import METRICS, f_name
 from reportgen.render.sections.working import averages
 from reportgen.render.sections.working.marked_matrix import MarkedMatrix, marked_matrix
 from reportgen.render.sections.working.outcomes import outcomes_of_class
@@ -71,10 +71,15 @@ def _f_score(view: View, model: str, label: str, beta: float) -> Step:
     return Step(symbol, [from_rates, from_counts], value)
 
 
+def _outcome_names(view: View) -> list[str]:
+    """List those of TP, FP, FN and TN that the task can count."""
+    return [name for name in ("tp", "fp", "fn", "tn") if view.task.has_metric(METRICS[name])]
+
+
 def _class_row(view: View, model: str, label: str) -> Values:
-    """Give a class's four counts, and its P, R and F1 as fractions of them."""
+    """Give a class's counts, and its P, R and F1 as fractions of them."""
     tp, fp, fn = outcomes_of_class(view, model, label)
-    tn = view.estimates.pooled_value(model, "tn", label) or 0
+    counts = [view.estimates.pooled_value(model, outcome, label) or 0 for outcome in _outcome_names(view)]
     fractions = {
         "precision": share(tp, fp),
         "recall": share(tp, fn),
@@ -86,7 +91,7 @@ def _class_row(view: View, model: str, label: str) -> Values:
     ]
     return {
         "name": view.short(label, _NAME_WIDTH),
-        "counts": [count(tp), count(fp), count(fn), count(tn)],
+        "counts": list(map(count, counts)),
         "steps": steps,
     }
 
@@ -101,6 +106,7 @@ def build(view: View, model: str, label: str) -> Values:
         "matrix": matrix,
         "rates": _precision_and_recall(view, model, label, matrix),
         "f_scores": [_F_BETA_IN_SYMBOLS, *f_scores],
+        "outcomes": [name.upper() for name in _outcome_names(view)],
         "classes": [_class_row(view, model, name) for name in occurring[:_MOST_CLASSES]],
         "remark": view.say.showing("table.first_rows", _MOST_CLASSES, len(occurring)),
         "averages": averages.over_classes(view, model, occurring),
