@@ -235,3 +235,9 @@ def test_a_sentence_without_predictions_can_be_dropped(tagged, metrics):
 
 def test_strict_is_refused_without_tags(write, refusal):
     assert "--strict" in refusal(write({"y_true": list("BMB"), "y_pred": list("BMM")}), "--strict")
+
+
+def test_a_number_beside_the_sentences_is_no_count_of_rows(tagged, metrics):
+    truth = split("B-PER O", "O B-LOC I-LOC")
+
+    assert metrics(tagged(labels=truth, predictions=truth, n=[2, 3]))["rows"] == 2

@@ -15,6 +15,8 @@ def find_count_column(groups: RowGroups, unexplained: list[str], outputs: Output
 
     `unexplained` are the columns whose names suggest nothing. If there are any, ask instead of guessing.
     """
+    if outputs.truth.holds_entities:  # Sentences never repeat, and a number beside them counts their tokens.
+        return
     sample = groups.sample
     unexplained_numbers = list(filter(sample.is_numeric, unexplained))
     # Scores and sets of labels seldom repeat anyway, so rows that never do are no sign of counts.
