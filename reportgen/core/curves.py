@@ -71,7 +71,7 @@ def visible_steps(sweep: Sweep) -> Array | slice:
     tp = sweep.tp[::_STRIDE]
     fp = sweep.fp[::_STRIDE]
     swing = tp[:-1] / (tp[:-1] + fp[1:]) - tp[1:] / (tp[1:] + fp[:-1])  # the most that precision can vary
-    moved = np.maximum(swing, -np.diff(tp) / sweep.positives - np.diff(fp) / sweep.negatives)
+    moved = np.maximum(swing, -np.diff(tp) / sweep.positives - np.diff(fp) / (sweep.negatives or 1))
     is_far = (moved > _FINE_GRAIN) | (fp[:-1] > fp[1:] * (1 + 10 * _FINE_GRAIN))  # The second is for the log axis.
     is_kept = np.repeat(np.append(is_far, True), _STRIDE)[: len(sweep.score)]
     is_kept[::_STRIDE] = True
@@ -187,6 +187,7 @@ def thinned(points: Vertices, in_detail: bool = False) -> Vertices:
     """Keep few enough vertices to draw. `in_detail` adds those that a zoom to few false alarms and a search need."""
     if len(points.tp) <= _KEPT_WHOLE:
         return points
+    in_detail = in_detail and bool(points.fp[-1])
     candidates = _by_distance(points)
     if in_detail:
         candidates = _union(candidates, _by_magnitude(points))
@@ -203,8 +204,9 @@ def safe_places(ranking: Ranking, thresholds: Array) -> Array:
         return np.full(len(thresholds), _EXACT)
     next_below = np.full(len(thresholds), -np.inf)
     for scores in (ranking.positives.scores, ranking.negatives.scores):
-        at = np.searchsorted(scores, thresholds)
-        next_below = np.maximum(next_below, np.where(at > 0, scores[at - 1], -np.inf))
+        if len(scores):
+            at = np.searchsorted(scores, thresholds)
+            next_below = np.maximum(next_below, np.where(at > 0, scores[at - 1], -np.inf))
     # A threshold is rounded to the precision of float32 scores, and must not then become the one below.
     are_single = (to_single_precision(next_below) == next_below) & (to_single_precision(thresholds) == thresholds)
     with np.errstate(over="ignore"):

@@ -80,10 +80,16 @@ class Ranking:
     positives: Side
     negatives: Side
     level: int = 0  # how coarse the bins are; 0 is exact
+    unscored: float = 0.0  # the mass of further positives that no threshold flags: entities that no span matches
+
+    @property
+    def all_positives(self) -> float:
+        """Sum the mass of the positives, with a score or without."""
+        return self.positives.total + self.unscored
 
     def binned(self, level: int) -> "Ranking":
         """Bin both sides."""
-        return Ranking(self.positives.binned(level), self.negatives.binned(level), level)
+        return Ranking(self.positives.binned(level), self.negatives.binned(level), level, self.unscored)
 
 
 def _sorted_side(scores: Array, mass: Array | None, squares: Array | None, in_runs: bool = False) -> Side:
@@ -161,7 +167,7 @@ def merge(rankings: Sequence[Ranking]) -> Ranking:
     alike = [ranking if ranking.level == level else ranking.binned(level) for ranking in rankings]
     positives = _merged_side([ranking.positives for ranking in alike])
     negatives = _merged_side([ranking.negatives for ranking in alike])
-    return Ranking(positives, negatives, level)
+    return Ranking(positives, negatives, level, unscored=sum(ranking.unscored for ranking in rankings))
 
 
 def bounded(ranking: Ranking, entries: int) -> Ranking:

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.core.arrays import Array, dot, in_parallel, run_starts
+from reportgen.core.arrays import Array, dot, in_parallel, ratio, run_starts
 from reportgen.core.ranking import Ranking
 from reportgen.core.searching import SortedIndex
 
@@ -48,7 +48,7 @@ class Sweep:
     @property
     def positives(self) -> float:
         """Count the positives."""
-        return self.ranking.positives.total
+        return self.ranking.all_positives
 
     @property
     def negatives(self) -> float:
@@ -120,6 +120,16 @@ class Sweep:
         if not self.has_both_classes:
             return 0.0
         return dot(self.hits, self.fp - self.fp_above) / (2 * self.positives * self.negatives)
+
+    @property
+    def average_precision_tie_bound(self) -> float:
+        """Return the most that the average precision could move if every tie were broken."""
+        if not self.positives:
+            return 0.0
+        tp_above = self.tp - self.hits
+        highest = self.tp / (self.tp + self.fp_above)
+        lowest = np.nan_to_num(ratio(tp_above, tp_above + self.fp), nan=1.0)
+        return dot(self.hits, highest - lowest) / self.positives
 
 
 def sweep(ranking: Ranking) -> Sweep:

@@ -57,15 +57,14 @@ def nearest_break_even(candidates: Candidates) -> Array:
     return np.where(candidates.tp > 0, -np.abs(candidates.tp + candidates.fp - candidates.positives), np.nan)
 
 
-def _traded_against(name: str) -> str:
-    """Name the metric that gets worse as a threshold moves to improve this one."""
-    return "specificity" if name in ("recall", "npv") else "recall"
+def _traded_against(name: str, candidates: Candidates) -> Array:
+    """Rate thresholds by what gets worse as they move to improve this metric: the false alarms, or else the recall."""
+    return -candidates.fp if name in ("recall", "npv") else candidates.metric("recall")
 
 
 def meeting_target(name: str, holds: Callable[[Array], Array]) -> Merit:
     """Rate the thresholds that meet a target by what the target trades against."""
-    traded = _traded_against(name)
-    return lambda candidates: np.where(holds(candidates.metric(name)), candidates.metric(traded), np.nan)
+    return lambda candidates: np.where(holds(candidates.metric(name)), _traded_against(name, candidates), np.nan)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,7 +114,7 @@ class _SafeTarget:
         """Rate the safe thresholds by what the target trades against."""
         has_both_classes = self.name in ("precision", "npv")
         is_safe = self._by_wilson(candidates) if has_both_classes else self._by_clopper_pearson(candidates)
-        return np.where(is_safe, candidates.metric(_traded_against(self.name)), np.nan)
+        return np.where(is_safe, _traded_against(self.name, candidates), np.nan)
 
 
 def safely_meeting(name: str, holds: Callable[[Array], Array], ranking: Ranking, effect: float = 1.0) -> Merit:
@@ -125,7 +124,8 @@ def safely_meeting(name: str, holds: Callable[[Array], Array], ranking: Ranking,
     """
 
     def rows_per_mass(side: Side) -> float:
-        return side.total / float(side.squares_from(np.array(0))) / effect
+        squares = float(side.squares_from(np.array(0)))
+        return (side.total / squares if squares else 1.0) / effect
 
     target = _SafeTarget(
         name=name,
@@ -153,7 +153,7 @@ def candidates_at(ranking: Ranking, thresholds: Array) -> Candidates:
         threshold=thresholds,
         tp=ranking.positives.at_least(thresholds),
         fp=ranking.negatives.at_least(thresholds),
-        positives=ranking.positives.total,
+        positives=ranking.all_positives,
         negatives=ranking.negatives.total,
     )
 
@@ -181,7 +181,7 @@ def _of_all_folds(folds: Sequence[Ranking]) -> Candidates:
         threshold=thresholds,
         tp=tp,
         fp=fp,
-        positives=sum(fold.positives.total for fold in folds),
+        positives=sum(fold.all_positives for fold in folds),
         negatives=sum(fold.negatives.total for fold in folds),
     )
 
