@@ -52,6 +52,7 @@ class Batch:
     truth: Array  # (n,) class codes; multilabel (K, n) booleans
     pred: Array | None = None  # shaped like truth; the code K stands for no valid answer
     matches: Matches | None = None  # of entities. Truth and pred then only mark the types that each sentence has.
+    scored_matches: Matches | None = None  # where spans have scores: those of all spans, also under the threshold
     is_known: Array | None = None  # (K, n), if some labels' truth is not. There, truth and pred are False.
     scores: Array | None = None  # (S, n), for each class of Model.scored
     probability: Array | None = None  # (n,): binary, of the positive class; multiclass, of the prediction
@@ -130,10 +131,14 @@ class Batch:
             return array[..., rows] if isinstance(rows, slice) else array.take(rows, axis=-1)
 
         scores = taken(self.scores)
+        matches = scored_matches = None if self.matches is None else self.matches.take(rows)
+        if self.scored_matches is not self.matches:
+            scored_matches = None if self.scored_matches is None else self.scored_matches.take(rows)
         return Batch(
             truth=taken(self.truth),
             pred=taken(self.pred),
-            matches=None if self.matches is None else self.matches.take(rows),
+            matches=matches,
+            scored_matches=scored_matches,
             is_known=taken(self.is_known),
             scores=scores,
             probability=scores[0] if self._probability_is_score else taken(self.probability),
@@ -157,7 +162,7 @@ class Model:
     """What holds for all of a model's batches."""
 
     name: str
-    scored: tuple[int, ...] = ()  # the classes of Batch.scores, in the file's order
+    scored: tuple[int, ...] = ()  # the classes of Batch.scores, in the file's order; all types, if spans have scores
     probabilities: bool = False  # The scores are probabilities.
     threshold: float | None = None  # set when the predictions were cut from scores
     threshold_chosen: bool = False  # An option gave it or tuned it, so it is not the default.

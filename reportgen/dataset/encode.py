@@ -84,9 +84,19 @@ class Encoder:
     def _entities(self, rows: Rows, encoder: SpanEncoder) -> Batch:
         """Encode the true and the predicted entities."""
         assert isinstance(rows.truth, Spans) and isinstance(rows.pred, Spans)
-        matches = encoder.encode(rows.model.name, rows.truth, rows.pred)
+        model = self.setup.model(rows.model.name)
+        pred = rows.pred
+        if model.scored and pred.scores is None:  # These sentences have no predicted span.
+            pred = replace(pred, scores=np.empty(0))
+        matches = of_all_spans = encoder.encode(model.name, rows.truth, pred)
+        if model.threshold is not None:
+            assert pred.scores is not None
+            matches = encoder.encode(model.name, rows.truth, pred.only(pred.scores >= model.as_scores(model.threshold)))
         return Batch(
-            truth=matches.types_by_row(matches.truth), pred=matches.types_by_row(matches.pred), matches=matches
+            truth=matches.types_by_row(matches.truth),
+            pred=matches.types_by_row(matches.pred),
+            matches=matches,
+            scored_matches=of_all_spans if model.scored else None,
         )
 
     @property

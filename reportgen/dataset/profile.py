@@ -12,6 +12,7 @@ from reportgen.core.arrays import Array, add_by_key, run_starts, tally, to_singl
 from reportgen.dataset.design.seeds import GroupIdentities, identify_groups
 from reportgen.dataset.reading.rows import FOLDS, HASH_MULTIPLIER, Answers, GroupKey, Rows, hash_names
 from reportgen.dataset.spans.schemes import SchemeCounts
+from reportgen.dataset.spans.scores import SpanScores
 from reportgen.errors import InputError
 from reportgen.identity import followed_by
 from reportgen.read.cells.labels import ByClass, Labels
@@ -126,6 +127,7 @@ class Profile:
     pred: Counter[str] | None  # the rows of each label
     true_schemes: SchemeCounts | None  # of entities
     predicted_schemes: SchemeCounts | None
+    span_scores: SpanScores | None
     scores: ScoreStats | None  # without sums
     score_scale: ScoreScale | None
     sums_to_one: bool  # There are several scores, and in every row they are a distribution.
@@ -151,6 +153,7 @@ class Profile:
             pred=pred,
             true_schemes=_add_if_both(self.true_schemes, other.true_schemes),
             predicted_schemes=_add_if_both(self.predicted_schemes, other.predicted_schemes),
+            span_scores=_add_if_both(self.span_scores, other.span_scores),
             scores=_add_if_both(self.scores, other.scores),
             score_scale=_add_if_both(self.score_scale, other.score_scale),
             sums_to_one=self.sums_to_one and other.sums_to_one,
@@ -168,6 +171,12 @@ class Profile:
     def labels(self) -> set[str]:
         """Return the labels of the truth and the predictions."""
         return self.truth.keys() | (self.pred or {})
+
+    @property
+    def has_single_precision(self) -> bool:
+        """Tell whether the scores were float32."""
+        scale = self.score_scale or self.span_scores
+        return scale is not None and scale.are_single_precision
 
     @property
     def has_repeated_ids(self) -> bool:
@@ -189,7 +198,7 @@ class Profile:
         return self.model.table.error(problem)
 
 
-_Addable = TypeVar("_Addable", ScoreStats, ScoreScale, DistinctHashes, IdSequence, SchemeCounts)
+_Addable = TypeVar("_Addable", ScoreStats, ScoreScale, DistinctHashes, IdSequence, SchemeCounts, SpanScores)
 
 
 def _add_if_both(first: _Addable | None, second: _Addable | None) -> _Addable | None:
@@ -226,6 +235,7 @@ def profile_of(rows: Rows) -> Profile:
         pred=None if rows.pred is None else _count_labels(rows.pred),
         true_schemes=SchemeCounts.of(rows.truth) if isinstance(rows.truth, Spans) else None,
         predicted_schemes=SchemeCounts.of(rows.pred) if isinstance(rows.pred, Spans) else None,
+        span_scores=SpanScores.of(rows.pred) if isinstance(rows.pred, Spans) else None,
         scores=scores,
         score_scale=_score_scale(rows, scores),
         sums_to_one=scores is not None and scores.within_unit and _sums_to_one(rows),

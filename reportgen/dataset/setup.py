@@ -105,7 +105,6 @@ def _model(profile: Profile, scoring: Scoring, codes: ClassCodes, thresholds: Th
     scored = tuple(codes.by_label[name] for name in scoring.classes)
     if scored and codes.positive is not None:
         scored = (codes.positive,)
-    was_single_precision = profile.score_scale is not None and profile.score_scale.are_single_precision
     return Model(
         name=columns.name,
         scored=scored,
@@ -115,7 +114,7 @@ def _model(profile: Profile, scoring: Scoring, codes: ClassCodes, thresholds: Th
         has_own_predictions=profile.pred is not None,
         count_table=_count_table(columns),
         features=columns.features,
-        has_single_precision=was_single_precision and scoring.kind == "as_given",
+        has_single_precision=profile.has_single_precision and scoring.kind == "as_given",
     )
 
 

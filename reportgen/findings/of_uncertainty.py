@@ -86,10 +86,10 @@ class FewSeeds(Finding):
 
 
 class ScoresBinned(Finding):
-    """A stream's scores went into bins, which moves ROC AUC by at most `bound`."""
+    """A stream's scores went into bins, which moves ROC AUC, or else AP, by at most `bound`."""
 
     code = "approximate"
     level = Level.NOTE
 
-    kind: Literal["overall", "groups"]
+    kind: Literal["overall", "groups", "ap_overall", "ap_groups"]
     bound: TinyNumber

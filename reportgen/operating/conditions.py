@@ -22,6 +22,8 @@ def under_operating_conditions(dataset: Dataset, options: AnalysisOptions, runne
         _check_has_positive_class(dataset, "prevalence")
         dataset = at_prevalence(dataset, options.prevalence, runner)
     if options.tune_on is not None:
+        if dataset.setup.task.has_spans:
+            raise InputError(message("entities.tune_on", flag=option("tune_on")))
         _check_has_positive_class(dataset, "tune_on")
         dataset = with_tuned_thresholds(dataset, options.tune_on, options, runner)
     return dataset

@@ -146,9 +146,13 @@ def why_absent(metric: str, label: str | None, task: Task, classes: Sequence[str
     if reason := _why_not_of_class(metric, label, task, classes):
         return reason
     name = parse_name(metric)
+    if task.has_spans and name.base == "cost":
+        return message("entities.no_cost")
     if not task.has_metric(name.metric):
         return message("entities.no_negatives" if task.has_spans else "results.binary_only", metric=metric)
     remedies = [*_how_to_get(name)]
+    if task.has_spans and name.metric.need == "scores":
+        remedies = [message("entities.needs_scores")]
     if task.has_label_sets and (name.base == "accuracy" or name.average == "samples"):
         remedies.append(message("results.not_from_label_counts"))
     return joined(message("results.absent", task=task.name, metric=metric), *remedies)

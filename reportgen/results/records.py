@@ -223,7 +223,10 @@ class Band(Record, frozen=True):
 
 
 class Curve(Record, frozen=True):
-    """Thinned operating points, from the highest threshold down. No class means the micro average."""
+    """Thinned operating points, from the highest threshold down. No class means the micro average.
+
+    Of entities, the positives are all the true ones, and the negatives are the wrong spans.
+    """
 
     model: str
     positives: Amount
@@ -277,9 +280,9 @@ class GridCounts(Record, frozen=True):
 
 
 class ThresholdGrid(Record, frozen=True):
-    """Exact counts for one class, at ascending thresholds that the models share."""
+    """Exact counts for one class, at ascending thresholds that the models share. No class means all together."""
 
-    label: str = field(name="class")
+    label: str | None = field(name="class")
     thresholds: list[float]
     start: Index
     counts: list[GridCounts]

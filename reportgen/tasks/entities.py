@@ -9,6 +9,8 @@ class Entities(Task):
 
     name = "entities"
     has_spans = True
+    has_true_negatives = False
+    pools_thresholds = True
     headline_average = "micro"
     sections = tuple(section for section in SECTIONS if section != "calibration")
     wording = "entities"

@@ -64,6 +64,10 @@ class Task(ABC):
     has_label_sets: ClassVar[bool] = False
     # An example is a sentence with any number of spans, and it is those that are counted.
     has_spans: ClassVar[bool] = False
+    # What a model rightly leaves alone can be counted. Without that, there is no ROC curve.
+    has_true_negatives: ClassVar[bool] = True
+    # The curves and the thresholds of all classes together come first, since one cut for all is what is used.
+    pools_thresholds: ClassVar[bool] = False
 
     # The average over the classes that sums up a model, where no class is the positive one.
     headline_average: ClassVar[str] = "macro"

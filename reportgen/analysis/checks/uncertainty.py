@@ -139,16 +139,21 @@ def few_seeds(evidence: Evidence) -> Iterator[Finding]:
 
 
 def binned_scores(evidence: Evidence) -> Iterator[Finding]:
-    """Report how far putting a stream's scores into bins can have moved ROC AUC: overall, and in the groups."""
+    """Report how far putting a stream's scores into bins can have moved ROC AUC, or else AP: overall, and in groups."""
+    has_roc = evidence.analysis.setup.task.has_true_negatives
     overall: list[float] = []
     in_groups: list[float] = []
     for scope, metrics in evidence.analysis.scopes.items():
-        bounds = [sweep.tie_bound for sweep in metrics.sweeps.by_class.values() if sweep.ranking.level]
+        sweeps = list(metrics.sweeps.by_class.values())
+        if not has_roc and metrics.sweeps.micro is not None:
+            sweeps.append(metrics.sweeps.micro)
+        binned = [sweep for sweep in sweeps if sweep.ranking.level]
+        bounds = [sweep.tie_bound if has_roc else sweep.average_precision_tie_bound for sweep in binned]
         if scope.by is None:
             overall += bounds
         else:
             in_groups += bounds
     if overall:
-        yield ScoresBinned(kind="overall", bound=max(overall))
+        yield ScoresBinned(kind="overall" if has_roc else "ap_overall", bound=max(overall))
     if in_groups:
-        yield ScoresBinned(kind="groups", bound=max(in_groups))
+        yield ScoresBinned(kind="groups" if has_roc else "ap_groups", bound=max(in_groups))

@@ -44,6 +44,8 @@ def _without_precision_or_recall(evidence: Evidence, metrics: ScopeMetrics) -> I
 
 def _without_roc_auc(evidence: Evidence, metrics: ScopeMetrics) -> Iterator[Finding]:
     """Report the classes that have scores, but only positives or only negatives."""
+    if not evidence.analysis.setup.task.has_true_negatives:
+        return
     scored = metrics.sweeps.by_class.keys()
     defined = metrics.sweeps.defined(Name("roc_auc")).keys()
     if labels := sorted(scored - defined):

@@ -15,6 +15,8 @@ _MOST_ENCLOSURES = 3000  # pairs x classes
 
 def enclosures(analysis: Analysis, leader: str | None) -> list[Enclosure]:
     """Compare the curves of every pair that shares rows; of the leader's pairs only, where all are too many."""
+    if not analysis.setup.task.has_true_negatives:
+        return []
     classes = analysis.setup.classes
     models = [model for model, metrics in analysis.models.items() if metrics.sweeps.by_class and not metrics.seeds]
     pairs = [(a, b) for a, b in combinations(models, 2) if analysis.are_paired(a, b)]

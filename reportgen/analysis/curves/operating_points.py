@@ -12,8 +12,9 @@ from reportgen.analysis.measured import Analysis
 from reportgen.core import thresholds
 from reportgen.core.arrays import Array, amount, in_parallel
 from reportgen.core.curves import safe_places
-from reportgen.core.ranking import Ranking
+from reportgen.core.ranking import Ranking, merge
 from reportgen.core.thresholds import Candidates, Merit
+from reportgen.dataset.batch import Setup
 from reportgen.options.analysis import AnalysisOptions
 from reportgen.results.records import OperatingPoint, Rates
 
@@ -28,11 +29,13 @@ class _Goal:
     shown: Merit  # the value that the table shows
 
 
-def operating_points(analysis: Analysis, options: AnalysisOptions, model: str, label: int) -> Iterator[OperatingPoint]:
-    """Find one model's best threshold for each goal, on one class."""
+def operating_points(
+    analysis: Analysis, options: AnalysisOptions, model: str, label: int | None
+) -> Iterator[OperatingPoint]:
+    """Find one model's best threshold for each goal, on one class; for None, on all together."""
     metrics = analysis.models[model]
-    sweep = metrics.sweeps.by_class[label]
-    goals = list(_goals(options, analysis.setup.classes[label], sweep.ranking, metrics.design_effect(label)))
+    sweep = metrics.sweeps.of(label)
+    goals = list(_goals(analysis.setup, options, metrics, label))
 
     candidates = thresholds.candidates_of(sweep)
     cross_fitted = _cross_fitted(_folds_by_repeat(analysis, model, label), goals)
@@ -69,16 +72,23 @@ def per_run(metrics: ScopeMetrics, counts: Candidates) -> Candidates:
     )
 
 
-def _goals(options: AnalysisOptions, class_name: str, ranking: Ranking, design_effect: float) -> Iterator[_Goal]:
+def _goals(setup: Setup, options: AnalysisOptions, metrics: ScopeMetrics, label: int | None) -> Iterator[_Goal]:
     """Yield the usual goals, and then those of the options' targets and costs."""
     f_scores = [str(name) for name in options.metrics if name.base == "f"]
     for f_score in f_scores:
         yield _Goal(kind="best_f", rule=f_score, merit=_metric(f_score), shown=_metric(f_score))
-    yield _Goal(kind="youden", merit=thresholds.youden, shown=thresholds.youden)
+    if setup.task.has_true_negatives:
+        yield _Goal(kind="youden", merit=thresholds.youden, shown=thresholds.youden)
     yield _Goal(kind="break_even", merit=thresholds.nearest_break_even, shown=_metric("f1"))
 
+    class_name = None if label is None else setup.classes[label]
+    ranking = metrics.sweeps.of(label).ranking
     for target in options.targets:
         if target.label in (None, class_name):
+            if setup.task.has_spans:
+                design_effect = metrics.design_effect_on_rate(target.metric, label)
+            else:
+                design_effect = metrics.design_effect(label)
             just_meeting = thresholds.meeting_target(target.metric, target.holds)
             safely_meeting = thresholds.safely_meeting(target.metric, target.holds, ranking, design_effect)
             yield _Goal(kind="target", rule=target.text, merit=just_meeting, shown=_metric(target.metric))
@@ -93,14 +103,15 @@ def _metric(name: str) -> Merit:
     return lambda candidates: candidates.metric(name)
 
 
-def _folds_by_repeat(analysis: Analysis, model: str, label: int) -> list[list[Ranking]]:
+def _folds_by_repeat(analysis: Analysis, model: str, label: int | None) -> list[list[Ranking]]:
     """List each repeat's folds of scores. The list is empty unless every repeat has two folds or more."""
     folds = analysis.setup.study.folds
     if folds is None:
         return []
     by_repeat = defaultdict(list)
     for fold, metrics in analysis.groups(model, folds).items():
-        by_repeat[folds.repeats[fold]].append(metrics.summary.rankings[label])
+        by_class = metrics.summary.rankings
+        by_repeat[folds.repeats[fold]].append(merge(list(by_class.values())) if label is None else by_class[label])
     if any(len(rankings) < 2 for rankings in by_repeat.values()):
         return []
     return list(by_repeat.values())

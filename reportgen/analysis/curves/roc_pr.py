@@ -22,21 +22,24 @@ class _FullCurve(NamedTuple):
     sweep: Sweep
 
 
-def _has_curve(sweep: Sweep) -> bool:
-    return bool(sweep.positives and sweep.negatives)
+def _has_curve(analysis: Analysis, sweep: Sweep) -> bool:
+    """Tell whether there are positives and negatives. PR alone needs only positives, and anything with a score."""
+    if analysis.setup.task.has_true_negatives:
+        return sweep.has_both_classes
+    return bool(sweep.positives and (len(sweep.score) or sweep.negatives))
 
 
-def sweeps_of_class(analysis: Analysis, label: int) -> dict[str, Sweep]:
-    """Return the sweep of each model that has a curve for this class: scores, with both positives and negatives."""
+def sweeps_of_class(analysis: Analysis, label: int | None) -> dict[str, Sweep]:
+    """Return the sweep of each model that has a curve for this class; for None, of all classes together."""
     sweeps = {}
     for model, metrics in analysis.models.items():
-        sweep = metrics.sweeps.by_class.get(label)
-        if sweep is not None and _has_curve(sweep):
+        sweep = metrics.sweeps.micro if label is None else metrics.sweeps.by_class.get(label)
+        if sweep is not None and _has_curve(analysis, sweep):
             sweeps[model] = sweep
     return sweeps
 
 
-def drawn_curves(analysis: Analysis, explored: Collection[int]) -> list[Curve]:
+def drawn_curves(analysis: Analysis, explored: Collection[int | None]) -> list[Curve]:
     """Thin each ROC and PR curve for drawing. Those of the `explored` classes keep more detail, and get a band."""
     full_curves = list(_full_curves(analysis))
     longest = max((len(curve.sweep.score) for curve in full_curves), default=0)
@@ -47,25 +50,26 @@ def _full_curves(analysis: Analysis) -> Iterator[_FullCurve]:
     """Yield each model's micro average, and then its classes in order."""
     for model, metrics in analysis.models.items():
         micro = metrics.sweeps.micro
-        if micro is not None and _has_curve(micro):
+        if micro is not None and _has_curve(analysis, micro):
             yield _FullCurve(model, None, micro)
         for label, sweep in sorted(metrics.sweeps.by_class.items()):
-            if _has_curve(sweep):
+            if _has_curve(analysis, sweep):
                 yield _FullCurve(model, label, sweep)
 
 
-def _drawn(analysis: Analysis, explored: Collection[int], curve: _FullCurve) -> Curve:
+def _drawn(analysis: Analysis, explored: Collection[int | None], curve: _FullCurve) -> Curve:
     """Make the record of one curve."""
     model, label, sweep = curve
     metrics = analysis.models[model]
-    if metrics.rows <= MOST_WORKED_ROWS:
+    ranked = sweep.ranking.positives.total + sweep.negatives if analysis.setup.task.has_spans else metrics.rows
+    if ranked <= MOST_WORKED_ROWS:
         points = curves.every_score(sweep.ranking)
     else:
         in_detail = label is None or label in explored
         points = curves.thinned(curves.vertices(sweep, curves.visible_steps(sweep)), in_detail)
 
     band = None
-    if label is not None and label in explored:
+    if label is not None and label in explored and analysis.setup.task.has_true_negatives:
         band = _band(metrics, label, points, analysis.confidence)
 
     return Curve(

@@ -21,21 +21,28 @@ from reportgen.words.numbers import rounded_down
 def threshold_grids(
     analysis: Analysis,
     options: AnalysisOptions,
-    explored: list[int],
+    explored: list[int | None],
     curves: list[Curve],
 ) -> Iterator[ThresholdGrid]:
     """Count what the slider's stops flag, and find the operating points, for each explored class."""
     drawn = {(curve.model, curve.label): curve for curve in curves}
     in_use = [model.threshold for model in analysis.setup.models if model.threshold is not None]
     for label in explored:
-        class_name = analysis.setup.classes[label]
+        class_name = None if label is None else analysis.setup.classes[label]
         rankings = {model: sweep.ranking for model, sweep in sweeps_of_class(analysis, label).items()}
         points = [point for model in rankings for point in operating_points(analysis, options, model, label)]
 
         curves_of_class = [drawn[model, class_name] for model in rankings]
         stops = choose_stops(list(rankings.values()), curves_of_class, len(explored))
-        grid = _exact_grid([*stops.thresholds, *_thresholds_of(points), *in_use], rankings)
-        start = in_use[0] if in_use else _middle(next(iter(rankings.values())))
+        thresholds = [*stops.thresholds, *_thresholds_of(points), *in_use]
+        if in_use:
+            start = in_use[0]
+        elif analysis.setup.task.has_spans:  # Every span counts, as it does in the summary.
+            start = min(score_range(ranking)[0] for ranking in rankings.values())
+            thresholds.append(start)
+        else:
+            start = _middle(next(iter(rankings.values())))
+        grid = _exact_grid(thresholds, rankings)
 
         yield ThresholdGrid(
             label=class_name,

@@ -78,6 +78,8 @@ def _to_one_digit(score: float) -> float:
 
 
 def _quantiles(ascending: Array, count: int) -> Array:
+    if not len(ascending):
+        return ascending
     places = np.linspace(0, len(ascending) - 1, count).astype(int)
     return ascending.take(places)
 

@@ -17,6 +17,7 @@ from reportgen.core.calibration import Reliability, reliability
 from reportgen.core.counts import ClassCounts, Confusion, count_confusion, count_labels
 from reportgen.core.hashing import hash_names
 from reportgen.core.matches import count_matches
+from reportgen.core.span_ranking import rank_spans, spans_by_type
 from reportgen.dataset.batch import Batch, ClassScores, Model, Piece, Scope, Setup
 
 # In judging whether threads pay, a row of a group counts as this many array elements.
@@ -180,14 +181,21 @@ class _Rankings(NamedTuple):
 
 def _rank(plan: Plan, scope: Scope, batch: Batch) -> _Rankings:
     """Rank each class's scores. If the rows have values, rank the positive class's once more, weighted by those."""
+
+    def within_allowance(exact: ranking.Ranking) -> ranking.Ranking:
+        return ranking.bounded(exact, plan.most_entries(scope)) if plan.streamed else exact
+
+    if batch.scored_matches is not None:
+        by_type = [within_allowance(rank_spans(spans, batch.mass)) for spans in spans_by_type(batch.scored_matches)]
+        return _Rankings(by_class=dict(enumerate(by_type)), by_value=None)
+
     scores = batch.scores
     if scores is None:
         return _Rankings(by_class={}, by_value=None)
     labels = plan.setup.model(scope.model).scored
 
     def rank(rows: ClassScores) -> ranking.Ranking:
-        exact = ranking.rank(*rows)
-        return ranking.bounded(exact, plan.most_entries(scope)) if plan.streamed else exact
+        return within_allowance(ranking.rank(*rows))
 
     def rank_column(column: int) -> ranking.Ranking:
         rows = batch.class_scores(column, labels[column])

@@ -48,9 +48,12 @@ def _class_measures(names: list[Name], summary: Summary, sweeps: Sweeps, label: 
         method = score_declaration(name).interval
         if method is None or math.isnan(value):
             return Measure.without_interval(value, reason)
+        variance = math.nan  # Positives without a score are in no slot, so it is left to the second pass.
+        if not swept.ranking.unscored:
+            variance = rank_influence.variance(sweeps.slopes(name, label), squares_by_slot)
         basis = intervals.Basis(
             value,
-            variance=rank_influence.variance(sweeps.slopes(name, label), squares_by_slot),
+            variance=variance,
             trials=effective_positives,
             low=name.metric.low,
             high=name.metric.high,

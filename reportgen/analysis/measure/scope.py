@@ -15,6 +15,7 @@ from reportgen.analysis.measure.selection import is_for_groups
 from reportgen.analysis.measure.summary import Summary
 from reportgen.analysis.measure.sweeps import Sweeps
 from reportgen.core.arrays import Array
+from reportgen.core.counts import FN, FP, TP
 from reportgen.core.fitted import Fit
 from reportgen.core.intervals import Interval
 from reportgen.dataset.batch import Scope
@@ -65,6 +66,18 @@ class ScopeMetrics:
         if not independent_variance > 0:
             return of_copies
         return max(of_copies, len(self.runs) * self.intervals[key].variance / independent_variance)
+
+    def design_effect_on_rate(self, metric: str, label: int | None) -> float:
+        """Return the same, judging by a class's precision or recall. No class means the micro average."""
+        key = Key(f"{metric}_micro") if label is None else Key(metric, label)
+        counts = self.summary.class_counts
+        of_copies = float(self.dependence.copies)
+        rate = self.value(key)
+        if counts is None or key not in self.intervals or not 0 < rate < 1:
+            return of_copies
+        trials = ([TP, FP if metric == "precision" else FN], slice(None) if label is None else label)
+        effective_trials = counts.mass[trials].sum() ** 2 / counts.squares[trials].sum()
+        return max(of_copies, float(self.intervals[key].variance * effective_trials / (rate * (1 - rate))))
 
     def per_run(self, counts: Any) -> Any:
         """Turn counts of the summary into those of one run, on average."""

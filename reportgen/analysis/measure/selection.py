@@ -34,6 +34,7 @@ def select_for_groups(plan: Plan, primary: Key) -> Selection:
     """Select what is needed for the primary metric, those that were asked for by group, and the usual few."""
     asked = [primary, *plan.for_groups]
     asked_metrics = {key.metric for key in asked}
+    averages = {plan.setup.task.headline_average, *(parse_name(metric).average for metric in asked_metrics)}
     labels = {plan.setup.positive, *(key.label for key in asked)}
 
     def is_wanted(name: Name) -> bool:
@@ -44,7 +45,7 @@ def select_for_groups(plan: Plan, primary: Key) -> Selection:
         is_overall=False,
         labels=sorted(label for label in labels if label is not None),
         wants_count_metric=is_wanted,
-        with_micro_sweep=any(parse_name(metric).average == "micro" for metric in asked_metrics),
+        with_micro_sweep="micro" in averages,
     )
 
 

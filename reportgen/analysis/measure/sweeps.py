@@ -104,29 +104,44 @@ class Sweeps:
         falls = self._leave_one_out(name, label, intervals.SPARSE_CLASS)
         return self.slopes(name, label) if falls is None else falls
 
+    def unscored_influence(self, name: Name, label: int | None) -> float:
+        """Compute the influence of a positive without a score. It only adds to the positives that AP is divided by."""
+        is_left_out = self._leaves_one_out(name, label, intervals.SPARSE_CLASS)
+        return -self.value(name, label) / (self.of(label).positives - is_left_out)
+
     def bias(self, name: Name, label: int) -> float:
         """Estimate the bias of one class's value by the jackknife. It is 0 where that does not apply."""
         falls = self._leave_one_out(name, label, _MOST_POSITIVES_FOR_BIAS)
         if falls is None:
             return 0.0
         # The rows have no weights here, so a slot's squares are its number of rows.
-        rows = rank_influence.slot_squares(self.of(label))
-        return -sum(map(dot, falls, rows))
+        swept = self.of(label)
+        rows = rank_influence.slot_squares(swept)
+        of_unscored = swept.ranking.unscored * self.value(name, label) / (swept.positives - 1)
+        return of_unscored - sum(map(dot, falls, rows))
+
+    def _leaves_one_out(self, name: Name, label: int | None, most_positives: int) -> bool:
+        """Tell whether the metric needs the jackknife, and the positives are few."""
+        has_formula = score_declaration(name).left_out is not None
+        return has_formula and not self.weighted and 2 <= self.of(label).positives < most_positives
 
     def _leave_one_out(self, name: Name, label: int | None, most_positives: int) -> Slots | None:
         """Compute how far the value falls without a row of each slot, if the metric needs it and positives are few."""
         formula = score_declaration(name).left_out
-        swept = self.of(label)
-        if formula is None or self.weighted or not 2 <= swept.positives < most_positives:
+        if formula is None or not self._leaves_one_out(name, label, most_positives):
             return None
-        falls: Slots = call(formula, name, swept)
+        falls: Slots = call(formula, name, self.of(label))
         return falls
 
 
 def make_sweeps(plan: Plan, summary: Summary, with_micro: bool) -> Sweeps:
     """Sweep the threshold through each class's ranking; and with `with_micro` through all of them pooled."""
     rankings = summary.rankings
-    can_pool = not plan.setup.task.has_positive_class and 1 < len(rankings) <= _MOST_CLASSES_FOR_MICRO
+    task = plan.setup.task
+    if task.pools_thresholds:
+        can_pool = bool(rankings)
+    else:
+        can_pool = not task.has_positive_class and 1 < len(rankings) <= _MOST_CLASSES_FOR_MICRO
 
     def sweep_classes() -> dict[int, Sweep]:
         return {label: sweep(ranked) for label, ranked in rankings.items()}

@@ -17,6 +17,7 @@ from reportgen.analysis.measure.planning import Plan
 from reportgen.analysis.measure.rows import row_data, row_values
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.uncertainty.score_influence import ScoreInfluence
+from reportgen.analysis.uncertainty.span_influence import SpanScoreInfluence
 from reportgen.core.arrays import Array, ratio
 from reportgen.core.counts import average_influence, class_influence, unknown_influence
 from reportgen.core.intervals import SPARSE_CLASS
@@ -61,7 +62,9 @@ class Influence:
         if with_hand_till and plan.setup.task.has_rival_scores and metrics.scope.by is None:
             inverse_support = np.nan_to_num(ratio(1, metrics.summary.support.mass), posinf=0.0)
         score_keys = dict.fromkeys(plan.with_implied_label(key) for key in keys if self._is_of_sweeps(key))
-        self._scores = ScoreInfluence(metrics.sweeps, score_keys, inverse_support)
+        has_spans = plan.setup.task.has_spans
+        self._scores = ScoreInfluence(metrics.sweeps, () if has_spans else score_keys, inverse_support)
+        self._span_scores = SpanScoreInfluence(metrics.sweeps, score_keys if has_spans else ())
 
     def _is_of_sweeps(self, key: Key) -> bool:
         return key.metric not in self._slopes and key.metric not in self._means and key.metric not in self._fits
@@ -100,6 +103,7 @@ class Influence:
             return average_influence(batch.truth, batch.pred)
 
         on_entities = None if batch.matches is None else sentence_influence(batch.matches)
+        on_span_scores = None if batch.scored_matches is None else self._span_scores.of_matches(batch.scored_matches)
 
         def on_counts(key: Key) -> Array:
             """Multiply a count metric's slopes by what each row adds to the counts."""
@@ -131,6 +135,8 @@ class Influence:
                 return self._means[key.metric].influence(values_by_metric()[key.metric])
             if key.metric in self._slopes:
                 return on_counts(key)
+            if on_span_scores is not None:
+                return on_span_scores(key)
             if key.label is None:
                 return on_averages.by_metric[key]
             return on_class_scores(key.label)[key]

@@ -60,7 +60,7 @@ class ScoreInfluence:
             if name.average in (None, "micro"):
                 keys_by_sweep[key.label].append(key)  # The micro average has no label.
             else:
-                shares_by_average[key] = _class_shares(sweeps, name)
+                shares_by_average[key] = class_shares(sweeps, name)
 
         self._averages = list(shares_by_average)
         if inverse_support is not None:
@@ -182,7 +182,7 @@ def _sweep_table(sweeps: Sweeps, label: int | None, keys: list[Key]) -> _Table:
     return _Table(keys, values)
 
 
-def _class_shares(sweeps: Sweeps, average: Name) -> dict[int, _Share]:
+def class_shares(sweeps: Sweeps, average: Name) -> dict[int, _Share]:
     """Return how each class that has a value enters a macro or a weighted average."""
     name = average._replace(average=None)
     values = sweeps.defined(average)

@@ -19,13 +19,15 @@ def decide_scorings(
 ) -> dict[str, Scoring]:
     """Return each model's scoring, by its name."""
     scorings = {profile.model.name: _scoring(profile, lone_scores, context) for profile in profiles}
-    _check_thresholds_are_used(context.thresholds, scorings)
+    _check_thresholds_are_used(context, scorings)
     return scorings
 
 
 def _scoring(profile: Profile, lone_scores: LoneScores, context: ScoringContext) -> Scoring:
     """Interpret one model's scores. Its predictions come from --threshold, else its own labels, else its scores."""
     name = profile.model.name
+    if context.task.has_spans:
+        return _of_spans(profile, context)
     if profile.scores is None:
         return Scoring(kind="none")
     if context.task.has_rival_scores and _any_given(context.thresholds):
@@ -47,6 +49,17 @@ def _scoring(profile: Profile, lone_scores: LoneScores, context: ScoringContext)
     if is_lone or context.task.has_label_sets:
         return _at_natural_threshold(scoring, profile)
     return _by_highest_score(scoring, profile)
+
+
+def _of_spans(profile: Profile, context: ScoringContext) -> Scoring:
+    """Use the scores of a model's spans, if they have any. Without --threshold, every span counts."""
+    name = profile.model.name
+    spans = profile.span_scores
+    if spans is None or not spans.scored:
+        return Scoring(kind="none")
+    if spans.unscored:
+        raise profile.error(message("entities.partly_scored", model=quoted(name), count=spans.unscored))
+    return Scoring(kind="as_given", classes=tuple(context.classes.names), threshold=context.thresholds.of(name))
 
 
 def _at_given_threshold(scoring: Scoring, profile: Profile, threshold: float) -> Scoring:
@@ -79,12 +92,14 @@ def _any_given(thresholds: Thresholds) -> bool:
     return bool(thresholds.by_model) or thresholds.for_others is not None
 
 
-def _check_thresholds_are_used(thresholds: Thresholds, scorings: Mapping[str, Scoring]) -> None:
+def _check_thresholds_are_used(context: ScoringContext, scorings: Mapping[str, Scoring]) -> None:
     """Refuse a threshold that has no scores to cut."""
+    thresholds = context.thresholds
     with_scores = [name for name, scoring in scorings.items() if scoring.has_scores]
     for name in thresholds.by_model:
         if name not in with_scores:
             choices = suggestion(name, with_scores)
             raise InputError(message("dataset.threshold_of_unknown_model", model=quoted(name), choices=choices))
     if _any_given(thresholds) and not with_scores:
-        raise InputError(message("dataset.threshold_without_scores"))
+        sentence = "entities.threshold_without_scores" if context.task.has_spans else "dataset.threshold_without_scores"
+        raise InputError(message(sentence))

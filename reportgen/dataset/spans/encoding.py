@@ -40,7 +40,7 @@ class SpanEncoder:
         return match(self._frame(truth, schemes.truth), self._frame(pred, schemes.pred), truth.rows, self.types)
 
     def _frame(self, spans: Spans, scheme: Scheme) -> pl.DataFrame:
-        """Lay the spans that count out for matching. A span that is listed twice counts once."""
+        """Lay the spans that count out for matching. A span that is listed twice counts once, with its best score."""
         new_codes = np.array([self.codes.get(name, 0) for name in spans.names], np.int32)
         is_ill_formed = np.zeros(len(spans.row), bool)
         if spans.schemes is not None:
@@ -56,7 +56,9 @@ class SpanEncoder:
         )
         if spans.schemes is not None:  # Tags cannot repeat a span.
             return frame.filter(~is_ill_formed) if self.strict else frame
-        return frame.unique()
+        if spans.scores is None:
+            return frame.unique()
+        return frame.with_columns(score=spans.scores).group_by(frame.columns).agg(pl.col("score").max())
 
 
 def make_span_encoder(
