@@ -214,8 +214,15 @@ class View:
         """Show a model's name and mark."""
         return self.name_cell(model)._replace(model=self.index[model], fields=(("model", model),))
 
-    def class_cell(self, label: str) -> Cell:
-        """Show a class's name, which chooses it when pressed."""
+    @property
+    def pooled_name(self) -> str:
+        """Name all classes together, as the subject of a curve or a threshold."""
+        return self.say("curves.pooled")
+
+    def class_cell(self, label: str | None) -> Cell:
+        """Show a class's name, which chooses it when pressed. None stands for all classes together."""
+        if label is None:
+            return Cell(self.pooled_name, fields=(("class", None),))
         index = self.class_index[label] if self.chooses_class else None
         return self.name_cell(label)._replace(label=index, fields=(("class", label),))
 

@@ -14,7 +14,7 @@ function variantOf({ kind, follows, variant, data }) {
   const [mainKey] = Object.values(data);
   const hasData = (choice) => mainKey.replace("{}", choice) in payload.data;
   if (follows === "class" && facts.classes) {
-    const showsMicro = state.get("average") === "micro" && isCurve(kind) && hasData("micro");
+    const showsMicro = isPooled() && isCurve(kind) && hasData("micro");
     return showsMicro ? "micro" : String(chosenClass());
   }
   if (follows && state.has(follows) && hasData(state.get(follows))) return state.get(follows);

@@ -19,7 +19,7 @@ function startClassPicker(select) {
   });
   const offersMicro = select.options[0].value === "micro";
   watch(["class", "average"], () => {
-    const showsMicro = offersMicro && state.get("average") === "micro";
+    const showsMicro = offersMicro && isPooled();
     select.value = showsMicro ? "micro" : chosenClass();
   });
 }

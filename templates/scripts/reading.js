@@ -68,7 +68,7 @@ function fillTooltip({ figure }, datum) {
   const list = make("dl");
   for (const [field, title, format] of specs[figure.kind].usermeta.tips) {
     const value = datum[field];
-    if (value === null || value === undefined) continue;
+    if (value === null || value === undefined || Number.isNaN(value)) continue;
     list.append(make("dt", { textContent: title }), make("dd", { textContent: formats[format](value) }));
   }
   tooltip.replaceChildren(make("b", { textContent: tooltipTitle(figure, datum) }), list);

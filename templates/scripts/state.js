@@ -70,6 +70,8 @@ function readAddress() {
 
 const classIndexes = new Map(facts.classes?.map((name, index) => [name, index]));
 const chosenClass = () => classIndexes.get(state.get("class")) ?? facts.class;
+// Whether the curves are of all classes together. Some tasks start so, until a class is chosen.
+const isPooled = () => state.get("average") === "micro" || (facts.startsPooled && !state.has("class"));
 
 function chooseClass(index, source, otherChanges = {}) {
   choose({ class: facts.classes[index], average: null, ...otherChanges }, source);

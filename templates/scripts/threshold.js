@@ -1,6 +1,7 @@
 // The threshold controls. They look up exact counts that the report holds, so nothing is interpolated.
 // A point is { t, tp, fp }: a threshold and its counts. A model is { m, P, N, known }: its index, its numbers of
-// positives and of negatives, and its known points by ascending threshold. A stop is a position of the slider.
+// positives and of negatives, and its known points by ascending threshold. Entities have no N.
+// A stop is a position of the slider.
 
 const CLASS_KEYS = ["class", "average"];
 const MOST_PLACES = 15; // that a float holds
@@ -85,7 +86,8 @@ function countsAt({ P, N, known }, t) {
   const above = known.find((point) => point.t >= t);
   const below = known.findLast((point) => point.t < t);
   const fewest = above ?? { tp: 0, fp: 0 };
-  const most = below ?? { tp: P, fp: N };
+  const everyRow = N === undefined ? known[0] : { tp: P, fp: N }; // Some entities are found at no threshold.
+  const most = below ?? everyRow;
   const hasNoRowBetween = fewest.tp === most.tp && fewest.fp === most.fp;
   if (above?.t === t || exploration().complete || hasNoRowBetween) return { ...fewest, t };
   if (!above || !below) return above ?? below;

@@ -29,7 +29,7 @@ function rangesOf(chart) {
   const yRange = padded(bottom, top);
   if (!isLogarithmic(chart)) return { least: 0, xRange, yRange };
   // A log axis starts under one false alarm, and no false alarm is drawn there.
-  const negatives = Math.max(10, ...rowsOf(chart, "curves").map((curve) => curve.N));
+  const negatives = Math.max(10, ...rowsOf(chart, "curves").map((curve) => curve.N ?? 0));
   const least = 10 ** Math.floor(Math.log10(0.5 / negatives));
   return { least, xRange: xRange.map((share) => least ** (1 - share)), yRange };
 }

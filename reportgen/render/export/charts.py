@@ -95,6 +95,8 @@ def _variants(view: View, name: str) -> dict[str, Figure]:
     if name not in _CHARTS or (view.results.by_dataset and name in _OF_ONE_TASK):
         return {}
     source = _CHARTS[name]
+    if source.build is calibration.build and "calibration" not in view.task.sections:
+        return {}
     figures = [figure for figure in _figures_in(source.build(view)) if figure.kind == source.kind]
     if figures and figures[0].follows:
         return _picker_variants(view, figures[0])
@@ -111,6 +113,8 @@ def _figure(view: View, wanted: str) -> Figure:
     """Find the figure that a name such as `roc` or `roc[cat]` stands for."""
     name, _, in_brackets = wanted.partition("[")
     variants = _variants(view, name)
+    if name == "roc" and not view.task.has_true_negatives:
+        raise InputError(message("entities.no_roc"))
     if not variants:
         choices = suggestion(name, chart_names(view))
         raise InputError(message("render.no_such_chart", name=quoted(name), choices=choices))

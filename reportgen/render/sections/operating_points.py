@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from msgspec.structs import asdict
 
-from reportgen.render.sections.common import cut_for_print
+from reportgen.catalogue import METRICS
+from reportgen.render.sections.common import cut_for_print, ratio
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.render.wording.headlines import averaged_over
@@ -13,6 +14,7 @@ from reportgen.words import numbers
 
 _MOST_PRINTED_MODELS = 3
 _RECALL_LEVELS = (0.25, 0.5, 0.8, 0.9, 0.95, 0.99)
+_OF_RECALL_TABLE = ("recall", "precision", "fpr", "tp", "fp", "fn", "tn")
 _ASKED_FOR = ("target", "safe", "cost")  # the kinds of point that come from an option
 _NO_RATES = Rates(precision=None, recall=None, value=None)
 
@@ -36,14 +38,21 @@ def _in_use_row(view: View, model: str) -> list[Cell]:
     return [*names, threshold_cell, *(Cell(view.number(value)) for value in values), Cell("")]
 
 
-def _per_example(grid: ThresholdGrid, point: OperatingPoint, rates: Rates | None) -> float | None:
-    """Return a point's value. A cost is saved as a total, and is shown as the metric is: for each example."""
+def _shown_value(view: View, grid: ThresholdGrid, point: OperatingPoint, rates: Rates | None) -> float | None:
+    """Return a point's value. A cost is saved as a total, and is shown for each example, if those can be counted."""
     if rates is None or rates.value is None:
         return None
-    if point.kind != "cost":
+    if point.kind != "cost" or not view.task.has_true_negatives:
         return rates.value
     counts = next(counts for counts in grid.counts if counts.model == point.model)
     return rates.value / (counts.positives + counts.negatives)
+
+
+def _value_cell(view: View, grid: ThresholdGrid, point: OperatingPoint, rates: Rates | None) -> Cell:
+    value = _shown_value(view, grid, point, rates)
+    if value is not None and point.kind == "cost" and not view.task.has_true_negatives:
+        return Cell(numbers.amount(value))
+    return Cell(view.number(value))
 
 
 def _point_row(view: View, grid: ThresholdGrid, point: OperatingPoint) -> list[Cell]:
@@ -60,12 +69,12 @@ def _point_row(view: View, grid: ThresholdGrid, point: OperatingPoint) -> list[C
         _threshold_cell(view, point),
         Cell(view.number(point.tuned.precision)),
         Cell(view.number(point.tuned.recall)),
-        Cell(view.number(_per_example(grid, point, point.tuned))),
-        Cell(view.number(_per_example(grid, point, point.cross_fitted))),
+        _value_cell(view, grid, point, point.tuned),
+        _value_cell(view, grid, point, point.cross_fitted),
     ]
 
 
-def _record(grid: ThresholdGrid, point: OperatingPoint) -> dict[str, object]:
+def _record(view: View, grid: ThresholdGrid, point: OperatingPoint) -> dict[str, object]:
     """Give a point as a tidy record."""
     return {
         "model": point.model,
@@ -74,8 +83,8 @@ def _record(grid: ThresholdGrid, point: OperatingPoint) -> dict[str, object]:
         "rule": point.rule,
         "threshold": point.threshold,
         **asdict(point.tuned or _NO_RATES),
-        "value": _per_example(grid, point, point.tuned),
-        "cross_fitted": _per_example(grid, point, point.cross_fitted),
+        "value": _shown_value(view, grid, point, point.tuned),
+        "cross_fitted": _shown_value(view, grid, point, point.cross_fitted),
     }
 
 
@@ -139,7 +148,7 @@ def point_table(view: View, grid: ThresholdGrid, kinds: Collection[str] = ()) ->
         caption=_caption(view, points, is_cross_fitted=is_cross_fitted),
         labels=2,
         remark=say.showing("table.best_models", len(shown_models), len(models)),
-        records=[_record(grid, point) for point in points],
+        records=[_record(view, grid, point) for point in points],
     )
     if not is_cross_fitted:
         table = table.without_column(len(table.head) - 1)
@@ -152,29 +161,29 @@ def _first_to_reach(curve: Curve, recall: float) -> int:
     return next(index for index, tp in enumerate(curve.tp) if tp >= needed)
 
 
-def _recall_row(view: View, curve: Curve, index: int) -> list[Cell]:
+def _recall_row(view: View, curve: Curve, index: int, metrics: list[str]) -> list[Cell]:
     """Show one point of a curve: its threshold, its rates and its counts."""
     tp = curve.tp[index]
     fp = curve.fp[index]
     places = curve.places[index] if curve.places else None
-    return [
-        Cell(numbers.threshold(curve.thresholds[index], places)),
-        Cell(view.number(tp / curve.positives)),
-        Cell(view.number(tp / (tp + fp))),
-        Cell(view.number(fp / curve.negatives)),
-        Cell(numbers.amount(tp)),
-        Cell(numbers.amount(fp)),
-        Cell(numbers.amount(max(0, curve.positives - tp))),
-        Cell(numbers.amount(max(0, curve.negatives - fp))),
-    ]
+    texts = {
+        "recall": view.number(tp / curve.positives),
+        "precision": view.number(tp / (tp + fp)),
+        "fpr": view.number(ratio(fp, curve.negatives)),
+        "tp": numbers.amount(tp),
+        "fp": numbers.amount(fp),
+        "fn": numbers.amount(max(0, curve.positives - tp)),
+        "tn": numbers.amount(max(0, curve.negatives - fp)),
+    }
+    return [Cell(numbers.threshold(curve.thresholds[index], places)), *(Cell(texts[name]) for name in metrics)]
 
 
 def recall_table(view: View, curve: Curve) -> Table:
     """Tabulate a curve where it first reaches each level of recall, which suits scores on any scale."""
     indices = {_first_to_reach(curve, recall) for recall in _RECALL_LEVELS}
-    metrics = ("recall", "precision", "fpr", "tp", "fp", "fn", "tn")
+    metrics = [name for name in _OF_RECALL_TABLE if view.task.has_metric(METRICS[name])]
     return Table(
         head=[view.say("threshold.threshold"), *map(view.heading, metrics)],
-        rows=[_recall_row(view, curve, index) for index in sorted(indices)],
+        rows=[_recall_row(view, curve, index, metrics) for index in sorted(indices)],
         caption=view.say("threshold.stops", model=view.short(curve.model)),
     )

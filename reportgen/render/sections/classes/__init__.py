@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from reportgen.catalogue import METRICS
 from reportgen.render.sections.classes.one_model import class_table
 from reportgen.render.sections.classes.other_metrics import other_class_metrics, overall_table
 from reportgen.render.sections.side_by_side import MOST_MODELS, side_by_side
@@ -35,7 +36,7 @@ def _main_table(view: View) -> Table:
     if not with_predictions:
         metrics = _AREAS
     elif len(models) == 1 and leader_has_curves:
-        metrics = _RATES + _AREAS
+        metrics = _RATES + tuple(area for area in _AREAS if view.task.has_metric(METRICS[area]))
     else:
         metrics = _RATES
 

@@ -3,7 +3,7 @@
 from reportgen.render.charts.figure import Choice, Figure
 from reportgen.render.sections.common import cut_for_print
 from reportgen.render.sections.curves import threshold
-from reportgen.render.sections.curves.stored import AREA_METRICS, scored_models, store_curves
+from reportgen.render.sections.curves.stored import area_metrics, scored_models, store_curves
 from reportgen.render.tables import Table
 from reportgen.render.view import Values, View
 from reportgen.render.wording.pooling import describe_means
@@ -34,9 +34,23 @@ def _figure(view: View, kind: str, choice: Choice, *, with_guide: bool) -> Figur
 
 
 def _figure_pairs(view: View, choices: list[Choice]) -> list[list[Figure]]:
-    """Draw PR beside ROC for the first choices. Only the first pair says how to read them."""
-    shown = choices[: _PRINTED_CHOICES if view.printed else 1]
-    return [[_figure(view, kind, choice, with_guide=choice is shown[0]) for kind in AREA_METRICS] for choice in shown]
+    """Draw PR beside ROC for the first choices, or else PR alone. Only the first says how to read them."""
+    is_one_class = len(view.results.classes) == 1  # The micro average is then the same curve.
+    shown = choices[: _PRINTED_CHOICES if view.printed and not is_one_class else 1]
+    kinds = area_metrics(view)
+    figures = [_figure(view, kind, choice, with_guide=choice is shown[0]) for choice in shown for kind in kinds]
+    return [figures[first : first + 2] for first in range(0, len(figures), 2)]
+
+
+def _without_scores(view: View) -> str:
+    """Name the models whose spans have no scores."""
+    if not view.task.has_spans:
+        return ""
+    unscored = [model for model in view.ranked if view.estimates.pooled(model, "average_precision_micro") is None]
+    if not unscored:
+        return ""
+    names = [view.short(model) for model in unscored[:_MOST_PRINTED_MODELS]]
+    return view.say("curves.unscored", models=view.say.series(names, len(unscored)))
 
 
 def _advice(view: View) -> str:
@@ -54,7 +68,9 @@ def _mean_areas_table(view: View, models: list[str]) -> Table | None:
     """Tabulate the areas averaged over classes, unless the captions or the table of classes hold them."""
     if view.task.has_positive_class or not view.has_rivals:
         return None
-    metrics = view.available(f"{area}_{average}" for area in AREA_METRICS.values() for average in ("macro", "micro"))
+    metrics = view.available(
+        f"{area}_{average}" for area in area_metrics(view).values() for average in ("macro", "micro")
+    )
     if not metrics:
         return None
     return view.metric_table(cut_for_print(view, models, _MOST_PRINTED_MODELS), metrics, describe_means(view, metrics))
@@ -69,7 +85,7 @@ def build(view: View) -> Values | None:
     first_label = choices[0].label
     build_thresholds = threshold.build_for_print if view.printed else threshold.build_controls
     return {
-        "advice": _advice(view),
+        "advice": view.say.join(_advice(view), _without_scores(view)),
         "models": models,
         "pairs": _figure_pairs(view, choices),
         "has_micro": any(choice.label is None for choice in choices),

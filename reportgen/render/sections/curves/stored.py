@@ -3,6 +3,7 @@
 from collections import defaultdict
 from itertools import zip_longest
 
+from reportgen.catalogue import METRICS
 from reportgen.render.charts.figure import Choice, Rows, Words
 from reportgen.render.sections.common import best_model_first, cut_for_print
 from reportgen.render.view import MetricKey, Values, View
@@ -12,7 +13,7 @@ from reportgen.results.records import Curve
 from reportgen.words import numbers
 
 # Each kind of chart, and the metric that is the area under it.
-AREA_METRICS = {"pr": "average_precision", "roc": "roc_auc"}
+_AREA_METRICS = {"pr": "average_precision", "roc": "roc_auc"}
 
 _MICRO = "micro"  # the variant of the curves that pool all classes
 _MOST_POINTS = 60_000  # about a megabyte of page
@@ -20,6 +21,23 @@ _POINTS_OF_OVERHEAD = 16  # that each curve counts for, besides its own
 _ALWAYS_STORED = 2  # classes, however many points they have
 _MOST_NAMED = 4  # in a caption
 _NAME_WIDTH = 24
+
+
+def area_metrics(view: View) -> dict[str, str]:
+    """Give the kinds of chart that the task has, each with the metric that is the area under it."""
+    return {kind: metric for kind, metric in _AREA_METRICS.items() if view.task.has_metric(METRICS[metric])}
+
+
+def variant_of(view: View, label: str | None) -> str:
+    """Name a class's data in the page. None stands for all classes together."""
+    return _MICRO if label is None else str(view.class_index[label])
+
+
+def _sizes(view: View, curve: Curve) -> Values:
+    """Give a curve's numbers of positives and of negatives. Without the latter, a chart has no line of chance."""
+    if view.task.has_true_negatives:
+        return {"P": curve.positives, "N": curve.negatives}
+    return {"P": curve.positives}
 
 
 def scored_models(view: View) -> list[str]:
@@ -37,7 +55,7 @@ def curves_by_label(view: View) -> dict[str | None, list[Curve]]:
 
 def title_of_class(view: View, key: str, label: str | None) -> str:
     """Give a chart's title with the class that it is of."""
-    subject = view.say("classes.micro") if label is None else view.quote(label)
+    subject = view.pooled_name if label is None else view.quote(label)
     title = view.say("curves.titled", title=view.say(key), subject=subject)
     return view.say("scope.title", title=title) if view.study.judged_over else title  # It has little room.
 
@@ -55,8 +73,7 @@ def _curve_row(view: View, curve: Curve) -> Values:
     ]
     return view.store.row(
         curve.model,
-        P=curve.positives,
-        N=curve.negatives,
+        **_sizes(view, curve),
         first=round(first_precision, 5),
         t=[None, *thresholds],
         tp=_shortened([0, *curve.tp]),
@@ -75,7 +92,7 @@ def _prediction_marks(view: View, curves: list[Curve]) -> Rows:
             continue
         tp = sum(count for count in true_positives if count)
         fp = sum(count for count in false_positives if count)
-        rows.append(view.store.row(curve.model, P=curve.positives, N=curve.negatives, tp=tp, fp=fp))
+        rows.append(view.store.row(curve.model, **_sizes(view, curve), tp=tp, fp=fp))
     return rows
 
 
@@ -118,7 +135,7 @@ def _describe_areas(view: View, metric_name: str, areas: dict[str, str]) -> str:
 
 def _words(view: View, kind: str, curves: list[Curve]) -> Words:
     """Give the title, the caption and the legend's entries of one class's chart."""
-    metric = AREA_METRICS[kind]
+    metric = _AREA_METRICS[kind]
     metric_name = view.say.metric(metric)
     area = _area_key(metric, curves[0])
     estimate = view.estimates.summary(curves[0].model, *area)
@@ -142,25 +159,26 @@ def _store_class(view: View, variant: str, curves: list[Curve]) -> None:
     bands = _bands(view, curves)
     if bands and not view.printed:
         store.add(f"bands:{variant}", bands)
-    for kind in AREA_METRICS:
+    for kind in area_metrics(view):
         store.describe(kind, variant, _words(view, kind, curves))
 
 
 def _choice(view: View, label: str | None) -> Choice:
-    if label is None:
-        return Choice(value=_MICRO, title=view.say("classes.micro"))
-    return Choice(value=str(view.class_index[label]), title=view.short(label), label=label)
+    title = view.pooled_name if label is None else view.short(label)
+    return Choice(value=variant_of(view, label), title=title, label=label)
 
 
 def store_curves(view: View) -> list[Choice]:
     """Store the curves that there is room for, and list what a reader can choose among.
 
-    The report's own class comes first, then the micro average, and then the weakest classes.
+    The report's own class comes first, then the micro average, and then the weakest classes. Where the task
+    has thresholds for all classes together, the micro average leads.
     """
     by_label = curves_by_label(view)
     with_thresholds = {grid.label for grid in view.results.threshold_grids}
     weakest_first = view.weakest_first(view.ranked[0], ("average_precision",))
-    labels = [label for label in dict.fromkeys([view.weakest_class, None, *weakest_first]) if label in by_label]
+    leading = [None, view.weakest_class] if view.task.pools_thresholds else [view.weakest_class, None]
+    labels = [label for label in dict.fromkeys([*leading, *weakest_first]) if label in by_label]
 
     choices: list[Choice] = []
     points = 0

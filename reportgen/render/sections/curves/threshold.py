@@ -1,10 +1,13 @@
 """The controls for a threshold, which sit under the curves; in print, tables instead."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
+from reportgen.catalogue import METRICS
 from reportgen.render.sections.common import ratio
+from reportgen.render.sections.curves.stored import variant_of
 from reportgen.render.sections.operating_points import point_table, recall_table
-from reportgen.render.tables import Cell, Table
+from reportgen.render.tables import Table
 from reportgen.render.view import Values, View
 from reportgen.results.records import GridCounts, ThresholdGrid
 from reportgen.words import numbers
@@ -12,18 +15,36 @@ from reportgen.words import numbers
 _MOST_PRINTED_CLASSES = 3
 
 
-def _grids_by_label(view: View) -> dict[str, ThresholdGrid]:
+def _grids_by_label(view: View) -> dict[str | None, ThresholdGrid]:
     return {grid.label: grid for grid in view.results.threshold_grids if grid.counts}
 
 
-def _point_tables(view: View, grids: list[ThresholdGrid]) -> list[tuple[Cell, Table]]:
-    """Give each grid's class, with the table of its operating points."""
-    return [(view.class_cell(grid.label), point_table(view, grid)) for grid in grids]
+class _Points(NamedTuple):
+    """One class's table of operating points."""
+
+    name: str
+    is_pooled: bool  # It is of all classes together.
+    variant: str
+    table: Table
+
+
+def _point_tables(view: View, grids: list[ThresholdGrid]) -> list[_Points]:
+    """Tabulate each grid's operating points."""
+    return [
+        _Points(
+            name=view.class_cell(grid.label).text,
+            is_pooled=grid.label is None,
+            variant=variant_of(view, grid.label),
+            table=point_table(view, grid),
+        )
+        for grid in grids
+    ]
 
 
 def _reading_headings(view: View) -> dict[str, str]:
     """Name the columns of readings, in their order."""
-    headings = {name: view.heading(name) for name in ("tp", "fp", "fn", "tn", "precision", "recall", "fpr")}
+    metrics = ("tp", "fp", "fn", "tn", "precision", "recall", "fpr")
+    headings = {name: view.heading(name) for name in metrics if view.task.has_metric(METRICS[name])}
     return headings | {"f": "F1", "cost": view.say("threshold.cost")}
 
 
@@ -71,7 +92,7 @@ def _store_grid(view: View, grid: ThresholdGrid) -> None:
         "counts": counts,
         "points": points,
     }
-    store.add(f"grid:{view.class_index[grid.label]}", [stored])
+    store.add(f"grid:{variant_of(view, grid.label)}", [stored])
 
 
 def build_controls(view: View, label: str | None, models: list[str]) -> Values:
@@ -80,10 +101,12 @@ def build_controls(view: View, label: str | None, models: list[str]) -> Values:
     for grid in grids.values():
         _store_grid(view, grid)
     view.store.facts["costs"] = view.results.settings.costs or (1, 1)
+    if None in grids:
+        view.store.facts["startsPooled"] = True
 
     start = ""
     readings = {}
-    if first_grid := grids.get(label or ""):
+    if first_grid := grids.get(label):
         start = numbers.exact(first_grid.thresholds[first_grid.start])
         readings = {counts.model: _readings(view, counts, first_grid.start) for counts in first_grid.counts}
     kinds_of_point = {point.kind for grid in grids.values() for point in grid.points}

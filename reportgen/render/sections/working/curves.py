@@ -10,6 +10,7 @@ from reportgen.results.records import Curve
 from reportgen.words import numbers
 
 _SOUND_DECIMALS = 9  # of a difference between sums of weights
+_ROC_COLUMNS = slice(-3, -1)  # FPR, and the area under ROC
 
 
 class _Segment(NamedTuple):
@@ -58,9 +59,10 @@ def _row(curve: Curve, segment: _Segment) -> list[Cell]:
     """Show the point at a segment's end, and the area that the segment adds under each curve."""
     precision = segment.tp / (segment.tp + segment.fp)
     recall = segment.tp / curve.positives
-    fpr = segment.fp / curve.negatives
+    negatives = curve.negatives or 1  # Every span may be right.
+    fpr = segment.fp / negatives
     recall_before = segment.tp_before / curve.positives
-    fpr_before = segment.fp_before / curve.negatives
+    fpr_before = segment.fp_before / negatives
     under_roc = (fpr - fpr_before) * (recall + recall_before) / 2
     under_pr = (recall - recall_before) * precision
     score = float(numbers.significant(segment.threshold, 6))
@@ -91,7 +93,13 @@ def _table(view: View, curve: Curve) -> Table:
     ]
     blanks = [Cell("")] * (len(head) - 1 - len(areas))
     rows = [_row(curve, segment) for segment in _segments(curve)]
-    return Table(head, rows, foot=[[Cell(say("working.sum")), *blanks, *areas]], labels=2)
+    foot = [Cell(say("working.sum")), *blanks, *areas]
+    if not view.task.has_true_negatives:
+        del head[_ROC_COLUMNS]
+        head[head.index("R = TPR")] = "R"
+        for row in (*rows, foot):
+            del row[_ROC_COLUMNS]
+    return Table(head, rows, foot=[foot], labels=2)
 
 
 def _area_under_roc(curve: Curve) -> Expression:
@@ -113,7 +121,25 @@ def _area_under_pr(curve: Curve) -> Expression:
             width = Fraction(count(segment.new_positives), count(curve.positives))
             height = Fraction(count(segment.tp), count(segment.tp + segment.fp))
             bars.append([width, " × ", height])
-    return total(bars, None)
+    return total(bars, None) or "0"
+
+
+def _step_of_average_precision(view: View, curve: Curve) -> Step:
+    return Step("AP", [_area_under_pr(curve)], _value(view, curve, "average_precision"), view.say("working.pr"))
+
+
+def _of_spans(view: View, curve: Curve, label: str) -> Values:
+    """Build the table and the sum of one type's PR curve, unless it has too many spans."""
+    right = curve.tp[-1]
+    wrong = curve.fp[-1]
+    if right + wrong > MOST_WORKED_ROWS:
+        return {"intro": view.say("working.too_many", count=MOST_WORKED_ROWS), "table": None, "steps": []}
+    counts = {"positives": count(curve.positives), "right": count(right), "wrong": count(wrong)}
+    return {
+        "intro": view.say("working.span_sweep", label=view.quote(label), **counts),
+        "table": _table(view, curve),
+        "steps": [_step_of_average_precision(view, curve)],
+    }
 
 
 def build(view: View, model: str, label: str) -> Values | None:
@@ -122,6 +148,8 @@ def build(view: View, model: str, label: str) -> Values | None:
     curve = next((curve for curve in view.results.curves if curve.model == model and curve.label == label), None)
     if curve is None:
         return None
+    if view.task.has_spans:
+        return _of_spans(view, curve, label)
     if view.results.model_facts[view.index[model]].rows > MOST_WORKED_ROWS:
         return {"intro": say("working.too_many", count=MOST_WORKED_ROWS), "table": None, "steps": []}
 
@@ -131,7 +159,7 @@ def build(view: View, model: str, label: str) -> Values | None:
         "table": _table(view, curve),
         "steps": [
             Step("AUC", [_area_under_roc(curve)], _value(view, curve, "roc_auc"), say("working.roc")),
-            Step("AP", [_area_under_pr(curve)], _value(view, curve, "average_precision"), say("working.pr")),
+            _step_of_average_precision(view, curve),
             Step("BEP", [], _value(view, curve, "break_even"), say("working.break_even", count=positives)),
         ],
     }
