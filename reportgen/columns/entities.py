@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reportgen.columns.entity_cells import EntityCells, could_be_sentences, entity_cells
+from reportgen.columns.entity_cells import EntityCells, as_spans, could_be_sentences, entity_cells, holds_records
 from reportgen.columns.model_columns import FIRST_ITEM, Field, FieldsByModel, FoundBy
 from reportgen.columns.patterns import worded_middles
 from reportgen.columns.sample import ColumnSample
@@ -32,7 +32,8 @@ def find_entity_columns(
 
     The usual rules cannot, since they go by classes, and know no names such as `ner_tags`.
     """
-    if options.reading.task not in (None, "entities"):
+    task = options.reading.task
+    if task == "multilabel":
         return None
     if sample.table.has_tags and not sample.truth_file:
         return None  # Their roles were settled when the tokens were gathered.
@@ -42,13 +43,15 @@ def find_entity_columns(
     cells = {column: found for column in candidates if (found := entity_cells(sample, column))}
     if all(found.kind == "unmarked" for found in cells.values()):
         return None
-    if options.reading.task is None and _has_other_outputs(sample, cells, given):
+    if task != "entities" and _has_other_outputs(sample, cells, given):
         return None
 
     found_truth = truth or _claim_truth(sample, cells)
     if found_truth is None:
         return None
     if preds := preds or _claim_preds(sample, cells, found_truth):
+        if task not in (None, "entities"):
+            raise sample.table.error(message("entities.sentences_as_labels", column=quoted(found_truth.column)))
         return found_truth, preds
     if truth is None:
         sample.release(found_truth.column)
@@ -77,9 +80,10 @@ def _has_other_outputs(sample: ColumnSample, cells: _CellsByColumn, given: list[
     others = [column for column in plain_columns if column.partition(FIRST_ITEM)[0] not in cells]
     roles = set(map(sample.role, others))
     has_named_pair = not roles.isdisjoint(_TRUTH_ROLES) and not roles.isdisjoint(("pred", "score"))
-    # As with `intent` and `pred_intent`.
+    # As with `pred_intent` beside `intent` or `true_intent`.
+    targets = {middle for column in others for middle in (sample.name(column), *worded_middles(column, "truth"))}
     predicted = {middle for column in others for middle in worded_middles(column, "pred")}
-    has_plain_pair = has_named_pair or not predicted.isdisjoint(map(sample.name, others))
+    has_plain_pair = has_named_pair or not predicted.isdisjoint(targets)
     return has_plain_pair and not {"truth", "pred"} <= set(map(sample.role, cells))
 
 
@@ -151,7 +155,7 @@ def as_entities(sample: ColumnSample, fields: list[Field], options: InputOptions
         return [replace(field, kind="tags", classes=(), separator=None) for field in fields]
     if task is None and not could_be_sentences(sample.series(fields[0].column), sample.spelling):
         return None
-    cells = [entity_cells(sample, field.column) if len(field.columns) == 1 else None for field in fields]
+    cells = [_cells_of(sample, field, is_forced=task is not None) for field in fields]
     column_of_kind = {found.kind: field.column for field, found in zip(fields, cells, strict=True) if found}
     if task is None and (cells[0] is None or column_of_kind.keys() == {"unmarked"}):
         return None
@@ -166,6 +170,16 @@ def as_entities(sample: ColumnSample, fields: list[Field], options: InputOptions
     if "spans" in column_of_kind:
         return _span_fields(sample, fields, [found or EntityCells("unmarked") for found in cells])
     return [replace(field, kind="tags", classes=(), separator=None) for field in fields]
+
+
+def _cells_of(sample: ColumnSample, field: Field, is_forced: bool) -> EntityCells | None:
+    """Say what a field holds. With --task, any records are taken for spans, so that reading says what they lack."""
+    if len(field.columns) > 1:
+        return None
+    found = entity_cells(sample, field.column)
+    if found is None and is_forced and holds_records(sample.series(field.column)):
+        return as_spans(sample.series(field.column), sample.spelling)
+    return found
 
 
 def _span_fields(sample: ColumnSample, fields: list[Field], cells: list[EntityCells]) -> list[Field]:

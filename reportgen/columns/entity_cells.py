@@ -1,7 +1,7 @@
 """Whether a column's cells hold tags or spans, a sentence each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.columns.sample import ColumnSample
+from reportgen.read.cells.labels import is_list
 from reportgen.read.cells.span_lists import Span, SpanError, is_span, listed_items, parse_span
 from reportgen.read.cells.spans import UNTYPED
 from reportgen.read.cells.spelling import Spelling
@@ -36,7 +37,7 @@ _UNMARKED = EntityCells("unmarked")
 def entity_cells(sample: ColumnSample, column: str) -> EntityCells | None:
     """Say what the column's sentences hold; None if it has none. Rows are read until one of them marks something."""
     for cells in _parts(sample, column):
-        found = _in_cells(cells, sample.spelling)
+        found = in_cells(cells, sample.spelling)
         if found != _UNMARKED:
             return found
     return _UNMARKED
@@ -66,17 +67,24 @@ def could_be_sentences(cells: pl.Series, spelling: Spelling) -> bool:
     return False
 
 
-def _in_cells(cells: pl.Series, spelling: Spelling) -> EntityCells | None:
+def in_cells(cells: pl.Series, spelling: Spelling) -> EntityCells | None:
+    """Say what these cells hold; None if neither tags nor spans."""
     if cells.null_count() == len(cells):
         return _UNMARKED
     if not could_be_sentences(cells, spelling):
         return None
-    first_item = next((items[0] for items in listed_items(_first_filled(cells)) if items), None)
-    if is_span(first_item):
-        return _as_spans(cells, spelling)
-    if isinstance(first_item, dict | list | tuple):
-        return None
-    return _as_tags(cells, spelling)
+    if is_span(_first_item(cells)):
+        return as_spans(cells, spelling)
+    return None if holds_records(cells) else _as_tags(cells, spelling)
+
+
+def holds_records(cells: pl.Series) -> bool:
+    """Tell whether the cells list records or tuples, be they spans or not."""
+    return is_list(cells) and isinstance(_first_item(cells), dict | list | tuple)
+
+
+def _first_item(cells: pl.Series) -> object:
+    return next((items[0] for items in listed_items(_first_filled(cells)) if items), None)
 
 
 def _first_filled(cells: pl.Series) -> pl.Series:
@@ -88,7 +96,7 @@ def _first_filled(cells: pl.Series) -> pl.Series:
     return cells.drop_nulls().head(1)
 
 
-def _as_spans(cells: pl.Series, spelling: Spelling) -> EntityCells:
+def as_spans(cells: pl.Series, spelling: Spelling) -> EntityCells:
     """Gather the spans that can be read. The others are refused later, with their lines."""
     spans = []
     for row, items in enumerate(listed_items(cells)):
@@ -112,11 +120,14 @@ def _as_tags(cells: pl.Series, spelling: Spelling) -> EntityCells | None:
 
     tags = {label: tag for label in labels if (tag := parse_tag(label))}
     is_stray = lists.has([name in labels and name not in tags for name in lists.labels.names])
-    # Sets of labels such as S-size and L-size have neither an O nor a B.
-    has_scheme = are_tags(tags) and any(tag.prefix in (OUTSIDE, BEGIN) for tag in tags.values())
     # B and I of one type leave no doubt, however many strays there are.
     opened_types = {tag.type for tag in tags.values() if tag.prefix == BEGIN} - {UNTYPED}
     is_proven = any(tag.prefix == INSIDE and tag.type in opened_types for tag in tags.values())
-    if not is_proven and (not has_scheme or np.mean(~is_stray) < _LEAST_SHARE_OF_TAGS):
+    if not is_proven and (not are_in_scheme(tags) or np.mean(~is_stray) < _LEAST_SHARE_OF_TAGS):
         return None
     return EntityCells("tags", frozenset(spelling.name(tag.type) for tag in tags.values() if tag.type))
+
+
+def are_in_scheme(labels: Collection[str]) -> bool:
+    """Tell whether distinct labels are tags. Classes such as S-size and L-size have neither an O nor a B."""
+    return are_tags(labels) and any(tag.prefix in (OUTSIDE, BEGIN) for tag in map(parse_tag, labels) if tag)

@@ -99,12 +99,28 @@ def _check_for_sequences(sample: ColumnSample, fields: list[Field]) -> None:
     preds = list_items(sample.series(fields[1].column))
     truth_lengths = [len(items) for items in truths]
     pred_lengths = [len(items) for items in preds]
-    if truths == preds or max(truth_lengths) < 2 or truth_lengths != pred_lengths:
+    if truth_lengths != pred_lengths:
+        _refuse_sequence_cut_short(sample, fields[1].column, truths, preds)
+        return
+    if truths == preds or max(truth_lengths) < 2:
         return
     no_item_repeats = all(len(set(items)) == len(items) for items in truths + preds)
     if len(truths) < _ENOUGH_SETS or not no_item_repeats:
         raise sample.table.error(message("columns.sequences"))
     sample.notes.append(ListsAreSets())
+
+
+def _refuse_sequence_cut_short(
+    sample: ColumnSample, column: str, truths: list[list[object]], preds: list[list[object]]
+) -> None:
+    """Refuse a list of another length than its truth, where most lists on both sides repeat an item, as no set does."""
+    pairs = [(truth, pred) for truth, pred in zip(truths, preds, strict=True) if len(truth) > 1]
+    repeat = [all(len(set(map(str, items))) < len(items) for items in pair) for pair in pairs]
+    differs = np.array([len(truth) != len(pred) for truth, pred in zip(truths, preds, strict=True)])
+    if sum(repeat) * 2 > len(repeat):
+        row = int(differs.argmax())
+        problem = message("columns.sequence_cut_short", length=len(preds[row]), truth=len(truths[row]))
+        raise sample.table.sample.error(row, column, problem)
 
 
 def _cells_that_may_be_sets(sample: ColumnSample, fields: list[Field], reading: ReadingOptions) -> set[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from reportgen.columns.entity_cells import entity_cells
 from reportgen.columns.label_sets import likely_separator
 from reportgen.columns.model_columns import ROW_OPTIONS
 from reportgen.columns.sample import ColumnSample, locate
@@ -21,7 +22,6 @@ from reportgen.read.table import Chunk, Request, Segment, Table, join_chunks
 from reportgen.words.messages import message
 
 _RUN_ROLES = ("model", "fold", "repeat", "dataset", "seed", "split")
-_SPAN_TAG = re.compile(r"[BIESLU]-.+")
 _ELLIPSIS = r"[\s,\[]\.\.\.[\s,\]]"  # that numpy and PyTorch print for the middle of a long array
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _BARE_POINT = re.compile(r"(?<=\d)\.$")  # numpy prints 1.0 as `1.`
@@ -29,7 +29,7 @@ _BARE_POINT = re.compile(r"(?<=\d)\.$")  # numpy prints 1.0 as `1.`
 
 def with_plain_cells(table: Table, spelling: Spelling, options: InputOptions) -> Table:
     """Return the table with a row for each example and a plain label in each cell, unless its lists are sets."""
-    if options.reading.task == "multilabel":
+    if options.reading.task in ("multilabel", "entities"):
         return table
     sample = ColumnSample(table, spelling)
     shown = _columns_named(table, options.columns.show, "show")
@@ -72,7 +72,7 @@ def _has_whole_vectors(sample: ColumnSample, truth: str, runs: list[str]) -> boo
     """Tell whether each row is a whole run: the rows differ in their model or fold, or all have one long truth."""
     vectors = [tuple(map(str, items)) for items in list_items(sample.series(truth))]
     could_be_sets = all(len(set(items)) == len(items) and "..." not in map(str.strip, items) for items in vectors)
-    if could_be_sets or any(_SPAN_TAG.fullmatch(item) for items in vectors for item in set(items)):
+    if could_be_sets or entity_cells(sample, truth):
         return False
     if runs and pl.DataFrame([as_text(sample.series(column)) for column in runs]).n_unique() == sample.rows:
         return True

@@ -8,8 +8,9 @@ import numpy as np
 from reportgen.columns.model_columns import ROW_OPTIONS
 from reportgen.dataset.batch import Dataset
 from reportgen.dataset.build import build_dataset
-from reportgen.dataset.python.arguments import Arguments
+from reportgen.dataset.python.arguments import Arguments, Reshaped
 from reportgen.dataset.python.as_table import SOLE_MODEL, as_detection
+from reportgen.dataset.python.sentences import as_sentences
 from reportgen.dataset.python.shapes import reshape
 from reportgen.errors import InputError
 from reportgen.options.inputs import InputOptions
@@ -30,7 +31,8 @@ def from_arrays(arguments: Mapping[str, Any], options: InputOptions, runner: Run
     for name, (pred, scores) in outputs_by_model.items():
         given = {**arguments, "y_pred": pred, "y_score": _to_be_named_by(options.reading.classes, scores)}
         _refuse_reordered_series(given)
-        reshaped = reshape(given, options.reading)
+        sentences = as_sentences(given, options)
+        reshaped = Reshaped(sentences) if sentences else reshape(given, options.reading)
         detection = as_detection(name, reshaped, options, has_rivals=len(outputs_by_model) > 1)
         notes = detection.notes + reshaped.notes
         detections.append(detection._replace(notes=notes))

@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
@@ -33,6 +33,8 @@ def _as_builtin(value: Any, declared: Option) -> Any:
 def _in_declared_shape(value: Any, declared: Option) -> Any:
     """Give a value the shape of its declaration: a list for a repeatable option, in which a dict's items are K=V."""
     value = _as_builtin(value, declared)
+    if isinstance(value, list | tuple) and dict[str, str] in get_args(declared.annotation):
+        value = dict(enumerate(value))  # A list of names is of the classes 0, 1, 2...
     if isinstance(value, Mapping):
         value = {_as_builtin(key, declared): _as_builtin(item, declared) for key, item in value.items()}
     if not declared.is_repeatable:

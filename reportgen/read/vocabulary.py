@@ -68,8 +68,8 @@ _DERIVED_FROM_OUTPUT = re.compile(
 # What a record calls the parts of a span, as plain names. Of several, the first is taken.
 _OFFSET_NAMES = "{}char char{} {} {}offset offset{} {}pos {}position {}idx {}index span{} token{} {}token"
 _SPAN_FIELDS = {
-    "type": "entitygroup label labels entitytype entitylabel type tag category class labelname entity 类型",
-    "score": "score confidence confidencescore conf probability prob proba probs",
+    "type": "entitygroup label labels entitytype entitylabel nerlabel type tag category class labelname entity 类型",
+    "score": "score confidence confidencescore nerconfidence conf probability prob proba probs",
     "text": "text word mention surface",
 }
 SPAN_FIELDS = {part: names.split() for part, names in _SPAN_FIELDS.items()}

@@ -18,6 +18,7 @@ from reportgen.columns.scales import with_scales
 from reportgen.columns.scores import class_scores_field, score_field
 from reportgen.columns.truth import check_is_not_regression
 from reportgen.dataset.python.arguments import Arguments, Reshaped, named_arrays, starts_with_set
+from reportgen.dataset.python.sentences import refuse_flat_tags
 from reportgen.options.inputs import InputOptions
 from reportgen.read.formats.values import as_series
 from reportgen.read.table import Table, counted_place, table_of
@@ -121,6 +122,8 @@ def _table(model: str, columns: _ArgumentColumns, classes: tuple[str, ...]) -> T
 def _label_fields(sample: ColumnSample, columns: _ArgumentColumns, y_true: Any, options: InputOptions) -> list[Field]:
     """Describe the truth, and then the predictions if there are any. Python's sets make the task multilabel."""
     fields = [_label_field(sample, added) for added in (columns.truth, columns.pred) if added]
+    if fields[0].kind == "label":
+        refuse_flat_tags(sample, fields[0].column, options)
     if entities := as_entities(sample, fields, options):
         return entities
     check_is_not_regression(sample, fields[0])

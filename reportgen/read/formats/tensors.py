@@ -35,6 +35,11 @@ def _as_numpy(value: Any) -> Array:
     return array.astype(np.float32) if is_extension_float else array
 
 
+def _is_list_of_text(value: Any) -> bool:
+    """Tell a sentence's tags at a glance, since there can be millions of sentences."""
+    return type(value) is list and bool(value) and type(value[0]) is str
+
+
 def without_tensors(value: Any) -> Any:
     """Convert a tensor, or those in a list. One that holds a single number becomes that number."""
     is_plain_array = isinstance(value, np.ndarray) and not isinstance(value, np.ma.MaskedArray)
@@ -42,5 +47,5 @@ def without_tensors(value: Any) -> Any:
         array = _as_numpy(value)
         return array.item() if array.ndim == 0 else array
     if isinstance(value, list | tuple) and value and not isinstance(value[0], str | int | float):
-        return [without_tensors(item) for item in value]
+        return [item if _is_list_of_text(item) else without_tensors(item) for item in value]
     return value

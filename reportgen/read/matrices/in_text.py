@@ -14,8 +14,9 @@ from reportgen.read.matrices.grid_cells import Grid
 from reportgen.read.matrices.in_grids import matrices_in_grid
 from reportgen.read.matrices.printouts import printed_grids
 from reportgen.read.table import Place, Table, counted_place
-from reportgen.read.vocabulary import role_of
+from reportgen.read.vocabulary import role_of, words_of
 
+_RUN_OF_NUMBERS = re.compile(r"\[?\s*-?\d+(?:[\s,]+-?\d+){2,}\s*\]?")
 _MOST_LINES_UNDER_USUAL_HEADER = 60  # A longer file with such a header is rows of examples.
 _CAPTION_LINES = 3
 
@@ -50,6 +51,8 @@ def matrices_in_text(name: str, lines: list[str], cells: Grid, delimiter: str, w
     header = find_header(cells)
     if _is_usual_header(header) and len(lines) > _MOST_LINES_UNDER_USUAL_HEADER:
         return None
+    if _has_sequences_of_numbers(header, cells):
+        return None
     place = counted_place(name, "line")
     for grid in _possible_grids(lines, cells, delimiter):
         if table := matrices_in_grid(name, "text", grid, place, wanted):
@@ -72,6 +75,15 @@ def matrices_in_text(name: str, lines: list[str], cells: Grid, delimiter: str, w
 def _is_usual_header(header: Header) -> bool:
     """Tell whether a header names every column, and several of its names suggest roles."""
     return header.roles >= 2 and header.width == len(header.names or ())
+
+
+def _has_sequences_of_numbers(header: Header, cells: Grid) -> bool:
+    """Tell whether a column of predictions and another have a run of numbers in a cell, as numbered tags are saved."""
+    names = header.names or ()
+    if not any(role_of(word) == "pred" for name in names for word in words_of(name)):
+        return False
+    rows = [row for row in cells if len(row) == len(names)]
+    return any(sum(bool(_RUN_OF_NUMBERS.fullmatch(cell.strip())) for cell in row) > 1 for row in rows)
 
 
 def _heads_examples(header: Header) -> bool:
