@@ -32,6 +32,7 @@ _SCRIPTS = (
     "threshold",
     "f_beta",
     "examples",
+    "sentences",
     "copy",
     "page",
 )
@@ -54,9 +55,10 @@ class InSite(NamedTuple):
     has_pdf: bool
 
 
-def script(templates: Templates, specs: Values | None = None) -> str:
+def script(templates: Templates, specs: Values | None = None, *, with_sentences: bool = True) -> str:
     """Return Vega and our scripts as one. `specs` are the charts' specifications, where pages share them."""
-    ours = "\n".join(str(templates.source(f"scripts/{name}.js")) for name in _SCRIPTS)
+    names = [name for name in _SCRIPTS if with_sentences or name != "sentences"]
+    ours = "\n".join(str(templates.source(f"scripts/{name}.js")) for name in names)
     return f'{vega.script()}((sharedSpecs) => {{\n"use strict";\n{ours}\n}})({json.dumps(specs)});\n'
 
 
@@ -75,13 +77,13 @@ def _content_policy(scripts: str, styles: str) -> str:
     )
 
 
-def frame(templates: Templates, assets: Assets | None) -> Values:
+def frame(templates: Templates, assets: Assets | None, *, with_sentences: bool = False) -> Values:
     """Return what `base.html` needs for scripts and styles. Without a site's `assets`, they are in the page."""
     if assets:
         inline_script = ""
         policy = _content_policy(scripts="'self' file:", styles="'self' file: 'unsafe-inline'")
     else:
-        inline_script = script(templates)
+        inline_script = script(templates, with_sentences=with_sentences)
         digest = hashlib.sha256(inline_script.encode()).digest()
         policy = _content_policy(scripts=f"'sha256-{base64.b64encode(digest).decode()}'", styles="'unsafe-inline'")
     return {"policy": policy, "inline_script": Markup(inline_script), "assets": assets}
@@ -166,6 +168,7 @@ def report_values(view: View, published: Published | None = None) -> Values:
         "models": view.results.models,
         "shown_names": [style["name"] for style in view.store.styles],
         "hidden": view.store.hidden,
+        "has_sentences": view.task.has_spans and bool(view.results.listings),
         "sections": sections.build(view),
     }
 
@@ -180,7 +183,8 @@ def render_page(
     view = View(results)
     templates = Templates(options.templates)
     assets = site.assets if site else None
-    values = report_values(view, published) | frame(templates, assets)
+    values = report_values(view, published)
+    values |= frame(templates, assets, with_sentences=values["has_sentences"])
     canvas = Canvas(view.store, view.say)
     page = templates.render("page.html", **values, canvas=canvas, site=site)
     return page.encode() + b"\n" + PAGE_MARK + b"\n"

@@ -28,7 +28,8 @@ Test = Literal[
     "tango",
     "folds",
 ]
-ListingKind = Literal["wrong", "cell", "class", "missed", "added", "suspect", "spot", "flip", "all_wrong"]
+EntityErrorKind = Literal["wrong_type", "wrong_boundary", "missed", "spurious"]
+ListingKind = Literal["wrong", "cell", "class", "added", "suspect", "spot", "flip", "all_wrong", EntityErrorKind]
 Decision = Literal["promote", "keep", "unsure"]
 
 
@@ -360,6 +361,28 @@ class Mistake(Record, frozen=True):
     shown: list[str]
 
 
+class Entity(Record, frozen=True):
+    """A stretch of a sentence that the truth, the model, or both have marked."""
+
+    start: Index
+    end: Index  # just after it
+    truth: str | None = None
+    predicted: str | None = None
+    error: EntityErrorKind | None = None
+    score: float | None = None
+
+
+class Sentence(Record, frozen=True):
+    """The entities of an example.
+
+    With a `column`, their ends count the code points of that text in `shown`. Without, they are as the input gave them.
+    """
+
+    entities: tuple[Entity, ...]
+    column: Index | None = None
+    errors_left_out: Index = 0  # where a long text was cut short
+
+
 class Example(Record, frozen=True):
     """A row as one model answered it, with the cells that --show names."""
 
@@ -371,6 +394,7 @@ class Example(Record, frozen=True):
     confidence: float | None = None
     suspect_label: bool = False
     picture: Index | None = None  # its place in `pictures`
+    sentence: Sentence | None = None
 
 
 class Listing(Record, frozen=True):
@@ -379,6 +403,9 @@ class Listing(Record, frozen=True):
     A cell has the rows of `class` that were taken for `predicted`. The others have wrong rows only: all; of a class, or
     taken for it; that miss or add a label; with a suspect label; in a weak spot; that `rival` gets right; that no
     model gets right.
+
+    Of entities, a list has the sentences with at least one such entity. A cell can then lack its `class` or its
+    `predicted`, for "none", and each kind of error has a list.
     """
 
     model: str
@@ -389,6 +416,7 @@ class Listing(Record, frozen=True):
     predicted: str | None = None
     rival: str | None = None
     spot: Index | None = None  # its place in `weak_spots`
+    entities: Index | None = None  # how many such entities all its rows have; of the wrong boundary, the true ones
 
 
 class Picture(Record, frozen=True):

@@ -179,6 +179,10 @@ def _example_faults(results: Results) -> Iterator[str]:
     named = {listing.predicted for listing in results.listings}
     for example in results.examples:
         named.update(example.truth, example.predicted)
+        if sentence := example.sentence:
+            named.update(name for entity in sentence.entities for name in (entity.truth, entity.predicted))
+            if sentence.column is not None and sentence.column >= len(example.shown):
+                yield message("faults.missing_entry", key="shown")
     if not named <= {None, *results.classes}:
         yield message("faults.example_class")
 

@@ -18,7 +18,7 @@ function cardOf(index) {
   const packed = facts.cards[index];
   const [outcome, ...cells] = packed.slice(0, -3).map((text) => facts.texts[text]);
   const [about, isSuspect, picture] = packed.slice(-3);
-  return { outcome, cells, about, isSuspect, picture };
+  return { index, outcome, cells, about, isSuspect, picture };
 }
 
 function cardMatches({ outcome, about, cells }, wanted) {
@@ -55,12 +55,13 @@ function cellElements(text, column, wanted) {
   return [cell, fold(cell)];
 }
 
-function cardElement({ outcome, cells, about, isSuspect, picture }, wanted) {
+function cardElement({ index, outcome, cells, about, isSuspect, picture }, wanted, list) {
   const head = make("p");
   head.append(make("b", { textContent: outcome }), " ", make("small", { textContent: about }));
   if (isSuspect) head.append(" ", make("span", { className: "level", textContent: say("script.suspect") }));
   const body = make("div");
-  body.append(head, ...cells.flatMap((text, column) => cellElements(text, facts.shown[column], wanted)));
+  const columns = cells.map((text, column) => cellElements(text, facts.shown[column], wanted));
+  body.append(head, ...(facts.sentences ? withSentence(columns, index, cells, wanted, list) : columns).flat());
   const item = make("li");
   if (picture !== null) item.append(make("img", { src: facts.pictures[picture], alt: "" }));
   item.append(body);
@@ -86,15 +87,16 @@ function chosenList(firstModel) {
   const model = Object.hasOwn(facts.lists, state.get("model")) ? state.get("model") : firstModel;
   const name = state.get("rows") ?? "wrong";
   const lists = facts.lists[model];
-  const [title, total, held] = Object.hasOwn(lists, name) ? lists[name] : [DASH, 0, []];
-  return { model, name, title, total, held };
+  const [title, total, held, remark] = Object.hasOwn(lists, name) ? lists[name] : [DASH, 0, []];
+  return { model, name, title, total, held, remark };
 }
 
 // Offers each of a model's lists, and the chosen one even if the model lacks it.
 function fillListPicker(picker, list) {
   const lists = { ...facts.lists[list.model], [list.name]: [list.title, list.total] };
   const options = Object.entries(lists).map(([name, [title, total]]) => {
-    return new Option(say("script.counted", { name: title, count: amount(total) }), name);
+    const key = facts.sentences ? optionKey(total) : "script.counted";
+    return new Option(say(key, { name: title, count: amount(total) }), name);
   });
   picker.replaceChildren(...options);
   picker.value = list.name;
@@ -113,10 +115,10 @@ function startBrowser(browser, sectionId, firstModel) {
     const list = chosenList(firstModel);
     const wanted = input.value.trim();
     const matching = list.held.map(cardOf).filter((card) => cardMatches(card, wanted));
-    const elements = matching.slice(0, most).map((card) => cardElement(card, wanted));
+    const elements = matching.slice(0, most).map((card) => cardElement(card, wanted, list.name));
     browser.querySelector(".cards").replaceChildren(...elements);
     const matches = wanted ? say("script.matching", { found: amount(matching.length) }) : "";
-    browser.querySelector("[role=status]").textContent = sentences(matches, describeList(list));
+    browser.querySelector("[role=status]").textContent = sentences(matches, list.remark, describeList(list));
     moreButton.hidden = matching.length <= most;
   };
 

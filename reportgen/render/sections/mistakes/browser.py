@@ -1,18 +1,20 @@
 """The example browser, which `scripts/examples.js` runs, and the fixed lists that stand in for it."""
 
 import base64
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from rich.cells import cell_len
 
 from reportgen.render.sections.common import cut_for_print
 from reportgen.render.sections.listings import listing_name
-from reportgen.render.sections.mistakes.cards import Card, card_of, listing_title
+from reportgen.render.sections.mistakes.cards import Card, card_of, fixed_card_of, listing_title
+from reportgen.render.sections.mistakes.sentences import count_of_entities, facts_of_sentences
 from reportgen.render.view import Values, View
-from reportgen.results.records import Example, Listing, Mistake
+from reportgen.results.records import EntityErrorKind, Example, Listing, Mistake
 from reportgen.words import numbers
 
 _ORDER_OF_KINDS = ("wrong", "suspect", "spot", "flip", "all_wrong", "cell", "missed", "added", "class")
+_ORDER_FOR_ENTITIES = ("wrong", *get_args(EntityErrorKind), "spot", "flip", "all_wrong", "cell", "class")
 _SORTED_BY_SIZE = ("cell", "missed", "added")
 _COLUMN_NAME_WIDTH = 30
 _BRIEF_WIDTH = 24  # terminal cells: cards with such texts stand side by side
@@ -35,7 +37,7 @@ def _sorted_listings(view: View) -> list[Listing]:
     """Sort the lists as the picker has them: by kind, and cells by their size, the wrong ones first."""
 
     def position(listing: Listing) -> tuple[int, bool, int]:
-        kind = _ORDER_OF_KINDS.index(listing.kind)
+        kind = (_ORDER_FOR_ENTITIES if view.task.has_spans else _ORDER_OF_KINDS).index(listing.kind)
         if listing.kind not in _SORTED_BY_SIZE:
             return kind, False, 0
         is_right = listing.label == listing.predicted
@@ -57,11 +59,14 @@ def _picture_addresses(view: View) -> list[str]:
 
 
 def _store_lists(view: View) -> None:
-    """Store each model's lists by name: the title, the number of rows, and the indices of the cards."""
+    """Store each model's lists by name: the title, the number of rows, the indices of the cards, any remark."""
     lists: dict[int, Values] = {}
     for listing in _sorted_listings(view):
         of_model = lists.setdefault(view.index[listing.model], {})
-        of_model[listing_name(view, listing)] = [listing_title(view, listing), listing.rows, listing.examples]
+        packed = [listing_title(view, listing), listing.rows, listing.examples]
+        if remark := count_of_entities(view, listing):
+            packed.append(remark)
+        of_model[listing_name(view, listing)] = packed
     view.store.facts["lists"] = lists
 
 
@@ -88,10 +93,14 @@ def store_browser(view: View) -> None:
     view.store.facts["shown"] = _column_names(view)
     view.store.facts["pictures"] = _picture_addresses(view)
     view.store.facts["ranked"] = sorted(with_scores)
+    if view.task.has_spans:
+        view.store.facts["sentences"] = facts_of_sentences(view)
 
 
 def _are_cards_brief(view: View) -> bool:
     """Tell whether nine cards in ten have only short texts."""
+    if view.task.has_spans:
+        return False
     rows = view.results.examples or view.results.mistakes
     widths = sorted(max(map(cell_len, row.shown), default=0) for row in rows)
     return not widths or widths[len(widths) * 9 // 10] <= _BRIEF_WIDTH
@@ -125,7 +134,7 @@ def _fixed_lists(view: View, leader: str, *, are_brief: bool) -> list[FixedList]
             continue
         seen.update(indices)
         examples = [view.results.examples[index] for index in indices]
-        cards = [card_of(view, example) for example in examples]
+        cards = [fixed_card_of(view, example) for example in examples]
         remark = _how_many(view, listing, examples)
         fixed_lists.append(FixedList(title=listing_title(view, listing), remark=remark, cards=cards))
     return fixed_lists
@@ -158,6 +167,11 @@ def _remark(view: View, models: list[str]) -> str:
     """Say whose rows these are, and what a suspect label means."""
     say = view.say
     sentences = []
+    if held := [example.sentence for example in view.results.examples if example.sentence]:
+        if any(sentence.column is not None for sentence in held):
+            sentences.append(say("sentences.key"))
+        if any(sentence.column is None for sentence in held):
+            sentences.append(say("sentences.unmarked"))
     if view.printed and len(models) > 1:
         sentences.append(say("examples.of_model", model=view.short(models[0])))
     if view.study.seeds and models:

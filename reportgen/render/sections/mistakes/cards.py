@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from reportgen.render.sections.mistakes import sentences
 from reportgen.render.view import View
 from reportgen.render.wording.spots import spot_name
 from reportgen.results.records import Example, Listing
@@ -21,6 +22,8 @@ class Card(NamedTuple):
     is_suspect: bool  # Its label may be wrong.
     picture: int | None  # its place among the report's pictures
     cells: list[str]  # of the columns that --show names
+    marked_column: int | None = None  # the one that is shown with its entities
+    sentence: sentences.Marked | None = None
 
 
 def _taken_for(view: View, truth: str, predicted: str | None) -> str:
@@ -35,6 +38,8 @@ def _taken_for(view: View, truth: str, predicted: str | None) -> str:
 
 def listing_title(view: View, listing: Listing) -> str:
     """Say which rows a list holds."""
+    if view.task.has_spans and (title := sentences.title_of(view, listing)):
+        return title
     if listing.kind == "cell":
         return _taken_for(view, listing.label or "", listing.predicted)
     return view.say(
@@ -63,6 +68,8 @@ def _outcome_of_label_set(view: View, example: Example) -> str:
 
 def _outcome(view: View, example: Example) -> str:
     """Say what the model made of an example."""
+    if example.sentence:
+        return sentences.outcome_of(view, example.sentence)
     if view.task.has_label_sets:
         return _outcome_of_label_set(view, example)
     predicted = example.predicted[0] if example.predicted else None
@@ -91,10 +98,21 @@ def _cell_text(view: View, text: str) -> str:
 
 def card_of(view: View, example: Example) -> Card:
     """Put an example into words."""
+    marked_column = example.sentence.column if example.sentence else None
+    cells = [_cell_text(view, text) for text in example.shown]
+    if marked_column is not None:  # Offsets count in it, so it must keep every character.
+        cells[marked_column] = clean_lines(example.shown[marked_column])
     return Card(
         outcome=_outcome(view, example),
         facts=_facts(view, example),
         is_suspect=example.suspect_label,
         picture=example.picture,
-        cells=[_cell_text(view, text) for text in example.shown],
+        cells=cells,
+        marked_column=marked_column,
     )
+
+
+def fixed_card_of(view: View, example: Example) -> Card:
+    """Make a card that no script will finish, and so has its entities marked already."""
+    card = card_of(view, example)
+    return card._replace(sentence=sentences.marked(view, example)) if example.sentence else card
