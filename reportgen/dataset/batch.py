@@ -62,6 +62,7 @@ class Batch:
     ids: Array | None = None  # hashes, where rows can be paired by id
     groups: Mapping[str, Array] = field(default_factory=dict)  # by column, codes into Grouping.names
     shown: pl.DataFrame | None = None  # the --show columns
+    tag_places: Array | None = None  # with those, for each sentence: a byte a true tag, which is 0 for padding
     row_numbers: range | Array = range(0)  # each row's position in its table, from 1 below the header
     value: Array | None = None  # what each row is worth
     pictures: pl.DataFrame | None = None  # folder and path

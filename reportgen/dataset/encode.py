@@ -60,6 +60,7 @@ class Encoder:
             ids=ids,
             groups=self._groups(rows),
             shown=rows.shown,
+            tag_places=rows.tag_places,
             row_numbers=rows.numbers,
             value=rows.value,
             pictures=rows.pictures,

@@ -78,7 +78,7 @@ def evaluate_dataset(dataset: "Dataset", inputs: Sequence[str], options: Options
         raise InputError(message("pipeline.no_picture_folder", folder=pictures_in))
     dataset = under_operating_conditions(dataset, options.analysis, runner)
 
-    errors = ErrorTable(options.columns.copied_to_errors)
+    errors = ErrorTable(options.columns.copied_to_errors, dataset.setup.task)
     results = analyse(
         dataset,
         options.analysis,

@@ -12,6 +12,7 @@ from reportgen.errors import InputError
 from reportgen.ownership.on_disk import Kind, is_ours
 from reportgen.ownership.shapes import csv_rows
 from reportgen.results import storage
+from reportgen.tasks import TASKS, Task
 from reportgen.words.messages import message
 from reportgen.words.text import NEEDS_ESCAPING, cell_for_spreadsheet
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 FILE_NAME = "errors.csv"
 COLUMNS = ("model", "row", "truth", "predicted", "confidence", "suspect_label")
+ENTITY_COLUMNS = ("model", "row", "kind", "truth", "predicted", "entity", "start", "end", "confidence")
 _BLOCK_BYTES = 1 << 22
 
 
@@ -40,10 +42,15 @@ def _as_cells(series: "pl.Series") -> "pl.Series":
     return texts
 
 
-def _header(shown: Sequence[str]) -> list[str]:
+def _own_columns(task: Task) -> tuple[str, ...]:
+    """Name the columns that come before the shown ones. With entities, a line is an entity, and not a row."""
+    return ENTITY_COLUMNS if task.has_spans else COLUMNS
+
+
+def _header(own: Sequence[str], shown: Sequence[str]) -> list[str]:
     """Name the file's columns, which are ours and then the shown ones."""
-    names = [f"{name} (shown)" if name in COLUMNS else name for name in shown]
-    return [*COLUMNS, *map(cell_for_spreadsheet, names)]
+    names = [f"{name} (shown)" if name in own else name for name in shown]
+    return [*own, *map(cell_for_spreadsheet, names)]
 
 
 def _unescaped(texts: "pl.Expr") -> "pl.Expr":
@@ -54,8 +61,9 @@ def _unescaped(texts: "pl.Expr") -> "pl.Expr":
 class ErrorTable:
     """The wrong rows as CSV, model by model."""
 
-    def __init__(self, shown: Sequence[str] = ()) -> None:
-        self._names = _header(shown)
+    def __init__(self, shown: Sequence[str] = (), task: Task | None = None) -> None:
+        self._own = _own_columns(task) if task else COLUMNS
+        self._names = _header(self._own, shown)
         self._parts: dict[str, IO[bytes]] = {}
         self._is_ascii = True
 
@@ -73,17 +81,11 @@ class ErrorTable:
         """Add some of a model's wrong rows."""
         import polars as pl
 
-        size = len(rows.numbers)
-        confidence = (
-            pl.Series([None] * size, dtype=pl.Float64) if rows.confidence is None else pl.Series(rows.confidence)
-        )
+        facts = rows.facts | {"confidence": rows.facts["confidence"].round_sig_figs(12)}
+        own = [facts[name] for name in self._own[1:]]
         columns = [
-            pl.repeat(cell_for_spreadsheet(rows.model), size, dtype=pl.String, eager=True),
-            pl.Series(rows.numbers),
-            _as_cells(rows.truth),
-            _as_cells(rows.predicted),
-            confidence.round_sig_figs(12),
-            pl.Series(rows.is_suspect),
+            pl.repeat(cell_for_spreadsheet(rows.model), len(facts["row"]), dtype=pl.String, eager=True),
+            *(_as_cells(series) if series.dtype == pl.String else series for series in own),
             *map(_as_cells, rows.cells),
         ]
         # A picture column that is shown too has no name of its own, and is left out.
@@ -117,11 +119,10 @@ class ErrorTable:
         frame = frame.select(_unescaped(pl.all()))
         if not headings.is_duplicated().any():  # as they would be for the columns =a and '=a
             frame.columns = headings.to_list()
-        return frame.with_columns(
-            pl.col("row").cast(pl.Int64),
-            pl.col("confidence").cast(pl.Float64),
-            pl.col("suspect_label") == "true",
-        )
+        frame = frame.with_columns(pl.col("row").cast(pl.Int64), pl.col("confidence").cast(pl.Float64))
+        if tuple(frame.columns[: len(ENTITY_COLUMNS)]) == ENTITY_COLUMNS:
+            return frame.with_columns(pl.col("start", "end").cast(pl.Int64))
+        return frame.with_columns(pl.col("suspect_label") == "true")
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the content, since temporary files cannot be."""
@@ -143,8 +144,11 @@ def _fits_its_report(path: Path) -> bool:
     except InputError:
         return False
     pictures = [column for source in results.provenance.sources for column in source.roles.get("images", [])]
-    header = _header(list(dict.fromkeys([*results.settings.show, *pictures])))
-    flag_column = COLUMNS.index("suspect_label")  # A spreadsheet writes TRUE and FALSE.
+    own = _own_columns(TASKS[results.task])
+    header = _header(own, list(dict.fromkeys([*results.settings.show, *pictures])))
+    if "suspect_label" not in own:
+        return False  # Nothing would show that a spreadsheet has saved it.
+    flag_column = own.index("suspect_label")  # A spreadsheet writes TRUE and FALSE.
     with path.open("rb") as stream:
         rows = csv_rows(stream)
         if next(rows, None) != header:

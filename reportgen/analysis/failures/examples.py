@@ -1,6 +1,6 @@
 """The rows that a report holds, within its budgets for text and for pictures."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -12,12 +12,12 @@ from reportgen.analysis.failures.listings import (
     ListKey,
     PicturePath,
     Row,
-    class_lists,
     shortened,
 )
 from reportgen.dataset.batch import Setup
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_models import NoPicture, PictureFault
+from reportgen.results.excerpts import excerpt
 from reportgen.results.records import Example, Listing, Mistake, Picture
 
 MOST_EXAMPLES = 20_000
@@ -25,6 +25,7 @@ _TEXT_BUDGET = 300_000  # bytes
 _PICTURE_BUDGET = 750_000  # which is 1 MB in base64
 _MOST_PICTURES = 2000  # files to open
 _ROW_BYTES = 60  # that a row takes besides its texts
+_ENTITY_BYTES = 60
 _LONGEST_PAST_BUDGET = 200  # characters of a cell
 _MOST_MISTAKES = 20
 
@@ -88,11 +89,23 @@ def _within_budget(collectors: Sequence[Collector]) -> list[tuple[str, Row]]:
         if room < 0:
             if turn >= 1:
                 break
-            row = row._replace(shown=tuple(shortened(text, _LONGEST_PAST_BUDGET) for text in row.shown))
+            row = _cut_short(row)
         room -= _ROW_BYTES + sum(len(text.encode()) for text in row.shown if text not in counted_texts)
+        room -= _ENTITY_BYTES * len(row.sentence.entities) if row.sentence else 0
         counted_texts.update(row.shown)
         chosen.append((collectors[priority].model.name, row))
     return chosen
+
+
+def _cut_short(row: Row) -> Row:
+    """Cut a row's texts short. One that has entities marked is cut around them."""
+    shown = [shortened(text, _LONGEST_PAST_BUDGET) for text in row.shown]
+    if row.sentence is None:
+        return row._replace(shown=tuple(shown))
+    if row.sentence.column is not None:
+        shown[row.sentence.column] = row.shown[row.sentence.column]
+    sentence, shown = excerpt(row.sentence, shown, _LONGEST_PAST_BUDGET)
+    return row._replace(shown=tuple(shown), sentence=sentence)
 
 
 def _turns(collector: Collector) -> dict[Row, float]:
@@ -156,6 +169,7 @@ def _example(setup: Setup, model: str, row: Row, picture_places: Mapping[Picture
         confidence=row.confidence,
         suspect_label=SUSPECT in row.marks,
         picture=None if row.picture is None else picture_places.get(row.picture),
+        sentence=row.sentence,
     )
 
 
@@ -163,7 +177,7 @@ def _mistakes(setup: Setup, model: str, rows: list[Row]) -> Iterator[Mistake]:
     """Yield the most confident wrong rows, if they have cells to show."""
     wrong = [row for row in rows if WRONG in row.marks]
     for row in wrong[:_MOST_MISTAKES]:
-        if row.shown:
+        if row.shown and row.sentence is None:
             yield Mistake(
                 model=model,
                 truth=_class_names(setup, row.truth),
@@ -180,31 +194,17 @@ def _listings(collector: Collector, rows: list[Row], first_place: int) -> Iterat
     """
     members = defaultdict(list)
     for place, row in enumerate(rows, first_place):
-        for key in (*row.marks, *class_lists(collector.setup, row)):
+        for key in collector.lists_of(row):
             members[key].append(place)
-    totals = collector.totals + _errors_by_class(collector)
+    totals = collector.all_totals()
     for key in sorted(totals):
         yield _listing(collector, key, totals[key], members[key])
-
-
-def _errors_by_class(collector: Collector) -> Counter[ListKey]:
-    """Count the rows of each class's list: the wrong rows that have the class, or were taken for it."""
-    no_answer = len(collector.setup.classes)
-    totals: Counter[ListKey] = Counter()
-    for key, rows in collector.totals.items():
-        if key.kind in ("missed", "added"):
-            totals[ListKey("class", key.first)] += rows
-        elif key.kind == "cell" and not key.is_of_right_rows:
-            totals[ListKey("class", key.first)] += rows
-            if key.second != no_answer:
-                totals[ListKey("class", key.second)] += rows
-    return totals
 
 
 def _listing(collector: Collector, key: ListKey, rows: int, places: list[int]) -> Listing:
     """Make the record of one list, with names in place of its key's numbers."""
     setup = collector.setup
-    is_of_class = key.kind in ("cell", "class", "missed", "added")
+    is_of_class = key.kind in ("cell", "class", "missed", "added") and key.first < len(setup.classes)
     has_predicted_class = key.kind == "cell" and key.second < len(setup.classes)
     return Listing(
         model=collector.model.name,
@@ -215,4 +215,5 @@ def _listing(collector: Collector, key: ListKey, rows: int, places: list[int]) -
         predicted=setup.classes[key.second] if has_predicted_class else None,
         rival=setup.models[key.first].name if key.kind == "flip" else None,
         spot=key.first if key.kind == "spot" else None,
+        entities=collector.entities_of(key),
     )

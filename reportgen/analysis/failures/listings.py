@@ -11,11 +11,11 @@ from reportgen.analysis.failures.confidence import confidence_of
 from reportgen.core.arrays import Array, run_starts
 from reportgen.dataset.batch import Batch, Model, Setup
 from reportgen.read.cells.labels import as_text
-from reportgen.results.records import ListingKind
+from reportgen.results.records import ListingKind, Sentence
 
 MOST_OF_LIST = 50
 _MOST_RIGHT = 12  # of a class
-_LONGEST_SHOWN = 2000  # characters of a cell
+LONGEST_SHOWN = 2000  # characters of a cell
 
 PicturePath = tuple[str, str]  # a folder, and a path from it
 
@@ -24,7 +24,7 @@ class ListKey(NamedTuple):
     """Names one of a model's lists. `Listing` says what the kinds mean."""
 
     kind: ListingKind
-    first: int = 0  # a class, a model or a spot
+    first: int = 0  # a class, a model or a spot; one past the last class for a list of entities that has no type
     second: int = 0  # a cell's predicted class; one past the last class for no valid answer
 
     @property
@@ -50,6 +50,7 @@ class Row(NamedTuple):
     shown: tuple[str, ...]
     picture: PicturePath | None
     marks: frozenset[ListKey]  # the lists that it is in, besides those of its classes
+    sentence: Sentence | None = None
 
 
 def shortened(text: str, longest: int) -> str:
@@ -57,7 +58,7 @@ def shortened(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[:longest] + "…"
 
 
-def class_lists(setup: Setup, row: Row) -> list[ListKey]:
+def _class_lists(setup: Setup, row: Row) -> list[ListKey]:
     """Name the lists that a row is in by its true and its predicted classes."""
     if setup.task.has_label_sets:
         missed = set(row.truth) - set(row.predicted)
@@ -87,7 +88,7 @@ class Collector:
 
     def add(self, batch: Batch, confidence: Array | None, marks: Mapping[ListKey, Array]) -> None:
         """Take in a batch. `marks` has the rows of the lists that are not by class."""
-        sort_keys = _sort_keys(batch, confidence)
+        sort_keys = self._sort_keys(batch, confidence)
         lists = self._lists(batch, np.argsort(sort_keys, kind="stable"), marks)
         self.totals.update({key: len(rows) for key, rows in lists.items()})
 
@@ -100,6 +101,40 @@ class Collector:
             self.kept[key] = sorted(contenders)[: self._capacity(key)]
         self.rows_seen += batch.size
 
+    def lists_of(self, row: Row) -> list[ListKey]:
+        """Name all the lists that a row is in."""
+        return [*row.marks, *_class_lists(self.setup, row)]
+
+    def all_totals(self) -> Counter[ListKey]:
+        """Count the rows of every list. A class's has the wrong rows that have the class, or were taken for it."""
+        no_answer = len(self.setup.classes)
+        totals = self.totals.copy()
+        for key, rows in self.totals.items():
+            if key.kind in ("missed", "added"):
+                totals[ListKey("class", key.first)] += rows
+            elif key.kind == "cell" and not key.is_of_right_rows:
+                totals[ListKey("class", key.first)] += rows
+                if key.second != no_answer:
+                    totals[ListKey("class", key.second)] += rows
+        return totals
+
+    def entities_of(self, key: ListKey) -> int | None:
+        """Count a list's entities, where rows have any."""
+        return None
+
+    def _sort_keys(self, batch: Batch, confidence: Array | None) -> Array:
+        """Give the most confident rows the lowest keys. Without scores, those with more wrong labels come first."""
+        if confidence is not None:
+            return -confidence
+        wrong_labels = np.atleast_2d(batch.truth != batch.pred).sum(axis=0)
+        return np.asarray(-wrong_labels)
+
+    def _rows_by_class(self, batch: Batch, order: Array) -> Iterator[tuple[ListKey, Array]]:
+        """Yield the rows of the lists that go by their classes, in the given order."""
+        if self.setup.task.has_label_sets:
+            return _rows_by_label(batch, order)
+        return _rows_by_cell(batch, order, len(self.setup.classes))
+
     def _capacity(self, key: ListKey) -> int:
         """Count the rows to keep of a list."""
         if key.is_of_right_rows:
@@ -110,10 +145,7 @@ class Collector:
 
     def _lists(self, batch: Batch, order: Array, marks: Mapping[ListKey, Array]) -> dict[ListKey, Array]:
         """Return the rows of each list that has any in this batch, in the given order."""
-        if self.setup.task.has_label_sets:
-            lists = dict(_rows_by_label(batch, order))
-        else:
-            lists = dict(_rows_by_cell(batch, order, len(self.setup.classes)))
+        lists = dict(self._rows_by_class(batch, order))
         for key, is_marked in marks.items():
             lists[key] = order[is_marked[order]]
         return {key: rows for key, rows in lists.items() if len(rows)}
@@ -133,8 +165,8 @@ class Collector:
         assert part.pred is not None
         classes = len(self.setup.classes)
         confidence, scores = confidence_of(self.setup, self.model, part)
-        columns = _shown_texts(batch, chosen)
-        pictures = _picture_paths(batch, chosen)
+        columns = shown_texts(batch, chosen)
+        pictures = picture_paths(batch, chosen)
         for in_part, in_batch in enumerate(chosen.tolist()):
             yield Row(
                 sort_key=float(sort_keys[in_batch]),
@@ -148,14 +180,6 @@ class Collector:
                 picture=pictures[in_part],
                 marks=frozenset(key for key, is_marked in marks.items() if is_marked[in_batch]),
             )
-
-
-def _sort_keys(batch: Batch, confidence: Array | None) -> Array:
-    """Give the most confident rows the lowest keys. Without scores, those with more wrong labels come first."""
-    if confidence is not None:
-        return -confidence
-    wrong_labels = np.atleast_2d(batch.truth != batch.pred).sum(axis=0)
-    return np.asarray(-wrong_labels)
 
 
 def _rows_by_label(batch: Batch, order: Array) -> Iterator[tuple[ListKey, Array]]:
@@ -187,15 +211,15 @@ def _labels_of_row(labels: Array, row: int, classes: int) -> tuple[int, ...]:
     return (int(labels[row]),) if labels[row] < classes else ()
 
 
-def _shown_texts(batch: Batch, rows: Array) -> list[list[str]]:
+def shown_texts(batch: Batch, rows: Array) -> list[list[str]]:
     """Return some rows' texts, for each column of --show."""
     if batch.shown is None:
         return []
     columns = [as_text(cells).fill_null("") for cells in batch.shown[rows]]
-    return [[shortened(text, _LONGEST_SHOWN) for text in texts] for texts in columns]
+    return [[shortened(text, LONGEST_SHOWN) for text in texts] for texts in columns]
 
 
-def _picture_paths(batch: Batch, rows: Array) -> list[PicturePath | None]:
+def picture_paths(batch: Batch, rows: Array) -> list[PicturePath | None]:
     """Return where some rows' pictures are; None for a row without one."""
     if batch.pictures is None:
         return [None] * len(rows)

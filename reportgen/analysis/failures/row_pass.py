@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from reportgen.analysis.failures.confidence import confidence_of
 from reportgen.analysis.failures.examples import MOST_EXAMPLES
 from reportgen.analysis.failures.listings import MOST_OF_LIST, SUSPECT, WRONG, Collector, ListKey
+from reportgen.analysis.failures.sentences.collector import SentenceCollector
+from reportgen.analysis.failures.sentences.fitting import Locator
+from reportgen.analysis.failures.sentences.wrong_entities import wrong_entities
 from reportgen.analysis.failures.spots.conditions import meets_all
 from reportgen.analysis.failures.suspects import suspects
 from reportgen.analysis.failures.wrong_rows import WrongRowSink, wrong_rows
@@ -37,20 +41,28 @@ class RowPass:
         """Go through the pieces in order, and in this process, so that the wrong rows can be written as they come."""
         setup = self.dataset.setup
         pieces = self.dataset.pieces
-        depth = self._rows_per_cell()
-        collectors = {run: Collector(setup, setup.model(run.model), depth) for run in self.listed_runs}
+        locators = {run: Locator(setup) for run in self.runs if setup.task.has_spans}
+        collectors = {run: self._collector(run, locators.get(run)) for run in self.listed_runs}
         for done, piece in enumerate(pieces):
             runner.progress("listing", done, len(pieces))
             batches = piece()
             for run in self.runs:
                 if run in batches:
-                    self._look_at(run, batches, sink, collectors.get(run))
+                    self._look_at(run, batches, sink, collectors.get(run), locators.get(run))
         return list(collectors.values())
 
+    def _collector(self, run: Scope, locator: Locator | None) -> Collector:
+        """Make the collector of a run's rows, or of its sentences."""
+        setup = self.dataset.setup
+        if locator:
+            return SentenceCollector(setup, setup.model(run.model), self._rows_per_cell, locator=locator)
+        return Collector(setup, setup.model(run.model), self._rows_per_cell)
+
+    @cached_property
     def _rows_per_cell(self) -> int:
         """Count the rows to keep of each cell, so that all cells together fit in a report."""
         cells = sum(_count_cells(summary) for summary in self.listed_runs.values())
-        return min(MOST_OF_LIST, max(1, MOST_EXAMPLES // cells))
+        return min(MOST_OF_LIST, max(1, MOST_EXAMPLES // max(1, cells)))
 
     def _look_at(
         self,
@@ -58,14 +70,22 @@ class RowPass:
         batches: Mapping[Scope, Batch],
         sink: WrongRowSink,
         collector: Collector | None,
+        locator: Locator | None,
     ) -> None:
         """Hand on one run's wrong rows in one piece, and collect its rows if it is listed."""
         setup = self.dataset.setup
         model = setup.model(run.model)
         batch = batches[run]
-        confidence, _ = confidence_of(setup, model, batch)
-        is_suspect = suspects(setup, model, batch, self.label_noise.get(run))
-        sink(wrong_rows(setup.classes, model.name, batch, confidence, is_suspect))
+        if locator:
+            confidence = None
+            is_suspect = np.zeros(batch.size, bool)
+            locator.learn(batch)
+            for lines in wrong_entities(model.name, batch, locator):
+                sink(lines)
+        else:
+            confidence, _ = confidence_of(setup, model, batch)
+            is_suspect = suspects(setup, model, batch, self.label_noise.get(run))
+            sink(wrong_rows(setup.classes, model.name, batch, confidence, is_suspect))
         if collector is None:
             return
         marks = {
@@ -107,6 +127,8 @@ class RowPass:
 
 def _count_cells(summary: Summary) -> int:
     """Count the cells of a run's matrix that have rows. A multilabel run has two a label: missed, and added."""
+    if summary.spans:
+        return len(summary.spans.confusion.cell)
     if isinstance(summary.counts, Confusion):
         return len(summary.counts.cell)
     return 2 * len(summary.support.rows)

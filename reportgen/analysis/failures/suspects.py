@@ -48,7 +48,7 @@ def _sampling_shares(setup: Setup, rows: Mapping[Scope, float]) -> dict[Scope, f
     shares = {}
     for run, count in rows.items():
         model = setup.model(run.model)
-        if model.probabilities:
+        if model.probabilities and not setup.task.has_spans:
             answers = max(2, len(model.scored))
             shares[run] = max(_LEAST_SAMPLE, _SAMPLE_CELLS // answers) / count
     return shares

@@ -15,11 +15,7 @@ class WrongRows(NamedTuple):
     """Some of a model's wrong rows."""
 
     model: str
-    numbers: Array
-    truth: pl.Series
-    predicted: pl.Series
-    confidence: Array | None
-    is_suspect: Array
+    facts: dict[str, pl.Series]  # the file's own columns, by name
     cells: list[pl.Series]  # of --show, and then of --images
 
 
@@ -36,20 +32,25 @@ def wrong_rows(
     """Pick out a batch's wrong rows. `confidence` and `is_suspect` are of all its rows."""
     assert batch.pred is not None
     rows = np.flatnonzero(batch.is_wrong)
+    confidences = [None] * len(rows) if confidence is None else confidence[rows]
+    facts = {
+        "row": pl.Series(as_array(batch.row_numbers)[rows]),
+        "truth": _class_names(classes, batch.truth[..., rows]),
+        "predicted": _class_names(classes, batch.pred[..., rows]),
+        "confidence": pl.Series(confidences, dtype=pl.Float64 if confidence is None else None),
+        "suspect_label": pl.Series(is_suspect[rows]),
+    }
+    return WrongRows(model=model, facts=facts, cells=copied_cells(batch, rows))
+
+
+def copied_cells(batch: Batch, rows: Array) -> list[pl.Series]:
+    """Return some rows' cells of --show, and then of --images."""
     cells = []
     if batch.shown is not None:
         cells += batch.shown[rows].get_columns()
     if batch.pictures is not None:
         cells.append(batch.pictures.get_column("path").gather(rows))
-    return WrongRows(
-        model=model,
-        numbers=as_array(batch.row_numbers)[rows],
-        truth=_class_names(classes, batch.truth[..., rows]),
-        predicted=_class_names(classes, batch.pred[..., rows]),
-        confidence=None if confidence is None else confidence[rows],
-        is_suspect=is_suspect[rows],
-        cells=cells,
-    )
+    return cells
 
 
 def _class_names(classes: tuple[str, ...], labels: Array) -> pl.Series:

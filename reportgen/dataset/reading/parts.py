@@ -22,7 +22,7 @@ from reportgen.dataset.reading.roles import (
     read_shown,
 )
 from reportgen.dataset.reading.rows import Answers, Rows
-from reportgen.dataset.spans.reading import read_entities
+from reportgen.dataset.spans.reading import read_entities, read_tag_places
 from reportgen.read.cells.labels import Labels
 from reportgen.read.table import Request, Segment
 from reportgen.read.vocabulary import IGNORE_INDEX
@@ -75,6 +75,7 @@ def _read_models(reader: CellReader, models: list[ModelColumns]) -> list[Rows]:
         cluster=read_hashes(reader, "cluster"),
         ids=read_hashes(reader, "id"),
         shown=read_shown(reader),
+        tag_places=read_tag_places(reader),
         groups=read_groups(reader),
         value=read_amounts(reader, "value"),
         pictures=read_pictures(reader),

@@ -49,6 +49,7 @@ class Rows:
     cluster: Array | None  # hashes
     ids: Array | None  # hashes
     shown: pl.DataFrame | None
+    tag_places: Array | None = None  # as in `Batch`
     groups: Mapping[GroupKey, Labels]
     value: Array | None
     pictures: pl.DataFrame | None

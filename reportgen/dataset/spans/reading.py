@@ -1,6 +1,7 @@
 """Reads a chunk's true and predicted entities."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -26,6 +27,13 @@ def read_entities(reader: CellReader, preds: Sequence[Field | None]) -> tuple[Sp
     return entities.truth(), [entities.predictions(field) if field else None for field in preds]
 
 
+def read_tag_places(reader: CellReader) -> Array | None:
+    """Give each sentence a byte for each of its true tags: 1, or 0 for padding. Only shown tokens need that."""
+    if reader.model.truth.kind != "tags" or not reader.model.shown:
+        return None
+    return _TagReader(reader).places()
+
+
 class _TagReader:
     """Reads the tags of one chunk. A prediction's tags are held against the truth's, place by place."""
 
@@ -38,6 +46,13 @@ class _TagReader:
     def truth(self) -> Spans:
         """Read the true entities."""
         return self._spans_of(self._reader.model.truth.column, self._true_tags, self._is_judged)
+
+    def places(self) -> Array:
+        """Say of each sentence's true tags which are judged, as bytes."""
+        lengths = self._true_tags.lengths
+        flags = b"\1" * int(lengths.sum()) if self._is_judged is None else self._is_judged.tobytes()
+        ends = np.cumsum(lengths).tolist()
+        return np.array([flags[start:end] for start, end in pairwise([0, *ends])], object)
 
     def predictions(self, field: Field) -> Spans:
         """Read one model's entities. An empty cell is missing only where the other side has tags."""

@@ -1,6 +1,7 @@
 """Each model's entities by kind: right, of the wrong type, of the wrong boundary, missed or spurious."""
 
 from reportgen.render.sections.common import best_model_first
+from reportgen.render.sections.listings import listing_link
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.words import numbers
@@ -16,7 +17,8 @@ def kind_table(view: View) -> Table | None:
         if matrix.entities is None:
             continue
         amounts = {kind: getattr(matrix.entities, kind) for kind in _KINDS}
-        rows.append([view.model_cell(matrix.model), *(Cell(numbers.amount(amount)) for amount in amounts.values())])
+        cells = [Cell(numbers.amount(amounts[kind]), rows=listing_link(view, matrix.model, kind)) for kind in _KINDS]
+        rows.append([view.model_cell(matrix.model), *cells])
         records.append(
             {"model": matrix.model, **amounts, "predicted_wrong_boundary": matrix.entities.predicted_wrong_boundary}
         )
