@@ -50,19 +50,20 @@ def test_standard_errors_and_the_paired_test_follow_from_numeric_derivatives(spa
     truth = [[span(30 + 3 * at, 32 + 3 * at, each["label"]) for at, each in enumerate(row)] for row in truth]
     models = {"a": scored(truth, 0), "b": scored(truth, 1, found=0.6)}
     rows = len(truth)
+    weights = np.linspace(0.9, 1.1, rows)  # Without weights, the jackknife would stand in.
 
     def slopes(pred):
         at = average_precisions(truth, pred)
-        before = at(np.ones(rows))
-        after = [at(1 + 1e-6 * nudge) for nudge in np.eye(rows)]
+        before = at(weights)
+        after = [at(weights * (1 + 1e-6 * nudge)) for nudge in np.eye(rows)]
         return {key: np.array([each[key] - before[key] for each in after]) / 1e-6 for key in before}
 
     def error(influences):
         return np.sqrt(rows / (rows - 1) * np.sum(influences**2))
 
-    content = metrics(
-        spans(truth=truth, pred_a=models["a"], pred_b=models["b"]), "--primary", "average_precision_micro"
-    )
+    file = spans(truth=truth, pred_a=models["a"], pred_b=models["b"], w=weights.tolist())
+
+    content = metrics(file, "--weight=w")
 
     of_a, of_b = slopes(models["a"]), slopes(models["b"])
     for (metric, label), influences in of_a.items():
@@ -72,6 +73,20 @@ def test_standard_errors_and_the_paired_test_follow_from_numeric_derivatives(spa
     key = ("average_precision_micro", None)
     t_quantile = 2.0639  # of 24 degrees of freedom
     assert (tested["high"] - tested["low"]) / 2 == pytest.approx(t_quantile * error(of_a[key] - of_b[key]), rel=0.05)
+
+
+def test_without_weights_the_standard_error_is_the_jackknifes(spans, metrics):
+    rows = 60
+    rng = np.random.default_rng(0)
+    truth = [[span(0, 1, TYPES[row % 3])] * (row < 45) for row in range(rows)]
+    pred = [[span(0, 1, TYPES[row % 3], round(rng.random(), 1))] * (row >= 10) for row in range(rows)]
+    key = ("average_precision_micro", None)
+    at = average_precisions(truth, pred)
+    falls = at(np.ones(rows))[key] - np.array([at(1 - left_out)[key] for left_out in np.eye(rows)])
+
+    found = estimate(metrics(spans(truth=truth, pred=pred)), "average_precision_micro")
+
+    assert found["se"] == pytest.approx(np.sqrt(rows / (rows - 1) * np.sum(falls**2)), rel=1e-3)
 
 
 def test_a_threshold_drops_spans_from_the_counts_and_not_from_the_curves(spans, metrics):

@@ -56,6 +56,7 @@ class Sweeps:
     micro: Sweep | None
     class_rows: dict[int, ClassRows]  # for DeLong's factors n/(n-1); empty under clusters
     weighted: bool
+    sparse_below: int  # positives
 
     def of(self, label: int | None) -> Sweep:
         """Return one sweep."""
@@ -101,12 +102,12 @@ class Sweeps:
 
         It is the slope, except in a sparse class, where the jackknife stands in if the metric has one.
         """
-        falls = self._leave_one_out(name, label, intervals.SPARSE_CLASS)
+        falls = self._leave_one_out(name, label, self.sparse_below)
         return self.slopes(name, label) if falls is None else falls
 
     def unscored_influence(self, name: Name, label: int | None) -> float:
         """Compute the influence of a positive without a score. It only adds to the positives that AP is divided by."""
-        is_left_out = self._leaves_one_out(name, label, intervals.SPARSE_CLASS)
+        is_left_out = self._leaves_one_out(name, label, self.sparse_below)
         return -self.value(name, label) / (self.of(label).positives - is_left_out)
 
     def bias(self, name: Name, label: int) -> float:
@@ -158,6 +159,8 @@ def make_sweeps(plan: Plan, summary: Summary, with_micro: bool) -> Sweeps:
         micro=micro,
         class_rows={} if plan.setup.study.clustered else _class_rows(summary),
         weighted=plan.setup.study.weighted,
+        # With slopes, a few dozen sentences give a false winner too often.
+        sparse_below=_MOST_POSITIVES_FOR_BIAS if task.has_spans else intervals.SPARSE_CLASS,
     )
 
 
