@@ -77,7 +77,7 @@ def _has_other_outputs(sample: ColumnSample, cells: _CellsByColumn, given: list[
     if given:
         return cells.keys().isdisjoint(given)
     plain_columns = [column for column in sample.free() if column not in cells and not is_list(sample.series(column))]
-    others = [column for column in plain_columns if column.partition(FIRST_ITEM)[0] not in cells]
+    others = [column for column in plain_columns if not _is_part_of_entities(column, cells)]
     roles = set(map(sample.role, others))
     has_named_pair = not roles.isdisjoint(_TRUTH_ROLES) and not roles.isdisjoint(("pred", "score"))
     # As with `pred_intent` beside `intent` or `true_intent`.
@@ -85,6 +85,12 @@ def _has_other_outputs(sample: ColumnSample, cells: _CellsByColumn, given: list[
     predicted = {middle for column in others for middle in worded_middles(column, "pred")}
     has_plain_pair = has_named_pair or not predicted.isdisjoint(targets)
     return has_plain_pair and not {"truth", "pred"} <= set(map(sample.role, cells))
+
+
+def _is_part_of_entities(column: str, cells: _CellsByColumn) -> bool:
+    """Tell a column such as `gold_entities.0.type`, which is of the first in a list of entities."""
+    whole, is_part, _ = column.partition(FIRST_ITEM)
+    return bool(is_part) and (whole in cells or not ENTITY_WORDS.isdisjoint(words_of(whole.casefold())))
 
 
 def _claim(sample: ColumnSample, column: str, found_by: FoundBy) -> Field:

@@ -1,7 +1,7 @@
 """Whether a column's cells hold tags or spans, a sentence each."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -11,10 +11,10 @@ import polars as pl
 from reportgen.columns.sample import ColumnSample
 from reportgen.read.cells.labels import is_list
 from reportgen.read.cells.span_lists import Span, SpanError, is_span, listed_items, parse_span
-from reportgen.read.cells.spans import UNTYPED
 from reportgen.read.cells.spelling import Spelling
 from reportgen.read.cells.tag_lists import parse_tag_lists
-from reportgen.read.cells.tags import BEGIN, INSIDE, MOST_TAGS, OUTSIDE, PADDING_TAGS, are_tags, parse_tag
+from reportgen.read.cells.tags import MOST_TAGS, PADDING_TAGS, parse_tag
+from reportgen.read.cells.token_tags import are_token_tags
 from reportgen.read.table import Request
 
 _LEAST_SHARE_OF_TAGS = 0.9  # of a column's tokens. The others are refused later, with their lines.
@@ -120,14 +120,7 @@ def _as_tags(cells: pl.Series, spelling: Spelling) -> EntityCells | None:
 
     tags = {label: tag for label in labels if (tag := parse_tag(label))}
     is_stray = lists.has([name in labels and name not in tags for name in lists.labels.names])
-    # B and I of one type leave no doubt, however many strays there are.
-    opened_types = {tag.type for tag in tags.values() if tag.prefix == BEGIN} - {UNTYPED}
-    is_proven = any(tag.prefix == INSIDE and tag.type in opened_types for tag in tags.values())
-    if not is_proven and (not are_in_scheme(tags) or np.mean(~is_stray) < _LEAST_SHARE_OF_TAGS):
+    are_nearly_all_tags = are_token_tags(tags) and np.mean(~is_stray) >= _LEAST_SHARE_OF_TAGS
+    if not are_nearly_all_tags and not are_token_tags(labels):
         return None
     return EntityCells("tags", frozenset(spelling.name(tag.type) for tag in tags.values() if tag.type))
-
-
-def are_in_scheme(labels: Collection[str]) -> bool:
-    """Tell whether distinct labels are tags. Classes such as S-size and L-size have neither an O nor a B."""
-    return are_tags(labels) and any(tag.prefix in (OUTSIDE, BEGIN) for tag in map(parse_tag, labels) if tag)

@@ -109,3 +109,7 @@ def test_tokens_are_scored_on_request_or_without_names():
 def test_what_cannot_be_scored_is_refused(arguments, words):
     with pytest.raises(InputError, match=words):
         evaluate(**arguments)
+
+
+def test_a_truth_without_entities_is_not_scored_by_token():
+    assert evaluate([["O", "O"], ["O"]], [["O", "B-PER"], ["O"]]).to_dict()["task"] == "entities"

@@ -101,3 +101,14 @@ def test_so_is_one_of_numbers_without_names(cells, refusal):
 
 def test_sentences_are_not_taken_for_classes(cells, refusal):
     assert "a token a row" in " ".join(refusal(cells(gold=TRUTH, pred=PRED), "--task", "multiclass").split())
+
+
+def test_tags_joined_by_bare_commas_are_not_one_tag(write, metrics):
+    assert metrics(write('gold,pred\n"B-PER,O","B-PER,O"\nO,B-PER\n'))["classes"] == ["PER"]
+
+
+def test_entities_without_offsets_beside_tags_are_no_classes(write, metrics):
+    names = [{"entity": "Berlin", "type": "LOC"}]
+    row = {"gold_entities": names, "pred_entities": names, "gold_bio": ["B-LOC", "O"], "pred_bio": ["O", "O"]}
+
+    assert metrics(write(json.dumps([row] * 3), "tags.json"))["task"] == "entities"

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from reportgen.columns.entity_cells import are_in_scheme, in_cells
+from reportgen.columns.entity_cells import in_cells
 from reportgen.columns.labels import given_spelling
 from reportgen.columns.sample import ColumnSample
 from reportgen.core.arrays import Array
@@ -15,6 +15,7 @@ from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.span_lists import is_span
 from reportgen.read.cells.spelling import Spelling
 from reportgen.read.cells.tags import are_tags
+from reportgen.read.cells.token_tags import are_token_tags
 from reportgen.read.formats.values import as_series
 from reportgen.words.messages import message
 
@@ -26,7 +27,7 @@ def as_sentences(arguments: Arguments, options: InputOptions) -> Arguments | Non
     if options.reading.task not in (None, "entities"):
         return None
     truth = _without_batches(arguments["y_true"], dimensions=2)
-    if not _marks_entities(truth, options):
+    if not _marks_entities(truth, arguments["y_pred"], options):
         return None
 
     pred, scores = arguments["y_pred"], arguments["y_score"]
@@ -45,12 +46,12 @@ def refuse_flat_tags(sample: ColumnSample, truth: str, options: InputOptions) ->
     if labels == {"O"}:
         labels = sample.all_labels(truth)
     is_flat = not any(" " in label or "," in label for label in labels)
-    if is_flat and are_in_scheme(labels):
+    if is_flat and are_token_tags(labels):
         raise InputError(message("entities.one_flat_list"))
 
 
-def _marks_entities(truth: Any, options: InputOptions) -> bool:
-    """Tell whether each row of the truth lists tags or spans."""
+def _marks_entities(truth: Any, pred: Any, options: InputOptions) -> bool:
+    """Tell whether each row of the truth lists tags or spans. Where it marks nothing, the predictions decide."""
     if isinstance(truth, list | tuple) and truth and is_span(truth[0]):
         raise InputError(message("entities.one_flat_list"))
     rows = truth if _is_series_of_lists(truth) else as_sequences(truth)
@@ -61,16 +62,19 @@ def _marks_entities(truth: Any, options: InputOptions) -> bool:
     spelling = given_spelling(options)
     if _is_array_of_numbers(rows[0]):
         return np.ndim(rows[0]) == 1 and are_tags(set(spelling.renames.values()))
-    return _some_row_marks_entities(rows, spelling)
+    kind = _kind_of_rows(rows, spelling)
+    if kind == "unmarked" and (predicted_rows := as_sequences(pred)) is not None:
+        kind = _kind_of_rows(predicted_rows, spelling)
+    return kind in ("tags", "spans")
 
 
-def _some_row_marks_entities(rows: Any, spelling: Spelling) -> bool:
-    """Look at rows from all along the truth, and at all if those mark nothing."""
+def _kind_of_rows(rows: Any, spelling: Spelling) -> str | None:
+    """Say what rows from all along hold; or all rows, if those mark nothing."""
     for looked_at in (rows[:: max(1, len(rows) // _ROWS_LOOKED_AT)], rows):
         found = in_cells(as_series(_as_cells(looked_at), "y_true"), spelling)
         if found is None or found.kind != "unmarked":
-            return found is not None
-    return False
+            break
+    return found.kind if found else None
 
 
 def _is_series_of_lists(values: Any) -> bool:

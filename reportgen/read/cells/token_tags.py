@@ -9,7 +9,7 @@ from reportgen.read.vocabulary import DOCUMENT_START
 
 def could_be_tag(cell: str) -> bool:
     """Tell whether a cell could stand in a column of tags. A type may hold spaces, but no further tag."""
-    if " " in cell and any(map(parse_tag, cell.split()[1:])):
+    if any(map(parse_tag, cell.replace(",", " ").split()[1:])):
         return False
     return cell in PADDING_TAGS or parse_tag(cell) is not None
 
