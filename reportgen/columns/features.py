@@ -78,7 +78,7 @@ def _holds_pictures(cells: pl.Series) -> bool:
     return isinstance(first, str) and bool(_PICTURE.search(first))
 
 
-def usage_hint(sample: ColumnSample, unused: Sequence[str]) -> list[Finding]:
+def usage_hint(sample: ColumnSample, unused: Sequence[str], can_discover: bool) -> list[Finding]:
     """Suggest the options that would put unused columns to use."""
     columns = [column for column in unused[:_MOST_COLUMNS_FOR_HINT] if not is_outcome(sample.name(column))]
     features = find_features(sample, sample.by_name(columns))
@@ -94,7 +94,7 @@ def usage_hint(sample: ColumnSample, unused: Sequence[str]) -> list[Finding]:
         suggestions.append(repeated_option("show", texts_first[:1]))
     if pictures:
         suggestions.append(repeated_option("images", pictures[:1]))
-    if features:
+    if features and can_discover:
         suggestions.append(option("discover"))
     if not suggestions:
         return []

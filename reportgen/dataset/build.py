@@ -48,6 +48,7 @@ def build_dataset(
         drop_missing=options.reading.drop_missing,
         bins=bins,
         classes=valid_answers(_tables(detections), options.reading.classes),
+        allows_bare_types=options.reading.task == "entities",
     )
     pieces = cut_into_parts(_tables(detections), streamed)
     first_pass = read_first_pass(pieces, rules, streamed, runner)

@@ -6,14 +6,15 @@ from reportgen.operating.prevalence import at_prevalence
 from reportgen.operating.tuning import with_tuned_thresholds
 from reportgen.options.analysis import AnalysisOptions
 from reportgen.runners import Runner
-from reportgen.words.messages import message, option
+from reportgen.words.messages import joined, message, option
 
 
 def _check_has_positive_class(dataset: Dataset, option_name: str) -> None:
     """Refuse an option that means nothing without a positive class."""
     task = dataset.setup.task
     if not task.has_positive_class:
-        raise InputError(message("operating.binary_only", flag=option(option_name), task=task.name))
+        problem = message("operating.binary_only", flag=option(option_name), task=task.name)
+        raise InputError(joined(problem, message("operating.judge_one_class") if task.has_one_label else ""))
 
 
 def under_operating_conditions(dataset: Dataset, options: AnalysisOptions, runner: Runner) -> Dataset:

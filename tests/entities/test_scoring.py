@@ -241,3 +241,10 @@ def test_a_number_beside_the_sentences_is_no_count_of_rows(tagged, metrics):
     truth = split("B-PER O", "O B-LOC I-LOC")
 
     assert metrics(tagged(labels=truth, predictions=truth, n=[2, 3]))["rows"] == 2
+
+
+def test_a_bare_word_is_a_type_only_if_the_task_is_given(tagged, metrics, refusal):
+    path = tagged(labels=split("B-PER I-PER O"), predictions=split("PER PER O"))
+
+    assert "'PER' is no tag" in refusal(path)
+    assert value(metrics(path, "--task", "entities"), "f1_micro") == 1

@@ -38,6 +38,7 @@ class CellRules:
     bins: Bins
     classes: tuple[str, ...]  # the valid answers, if they are listed
     missing_labels: frozenset[str] = frozenset()  # words such as NA, once they are known to be no classes
+    allows_bare_types: bool = False  # `PER` may be a tag, since the task is known to be one of entities.
     has_ignore_index: bool = False  # Rows whose truth is -100 are left out.
 
 

@@ -90,7 +90,7 @@ class _TagReader:
 
     def _spans_of(self, column: str, tags: TagLists, is_judged: Array | None) -> Spans:
         """Cut a column's tags into spans. A label that is no tag is refused wherever it is judged."""
-        parsed = _parse_tags(tags.labels)
+        parsed = _parse_tags(tags.labels, self._reader.rules.allows_bare_types)
         if None in parsed:
             is_invalid = tags.has([tag is None for tag in parsed])
             invalid_tokens = np.flatnonzero(is_invalid if is_judged is None else is_invalid & is_judged)
@@ -118,13 +118,13 @@ def _is_numbered(label: str) -> bool:
     return as_number(label.removeprefix("LABEL_")) is not None
 
 
-def _parse_tags(labels: Labels) -> list[Tag | None]:
+def _parse_tags(labels: Labels, allows_bare_types: bool) -> list[Tag | None]:
     """Parse each of a column's names; None for one that is no tag.
 
-    Padding in a prediction marks nothing. Where no label has a prefix, as with `PER` and `O`, each is a type.
+    Padding in a prediction marks nothing. If bare types are allowed and no label has a prefix, each is a type.
     """
     parsed = [Tag(OUTSIDE) if name in PADDING_TAGS else parse_tag(name or "") for name in labels.names]
-    if not any(tag and tag.type for tag in parsed):
+    if allows_bare_types and not any(tag and tag.type for tag in parsed):
         parsed = [tag or _bare_type(name) for tag, name in zip(parsed, labels.names, strict=True)]
     return [tag if tag and len(tag.type) <= LONGEST_NAME else None for tag in parsed]
 
