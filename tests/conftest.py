@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import sys
@@ -26,6 +27,7 @@ def pytest_configure():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of a hundred commands compiles the package again.
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # The workers already keep every core busy.
     os.environ["COLUMNS"] = "80"  # The summary is wrapped to the terminal.
+    gc.set_threshold(50_000)  # A worker holds many libraries, and each full collection walks them all.
     typer.main.get_command = cache(typer.main.get_command)  # Or each of thousands of runs builds every flag again.
 
 
