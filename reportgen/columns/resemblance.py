@@ -1,5 +1,6 @@
 """Whether a column behaves like a model's output, whatever it is called."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +16,7 @@ from reportgen.read.cells.spelling import as_number, loose
 MODEL_KAPPA = 0.4  # A 0/1 feature seldom agrees with the truth so well.
 _CLEAR_Z = 3.5  # standard errors above chance
 _EPSILON = 1e-9
+_CUT_BY_CHANCE = 0.01  # the highest chance that a feature may have of passing for the score behind a prediction
 
 # Rank correlations
 _RANKS_TRUTH = 0.25
@@ -109,6 +111,17 @@ def parts_the_classes(sample: ColumnSample, scores: str, column: str) -> bool:
     if not len(one) or not len(other):
         return True
     return bool(one.max() <= other.min() or other.max() <= one.min())
+
+
+def is_cut_into(sample: ColumnSample, scores: str, column: str) -> bool:
+    """Tell whether a column's two classes were made by a cut of the scores: they are parted, and not by chance."""
+    values = sample.numbers(scores)
+    assert values is not None
+    has_score = ~np.isnan(values)
+    labels = _row_labels(sample, column)[has_score]
+    one, other = (int(np.sum(labels == name)) for name in sample.classes(column))
+    chance = 2 / math.comb(one + other, one)  # Of all orders of the labels, two have each class at one end.
+    return chance <= _CUT_BY_CHANCE and parts_the_classes(sample, scores, column)
 
 
 def follows(sample: ColumnSample, column: str, scores: str) -> bool:

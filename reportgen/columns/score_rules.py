@@ -9,12 +9,12 @@ from reportgen.columns.labels import holds_scores
 from reportgen.columns.model_columns import NO_PATTERN, ONLY_MODEL, FieldsByModel
 from reportgen.columns.patterns import PLACEHOLDER, Family, pattern_around
 from reportgen.columns.predictions import namesake_of_truth
-from reportgen.columns.resemblance import follows, move_together, rank_alike, ranks_the_truth
+from reportgen.columns.resemblance import follows, is_cut_into, move_together, rank_alike, ranks_the_truth
 from reportgen.columns.sample import NAMELESS_PREFIX, ColumnSample
 from reportgen.columns.scores import ScoreSearch, class_scores_field, models_or_classes_error, score_field
 from reportgen.read.cells.spelling import Spelling
 from reportgen.read.limits import MOST_MODELS
-from reportgen.read.vocabulary import plain, says_probability
+from reportgen.read.vocabulary import plain, role_of, says_probability, words_of
 from reportgen.words.messages import listed, message
 
 _CONFIDENCE = re.compile("conf|置信")
@@ -133,12 +133,44 @@ def _more_models_than_predictions(search: ScoreSearch) -> FieldsByModel:
                 model_of.setdefault(column, middle)
 
     paired = {model: column for column, model in model_of.items() if model in search.models}
-    probabilities = [column for column in model_of if says_probability(column) and sample.within_unit(column)]
+    probabilities = [column for column in model_of if _is_plainly_a_model(search, column)]
     others = {model_of[column]: column for column in probabilities if model_of[column] not in paired}
     if not others or len(paired) < len(search.models):
         return {}
     models = paired | others
     return search.claim_as_models(models, "name") if move_together(sample, list(models.values())) else {}
+
+
+def _is_plainly_a_model(search: ScoreSearch, column: str) -> bool:
+    """Tell whether fractions are called probabilities, or are called predictions and rank the truth."""
+    sample = search.sample
+    if says_probability(column):
+        return sample.within_unit(column)
+    return _is_called_predicted(column) and ranks_the_truth(sample, column, search.truth)
+
+
+def _is_called_predicted(column: str) -> bool:
+    """Tell whether a word of a column's name is one for a prediction."""
+    return "pred" in map(role_of, words_of(column))
+
+
+def _score_behind_predictions(search: ScoreSearch) -> FieldsByModel:
+    """`predicted_risk`, from 0 to 1, where a cut of it gives exactly the only model's predictions of two classes.
+
+    `credit_score` is not enough, since a feature that the model leans on can part its predictions too.
+    """
+    sample = search.sample
+    if len(search.models) != 1 or len(search.classes) != 2:
+        return {}
+    pred = search.labels[1]
+    if pred.kind != "label" or len(sample.classes(pred.column)) != 2:
+        return {}
+    worded = filter(_is_called_predicted, sample.unfamiliar(in_truth_file=False))
+    fractions = [column for column in worded if sample.within_unit(column) and sample.has_fractions(column)]
+    columns = [column for column in fractions if is_cut_into(sample, column, pred.column)]
+    if len(columns) != 1:
+        return {}
+    return {ONLY_MODEL: search.claim_column(columns[0], "values")}
 
 
 def _family_without_class_names(search: ScoreSearch) -> FieldsByModel:
@@ -273,6 +305,7 @@ _RULES: tuple[Callable[[ScoreSearch], FieldsByModel], ...] = (
     _rare_class_names,
     _more_models_than_predictions,
     _family_without_class_names,
+    _score_behind_predictions,
     _fractions_without_header,
     _only_column_left,
     _fractions_that_sum_to_one,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from reportgen.columns.labels import (
     are_equivalent,
@@ -265,6 +266,24 @@ def _two_classes_that_scores_rank(search: _Search) -> Field | None:
     return _claim_by_values(sample, found)
 
 
+def _target_named_in_scores(search: _Search) -> Field | None:
+    """`target_churn` beside `churn_proba`, however weak the model is, unless a cut of the scores gives it."""
+    sample = search.sample
+    if search.preds:
+        return None
+    fractions = search.scores or filter(sample.has_fractions, sample.free(in_truth_file=False))
+    probabilities = list(filter(sample.within_unit, fractions))
+
+    found = []
+    for column in _with_word(search.candidates, "weak_truth"):
+        if len(sample.classes(column)) != 2 or _with_word([column], "pred"):
+            continue
+        scores = [score for score in probabilities if _is_named_in_scores(column, [score])]
+        if scores and not any(parts_the_classes(sample, score, column) for score in scores):
+            found.append(column)
+    return _claim_by_name(sample, found)
+
+
 def _is_named_in_scores(column: str, scores: Sequence[str]) -> bool:
     """Tell whether a word of a column's name is what a score is of, as in `p_churn`."""
     scored = {plain(middle) for score in scores for middle in worded_middles(score, "score")}
@@ -287,6 +306,7 @@ _RULES: tuple[Callable[[_Search], Field | None], ...] = (
     _lone_column_of_truth_file,
     _first_labels_without_header,
     _two_classes_that_scores_rank,
+    _target_named_in_scores,
 )
 
 
@@ -312,8 +332,16 @@ def _no_truth_error(sample: ColumnSample, has_output: bool) -> InputError:
         return table.error(message("columns.only_one_column", column=columns))
     if first_row_is_data(sample):
         return table.error(message("columns.first_row_is_data"))
+    if table.details["format"] == "json" and all(_holds_lists_of_lists(sample, column) for column in table.columns):
+        return table.error(message("columns.nameless_rows", columns=columns))
     key = "columns.no_truth_beside_output" if has_output else "columns.no_truth"
     return table.error(message(key, columns=columns))
+
+
+def _holds_lists_of_lists(sample: ColumnSample, column: str) -> bool:
+    """Tell whether each cell is a whole table, which the reader of JSON keeps as text."""
+    cells = sample.series(column)
+    return cells.dtype == pl.String and bool(cells.str.starts_with("[[").all())
 
 
 def check_is_not_regression(sample: ColumnSample, truth: Field) -> None:

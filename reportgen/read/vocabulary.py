@@ -35,7 +35,7 @@ _WHOLE_NAMES = {
     "weak_truth": "label labels target targets obs class y ytest yval category tags answer outcome labelid "
     "labelids labelname labeltext classid classname targetname 标签 类别 標籤 類別 " + _RIGHT_ANSWERS,
     "score": "p phat",
-    "fold": "fold folds foldid foldidx kfold cvfold resample 折 折数",
+    "fold": "folds resample 折 折数",
     "repeat": "repeat rep repetition repeatid 重复",
     "dataset": "dataset 数据集",
     "run": "run",  # a data set or a seed
@@ -54,6 +54,8 @@ _WHOLE_NAMES = {
 # Words that name an axis of a confusion matrix, though no column.
 _AXIS_WORDS = {"test": "pred", "output": "pred", "disease": "truth", "condition": "truth", "检测": "pred"}
 
+# The fold in which a row was held out: fold, outer_fold, cv_fold_number. An inner fold only served for tuning.
+_FOLD = re.compile(r"(?:outer|cv|k|oof|test|val|valid|validation){0,2}fold(?:id|idx|index|no|nr|num|number)?")
 _ID_SUFFIX = re.compile(r".+(?:[\W_][iI][dD]|[a-z0-9]I[dD]|[^\x00-\x7f](?i:id))$")
 _NOT_A_ROLE = re.compile(
     r"(?:is)?(?:in)?correct|errors?|wrong|match|hit|(?:test|final)scores?|.*正确|.*错误|top(?!1\D|1$)(?:\d+|n|k).*",
@@ -187,6 +189,8 @@ def role_of(column: str) -> str | None:
     name = plain(column)
     if name in _ROLE_BY_WHOLE_NAME:
         return _ROLE_BY_WHOLE_NAME[name]
+    if _FOLD.fullmatch(name):
+        return "fold"
     if _NOT_A_ROLE.fullmatch(name):
         return "other"
     if re.search(r"[\W_][as]$", column, re.IGNORECASE):
