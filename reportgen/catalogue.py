@@ -73,6 +73,7 @@ METRICS: dict[str, Metric] = {
     "kappa": Metric("predictions", low=-1.0, per_group=True),
     "answer_rate": Metric("answers", per_group=True),
     "accuracy_answered": Metric("answers", per_group=True),
+    "accuracy_majority": Metric("predictions", per_group=True, on_request=True),
     "hamming_loss": Metric("predictions", higher_is_better=False, per_group=True),
     "roc_auc": Metric("scores", per_class=True, averages=(*_AVERAGES, "ovo"), per_group=True),
     "average_precision": Metric("scores", per_class=True, averages=_AVERAGES, per_group=True, ignores_negatives=True),

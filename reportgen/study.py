@@ -117,6 +117,7 @@ class Study(Layout[Grouping]):
     clusters: int = 0  # how many there are; 0 if every row stands alone
     clusters_are_sentences: bool = False  # Each row is a cluster of its own, of the entities in it.
     copies: int = 1  # times that each example appears, in repeated cross-validation without ids
+    has_samples: bool = False  # The rows of one id are a model's several answers to one item.
     stratified: bool = False  # The weights are few, as when flagged and unflagged rows are sampled apart.
     training_splits: frozenset[str] = frozenset()
     prevalence: float | None = None  # the share of positives that the rows have been weighted to

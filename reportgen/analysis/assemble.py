@@ -13,6 +13,7 @@ from reportgen.analysis.compare.champion import challenge_champion, check_champi
 from reportgen.analysis.compare.comparisons import compare
 from reportgen.analysis.compare.flips import flips
 from reportgen.analysis.compare.standings import find_standings
+from reportgen.analysis.compare.unread import models_with_decisive_unread
 from reportgen.analysis.compare.verdict import decide
 from reportgen.analysis.curves.dataset_classes import classes_by_dataset, have_different_classes
 from reportgen.analysis.curves.decision_curves import decision_curves
@@ -65,6 +66,8 @@ def analyse(
     breaks = find_breaks(analysis)
     challenges = challenge_champion(analysis, standings, breaks, options.champion, options.margin)
     verdict = decide(analysis, standings, comparisons, challenges)
+    unread = models_with_decisive_unread(analysis, standings, verdict, comparisons, challenges, options)
+    verdict = replace(verdict, unread=unread)
     main_model = verdict.leader or setup.models[0].name
 
     explored = explored_labels(analysis, options)
@@ -146,6 +149,7 @@ def _model_facts(analysis: Analysis) -> list[ModelFacts]:
             name=model.name,
             rows=amount(analysis.models[model.name].rows),
             threshold=model.threshold,
+            items=model.items,
             examples=analysis.sketched[model.name].examples,
             buckets=analysis.sketched[model.name].buckets,
         )

@@ -29,6 +29,8 @@ ROW_OPTIONS = (
     "value",
     "time",
 )
+# The role of a column that numbers a model's several answers to each item. No option names it.
+SAMPLE = "sample"
 
 
 @dataclass(frozen=True)
@@ -133,7 +135,7 @@ class ModelColumns:
     truth: Field
     pred: Field | None
     scores: Field | None
-    others: Mapping[str, Field] = field(default_factory=dict)  # by option, of ROW_OPTIONS
+    others: Mapping[str, Field] = field(default_factory=dict)  # by role: those of ROW_OPTIONS, and SAMPLE
     slices: Mapping[str, str] = field(default_factory=dict)  # from the name that was asked for to the column
     shown: tuple[str, ...] = ()  # the columns to show with the wrong rows
     one_hot: bool = False  # sets or flags, but always exactly one

@@ -222,6 +222,7 @@ DECLARATIONS: dict[str, Declaration] = {
     "kappa": CountMetric(_kappa, posterior),
     "answer_rate": _proportion(lambda c: c.predicted.sum(), lambda c: c.true.sum(), "no_positives", one_sided=True),
     "accuracy_answered": _proportion(lambda c: c.tp.sum(), lambda c: c.predicted.sum(), "no_answers"),
+    "accuracy_majority": RowMean(lambda rows: rows.majority, wilson, lambda task, shares: float(shares.max())),
     "hamming_loss": RowMean(_hamming_loss, wilson, lambda task, shares: float(np.minimum(shares, 1 - shares).mean())),
     "roc_auc": ScoreMetric(lambda sweep: sweep.roc_auc, roc_auc_influence, delong, lambda share, rows: 0.5),
     "average_precision": ScoreMetric(

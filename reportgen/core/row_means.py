@@ -86,6 +86,7 @@ class RowData:
     scores: Array | None  # (S, n)
     scored: tuple[int, ...]  # the class of each of those
     probabilities: bool
+    majority: Array | None = None  # how right the vote of each row's item is
     value: Array | None = None  # each row's value, such as an amount
     positive: int | None = None
     is_known: Array | None = None  # (K, n), if some labels' truth is not

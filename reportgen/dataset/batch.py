@@ -56,6 +56,7 @@ class Batch:
     is_known: Array | None = None  # (K, n), if some labels' truth is not. There, truth and pred are False.
     scores: Array | None = None  # (S, n), for each class of Model.scored
     probability: Array | None = None  # (n,): binary, of the positive class; multiclass, of the prediction
+    majority: Array | None = None  # (n,): how right the vote of each row's item is, from 0 to 1
     count: Array | None = None  # how many examples each row stands for
     weight: Array | None = None  # sampling weights
     cluster: Array | None = None  # a number that the rows of one cluster share
@@ -143,6 +144,7 @@ class Batch:
             is_known=taken(self.is_known),
             scores=scores,
             probability=scores[0] if self._probability_is_score else taken(self.probability),
+            majority=taken(self.majority),
             count=taken(self.count),
             weight=taken(self.weight),
             cluster=taken(self.cluster),
@@ -171,6 +173,7 @@ class Model:
     # Counted rows have lost their identity, so they can be paired only with models of the same count table.
     count_table: str = ""
     features: tuple[Feature, ...] = ()  # the columns to search for weak spots
+    items: int | None = None  # where the rows are several answers to each
     has_single_precision: bool = False  # The scores were float32.
 
     def as_scores(self, thresholds: Array | float) -> Array:

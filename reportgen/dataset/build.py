@@ -70,10 +70,10 @@ def build_dataset(
         rules = replace(rules, missing_labels=missing.words, has_ignore_index=missing.has_ignore_index)
         first_pass = read_first_pass(pieces, rules, streamed, runner)
 
-    encoder, notes = make_encoder(first_pass.runs, rules, options.columns, options.reading, streamed)
+    encoder, notes = make_encoder(first_pass.runs, rules, options, streamed)
     if stream_lifetime is None:
         encoded = _in_memory(first_pass, encoder)
-    elif encoder.design.pairs_by_id and differ_in_order(first_pass.runs):
+    elif encoder.design.samples or (encoder.design.pairs_by_id and differ_in_order(first_pass.runs)):
         partitions = partition_by_id(pieces, rules, stream_lifetime, runner.progress)
         encoded = [partial(_load_partition, partition, encoder) for partition in partitions]
     else:

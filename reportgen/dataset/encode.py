@@ -52,7 +52,7 @@ class Encoder:
         """Encode some of a run's rows. `is_whole` says that there are no others, and `position` how many came first."""
         answers = self._labels(rows, is_whole) if self.spans is None else self._entities(rows, self.spans)
         ids = rows.ids if self.design.pairs_by_id else None
-        return replace(
+        batch = replace(
             answers,
             count=rows.count,
             weight=rows.weight if self.setup.study.weighted else None,
@@ -66,6 +66,8 @@ class Encoder:
             pictures=rows.pictures,
             features=rows.features,
         )
+        samples = self.design.samples
+        return batch if samples is None else samples.gathered(batch, self.setup.study, self._class_count)
 
     def _labels(self, rows: Rows, is_whole: bool) -> Batch:
         """Encode the truth and the model's outputs, where a row has a label or a set of them."""

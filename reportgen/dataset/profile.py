@@ -138,6 +138,7 @@ class Profile:
     ids: DistinctHashes | None
     id_sequence: IdSequence | None
     ids_in_folds: DistinctHashes | None  # of (id, fold) pairs, where no fold may have an id twice
+    ids_by_sample: dict[str, int]  # the sum of the ids that have an answer of each number
     group_identities: GroupIdentities
 
     def __add__(self, other: "Profile") -> "Profile":
@@ -164,6 +165,7 @@ class Profile:
             ids=_add_if_both(self.ids, other.ids),
             id_sequence=_add_if_both(self.id_sequence, other.id_sequence),
             ids_in_folds=_add_if_both(self.ids_in_folds, other.ids_in_folds),
+            ids_by_sample=add_by_key(self.ids_by_sample, other.ids_by_sample, lambda a, b: (a + b) % 2**64),
             group_identities=add_by_key(self.group_identities, other.group_identities, followed_by),
         )
 
@@ -246,6 +248,7 @@ def profile_of(rows: Rows) -> Profile:
         ids=None if rows.ids is None else DistinctHashes.of(rows.ids),
         id_sequence=None if rows.ids is None else IdSequence.of(rows.ids),
         ids_in_folds=_ids_in_folds(rows),
+        ids_by_sample=_ids_by_sample(rows),
         group_identities=identify_groups(rows),
     )
 
@@ -359,3 +362,14 @@ def _ids_in_folds(rows: Rows) -> DistinctHashes | None:
     if folds is None or rows.ids is None or not rows.model.ids_number_examples:
         return None
     return DistinctHashes.of(rows.ids * np.uint64(HASH_MULTIPLIER) + hash_names(folds.names)[folds.codes])
+
+
+def _ids_by_sample(rows: Rows) -> dict[str, int]:
+    """Sum the hashed ids for each number of a sample. The sums are equal if every item has every answer."""
+    if rows.sample is None or rows.ids is None:
+        return {}
+    names = sorted(rows.sample.used())
+    places = np.array([names.index(name) if name in names else 0 for name in rows.sample.names])
+    sums = np.zeros(len(names), np.uint64)
+    np.add.at(sums, places[rows.sample.codes], rows.ids)
+    return dict(zip(names, sums.tolist(), strict=True))

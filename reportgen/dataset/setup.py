@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.dataset.batch import Model, Setup
@@ -21,8 +22,8 @@ from reportgen.dataset.scoring.lone_score import find_lone_scores
 from reportgen.dataset.scoring.records import Scoring, ScoringContext
 from reportgen.dataset.spans.encoding import check_strict, make_span_encoder
 from reportgen.findings.finding import Finding
-from reportgen.options.columns import ColumnOptions
-from reportgen.options.reading import ReadingOptions, Thresholds
+from reportgen.options.inputs import InputOptions
+from reportgen.options.reading import Thresholds
 
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?")
 
@@ -30,11 +31,12 @@ _DECIMAL = re.compile(r"-?\d+(\.\d+)?")
 def make_encoder(
     runs: Sequence[Profile],
     rules: CellRules,
-    columns: ColumnOptions,
-    reading: ReadingOptions,
+    options: InputOptions,
     streamed: bool,
 ) -> tuple[Encoder, Notes]:
     """Return what turns these runs' rows into batches, and what was assumed on the way."""
+    columns = options.columns
+    reading = options.reading
     profiles, answer_notes = without_invalid_answers(merge_by_model(runs), rules.classes)
     classes, task = decide_classes_and_task(profiles, rules.classes, reading)
     masking = decide_masking(profiles)
@@ -61,7 +63,10 @@ def make_encoder(
     if task.has_spans:
         span_encoder, tag_notes = make_span_encoder(profiles, codes.by_label, len(codes.names), reading.strict)
 
-    design, study_notes = settle_study(runs, profiles, rules.bins, reading.report_on, streamed, columns, task)
+    design, study_notes = settle_study(
+        runs, profiles, rules.bins, reading.report_on, streamed, columns, task, options.needs_majority
+    )
+    models = tuple(replace(model, items=design.items.get(model.name)) for model in models)
     check_group_curves(design.study, models)
 
     setup = Setup(

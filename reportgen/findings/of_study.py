@@ -1,5 +1,7 @@
 """Findings on the study's design: its splits, seeds, folds, clusters and pairing."""
 
+from typing import Literal
+
 from reportgen.findings.arguments import Count, MetricClass, MetricName, Models, Name, Quoted, Value
 from reportgen.findings.finding import Assumption, Finding, Level
 
@@ -20,6 +22,13 @@ class IdClusters(Assumption):
 
     column: Quoted
     kind: str = "id_clusters"
+
+
+class SamplesOfItems(Assumption):
+    """A column was taken to number a model's several answers to each item."""
+
+    column: Quoted
+    kind: Literal["samples", "uneven_samples"]
 
 
 class Repeats(Assumption):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, cast
 
+from reportgen.catalogue import Name
 from reportgen.errors import InputError
 from reportgen.options.analysis import AnalysisOptions, BaselineOptions
 from reportgen.options.columns import ColumnOptions
@@ -67,6 +68,7 @@ class Options:
             file=replace(self.file, may_be_matrix=not self.columns.name_labels_or_scores),
             scale=self.scale,
             keeps_features=self.analysis.discover,
+            needs_majority=Name("accuracy_majority") in self.analysis.metrics,
         )
 
     @property

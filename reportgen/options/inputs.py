@@ -15,3 +15,4 @@ class InputOptions:
     file: FileOptions = field(default_factory=FileOptions)
     scale: ScaleOptions = field(default_factory=ScaleOptions)
     keeps_features: bool = False  # The columns that have no role will be searched for weak spots.
+    needs_majority: bool = False  # The rows of one id are to be taken as answers to one item.

@@ -104,6 +104,8 @@ TOTALS = frozenset(["all", "total", "totals", "sum", "grandtotal", "support", "�
 SUMMARIES = TOTALS | {"mean", "average", "avg", "std", "sd", "overall", "accuracy", "平均", "平均值", "均值", "标准差"}
 MARGIN_RATES = frozenset(["classerror", "error", "rate", "precision", "recall", "accuracy", "查准率", "召回率"])
 SEED_WORDS = frozenset(["seed", "run", "trial", "rep", "repeat", "repetition", "replicate", "attempt", "iteration"])
+# Words in the name of a column that numbers a language model's answers to one item.
+SAMPLE_WORDS = frozenset(["sample", "samples", "draw", "rollout", "generation", "completion", "采样", "采样序号"])
 CLASS_LISTS = ("classes", "classnames", "targetnames", "labelnames", "labels", "classlabels", "categories", "类别")
 MISSING_WORDS = frozenset(["na", "n/a", "#n/a", "<na>", "nan", "none", "null", "?"])
 IGNORE_INDEX = "-100"  # PyTorch and Hugging Face give it to padding, and to other rows that are not to be scored

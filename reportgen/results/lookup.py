@@ -129,6 +129,8 @@ def _how_to_get(name: Name) -> list[str]:
     """List the sentences that say what would bring a metric."""
     if name.base == "f" and name.parameter != 1:
         return [message("results.needs_beta", beta=name.parameter_text)]
+    if name.base == "accuracy_majority":
+        return [message("results.needs_samples")]
     if name.base == "cost":
         return [message("results.needs_costs")]
     sentences = []

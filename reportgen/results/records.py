@@ -162,6 +162,7 @@ class Verdict(Record, frozen=True):
     best: list[str] = []  # those that cannot be ruled out as the best
     decision: Decision | None = None  # against the champion
     identical: list[str] = []  # the models that have the same result as the leader on every example
+    unread: list[str] = []  # the models whose responses without a valid answer could change it
 
 
 class SavedFinding(Record, frozen=True):
@@ -470,6 +471,7 @@ class ModelFacts(Record, frozen=True):
     name: str
     rows: Amount
     threshold: float | None = None
+    items: Index | None = None  # where the rows are several answers to each
     examples: str | None = None  # a hash of every row's id or position, truth and weight
     buckets: str | None = None  # a hash of how those rows fall into the buckets of the sketches
 

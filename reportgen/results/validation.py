@@ -61,7 +61,7 @@ def _model_faults(results: Results) -> Iterator[str]:
         yield message("faults.model_facts")
     if TASKS[results.task].has_positive_class != (results.positive is not None):
         yield message("faults.positive")
-    named = [*results.verdict.undecided, *results.verdict.wins, *results.verdict.best]
+    named = [*results.verdict.undecided, *results.verdict.wins, *results.verdict.best, *results.verdict.unread]
     if results.f_curves:
         named += results.f_curves.values
         named += [model for _, model in results.f_curves.leaders]

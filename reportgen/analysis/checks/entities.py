@@ -1,17 +1,15 @@
 """Types that are spelt differently on the two sides, and a lead that rests on ill-formed tags."""
 
-import math
 from collections.abc import Iterator
-from statistics import fmean
 
 import numpy as np
 
 from reportgen.analysis.checks.evidence import Evidence
-from reportgen.analysis.measure.from_counts import count_values
+from reportgen.analysis.compare.what_if import primary_with
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.measured import Analysis
-from reportgen.analysis.uncertainty.over_groups import GroupMeans
-from reportgen.core.counts import FP, TP, with_slopes
+from reportgen.analysis.measure.summary import Summary
+from reportgen.core.arrays import Array
+from reportgen.core.counts import FP, TP
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_entities import StrictChangesLeader, TypesOnOneSide
 
@@ -49,12 +47,13 @@ def strict_changes_leader(evidence: Evidence) -> Iterator[Finding]:
     if leader is None or not analysis.setup.task.has_spans:
         return
     key = analysis.primary
-    strict = {model: _strict_value(analysis, metrics) for model, metrics in evidence.standings.models.items()}
+    models = evidence.standings.models
+    strict = {model: primary_with(analysis, metrics, _strict_counts) for model, metrics in models.items()}
     ahead = [model for model, value in strict.items() if value > strict[leader] + _TIE_TOLERANCE]
     if not ahead:
         return
     best = max(ahead, key=lambda model: strict[model])
-    if evidence.standings.models[best].value(key) <= evidence.standings.models[leader].value(key):
+    if models[best].value(key) <= models[leader].value(key):
         yield StrictChangesLeader(
             model=leader,
             other=best,
@@ -65,16 +64,6 @@ def strict_changes_leader(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def _strict_value(analysis: Analysis, metrics: ScopeMetrics) -> float:
-    """Compute the primary metric as --strict would, with the same means over groups and seeds."""
-    parts = list(metrics.groups.values()) if isinstance(metrics, GroupMeans) else metrics.seeds
-    if parts:
-        values = [_strict_value(analysis, part) for part in parts]
-        return fmean([value for value in values if not math.isnan(value)] or [math.nan])
-
-    assert metrics.summary.spans is not None
-    key = analysis.primary
-    cells = with_slopes(metrics.summary.spans.strict)
-    for value in count_values(analysis.plan, cells, lambda name: str(name) == key.metric):
-        return float(value.result.value[key.label or 0])
-    return math.nan  # The metric is not one of counts.
+def _strict_counts(summary: Summary) -> Array:
+    assert summary.spans is not None
+    return summary.spans.strict

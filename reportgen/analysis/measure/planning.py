@@ -126,13 +126,14 @@ def make_plan(dataset: Dataset, options: AnalysisOptions, with_working: bool) ->
     """Plan the passes. `with_working` asks for the counts from which a report shows its arithmetic."""
     setup = dataset.setup
     group_metrics = _extra_group_metrics(setup, with_working)
-    candidates = with_parameters([*options.metrics, *map(Name, group_metrics)])
+    of_design = ["accuracy_majority"] if setup.study.has_samples else []
+    candidates = with_parameters([*options.metrics, *map(Name, group_metrics + of_design)])
     metrics = tuple(name for name in candidates if _can_compute(setup, name))
     _check_class_order(setup, metrics)
     if Name("cost") in metrics and options.costs is None:
         raise InputError(message("results.needs_costs"))
 
-    requested = keys_of(setup, options.requested)
+    requested = list(dict.fromkeys([*keys_of(setup, options.requested), *map(Key, of_design)]))
     gated_by_group = keys_of(setup, [(rule.metric, rule.label) for rule in options.gates if rule.by])
     return Plan(
         setup=setup,

@@ -45,6 +45,7 @@ def row_data(plan: Plan, model: Model, batch: Batch) -> RowData:
         scores=batch.scores,
         scored=model.scored,
         probabilities=model.probabilities,
+        majority=batch.majority,
         value=batch.value,
         positive=plan.setup.positive,
     )

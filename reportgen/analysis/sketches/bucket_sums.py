@@ -76,6 +76,7 @@ def _concatenate(parts: list[Batch]) -> Batch:
         is_known=joined([part.is_known for part in parts]),
         scores=joined([part.scores for part in parts]),
         probability=joined([part.probability for part in parts]),
+        majority=joined([part.majority for part in parts]),
         weight=joined([part.weight for part in parts]),
         value=joined([part.value for part in parts]),
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from reportgen.columns.groups.row_groups import DESIGN_ROLES, RowGroups
-from reportgen.columns.model_columns import Field
+from reportgen.columns.model_columns import SAMPLE, Field
 from reportgen.columns.sample import ColumnSample
 from reportgen.options.reading import ReadingOptions
 from reportgen.read.cells.labels import as_ids
@@ -97,7 +97,7 @@ def is_example_id(groups: RowGroups, column: str, truth: Field, has_other_inputs
     """Tell whether a column that is named like an id should be used as one: to pair rows, and to cluster them."""
     sample = groups.sample
     id_count = _count_distinct(sample, [column])
-    if id_count == sample.rows:
+    if id_count == sample.rows or SAMPLE in groups:
         return True
 
     repeats_within_group = _count_distinct(sample, [column, *groups.columns(*DESIGN_ROLES)]) < sample.rows

@@ -7,7 +7,7 @@ from reportgen.columns.groups.count_column import find_count_column
 from reportgen.columns.groups.design import find_design
 from reportgen.columns.groups.row_groups import RowGroups
 from reportgen.columns.groups.splits import find_split, name_flagged_splits
-from reportgen.columns.groups.stacking import find_stacking
+from reportgen.columns.groups.stacking import find_stacking, is_named_like_sample
 from reportgen.columns.groups.weights import find_weights
 from reportgen.columns.model_columns import Field
 from reportgen.columns.outputs import Outputs
@@ -138,6 +138,9 @@ def _find_id(groups: RowGroups, candidates: _Candidates) -> None:
     """Claim a column that numbers the examples, or else one that is named like an id."""
     sample = groups.sample
     named_id = [column for column in sample.named("id") if column not in sample.truth_file]
+    if len(named_id) > 1 and is_named_like_sample(sample, named_id[0]):
+        # Beside an id with more values, `sample_id` only numbers the answers to each item.
+        named_id.sort(key=lambda column: -sample.series(column).n_unique())
     groups.take_first("id", candidates.named("row_number") + named_id)
 
 

@@ -11,14 +11,14 @@ from typing import NamedTuple
 import polars as pl
 
 from reportgen.columns.groups.row_groups import DESIGN_ROLES, RowGroups
-from reportgen.columns.model_columns import NO_PATTERN, Field
+from reportgen.columns.model_columns import NO_PATTERN, SAMPLE, Field
 from reportgen.columns.sample import ColumnSample
 from reportgen.findings.of_columns import StackedRows
 from reportgen.identity import FIRST_TRUTHS, is_irregular
 from reportgen.read.cells.labels import as_ids
 from reportgen.read.limits import MOST_MODELS
 from reportgen.read.table import Request
-from reportgen.read.vocabulary import SEED_WORDS, words_of
+from reportgen.read.vocabulary import SAMPLE_WORDS, SEED_WORDS, words_of
 
 _MOST_CANDIDATES = 12
 _MOST_SHORTLISTED = 60
@@ -98,10 +98,10 @@ _RULES: tuple[Callable[[_Search], _Stacking | None], ...] = (
 
 def find_stacking(groups: RowGroups, truth: Field, slices: Collection[str]) -> bool:
     """Add the columns that stack the rows to the groups, and tell whether there are any."""
-    is_ruled_out = groups.options.model == "" or "cluster" in groups or "count" in groups
-    if is_ruled_out or truth.kind != "label":
+    if "count" in groups or truth.kind != "label":
         return False
-    search = _start_search(groups, truth.column, slices)
+    only_samples = groups.options.model == "" or "cluster" in groups
+    search = _start_search(groups, truth.column, slices, only_samples)
     if not search.candidates:
         return False
     for rule in _RULES:
@@ -111,20 +111,24 @@ def find_stacking(groups: RowGroups, truth: Field, slices: Collection[str]) -> b
     return False
 
 
-def _start_search(groups: RowGroups, truth: str, slices: Collection[str]) -> _Search:
-    """Gather what the rules need to know of the free columns."""
+def _start_search(groups: RowGroups, truth: str, slices: Collection[str], only_samples: bool) -> _Search:
+    """Gather what the rules need to know of the free columns. With `only_samples`, no column may name models."""
     sample = groups.sample
     free = [column for column in sample.free(in_truth_file=False) if column not in slices]
     flat = [column for column in free if not sample.series(column).dtype.is_nested()]
-    value_counts = {column: sample.series(column).n_unique() for column in flat}
+    of_samples = [column for column in flat if is_named_like_sample(sample, column)]
+    value_counts = {column: sample.series(column).n_unique() for column in flat if of_samples or not only_samples}
     ids = groups.fields["id"].column if "id" in groups else None
+    candidates = [column for column in of_samples if value_counts[column] > 1 and not sample.is_unique(column)]
+    if not only_samples:
+        candidates += _candidates(sample, value_counts, ids)
     return _Search(
         sample=sample,
         truth=truth,
         ids=ids,
         design=groups.columns(*DESIGN_ROLES),
         value_counts=value_counts,
-        candidates=_candidates(sample, value_counts, ids),
+        candidates=list(dict.fromkeys(candidates)),
     )
 
 
@@ -174,7 +178,11 @@ def _stacking_by_ids(search: _Search, ids: str) -> _Stacking | None:
         return None
 
     for columns in (*combinations(candidates, 1), *combinations(candidates, 2)):
-        is_nearly_complete = frame.height >= _LEAST_SHARE_PRESENT * examples * _count_distinct(frame, *columns)
+        # Sampling may stop early for some items, but a model answers nearly all of them.
+        complete = [column for column in columns if not is_named_like_sample(search.sample, column)]
+        combinations_due = _count_distinct(frame, *complete) if complete else 1
+        present = frame.height if len(complete) == len(columns) else _count_distinct(frame, *key, *complete)
+        is_nearly_complete = present >= _LEAST_SHARE_PRESENT * examples * combinations_due
         if is_nearly_complete and _count_distinct(frame, *key, *columns) == frame.height:
             return _Stacking(columns=columns, ids=ids)
     return None
@@ -218,11 +226,17 @@ def _count_distinct(frame: pl.DataFrame, *columns: str) -> int:
 
 
 def _claim(groups: RowGroups, stacking: _Stacking) -> None:
-    """Take the stacking columns as the model, or as the seed if so named, and the ids that proved it as the ids."""
+    """Take the stacking columns as the model, or as their names say, and the ids that proved it as the ids.
+
+    Without ids, an item's samples cannot be gathered. They are then runs of the model, as seeds are.
+    """
     sample = groups.sample
     for column in stacking.columns:
         sample.claim([column])
-        if _is_named_like_seed(sample, column) and groups.is_open("seed"):
+        is_sample = is_named_like_sample(sample, column)
+        if is_sample and stacking.ids is not None and groups.options.id != "":
+            groups.fields[SAMPLE] = Field(kind="label", columns=(column,), found_by="name", pattern=NO_PATTERN)
+        elif (is_sample or _is_named_like_seed(sample, column)) and groups.is_open("seed"):
             groups.fields["seed"] = Field.of_labels(column, "values")
             sample.notes.append(StackedRows(kind="stacked_seed", column=column))
         else:
@@ -238,6 +252,12 @@ def _claim(groups: RowGroups, stacking: _Stacking) -> None:
 def _is_named_like_seed(sample: ColumnSample, column: str) -> bool:
     words = {word.casefold() for word in words_of(column)}
     return sample.is_numeric(column) and bool(words & SEED_WORDS)
+
+
+def is_named_like_sample(sample: ColumnSample, column: str) -> bool:
+    """Tell whether a column could number a model's answers to one item, as `sample` or `sample_idx` does."""
+    words = {word.casefold() for word in words_of(column)}
+    return bool(words & SAMPLE_WORDS) and sample.is_numeric(column) and not sample.has_fractions(column)
 
 
 def _with_model_column(model: Field | None, column: str) -> Field:

@@ -3,16 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from reportgen.columns.model_columns import SAMPLE
 from reportgen.dataset.design.clusters import Clusters, find_clusters, sentence_clusters
 from reportgen.dataset.design.groupings import find_groupings
 from reportgen.dataset.design.pairing import can_pair_by_id
 from reportgen.dataset.design.repeats import with_hidden_repeats
+from reportgen.dataset.design.samples import Samples, count_items, find_samples
 from reportgen.dataset.design.splits import choose_split, is_reported, training_splits
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.reading.binning import Bins
 from reportgen.dataset.reading.rows import FOLDS, SPLITS, GroupKey
 from reportgen.findings.finding import Finding
-from reportgen.findings.of_study import IdClusters, Repeats, ReportOn
+from reportgen.findings.of_study import IdClusters, Repeats, ReportOn, SamplesOfItems
 from reportgen.options.columns import ColumnOptions
 from reportgen.study import Grouping, Study
 from reportgen.tasks import Task
@@ -26,6 +28,8 @@ class StudyDesign:
     groupings: Mapping[GroupKey, Grouping]  # the study's, by their keys in `Rows.groups`
     clusters: Clusters
     pairs_by_id: bool
+    samples: Samples | None
+    items: Mapping[str, int | None]  # by model, where each has several answers
 
 
 def settle_study(
@@ -36,6 +40,7 @@ def settle_study(
     streamed: bool,
     given: ColumnOptions,
     task: Task,
+    needs_majority: bool,
 ) -> tuple[StudyDesign, list[Finding]]:
     """Decide how the rows are grouped and how they depend on each other, and note what was assumed.
 
@@ -51,24 +56,37 @@ def settle_study(
     copies = 1 if clusters.count else repeats  # A cluster holds all the copies of its examples.
     if task.has_spans and not clusters.count:
         clusters = sentence_clusters(reported)
+    samples = find_samples(reported, task, needs_majority)
+    has_weights = any(profile.weights != frozenset([1.0]) for profile in models)
     study = Study(
         groupings=tuple(groupings.values()),
         report_on=report_on,
-        weighted=any(profile.weights != frozenset([1.0]) for profile in models),
+        weighted=has_weights or (samples is not None and samples.is_uneven),
         stratified=not task.has_spans and all(len(run.weights or ()) > 1 for run in reported),
         clusters=clusters.count,
         clusters_are_sentences=clusters.are_sentences,
         copies=copies,
+        has_samples=samples is not None,
         training_splits=training_splits(runs),
     )
 
     notes: list[Finding] = []
     if report_on and wanted_split is None and SPLITS in groupings:
         notes.append(ReportOn(group=report_on))
-    if clusters.are_ids:
+    if samples and samples.is_numbered:
+        column = next(column for run in runs if (column := run.model.column(SAMPLE)))
+        notes.append(SamplesOfItems(kind="uneven_samples" if samples.is_uneven else "samples", column=column))
+    elif clusters.are_ids:
         notes.append(IdClusters(column=runs[0].model.column("id") or "id"))
     if repeats > 1:
         notes.append(Repeats(count=repeats))
 
-    design = StudyDesign(study=study, groupings=groupings, clusters=clusters, pairs_by_id=can_pair_by_id(models, study))
+    design = StudyDesign(
+        study=study,
+        groupings=groupings,
+        clusters=clusters,
+        pairs_by_id=samples is not None or can_pair_by_id(models, study),
+        samples=samples,
+        items={run.model.name: count_items(run) for run in reported},
+    )
     return design, notes

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from reportgen.columns.model_columns import ModelColumns
+from reportgen.columns.model_columns import SAMPLE, ModelColumns
 from reportgen.core.arrays import Array
 from reportgen.dataset.reading.cells import CellReader, CellRules
 from reportgen.dataset.reading.features import read_features
@@ -74,6 +74,7 @@ def _read_models(reader: CellReader, models: list[ModelColumns]) -> list[Rows]:
         weight=read_amounts(reader, "weight"),
         cluster=read_hashes(reader, "cluster"),
         ids=read_hashes(reader, "id"),
+        sample=read_names(reader, SAMPLE),
         shown=read_shown(reader),
         tag_places=read_tag_places(reader),
         groups=read_groups(reader),

@@ -48,6 +48,7 @@ class Rows:
     weight: Array | None
     cluster: Array | None  # hashes
     ids: Array | None  # hashes
+    sample: Labels | None  # which of the answers to its item a row is
     shown: pl.DataFrame | None
     tag_places: Array | None = None  # as in `Batch`
     groups: Mapping[GroupKey, Labels]

@@ -45,7 +45,7 @@ def examples_among(view: View, rows: float) -> float:
 
 def row_count_range(view: View) -> tuple[str, str]:
     """Format the fewest and the most examples that any model was judged on."""
-    counts = [examples_among(view, facts.rows) for facts in view.results.model_facts]
+    counts = [examples_among(view, facts.items or facts.rows) for facts in view.results.model_facts]
     return numbers.amount(min(counts)), numbers.amount(max(counts))
 
 
@@ -55,6 +55,8 @@ def _usual_metrics(view: View) -> list[MetricKey]:
     answer_rates = [view.estimates.value(model, "answer_rate") for model in view.ranked]
     if any(rate is not None and rate < 1 for rate in answer_rates):
         names.insert(names.index("accuracy") + 1, "answer_rate")
+    if "accuracy" in names:
+        names.insert(names.index("accuracy") + 1, "accuracy_majority")
     names += ["hamming_loss", "mcc", "kappa"]
     return [(name, None) for name in names]
 
@@ -200,6 +202,9 @@ def _count_entities(view: View) -> str:
 def _describe_size(view: View) -> str:
     """Count the examples; or the sentences, and their entities."""
     examples = view.say("page.rows", count=numbers.amount(examples_among(view, view.results.rows)))
+    if items := view.results.model_facts[0].items:
+        answers = numbers.amount(examples_among(view, view.results.rows))
+        examples = view.say("page.items", count=numbers.amount(examples_among(view, items)), answers=answers)
     if view.task.has_spans:
         return view.say("page.sentences_and_entities", sentences=examples, entities=_count_entities(view))
     return examples

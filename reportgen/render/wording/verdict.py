@@ -207,8 +207,16 @@ def _change_over_time(view: View) -> ChangedOverTime | None:
     return min(lasting, key=lambda change: view.ranked.index(change.model), default=None)
 
 
+def _unread_could_change(view: View, models: list[str]) -> str:
+    """Say whose unread answers could change the verdict. One model is given with their share."""
+    answer_rate = view.estimates.value(models[0], "answer_rate")
+    if len(models) > 1 or answer_rate is None:
+        return view.say("verdict.unread_of_several", models=_series(view, models))
+    return view.say("verdict.unread", model=view.short(models[0]), share=numbers.significant_percent(1 - answer_rate))
+
+
 def describe_verdict(view: View) -> VerdictText:
-    """Put the verdict into words. If a model changed over time, that matters more than the size of a lead."""
+    """Put the verdict into words. A change over time, or answers that could not be read, matter more than a lead."""
     headline, support = _over_all_rows(view)
     if change := _change_over_time(view):
         support = headline if view.results.challenges else view.say("verdict.whole_time", text=headline)
@@ -220,6 +228,9 @@ def describe_verdict(view: View) -> VerdictText:
             before=view.number(change.against),
             value=view.number(change.value),
         )
+    if view.results.verdict.unread:
+        support = view.say("verdict.as_wrong", text=view.say.join(headline, support))
+        headline = _unread_could_change(view, view.results.verdict.unread)
     why = view.say(f"why.{view.results.verdict.why}", metric=view.metric(*view.primary))
     return VerdictText(headline=headline, support=support, why=why)
 
@@ -227,7 +238,7 @@ def describe_verdict(view: View) -> VerdictText:
 def is_settled(view: View) -> bool:
     """Tell whether the headline gives an answer."""
     verdict = view.results.verdict
-    if _change_over_time(view):
+    if _change_over_time(view) or verdict.unread:
         return False
     is_lone_detector = view.task.has_positive_class and not view.has_rivals
     if is_lone_detector and view.estimates.value(view.ranked[0], "recall") == 0:
