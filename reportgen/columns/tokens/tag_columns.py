@@ -37,6 +37,10 @@ def find_tags(sample: ColumnSample, options: InputOptions, contents: Contents) -
         return _with_bare_tags(sample, tags, named)
     if not _prove_tags(sample, tags) or (named and set(named).isdisjoint(tags)):
         return []
+    # An output that has some of the same tags, and other words too, is taken along. Reading then says where they are.
+    known = set().union(*map(sample.labels, tags))
+    faulty = [column for column in named if not known.isdisjoint(_few_labels(sample, column))]
+    tags = [column for column in table.columns if column in tags or column in faulty]
     needs_pair = contents == "both" and table.details["format"] != CONLL
     return [] if needs_pair and len(tags) < 2 else tags
 

@@ -64,10 +64,12 @@ class Language(Sentences):
         return text
 
 
-@cache
+_load = cache(Language)
+
+
 def language(code: str, wording: str | None = None) -> Language:
     """Load a locale, once. `wording` is that of a task, where it has its own."""
-    return Language(code, wording)
+    return _load(code, wording)
 
 
 def capital(text: str) -> str:
