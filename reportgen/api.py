@@ -107,6 +107,7 @@ def evaluate(
 
     `classes` lists the classes in order, and names the columns of a 2-D `y_score`. Options are the flags' names
     with underscores; those that name a column (`fold`, `weight`, `cluster`, `slice` and so on) take an array here.
+    `rater` takes one for each rater. With `y_true=None`, the truth is then their majority.
     """
     keywords = _all_keywords(locals())
     from reportgen.dataset.from_arrays import ARRAY_OPTIONS, class_names, from_arrays

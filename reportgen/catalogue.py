@@ -18,6 +18,7 @@ Reason = Literal[
     "no_variation",
     "no_groups",
     "no_answers",
+    "no_ratings",
 ]
 
 _AVERAGES = ("macro", "micro", "weighted")
@@ -28,7 +29,7 @@ class Metric:
     """What a report needs to know of a metric, short of how to compute it."""
 
     # Answers are predictions held against --classes.
-    need: Literal["truth", "predictions", "answers", "scores", "probabilities"]
+    need: Literal["truth", "predictions", "answers", "raters", "scores", "probabilities"]
     higher_is_better: bool = True
     low: float = 0.0
     high: float = 1.0
@@ -74,6 +75,8 @@ METRICS: dict[str, Metric] = {
     "answer_rate": Metric("answers", per_group=True),
     "accuracy_answered": Metric("answers", per_group=True),
     "accuracy_majority": Metric("predictions", per_group=True, on_request=True),
+    "rater_agreement": Metric("raters", per_group=True),
+    "rater_gap": Metric("raters", low=-1.0, per_group=True),
     "hamming_loss": Metric("predictions", higher_is_better=False, per_group=True),
     "roc_auc": Metric("scores", per_class=True, averages=(*_AVERAGES, "ovo"), per_group=True),
     "average_precision": Metric("scores", per_class=True, averages=_AVERAGES, per_group=True, ignores_negatives=True),

@@ -31,6 +31,7 @@ from reportgen.analysis.failures.run import check_discover, find_failures
 from reportgen.analysis.failures.wrong_rows import WrongRowSink
 from reportgen.analysis.measured import Analysis
 from reportgen.analysis.passes import run_passes
+from reportgen.analysis.raters import describe_raters
 from reportgen.core.arrays import amount, at_once
 from reportgen.dataset.batch import Dataset
 from reportgen.findings.finding import Finding
@@ -112,6 +113,7 @@ def analyse(
         baselines=baselines(analysis, standings, main_model),
         sketches=[sketch for sketched in analysis.sketched.values() for sketch in sketched.sketches],
         findings=[finding.saved() for finding in findings],
+        raters=describe_raters(dataset, analysis, runner),
         # Which model is better
         verdict=verdict,
         comparisons=comparisons,

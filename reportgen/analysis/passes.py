@@ -18,6 +18,8 @@ from reportgen.analysis.uncertainty.covariances import Covariances
 from reportgen.analysis.uncertainty.influence import plan_influences
 from reportgen.analysis.uncertainty.pairing import pair_up
 from reportgen.analysis.uncertainty.scope_intervals import add_intervals
+from reportgen.analysis.undecided import UndecidedRows
+from reportgen.core.arrays import add_by_key
 from reportgen.dataset.batch import Dataset, Scope
 from reportgen.options.analysis import AnalysisOptions
 from reportgen.rules import parse_metric
@@ -35,6 +37,8 @@ def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, r
 
     # The first pass reduces each scope's rows to a summary.
     summaries = runner.fold("counting", partial(summarise_piece, plan), pieces, partial(merge_pieces, plan))
+    undecided = UndecidedRows(dataset, plan, runner)
+    summaries = undecided.added_to(summaries)
 
     # The values follow from the summaries. Groups come last, because what they get depends on the primary metric.
     runner.progress("measuring", 0, 0)
@@ -54,9 +58,10 @@ def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, r
         rivals=paired_rivals(runs),
     )
     sums = second_pass.run(runner, pieces)
+    of_undecided = undecided.second_pass(measured, second_pass.influences)
 
     # The intervals follow from the influences: first those of single runs, and then those of their means.
-    covariances = Covariances(sums.influence_sums, setup.study)
+    covariances = Covariances(add_by_key(sums.influence_sums, of_undecided.influence_sums), setup.study)
     measured = add_intervals(plan, measured, covariances)
     scopes = average_runs(plan, primary, measured, covariances)
 
@@ -66,6 +71,7 @@ def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, r
         asked=asked,
         samplings=second_pass.samplings,
         scans=sums.scans,
+        of_undecided=of_undecided.by_bucket,
         covariances=covariances,
         measured=measured,
     )
@@ -85,6 +91,7 @@ def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, r
 
 
 def _asked_keys(plan: Plan, options: AnalysisOptions, primary: Key) -> list[Key]:
-    """List the primary metric, those that were requested, and those that gates test."""
+    """List the primary metric, those that were requested, those that gates test, and the agreement with raters."""
     gated = keys_of(plan.setup, [(rule.metric, rule.label) for rule in options.gates])
-    return [primary, *plan.requested, *gated]
+    of_raters = [Key("rater_agreement")] if plan.setup.raters else []
+    return [primary, *plan.requested, *gated, *of_raters]

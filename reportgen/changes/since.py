@@ -19,6 +19,8 @@ def _changes(results: Results, earlier: Results) -> Iterator[Change]:
     """Test the primary metric, those that were asked for, the other headline ones, and each class's rates."""
     metrics = [(results.verdict.metric, results.verdict.label), *results.settings.metrics]
     metrics += [(metric, None) for metric in TASKS[results.task].headline_metrics]
+    if results.raters:
+        metrics.append(("rater_agreement", None))
     metrics += [(metric, label) for metric in ("f1", "recall", "precision") for label in results.classes]
     comparer = Comparer(results, earlier)
     for model in results.models:

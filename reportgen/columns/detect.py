@@ -71,6 +71,7 @@ def _start_detection(table: Table, truth_file: Table | None, spelling: Spelling,
     """Settle what the rules rest on: how labels are spelt, the classes of vectors, and the truth file's columns."""
     table = with_plain_cells(table, spelling, options)
     label_columns = [column for column in table.columns if role_of(column) in ("truth", "pred")]
+    label_columns += [column for column in options.columns.raters if column in table.columns]
     spelling = spelling_for(table, label_columns[:_MOST_LABEL_COLUMNS_READ], spelling)
 
     # Classes that are numbers are the places of a vector themselves.

@@ -11,6 +11,7 @@ from reportgen.columns.leftovers import other_outputs
 from reportgen.columns.model_columns import Field, FieldsByModel, ModelColumns, OtherInputs
 from reportgen.columns.not_examples import check_for_footer, check_is_no_matrix
 from reportgen.columns.outputs import Outputs, find_outputs
+from reportgen.columns.raters import check_raters, claim_raters, stand_in_for_majority
 from reportgen.columns.roles import check_roles
 from reportgen.columns.sample import ColumnSample, locate
 from reportgen.columns.scales import with_scales
@@ -30,7 +31,9 @@ def find_models(
         check_is_no_matrix(sample)
 
     groups = RowGroups(sample, given)
-    outputs = _outputs_beside_split_flags(sample, options)
+    raters = claim_raters(sample, given.raters)
+    majority = stand_in_for_majority(sample, raters) if raters and not given.truth else None
+    outputs = _outputs_beside_split_flags(sample, options, majority)
     one_hot = is_one_hot(sample, [outputs.truth, *outputs.preds.values()], options.reading.task)
 
     slice_names = {locate(table, wanted, "slice"): wanted for wanted in given.slice}
@@ -50,11 +53,14 @@ def find_models(
         others=groups.fields,
         slices={wanted: column for column, wanted in slice_names.items() if column not in design_columns},
         shown=tuple(locate(table, wanted, "show") for wanted in dict.fromkeys(given.show)),
+        raters=raters,
+        truth_is_majority=majority is not None,
         one_hot=one_hot,
         ids_number_examples=ids_number_examples,
         images=locate(table, given.images, "images") if given.images else None,
     )
     models = _split_by_model(shared, outputs.preds, outputs.scores)
+    check_raters(sample, models)
     check_roles(models)
     models = with_scales(sample, models, options)
 
@@ -65,11 +71,11 @@ def find_models(
     return models
 
 
-def _outputs_beside_split_flags(sample: ColumnSample, options: InputOptions) -> Outputs:
+def _outputs_beside_split_flags(sample: ColumnSample, options: InputOptions, majority: Field | None) -> Outputs:
     """Find the truth and the outputs, with flags such as `is_train` held back, since they have a truth's values."""
     flags = plain_split_flags(sample)
     sample.claim(flags)
-    outputs = find_outputs(sample, options)
+    outputs = find_outputs(sample, options, majority)
     fields = [outputs.truth, *outputs.preds.values(), *outputs.scores.values()]
     for column in flags:
         if not any(column in field.columns for field in fields):

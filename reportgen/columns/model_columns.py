@@ -138,6 +138,8 @@ class ModelColumns:
     others: Mapping[str, Field] = field(default_factory=dict)  # by role: those of ROW_OPTIONS, and SAMPLE
     slices: Mapping[str, str] = field(default_factory=dict)  # from the name that was asked for to the column
     shown: tuple[str, ...] = ()  # the columns to show with the wrong rows
+    raters: Mapping[str, str] = field(default_factory=dict)  # from each rater's name to the column
+    truth_is_majority: bool = False  # of the raters. `truth` is then one of theirs, which shows what labels look like.
     one_hot: bool = False  # sets or flags, but always exactly one
     ids_number_examples: bool = False  # as caret's do, so that no fold can have one twice
     axes_guessed: bool = False  # The table is a confusion matrix that does not say which axis is the truth.
@@ -183,7 +185,8 @@ class ModelColumns:
 def roles_of(models: list[ModelColumns]) -> list[tuple[str, Field]]:
     """List the fields of one table's models, each after the option that names it."""
     first = models[0]
-    roles = [("truth", first.truth)]
+    roles = [] if first.truth_is_majority else [("truth", first.truth)]
+    roles += [("rater", Field.of_labels(column, "given")) for column in first.raters.values()]
     roles += [("pred", model.pred) for model in models if model.pred]
     for model in models:
         if model.scores:

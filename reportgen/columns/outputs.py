@@ -31,13 +31,13 @@ class Outputs(NamedTuple):
     scores: FieldsByModel
 
 
-def find_outputs(sample: ColumnSample, options: InputOptions) -> Outputs:
-    """Claim the truth, the predictions and the scores."""
+def find_outputs(sample: ColumnSample, options: InputOptions, majority: Field | None = None) -> Outputs:
+    """Claim the truth, the predictions and the scores. `majority` stands for a truth that the raters vote on."""
     given = options.columns
     score_names = _distinct_names(given.score)
 
     # What the options name is claimed first, so that no rule takes it for something else.
-    truth = given_labels(sample, given.truth, "truth") if given.truth else None
+    truth = given_labels(sample, given.truth, "truth") if given.truth else majority
     preds = {name: given_labels(sample, name, "pred") for name in _distinct_names(given.pred)}
     score_columns = [locate(sample.table, name, "score") for name in score_names]
     sample.claim(score_columns)

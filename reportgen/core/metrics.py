@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.catalogue import METRICS, Name, Reason
-from reportgen.core import calibration_line, curve_parts, jackknife, shared_cut, top_share
+from reportgen.core import calibration_line, curve_parts, jackknife, raters, shared_cut, top_share
 from reportgen.core.arrays import Array, dot
 from reportgen.core.averages import mean_over_classes
 from reportgen.core.counts import Cells
@@ -223,6 +223,8 @@ DECLARATIONS: dict[str, Declaration] = {
     "answer_rate": _proportion(lambda c: c.predicted.sum(), lambda c: c.true.sum(), "no_positives", one_sided=True),
     "accuracy_answered": _proportion(lambda c: c.tp.sum(), lambda c: c.predicted.sum(), "no_answers"),
     "accuracy_majority": RowMean(lambda rows: rows.majority, wilson, lambda task, shares: float(shares.max())),
+    "rater_agreement": RowMean(raters.model_agreement, wilson, baseline=None, undefined="no_ratings"),
+    "rater_gap": RowMean(raters.model_gap, raters.gap_interval, baseline=None, undefined="no_ratings"),
     "hamming_loss": RowMean(_hamming_loss, wilson, lambda task, shares: float(np.minimum(shares, 1 - shares).mean())),
     "roc_auc": ScoreMetric(lambda sweep: sweep.roc_auc, roc_auc_influence, delong, lambda share, rows: 0.5),
     "average_precision": ScoreMetric(

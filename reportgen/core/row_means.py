@@ -90,6 +90,7 @@ class RowData:
     value: Array | None = None  # each row's value, such as an amount
     positive: int | None = None
     is_known: Array | None = None  # (K, n), if some labels' truth is not
+    ratings: Array | None = None  # (raters, n), as `core.raters` has them
 
     @cached_property
     def known_labels(self) -> Array | int:

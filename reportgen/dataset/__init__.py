@@ -9,6 +9,7 @@
     design/     the `Study`: splits, folds, data sets, seeds and clusters
     setup.py    makes those decisions in order
     encode.py   applies them to the rows
+    raters.py   codes the raters' labels, and sets aside the rows without a majority
     partitions.py  regroups a stream whose runs have their ids in different orders
     python/     the shapes in which Python callers give their arrays
 """

@@ -1,7 +1,7 @@
 """Validated data: what `dataset` hands to `analysis`. Nothing after this point validates again."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -68,6 +68,8 @@ class Batch:
     value: Array | None = None  # what each row is worth
     pictures: pl.DataFrame | None = None  # folder and path
     features: pl.DataFrame | None = None  # the columns to search, by name
+    ratings: Array | None = None  # (raters, n). A label that is no class has a code above K.
+    is_undecided: Array | None = None  # The raters have no majority, so `truth` means nothing. See `Dataset.rated`.
 
     @property
     def size(self) -> int:
@@ -150,6 +152,18 @@ class Batch:
             cluster=taken(self.cluster),
             ids=taken(self.ids),
             value=taken(self.value),
+            ratings=taken(self.ratings),
+        )
+
+    def select(self, rows: Array) -> "Batch":
+        """Select rows with all that is known of them."""
+        return replace(
+            self.take(rows),
+            groups={column: codes[rows] for column, codes in self.groups.items()},
+            shown=None if self.shown is None else self.shown[rows],
+            row_numbers=as_array(self.row_numbers)[rows],
+            pictures=None if self.pictures is None else self.pictures[rows],
+            features=None if self.features is None else self.features[rows],
         )
 
     @property
@@ -181,6 +195,14 @@ class Model:
         return to_single_precision(thresholds) if self.has_single_precision else np.asarray(thresholds)
 
 
+class Panel(NamedTuple):
+    """The raters."""
+
+    names: tuple[str, ...]
+    codes: int  # Every rating's code is below this.
+    decides_truth: bool  # The truth is their majority.
+
+
 @dataclass(frozen=True, kw_only=True)
 class Setup:
     """All that is known before counting starts."""
@@ -199,6 +221,7 @@ class Setup:
     axes_guessed: bool = False  # A confusion matrix did not say which of its axes is the truth.
     has_label_counts_only: bool = False  # Some model does not say which labels share an example.
     shown_columns: tuple[str, ...] = ()  # of --show
+    raters: Panel | None = None
     has_pictures: bool = False
     pictures_in: str | None = None  # a folder that they may come from, besides their data file's
 
@@ -220,3 +243,5 @@ class Dataset:
     streamed: bool  # The pieces read their files again whenever they are loaded.
     sources: list[Source]  # the files, and the roles of their columns
     notes: Notes
+    # With raters: the same pieces, but with the rows that have no majority, which `pieces` leaves out.
+    rated: Sequence[Piece] = ()

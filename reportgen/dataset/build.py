@@ -17,6 +17,7 @@ from reportgen.dataset.design.seeds import as_seeds, note_on_seeds, repeated_gro
 from reportgen.dataset.encode import Encoder
 from reportgen.dataset.first_pass import FirstPass, read_first_pass
 from reportgen.dataset.partitions import Partition, partition_by_id
+from reportgen.dataset.raters import with_undecided_aside
 from reportgen.dataset.reading.binning import find_bins
 from reportgen.dataset.reading.cells import CellRules
 from reportgen.dataset.reading.features import with_shared_features
@@ -87,13 +88,14 @@ def build_dataset(
         *first_pass.remarks.findings(),
         *_notes_on_unused_columns(detections),
     ]
-    return Dataset(
+    dataset = Dataset(
         setup=encoder.setup,
         pieces=encoded,
         streamed=streamed,
         sources=[detection.source for detection in detections],
         notes=replace(notes, on_inputs=on_inputs, on_study=notes.on_study + seed_notes),
     )
+    return with_undecided_aside(dataset)
 
 
 def _tables(detections: Sequence[Detection]) -> list[list[ModelColumns]]:

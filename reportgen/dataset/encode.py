@@ -10,6 +10,7 @@ from reportgen.core.arrays import Array
 from reportgen.dataset.batch import Batch, Model, Scope, Setup
 from reportgen.dataset.design.groupings import display_name
 from reportgen.dataset.design.settle import StudyDesign
+from reportgen.dataset.raters import RatingEncoder
 from reportgen.dataset.reading.rows import Answers, Rows
 from reportgen.dataset.scoring.records import Scoring
 from reportgen.dataset.spans.encoding import SpanEncoder
@@ -38,6 +39,7 @@ class Encoder:
     codes: Mapping[str, int]  # of every label as it was read
     scorings: Mapping[str, Scoring]  # by model
     spans: SpanEncoder | None  # for entities
+    ratings: RatingEncoder | None
     score_columns: Mapping[str, tuple[str, ...]]  # by model, in the order of its first table
 
     def scope(self, run: Run) -> Scope:
@@ -51,6 +53,8 @@ class Encoder:
     def encode(self, rows: Rows, is_whole: bool, position: int = 0) -> Batch:
         """Encode some of a run's rows. `is_whole` says that there are no others, and `position` how many came first."""
         answers = self._labels(rows, is_whole) if self.spans is None else self._entities(rows, self.spans)
+        if self.ratings is not None:
+            answers = self.ratings.with_ratings(answers, rows, self.setup)
         ids = rows.ids if self.design.pairs_by_id else None
         batch = replace(
             answers,

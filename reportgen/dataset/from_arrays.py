@@ -10,6 +10,7 @@ from reportgen.dataset.batch import Dataset
 from reportgen.dataset.build import build_dataset
 from reportgen.dataset.python.arguments import Arguments, Reshaped
 from reportgen.dataset.python.as_table import SOLE_MODEL, as_detection
+from reportgen.dataset.python.raters import with_raters_named
 from reportgen.dataset.python.sentences import as_sentences
 from reportgen.dataset.python.shapes import reshape
 from reportgen.errors import InputError
@@ -20,12 +21,12 @@ from reportgen.runners import Runner
 from reportgen.words.messages import message
 
 # The options that name a column of a file, and take an array in `evaluate`.
-ARRAY_OPTIONS = (*ROW_OPTIONS, "slice", "show", "images", "discover")
+ARRAY_OPTIONS = (*ROW_OPTIONS, "rater", "slice", "show", "images", "discover")
 
 
 def from_arrays(arguments: Mapping[str, Any], options: InputOptions, runner: Runner) -> Dataset:
     """Read the arguments of `evaluate`: y_true, y_pred, y_score, and the arrays of ARRAY_OPTIONS."""
-    arguments = _materialised(arguments)
+    arguments = with_raters_named(_materialised(arguments))
     outputs_by_model = _outputs_by_model(arguments["y_pred"], arguments["y_score"])
     detections = []
     for name, (pred, scores) in outputs_by_model.items():
@@ -80,7 +81,8 @@ def _to_be_named_by(classes: tuple[str, ...], scores: Any) -> Any:
 def _refuse_reordered_series(arguments: Arguments) -> None:
     """Refuse pandas columns that have the truth's index in another order. Either the index or the order is wrong."""
     truth_index = getattr(arguments["y_true"], "index", None)
-    for argument, values in arguments.items():
+    raters = {f"rater[{name}]": labels for name, labels in (arguments.get("rater") or {}).items()}
+    for argument, values in (arguments | raters).items():
         if _is_reordering(getattr(values, "index", None), truth_index):
             raise InputError(message("dataset.index_order", argument=argument))
 

@@ -125,6 +125,7 @@ class Profile:
     unknown_flags: int  # cells of the truth that are -1 or -100
     zero_flags: int  # and those that are 0
     pred: Counter[str] | None  # the rows of each label
+    ratings: dict[str, Counter[str]]  # by rater, the rows of each label
     true_schemes: SchemeCounts | None  # of entities
     predicted_schemes: SchemeCounts | None
     span_scores: SpanScores | None
@@ -152,6 +153,7 @@ class Profile:
             unknown_flags=self.unknown_flags + other.unknown_flags,
             zero_flags=self.zero_flags + other.zero_flags,
             pred=pred,
+            ratings=add_by_key(self.ratings, other.ratings),
             true_schemes=_add_if_both(self.true_schemes, other.true_schemes),
             predicted_schemes=_add_if_both(self.predicted_schemes, other.predicted_schemes),
             span_scores=_add_if_both(self.span_scores, other.span_scores),
@@ -228,20 +230,24 @@ def profile_of(rows: Rows) -> Profile:
     """Take stock of some of a run's rows."""
     scores = _score_range(rows)
     unknown_flags, zero_flags = _count_flags(rows.truth)
+    # What is predicted for a row without a truth makes no class.
+    is_undecided = rows.is_undecided
+    decided = rows if is_undecided is None else rows.take(np.flatnonzero(~is_undecided))
     return Profile(
         model=rows.model,
         rows=len(rows),
         truth=_count_labels(rows.truth, rows.count),
         unknown_flags=unknown_flags,
         zero_flags=zero_flags,
-        pred=None if rows.pred is None else _count_labels(rows.pred),
+        pred=None if decided.pred is None else _count_labels(decided.pred),
+        ratings={rater: _count_labels(labels) for rater, labels in (rows.ratings or {}).items()},
         true_schemes=SchemeCounts.of(rows.truth) if isinstance(rows.truth, Spans) else None,
         predicted_schemes=SchemeCounts.of(rows.pred) if isinstance(rows.pred, Spans) else None,
         span_scores=SpanScores.of(rows.pred) if isinstance(rows.pred, Spans) else None,
         scores=scores,
         score_scale=_score_scale(rows, scores),
         sums_to_one=scores is not None and scores.within_unit and _sums_to_one(rows),
-        scores_by_pred=_scores_by_pred(rows),
+        scores_by_pred=_scores_by_pred(decided),
         groups={key: labels.used() for key, labels in rows.groups.items()},
         weights=_few_weights(rows.weight),
         clusters=None if rows.cluster is None else DistinctHashes.of(rows.cluster),

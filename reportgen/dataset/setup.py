@@ -16,6 +16,7 @@ from reportgen.dataset.encode import Encoder
 from reportgen.dataset.limits import check_group_curves
 from reportgen.dataset.notes import Notes
 from reportgen.dataset.profile import Profile, merge_by_model
+from reportgen.dataset.raters import check_ratings, make_rating_encoder
 from reportgen.dataset.reading.cells import CellRules
 from reportgen.dataset.scoring.decide import decide_scorings
 from reportgen.dataset.scoring.lone_score import find_lone_scores
@@ -35,6 +36,7 @@ def make_encoder(
     streamed: bool,
 ) -> tuple[Encoder, Notes]:
     """Return what turns these runs' rows into batches, and what was assumed on the way."""
+    check_ratings(runs)
     columns = options.columns
     reading = options.reading
     profiles, answer_notes = without_invalid_answers(merge_by_model(runs), rules.classes)
@@ -63,6 +65,8 @@ def make_encoder(
     if task.has_spans:
         span_encoder, tag_notes = make_span_encoder(profiles, codes.by_label, len(codes.names), reading.strict)
 
+    rating_encoder, rater_notes = make_rating_encoder(profiles, codes, task) if profiles[0].ratings else (None, [])
+
     design, study_notes = settle_study(
         runs, profiles, rules.bins, reading.report_on, streamed, columns, task, options.needs_majority
     )
@@ -84,6 +88,7 @@ def make_encoder(
         axes_guessed=any(run.model.axes_guessed for run in runs),
         has_label_counts_only=any(run.model.has_label_counts_only for run in runs),
         shown_columns=tuple(dict.fromkeys(columns.show)),
+        raters=rating_encoder.panel if rating_encoder else None,
         has_pictures=bool(columns.images),
         pictures_in=columns.images_in or None,
     )
@@ -93,10 +98,11 @@ def make_encoder(
         codes=codes.by_label,
         scorings=scorings,
         spans=span_encoder,
+        ratings=rating_encoder,
         score_columns={profile.model.name: profile.model.score_classes for profile in profiles},
     )
     notes = Notes(
-        on_classes=classes.notes + masking.notes + answer_notes + tag_notes + positive.notes,
+        on_classes=classes.notes + masking.notes + answer_notes + tag_notes + rater_notes + positive.notes,
         on_scores={name: list(scoring.notes) for name, scoring in scorings.items()},
         on_predictions={name: scoring.prediction_note for name, scoring in scorings.items() if scoring.prediction_note},
         on_study=study_notes,

@@ -12,6 +12,7 @@ from reportgen.findings import (  # noqa: F401
     of_files,
     of_models,
     of_predictions,
+    of_raters,
     of_study,
     of_tokens,
     of_uncertainty,

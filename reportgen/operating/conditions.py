@@ -21,6 +21,8 @@ def under_operating_conditions(dataset: Dataset, options: AnalysisOptions, runne
     """Apply --prevalence, and then --tune-on, so that thresholds are chosen for the prevalence that they will meet."""
     if options.prevalence is not None:
         _check_has_positive_class(dataset, "prevalence")
+        if dataset.setup.raters:
+            raise InputError(message("raters.prevalence"))
         dataset = at_prevalence(dataset, options.prevalence, runner)
     if options.tune_on is not None:
         if dataset.setup.task.has_spans:

@@ -160,6 +160,7 @@ def _at_thresholds(dataset: Dataset, chosen: Mapping[str, float]) -> Dataset:
         dataset,
         setup=replace(setup, models=tuple(models)),
         pieces=[partial(_cut_again, piece, chosen, setup.positive) for piece in dataset.pieces],
+        rated=[partial(_cut_again, piece, chosen, setup.positive) for piece in dataset.rated],
         notes=replace(dataset.notes, on_predictions=on_predictions),
     )
 

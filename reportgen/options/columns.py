@@ -20,6 +20,9 @@ class ColumnOptions(OptionRecord):
     class_scores: str | None = option("A score column per class, such as 'prob_{class}'.", metavar="PATTERN")
     score_of: str | None = option("The class that a lone score is of, or 'predicted'.", metavar="CLASS")
     truth_file: str | None = option("Truth in another file, joined by id or else by order.", metavar="PATH")
+    rater: tuple[str, ...] = option(
+        "One rater's labels. Repeat for each. Without --truth, the truth is their majority.", metavar="COL", default=()
+    )
     id: str | None = option("Row ids. Ids that repeat within a model are clusters.", metavar="COL")
     model: str | None = option("The model of each row, in a long table.", metavar="COL")
     fold: str | None = option("Cross-validation folds.", metavar="COL")
@@ -42,6 +45,13 @@ class ColumnOptions(OptionRecord):
     def __post_init__(self) -> None:
         if self.class_scores is not None and self.class_scores.count("{class}") != 1:
             raise InputError(message("options.class_scores_pattern"))
+        if len(self.raters) == 1:
+            raise InputError(message("raters.only_one"))
+
+    @property
+    def raters(self) -> list[str]:
+        """List the raters' columns once each, without the empty name that stands for none."""
+        return [name for name in dict.fromkeys(self.rater) if name]
 
     @property
     def copied_to_errors(self) -> list[str]:
@@ -52,4 +62,5 @@ class ColumnOptions(OptionRecord):
     @property
     def name_labels_or_scores(self) -> bool:
         """Tell whether the truth or a model's output is named, which rules out a confusion matrix."""
-        return bool(self.truth or self.truth_file or any(self.pred) or any(self.score) or self.class_scores)
+        names_truth = self.truth or self.truth_file or self.raters
+        return bool(names_truth or any(self.pred) or any(self.score) or self.class_scores)

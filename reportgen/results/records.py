@@ -530,6 +530,35 @@ class Gate(Record, frozen=True):
     of_class: str | None = field(name="class", default=None)  # for a rule on each; it may be the baseline's alone
 
 
+class BesideRaters(Record, frozen=True):
+    """How often a rater agrees with a model, less how often with another rater, on items with two ratings or more."""
+
+    model: str
+    with_raters: Share
+    among_raters: Share
+    difference: float
+    low: float
+    high: float
+    confidence: Share  # which allows for the number of models
+
+
+class Raters(Record, frozen=True):
+    """How well the raters agree with one another, on the first model's rows."""
+
+    names: list[str]
+    alpha: float | None  # Krippendorff's; null if all ratings are the same
+    agreement: Share  # the share of an item's pairs of raters who agree, averaged over items
+    items: Amount  # that have two ratings or more
+    rated_once: Amount
+    unrated: Amount
+    models: list[BesideRaters]
+    alpha_low: float | None = None
+    alpha_high: float | None = None
+    agreement_low: Share | None = None
+    agreement_high: Share | None = None
+    no_majority: Amount | None = None  # the items without a truth, if that is the majority; the unrated are among them
+
+
 class Source(Record, frozen=True):
     """An input, and how it was read."""
 
@@ -630,3 +659,4 @@ class Results(Record, frozen=True):
     labels_checked: list[str] = []  # the models whose probabilities were used to find suspect labels
     pictures: list[Picture] = []
     by_dataset: list[DatasetClasses] = []  # in place of `matrices`, where the data sets have different classes
+    raters: Raters | None = None

@@ -39,8 +39,8 @@ def forms(key):
 def cases():
     """A form with no oracle, or with no task, still gets a case in which to fail."""
     for key in METRICS:
-        # Those are in `test_answers.py` and `test_on_request.py`.
-        for form in () if METRICS[key].need == "answers" or METRICS[key].on_request else forms(key):
+        # Those are in `test_answers.py`, `test_raters.py` and `test_on_request.py`.
+        for form in () if METRICS[key].need in ("answers", "raters") or METRICS[key].on_request else forms(key):
             tasks = ORACLES[form].tasks if form in ORACLES else ()
             for task in tasks or [None]:
                 yield pytest.param(form, task, id=f"{form}-{task}")

@@ -74,4 +74,6 @@ def compared_keys(plan: Plan, primary: Key) -> list[Key]:
     f_scores = [f_name(beta) for beta in plan.betas]
     headlines = [Key(plan.setup.task.headline(metric)) for metric in (*f_scores, "roc_auc", "average_precision")]
     keys = [primary, *plan.requested, Key("accuracy"), *headlines]
+    if plan.setup.raters:
+        keys.append(Key("rater_agreement"))
     return list(dict.fromkeys(keys))

@@ -113,8 +113,9 @@ def _mean_measures(plan: Plan, summary: Summary) -> dict[Key, Measure]:
     for metric, sums in summary.means.items():
         declaration = plan.row_means[metric]
         effective_rows = sums.mass**2 / sums.squares if sums.squares else math.nan
-        low = parse_name(metric).metric.low
-        high = math.inf if low < 0 else declaration.worst(plan.setup.task)
+        entry = parse_name(metric).metric
+        low = entry.low
+        high = entry.high if low < 0 else declaration.worst(plan.setup.task)
         basis = Basis(sums.mean, variance=sums.variance, trials=effective_rows, low=low, high=high)
         measures[Key(metric)] = Measure(basis, method=declaration.interval, reason=declaration.undefined)
     return measures

@@ -174,6 +174,8 @@ def _extra_group_metrics(setup: Setup, with_working: bool) -> list[str]:
 def _can_compute(setup: Setup, name: Name) -> bool:
     if name.metric.need == "answers" and not setup.checks_answers:
         return False
+    if name.metric.need == "raters" and setup.raters is None:
+        return False
     return setup.task.has_metric(name.metric)
 
 

@@ -47,6 +47,7 @@ def row_data(plan: Plan, model: Model, batch: Batch) -> RowData:
         probabilities=model.probabilities,
         majority=batch.majority,
         value=batch.value,
+        ratings=batch.ratings,
         positive=plan.setup.positive,
     )
 

@@ -79,6 +79,7 @@ def _concatenate(parts: list[Batch]) -> Batch:
         majority=joined([part.majority for part in parts]),
         weight=joined([part.weight for part in parts]),
         value=joined([part.value for part in parts]),
+        ratings=joined([part.ratings for part in parts]),
     )
 
 

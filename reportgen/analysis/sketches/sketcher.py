@@ -43,6 +43,7 @@ class Sketcher:
     asked: list[Key]  # the metrics that get a sketch besides the usual ones
     samplings: Mapping[Scope, Sampling]
     scans: Mapping[Scope, Scan]
+    of_undecided: Mapping[tuple[Scope, Key], Array]  # by bucket, the influences of rows that no scan sees
     covariances: Covariances
     measured: Sequence[ScopeMetrics]  # single runs, and their groups
 
@@ -92,7 +93,11 @@ class Sketcher:
         keys = [key for key in dict.fromkeys(wanted) if key in metrics.intervals]
         if self.plan.setup.study.clustered:
             return sum_clusters(self.plan, metrics, keys, self.covariances.sums(metrics))
-        return sum_sample(self.plan, metrics, keys, self.samplings[metrics.scope], self.scans[metrics.scope])
+        sums = sum_sample(self.plan, metrics, keys, self.samplings[metrics.scope], self.scans[metrics.scope])
+        return {
+            key: each._replace(by_bucket=each.by_bucket + self.of_undecided.get((metrics.scope, key), 0.0))
+            for key, each in sums.items()
+        }
 
     def _main_keys(self) -> list[Key]:
         return [*self.asked, *map(Key, self.plan.setup.task.headline_metrics)]

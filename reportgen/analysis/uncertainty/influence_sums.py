@@ -38,7 +38,7 @@ class InfluenceSums:
             by_metric = {key: np.zeros((self._scopes, len(clusters))) for key in self.by_metric}
             for key, by_cluster in by_metric.items():
                 by_cluster[:, our_columns] = self.by_metric[key]
-                by_cluster[:, their_columns] += other.by_metric[key]
+                by_cluster[:, their_columns] += other.by_metric.get(key, 0.0)
         return InfluenceSums(
             by_metric=by_metric,
             clusters=clusters,

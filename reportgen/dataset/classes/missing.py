@@ -7,6 +7,7 @@ from reportgen.dataset.classes.labels_seen import LabelsSeen, labels_seen
 from reportgen.dataset.profile import Profile
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_cells import WordIsClass
+from reportgen.findings.of_raters import WordsAreSkips
 from reportgen.read.cells.spelling import BOOLEANS, as_number
 from reportgen.read.vocabulary import IGNORE_INDEX, MISSING_WORDS
 
@@ -28,21 +29,23 @@ def find_missing_labels(runs: Sequence[Profile], listed_classes: Sequence[str]) 
     first = runs[0].model
     if first.truth.holds_entities:  # The labels are types, and padding was skipped as the tags were read.
         return MissingLabels(words=frozenset(), has_ignore_index=False, notes=[])
-    words = {label for label in seen.truth.keys() | seen.pred.keys() if label.casefold() in MISSING_WORDS}
+    rated = {label for run in runs for labels in run.ratings.values() for label in labels}
+    words = {label for label in seen.truth.keys() | seen.pred.keys() | rated if label.casefold() in MISSING_WORDS}
     if listed_classes:
         # A prediction that is not on the list is a wrong answer, so only the truth can be missing.
         classes = set()
-        missing = words.intersection(seen.truth).difference(listed_classes)
+        missing = words.intersection(seen.truth.keys() | rated).difference(listed_classes)
     else:
         words -= set(first.spelling.renames.values())
         classes = _words_that_are_classes(words, seen)
         missing = words - classes
 
+    on_skips = [WordsAreSkips(words=sorted(missing & rated))] if missing & rated else []
     can_ignore = IGNORE_INDEX not in listed_classes and not first.truth.holds_sets
     return MissingLabels(
         words=frozenset(missing),
         has_ignore_index=can_ignore and _has_ignore_index(seen, missing),
-        notes=[WordIsClass(label=word) for word in sorted(classes)],
+        notes=[*(WordIsClass(label=word) for word in sorted(classes)), *on_skips],
     )
 
 

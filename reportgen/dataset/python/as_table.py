@@ -12,6 +12,7 @@ from reportgen.columns.features import find_features
 from reportgen.columns.label_sets import is_one_hot, split_into_sets
 from reportgen.columns.labels import flags_field, given_spelling, label_field, spelling_for
 from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns
+from reportgen.columns.raters import check_raters, stand_in_for_majority
 from reportgen.columns.roles import account_for, check_roles
 from reportgen.columns.sample import ColumnSample
 from reportgen.columns.scales import with_scales
@@ -34,7 +35,13 @@ class _ArgumentColumns:
 
     def __init__(self, arguments: Arguments) -> None:
         self.series: dict[str, pl.Series] = {}
-        self.truth = self._add_by_class("y_true", arguments["y_true"])
+        self.raters = self._add_each("rater", arguments.get("rater"))
+        self.truth_is_majority = bool(arguments.get("truth_is_majority"))
+        self.truth = (
+            next(iter(self.raters.values()))
+            if self.truth_is_majority
+            else self._add_by_class("y_true", arguments["y_true"])
+        )
         self.pred = self._add_by_class("y_pred", arguments["y_pred"])
         self.scores = self._add_by_class("y_score", arguments["y_score"])
         self.roles = [self._add(role, arguments[role]) for role in ROW_OPTIONS if arguments.get(role) is not None]
@@ -70,6 +77,8 @@ def as_detection(name: str, reshaped: Reshaped, options: InputOptions, has_rival
     label_columns = [column for column in (columns.truth, columns.pred) if isinstance(column, str)]
     spelling = spelling_for(table, label_columns, given_spelling(options))
     sample = ColumnSample(table, spelling)
+    if columns.truth_is_majority:
+        columns.truth = stand_in_for_majority(sample, columns.raters).column
 
     label_fields = _label_fields(sample, columns, reshaped.arguments["y_true"], options)
     model = ModelColumns(
@@ -82,11 +91,14 @@ def as_detection(name: str, reshaped: Reshaped, options: InputOptions, has_rival
         others={role: Field(kind="label", columns=(role,), found_by="given") for role in columns.roles},
         slices=columns.slices,
         shown=tuple(columns.shown.values()),
+        raters=columns.raters,
+        truth_is_majority=columns.truth_is_majority,
         one_hot=is_one_hot(sample, label_fields, options.reading.task),
         images=columns.images,
     )
     if options.keeps_features:
         model = replace(model, features=find_features(sample, columns.slices | columns.shown | columns.searched))
+    check_raters(sample, [model])
     check_roles([model])
     [scaled] = with_scales(sample, [model], options)
     source = account_for(sample, [model], {})

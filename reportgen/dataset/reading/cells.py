@@ -69,6 +69,12 @@ class CellReader:
 
     def labels(self, column: str, spelling: Spelling, of: LabelsOf) -> Labels:
         """Read a column in which every row needs a label."""
+        labels = self.optional_labels(column, spelling, of)
+        self.check_missing(labels.missing(), column)
+        return labels
+
+    def optional_labels(self, column: str, spelling: Spelling, of: LabelsOf) -> Labels:
+        """Read a column of labels in which a cell may be missing."""
         most, too_many = _LIMITS[of]
         # Different cells can be one label, so the exact limit is checked later, on the profiles.
         labels = parse_labels(self.cells(column), spelling, 2 * most)
@@ -78,7 +84,6 @@ class CellReader:
             if name and len(name) > LONGEST_NAME:
                 row = np.argmax(labels.codes == code)
                 raise self.chunk.error(row, column, message("dataset.name_too_long", most=LONGEST_NAME))
-        self.check_missing(labels.missing(), column)
         return labels
 
     def note_spellings(self, labels: Labels, column: str) -> None:

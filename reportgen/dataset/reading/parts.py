@@ -12,6 +12,7 @@ from reportgen.core.arrays import Array
 from reportgen.dataset.reading.cells import CellReader, CellRules
 from reportgen.dataset.reading.features import read_features
 from reportgen.dataset.reading.outputs import read_classes, read_predictions, read_scores
+from reportgen.dataset.reading.ratings import majority_of, read_ratings
 from reportgen.dataset.reading.remarks import Remarks
 from reportgen.dataset.reading.roles import (
     read_amounts,
@@ -64,12 +65,14 @@ def read_part(part: Part, rules: CellRules) -> tuple[list[Rows], Remarks]:
 
 def _read_models(reader: CellReader, models: list[ModelColumns]) -> list[Rows]:
     """Read all of the chunk's rows for each model that has columns in it. They share all but their outputs."""
-    truth, all_preds = _read_answers(reader, models)
+    ratings = read_ratings(reader)
+    truth, all_preds = _read_answers(reader, models, ratings)
     all_scores = [read_scores(reader, model.scores) if model.scores else None for model in models]
     shared = Rows(
         model=reader.model,
         numbers=reader.chunk.numbers,
         truth=truth,
+        ratings=ratings,
         count=read_amounts(reader, "count"),
         weight=read_amounts(reader, "weight"),
         cluster=read_hashes(reader, "cluster"),
@@ -88,12 +91,16 @@ def _read_models(reader: CellReader, models: list[ModelColumns]) -> list[Rows]:
     ]
 
 
-def _read_answers(reader: CellReader, models: list[ModelColumns]) -> tuple[Answers, list[Answers | None]]:
+def _read_answers(
+    reader: CellReader, models: list[ModelColumns], ratings: dict[str, Labels] | None
+) -> tuple[Answers, list[Answers | None]]:
     """Read the truth, and each model's predictions."""
     if reader.model.truth.holds_entities:
         true_spans, predicted_spans = read_entities(reader, [model.pred for model in models])
         return true_spans, [*predicted_spans]
-    truth = read_classes(reader, reader.model.truth)
+    truth = (
+        majority_of(ratings) if ratings and reader.model.truth_is_majority else read_classes(reader, reader.model.truth)
+    )
     return truth, [read_predictions(reader, model.pred) if model.pred else None for model in models]
 
 

@@ -23,7 +23,7 @@ from reportgen.runners import Progress
 _READING_THREADS = 3
 _MOST_GROWTH = 4  # of a piece, when it is cut again
 _NUMBER_ROLES = ("score", "class_scores", "weight")
-_TRUTH_AND_OUTPUT_ROLES = ("truth", "pred", "score", "class_scores")
+_TRUTH_AND_OUTPUT_ROLES = ("truth", "rater", "pred", "score", "class_scores")
 
 
 class Window(NamedTuple):

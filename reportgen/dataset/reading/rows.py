@@ -44,6 +44,7 @@ class Rows:
     truth: Answers
     pred: Answers | None = None
     scores: ByClass | None = None
+    ratings: Mapping[str, Labels] | None = None  # by rater
     count: Array | None
     weight: Array | None
     cluster: Array | None  # hashes
@@ -58,6 +59,13 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+    @property
+    def is_undecided(self) -> Array | None:
+        """Mark the rows that have no truth, since their raters have no majority. None unless the truth is that."""
+        if self.model.truth_is_majority and isinstance(self.truth, Labels):
+            return self.truth.missing()
+        return None
 
     def take(self, positions: Array) -> "Rows":
         """Select rows by position."""
