@@ -14,6 +14,7 @@ from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.render.wording import findings, headlines, verdict
 from reportgen.render.wording.evidence import describe_evidence
+from reportgen.render.wording.raters import describe_raters
 from reportgen.render.wording.spots import describe_search
 from reportgen.results.records import Results
 from reportgen.words.text import clean
@@ -74,6 +75,12 @@ def change_text(view: View) -> str:
     return wrap(view.say.join(*describe_change(view)))
 
 
+def _raters_text(view: View) -> str:
+    """Say how the model stands beside the raters, if there are any."""
+    raters = describe_raters(view)
+    return _lines(wrap(raters.headline), wrap(raters.support), wrap(raters.panel)) if raters else ""
+
+
 def _headline_numbers(view: View) -> str:
     """Show the summary's table. With many models, there is room for the primary metric's interval alone."""
     table = headlines.headline_table(view)
@@ -126,6 +133,7 @@ def summary_text(results: Results, with_classes: bool = False) -> str:
     blocks = [
         change_text(view),
         _lines(wrap(answer.headline), wrap(answer.support)),
+        _raters_text(view),
         headlines.facts_line(view),
         _headline_numbers(view),
         wrap(view.say.join(describe_evidence(view), answer.why)),

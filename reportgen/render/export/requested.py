@@ -8,6 +8,7 @@ from reportgen.render.sections.matrix import kind_table
 from reportgen.render.sections.operating_points import point_table
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
+from reportgen.render.wording.raters import rater_table
 from reportgen.results.records import Groups
 from reportgen.words import numbers
 
@@ -50,7 +51,9 @@ def _by_group(view: View, groups: Groups) -> Table:
 
 
 def requested_tables(view: View) -> Iterator[tuple[str, Table]]:
-    """Yield, with its title, a table for the kinds of error, the targets and costs, and each column of groups."""
+    """Yield, with its title, a table for the raters, the kinds of error, the targets and costs, and the groups."""
+    if beside_raters := rater_table(view):
+        yield view.say("raters.title"), beside_raters
     if kinds := kind_table(view):
         yield view.pooled_title(view.say("kinds.title")), kinds
     if table := _operating_points(view):

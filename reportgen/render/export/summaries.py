@@ -13,6 +13,7 @@ from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.render.wording import findings, headlines, verdict
 from reportgen.render.wording.evidence import describe_evidence
+from reportgen.render.wording.raters import describe_raters
 from reportgen.results.records import Gate, Results
 from reportgen.words.messages import message
 from reportgen.words.text import clean, for_markdown, for_spreadsheet
@@ -64,6 +65,15 @@ def markdown_table(table: Table) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in [head, alignments, *body])
 
 
+def _rater_blocks(view: View) -> list[str]:
+    """Say how the model stands beside the raters, if there are any."""
+    raters = describe_raters(view)
+    if raters is None:
+        return []
+    of_model = [f"{_bold(raters.headline)} {for_markdown(raters.support)}"] if raters.headline else []
+    return [*of_model, for_markdown(raters.panel)]
+
+
 def _summary_blocks(view: View) -> list[str]:
     """Give what changed since the baseline, the verdict, the headline numbers and the evidence."""
     blocks = []
@@ -75,6 +85,7 @@ def _summary_blocks(view: View) -> list[str]:
     return [
         *blocks,
         f"{_bold(answer.headline)} {for_markdown(answer.support)}",
+        *_rater_blocks(view),
         markdown_table(table),
         for_markdown(f"{headlines.facts_line(view)} · {table.caption}"),
         for_markdown(view.say.join(describe_evidence(view), answer.why)),

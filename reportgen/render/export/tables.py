@@ -23,7 +23,7 @@ from reportgen.render.sections import (
 )
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
-from reportgen.render.wording import headlines, spots
+from reportgen.render.wording import headlines, raters, spots
 from reportgen.results.records import Estimate, Groups
 from reportgen.words.messages import message, quoted, suggestion
 
@@ -148,6 +148,7 @@ _BUILDERS: dict[str, Callable[[View], Table | None]] = {
     "comparison": differences.every_test,
     "datasets": _datasets,
     "flips": flips.flip_table,
+    "raters": raters.rater_table,
     "thresholds": _thresholds,
     "groups": _groups,
     "gaps": _gaps,

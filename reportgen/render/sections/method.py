@@ -117,6 +117,8 @@ def _formulas(view: View) -> list[tuple[str, str]]:
     keys += [metric for metric in _METRICS if metric in metrics]
     if "precision" in metrics:
         keys.append(f"zero_{settings.zero_division}")
+    if view.results.raters:
+        keys.append("raters")
     keys.append("intervals")
     keys += [method for method in _INTERVALS + _TESTS if method in methods]
     if settings.prevalence:

@@ -12,7 +12,7 @@ from reportgen.render.sections import changes, method
 from reportgen.render.sections.common import AXIS_HEIGHT, LINE_HEIGHT, cut_for_print
 from reportgen.render.tables import Table
 from reportgen.render.view import Values, View
-from reportgen.render.wording import findings, headlines, verdict
+from reportgen.render.wording import findings, headlines, raters, verdict
 from reportgen.render.wording.language import capital
 from reportgen.results.records import Estimate
 from reportgen.words.text import clean
@@ -130,6 +130,8 @@ def build(view: View) -> Values:
     return {
         "verdict": verdict.describe_verdict(view),
         "decided": verdict.is_settled(view),
+        "raters": raters.describe_raters(view),
+        "rater_table": raters.rater_table(view),
         "moved": what_moved(results),
         "change_headline": change_headline,
         "change_support": change_support,

@@ -57,6 +57,7 @@ def _usual_metrics(view: View) -> list[MetricKey]:
         names.insert(names.index("accuracy") + 1, "answer_rate")
     if "accuracy" in names:
         names.insert(names.index("accuracy") + 1, "accuracy_majority")
+    names.insert(1, "rater_agreement")
     names += ["hamming_loss", "mcc", "kappa"]
     return [(name, None) for name in names]
 

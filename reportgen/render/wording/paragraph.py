@@ -48,6 +48,9 @@ def _design(view: View) -> list[str]:
     if study.report_on:
         sentences.append(say("paper.split", group=view.quote(study.report_on)))
     sentences += headlines.threshold_captions(view)
+    if raters := view.results.raters:
+        sentences.append("" if raters.no_majority is None else say("paper.majority"))
+        sentences.append(say("paper.raters", count=len(raters.names)) if raters.models else "")
     sentences += _averaging(view)
     if settings.prevalence:
         sentences.append(say("paper.prevalence", share=numbers.significant_percent(settings.prevalence)))
