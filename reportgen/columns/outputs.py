@@ -61,6 +61,8 @@ def find_outputs(sample: ColumnSample, options: InputOptions, majority: Field | 
         preds = _unnamed_preds(sample, truth, scores, given)
     if not scores and not given.score:
         _note_unread_score(sample)
+    if not preds and not scores and majority is not None:
+        raise sample.table.error(message("raters.no_output"))
     if not preds and not scores:
         raise _no_output_error(sample, truth)
 

@@ -5,12 +5,14 @@ from itertools import combinations, permutations
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 from helpers import estimate
 from scipy import stats
 
 from reportgen import InputError, evaluate
 from reportgen.core.raters import SKIPPED, Alpha, RaterSums
+from reportgen.read import table
 
 ROWS = 90
 FLAGS = ["--rater", "ann", "--rater", "bo", "--rater", "cy"]
@@ -147,6 +149,22 @@ def test_a_stream_and_slices_have_the_same_items(write, metrics):
     assert estimate(whole, "rater_agreement", model="a", by="topic", group="x")["value"] == pytest.approx(in_slice)
 
 
+@pytest.mark.parametrize("flags", [[], ["--cluster", "source"]])
+def test_pieces_of_a_stream_add_up_though_one_has_no_majority(write, metrics, monkeypatch, flags):
+    raters, good, poor = panel(4, rows=150)
+    columns = as_columns(raters, a=good, b=poor, source=[at % 20 for at in range(150)])
+    order = np.argsort([majority(item) is not None for item in items_of(raters)], kind="stable")
+    pl.DataFrame(columns)[order].write_parquet("data.parquet", row_group_size=16)
+    arguments = ["data.parquet", *FLAGS, "--pred", "a", "--pred", "b", "--primary", "rater_agreement", *flags]
+    whole = metrics(*arguments)
+    monkeypatch.setattr(table, "_CHUNK_ROWS", 16)
+    streamed = metrics(*arguments, "--stream")
+    assert whole["raters"]["no_majority"] > 16
+    for key in ("alpha", "alpha_low", "agreement_high", "no_majority"):
+        assert streamed["raters"][key] == pytest.approx(whole["raters"][key])
+    assert streamed["comparisons"][0] == pytest.approx(whole["comparisons"][0])
+
+
 def test_a_change_on_the_disputed_items_alone_is_seen(write, run, metrics):
     raters, before, _ = panel(3, rows=600)
     items = items_of(raters)
@@ -206,6 +224,7 @@ def test_only_a_narrow_interval_says_as_often(write, run, rows, wrong, words):
         ({"cy": ["1", "0"] * 3}, FLAGS, "uses none of the classes"),
         ({"bo": ["no", "yes"] * 3, "cy": [""] * 6}, FLAGS, "majority on no item"),
         ({"bo": [""] * 6, "cy": [""] * 6}, FLAGS, "No item has two ratings"),
+        ({}, [*FLAGS, "--rater", "pred"], "holds a model's output"),
         ({}, [*FLAGS, "--prevalence", "0.1"], "distort"),
     ],
 )
@@ -214,7 +233,7 @@ def test_what_cannot_apply_is_refused(write, refusal, columns, flags, words):
 
 
 def test_python_takes_a_column_for_each_rater_and_refuses_one_array():
-    table = np.array([[0, 0, 1], [1, 1, np.nan], [0, 1, np.nan]])
-    assert evaluate(None, [0, 1, 1], rater=table).to_dict()["raters"]["agreement"] == pytest.approx(4 / 9)
+    ratings = np.array([[0, 0, 1], [1, 1, np.nan], [0, 1, np.nan]])
+    assert evaluate(None, [0, 1, 1], rater=ratings).to_dict()["raters"]["agreement"] == pytest.approx(4 / 9)
     with pytest.raises(InputError, match="two raters or more"):
         evaluate(None, ["a", "b"], rater=["a", "b"])
