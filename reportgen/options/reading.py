@@ -47,6 +47,7 @@ class ReadingOptions(OptionRecord):
     classes: tuple[str, ...] = option(
         "The classes, in order. Repeatable. Any other prediction is no valid answer.", metavar="NAME", default=()
     )
+    extract: str | None = option("The answer in a response is the first group of the last match.", metavar="REGEX")
     softmax: bool = option("The scores are logits: turn them into probabilities.", default=False, negatable=True)
     task: TaskName | None = option("binary, multiclass, multilabel or entities.", metavar="TASK")
     strict: bool = option("Ill-formed tags make no entity.", default=False, negatable=True)

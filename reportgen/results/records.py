@@ -465,6 +465,16 @@ class Search(Record, frozen=True):
     outcomes: list[str] = []  # left out, since their values follow from the truth and the prediction
 
 
+AnswerRule = Literal["whole", "json", "stated", "leading", "pattern"]
+
+
+class AnswersRead(Record, frozen=True):
+    """How many of a model's responses each rule found the answer in, and how many none did."""
+
+    by_rule: dict[AnswerRule, Amount]
+    unread: Amount
+
+
 class ModelFacts(Record, frozen=True):
     """A model's number of rows, and the threshold behind its predictions."""
 
@@ -474,6 +484,7 @@ class ModelFacts(Record, frozen=True):
     items: Index | None = None  # where the rows are several answers to each
     examples: str | None = None  # a hash of every row's id or position, truth and weight
     buckets: str | None = None  # a hash of how those rows fall into the buckets of the sketches
+    answers: AnswersRead | None = None  # where its outputs are a language model's responses
 
 
 class Sketch(Record, frozen=True):
