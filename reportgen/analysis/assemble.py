@@ -154,6 +154,7 @@ def _model_facts(analysis: Analysis) -> list[ModelFacts]:
             items=model.items,
             examples=analysis.sketched[model.name].examples,
             buckets=analysis.sketched[model.name].buckets,
+            answers=model.answers,
         )
         for model in analysis.setup.models
     ]

@@ -14,6 +14,7 @@ from reportgen.pipeline.provenance import option_words
 from reportgen.render.export.plain import align, wrap
 from reportgen.render.sections.method import describe_source
 from reportgen.render.view import View
+from reportgen.render.wording.answers import describe_answers_read
 from reportgen.render.wording.findings import describe_finding
 from reportgen.render.wording.headlines import facts_line
 from reportgen.results.records import Results, Source
@@ -35,7 +36,7 @@ def _task_block(view: View) -> str:
     classes = say.series(map(say.quote, results.classes[:_MOST_CLASSES]), len(results.classes))
     models = say.series(map(short, results.models))
     lines = [facts_line(view), say("inspect.classes", classes=classes), say("inspect.models", models=models)]
-    return "\n".join(map(wrap, lines))
+    return "\n".join(map(wrap, [*lines, *describe_answers_read(view)]))
 
 
 def _reasons_block(view: View) -> str:

@@ -129,7 +129,7 @@ def _cells_that_may_be_sets(sample: ColumnSample, fields: list[Field], reading: 
     if reading.task is None and reading.classes and truth.kind == "label":
         # An answer in prose is no set, whatever commas it has.
         return set(sample.labels(truth.column)).difference(reading.classes)
-    columns = [field.column for field in fields if field.kind == "label"]
+    columns = [field.column for field in fields if field.kind == "label" and not field.holds_responses]
     return {label for column in columns for label in sample.labels(column)}
 
 

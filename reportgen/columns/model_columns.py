@@ -56,6 +56,7 @@ class Field:
     pattern: str | None = None  # how an option would name these columns, if not by the first one's name
     renames: tuple[tuple[str, str], ...] = ()  # what cells stand for, as those of `is_train` do for splits
     is_confidence: bool = False  # a lone score that is known to be of the predicted class
+    holds_responses: bool = False  # Each label still has to be found in a language model's text.
     has_inclusive_ends: bool = False  # A span's end is its last place, and not the one after it.
     has_span_scores: bool = False
     to_probability: Literal["softmax", "sigmoid", "exp"] | None = None  # what to apply to scores as they are read

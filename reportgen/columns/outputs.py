@@ -9,6 +9,7 @@ from reportgen.columns.leftovers import set_other_tasks_aside
 from reportgen.columns.model_columns import ONLY_MODEL, Field, FieldsByModel
 from reportgen.columns.predictions import find_preds, likely_preds
 from reportgen.columns.resemblance import ranks_the_truth
+from reportgen.columns.responses import preds_in_prose, with_responses_marked
 from reportgen.columns.sample import ColumnSample, locate
 from reportgen.columns.score_rules import find_scores
 from reportgen.columns.scores import ScoreSearch, given_class_scores, given_scores
@@ -49,16 +50,17 @@ def find_outputs(sample: ColumnSample, options: InputOptions, majority: Field | 
 
     truth = _settle_truth(sample, truth, preds, score_columns)
     if infers_preds:
-        preds = _preds_by_name(sample, truth, given)
+        preds = _preds_by_name(sample, truth, options)
 
     if entities := as_entities(sample, [truth, *preds.values()], options):
         return _outputs_of_entities(sample, entities, list(preds), given)
 
+    preds = _with_responses_marked(sample, truth, preds, options)
     labels = split_into_sets(sample, [truth, *preds.values()], options)
     scores = _settle_scores(ScoreSearch(sample, labels, models=list(preds)), given)
 
     if infers_preds and not preds:
-        preds = _unnamed_preds(sample, truth, scores, given)
+        preds = _with_responses_marked(sample, truth, _unnamed_preds(sample, truth, scores, options), options)
     if not scores and not given.score:
         _note_unread_score(sample)
     if not preds and not scores and majority is not None:
@@ -101,9 +103,10 @@ def _settle_truth(
     return truth
 
 
-def _preds_by_name(sample: ColumnSample, truth: Field, given: ColumnOptions) -> FieldsByModel:
+def _preds_by_name(sample: ColumnSample, truth: Field, options: InputOptions) -> FieldsByModel:
     """Find the predictions by name. Where one model's scores were given, several predictions are other models'."""
-    preds = find_preds(sample, truth)
+    given = options.columns
+    preds = find_preds(sample, truth, options.reading)
     has_given_scores = any(given.score) or bool(given.class_scores)
     if len(preds) > 1 and has_given_scores:
         return {}
@@ -121,9 +124,20 @@ def _settle_scores(search: ScoreSearch, given: ColumnOptions) -> FieldsByModel:
     return find_scores(search)
 
 
-def _unnamed_preds(sample: ColumnSample, truth: Field, scores: FieldsByModel, given: ColumnOptions) -> FieldsByModel:
+def _with_responses_marked(
+    sample: ColumnSample, truth: Field, preds: FieldsByModel, options: InputOptions
+) -> FieldsByModel:
+    return {model: with_responses_marked(sample, truth, pred, options.reading) for model, pred in preds.items()}
+
+
+def _unnamed_preds(sample: ColumnSample, truth: Field, scores: FieldsByModel, options: InputOptions) -> FieldsByModel:
     """Find the predictions by their values, or by a confidence that must be in some prediction."""
-    if preds := preds_by_values(sample, truth, has_scores=bool(scores)):
+    given = options.columns
+    preds = preds_by_values(sample, truth, has_scores=bool(scores))
+    if in_prose := preds_in_prose(sample, truth, options.reading, has_scores=bool(scores), has_labels=bool(preds)):
+        preds |= in_prose
+        return {column: preds[column] for column in sample.table.columns if column in preds}
+    if preds:
         return preds
     if len(scores) == 1 and given.score_of in (None, "predicted"):
         [lone_scores] = scores.values()

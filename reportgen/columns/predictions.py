@@ -19,7 +19,9 @@ from reportgen.columns.labels import (
 from reportgen.columns.model_columns import ONLY_MODEL, Field, FieldsByModel
 from reportgen.columns.patterns import Family
 from reportgen.columns.resemblance import fits_classes
+from reportgen.columns.responses import mostly_answers
 from reportgen.columns.sample import ColumnSample
+from reportgen.options.reading import ReadingOptions
 from reportgen.read.cells.labels import is_list
 from reportgen.read.vocabulary import plain
 
@@ -66,6 +68,7 @@ class _Search:
 
     sample: ColumnSample
     truth: Field
+    reading: ReadingOptions
 
     @cached_property
     def classes(self) -> set[str]:
@@ -159,6 +162,8 @@ def _family_of_models(search: _Search) -> FieldsByModel:
     sample = search.sample
     for family in sample.worded_families("pred"):
         columns = search.with_true_classes(family.values())
+        others = [column for column in family.values() if column not in columns]
+        columns += [column for column in others if mostly_answers(sample, column, search.truth, search.reading)]
         if not columns and sample.target in family:
             columns = search.with_labels([family[sample.target]])
         if not columns or search.names_a_class(family):
@@ -232,9 +237,9 @@ _RULES: tuple[Callable[[_Search], FieldsByModel], ...] = (
 )
 
 
-def find_preds(sample: ColumnSample, truth: Field) -> FieldsByModel:
+def find_preds(sample: ColumnSample, truth: Field, reading: ReadingOptions) -> FieldsByModel:
     """Claim the columns whose names say that they are predictions."""
-    search = _Search(sample, truth)
+    search = _Search(sample, truth, reading)
     for rule in _RULES:
         if preds := rule(search):
             return preds

@@ -14,7 +14,7 @@ from reportgen.core.hashing import mix
 from reportgen.core.matches import Matches
 from reportgen.dataset.notes import Notes
 from reportgen.read.table import as_array
-from reportgen.results.records import Source
+from reportgen.results.records import AnswersRead, Source
 from reportgen.study import Study
 from reportgen.tasks import Task
 
@@ -189,6 +189,7 @@ class Model:
     features: tuple[Feature, ...] = ()  # the columns to search for weak spots
     items: int | None = None  # where the rows are several answers to each
     has_single_precision: bool = False  # The scores were float32.
+    answers: AnswersRead | None = None  # how its responses were read, if it has any
 
     def as_scores(self, thresholds: Array | float) -> Array:
         """Bring thresholds to the precision of the scores. The float32 0.7 is under 0.7, yet it means the same."""

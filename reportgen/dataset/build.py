@@ -11,6 +11,7 @@ from reportgen.columns.model_columns import ModelColumns, Run
 from reportgen.dataset.batch import Batch, Dataset, Piece, Scope
 from reportgen.dataset.classes.answers import valid_answers
 from reportgen.dataset.classes.missing import find_missing_labels
+from reportgen.dataset.classes.responses import all_true_classes, check_extract, sampled_true_classes
 from reportgen.dataset.design.model_files import check_files_are_folds, notes_on_fold_files
 from reportgen.dataset.design.pairing import differ_in_order, in_one_order
 from reportgen.dataset.design.seeds import as_seeds, note_on_seeds, repeated_grouping
@@ -38,17 +39,24 @@ def build_dataset(
 ) -> Dataset:
     """Read the tables' models into a `Dataset`: in memory, or as a stream that lasts for `stream_lifetime`.
 
-    Two things show only once all rows have been seen: that folds are seeds, and that a word such as NA is no class.
-    Either has the rows read again. The earlier reading is then deleted first, so that they are never held twice.
+    Some things show only once all rows have been seen: that folds are seeds, that a response may name a rare class,
+    and that a word such as NA is no class. Each has the rows read again. The earlier reading is then deleted first, so
+    that they are never held twice.
     """
     streamed = stream_lifetime is not None
     if options.keeps_features:
         detections = with_shared_features(detections)
     bins, bin_notes = find_bins(_tables(detections), streamed, runner)
+    models = [model for detection in detections for model in detection.models]
+    if options.reading.extract is not None:
+        check_extract(options.reading.extract, models)
+    listed_classes = valid_answers(_tables(detections), options.reading.classes)
     rules = CellRules(
         drop_missing=options.reading.drop_missing,
         bins=bins,
-        classes=valid_answers(_tables(detections), options.reading.classes),
+        classes=listed_classes,
+        true_classes=() if listed_classes else sampled_true_classes(models),
+        extract=options.reading.extract,
         allows_bare_types=options.reading.task == "entities",
     )
     pieces = cut_into_parts(_tables(detections), streamed)
@@ -64,11 +72,17 @@ def build_dataset(
 
     check_files_are_folds(detections, first_pass.runs, options.columns)
 
-    missing = find_missing_labels(first_pass.runs, rules.classes)
+    if not listed_classes and (true_classes := all_true_classes(first_pass.runs)) != rules.true_classes:
+        del first_pass
+        rules = replace(rules, true_classes=true_classes)
+        first_pass = read_first_pass(pieces, rules, streamed, runner)
+
+    missing = find_missing_labels(first_pass.runs, rules.classes, has_responses=bool(rules.true_classes))
     if missing.words or missing.has_ignore_index:
         # They were read as labels. The next reading refuses them at their place, or drops their rows.
         del first_pass
         rules = replace(rules, missing_labels=missing.words, has_ignore_index=missing.has_ignore_index)
+        rules = replace(rules, true_classes=missing.removed_from(rules.true_classes))
         first_pass = read_first_pass(pieces, rules, streamed, runner)
 
     encoder, notes = make_encoder(first_pass.runs, rules, options, streamed)

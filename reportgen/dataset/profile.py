@@ -126,6 +126,7 @@ class Profile:
     zero_flags: int  # and those that are 0
     pred: Counter[str] | None  # the rows of each label
     ratings: dict[str, Counter[str]]  # by rater, the rows of each label
+    read_by: Counter[str]  # the responses that each rule read
     true_schemes: SchemeCounts | None  # of entities
     predicted_schemes: SchemeCounts | None
     span_scores: SpanScores | None
@@ -154,6 +155,7 @@ class Profile:
             zero_flags=self.zero_flags + other.zero_flags,
             pred=pred,
             ratings=add_by_key(self.ratings, other.ratings),
+            read_by=self.read_by + other.read_by,
             true_schemes=_add_if_both(self.true_schemes, other.true_schemes),
             predicted_schemes=_add_if_both(self.predicted_schemes, other.predicted_schemes),
             span_scores=_add_if_both(self.span_scores, other.span_scores),
@@ -241,6 +243,7 @@ def profile_of(rows: Rows) -> Profile:
         zero_flags=zero_flags,
         pred=None if decided.pred is None else _count_labels(decided.pred),
         ratings={rater: _count_labels(labels) for rater, labels in (rows.ratings or {}).items()},
+        read_by=Counter() if rows.read_by is None else _count_labels(rows.read_by, rows.count),
         true_schemes=SchemeCounts.of(rows.truth) if isinstance(rows.truth, Spans) else None,
         predicted_schemes=SchemeCounts.of(rows.pred) if isinstance(rows.pred, Spans) else None,
         span_scores=SpanScores.of(rows.pred) if isinstance(rows.pred, Spans) else None,

@@ -9,9 +9,11 @@ from reportgen.dataset.batch import Model, Setup
 from reportgen.dataset.classes.answers import without_invalid_answers
 from reportgen.dataset.classes.codes import ClassCodes, assign_codes
 from reportgen.dataset.classes.positive import decide_positive
+from reportgen.dataset.classes.responses import answers_read
 from reportgen.dataset.classes.task import decide_classes_and_task
 from reportgen.dataset.classes.unknown import decide_masking
 from reportgen.dataset.design.settle import settle_study
+from reportgen.dataset.design.splits import is_reported
 from reportgen.dataset.encode import Encoder
 from reportgen.dataset.limits import check_group_curves
 from reportgen.dataset.notes import Notes
@@ -39,7 +41,7 @@ def make_encoder(
     check_ratings(runs)
     columns = options.columns
     reading = options.reading
-    profiles, answer_notes = without_invalid_answers(merge_by_model(runs), rules.classes)
+    profiles, answer_notes = without_invalid_answers(merge_by_model(runs), rules.valid_answers)
     classes, task = decide_classes_and_task(profiles, rules.classes, reading)
     masking = decide_masking(profiles)
 
@@ -72,6 +74,8 @@ def make_encoder(
     )
     models = tuple(replace(model, items=design.items.get(model.name)) for model in models)
     check_group_curves(design.study, models)
+    reported = [run for run in runs if is_reported(run, design.study.report_on)]
+    models = tuple(replace(model, answers=answers_read(model.name, reported)) for model in models)
 
     setup = Setup(
         task=task,
@@ -80,7 +84,7 @@ def make_encoder(
         positive=codes.positive,
         models=models,
         positive_guessed=positive.is_only_the_rarer,
-        checks_answers=bool(rules.classes) and task.has_one_label,
+        checks_answers=bool(rules.valid_answers) and task.has_one_label,
         has_unanswered=bool(answer_notes),
         has_unknown_labels=masking.is_needed,
         is_strict=reading.strict,

@@ -51,6 +51,14 @@ _WHOLE_NAMES = {
     "fn": "fn falsenegative falsenegatives 假反例 假负例 假阴性",
     "tn": "tn truenegative truenegatives 真反例 真负例 真阴性",
 }
+# A language model's raw output, alone or in a longer name; and the texts of a task, which may state its answer too.
+_RESPONSE_WORD = r"answers?|responses?|resps?|outputs?|completions?|generations?|generated|repl(?:y|ies)"
+_CHINESE_RESPONSE_WORD = "回答|回复|答复|答案|输出|生成|响应"
+_BARE_RESPONSE = re.compile(
+    rf"(?:raw|full|model|llm|原始|模型)*(?:{_RESPONSE_WORD}|{_CHINESE_RESPONSE_WORD})(?:raw|text|内容)?"
+)
+_TASK_TEXT_WORD = "prompt|question|input|options|choices|solution|explanation|rationale|reason|reasoning"
+_CHINESE_TASK_TEXT_WORD = "问题|题目|提示|选项|解析|理由|参考"
 # Words that name an axis of a confusion matrix, though no column.
 _AXIS_WORDS = {"test": "pred", "output": "pred", "disease": "truth", "condition": "truth", "检测": "pred"}
 
@@ -261,6 +269,27 @@ def split_of(value: str) -> str | None:
 def flagged_split(name: str) -> str | None:
     """Return the split that a flag such as `is_train`, `in_val` or `test_mask` is named for."""
     return split_of(re.sub(r"^(?:is|in|for|usedfor|是否为?)(?!sample)|(?:flag|mask)$", "", plain(name)))
+
+
+def says_response(name: str) -> bool:
+    """Tell whether a column has a name such as `response`, `llm_answer` or `模型回复`."""
+    return _has_word(name, _RESPONSE_WORD, _CHINESE_RESPONSE_WORD)
+
+
+def is_bare_response_name(name: str) -> bool:
+    """Tell whether a name such as `raw_output` says that the column holds responses, and not whose they are."""
+    return bool(_BARE_RESPONSE.fullmatch(plain(name)))
+
+
+def says_task_text(name: str) -> bool:
+    """Tell whether a column has a name such as `prompt` or `solution`, and is not `prompt_2_response`."""
+    is_gold = any(role_of(word) == "truth" for word in words_of(name))
+    return is_gold or (_has_word(name, _TASK_TEXT_WORD, _CHINESE_TASK_TEXT_WORD) and not says_response(name))
+
+
+def _has_word(name: str, spaced: str, unspaced: str) -> bool:
+    """Tell whether a word of a name matches `spaced`, or any part of it `unspaced`."""
+    return any(re.fullmatch(spaced, word.casefold()) or re.search(unspaced, word) for word in words_of(name))
 
 
 def says_right_answer(name: str) -> bool:

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.dataset.classes.labels_seen import class_numbers
+from reportgen.dataset.classes.responses import gives_responses
 from reportgen.dataset.profile import Profile
-from reportgen.dataset.reading.outputs import OTHER_ANSWER, with_pipeline_labels
+from reportgen.dataset.reading.predictions import OTHER_ANSWER, with_pipeline_labels
 from reportgen.findings.finding import Finding, warning_if
 from reportgen.findings.of_cells import NoValidAnswer
 from reportgen.read.cells.spelling import loose
-from reportgen.words.messages import listed, message, names_remedy
+from reportgen.words.messages import joined, listed, message, names_remedy
 
 _EXAMPLES = 5
 _SHARE_TO_WARN = 0.05  # of the rows, without a valid answer
@@ -39,7 +40,9 @@ def without_invalid_answers(profiles: list[Profile], classes: Sequence[str]) -> 
             profile = _without(profile, invalid)
         cleaned.append(profile)
     if notes and not any(profile.pred for profile in cleaned):
-        raise profiles[0].error(message("dataset.no_valid_answers", classes=listed(classes), remedy=names_remedy()))
+        problem = message("dataset.no_valid_answers", classes=listed(classes), remedy=names_remedy())
+        has_responses = any(gives_responses(profile.model) for profile in profiles)
+        raise profiles[0].error(joined(problem, message("dataset.if_own_format") if has_responses else ""))
     return cleaned, notes
 
 

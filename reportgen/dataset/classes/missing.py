@@ -22,8 +22,13 @@ class MissingLabels:
     has_ignore_index: bool
     notes: list[Finding]  # on such words that are classes here
 
+    def removed_from(self, labels: Sequence[str]) -> tuple[str, ...]:
+        """Return those of the labels that are classes."""
+        no_classes = self.words | {IGNORE_INDEX} if self.has_ignore_index else self.words
+        return tuple(label for label in labels if label not in no_classes)
 
-def find_missing_labels(runs: Sequence[Profile], listed_classes: Sequence[str]) -> MissingLabels:
+
+def find_missing_labels(runs: Sequence[Profile], listed_classes: Sequence[str], has_responses: bool) -> MissingLabels:
     """Decide, from all rows, whether words such as NA and the number -100 are classes."""
     seen = labels_seen(runs)
     first = runs[0].model
@@ -31,6 +36,8 @@ def find_missing_labels(runs: Sequence[Profile], listed_classes: Sequence[str]) 
         return MissingLabels(words=frozenset(), has_ignore_index=False, notes=[])
     rated = {label for run in runs for labels in run.ratings.values() for label in labels}
     words = {label for label in seen.truth.keys() | seen.pred.keys() | rated if label.casefold() in MISSING_WORDS}
+    if has_responses:  # One that says N/A is no valid answer.
+        words &= seen.truth.keys() | rated
     if listed_classes:
         # A prediction that is not on the list is a wrong answer, so only the truth can be missing.
         classes = set()

@@ -66,7 +66,7 @@ def _with_second_class(classes: Classes, reading: ReadingOptions) -> Classes:
     [only] = classes.names
     if reading.positive and reading.positive.casefold() != only.casefold():
         other = reading.positive
-    elif opposite := _opposite(only):
+    elif opposite := opposite_of(only):
         other = opposite
     elif reading.task == "binary" or reading.positive:
         other = f"not {only}"
@@ -75,7 +75,7 @@ def _with_second_class(classes: Classes, reading: ReadingOptions) -> Classes:
     return replace(classes, names=natural_order({only, other}))
 
 
-def _opposite(label: str) -> str | None:
+def opposite_of(label: str) -> str | None:
     """Return the usual opposite of a label, such as No for Yes, in the same letter case."""
     opposites = OPPOSITES | {no: yes for yes, no in OPPOSITES.items()} | {"-1": "1"}
     opposite = opposites.get(label) or opposites.get(label.casefold())

@@ -13,6 +13,7 @@ from reportgen.columns.label_sets import is_one_hot, split_into_sets
 from reportgen.columns.labels import flags_field, given_spelling, label_field, spelling_for
 from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns
 from reportgen.columns.raters import check_raters, stand_in_for_majority
+from reportgen.columns.responses import with_responses_marked
 from reportgen.columns.roles import account_for, check_roles
 from reportgen.columns.sample import ColumnSample
 from reportgen.columns.scales import with_scales
@@ -141,7 +142,9 @@ def _label_fields(sample: ColumnSample, columns: _ArgumentColumns, y_true: Any, 
     check_is_not_regression(sample, fields[0])
     if fields[0].kind == "set" and starts_with_set(y_true):
         options = replace(options, reading=replace(options.reading, task="multilabel"))
-    return split_into_sets(sample, fields, options)
+    truth, *preds = fields
+    preds = [with_responses_marked(sample, truth, pred, options.reading) for pred in preds]
+    return split_into_sets(sample, [truth, *preds], options)
 
 
 def _label_field(sample: ColumnSample, columns: _ClassColumns) -> Field:

@@ -37,9 +37,16 @@ class CellRules:
     drop_missing: bool
     bins: Bins
     classes: tuple[str, ...]  # the valid answers, if they are listed
+    true_classes: tuple[str, ...] = ()  # the valid answers without a list, where some model gives responses
+    extract: str | None = None  # the pattern that finds the answer in a response
     missing_labels: frozenset[str] = frozenset()  # words such as NA, once they are known to be no classes
     allows_bare_types: bool = False  # `PER` may be a tag, since the task is known to be one of entities.
     has_ignore_index: bool = False  # Rows whose truth is -100 are left out.
+
+    @property
+    def valid_answers(self) -> tuple[str, ...]:
+        """Return the classes that predictions are held against. Without any, every label is a class."""
+        return self.classes or self.true_classes
 
 
 class CellReader:

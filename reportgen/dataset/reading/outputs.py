@@ -1,24 +1,19 @@
 """Reads a chunk's truth, predictions and scores."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from reportgen.columns.model_columns import Field
 from reportgen.core.arrays import Array
 from reportgen.core.probabilities import TO_PROBABILITY
 from reportgen.dataset.reading.cells import CellReader
-from reportgen.read.cells.labels import ByClass, Labels, as_text, parse_labels, parse_sets
+from reportgen.read.cells.labels import ByClass, Labels, parse_sets
 from reportgen.read.cells.numbers import read_vectors
 from reportgen.read.cells.spelling import Spelling, loose
 from reportgen.read.vocabulary import IGNORE_INDEX
 from reportgen.words.messages import message
-
-OTHER_ANSWER = "no\x1fanswer"  # for a blank, and for text that is not kept
-_KEPT_INVALID_ANSWERS = 10
-_LONGEST_KEPT_ANSWER = 40
 
 _UNKNOWN_FLAGS = (-1, int(IGNORE_INDEX))
 _FLAG_VALUES = {str(flag): flag for flag in (0, 1, *_UNKNOWN_FLAGS)}
@@ -39,18 +34,6 @@ def read_classes(reader: CellReader, field: Field) -> Labels | ByClass:
     else:
         sets = _read_flags(reader, field)
     return _one_label_each(reader, sets, field.column) if reader.model.one_hot else sets
-
-
-def read_predictions(reader: CellReader, field: Field) -> Labels | ByClass:
-    """Read the predictions. Held against a list of classes, a blank is a wrong answer, and no missing cell."""
-    if not reader.rules.classes or field.kind != "label":
-        return read_classes(reader, field)
-    answers = _parse_answers(reader.cells(field.column), reader.model.spelling, reader.rules.classes)
-    # The report quotes spellings, and an invalid answer is free text.
-    known = _known_answers(reader.rules.classes)
-    valid_names = [name if name and loose(name) in known else None for name in answers.names]
-    reader.note_spellings(replace(answers, names=valid_names), field.column)
-    return answers
 
 
 def read_scores(reader: CellReader, field: Field) -> ByClass:
@@ -114,37 +97,3 @@ def _check_for_second_header(reader: CellReader, labels: Labels, column: str) ->
     cells = reader.chunk.frame.row(row, named=True)
     if all(str(cell).strip() == name for name, cell in cells.items()):
         raise reader.chunk.error(row, column, message("dataset.second_header"))
-
-
-def with_pipeline_labels(labels: set[str]) -> set[str]:
-    """Add Hugging Face's spelling of each numbered class, such as `label_0` for `0`, to labels in lower case."""
-    return labels | {f"label_{label}" for label in labels if label.isdecimal()}
-
-
-def _known_answers(classes: Collection[str]) -> set[str]:
-    """Collect the loose spellings of the answers that may be valid."""
-    class_numbers = map(str, range(len(classes) + 1))  # A number may stand for its class.
-    return with_pipeline_labels({*map(loose, classes), *class_numbers})
-
-
-def _parse_answers(series: pl.Series, spelling: Spelling, classes: Collection[str]) -> Labels:
-    """Read predictions that may be blank, or prose. Of those off the list, a few common ones keep their text."""
-    known = _known_answers(classes)
-    spelling = replace(spelling, missing=frozenset())
-
-    cells = as_text(series)
-    counts = cells.drop_nulls().alias("cell").value_counts()
-    commonest_first = counts.sort(["count", "cell"], descending=[True, False])["cell"]
-    valid_or_blank = []
-    short_invalid = []
-    for cell in commonest_first:
-        label = spelling.label(cell)
-        if label is None or loose(label) in known:
-            valid_or_blank.append(cell)
-        elif len(cell) <= _LONGEST_KEPT_ANSWER:
-            short_invalid.append(cell)
-
-    keeps_text = cells.is_in(valid_or_blank + short_invalid[:_KEPT_INVALID_ANSWERS]).fill_null(True)
-    answers = parse_labels(cells.zip_with(keeps_text, pl.Series([OTHER_ANSWER])), spelling)
-    assert answers is not None
-    return replace(answers, names=[name or OTHER_ANSWER for name in answers.names])

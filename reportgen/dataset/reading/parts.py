@@ -11,7 +11,8 @@ from reportgen.columns.model_columns import SAMPLE, ModelColumns
 from reportgen.core.arrays import Array
 from reportgen.dataset.reading.cells import CellReader, CellRules
 from reportgen.dataset.reading.features import read_features
-from reportgen.dataset.reading.outputs import read_classes, read_predictions, read_scores
+from reportgen.dataset.reading.outputs import read_classes, read_scores
+from reportgen.dataset.reading.predictions import Predictions, read_predictions
 from reportgen.dataset.reading.ratings import majority_of, read_ratings
 from reportgen.dataset.reading.remarks import Remarks
 from reportgen.dataset.reading.roles import (
@@ -86,22 +87,22 @@ def _read_models(reader: CellReader, models: list[ModelColumns]) -> list[Rows]:
         features=read_features(reader),
     )
     return [
-        replace(shared, model=model, pred=pred, scores=scores)
+        replace(shared, model=model, pred=pred.answers, read_by=pred.read_by, scores=scores)
         for model, pred, scores in zip(models, all_preds, all_scores, strict=True)
     ]
 
 
 def _read_answers(
     reader: CellReader, models: list[ModelColumns], ratings: dict[str, Labels] | None
-) -> tuple[Answers, list[Answers | None]]:
+) -> tuple[Answers, list[Predictions]]:
     """Read the truth, and each model's predictions."""
     if reader.model.truth.holds_entities:
         true_spans, predicted_spans = read_entities(reader, [model.pred for model in models])
-        return true_spans, [*predicted_spans]
+        return true_spans, [Predictions(spans) for spans in predicted_spans]
     truth = (
         majority_of(ratings) if ratings and reader.model.truth_is_majority else read_classes(reader, reader.model.truth)
     )
-    return truth, [read_predictions(reader, model.pred) if model.pred else None for model in models]
+    return truth, [read_predictions(reader, model.pred, truth) for model in models]
 
 
 def _rows_to_keep(reader: CellReader, rows: Rows) -> tuple[Array | None, Remarks]:

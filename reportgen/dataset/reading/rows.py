@@ -43,6 +43,7 @@ class Rows:
     numbers: RowNumbers
     truth: Answers
     pred: Answers | None = None
+    read_by: Labels | None = None  # the rule that found each prediction in its response
     scores: ByClass | None = None
     ratings: Mapping[str, Labels] | None = None  # by rater
     count: Array | None

@@ -13,6 +13,7 @@ from reportgen.render.sections.changes import describe_change
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.render.wording import findings, headlines, verdict
+from reportgen.render.wording.answers import describe_answers_read
 from reportgen.render.wording.evidence import describe_evidence
 from reportgen.render.wording.raters import describe_raters
 from reportgen.render.wording.spots import describe_search
@@ -138,6 +139,7 @@ def summary_text(results: Results, with_classes: bool = False) -> str:
         _headline_numbers(view),
         wrap(view.say.join(describe_evidence(view), answer.why)),
     ]
+    blocks.append(_lines(*map(wrap, describe_answers_read(view))))
     for title, table in requested_tables(view):
         blocks.append(_lines(title, _table_text(table), wrap(remarks_on(view, table))))
     if not results.weak_spots:  # Any that were found are among the findings.

@@ -6,6 +6,7 @@ from reportgen.catalogue import parse_name
 from reportgen.findings.finding import Assumption
 from reportgen.render.view import Values, View
 from reportgen.render.wording import findings
+from reportgen.render.wording.answers import describe_answers_read
 from reportgen.render.wording.paragraph import methods_paragraph
 from reportgen.render.wording.verdict import describe_verdict
 from reportgen.results.records import Source
@@ -171,6 +172,7 @@ def build(view: View) -> Values:
     """Build the section. It says why the verdict rests on its metric where there is no comparison to do so."""
     return {
         **_sources_part(view),
+        "answers_read": describe_answers_read(view),
         **_findings_part(view),
         "why": "" if view.results.comparisons else describe_verdict(view).why,
         "paragraph": methods_paragraph(view),
