@@ -243,7 +243,7 @@ def profile_of(rows: Rows) -> Profile:
         zero_flags=zero_flags,
         pred=None if decided.pred is None else _count_labels(decided.pred),
         ratings={rater: _count_labels(labels) for rater, labels in (rows.ratings or {}).items()},
-        read_by=Counter() if rows.read_by is None else _count_labels(rows.read_by, rows.count),
+        read_by=Counter() if decided.read_by is None else _count_labels(decided.read_by, decided.count),
         true_schemes=SchemeCounts.of(rows.truth) if isinstance(rows.truth, Spans) else None,
         predicted_schemes=SchemeCounts.of(rows.pred) if isinstance(rows.pred, Spans) else None,
         span_scores=SpanScores.of(rows.pred) if isinstance(rows.pred, Spans) else None,

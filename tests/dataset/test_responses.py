@@ -116,3 +116,9 @@ def test_the_counts_are_told_and_the_texts_only_on_request(run):
     run("build", name, "--show", "response", "--lang", "zh")
     page = Path("report/index.html").read_text(encoding="utf-8")
     assert "JSON 字段 5 条" in page and "SECRET" in page
+
+
+def test_a_judges_responses_are_held_against_the_raters_majority(metrics):
+    # The raters part on the last item, which is therefore not counted.
+    name = saved(r1=[*TRUTH, "ham"], r2=[*TRUTH, "spam"], response=[*RESPONSES, "Label: ham"])
+    check(metrics(name, "--rater", "r1", "--rater", "r2"))
