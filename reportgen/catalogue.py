@@ -19,6 +19,7 @@ Reason = Literal[
     "no_groups",
     "no_answers",
     "no_ratings",
+    "none_confident",
 ]
 
 _AVERAGES = ("macro", "micro", "weighted")
@@ -29,7 +30,7 @@ class Metric:
     """What a report needs to know of a metric, short of how to compute it."""
 
     # Answers are predictions held against --classes.
-    need: Literal["truth", "predictions", "answers", "raters", "scores", "probabilities"]
+    need: Literal["truth", "predictions", "answers", "raters", "scores", "probabilities", "confidence"]
     higher_is_better: bool = True
     low: float = 0.0
     high: float = 1.0
@@ -44,6 +45,11 @@ class Metric:
     ignores_negatives: bool = False  # It needs no count of true negatives.
     has_direction: bool = True  # If not, neither a higher nor a lower value is better.
     judged_by: str | None = None  # what stands in for it as the primary metric
+
+    @property
+    def is_of_abstaining(self) -> bool:
+        """Tell whether it judges a model that answers only its most confident rows."""
+        return self.need == "confidence"
 
 
 _COUNT = Metric("predictions", high=math.inf, per_class=True, is_count=True, ignores_negatives=True)
@@ -100,6 +106,9 @@ METRICS: dict[str, Metric] = {
     "precision@top": _CURVE_PART,
     "recall@top": _CURVE_PART,
     "value@top": _CURVE_PART,
+    "accuracy@coverage": Metric("confidence", parameter_up_to=1.0, on_request=True),
+    "coverage@accuracy": Metric("confidence", parameter_up_to=1.0, on_request=True),
+    "aurc": Metric("confidence", higher_is_better=False, on_request=True),
     "calibration_slope": replace(_LEVEL, judged_by="calibration_slope_error"),
     "calibration_intercept": replace(_LEVEL, judged_by="calibration_intercept_error"),
     "calibration_slope_error": _DISTANCE,

@@ -15,6 +15,7 @@ from reportgen.analysis.compare.flips import flips
 from reportgen.analysis.compare.standings import find_standings
 from reportgen.analysis.compare.unread import models_with_decisive_unread
 from reportgen.analysis.compare.verdict import decide
+from reportgen.analysis.curves.coverage import coverage_curves
 from reportgen.analysis.curves.dataset_classes import classes_by_dataset, have_different_classes
 from reportgen.analysis.curves.decision_curves import decision_curves
 from reportgen.analysis.curves.enclosures import enclosures
@@ -132,6 +133,7 @@ def analyse(
         calibrations=list(calibrations(analysis)),
         histograms=list(histograms(analysis)),
         decision_curves=list(decision_curves(analysis)),
+        coverage_curves=list(coverage_curves(analysis)),
         # Where the models fail
         gaps=list(gaps(analysis)),
         search=failures.search,

@@ -62,12 +62,16 @@ class ScoreMetric:
 
 @dataclass(frozen=True)
 class FittedMetric:
-    """Any other function of the confusion matrix, or of a binary task's scores. The second pass finds its variance."""
+    """Any other function of the confusion matrix, a binary task's scores, or the confidences.
+
+    The second pass finds its variance.
+    """
 
     fit: Callable[..., Fit | None]  # from `Aggregates`; None where the data cannot give it
     interval: Method
-    baseline: Callable[..., float] | None = None  # from the share of positives
+    baseline: Callable[..., float] | None = None  # from the share of positives; for abstaining, of the commonest class
     in_slice: Callable[[Aggregates, Cut], Fit] | None = None  # for one that chooses a cut: a slice's value at that
+    undefined: Reason = "no_variation"
 
 
 @dataclass(frozen=True)

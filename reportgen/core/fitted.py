@@ -7,6 +7,7 @@ from typing import NamedTuple
 from reportgen.core.arrays import Array
 from reportgen.core.bins import snap
 from reportgen.core.counts import Confusion
+from reportgen.core.coverage import Cuts
 from reportgen.core.intervals import Method
 from reportgen.core.ranking import Ranking
 from reportgen.core.row_means import RowData
@@ -23,6 +24,8 @@ class Aggregates(NamedTuple):
     positives: float  # Kish's effective numbers of rows
     negatives: float
     rows: float
+    confidences: Ranking | None = None  # of the right rows and the wrong ones, where a metric of abstaining needs them
+    cuts: Cuts | None = None  # of those
 
 
 class Cut(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.catalogue import METRICS, Name, Reason
-from reportgen.core import calibration_line, curve_parts, jackknife, raters, shared_cut, top_share
+from reportgen.core import abstaining, calibration_line, curve_parts, jackknife, raters, shared_cut, top_share
 from reportgen.core.arrays import Array, dot
 from reportgen.core.averages import mean_over_classes
 from reportgen.core.counts import Cells
@@ -259,6 +259,20 @@ DECLARATIONS: dict[str, Declaration] = {
     "precision@top": FittedMetric(top_share.precision_at_top, wilson, lambda share, top: share, shared_cut.precision),
     "recall@top": FittedMetric(top_share.recall_at_top, wilson, lambda share, top: top, shared_cut.recall),
     "value@top": FittedMetric(top_share.value_at_top, wilson, lambda share, top: top, shared_cut.value_caught),
+    "accuracy@coverage": FittedMetric(
+        abstaining.accuracy_at_coverage,
+        wilson,
+        lambda commonest, coverage: commonest,
+        abstaining.accuracy_in_slice,
+        undefined="none_confident",
+    ),
+    "coverage@accuracy": FittedMetric(
+        abstaining.coverage_at_accuracy,
+        wilson,
+        lambda commonest, target: commonest >= target,
+        abstaining.coverage_in_slice,
+    ),
+    "aurc": FittedMetric(abstaining.area_under_risk, log_scale, lambda commonest: 1 - commonest),
     "calibration_slope": FittedMetric(calibration_line.slope, normal),
     "calibration_intercept": FittedMetric(calibration_line.intercept, normal),
     "calibration_slope_error": FittedMetric(calibration_line.distance(calibration_line.slope, 1), normal),

@@ -91,6 +91,7 @@ class RowData:
     positive: int | None = None
     is_known: Array | None = None  # (K, n), if some labels' truth is not
     ratings: Array | None = None  # (raters, n), as `core.raters` has them
+    confidence: Array | None = None  # in each prediction; only for the influences on the metrics of abstaining
 
     @cached_property
     def known_labels(self) -> Array | int:

@@ -120,6 +120,7 @@ def _model(profile: Profile, scoring: Scoring, codes: ClassCodes, thresholds: Th
     scored = tuple(codes.by_label[name] for name in scoring.classes)
     if scored and codes.positive is not None:
         scored = (codes.positive,)
+    keeps_confidence = scoring.kind == "confidence" and scoring.scale == 1 and codes.positive is None
     return Model(
         name=columns.name,
         scored=scored,
@@ -129,7 +130,7 @@ def _model(profile: Profile, scoring: Scoring, codes: ClassCodes, thresholds: Th
         has_own_predictions=profile.pred is not None,
         count_table=_count_table(columns),
         features=columns.features,
-        has_single_precision=profile.has_single_precision and scoring.kind == "as_given",
+        has_single_precision=profile.has_single_precision and (scoring.kind == "as_given" or keeps_confidence),
     )
 
 

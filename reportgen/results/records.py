@@ -320,6 +320,33 @@ class DecisionCurve(Record, frozen=True):
     margin: list[float]  # half the width of its interval
 
 
+class ConfidenceCut(Record, frozen=True):
+    """The cut for a target: a coverage, an accuracy, or an accuracy that is to hold on new data too.
+
+    If no cut meets the target, nothing is `answered`. Otherwise, no threshold means that every row is taken, even one
+    without a valid answer.
+    """
+
+    kind: Literal["coverage", "accuracy", "safe"]
+    target: Share
+    threshold: float | None = None
+    answered: Amount = 0
+    right: Amount = 0
+    low: Share | None = None  # of the accuracy
+    high: Share | None = None
+
+
+class CoverageCurve(Record, frozen=True):
+    """How many rows have a valid answer of at least each confidence, from the highest down; and how many are right."""
+
+    model: str
+    rows: Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]
+    thresholds: list[float]
+    answered: list[Annotated[int, Meta(gt=0)] | Annotated[float, Meta(gt=0)]]
+    right: list[Amount]
+    cuts: Annotated[list[ConfidenceCut], Meta(min_length=1)]
+
+
 class Gap(Record, frozen=True):
     """A rate in the highest group of a column, less that in the lowest."""
 
@@ -658,6 +685,7 @@ class Results(Record, frozen=True):
     critical_difference: float | None = None  # in mean rank, by Nemenyi's test
     gaps: list[Gap] = []
     decision_curves: list[DecisionCurve] = []
+    coverage_curves: list[CoverageCurve] = []
     series: str | None = None
     since: Earlier | None = None
     changes: list[Change] = []

@@ -118,6 +118,8 @@ def _chart_lists(results: Results) -> Iterator[tuple[str, list[Sized]]]:
         yield "histograms", [histogram.edges[1:], histogram.positives, histogram.negatives]
     for decision in results.decision_curves:
         yield "decision_curves", [decision.thresholds, decision.benefit, decision.margin]
+    for coverage in results.coverage_curves:
+        yield "coverage_curves", [coverage.thresholds, coverage.answered, coverage.right]
     if results.f_curves:
         yield "f_curves", [results.f_curves.betas, *results.f_curves.values.values()]
 

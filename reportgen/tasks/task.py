@@ -90,6 +90,8 @@ class Task(ABC):
 
     def has_metric(self, metric: Metric) -> bool:
         """Tell whether a metric can be computed for this kind of task."""
+        if metric.is_of_abstaining:
+            return self.has_one_label
         return self.has_positive_class or not metric.binary_only
 
     def headline(self, per_class_metric: str) -> str:

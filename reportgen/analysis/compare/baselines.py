@@ -162,8 +162,8 @@ def _of_probability_metrics(plan: Plan, shares: Array) -> dict[Key, float]:
             values[Key(metric)] = row_mean.baseline(plan.setup.task, shares)
     for name, fitted in plan.declared(FittedMetric):
         if fitted.baseline:
-            positive_share = float(shares[plan.setup.positive or 0])
-            values[Key(str(name))] = float(call(fitted.baseline, name, positive_share))
+            share = shares.max() if name.metric.is_of_abstaining else shares[plan.setup.positive or 0]
+            values[Key(str(name))] = float(call(fitted.baseline, name, float(share)))
     return values
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from reportgen.analysis.measure.confidences import binned_confidences, sorted_confidences
 from reportgen.analysis.measure.planning import Plan
 from reportgen.analysis.measure.rows import block_slices, group_rows, row_values
 from reportgen.analysis.measure.summary import FIRST_ROWS, NO_ROWS, PieceSize, Summary, Totals, merge
@@ -87,7 +88,11 @@ def summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
     with_bins = scope.by is None or plan.groups_need_bins
 
     def count_block(block: slice) -> Summary:
-        return _count(plan, model, batch.take(block), with_bins)
+        rows = batch.take(block)
+        summary = _count(plan, model, rows, with_bins)
+        if plan.bins_confidences and scope.by is None:
+            return replace(summary, confidences=binned_confidences(plan.setup, model, rows))
+        return summary
 
     block_summaries, rankings = at_once(
         lambda: in_parallel(count_block, block_slices(batch.size), batch.size),
@@ -95,6 +100,8 @@ def summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
         batch.size,
     )
     summary = reduce(merge, block_summaries)
+    if plan.sorts_confidences and (confidences := sorted_confidences(plan.setup, model, batch)):
+        summary = replace(summary, confidences=_within_allowance(plan, scope, confidences))
     return replace(summary, rankings=rankings.by_class, ranking_by_value=rankings.by_value)
 
 
@@ -179,12 +186,14 @@ class _Rankings(NamedTuple):
     by_value: ranking.Ranking | None
 
 
+def _within_allowance(plan: Plan, scope: Scope, exact: ranking.Ranking) -> ranking.Ranking:
+    return ranking.bounded(exact, plan.most_entries(scope)) if plan.streamed else exact
+
+
 def _rank(plan: Plan, scope: Scope, batch: Batch) -> _Rankings:
     """Rank each class's scores. If the rows have values, rank the positive class's once more, weighted by those."""
 
-    def within_allowance(exact: ranking.Ranking) -> ranking.Ranking:
-        return ranking.bounded(exact, plan.most_entries(scope)) if plan.streamed else exact
-
+    within_allowance = partial(_within_allowance, plan, scope)
     if batch.scored_matches is not None:
         by_type = [within_allowance(rank_spans(spans, batch.mass)) for spans in spans_by_type(batch.scored_matches)]
         return _Rankings(by_class=dict(enumerate(by_type)), by_value=None)

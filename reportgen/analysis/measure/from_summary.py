@@ -14,6 +14,7 @@ from reportgen.analysis.measure.summary import Summary
 from reportgen.analysis.measure.sweeps import Sweeps, make_sweeps
 from reportgen.catalogue import parse_name
 from reportgen.core.arrays import in_parallel
+from reportgen.core.coverage import cuts_of
 from reportgen.core.declarations import CalibrationMetric, FittedMetric
 from reportgen.core.fitted import UNDEFINED, Aggregates, Fit
 from reportgen.core.intervals import Basis
@@ -142,6 +143,7 @@ def _fits(plan: Plan, scope: Scope, summary: Summary, sweeps: Sweeps, of_whole: 
         return {}
     positive = plan.setup.positive or 0
     rows_by_class = summary.support.effective
+    confidences = summary.confidences if plan.sorts_confidences else None
     aggregates = Aggregates(
         confusion=summary.confusion,
         sweep=sweeps.by_class.get(positive) if plan.setup.task.has_positive_class else None,
@@ -150,6 +152,8 @@ def _fits(plan: Plan, scope: Scope, summary: Summary, sweeps: Sweeps, of_whole: 
         positives=summary.effective_rows_of(positive),
         negatives=float(rows_by_class.sum() - rows_by_class[positive]),
         rows=float(summary.total.effective),
+        confidences=confidences,
+        cuts=None if confidences is None else cuts_of(confidences),
     )
     fits = {}
     for name, declaration in declared:
@@ -169,5 +173,6 @@ def _fitted_measures(plan: Plan, summary: Summary, fits: dict[str, Fit]) -> dict
             basis = Basis(fit.value, variance=math.nan, trials=fit.trials, low=name.metric.low, high=name.metric.high)
             if summary.is_stratified:  # The sample's variance can imply more trials than the rows are.
                 basis = basis._replace(most_trials=fit.trials)
-            measures[Key(str(name))] = Measure(basis, method=fit.interval or declaration.interval)
+            method = fit.interval or declaration.interval
+            measures[Key(str(name))] = Measure(basis, method=method, reason=declaration.undefined)
     return measures

@@ -51,6 +51,16 @@ class Plan:
         return any(Key(str(name)) in self.for_groups or name.metric.per_group for name in names)
 
     @property
+    def sorts_confidences(self) -> bool:
+        """Tell whether a metric of abstaining was asked for."""
+        return any(name.metric.is_of_abstaining for name in self.metrics)
+
+    @property
+    def bins_confidences(self) -> bool:
+        """Tell whether accuracy is charted against coverage unasked. A binary task has its threshold instead."""
+        return self.setup.task.has_rival_scores and not self.sorts_confidences
+
+    @property
     def row_means(self) -> dict[str, RowMean]:
         """Return the metrics that are means over rows in this task, by name."""
         means = _row_means(self.metrics, self.setup.task, self.skip_undefined)
@@ -93,7 +103,7 @@ class Plan:
 
         groups = groups_by_column.get(scope.by or "", 1)
         seeds = len(study.seeds.names) if study.seeds else 1
-        score_columns = sum(len(model.scored) for model in self.setup.models)
+        score_columns = max(1, sum(len(model.scored) for model in self.setup.models))
         return max(_LEAST_ENTRIES, _STREAM_ENTRIES // (groups * seeds * score_columns))
 
 

@@ -79,6 +79,16 @@ class ScopeMetrics:
         effective_trials = counts.mass[trials].sum() ** 2 / counts.squares[trials].sum()
         return max(of_copies, float(self.intervals[key].variance * effective_trials / (rate * (1 - rate))))
 
+    def design_effect_on_accuracy(self) -> float:
+        """Return the same, judging by the accuracy."""
+        key = Key("accuracy")
+        of_copies = float(self.dependence.copies)
+        accuracy = self.value(key)
+        if not (self.dependence.clusters or self.seeds) or key not in self.intervals or not 0 < accuracy < 1:
+            return of_copies
+        independent_variance = accuracy * (1 - accuracy) / self.summary.total.effective
+        return max(of_copies, float(self.intervals[key].variance / independent_variance))
+
     def per_run(self, counts: Any) -> Any:
         """Turn counts of the summary into those of one run, on average."""
         return counts / len(self.seeds) if self.seeds else counts

@@ -62,6 +62,8 @@ class Summary:
     rankings: dict[int, ranking.Ranking] = field(default_factory=dict)  # by the class that the scores are for
     # The positive class's scores again, with each row weighted by its value.
     ranking_by_value: ranking.Ranking | None = None
+    # The confidences of the right rows and of the wrong ones. They are in fixed bins unless the plan sorts them.
+    confidences: ranking.Ranking | None = None
     digests: tuple[bytes, ...] = ()  # see `RowIdentity`
     # Only whole runs have these two, and only if their rows are not counted ones.
     first_truths: tuple[int | list[bool], ...] = ()
@@ -131,9 +133,6 @@ class Summary:
 
 def merge(a: Summary, b: Summary) -> Summary:
     """Add the summaries of different rows."""
-    ranking_by_value = None
-    if a.ranking_by_value is not None and b.ranking_by_value is not None:
-        ranking_by_value = _merge_rankings(a.ranking_by_value, b.ranking_by_value)
     return Summary(
         total=_add_totals(a.total, b.total),
         support=_add_totals(a.support, b.support),
@@ -144,7 +143,8 @@ def merge(a: Summary, b: Summary) -> Summary:
         reliability=_add_if_present(a.reliability, b.reliability),
         strata=add_by_key(a.strata, b.strata),
         rankings=add_by_key(a.rankings, b.rankings, _merge_rankings),
-        ranking_by_value=ranking_by_value,
+        ranking_by_value=_merge_if_present(a.ranking_by_value, b.ranking_by_value),
+        confidences=_merge_if_present(a.confidences, b.confidences),
         digests=a.digests + b.digests,
         first_truths=(a.first_truths + b.first_truths)[:FIRST_ROWS],
         pieces=a.pieces + b.pieces,
@@ -163,12 +163,16 @@ def _merge_rankings(a: ranking.Ranking, b: ranking.Ranking) -> ranking.Ranking:
     return ranking.merge((a, b))
 
 
+def _merge_if_present(a: ranking.Ranking | None, b: ranking.Ranking | None) -> ranking.Ranking | None:
+    return None if a is None or b is None else _merge_rankings(a, b)
+
+
 def merge_pieces(plan: Plan, a: dict[Scope, Summary], b: dict[Scope, Summary]) -> dict[Scope, Summary]:
     """Add two pieces' summaries, scope by scope. In a stream, the rankings stay within their allowance."""
     merged = a | b
     for scope in a.keys() & b.keys():
         summary = merge(a[scope], b[scope])
-        if plan.streamed and summary.rankings:
+        if plan.streamed and (summary.rankings or summary.confidences):
             summary = _with_bounded_rankings(summary, plan.most_entries(scope))
         merged[scope] = summary
     return merged
@@ -177,7 +181,6 @@ def merge_pieces(plan: Plan, a: dict[Scope, Summary], b: dict[Scope, Summary]) -
 def _with_bounded_rankings(summary: Summary, most_entries: int) -> Summary:
     """Bin the scores of every ranking that has more entries than allowed."""
     rankings = {label: ranking.bounded(ranked, most_entries) for label, ranked in summary.rankings.items()}
-    by_value = summary.ranking_by_value
-    if by_value is not None:
-        by_value = ranking.bounded(by_value, most_entries)
-    return replace(summary, rankings=rankings, ranking_by_value=by_value)
+    by_value = summary.ranking_by_value and ranking.bounded(summary.ranking_by_value, most_entries)
+    confidences = summary.confidences and ranking.bounded(summary.confidences, most_entries)
+    return replace(summary, rankings=rankings, ranking_by_value=by_value, confidences=confidences)

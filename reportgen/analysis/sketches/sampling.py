@@ -38,7 +38,7 @@ class Sampling:
 
 def needs_scores(key: Key) -> bool:
     """Tell whether a metric is computed from scores, and not from predicted labels alone."""
-    return parse_name(key.metric).metric.need in ("scores", "probabilities")
+    return parse_name(key.metric).metric.need in ("scores", "probabilities", "confidence")
 
 
 def plan_samples(plan: Plan, scopes: Iterable[ScopeMetrics], asked: list[Key]) -> dict[Scope, Sampling]:

@@ -7,11 +7,13 @@ estimates the covariance. This is the infinitesimal jackknife, and it needs no r
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.analysis.measure.confidences import answer_confidence
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.planning import Plan
 from reportgen.analysis.measure.rows import row_data, row_values
@@ -22,6 +24,7 @@ from reportgen.core.arrays import Array, ratio
 from reportgen.core.counts import average_influence, class_influence, unknown_influence
 from reportgen.core.intervals import SPARSE_CLASS
 from reportgen.core.matches import sentence_influence
+from reportgen.core.row_means import RowData
 from reportgen.dataset.batch import Batch
 
 _FEW_MISRANKED = 5  # rows of the smaller class
@@ -98,6 +101,13 @@ class Influence:
             return row_values(self._plan, self._model, batch)
 
         @cache
+        def rows_for_fits() -> RowData:
+            rows = row_data(self._plan, self._model, batch)
+            if not self._plan.sorts_confidences:
+                return rows
+            return replace(rows, confidence=answer_confidence(self._plan.setup, self._model, batch))
+
+        @cache
         def from_slopes() -> Callable[[Array], Array]:
             assert batch.pred is not None
             return average_influence(batch.truth, batch.pred)
@@ -130,7 +140,7 @@ class Influence:
             key = self._plan.with_implied_label(key)
             fit = self._fits.get(key.metric)
             if fit is not None and fit.influence is not None:
-                return fit.influence(row_data(self._plan, self._model, batch))
+                return fit.influence(rows_for_fits())
             if key.metric in self._means:
                 return self._means[key.metric].influence(values_by_metric()[key.metric])
             if key.metric in self._slopes:
