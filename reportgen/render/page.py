@@ -30,6 +30,7 @@ _SCRIPTS = (
     "tables",
     "matrix",
     "threshold",
+    "abstaining",
     "f_beta",
     "examples",
     "sentences",

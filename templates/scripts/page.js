@@ -148,6 +148,7 @@ startCharts();
 startPictures();
 startMatrices();
 startExplorer();
+startAbstaining();
 startBeta();
 startExamples();
 startPickers();

@@ -134,6 +134,7 @@ function pointAfter(chart, key) {
 
 function takeThreshold(chart) {
   if (chart.point && isCurve(chart.figure.kind)) choose({ t: chart.point.datum.t }, chart.element);
+  if (chart.point && chart.figure.kind === "coverage") choose({ coverage: chart.point.datum.order }, chart.element);
 }
 
 function followLink(chart) {

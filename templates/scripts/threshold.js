@@ -167,6 +167,7 @@ function showReadings() {
     if (isOnlyNear && !row.hidden) isAnyOnlyNear = true;
     payload.data.cursor.push({ m: model.m, P: model.P, N: model.N, tp: point.tp, fp: point.fp });
   });
+  if (isPooled() && "coverage" in facts) payload.data.cursor = []; // `abstaining.js` then hides these controls.
   document.getElementById("near").hidden = !isAnyOnlyNear;
   for (const chart of charts.filter(({ figure }) => isCurve(figure.kind))) {
     adjust(chart, (view) => view.data("cursor", rowsOf(chart, "cursor")));

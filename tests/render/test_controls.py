@@ -107,6 +107,7 @@ def test_the_address_restores_the_view(digits, visit):
     digits.locator("#classes .rows th").nth(3).click()
     check_digit(digits, 3)
     digits.locator("#curves select").select_option(label="8")
+    digits.get_by_text("A threshold for one class").click()
     digits.locator("#cut").fill("0.25")
     digits.get_by_label("Log axis").check()
     linked = visit(digits.url, allowed=digits.url.partition("#")[0])

@@ -80,6 +80,7 @@ _KINDS = {
     "history": intervals.history,
     "over_time": intervals.over_time,
     "decision": scores.decision,
+    "coverage": scores.coverage,
 }
 
 

@@ -1,4 +1,6 @@
-"""The charts of what scores are worth: their histogram, their calibration, and their net benefit."""
+"""The charts of what scores are worth: their histogram, their calibration, their net benefit, and abstaining."""
+
+from typing import Any
 
 import altair as alt
 
@@ -18,6 +20,8 @@ from reportgen.render.charts.parts import (
     readable,
     shown_models,
 )
+
+_FEW_CUTS = 20
 
 
 def histogram(context: Context) -> Kind:
@@ -70,3 +74,29 @@ def decision(context: Context) -> Kind:
     treat_none = data("range").mark_rule(color=context.ink, opacity=0.7).encode(y=alt.datum(0))
     tips = (Tip("order", "chart.risk", "percent"), Tip("value", "chart.benefit", "value"), *INTERVAL_TIPS)
     return Kind([treat_all, treat_none, readable(benefits)], tips)
+
+
+def coverage(context: Context) -> Kind:
+    """Draw accuracy against coverage, with the chosen cuts. The last cut has a dot; of few cuts, each has."""
+    x = context.unit_axis(alt.X, "order", "coverage").axis(format="%", tickCount=5)
+    title = context.say("chart.answered_accuracy")
+    y = alt.Y("value:Q", title=title, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5))
+
+    def placed(cuts: Any) -> Any:
+        rates = cuts.transform_calculate(order="datum.answered / datum.n", value="datum.right / datum.answered")
+        return rates.encode(x=x, y=y)
+
+    curves = shown_models("lines").transform_calculate(cuts="length(datum.t)", most="peek(datum.answered)")
+    points = curves.transform_flatten(["t", "answered", "right"])
+    dotted = points.transform_filter(f"datum.cuts <= {_FEW_CUTS} || datum.answered == datum.most")
+    layers = [
+        readable(lines(placed(points))),
+        dots(placed(dotted), size=24),
+        dots(placed(shown_models("cursor")), size=90),
+    ]
+    tips = (
+        Tip("t", "abstaining.threshold", "exact"),
+        Tip("order", "chart.coverage", "percent"),
+        Tip("value", "chart.answered_accuracy", "rate"),
+    )
+    return Kind(layers, tips)

@@ -32,6 +32,7 @@ KINDS = (
     "history",
     "over_time",
     "decision",
+    "coverage",
 )
 _SKELETON_SOURCES = ("kinds.py", "curves.py", "intervals.py", "scores.py", "parts.py", "palette.py")
 

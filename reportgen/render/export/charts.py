@@ -10,6 +10,7 @@ from reportgen.errors import InputError
 from reportgen.render.charts import vega
 from reportgen.render.charts.figure import Figure
 from reportgen.render.sections import (
+    abstaining,
     by_dataset,
     calibration,
     changes,
@@ -56,6 +57,7 @@ _CHARTS = {
     "calibration": _Source(calibration.build, "reliability"),
     "scores": _Source(calibration.build, "histogram"),
     "decision": _Source(calibration.build, "decision"),
+    "coverage": _Source(abstaining.build, "coverage"),
     "gain": _Source(calibration.build, "gain"),
     "lift": _Source(calibration.build, "lift"),
     "groups": _Source(groups.build, "groups"),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from reportgen.render.sections import abstaining
 from reportgen.render.sections.groups import gap_table, groups_within
 from reportgen.render.sections.matrix import kind_table
 from reportgen.render.sections.operating_points import point_table
@@ -58,6 +59,8 @@ def requested_tables(view: View) -> Iterator[tuple[str, Table]]:
         yield view.pooled_title(view.say("kinds.title")), kinds
     if table := _operating_points(view):
         yield view.pooled_title(view.say("threshold.points")), table
+    if abstaining.is_asked_for(view) and (cuts := abstaining.cut_table(view)):
+        yield view.pooled_title(view.say("abstaining.title")), cuts
     for groups in view.study.groupings:
         if not (groups.are_subgroups or groups is view.study.datasets):
             continue

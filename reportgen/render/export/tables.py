@@ -11,6 +11,7 @@ from reportgen.catalogue import f_name
 from reportgen.errors import InputError
 from reportgen.render import gates
 from reportgen.render.sections import (
+    abstaining,
     by_dataset,
     changes,
     classes,
@@ -150,6 +151,7 @@ _BUILDERS: dict[str, Callable[[View], Table | None]] = {
     "flips": flips.flip_table,
     "raters": raters.rater_table,
     "thresholds": _thresholds,
+    "cuts": abstaining.cut_table,
     "groups": _groups,
     "gaps": _gaps,
     "changes": changes.every_change,

@@ -1,6 +1,7 @@
 """The Calibration section: whether probabilities mean what they say, how scores are spread, and gain and lift."""
 
 from reportgen.findings.of_uncertainty import CertainProbabilities
+from reportgen.render.sections import abstaining
 from reportgen.render.sections.calibration import decision_curve, gain, histogram, reliability
 from reportgen.render.sections.common import best_model_first, cut_for_print
 from reportgen.render.sections.curves.stored import scored_models, store_curves
@@ -49,7 +50,8 @@ def build(view: View) -> Values | None:
     histograms = best_model_first(view, view.results.histograms)
     has_gains = not (view.printed or view.results.by_dataset)
     class_choices = [choice for choice in store_curves(view) if choice.label is not None] if has_gains else []
-    if not (histograms or class_choices):
+    when_sure = abstaining.build_within(view, "calibration")
+    if not (histograms or class_choices or when_sure):
         return None
 
     figures = []
@@ -65,6 +67,7 @@ def build(view: View) -> Values | None:
         "model_choices": [view.model_cell(model) for model in models],
         "losses": _loss_table(view),
         "decision": decision_curve.figure(view) if is_asked_for or not view.printed else None,
+        "abstaining": when_sure,
         "is_asked_for": is_asked_for,
         "gains": gain.figures(view, class_choices) if class_choices else [],
     }

@@ -1,6 +1,7 @@
 """The section of PR and ROC curves, with the controls for a threshold."""
 
 from reportgen.render.charts.figure import Choice, Figure
+from reportgen.render.sections import abstaining
 from reportgen.render.sections.common import cut_for_print
 from reportgen.render.sections.curves import threshold
 from reportgen.render.sections.curves.stored import area_metrics, scored_models, store_curves
@@ -92,4 +93,5 @@ def build(view: View) -> Values | None:
         "has_bands": any(curve.band for curve in view.results.curves),
         "areas": _mean_areas_table(view, models),
         "threshold": build_thresholds(view, first_label, models),
+        "abstaining": abstaining.build_within(view, "curves"),
     }
