@@ -89,7 +89,7 @@ def main():
         *bare, _ = timed(lambda: pl.read_csv(path).height)
         *loading, parts = timed(lambda: load(path))
     *reading, labels = timed(lambda: read(parts))
-    assert not (labels != expected).any() and labels.null_count() <= expected.null_count() + rows // 20
+    assert labels.equals(expected)
 
     print(f"{rows:,} responses, {labels.count():,} read of {expected.count():,}; the target is at most {TARGET}x\n")
     print("| Time | Reading the answers | Loading | Ratio | `polars.read_csv` alone |\n|---|--:|--:|--:|--:|")
