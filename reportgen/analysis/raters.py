@@ -14,9 +14,11 @@ from reportgen.core.arrays import Array, add_by_key, amount, tally, total
 from reportgen.core.intervals import Basis, Interval, wilson
 from reportgen.core.raters import Alpha, RaterSums, agreement_of_raters, rating_counts
 from reportgen.dataset.batch import Batch, Dataset, Piece, Scope
+from reportgen.dataset.design.samples import item_hashes
 from reportgen.errors import InputError
 from reportgen.results.records import BesideRaters, Raters
 from reportgen.runners import Runner
+from reportgen.study import Study
 from reportgen.words.messages import message
 
 _ALPHA = Key("alpha")
@@ -31,20 +33,36 @@ class _Counted:
     sums: RaterSums
     items: Array  # how many have no rating, one, and more
     undecided: float
+    rows: float  # more than the items, where a model answers each several times
 
     def __add__(self, other: "_Counted") -> "_Counted":
-        return _Counted(self.sums + other.sums, self.items + other.items, self.undecided + other.undecided)
+        return _Counted(
+            sums=self.sums + other.sums,
+            items=self.items + other.items,
+            undecided=self.undecided + other.undecided,
+            rows=self.rows + other.rows,
+        )
 
 
-def _count_piece(codes: int, piece: Piece) -> dict[Scope, _Counted]:
+def _items_per_row(study: Study, batch: Batch) -> Array | None:
+    """Return how many items each row stands for; None for one each. Of an item's answers, the first does."""
+    if not study.has_samples:
+        return batch.count
+    _, first_rows = np.unique(item_hashes(batch, study), return_index=True)
+    return np.bincount(first_rows, minlength=batch.size).astype(float)
+
+
+def _count_piece(study: Study, codes: int, piece: Piece) -> dict[Scope, _Counted]:
     """Add up each run's ratings in one piece of the data."""
     counted = {}
     for run, batch in piece().items():
         assert batch.ratings is not None
+        items = _items_per_row(study, batch)
         counted[run] = _Counted(
             sums=RaterSums.of(batch.ratings, codes, batch.mass, batch.squares),
-            items=tally(rating_counts(batch.ratings).clip(max=2), batch.count, 3),
-            undecided=0.0 if batch.is_undecided is None else total(batch.is_undecided, batch.count),
+            items=tally(rating_counts(batch.ratings).clip(max=2), items, 3),
+            undecided=0.0 if batch.is_undecided is None else total(batch.is_undecided, items),
+            rows=float(batch.size if batch.count is None else batch.count.sum()),
         )
     return counted
 
@@ -76,14 +94,15 @@ def describe_raters(dataset: Dataset, analysis: Analysis, runner: Runner) -> Rat
     panel = dataset.setup.raters
     if panel is None:
         return None
-    counted = runner.fold("counting", partial(_count_piece, panel.codes), dataset.rated, add_by_key)
+    study = dataset.setup.study
+    counted = runner.fold("counting", partial(_count_piece, study, panel.codes), dataset.rated, add_by_key)
     run = next(iter(analysis.models.values())).runs[0].scope
     sums = counted[run].sums
     if not sums.agreement.mass:
         raise InputError(message("raters.no_pairs"))
 
-    copies = dataset.setup.study.copies_in(None)
-    alpha = Alpha(sums, copies)
+    copies = study.copies_in(None)
+    alpha = Alpha(sums, copies * counted[run].rows / float(counted[run].items.sum()))
     influences = runner.fold("estimating", partial(_sum_influences, run, sums, alpha), dataset.rated, add_by_key)[run]
     clusters = None if influences.clusters is None else len(influences.clusters)
     dependence = Dependence(copies=copies, clusters=clusters)

@@ -121,7 +121,7 @@ class RaterSums:
 class Alpha:
     """Krippendorff's alpha for labels without an order: 1 less the observed disagreement over that by chance."""
 
-    def __init__(self, sums: RaterSums, copies: int = 1) -> None:
+    def __init__(self, sums: RaterSums, copies: float = 1) -> None:
         """`copies` says how many times each item is among the rows."""
         self._mass = float(sums.by_label.sum())
         self._shares = sums.by_label / self._mass

@@ -237,3 +237,28 @@ def test_python_takes_a_column_for_each_rater_and_refuses_one_array():
     assert evaluate(None, [0, 1, 1], rater=ratings).to_dict()["raters"]["agreement"] == pytest.approx(4 / 9)
     with pytest.raises(InputError, match="two raters or more"):
         evaluate(None, ["a", "b"], rater=["a", "b"])
+
+
+def test_several_answers_an_item_count_its_ratings_once(write, metrics):
+    raters, first, second = panel()
+    once = metrics(write(as_columns(raters, pred=first)), *FLAGS)["raters"]
+    twice = {name: labels * 2 for name, labels in raters.items()}
+    columns = as_columns(twice, pred=first + second, id=[*range(ROWS)] * 2, sample=[0] * ROWS + [1] * ROWS)
+    sampled = metrics(write(columns), *FLAGS)["raters"]
+    for key in ("alpha", "agreement", "items", "no_majority"):
+        assert sampled[key] == pytest.approx(once[key])
+
+
+@pytest.mark.parametrize("flags", [[], ["--stream"]])
+def test_raw_responses_give_the_numbers_of_their_labels(write, metrics, flags):
+    raters, judge, _ = panel()
+    raters["ann"][:2] = ["unsure", "NA"]
+    raters["bo"][:2] = raters["cy"][:2] = ["good", "bad"]
+    answers = ["" if at % 9 == 0 else label for at, label in enumerate(judge)]
+    classes = ["--classes", "bad", "--classes", "fair", "--classes", "good"]
+    clean = metrics(write(as_columns(raters, pred=answers)), *FLAGS, *classes)
+    responses = [f"It has merits. Answer: {label.upper()}" if label else "Answer: unsure" for label in answers]
+    raw = metrics(write(as_columns(raters, response=responses)), *FLAGS, *flags)
+    assert raw["classes"] == clean["classes"]
+    assert raw["raters"] == clean["raters"]
+    assert estimate(raw, "rater_agreement") == estimate(clean, "rater_agreement")

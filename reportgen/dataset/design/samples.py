@@ -33,7 +33,7 @@ class Samples:
         if batch.pred is None:
             return batch
         _, first_rows, item, answers = np.unique(
-            _item_hashes(batch, study), return_index=True, return_inverse=True, return_counts=True
+            item_hashes(batch, study), return_index=True, return_inverse=True, return_counts=True
         )
         if (batch.truth != batch.truth[first_rows][item]).any():
             raise InputError(message("dataset.item_with_two_truths"))
@@ -49,7 +49,7 @@ class Samples:
         return replace(batch, majority=credit[item], weight=weight)
 
 
-def _item_hashes(batch: Batch, study: Study) -> Array:
+def item_hashes(batch: Batch, study: Study) -> Array:
     """Hash each row's id with its data set and its fold, since an id may come again in another."""
     assert batch.ids is not None
     hashes = batch.ids
