@@ -146,5 +146,5 @@ def build(view: View) -> Values:
         "assumptions": len(findings.describe_findings(view, Assumption)),
         "notes": _notes_as_html(notes) if notes else None,
         "origin": method.origin(view) if is_brief else "",
-        "is_signed": is_brief and view.printed and bool(results.challenges),
+        "is_signed": is_brief and view.printed and bool(results.challenges or results.raters),
     }
