@@ -75,9 +75,9 @@ def report_on(truth, scores, weight, worth, **options):
 
 
 def test_each_has_an_oracle_and_its_own_names():
-    # Those of abstaining are in `test_abstaining.py`.
+    # The others are in `test_abstaining.py` and `test_samples.py`.
     on_request = {base for base, each in METRICS.items() if each.on_request and not each.is_of_abstaining}
-    assert {parse_name(name).base for name in ORACLES} == on_request
+    assert {parse_name(name).base for name in ORACLES} == on_request - {"accuracy_majority"}
     assert [len(set(map(language(code).metric, ORACLES))) for code in ("en", "zh")] == [len(ORACLES)] * 2
     assert not ORACLES.keys() & {
         each["metric"] for each in evaluate(*binary(0, ties=True)[:1] * 2).to_dict()["estimates"]
