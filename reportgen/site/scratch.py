@@ -3,12 +3,12 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from reportgen.errors import InputError
+from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.site.git import Git, GitFailed, without_credentials
 from reportgen.words.messages import message, quoted
 
@@ -17,6 +17,7 @@ _BORROWED = re.compile(
     r"(?:http|credential|user|author|committer|protocol|ssh|gpg)\.|core\.(?:sshcommand|askpass|gitproxy)\n"
     r"|commit\.gpgsign\b",
 )
+_OF_A_REMOTE = ("proxy", "proxyAuthMethod", "receivepack", "uploadpack")
 _OF_THE_CHECKOUT = (
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -67,6 +68,20 @@ def _borrowed_settings(checkout: Git, scratch: Git) -> Iterator[tuple[str, str]]
             yield key, value if has_value else "true"
 
 
+def _settings_of_remote(checkout: Git, remote: str, aliases: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Yield the remote's own settings for each alias. Git looks them up by whatever name it is given."""
+    for name in _OF_A_REMOTE:
+        value = checkout.maybe("config", "--get", f"remote.{remote}.{name}")
+        if value is not None:
+            yield from ((f"remote.{alias}.{name}", value) for alias in aliases)
+
+
+def _check_aliases_work(scratch: Git, alias: str) -> None:
+    """Refuse a git that ignores settings in the environment. It would take an alias for a host, and call that."""
+    if scratch.text("ls-remote", "--get-url", "--", alias) == alias:
+        raise EnvironmentProblem(message("site.old_git", version=scratch.text("version")))
+
+
 @contextmanager
 def scratch_repository(remote: str, to_push: bool) -> Iterator[tuple[Git, list[str]]]:
     """Yield the repository, and aliases for the remote's addresses.
@@ -84,4 +99,7 @@ def scratch_repository(remote: str, to_push: bool) -> Iterator[tuple[Git, list[s
         scratch.text("init", "--bare", "--quiet", "--template=", f"--object-format={object_format}")
         settings = [(f"url.{address}.insteadOf", alias) for alias, address in aliases.items()]
         settings += _borrowed_settings(checkout, scratch)
-        yield scratch.with_settings(settings), list(aliases)
+        settings += _settings_of_remote(checkout, remote, aliases)
+        scratch = scratch.with_settings(settings)
+        _check_aliases_work(scratch, next(iter(aliases)))
+        yield scratch, list(aliases)

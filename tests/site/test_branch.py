@@ -1,6 +1,9 @@
+import http.server
 import json
 import os
+import shutil
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -163,3 +166,47 @@ def test_dubious_ownership_is_passed_on(report, publish, monkeypatch):
     monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
     outcome = publish(report("a"))
     assert (outcome.code, "dubious ownership" in outcome.err) == (3, True)
+
+
+def test_the_remotes_own_settings_are_used(remote, report, publish, write, tmp_path):
+    report("a")
+    wrapper = Path(write(f'#!/bin/sh\ntouch "{tmp_path}/used"\nexec git receive-pack "$@"\n', "receive")).resolve()
+    wrapper.chmod(0o755)
+    git("config", "remote.origin.receivepack", str(wrapper))
+
+    assert publish("a").code == 0
+    assert (tmp_path / "used").exists()
+
+
+def test_the_remotes_proxy_is_used(report, publish, monkeypatch):
+    asked = []
+
+    class Proxy(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_error(403)
+
+    report("a")
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    with http.server.HTTPServer(("127.0.0.1", 0), Proxy) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}"
+        git("config", "remote.origin.url", f"{address}/project.git")
+        git("config", "remote.origin.proxy", address)
+        assert publish("a").code == 3
+        server.shutdown()
+
+    assert asked[0].startswith(address)  # Only a proxy is asked for the whole address.
+
+
+def test_a_git_that_ignores_our_settings_calls_no_host(report, publish, write, monkeypatch, tmp_path):
+    report("a")
+    old_git = f'#!/bin/sh\nunset GIT_CONFIG_COUNT\nexec "{shutil.which("git")}" "$@"\n'
+    Path(write(old_git, tmp_path / "bin" / "git")).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    monkeypatch.setenv("GIT_SSH_COMMAND", "false")
+
+    outcome = publish("a")
+
+    assert (outcome.code, "git 2.31" in outcome.err) == (3, True)
