@@ -20,8 +20,11 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: write # A fork's token can only read, and a pull request publishes nothing.
+      pull-requests: write
     outputs:
       published: ${{ steps.site.outcome }}
+      # If only `deploy` is run again, it still needs the artifact of this attempt.
+      artifact: site-${{ github.run_attempt }}
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
@@ -43,6 +46,14 @@ jobs:
         with:
           name: report-${{ github.run_attempt }}
           path: report
+
+      - name: Comment
+        # A pull request from a fork cannot comment, and has the job's summary instead.
+        if: github.event.pull_request.head.repo.full_name == github.repository
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.number }}
+        run: gh pr comment "$NUMBER" --body-file report/summary.md --edit-last --create-if-none
 
       - name: Publish
         if: github.event_name != 'pull_request'
@@ -75,4 +86,4 @@ jobs:
       - id: deploy
         uses: actions/deploy-pages@v5
         with:
-          artifact_name: site-${{ github.run_attempt }}
+          artifact_name: ${{ needs.report.outputs.artifact }}

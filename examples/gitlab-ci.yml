@@ -1,9 +1,16 @@
-# Copy to .gitlab-ci.yml, fill in REPORTGEN_SOURCE, and set the CI/CD variable SITE_TOKEN to a masked and protected
-# project access token with write_repository. Only the default branch uses it, so forks need none.
+# Copy to .gitlab-ci.yml, fill in REPORTGEN_SOURCE, and set two masked CI/CD variables:
+#   SITE_TOKEN, protected, with the scope write_repository. Only the default branch uses it, so forks need none.
+#   COMMENT_TOKEN, optional, with the scope api and the role Reporter. Every branch's pipeline can read it.
+# Project access tokens need Premium on gitlab.com. On the free tier, use personal access tokens of a separate account.
 # GitLab Pages serves one job's artifact and keeps no history, so the runs are kept on the branch `reports`.
 # The site may be public even if the project is private.
 variables:
   REPORTGEN_SOURCE: git+https://HOST/PATH.git@COMMIT
+
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
 
 default:
   image: python:3.13
@@ -21,8 +28,21 @@ report:
   artifacts:
     paths: [report]
 
-pages:
+comment:
   stage: deploy
+  rules:
+    - if: $CI_MERGE_REQUEST_IID && $COMMENT_TOKEN
+  before_script: []
+  script:
+    # The header comes through a pipe, so that the token is in no list of processes.
+    - >
+      printf 'PRIVATE-TOKEN: %s' "$COMMENT_TOKEN" | curl --fail --silent --show-error --header @- --output /dev/null
+      --data-urlencode body@report/summary.md
+      "$CI_API_V4_URL/projects/$CI_MERGE_REQUEST_PROJECT_ID/merge_requests/$CI_MERGE_REQUEST_IID/notes"
+
+site:
+  stage: deploy
+  pages: true
   resource_group: pages
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH

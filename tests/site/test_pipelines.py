@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from urllib.parse import parse_qs
 from xml.etree import ElementTree
 
 import numpy as np
@@ -26,7 +27,10 @@ class GitServer(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         status, head, body = 401, b'WWW-Authenticate: Basic realm="git"', b""
-        if self.headers.get("Authorization") == AUTHORIZATION:
+        if self.path == "/api/projects/1/merge_requests/2/notes" and self.headers.get("PRIVATE-TOKEN") == TOKEN:
+            Path(self.server.root, "comment.md").write_text(parse_qs(content.decode())["body"][0], encoding="utf-8")
+            status, head = 201, b"Content-Type: application/json"
+        elif self.headers.get("Authorization") == AUTHORIZATION:
             path, _, query = self.path.partition("?")
             request = {"PATH_INFO": path, "QUERY_STRING": query, "REQUEST_METHOD": self.command, "REMOTE_USER": "ci"}
             request |= {"CONTENT_TYPE": self.headers.get("Content-Type", ""), "GIT_HTTP_EXPORT_ALL": "1"}
@@ -69,7 +73,8 @@ def github(folder, port, night):
     subprocess.run(["git", "clone", "-q", "--depth=1", "-c", header, address, folder], check=True)
     steps = yaml.safe_load((EXAMPLES / "github-actions.yml").read_bytes())["jobs"]["report"]["steps"]
     variables = {"GITHUB_STEP_SUMMARY": "summary.md", "GITHUB_RUN_NUMBER": night, "GITHUB_RUN_ATTEMPT": 1}
-    return [step["run"] for step in steps if "run" in step][1:], variables
+    stand_in_for_gh = 'gh() { [ "$1 $2 $3 $4" = "pr comment 2 --body-file" ] && cp "$5" ../comment.md; }\n'
+    return [stand_in_for_gh + step["run"] for step in steps if "run" in step][1:], variables | {"NUMBER": 2}
 
 
 def gitlab(folder, port, night):
@@ -79,7 +84,9 @@ def gitlab(folder, port, night):
     jobs = yaml.safe_load((EXAMPLES / "gitlab-ci.yml").read_bytes())
     variables = {"CI_SERVER_PROTOCOL": "http", "CI_SERVER_HOST": "127.0.0.1", "CI_SERVER_PORT": port}
     variables |= {"CI_PROJECT_PATH": "project", "CI_PIPELINE_IID": night, "SITE_TOKEN": TOKEN}
-    return ["\n".join(jobs[name]["script"]) for name in ("report", "pages", "gate")], variables
+    variables |= {"CI_API_V4_URL": f"http://127.0.0.1:{port}/api", "COMMENT_TOKEN": TOKEN}
+    variables |= {"CI_MERGE_REQUEST_PROJECT_ID": 1, "CI_MERGE_REQUEST_IID": 2}
+    return ["\n".join(jobs[name]["script"]) for name in ("report", "comment", "site", "gate")], variables
 
 
 @pytest.mark.parametrize("host", [github, gitlab])
@@ -98,6 +105,7 @@ def test_a_failing_night_is_published_and_then_fails(host, port, write, visit):
         assert [each.returncode for each in done] == [*[0] * (len(steps) - 1), night == 3], [e.stderr for e in done]
         assert ("no earlier run" in done[-1].stdout) == (night == 1)
     assert not any(TOKEN.encode() in content for content in snapshot(folder).values())
+    assert "**1 of 2 gates failed. Worse than" in Path("comment.md").read_text(encoding="utf-8")
     if host is gitlab:
         assert "against pipeline-2" in ElementTree.parse(folder / "gates.xml").find(".//failure").text
 
