@@ -168,7 +168,7 @@ class Report:
         """
         from markdown_it import MarkdownIt
 
-        from reportgen.render.export.summaries import markdown
+        from reportgen.render.export.comment import markdown
         from reportgen.render.page import render_page
 
         page = html.escape(render_page(self._results, self._options).decode())

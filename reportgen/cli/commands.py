@@ -133,7 +133,7 @@ def pdf(call: Call) -> None:
 @command(app, _DATA, named("format") + _EVALUATING + named("lang", "title"))
 def metrics(call: Call) -> None:
     """Print the numbers."""
-    from reportgen.render.export import plain, summaries
+    from reportgen.render.export import comment, plain, summaries
 
     evaluated = _evaluate(call)
     results = evaluated.results
@@ -144,7 +144,7 @@ def metrics(call: Call) -> None:
         case "csv":
             terminal.write(summaries.csv_text(results).encode())
         case "markdown":
-            terminal.write(summaries.markdown(results).encode())
+            terminal.write(comment.markdown(results).encode())
         case "json":
             terminal.write(to_json(results))
     _exit_by_gates(results)

@@ -14,7 +14,7 @@ from reportgen.ownership.on_disk import Kind, Output, check_is_ours, is_ours, wr
 from reportgen.pipeline import wrong_rows
 from reportgen.pipeline.evaluation import Evaluation
 from reportgen.pipeline.wrong_rows import ErrorTable
-from reportgen.render.export import summaries
+from reportgen.render.export import comment, summaries
 from reportgen.results import storage
 from reportgen.results.records import Results
 from reportgen.words.messages import message
@@ -74,7 +74,7 @@ def _text_files(results: Results, options: PresentationOptions) -> dict[str, byt
     return {
         PAGE: render_page(results, options),
         _CSV: table.encode("utf-8" if table.isascii() else "utf-8-sig"),  # Excel needs the byte order mark.
-        _SUMMARY: summaries.markdown(results).encode() + b"\n" + files.PAGE_MARK + b"\n",
+        _SUMMARY: comment.markdown(results).encode() + b"\n" + files.PAGE_MARK + b"\n",
         storage.FILE_NAME: storage.to_json(results),
     }
 

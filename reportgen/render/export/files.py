@@ -7,7 +7,7 @@ from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.render.charts.vega import CHINESE_FONTS, FONTS
-from reportgen.render.export import latex, summaries
+from reportgen.render.export import comment, latex
 from reportgen.render.export.charts import named_chart
 from reportgen.render.export.tables import named_table, tidy
 from reportgen.render.tables import Table
@@ -137,7 +137,7 @@ def table_file(view: View, name: str, suffix: str) -> bytes:
         return latex.latex(table, name, _caption(view, name, table)).encode()
     if suffix == ".md":
         caption = for_markdown(_caption(view, name, table))
-        return f"{summaries.markdown_table(table)}\n\n{caption}\n".encode()
+        return f"{comment.markdown_table(table)}\n\n{caption}\n".encode()
     if suffix == ".csv":
         return _csv(tidy(table))
     return workbook(name, tidy(table))

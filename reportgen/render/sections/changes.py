@@ -129,6 +129,21 @@ def every_change(view: View) -> Table:
     return _table(view, view.results.changes, bold=[], by_class=False)
 
 
+def overall_table(view: View) -> Table:
+    """Tabulate the overall changes, model by model. The significant ones are bold."""
+    changes = _overall_changes_shown(view)
+    significant = [change for change in changes if is_significant(view, change.p)]
+    table = _table(view, changes, bold=significant, by_class=False)
+    fewer_models = view.say.showing("changes.some_models", len(_shown_models(view)), len(view.ranked))
+    return replace(table, caption=view.say.join(view.say("changes.bold"), fewer_models))
+
+
+def moved_classes_table(view: View) -> Table:
+    """Tabulate the recall or precision of the classes that fell, and then the F1 of those that moved."""
+    moved = [*regressed_classes(view.results), *classes_that_moved(view.results)]
+    return _table(view, moved, bold=moved, by_class=False)
+
+
 def _line_name(view: View, change: Change) -> str:
     metric = view.heading(change.metric, change.label)
     return f"{view.short(change.model, _NAME_WIDTH)} · {metric}" if view.has_rivals else metric
@@ -187,24 +202,19 @@ def _shown_models(view: View) -> list[str]:
     return cut_for_print(view, models, _MOST_PRINTED_MODELS)
 
 
+def _overall_changes_shown(view: View) -> list[Change]:
+    """List the overall changes of the models that are shown, in their order."""
+    of_all_models = overall_changes(view.results)
+    return [change for model in _shown_models(view) for change in of_all_models if change.model == model]
+
+
 def _overall_part(view: View) -> Values:
     """Build the chart and the table of the overall changes. Of three models or more, the chart has one metric."""
-    models = _shown_models(view)
-    of_all_models = overall_changes(view.results)
-    changes = [change for model in models for change in of_all_models if change.model == model]
-
-    drawn = changes
-    if len(models) > 2:
-        of_primary = [change for change in changes if (change.metric, change.label) == view.primary]
+    drawn = _overall_changes_shown(view)
+    if len(_shown_models(view)) > 2:
+        of_primary = [change for change in drawn if (change.metric, change.label) == view.primary]
         drawn = of_primary[:_MOST_DRAWN_MODELS]
-
-    significant = [change for change in changes if is_significant(view, change.p)]
-    table = _table(view, changes, bold=significant, by_class=False)
-    fewer_models = view.say.showing("changes.some_models", len(models), len(view.ranked))
-    return {
-        "figure": _figure(view, drawn) if drawn else None,
-        "overall": replace(table, caption=view.say.join(view.say("changes.bold"), fewer_models)),
-    }
+    return {"figure": _figure(view, drawn) if drawn else None, "overall": overall_table(view)}
 
 
 def _classes_part(view: View) -> Values | None:
