@@ -28,10 +28,16 @@ def failed_gates_text(say: Language, run: Run) -> str:
 def _change_text(say: Language, run: Run, change: Change) -> str:
     """Give a change's metric and size, and its model if the run has several."""
     metric = say.metric(change.metric, change.label)
-    text = capital(say("site.change", metric=metric, difference=numbers.difference(change.difference)))
+    sentence = "site.change" if change.label is None else "site.class_change"
+    text = capital(say(sentence, metric=metric, difference=numbers.difference(change.difference)))
     if len(run.models) > 1:
         return say("join.titled", title=short(change.model, _NAME_WIDTH), text=text)
     return text
+
+
+def _class_change_text(say: Language, label: str, difference: float) -> str:
+    """Give a class and its change, set apart so that a class named 0 does not read as a subtraction."""
+    return say("script.counted", name=say.quote(short(label, _NAME_WIDTH)), count=numbers.difference(difference))
 
 
 def _cautions(say: Language, step: Step) -> list[str]:
@@ -51,7 +57,7 @@ def _since_previous(say: Language, run: Run) -> Values:
     step = run.step
     if step is None:
         return {"outcome": "", "headline": "", "change": "", "moved": "", "cautions": []}
-    moved = [f"{short(label, _NAME_WIDTH)} {numbers.difference(difference)}" for label, difference in step.classes]
+    moved = [_class_change_text(say, label, difference) for label, difference in step.classes]
     return {
         "outcome": step.outcome or "",
         "headline": say(f"changes.{step.outcome}", name=say.quote(step.run)) if step.outcome else "",
@@ -61,18 +67,19 @@ def _since_previous(say: Language, run: Run) -> Values:
     }
 
 
-def _leading_estimate(run: Run) -> Estimate | None:
-    """Find the leader's value of the primary metric, or else the first model's."""
+def _shown_estimate(run: Run) -> Estimate | None:
+    """Find the primary metric's value for the model whose change is shown; else the leader's, or the first model's."""
     if not run.estimates:
         return None
     first = run.estimates[0]
-    of_leader = (each for each in run.estimates if each.metric == first.metric and each.model == run.leader)
-    return next(of_leader, first)
+    model = run.step.change.model if run.step and run.step.change else run.leader
+    of_model = (each for each in run.estimates if each.metric == first.metric and each.model == model)
+    return next(of_model, first)
 
 
 def _value(say: Language, run: Run) -> Values:
     """Give the one number that stands for a run."""
-    estimate = _leading_estimate(run)
+    estimate = _shown_estimate(run)
     if estimate is None:
         return {"metric": "", "value": numbers.DASH, "model": ""}
     return {

@@ -84,7 +84,8 @@ def summarise_step(results: Results, earlier: Results, previous: Run) -> Step:
     moved = what_moved(results)
     largest_by_class: dict[str, float] = {}
     for change in classes_that_moved(results):
-        largest_by_class.setdefault(change.label or "", round(change.difference, 6))
+        if moved is None or change.model == moved.change.model:  # A row of the index is of one model.
+            largest_by_class.setdefault(change.label or "", round(change.difference, 6))
     return Step(
         run=previous.name,
         digest=previous.digest,

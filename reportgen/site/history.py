@@ -51,6 +51,18 @@ def _charted_metrics(runs: list[Run]) -> list[MetricKey]:
     return list(dict.fromkeys(latest + commonest))[:_MOST_METRICS]
 
 
+def _opening_choice(latest: Run, charted: Mapping[MetricKey, str]) -> str:
+    """Pick the chart to open on: that of the metric which made the latest run worse, or else the first."""
+    step = latest.step
+    if step is not None and step.outcome == "worse" and step.change is not None:
+        drop = step.change
+        # Where a class has no chart of its own, the nearest is the same rate of the positive class, or an average.
+        for metric in ((drop.metric, drop.label), (drop.metric, None), (f"{drop.metric}_macro", None)):
+            if metric in charted:
+                return charted[metric]
+    return next(iter(charted.values()), "")
+
+
 def _about_run(say: Language, run: Run) -> Values:
     """Give what every point of a run says of it."""
     texts = {
@@ -108,6 +120,7 @@ def history(
     """
     about = [_about_run(say, run) for run in runs]
     choices = []
+    charted = {}
     for place, metric in enumerate(_charted_metrics(runs)):
         points = _points(runs, about, metric, lines)
         if not points:
@@ -118,8 +131,9 @@ def history(
         store.add(f"runs:{choice.value}", points)
         store.describe("history", choice.value, Words(say("site.by_run", metric=choice.title), caption))
         choices.append(choice)
+        charted[metric] = choice.value
 
-    first = choices[0].value if choices else ""
+    first = _opening_choice(runs[-1], charted)
     figure = Figure(
         kind="history",
         data={"runs": "runs:{}"},

@@ -47,7 +47,7 @@ function startPicker(select) {
   select.addEventListener("change", () => choose({ [key]: select.value }, select));
   watch([key], () => {
     select.value = state.get(key);
-    if (select.selectedIndex < 0) select.selectedIndex = 0;
+    if (select.selectedIndex < 0) select.selectedIndex = select.querySelector("[selected]")?.index ?? 0;
     for (const pane of all("[data-pane]", select.closest(".picked"))) pane.hidden = pane.dataset.pane !== select.value;
   });
 }

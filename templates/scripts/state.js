@@ -35,6 +35,12 @@ function writeAddress(replacesEntry) {
   else history.pushState(null, "", fragment);
 }
 
+// Writes a gesture's last step now, if it is still waiting: the reader may be about to leave the page.
+function finishGesture() {
+  clearTimeout(gesture.timer);
+  if (gesture.name !== "") writeAddress(true);
+}
+
 // Puts the state into the history. The steps of one gesture share an entry.
 function recordInHistory(gestureName) {
   const sinceWritten = Date.now() - gesture.writtenAt;

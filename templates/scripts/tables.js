@@ -42,7 +42,7 @@ function sortBy(heading) {
 // Hides the rows that do not match a table's search box, or its switch for runs in trouble.
 function search(scope) {
   const wanted = scope.querySelector('[type="search"]').value.trim().toLowerCase();
-  const onlyTrouble = Boolean(scope.querySelector(".only-trouble")?.checked);
+  const onlyTrouble = state.has("trouble") && Boolean(scope.querySelector('[data-switch="trouble"]'));
   const rows = [...scope.querySelector(".rows").rows];
   for (const row of rows) {
     const matches = all("th, .text", row).some((cell) => wholeText(cell).toLowerCase().includes(wanted));
@@ -53,6 +53,18 @@ function search(scope) {
   scope.querySelector(".no-match").hidden = rows.some((row) => !row.hidden);
 }
 
+// Keeps a table's filter in the address, so that it is still there after a visit to one of the rows' links.
+function keepFilter(input) {
+  const key = input.dataset.keeps;
+  input.addEventListener("input", () => choose({ [key]: input.value || null }, input, true));
+  input.addEventListener("blur", finishGesture);
+  watch([key, "trouble"], () => {
+    const wanted = state.get(key) ?? "";
+    if (input.value !== wanted) input.value = wanted;
+    search(input.closest(".table"));
+  });
+}
+
 function startTables() {
   for (const heading of all(".sortable thead tr:last-child th")) {
     const button = make("button", { type: "button" });
@@ -60,7 +72,8 @@ function startTables() {
     heading.append(button);
     button.addEventListener("click", () => sortBy(heading));
   }
-  for (const input of all(".table input")) {
-    input.addEventListener("input", () => search(input.closest(".table")));
+  for (const input of all('.table input[type="search"]')) {
+    if (input.dataset.keeps) keepFilter(input);
+    else input.addEventListener("input", () => search(input.closest(".table")));
   }
 }

@@ -1,0 +1,71 @@
+"""The index of one small site, as a reader uses it."""
+
+import re
+import sys
+
+import numpy as np
+import pytest
+from browsing import drawn
+from playwright.sync_api import expect
+
+import reportgen
+from reportgen.cli.main import main
+
+TRUTH = np.arange(300) % 3
+
+
+def predictions(missed):
+    """Predict all but every tenth row rightly, and then miss the first rows of class 0."""
+    predicted = np.where(np.arange(300) % 10 == 0, (TRUTH + 1) % 3, TRUTH)
+    predicted[: 3 * missed : 3] = 1
+    return predicted
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """Three nights of two models. In the last, the one that is behind loses much of class 0, and fails a gate."""
+    folder = tmp_path_factory.mktemp("index") / "site"
+    for name, missed in {"mon": 4, "tue": 6, "wed": 50}.items():
+        models = {"steady": predictions(0), "shaky": predictions(missed)}
+        report = reportgen.evaluate(TRUTH, y_pred=models, gate="accuracy>=0.8", metric="recall_macro")
+        saved = report.save(folder.parent / name).parent
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as ended:
+            patch.setattr(sys, "argv", ["reportgen", "publish", str(saved), "--to", str(folder), "--name", name])
+            main()
+        assert not ended.value.code
+    return folder
+
+
+@pytest.fixture
+def index(site, visit):
+    def index(fragment="", **settings):
+        return visit((site / "index.html").as_uri() + fragment, allowed=site.as_uri(), **settings)
+
+    return index
+
+
+def test_a_row_is_of_one_model_and_the_chart_opens_on_its_drop(index, site):
+    page = index()
+    row = page.locator(".run").first
+    value = reportgen.load(site / "runs/wed").value("f1_macro", model="shaky")
+    expect(row.locator(".since")).to_contain_text("shaky: Recall of “0” (−0.400)")
+    expect(row.locator(".value")).to_have_text(f"{value:.3f} macro F1 shaky")
+    expect(row.locator(".moved")).to_contain_text("“0” (−0.")
+    drawn(page, ".chart.history")
+    expect(page.locator("[data-picks] :checked")).to_contain_text(re.compile("recall", re.I))
+    expect(page.locator(".figure-title")).to_contain_text(re.compile("recall", re.I))
+
+
+def test_the_filter_survives_back_and_a_phone_shows_the_whole_row(index):
+    page = index(viewport={"width": 375, "height": 700})
+    page.get_by_label("Only drops").check()
+    page.get_by_role("searchbox").press_sequentially("we")
+    page.get_by_role("link", name="wed", exact=True).click()
+    page.wait_for_url("**/runs/wed/index.html")
+    page.go_back()
+    expect(page.get_by_role("searchbox")).to_have_value("we")
+    expect(page.get_by_label("Only drops")).to_be_checked()
+    expect(page.locator(".run:visible th")).to_have_text(["wed"])
+    for cell in (".gate", ".date", ".moved"):
+        box = page.locator(f".run:visible {cell}").bounding_box()
+        assert 0 < box["x"] < box["x"] + box["width"] <= 375
