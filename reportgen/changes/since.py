@@ -47,7 +47,7 @@ def without_changes(results: Results) -> Results:
     return replace(results, changes=[], since=None, findings=findings)
 
 
-def compared(results: Results, earlier: Results, name: str) -> Results:
+def compared(results: Results, earlier: Results, name: str, digest: str | None = None) -> Results:
     """Return the results with their changes since an earlier report, and a warning if its test is another."""
     results = without_changes(results)
     is_same_test = same_examples(results, earlier)
@@ -60,7 +60,7 @@ def compared(results: Results, earlier: Results, name: str) -> Results:
     warnings += map(_as_finding, regressed_classes(results))
     return replace(
         results,
-        since=Earlier(name=name, created=earlier.provenance.created, same_examples=is_same_test),
+        since=Earlier(name=name, created=earlier.provenance.created, same_examples=is_same_test, digest=digest),
         findings=[warning.saved() for warning in warnings] + results.findings,
     )
 

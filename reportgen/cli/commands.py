@@ -38,6 +38,7 @@ _SAVED_REPORT = Inputs("REPORT", "A report's folder, or its metrics.json.")
 _READING = options_in(ColumnOptions, ReadingOptions, FileOptions, ScaleOptions)
 _EVALUATING = options_in(ColumnOptions, ReadingOptions, FileOptions, AnalysisOptions, BaselineOptions, ScaleOptions)
 _REPORTING = _EVALUATING + options_in(PresentationOptions)
+_RUN_NAME = [redefined("name", help="The name it will be published under, so that it is not its own baseline.")]
 
 
 def _show_version(wanted: bool) -> None:
@@ -93,7 +94,7 @@ def _tell_written(call: Call, evaluated: Evaluation, paths: list[Path], warnings
             terminal.warn([message("cli.no_browser")])
 
 
-@command(app, _DATA, named("output", "pdf", "open") + _REPORTING)
+@command(app, _DATA, named("output", "pdf", "open") + _REPORTING + _RUN_NAME)
 def build(call: Call) -> None:
     """Write the report: index.html, metrics.json, metrics.csv, summary.md and, with --pdf, report.pdf."""
     from reportgen.pipeline import saving
@@ -180,7 +181,7 @@ def inspect(call: Call) -> None:
     terminal.note(evaluated.private_notes())
 
 
-@command(app, _DATA, named("junit") + _EVALUATING + named("lang"))
+@command(app, _DATA, named("junit") + _EVALUATING + _RUN_NAME + named("lang"))
 def check(call: Call) -> None:
     """Pass or fail on gates, for CI. Exits with 1 if a gate fails."""
     from reportgen.findings.of_changes import FirstRun, OtherTestSet

@@ -77,7 +77,7 @@ class Options:
         return SiteOptions(
             publishing=self.publishing,
             presentation=self.presentation,
-            series=self.baseline.series,
+            series=self.baseline.series_name,
             pdf=self.output.pdf,
         )
 

@@ -113,6 +113,7 @@ class AnalysisOptions(OptionRecord):
 
 
 BRANCH_MARK = "branch:"  # A baseline that starts with this is on a git branch.
+NEW_MARK = "new:"  # before a series' name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,4 +123,14 @@ class BaselineOptions(OptionRecord):
     panel = "Analysis"
 
     baseline: str | None = option("A saved report, a site, or branch:NAME, to show the change since.", metavar="PATH")
-    series: str | None = option("The history that a run belongs to on a site.", metavar="NAME")
+    series: str | None = option("The history that a run belongs to on a site; new:NAME may start it.", metavar="NAME")
+
+    @property
+    def series_name(self) -> str | None:
+        """Return the series' name, without the mark that allows it to be new."""
+        return self.series and self.series.removeprefix(NEW_MARK)
+
+    @property
+    def may_start_series(self) -> bool:
+        """Tell whether the series may be one that the site does not have yet."""
+        return bool(self.series_name) and self.series != self.series_name

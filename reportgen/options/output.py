@@ -63,6 +63,7 @@ class PublishingOptions(OptionRecord):
     name: str | None = option("The run's name; default its date and a short hash.", metavar="RUN")
     replace: bool = option("Replace other results that have this name.", default=False)
     remove: str | None = option("Take this run off the site.", metavar="RUN")
+    accept: str | None = option("Make this run a baseline, although it failed a gate.", metavar="RUN")
     rebuild: bool = option("Render every run again from its metrics.json.", default=False)
     dry_run: bool = option("Show what would change, and change nothing.", default=False)
 

@@ -1,4 +1,4 @@
-"""What `--baseline` names: a saved report, or the latest run of a series on a site."""
+"""What `--baseline` names: a saved report, or a run on a site."""
 
 from pathlib import Path
 
@@ -6,14 +6,17 @@ from reportgen.changes.since import as_first_run, compared, with_unusable_baseli
 from reportgen.errors import InputError
 from reportgen.gates import NoBaseline
 from reportgen.homes import public_name
+from reportgen.options.all_options import Options
 from reportgen.options.analysis import BRANCH_MARK
 from reportgen.options.output import PublishingOptions
 from reportgen.results import storage
 from reportgen.results.records import Results
+from reportgen.site.baselines import Candidate, Found, find_baseline
+from reportgen.site.branch import branch_place
+from reportgen.site.elsewhere import sites_on_branches
+from reportgen.site.folder import Folder
 from reportgen.words.messages import listed, message
 from reportgen.words.text import encodable
-
-_Found = tuple[str, Results] | None  # a name and a report; None if the series has no run yet
 
 
 def _is_site_folder(path: Path) -> bool:
@@ -25,33 +28,26 @@ def _is_site_folder(path: Path) -> bool:
     return all(entry.name.startswith(".") or entry.name == "CNAME" for entry in path.iterdir())
 
 
-def _on_branch(location: str, results: Results, site: PublishingOptions) -> _Found:
-    """Find the series' latest run at `branch:NAME`, or `branch:NAME:FOLDER`."""
-    from reportgen.site.branch import branch_place
-    from reportgen.site.runs import latest_run
-
+def _on_branch(location: str, candidate: Candidate, site: PublishingOptions) -> Found | None:
+    """Find the baseline at `branch:NAME`, or `branch:NAME:FOLDER`."""
     branch, has_folder, folder = location.removeprefix(BRANCH_MARK).partition(":")
     with branch_place(branch, folder if has_folder else site.prefix, site.remote) as place:
-        return latest_run(place, results)
+        found = find_baseline(place, candidate)
+        is_empty = not place.entries("runs")
+    if is_empty and not candidate.may_start_series and (others := sites_on_branches(site.remote)):
+        raise InputError(message("site.sites_elsewhere", place=place.name, sites=listed(others)))
+    return found
 
 
-def _in_site_folder(path: Path, results: Results) -> _Found:
-    """Find the series' latest run on a site in a folder."""
-    from reportgen.site.folder import Folder
-    from reportgen.site.runs import latest_run
-
-    return latest_run(Folder(path), results)
-
-
-def _find(location: str, results: Results, site: PublishingOptions) -> _Found:
+def _find(location: str, candidate: Candidate, site: PublishingOptions) -> Found | None:
     """Find the earlier report, wherever it is."""
     if location.startswith(BRANCH_MARK):
-        return _on_branch(location, results, site)
+        return _on_branch(location, candidate, site)
     path = Path(location)
     if path.is_dir() and _is_site_folder(path):
-        return _in_site_folder(path, results)
+        return find_baseline(Folder(path), candidate)
     named_after = path.resolve().parent if path.name == storage.FILE_NAME else path.resolve()
-    return encodable(public_name(named_after)), storage.load(path)
+    return Found(encodable(public_name(named_after)), storage.load(path))
 
 
 def _check_same_task(results: Results, baseline: Results) -> None:
@@ -63,24 +59,30 @@ def _check_same_task(results: Results, baseline: Results) -> None:
 def against_baseline(
     results: Results,
     location: str,
-    site: PublishingOptions,
-    is_required: bool,
+    options: Options,
+    is_saved: bool,
 ) -> tuple[Results, Results | NoBaseline]:
     """Set the results against their baseline, and return them with it.
 
-    A path that is not there is a slip, and an error. A baseline that is there and cannot be used is an error if it
-    `is_required` by a gate, and otherwise a warning.
+    A path that is not there is a slip, and an error. A baseline that is there and cannot be used is an error if a
+    gate needs it, and otherwise a warning.
     """
+    candidate = Candidate(
+        results=results,
+        name=options.publishing.name,
+        is_saved=is_saved,
+        is_gated=any(rule.is_on_change for rule in options.analysis.gates),
+        may_start_series=options.baseline.may_start_series,
+    )
     if not location.startswith(BRANCH_MARK) and not Path(location).exists():
         raise InputError(message("pipeline.no_such_baseline", location=location))
     try:
-        found = _find(location, results, site)
+        found = _find(location, candidate, options.publishing)
         if found is None:
             return as_first_run(results), NoBaseline.FIRST_RUN
-        name, baseline = found
-        _check_same_task(results, baseline)
+        _check_same_task(results, found.results)
     except InputError:
-        if is_required:
+        if candidate.is_gated:
             raise
         return with_unusable_baseline(results), NoBaseline.NOT_GIVEN
-    return compared(results, baseline, name), baseline
+    return compared(results, found.results, found.name, found.digest), found.results

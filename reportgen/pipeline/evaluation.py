@@ -10,7 +10,6 @@ from reportgen.errors import InputError
 from reportgen.gates import NoBaseline, check_gates, with_gates
 from reportgen.options.all_options import OPTIONS, Options
 from reportgen.pipeline import wrong_rows
-from reportgen.pipeline.baseline import against_baseline
 from reportgen.pipeline.presentation import presentation_of, presented
 from reportgen.pipeline.provenance import provenance, without_outside_path
 from reportgen.pipeline.wrong_rows import ErrorTable
@@ -93,16 +92,17 @@ def evaluate_dataset(dataset: "Dataset", inputs: Sequence[str], options: Options
     return Evaluation(_finished(results, options), errors, findings.for_terminal)
 
 
-def _finished(results: Results, options: Options) -> Results:
+def _finished(results: Results, options: Options, is_saved: bool = False) -> Results:
     """Add what needs no data: the presentation, the series, the changes and the gates."""
     results = presented(results, options.presentation)
-    results = replace(results, series=options.baseline.series or results.series)
+    results = replace(results, series=options.baseline.series_name or results.series)
 
     rules = options.analysis.gates
     baseline: Results | NoBaseline = NoBaseline.NOT_GIVEN
     if options.baseline.baseline:
-        is_required = any(rule.is_on_change for rule in rules)
-        results, baseline = against_baseline(results, options.baseline.baseline, options.publishing, is_required)
+        from reportgen.pipeline.baseline import against_baseline  # It brings in all of the site.
+
+        results, baseline = against_baseline(results, options.baseline.baseline, options, is_saved)
     if rules:
         results = with_gates(results, check_gates(results, rules, baseline))
     return results
@@ -130,4 +130,4 @@ def _evaluate_saved(location: str, options: Options, given: Collection[str]) -> 
 
     if needing_data:
         raise InputError(message("pipeline.needs_data", flag=option(needing_data[0]), location=location))
-    return Evaluation(_finished(results, options), errors)
+    return Evaluation(_finished(results, options, is_saved=True), errors)

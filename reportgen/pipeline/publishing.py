@@ -34,11 +34,13 @@ def _check_request(inputs: Sequence[str], options: PublishingOptions) -> None:
     """Refuse a publish that does not say where to go, or what to do there."""
     if (options.to is None) == (options.branch is None):
         raise InputError(message("pipeline.publish_where"))
+    if options.accept is not None:
+        check_name(options.accept, "--accept")
     if options.remove is not None:
         check_name(options.remove, "--remove")
         if inputs:
             raise InputError(message("pipeline.remove_takes_no_report"))
-    elif len(inputs) > 1 or not (inputs or options.rebuild):
+    elif len(inputs) > 1 or not (inputs or options.rebuild or options.accept):
         raise InputError(message("pipeline.publish_one"))
 
 
@@ -90,15 +92,18 @@ def _what_was_done(changes: Changes, addition: Addition | None, options: Publish
             message("pipeline.would_delete" if content is None else "pipeline.would_write", path=path)
             for path, content in changes.items()
         ]
+    lines = []
     if addition:
-        return [message("pipeline.published", run=addition.name, place=place)]
+        lines.append(message("pipeline.published", run=addition.name, place=place))
     if options.remove:
-        return [message("pipeline.removed_run", run=options.remove, place=place)]
-    return [message("pipeline.rebuilt", place=place)]
+        lines.append(message("pipeline.removed_run", run=options.remove, place=place))
+    if options.accept:
+        lines.append(message("pipeline.accepted_run", run=options.accept, place=place))
+    return lines or [message("pipeline.rebuilt", place=place)]
 
 
 def publish_report(inputs: Sequence[str], options: SiteOptions, given: Collection[str]) -> Outcome:
-    """Publish a saved report, remove a run, or rebuild a site.
+    """Publish a saved report, remove or accept a run, or rebuild a site.
 
     `given` names the options that were passed outright. A config file's language is not forced on the older runs.
     """

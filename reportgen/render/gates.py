@@ -27,6 +27,8 @@ def _rule_cell(view: View, gate: Gate) -> Cell:
         notes.append(view.short(gate.group))
     if gate.baseline:
         notes.append(view.say("gates.against", name=view.quote(gate.baseline)))
+    if gate.baseline_gone:
+        notes.append(view.say("gates.against_gone"))
     return Cell(gate.rule, note=" · ".join(notes))
 
 

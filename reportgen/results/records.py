@@ -551,6 +551,7 @@ class Earlier(Record, frozen=True):
     name: str
     created: str
     same_examples: bool
+    digest: str | None = None  # where it is a run of a site, which knows its results by this
 
 
 class Gate(Record, frozen=True):
@@ -566,6 +567,7 @@ class Gate(Record, frozen=True):
     group: str | None = None
     after: float | None = None  # the value that is set against `before`
     of_class: str | None = field(name="class", default=None)  # for a rule on each; it may be the baseline's alone
+    baseline_gone: bool = False  # on a site's page: that run has since been replaced or removed
 
 
 class BesideRaters(Record, frozen=True):

@@ -140,6 +140,8 @@ class _Publisher:
         """Return the commit's message."""
         if self._edit.addition:
             return f"Publish {self._edit.addition.name}"
+        if accepted := self._options.publishing.accept:
+            return f"Accept {accepted}"
         removed = self._options.publishing.remove
         return f"Remove {removed}" if removed else "Rebuild the site"
 

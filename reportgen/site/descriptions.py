@@ -101,6 +101,8 @@ def describe_run(say: Language, run: Run, series_title: str) -> Values:
         "outcome_text": outcome_text(say, run),
         "failed": failed_gates_text(say, run),
         "gates": run.gates,
+        "skipped": say("gates.first", count=run.skipped) if run.skipped else "",
+        "accepted": run.origin.accepted,
         "has_pdf": run.has_pdf,
         **_value(say, run),
         **_since_previous(say, run),

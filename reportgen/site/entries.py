@@ -26,16 +26,21 @@ def digest(results: Results) -> str:
     return hashlib.sha256(msgspec.json.encode(bare)).hexdigest()[:16]
 
 
+def true_classes(results: Results) -> list[str]:
+    """List a report's classes, without those that are only a stray prediction."""
+    task = TASKS[results.task]
+    if not (task.has_rival_scores or task.has_spans):
+        return results.classes
+    estimates = Estimates(results)
+    return [name for name in results.classes if estimates.pooled_value(results.models[0], "support", name) != 0]
+
+
 def task_of(results: Results) -> RunTask:
     """Describe a report's task by its true classes, so that a stray prediction starts no new series."""
     kind: TaskName = results.task
-    classes = results.classes
-    task = TASKS[kind]
-    if task.has_rival_scores or task.has_spans:
-        estimates = Estimates(results)
-        classes = [name for name in classes if estimates.pooled_value(results.models[0], "support", name) != 0]
-        if task.has_rival_scores and len(classes) == 2:  # Only the stray prediction kept it from being binary.
-            kind = "binary"
+    classes = true_classes(results)
+    if TASKS[kind].has_rival_scores and len(classes) == 2:  # Only the stray prediction kept it from being binary.
+        kind = "binary"
     hash_of_classes = hashlib.sha256(ascii(sorted(classes)).encode()).hexdigest()[:8]
     return RunTask(
         key=f"{kind}-{hash_of_classes}",
@@ -76,11 +81,13 @@ def summarise_run(name: str, results: Results, origin: Origin, has_pdf: bool) ->
         task=task_of(results),
         leader=results.verdict.leader,
         failed=tuple(dict.fromkeys(gate.model for gate in failed)),
+        skipped=len(results.gates) - len(checked),
+        built_against=results.since,
     )
 
 
 def summarise_step(results: Results, earlier: Results, previous: Run) -> Step:
-    """Sum up the changes of results that have been compared with `earlier`, those of the run before."""
+    """Sum up the changes of results that have been compared with `earlier`, those of the baseline."""
     moved = what_moved(results)
     largest_by_class: dict[str, float] = {}
     for change in classes_that_moved(results):

@@ -24,7 +24,7 @@ _Line = tuple[str, str]  # a series, and the name of one of its lines
 def _title(say: Language, latest: Run) -> str:
     """Title a series by its name, or if it was given none, by its task and classes."""
     task = latest.task
-    if latest.origin.series or task is None:
+    if latest.has_named_series or task is None:
         return latest.series
     classes = say.series((short(name, 20) for name in task.first_classes), task.classes)
     return say("join.titled", title=say(f"task.{task.kind}", count=numbers.amount(task.classes)), text=classes)

@@ -1,5 +1,6 @@
 """`site.json`: the runs of a site, with all that its index shows. Fields are a public format."""
 
+import re
 from typing import Annotated, Literal
 
 import msgspec
@@ -7,10 +8,10 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from reportgen.changes.outcome import Outcome
-from reportgen.results.records import Amount, Change, Estimate, Record
+from reportgen.results.records import Amount, Change, Earlier, Estimate, Record
 from reportgen.results.storage import readable_format
 from reportgen.site.names import NAME_PATTERN
-from reportgen.tasks import TaskName
+from reportgen.tasks import TASKS, TaskName
 from reportgen.words.sentences import LanguageCode
 
 FILE_NAME = "site.json"
@@ -25,6 +26,9 @@ class Origin(Record, frozen=True):
     commit: str | None = None
     series: Annotated[str, Meta(pattern=f"^{NAME_PATTERN}$")] | None = None
     lang: LanguageCode | None = None  # of its page, where a rebuild gave it another
+    accepted: bool = False  # as a baseline, although it failed a gate
+    first_made: str | None = None  # when the results were made that it replaced, whose place it keeps
+    own_baseline: bool | None = None  # whether the report that it was built against, if any, is not of this site
 
 
 class RunTask(Record, frozen=True):
@@ -37,7 +41,7 @@ class RunTask(Record, frozen=True):
 
 
 class Step(Record, frozen=True):
-    """What changed since the run before, in the same series."""
+    """What changed since a run's baseline."""
 
     run: str
     digest: str
@@ -67,11 +71,24 @@ class Run(Record, frozen=True):
     leader: str | None = None
     failed: tuple[str, ...] = ()  # the models that failed a gate
     step: Step | None = None
+    skipped: int = 0  # gates on a change that had no baseline
+    built_against: Earlier | None = None  # the baseline that its report was built with
 
     @property
     def series(self) -> str:
         """Return the name of the run's series."""
         return self.origin.series or (self.task.key if self.task else "")
+
+    @property
+    def has_named_series(self) -> bool:
+        """Tell whether a user named the run's series. Any other is named by the key of its first run's task."""
+        kind, _, hash_of_classes = self.series.partition("-")
+        return not (kind in TASKS and re.fullmatch("[0-9a-f]{8}", hash_of_classes))
+
+    @property
+    def first_made(self) -> str:
+        """Return the time that gives the run its place in the order."""
+        return self.origin.first_made or self.created
 
     @property
     def models(self) -> list[str]:

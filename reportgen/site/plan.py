@@ -10,10 +10,12 @@ from reportgen.errors import InputError
 from reportgen.options.site import SiteOptions
 from reportgen.results.records import Results
 from reportgen.site import manifest
-from reportgen.site.entries import digest, summarise_run, summarise_step
+from reportgen.site.baselines import baseline_of, is_on_site, without_stale_changes
+from reportgen.site.entries import digest, summarise_run, summarise_step, task_of
 from reportgen.site.manifest import Manifest, Origin, Run
 from reportgen.site.place import Changes, Place, read_manifest
 from reportgen.site.runs import by_series, find_runs, has_pdf, in_order, read_origin, read_results
+from reportgen.site.series import series_of
 from reportgen.site.writer import Writer
 from reportgen.words.messages import message, quoted, suggestion
 from reportgen.words.sentences import LanguageCode
@@ -93,22 +95,55 @@ class _Planner:
                 return None
             raise
 
-    def _as_the_site_spells(self, series: str | None) -> str | None:
-        """Spell a series as the site does, since its folder's name may not tell case."""
-        for run in self.runs.values():
-            if series and run.series.casefold() == series.casefold():
-                return run.series
-        return series
+    def _series(self, results: Results, before: Origin | None, replaced: Run | None) -> str | None:
+        """Choose a new run's series; None for that of its own task. One that replaces another stays in its series."""
+        task_key = task_of(results).key
+        name = self._options.series or results.series
+        if name is None and before is not None:
+            stays = replaced is None or replaced.series == task_key
+            name = before.series or (task_key if stays else None)
+        name = series_of(self._place, by_series(self.runs.values()), results, name)
+        return None if name == task_key else name
 
-    def _origin(self, addition: Addition, before: Origin, is_same: bool) -> Origin:
+    def _has_own_baseline(self, results: Results) -> bool | None:
+        """Tell whether a report was built against one from outside the site; None if it had no baseline."""
+        since = results.since
+        if since is None:
+            return None
+        return since.digest is None and not is_on_site(since, self._stored_runs)
+
+    def _origin(self, addition: Addition, results: Results, before: Origin | None, present: Results | None) -> Origin:
         """Give a new run its place in the order, its commit and its series. One that replaces another keeps those."""
+        replaced = self._stored_runs.get(addition.name)
+        series = self._series(results, before, replaced)
+        if before and before.number and present is not None and digest(present) == digest(results):
+            return replace(before, series=series, lang=None)
+
+        before = before or Origin()
         last_number = max((run.origin.number for run in self.runs.values()), default=0)
-        series = self._options.series or addition.results.series or before.series
+        made_before = present.provenance.created if present else replaced.created if replaced else None
+        first_made = before.first_made or made_before
         return Origin(
             number=before.number or last_number + 1,
-            commit=before.commit if is_same and before.number else addition.commit,
-            series=self._as_the_site_spells(series),
+            commit=addition.commit,
+            series=series,
+            # It is the numbers that were accepted, so the same job may run again, and other numbers are judged anew.
+            accepted=before.accepted and present is not None and present.estimates == results.estimates,
+            first_made=None if first_made == results.provenance.created else first_made,
+            own_baseline=self._has_own_baseline(results),
         )
+
+    def accept(self, name: str) -> None:
+        """Let a run that failed a gate be a baseline. One that passed its gates is so already."""
+        if name not in self.runs:
+            choices = suggestion(name, self.runs)
+            raise InputError(message("site.no_such_run", place=self._place.name, run=quoted(name), choices=choices))
+        run = self.runs[name]
+        failed, checked = run.gates
+        if failed or not checked:  # Without gates of its own, it may have failed those of `check`.
+            self.runs[name] = replace(run, origin=replace(run.origin, accepted=True))
+            if not self._as_new(run):
+                self.writer.put_origin(self.runs[name])
 
     def add(self, addition: Addition) -> None:
         """Take in a run. Publishing the same results again changes nothing."""
@@ -125,7 +160,7 @@ class _Planner:
         if before is not None and self._may_replace:
             self.writer.give_up(name)
 
-        origin = self._origin(addition, before or Origin(), is_same)
+        origin = self._origin(addition, results, before, present)
         had_pdf = has_pdf(self._place, name)
         is_unchanged = results == present and origin == before and not self._may_replace
         self._new = _NewRun(name=name, results=results, pdf=addition.pdf, keeps_pdf=had_pdf and is_unchanged)
@@ -165,39 +200,54 @@ class _Planner:
         self.writer.put_page(run, shown)
         return run
 
-    def _shows_other_changes(self, run: Run, results: Results, previous: Run | None) -> bool:
-        """Tell whether a run's page shows its changes since another run than the one that is now before it."""
+    def _has_lost_its_gates_baseline(self, run: Run) -> bool:
+        """Tell whether this edit takes away the run that a run was built against, or brings it back."""
+        since = run.built_against
+        return since is not None and is_on_site(since, self._stored_runs) != is_on_site(since, self.runs)
+
+    def _is_outdated(self, run: Run, baseline: Run | None) -> bool:
+        """Tell whether a run's page names another run than it now should."""
         stored = self._stored_runs.get(run.name)
-        # A run with a baseline of its own keeps that. One of a site that had no series shows no changes.
-        if results.since or stored is None or stored.task is None:
+        if stored is None or stored.task is None:  # One of a site that had no series shows no changes.
             return False
-        return not stored.follows(previous)
+        return not stored.follows(baseline) or self._has_lost_its_gates_baseline(run)
 
-    def _compare(self, run: Run, results: Results, previous: Run | None) -> tuple[Run, Results]:
-        """Set a run against the one before it. Return its entry, and the results that its page is to show."""
-        earlier = self._results(previous) if previous else None
-        if previous is None or earlier is None:
-            return replace(run, step=None), results
-        with_changes = compared(results, earlier, previous.name)
-        run = replace(run, step=summarise_step(with_changes, earlier, previous))
-        # A run that has its own baseline shows that, since its gates are against it.
-        return run, results if results.since else with_changes
+    def _compare(self, run: Run, results: Results, baseline: Run | None) -> tuple[Run, Results]:
+        """Set a run against its baseline. Return its entry, and the results that its page is to show."""
+        shown = without_stale_changes(results, run, self.runs)
+        earlier = self._results(baseline) if baseline else None
+        if baseline is None or earlier is None:
+            return replace(run, step=None), shown
+        shown = compared(shown, earlier, baseline.name)
+        return replace(run, step=summarise_step(shown, earlier, baseline)), shown
 
-    def follow(self, run: Run, previous: Run | None) -> Run:
-        """Compare a run with the one before it, and write it, as far as either is new."""
+    def _follow(self, run: Run, baseline: Run | None) -> Run:
+        """Compare a run with its baseline, and write it, as far as either is new."""
         new = self._as_new(run)
-        if not new and not self._is_rebuild and run.follows(previous):
+        is_outdated = self._is_outdated(run, baseline)
+        if not (new or self._is_rebuild or is_outdated) and run.follows(baseline):
             return run
         results = self._results(run)
         if results is None:
             return run
-        run, shown = self._compare(run, results, previous)
+        if results.since and run.origin.own_baseline is None:  # Earlier releases did not record it.
+            run = replace(run, origin=replace(run.origin, own_baseline=self._has_own_baseline(results)))
+            self.writer.put_origin(run)
+        run, shown = self._compare(run, results, baseline)
         if new:
             return self._write_new(run, new, shown)
-        is_outdated = self._shows_other_changes(run, results, previous)
         if self._is_rebuild or is_outdated:
             return self._write_again(run, shown, is_outdated)
         return run
+
+    def follow_all(self) -> list[Run]:
+        """Bring every run up to date with its baseline, and return their entries."""
+        runs = []
+        for series in by_series(self.runs.values()).values():
+            for position, run in enumerate(series):
+                _, checked = run.gates
+                runs.append(self._follow(run, baseline_of(run, series[:position], is_gated=checked > 0)))
+        return runs
 
 
 def _new_manifest(stored: Manifest | None, runs: list[Run], edit: Edit, options: SiteOptions) -> Manifest:
@@ -215,7 +265,7 @@ def _new_manifest(stored: Manifest | None, runs: list[Run], edit: Edit, options:
 
 
 def plan(place: Place, edit: Edit, options: SiteOptions) -> Plan:
-    """Work out the changes that add a run, remove one, or rebuild the site."""
+    """Work out the changes that add a run, remove or accept one, or rebuild the site."""
     planner = _Planner(place, edit, options)
     if edit.addition is None and planner.stored is None and not place.entries("runs"):
         raise InputError(message("site.no_site", place=place.name))
@@ -223,11 +273,9 @@ def plan(place: Place, edit: Edit, options: SiteOptions) -> Plan:
         planner.remove(options.publishing.remove)
     if edit.addition:
         planner.add(edit.addition)
-
-    runs = []
-    for series in by_series(planner.runs.values()).values():
-        for previous, run in zip([None, *series], series, strict=False):
-            runs.append(planner.follow(run, previous))
+    if options.publishing.accept is not None:
+        planner.accept(options.publishing.accept)
+    runs = planner.follow_all()
 
     writer = planner.writer
     writer.put_front(_new_manifest(planner.stored, runs, edit, options))

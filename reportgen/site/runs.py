@@ -1,7 +1,7 @@
 """The runs that a site holds, and their series."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 
 import msgspec
 
@@ -9,11 +9,11 @@ from reportgen import files
 from reportgen.errors import InputError
 from reportgen.results import storage
 from reportgen.results.records import Results
-from reportgen.site.entries import summarise_run, task_of
+from reportgen.site.entries import summarise_run
 from reportgen.site.manifest import Manifest, Origin, Run
 from reportgen.site.names import is_plain_name
-from reportgen.site.place import Place, read_manifest
-from reportgen.words.messages import listed, message, quoted
+from reportgen.site.place import Place
+from reportgen.words.messages import message
 
 
 def read_results(place: Place, name: str) -> Results | None:
@@ -72,8 +72,8 @@ def find_runs(
 
 
 def in_order(runs: Iterable[Run]) -> list[Run]:
-    """Sort runs, oldest first."""
-    return sorted(runs, key=lambda run: (run.origin.number, run.created, run.name))
+    """Sort runs by when they were made, oldest first, so that one which is published late is not the latest."""
+    return sorted(runs, key=lambda run: (run.first_made, run.origin.number, run.name))
 
 
 def by_series(runs: Iterable[Run]) -> dict[str, list[Run]]:
@@ -82,29 +82,3 @@ def by_series(runs: Iterable[Run]) -> dict[str, list[Run]]:
     for run in in_order(runs):
         series[run.series].append(run)
     return dict(series)
-
-
-def _fitting_series(series: Mapping[str, list[Run]], results: Results) -> list[str]:
-    """List the series that a report could belong to: that of its name, else its task's own, else any of its task."""
-    task_key = task_of(results).key
-    if results.series or task_key in series:
-        wanted = results.series or task_key
-        return [name for name in series if name.casefold() == wanted.casefold()]
-    latest_tasks = {name: runs[-1].task for name, runs in series.items()}
-    return [name for name, task in latest_tasks.items() if task and task.key == task_key]
-
-
-def latest_run(place: Place, results: Results) -> tuple[str, Results] | None:
-    """Find the latest run of a report's series, and return its name and results; None if there is no such series."""
-    stored = read_manifest(place, may_be_lost=True)
-    series = by_series(find_runs(place, stored, afresh=False).values())
-    fitting = _fitting_series(series, results)
-    if not fitting:
-        return None
-    if len(fitting) > 1:
-        raise InputError(message("site.which_series", place=place.name, series=listed(fitting)))
-    name = series[fitting[0]][-1].name
-    earlier = read_results(place, name)
-    if earlier is None:
-        raise InputError(message("site.results_lost", place=place.name, run=quoted(name), name=name))
-    return name, earlier

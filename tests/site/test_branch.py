@@ -132,7 +132,7 @@ def test_a_branch_as_the_baseline_and_removing_from_it(remote, report, publish, 
     assert run("publish", "--branch", "gh-pages", "--prefix", "eval", "--remove", "b").code == 0
     assert not any(path.startswith("eval/runs/b/") for path in files(remote))
     write('baseline = "branch:gh-pages"\nprefix = "eval"', "settings/r.toml")
-    assert "against “a”" in run("check", "a", *gate[:2], "--config", "settings/r.toml").out
+    assert "against “a”" in run("check", "b", *gate[:2], "--config", "settings/r.toml").out
 
 
 def test_every_push_address_gets_the_same_commit(remote, report, publish):
@@ -210,3 +210,12 @@ def test_a_git_that_ignores_our_settings_calls_no_host(report, publish, write, m
     outcome = publish("a")
 
     assert (outcome.code, "git 2.31" in outcome.err) == (3, True)
+
+
+def test_a_mistyped_branch_is_no_first_run(remote, report, run, refusal):
+    gate = report("a"), "--gate", "roc_auc.change>=0", "--baseline"
+    assert run("check", *gate, "branch:reports").code == 0
+    assert run("publish", "a", "--branch", "reports", "--prefix", "eval").code == 0
+    for slip in ("branch:reprots:eval", "branch:reports:evl"):
+        assert "branch:reports:eval" in refusal(*gate, slip, command="check")
+    assert run("check", *gate, "branch:other", "--series", "new:other").code == 0

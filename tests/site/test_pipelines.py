@@ -112,6 +112,6 @@ def test_a_failing_night_is_published_and_then_fails(host, port, write, visit):
     site = (folder / "public").resolve()
     page = visit(site / "index.html", allowed=site.as_uri())
     expect(page.locator(".verdict.failed")).to_contain_text("Worse than")
-    expect(page.locator(".run")).to_contain_text(["FAIL", "Within chance", "pass"])
+    expect(page.locator(".run")).to_contain_text(["FAIL", "Within chance", "skipped"])
     page.get_by_role("link", name="Latest run").click()
     expect(page.locator("#summary")).to_contain_text("F1 moved on “b”")

@@ -43,7 +43,7 @@ def test_a_run_is_compared_within_its_series(nights, report, publish, run, refus
     run("build", EXAMPLES / "digits.csv", "-o", "digits")
     publish("digits", "--name", "digits")
     publish(report("a", skill=3), "--name", "a", "--series", "Other")
-    publish(report("b", skill=1.5), "--name", "b")
+    publish(report("b", skill=1.5, day=4), "--name", "b")
     publish(report("c", skill=2), "--name", "c", "--series", "other")
     assert steps() == {
         "two": ("one", "worse"),
@@ -52,18 +52,18 @@ def test_a_run_is_compared_within_its_series(nights, report, publish, run, refus
         "c": ("a", "worse"),
     }
     assert "runs/c/index.html" in (SITE / "latest/Other/index.html").read_text(encoding="utf-8")
-    assert "against “b”" in run("check", "one", *GATE).out
-    assert "against “c”" in run("check", "one", *GATE, "--series", "Other").out
+    assert "against “b”" in run("check", report("d", skill=1.6, day=5), *GATE).out
+    assert "against “c”" in run("check", "d", *GATE, "--series", "Other").out
     assert "cannot name" in refusal("one", "--to", "site", "--series", "../x", command="publish")
 
 
 def test_a_report_remembers_its_series(report, publish, run, refusal):
     SITE.mkdir()
     for name in ("spam", "fraud"):
-        assert "no earlier run" in run("build", report(name), "-o", name, *GATE, "--series", name).out
+        assert "no earlier run" in run("build", report(name), "-o", name, *GATE, "--series", f"new:{name}").out
         publish(name, "--name", name)
     assert {path.name for path in (SITE / "latest").iterdir()} == {"spam", "fraud"}
-    assert "Choose with --series" in refusal(report("new"), *GATE, command="check")
+    assert "Choose with --series" in refusal(report("new", day=2), *GATE, command="check")
 
 
 def test_a_first_run_passes_with_a_note_but_a_slip_does_not(report, run, refusal):

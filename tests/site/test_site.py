@@ -24,7 +24,8 @@ def names():
 def test_every_link_works_under_a_sub_path_and_from_disk(report, publish, visit, tmp_path, pango):
     publish(report("a"), "--name", "first", "--pdf")
     publish(report("b", skill=2, day=2), "--name", "第二次")
-    publish(report("c", seed=1, day=3))
+    (series,) = (SITE / "latest").iterdir()
+    publish(report("c", seed=1, day=3), "--series", series.name)
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
