@@ -23,7 +23,7 @@ report:
     - python evaluate.py > predictions.csv # your own step
     # Exit code 1 is a failed gate, which is published first and fails the last job.
     - >
-      reportgen build predictions.csv --baseline branch:reports
+      reportgen build predictions.csv --baseline branch:reports --name "pipeline-$CI_PIPELINE_IID"
       --gate 'f1_macro>=0.8' --gate 'f1_macro.change>=-0.01' || [ $? -eq 1 ]
   artifacts:
     paths: [report]

@@ -1,9 +1,10 @@
-"""Makes `judge.csv`. The responses come from templates, and the raters and the judge's two prompts are simulated."""
+"""Makes `judge/responses.csv`. Its texts come from templates, and the raters and the judge are simulated."""
 
 import csv
 import random
 from pathlib import Path
 
+FILE = Path(__file__).parent / "judge" / "responses.csv"
 ITEMS = 400
 OTHER = {"pass": "fail", "fail": "pass"}
 # How often each is wrong, on an item of average difficulty.
@@ -55,7 +56,7 @@ def item(number, rng):
 def main():
     rng = random.Random(0)
     rows = [item(number, rng) for number in range(1, ITEMS + 1)]
-    with Path(__file__).with_name("judge.csv").open("w", encoding="utf-8", newline="") as stream:
+    with FILE.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.DictWriter(stream, rows[0], lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)

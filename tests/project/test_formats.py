@@ -36,6 +36,13 @@ def test_the_examples_fit_the_schema(example):
     assert list(jsonschema.Draft202012Validator(SCHEMA).iter_errors(reportgen.evaluate_files(example).to_dict())) == []
 
 
+def test_raters_responses_and_entities_fit_the_schema():
+    judged = reportgen.evaluate_files(EXAMPLES / "judge" / "responses.csv", rater=["r1", "r2", "r3"])
+    tagged = reportgen.evaluate_files(EXAMPLES / "entities" / "small.conll", show="token")
+    for report in (judged, tagged):
+        jsonschema.validate(report.to_dict(), SCHEMA)
+
+
 @pytest.mark.parametrize("path", STORED, ids=lambda path: path.parent.name)
 def test_a_version_1_report_opens_whole(path, run):
     stored = json.loads(path.read_bytes())
