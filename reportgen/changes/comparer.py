@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -34,6 +34,14 @@ class _Error(NamedTuple):
     df: float
     paired: bool
     of_rows: float = 0.0  # the variance that the sketches show, if it is paired
+
+
+class Trace(NamedTuple):
+    """One report's number, and its sketch."""
+
+    value: float
+    bucket_sums: Sequence[float]
+    step: float = 0.0  # about what one row could add to a change without having been seen
 
 
 def difference_of(now: float, before: float) -> float:
@@ -119,8 +127,8 @@ class Comparer:
         self._now = _Report(results)
         self._before = _Report(earlier)
 
-    def _paired(self, new: Estimate, old: Estimate) -> _Error | None:
-        """Pair the two numbers, if both have sketches of the same examples."""
+    def _sketches(self, new: Estimate, old: Estimate) -> tuple[Sketch, Sketch] | None:
+        """Find the two numbers' sketches, if they are of the same examples."""
         new_sketch = self._now.sketch(new)
         old_sketch = self._before.sketch(old)
         folds = self._before.study.folds
@@ -136,9 +144,14 @@ class Comparer:
             return None
         new_rows = row_identity(self._now.results, new.model)
         old_rows = row_identity(self._before.results, old.model)
-        if not new_rows.shares_buckets_with(old_rows):
+        return (new_sketch, old_sketch) if new_rows.shares_buckets_with(old_rows) else None
+
+    def _paired(self, new: Estimate, old: Estimate) -> _Error | None:
+        """Pair the two numbers, if both have sketches of the same examples."""
+        sketches = self._sketches(new, old)
+        if sketches is None:
             return None
-        return _paired_error(new_sketch, old_sketch, seed_sds=(self._now.seed_sd(new), self._before.seed_sd(old)))
+        return _paired_error(*sketches, seed_sds=(self._now.seed_sd(new), self._before.seed_sd(old)))
 
     def _unpaired(self, new: Estimate, old: Estimate) -> _Error:
         """Join the two intervals' arms (Zou and Donner, 2008).
@@ -190,6 +203,16 @@ class Comparer:
         differing = rows**2 * error.of_rows + rows * difference**2
         each_way = max(0, round((differing - abs(net_gain)) / 2))
         return each_way + max(0, -net_gain), each_way + max(0, net_gain)
+
+    def earlier_trace(self, model: str, metric: str, label: str | None = None) -> Trace | None:
+        """Give the earlier report's number with its sketch, if that pairs with the later report's."""
+        estimates = self._estimates(model, metric, label)
+        sketches = estimates and self._sketches(*estimates)
+        if estimates is None or sketches is None:
+            return None
+        value = estimates[1].value
+        assert value is not None
+        return Trace(value, _bucket_sums(sketches[1]), sketches[1].step)
 
     def change(self, model: str, metric: str, label: str | None = None) -> Change | None:
         """Test one change. It is None unless both reports have the number, with an interval."""
