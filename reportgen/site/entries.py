@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from reportgen.changes.matching import positive_differs, same_examples
 from reportgen.changes.outcome import classes_that_moved, what_moved
+from reportgen.changes.regressions import regressed_classes
 from reportgen.render.view import View
 from reportgen.render.wording.headlines import headline_metrics
 from reportgen.render.wording.verdict import describe_verdict, is_settled
@@ -17,6 +18,7 @@ from reportgen.tasks import TASKS, TaskName
 from reportgen.words.sentences import LANGUAGES
 
 _CLASSES_NAMED = 3
+_MOST_FALLS = 100
 
 
 def digest(results: Results) -> str:
@@ -102,4 +104,5 @@ def summarise_step(results: Results, earlier: Results, previous: Run) -> Step:
         change=moved.change if moved else None,
         moved=len(largest_by_class),
         classes=tuple(largest_by_class.items())[:_CLASSES_NAMED],
+        fallen=tuple((fall.model, fall.metric, fall.label or "") for fall in regressed_classes(results)[:_MOST_FALLS]),
     )

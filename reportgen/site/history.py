@@ -1,6 +1,6 @@
 """One series' metrics, run by run."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from urllib.parse import quote
 
@@ -9,7 +9,7 @@ from reportgen.render.view import MetricKey, Values
 from reportgen.render.wording.language import Language, capital
 from reportgen.results.records import Estimate
 from reportgen.site.descriptions import failed_gates_text, outcome_text
-from reportgen.site.manifest import Run
+from reportgen.site.manifest import ClassLine, Run, Slide, Trend
 from reportgen.words import numbers
 from reportgen.words.text import short
 
@@ -89,14 +89,59 @@ def _point(run: Run, estimate: Estimate) -> Values:
     return point
 
 
-def _points(runs: list[Run], about: list[Values], metric: MetricKey, lines: Mapping[str, int]) -> list[Values]:
+def _points(runs: list[Run], metric: MetricKey, lines: Mapping[str, int]) -> list[Values]:
     """List one metric's points, for the models that have a line."""
     points = []
     for order, run in enumerate(runs):
         for estimate in run.estimates:
             if (estimate.metric, estimate.label) == metric and estimate.value is not None and estimate.model in lines:
-                points.append({"m": lines[estimate.model], "order": order, **about[order], **_point(run, estimate)})
+                points.append({"m": lines[estimate.model], "order": order, **_point(run, estimate)})
     return points
+
+
+def _has_fallen(run: Run, line: ClassLine, lines: Mapping[str, int]) -> bool:
+    """Tell whether a class really fell in this run. A fall in its recall or its precision is marked on its F1 too."""
+    return any(
+        label == line.label and line.metric in (metric, "f1") and lines.get(model) == lines[line.model]
+        for model, metric, label in run.fallen
+    )
+
+
+def _class_points(runs: list[Run], trend: Trend, lines: Mapping[str, int]) -> dict[MetricKey, list[Values]]:
+    """List the points of each class's rates, over the runs that the trend is of."""
+    orders = {run.name: order for order, run in enumerate(runs)}
+    points = defaultdict(list)
+    for line in trend.classes:
+        for name, estimate in zip(trend.runs, line.points, strict=False):
+            if estimate is None or name not in orders or line.model not in lines:
+                continue
+            value, low, high = estimate
+            point: Values = {"m": lines[line.model], "order": orders[name], "value": value, "low": low, "high": high}
+            if _has_fallen(runs[orders[name]], line, lines):
+                point["trouble"] = True
+            points[line.metric, line.label].append(point)
+    return dict(points.items())
+
+
+def describe_slide(say: Language, slide: Slide, latest: Run) -> Values:
+    """Give a slide's headline, and the sentence with its numbers."""
+    metric = say.metric(slide.metric, slide.label)
+    if slide.sudden_at is None:
+        headline = say("site.slide", metric=metric, count=slide.runs)
+    else:
+        headline = say("site.lasting_drop", metric=metric, name=say.quote(slide.sudden_at))
+    if len(latest.models) > 1:
+        headline = say("join.titled", title=short(slide.model, 40), text=headline)
+    text = say(
+        "site.slide_numbers",
+        before=numbers.decimal(slide.early.mean),
+        early_first=say.quote(slide.early.first),
+        early_last=say.quote(slide.early.last),
+        after=numbers.decimal(slide.late.mean),
+        late_first=say.quote(slide.late.first),
+        late_last=say.quote(slide.late.last),
+    )
+    return {"headline": headline, "text": text}
 
 
 def _axis_labels(runs: list[Run]) -> list[str]:
@@ -113,19 +158,28 @@ def history(
     runs: list[Run],
     store: Store,
     lines: Mapping[str, int],
+    trend: Trend | None,
 ) -> tuple[Figure, list[Choice]]:
-    """Store a chart for each metric of the site's series `number`, and return the figure and its choices.
+    """Store a chart for each metric and class of the site's series `number`, and return the figure and its choices.
 
     `lines` gives the place of each model's line among the store's styles.
     """
-    about = [_about_run(say, run) for run in runs]
+    charts = {metric: _points(runs, metric, lines) for metric in _charted_metrics(runs)}
+    of_classes = _class_points(runs, trend, lines) if trend else {}
+    charts |= {metric: points for metric, points in of_classes.items() if metric not in charts}
+    # What the points of a run have in common is stored once, and the page adds it to each.
+    store.add(f"about:metric{number}", [_about_run(say, run) for run in runs])
+
     choices = []
     charted = {}
-    for place, metric in enumerate(_charted_metrics(runs)):
-        points = _points(runs, about, metric, lines)
+    for place, metric in enumerate(charts):
+        points = charts[metric]
         if not points:
             continue
-        choice = Choice(f"{number}-{place}", capital(say.metric(*metric)))
+        name, label = metric
+        # A link to a class's chart must outlast a change in which classes are charted.
+        variant = f"{number}-{place}" if label is None else f"{number}-{name}-{label}"
+        choice = Choice(variant, capital(say.metric(name, label)), label)
         values = [point["value"] for point in points]
         caption = say("site.range", low=numbers.decimal(min(values)), high=numbers.decimal(max(values)))
         store.add(f"runs:{choice.value}", points)

@@ -11,8 +11,8 @@ from reportgen.render.templating import Templates
 from reportgen.render.view import Values
 from reportgen.render.wording.language import Language, language
 from reportgen.site.descriptions import describe_run
-from reportgen.site.history import find_lines, history
-from reportgen.site.manifest import Manifest, Run
+from reportgen.site.history import describe_slide, find_lines, history
+from reportgen.site.manifest import Manifest, Run, Trend
 from reportgen.site.runs import by_series
 from reportgen.tasks import TASKS
 from reportgen.words import numbers
@@ -38,16 +38,17 @@ def _titles(say: Language, series: Mapping[str, list[Run]]) -> dict[str, str]:
 
 
 def _series_block(
-    say: Language, number: int, runs: list[Run], title: str, all_lines: list[_Line], store: Store
+    say: Language, number: int, runs: list[Run], title: str, all_lines: list[_Line], store: Store, trend: Trend | None
 ) -> Values:
     """Give one series' latest run, and its chart if it has more than one."""
     name = runs[-1].series
     places = {model: all_lines.index((name, line)) for model, line in find_lines(runs).items()}
-    figure, choices = history(say, number, runs, store, places)
+    figure, choices = history(say, number, runs, store, places, trend)
     return {
         "title": title,
         "link": f"latest/{quote(name)}/index.html",
         "latest": describe_run(say, runs[-1], title),
+        "slide": describe_slide(say, trend.slide, runs[-1]) if trend and trend.slide else None,
         "figure": figure if choices and len(runs) > 1 else None,
         "choices": choices,
         "lines": [(series, line) for series, line in all_lines if series == name],
@@ -72,7 +73,8 @@ def render_index(manifest: Manifest, assets: Assets, templates: Templates) -> by
     all_lines = list(dict.fromkeys((name, line) for name in names for line in find_lines(series[name]).values()))
     store = Store([short(line, 40) for _, line in all_lines], False, {})
     blocks = [
-        _series_block(say, number, series[name], titles[name], all_lines, store) for number, name in enumerate(names)
+        _series_block(say, number, series[name], titles[name], all_lines, store, manifest.trends.get(name))
+        for number, name in enumerate(names)
     ]
 
     page = templates.render(

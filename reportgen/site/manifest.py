@@ -51,6 +51,7 @@ class Step(Record, frozen=True):
     change: Change | None = None  # the one behind the outcome
     moved: int = 0  # classes whose F1 really changed
     classes: tuple[tuple[str, float], ...] = ()  # the first of those, and by how much
+    fallen: tuple[tuple[str, str, str], ...] = ()  # the model, the metric and the class of each real fall of a class
 
 
 class Run(Record, frozen=True):
@@ -95,11 +96,60 @@ class Run(Record, frozen=True):
         """List the run's models."""
         return list(dict.fromkeys(estimate.model for estimate in self.estimates))
 
+    @property
+    def fallen(self) -> list[tuple[str, str, str]]:
+        """List the model, the metric and the class of each real fall of a class since the run before."""
+        if self.step is None:
+            return []
+        change = self.step.change
+        if not self.step.fallen and self.step.outcome == "worse" and change is not None and change.label is not None:
+            return [(change.model, change.metric, change.label)]
+        return list(self.step.fallen)
+
     def follows(self, previous: "Run | None") -> bool:
         """Tell whether this run was compared with that one as it is now; or with none, if there is none."""
         if self.step is None or previous is None:
             return self.step is None and previous is None
         return self.step.run == previous.name and self.step.digest == previous.digest
+
+
+class Stretch(Record, frozen=True):
+    """Some runs of a series, and their mean."""
+
+    first: str
+    last: str
+    mean: float
+
+
+class Slide(Record, frozen=True):
+    """A fall from some earlier runs to the latest ones that is more than chance."""
+
+    model: str
+    metric: str
+    label: str | None
+    runs: int  # from the first early one to the latest
+    early: Stretch
+    late: Stretch
+    p: float  # one-sided, and not corrected
+    sudden_at: str | None = None  # the run that made most of the fall, if one did
+
+
+class ClassLine(Record, frozen=True):
+    """One model's rate of one class, run by run."""
+
+    model: str  # as the latest run names it
+    metric: str
+    label: str
+    points: list[tuple[float, float | None, float | None] | None]  # the value and its interval; None if a run has none
+
+
+class Trend(Record, frozen=True):
+    """What the latest runs of a series show together. Its size does not grow with the series."""
+
+    key: str  # a hash of those runs
+    runs: list[str]
+    slide: Slide | None = None
+    classes: tuple[ClassLine, ...] = ()
 
 
 class Manifest(Record, frozen=True):
@@ -110,12 +160,15 @@ class Manifest(Record, frozen=True):
     lang: LanguageCode
     title: str | None
     runs: list[Run]
+    trends: dict[str, Trend] = msgspec.field(default_factory=dict)  # by series
 
 
 def to_json(manifest: Manifest) -> bytes:
     """Encode a manifest with a line for each run, which keeps the branch's history small."""
-    head = msgspec.json.encode(replace(manifest, runs=[])).removesuffix(b"]}")
-    return head + b"\n" + b",\n".join(map(msgspec.json.encode, manifest.runs)) + b"\n]}\n"
+    head = msgspec.json.encode(replace(manifest, runs=[], trends={})).removesuffix(b"]}")
+    runs = b",\n".join(map(msgspec.json.encode, manifest.runs))
+    trends = b',\n"trends":' + msgspec.json.encode(manifest.trends) if manifest.trends else b""
+    return head + b"\n" + runs + b"\n]" + trends + b"}\n"
 
 
 def from_json(data: bytes, place: str) -> Manifest | None:

@@ -12,10 +12,11 @@ from reportgen.results.records import Results
 from reportgen.site import manifest
 from reportgen.site.baselines import baseline_of, is_on_site, without_stale_changes
 from reportgen.site.entries import digest, summarise_run, summarise_step, task_of
-from reportgen.site.manifest import Manifest, Origin, Run
+from reportgen.site.manifest import Manifest, Origin, Run, Trend
 from reportgen.site.place import Changes, Place, read_manifest
 from reportgen.site.runs import by_series, find_runs, has_pdf, in_order, read_origin, read_results
 from reportgen.site.series import series_of
+from reportgen.site.trends import find_trends
 from reportgen.site.writer import Writer
 from reportgen.words.messages import message, quoted, suggestion
 from reportgen.words.sentences import LanguageCode
@@ -249,6 +250,10 @@ class _Planner:
                 runs.append(self._follow(run, baseline_of(run, series[:position], is_gated=checked > 0)))
         return runs
 
+    def trends(self, runs: list[Run]) -> dict[str, Trend]:
+        """Sum up the latest runs of each series in which they have changed."""
+        return find_trends(runs, None if self._is_rebuild else self.stored, self._results)
+
 
 def _new_manifest(stored: Manifest | None, runs: list[Run], edit: Edit, options: SiteOptions) -> Manifest:
     """Make the site's manifest. Its language and title stay unless options give others."""
@@ -278,12 +283,13 @@ def plan(place: Place, edit: Edit, options: SiteOptions) -> Plan:
     runs = planner.follow_all()
 
     writer = planner.writer
-    writer.put_front(_new_manifest(planner.stored, runs, edit, options))
-    return Plan(writer.changes, writer.warnings)
+    site = _new_manifest(planner.stored, runs, edit, options)
+    writer.put_front(replace(site, trends=planner.trends(runs)))
+    return Plan(writer.changes, list(dict.fromkeys(writer.warnings)))  # A damaged run may be read twice.
 
 
 def empty_site(changes: Changes) -> bytes:
     """Encode the manifest without runs. Written first, it marks a new folder as ours even if the publish is killed."""
     site = manifest.from_json(changes[manifest.FILE_NAME] or b"", "")
     assert site is not None
-    return manifest.to_json(replace(site, runs=[]))
+    return manifest.to_json(replace(site, runs=[], trends={}))

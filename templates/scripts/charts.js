@@ -12,7 +12,7 @@ const isLogarithmic = (chart) => chart.figure.kind === "roc" && state.has("log")
 // The class, model or metric that a figure shows under the reader's choices.
 function variantOf({ kind, follows, variant, data }) {
   const [mainKey] = Object.values(data);
-  const hasData = (choice) => mainKey.replace("{}", choice) in payload.data;
+  const hasData = (choice) => mainKey.replace("{}", () => choice) in payload.data;
   if (follows === "class" && facts.classes) {
     const showsMicro = isPooled() && isCurve(kind) && hasData("micro");
     return showsMicro ? "micro" : String(chosenClass());
@@ -23,9 +23,10 @@ function variantOf({ kind, follows, variant, data }) {
 
 // The rows of one of a chart's data sets, each with its model's style.
 function rowsOf(chart, name) {
-  const key = chart.figure.data[name].replace("{}", chart.variant);
+  const key = chart.figure.data[name].replace("{}", () => chart.variant); // A class may be named "$&".
   const rows = payload.data[key] ?? [];
-  return rows.map((row) => ({ ...payload.styles[row.m], ...row }));
+  const aboutRuns = payload.data[`about:${chart.figure.follows}`]; // A site's index says this once for each run.
+  return rows.map((row) => ({ ...payload.styles[row.m], ...aboutRuns?.[row.order], ...row }));
 }
 
 // What is said of the variant on show; null if the page does not have that variant.
