@@ -1,4 +1,7 @@
-"""The test of one number's change: paired through the reports' sketches if it can be, and otherwise unpaired."""
+"""The test of one number's change: paired through the reports' sketches if it can be, and otherwise unpaired.
+
+A site's index repeats it in `templates/scripts/comparer.js`, and `tests/site/test_any_two_runs.py` compares the two.
+"""
 
 import math
 import struct
@@ -78,7 +81,7 @@ def _paired_error(new: Sketch, old: Sketch, seed_sds: tuple[float, float]) -> _E
     return _Error(below=error, above=error, df=df, paired=True, of_rows=of_rows.value)
 
 
-class _Report:
+class IndexedReport:
     """One of the two reports, indexed."""
 
     def __init__(self, results: Results) -> None:
@@ -124,8 +127,8 @@ class Comparer:
     """Tests the changes from an earlier report to a later one."""
 
     def __init__(self, results: Results, earlier: Results) -> None:
-        self._now = _Report(results)
-        self._before = _Report(earlier)
+        self._now = IndexedReport(results)
+        self._before = IndexedReport(earlier)
 
     def _sketches(self, new: Estimate, old: Estimate) -> tuple[Sketch, Sketch] | None:
         """Find the two numbers' sketches, if they are of the same examples."""

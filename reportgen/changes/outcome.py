@@ -25,10 +25,15 @@ def is_gain(change: Change) -> bool:
     return (change.difference > 0) == parse_name(change.metric).metric.higher_is_better
 
 
+def is_overall(results: Results, metric: str, label: str | None) -> bool:
+    """Tell whether a metric was asked for, or is of no single class."""
+    asked_for = [(results.verdict.metric, results.verdict.label), *results.settings.metrics]
+    return label is None or (metric, label) in asked_for
+
+
 def overall_changes(results: Results) -> list[Change]:
     """List the changes in the metrics that were asked for, and in those of no single class."""
-    asked_for = [(results.verdict.metric, results.verdict.label), *results.settings.metrics]
-    return [change for change in results.changes if change.label is None or (change.metric, change.label) in asked_for]
+    return [change for change in results.changes if is_overall(results, change.metric, change.label)]
 
 
 def _significant(changes: list[Change], level: float) -> list[Change]:

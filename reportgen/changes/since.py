@@ -15,16 +15,22 @@ from reportgen.tasks import TASKS
 _SOUND_DECIMALS = 12
 
 
-def _changes(results: Results, earlier: Results) -> Iterator[Change]:
-    """Test the primary metric, those that were asked for, the other headline ones, and each class's rates."""
+def tested_metrics(results: Results) -> list[tuple[str, str | None]]:
+    """List the primary metric, those that were asked for, the other headline ones, and each class's rates."""
     metrics = [(results.verdict.metric, results.verdict.label), *results.settings.metrics]
     metrics += [(metric, None) for metric in TASKS[results.task].headline_metrics]
     if results.raters:
         metrics.append(("rater_agreement", None))
     metrics += [(metric, label) for metric in ("f1", "recall", "precision") for label in results.classes]
+    return list(dict.fromkeys(metrics))
+
+
+def _changes(results: Results, earlier: Results) -> Iterator[Change]:
+    """Test each model's changes."""
+    metrics = tested_metrics(results)
     comparer = Comparer(results, earlier)
     for model in results.models:
-        for metric, label in dict.fromkeys(metrics):
+        for metric, label in metrics:
             if change := comparer.change(model, metric, label):
                 yield change
 

@@ -4,6 +4,8 @@
 const DASH = "–";
 const NO_DIFFERENCE = 1e-12;
 const MOST_DIFFERENCE_DIGITS = 12;
+const MOST_P_VALUE_DIGITS = 9;
+const SMALL_P_VALUE = 0.001;
 const numberFormats = new Map(); // They are slow to make.
 
 const trueMinus = (text) => text.replaceAll("-", "−");
@@ -67,4 +69,15 @@ function percent(share, digits = 1) {
 function amount(value) {
   if (Number.isInteger(value)) return fixed(value, 0, true);
   return value >= 10 ? fixed(value, 1, true) : significant(value, 3);
+}
+
+// A p-value, with enough digits to stay on its side of the significance level.
+function pValue(p, level) {
+  if (p < SMALL_P_VALUE) {
+    return level > SMALL_P_VALUE ? `<${SMALL_P_VALUE}` : p.toExponential(1).replace(/(?<=e[+-])\d$/, "0$&");
+  }
+  const looksSignificant = (digits) => rounded(p, digits) < rounded(level, MOST_P_VALUE_DIGITS);
+  let digits = 3;
+  while (digits < MOST_P_VALUE_DIGITS && looksSignificant(digits) !== p < level) digits += 1;
+  return fixed(p, digits);
 }
