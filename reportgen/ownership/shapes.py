@@ -17,6 +17,7 @@ _PAGE = re.compile(rb"(?is)<!doctype html>.*</html>\s*<!-- a reportgen (report|s
 _SUMMARY = re.compile(rb"(?s)## .*\n" + files.PAGE_MARK + rb"\s*")
 _JUNIT = re.compile(rb'(?s)<\?xml[^>]*>\s*<testsuites>\s*<testsuite name="reportgen".*</testsuites>\s*')
 _NEIGHBOURS = re.compile(rb"window\.reportgenNeighbours = \[[^;]*\];\s*")
+_COMPARABLE_RUN = re.compile(rb"document\.currentScript\.run = \{.*\};\s*")
 
 # Only exports of 1.1 have the words "made by reportgen". A later one must be in a ledger.
 _EXPORTS = {
@@ -52,6 +53,11 @@ def is_junit(content: bytes) -> bool:
 def is_neighbours(content: bytes) -> bool:
     """Tell whether this is the script that lists a site's runs."""
     return bool(_NEIGHBOURS.fullmatch(content))
+
+
+def is_comparable_run(content: bytes) -> bool:
+    """Tell whether this is the script that holds a run's numbers for a site's index."""
+    return bool(_COMPARABLE_RUN.fullmatch(content))
 
 
 def is_results(content: bytes) -> bool:

@@ -37,6 +37,7 @@ _SCRIPTS = (
     "copy",
     "page",
 )
+_SITE_SCRIPTS = ("distributions", "comparer", "outcome", "two_runs")  # A report of its own does without them.
 _COMMIT_CHARACTERS = 10
 
 
@@ -59,6 +60,8 @@ class InSite(NamedTuple):
 def script(templates: Templates, specs: Values | None = None, *, with_sentences: bool = True) -> str:
     """Return Vega and our scripts as one. `specs` are the charts' specifications, where pages share them."""
     names = [name for name in _SCRIPTS if with_sentences or name != "sentences"]
+    if specs is not None:
+        names = [*_SITE_SCRIPTS, *names]
     ours = "\n".join(str(templates.source(f"scripts/{name}.js")) for name in names)
     return f'{vega.script()}((sharedSpecs) => {{\n"use strict";\n{ours}\n}})({json.dumps(specs)});\n'
 

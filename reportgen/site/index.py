@@ -20,6 +20,16 @@ from reportgen.words.text import short
 
 _Line = tuple[str, str]  # a series, and the name of one of its lines
 
+_SENTENCES_FOR_COMPARING = (
+    "changes.",
+    "compare.",
+    "metric.of_class",
+    "table.class",
+    "table.metric",
+    "table.interval",
+    "table.first_rows",
+)
+
 
 def _title(say: Language, latest: Run) -> str:
     """Title a series by its name, or if it was given none, by its task and classes."""
@@ -55,6 +65,19 @@ def _series_block(
     }
 
 
+def _for_comparing(say: Language, series: list[list[Run]], titles: Mapping[str, str]) -> Values:
+    """Give the script the runs that can be picked, newest first, and its sentences. It loads their numbers itself."""
+    pickable = [
+        {"title": titles[runs[-1].series], "runs": [(run.name, run.created[:10]) for run in reversed(runs)]}
+        for runs in series
+        if len(runs) > 1
+    ]
+    if not pickable:
+        return {}
+    sentences = {key: text for key, text in say.sentences.items() if key.startswith(_SENTENCES_FOR_COMPARING)}
+    return {"series": pickable, "sentences": sentences, "lang": say.code}
+
+
 def _shared_wording(runs: Iterable[Run]) -> str | None:
     """Return the wording of the runs' tasks, if they all have the same."""
     wordings = {TASKS[run.task.kind].wording if run.task else None for run in runs}
@@ -77,6 +100,9 @@ def render_index(manifest: Manifest, assets: Assets, templates: Templates) -> by
         for number, name in enumerate(names)
     ]
 
+    comparing = _for_comparing(say, [series[name] for name in names], titles)
+    store.facts |= comparing
+
     page = templates.render(
         "site.html",
         **frame(templates, assets),
@@ -86,6 +112,7 @@ def render_index(manifest: Manifest, assets: Assets, templates: Templates) -> by
         facts=say("site.runs", count=len(manifest.runs)),
         models=all_lines,
         series=blocks,
+        can_compare=bool(comparing),
         runs=[describe_run(say, run, titles[run.series]) for run in newest_first],
         shown_names=[style["name"] for style in store.styles],
         hidden=[],

@@ -1,5 +1,6 @@
 """Works out which files a publish writes. It reads a site through `Place`, and changes nothing itself."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -255,6 +256,15 @@ class _Planner:
         return find_trends(runs, None if self._is_rebuild else self.stored, self._results)
 
 
+def _make_comparable(place: Place, writer: Writer, runs: list[Run]) -> None:
+    """Give the runs of earlier releases their scripts for comparing. A damaged run does not hold up the others."""
+    for run in runs:
+        if not writer.has_comparable(run):
+            with suppress(InputError):
+                if results := read_results(place, run.name):
+                    writer.put_comparable(run, results)
+
+
 def _new_manifest(stored: Manifest | None, runs: list[Run], edit: Edit, options: SiteOptions) -> Manifest:
     """Make the site's manifest. Its language and title stay unless options give others."""
     if stored is None:
@@ -283,6 +293,7 @@ def plan(place: Place, edit: Edit, options: SiteOptions) -> Plan:
     runs = planner.follow_all()
 
     writer = planner.writer
+    _make_comparable(place, writer, runs)
     site = _new_manifest(planner.stored, runs, edit, options)
     writer.put_front(replace(site, trends=planner.trends(runs)))
     return Plan(writer.changes, list(dict.fromkeys(writer.warnings)))  # A damaged run may be read twice.

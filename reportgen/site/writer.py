@@ -20,7 +20,7 @@ from reportgen.render.view import Published
 from reportgen.render.wording.language import language
 from reportgen.results import storage
 from reportgen.results.records import Results
-from reportgen.site import manifest
+from reportgen.site import comparable, manifest
 from reportgen.site.index import render_index
 from reportgen.site.manifest import Manifest, Run
 from reportgen.site.place import Changes, Place
@@ -34,13 +34,14 @@ _UP_TO_ROOT = "../../"  # from a run's folder, or a series' link
 _KIND = "site"  # of every file, in the ledger
 
 # A run's files. The results go first, since they make a folder a run.
-_RUN_FILES = (storage.FILE_NAME, "index.html", "report.pdf", "run.json")
+_RUN_FILES = (storage.FILE_NAME, "index.html", "report.pdf", "run.json", comparable.FILE_NAME)
 # How a file is judged that the ledger does not list. An asset is named by its content, so any other is an edit.
 _SHAPES: dict[str, Callable[[bytes], bool]] = {
     storage.FILE_NAME: shapes.is_results,
     "index.html": shapes.is_page,
     "report.pdf": shapes.is_pdf,
     "run.json": lambda content: b'"number"' in content,
+    comparable.FILE_NAME: shapes.is_comparable_run,
     "neighbours.js": shapes.is_neighbours,
 }
 
@@ -122,8 +123,17 @@ class Writer:
         """Plan to write a run's `metrics.json`."""
         self._put(f"runs/{run.name}/{storage.FILE_NAME}", storage.to_json(results))
 
+    def has_comparable(self, run: Run) -> bool:
+        """Tell whether a run has its script for comparing. The ledger knows, so no run's folder need be read."""
+        return bool(self._ledger.versions(f"runs/{run.name}/{comparable.FILE_NAME}"))
+
+    def put_comparable(self, run: Run, results: Results) -> None:
+        """Plan to write the script by which the index compares a run with any other."""
+        self._put(f"runs/{run.name}/{comparable.FILE_NAME}", comparable.to_script(results))
+
     def put_page(self, run: Run, results: Results) -> None:
-        """Plan to write a run's page."""
+        """Plan to write a run's page, and the script by which the index compares it."""
+        self.put_comparable(run, results)
         results = in_language(results, run.origin.lang)
         assets = self._assets(results.presentation.lang, _UP_TO_ROOT)
         site = InSite(assets, f"{_UP_TO_ROOT}index.html", _UP_TO_ROOT + _NEIGHBOURS, run.has_pdf)

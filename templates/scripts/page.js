@@ -153,4 +153,5 @@ startBeta();
 startExamples();
 startPickers();
 if (facts.classes) startClasses();
+if (sharedSpecs) startTwoRuns(); // Only a site's script has it.
 startContents();

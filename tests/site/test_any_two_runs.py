@@ -80,6 +80,8 @@ def families(tmp_path_factory):
         "groups": [
             in_folds,
             replace(in_folds, sketches=[sketch for sketch in in_folds.sketches if sketch.by is None]),  # as in 1.1
+            replace(in_folds, sketches=[replace(sketch, sums=sketch.sums[2:]) for sketch in in_folds.sketches]),
+            replace(in_folds, estimates=[replace(each, low=None) if each.by else each for each in in_folds.estimates]),
             replace(in_folds, verdict=replace(in_folds.verdict, by=None)),
             made(labels(2, wrong=0.3) | folds, primary="recall[1]"),
             made(labels(3) | datasets),

@@ -1,7 +1,9 @@
 """The index of one small site, as a reader uses it."""
 
 import re
+import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -69,3 +71,51 @@ def test_the_filter_survives_back_and_a_phone_shows_the_whole_row(index):
     for cell in (".gate", ".date", ".moved"):
         box = page.locator(f".run:visible {cell}").bounding_box()
         assert 0 < box["x"] < box["x"] + box["width"] <= 375
+
+
+def table_rows(scope):
+    """Read the tables' numbers, whatever the order of their rows and columns."""
+    rows = scope.locator("tbody tr").evaluate_all(
+        "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+    )
+    return sorted(sorted(row[-5:]) for row in rows)
+
+
+def test_two_runs_are_compared_as_their_report_does_and_have_a_link(index, site, run, visit):
+    page = index()
+    assert page.locator('script[src$="compare.js"]').count() == 0
+    page.get_by_label("Before").select_option("mon")
+    headline = page.locator("#compare .failed .headline")
+    expect(headline).to_contain_text("Worse than “mon” on “0”: the recall of shaky fell")
+
+    run("build", site.parent / "wed", "--baseline", site.parent / "mon", "-o", "report")
+    report = visit(Path("report/index.html"))
+    expect(report.locator("#summary")).to_contain_text(headline.inner_text())
+    assert table_rows(page.locator("#compare")) == table_rows(report.locator("#changes"))
+
+    link = page.get_by_role("link", name="Link to this comparison").get_attribute("href")
+    assert link == "#compare&before=mon&now=wed"
+    page.locator("#compare select").last.press("ArrowDown")
+    expect(page.locator("#compare .headline")).to_have_text("No clear change since “mon”.")
+    page.go_back()
+    expect(headline).to_be_visible()
+    expect(index(link).locator("#compare .failed .headline")).to_be_in_viewport()
+    page.goto(page.url.replace("before=mon", "before=<b>gone"))
+    expect(page.locator("#compare .answer")).to_contain_text("no run “<b>gone”")
+
+
+def test_a_run_without_its_numbers_is_named_and_gets_them_at_the_next_publish(site, publish, visit):
+    copy = shutil.copytree(site, Path("site")).resolve()
+    script = copy / "runs/mon/compare.js"
+    whole = script.read_bytes()
+    script.write_bytes(b"")
+    page = visit((copy / "index.html").as_uri() + "#compare&before=mon", allowed=copy.as_uri())
+    expect(page.locator("#compare .answer")).to_contain_text(re.compile("“mon” could not be loaded.*--rebuild"))
+
+    # An earlier release wrote neither the file nor a line for it in the ledger.
+    script.unlink()
+    ledger = copy / ".reportgen-files"
+    ledger.write_bytes(re.sub(rb"runs/mon/compare.js .*\n", b"", ledger.read_bytes()))
+    publish("--remove", "wed")
+    assert script.read_bytes() == whole
+    assert not (copy / "runs/wed").exists()

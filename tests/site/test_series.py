@@ -108,7 +108,7 @@ def test_sixty_runs_take_two_screens_of_a_phone(nights, visit):
     page = visit(SITE / "index.html", allowed=SITE.resolve().as_uri(), viewport={"width": 375, "height": 812})
     drawn(page, ".chart.history")
     assert page.locator(".run").count() == 60
-    assert page.evaluate("document.documentElement.scrollHeight") < 2.2 * 812
+    assert page.evaluate("document.documentElement.scrollHeight") < 2.4 * 812
 
 
 def test_a_lone_model_keeps_its_line(publish):

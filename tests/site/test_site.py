@@ -57,7 +57,7 @@ def test_a_run_is_small_and_leaves_the_others_alone(report, publish, monkeypatch
     reportgen.evaluate_files(EXAMPLES / "breast_cancer.csv").save("b")
     publish("b")
     after = snapshot(SITE)
-    assert sum(map(len, after.values())) - sum(map(len, before.values())) < 310_000
+    assert sum(map(len, after.values())) - sum(map(len, before.values())) < 365_000
     assert (len(rendered), [name for name in before if before[name] != after[name] and "runs/" in name]) == (1, [])
 
 
