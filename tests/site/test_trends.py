@@ -39,7 +39,7 @@ def slide():
 def night(publish):
     def night(name, wrong, truth=TRUTH):
         reportgen.evaluate(truth, y_pred=predictions(wrong, truth)).save(name)
-        publish(name, "--name", name)
+        publish(name, "--name", name, "--series", "nightly")
 
     return night
 
