@@ -18,6 +18,7 @@ from reportgen.render.wording.answers import describe_answers_read
 from reportgen.render.wording.findings import describe_finding
 from reportgen.render.wording.headlines import facts_line
 from reportgen.results.records import Results, Source
+from reportgen.words.addresses import public_address, public_word
 from reportgen.words.text import clean, short
 
 _MOST_CLASSES = 20
@@ -75,8 +76,8 @@ def _pinning_words(results: Results) -> list[str]:
 
 def _command_block(view: View, inputs: Sequence[str], options: Options) -> str:
     """Give the command that reads the inputs the same way, with nothing left to infer."""
-    given = option_words(options, options_in(ColumnOptions, ReadingOptions, FileOptions))
-    command = shlex.join(["reportgen", "build", *inputs, *given, *_pinning_words(view.results)])
+    given = option_words(options, options_in(ColumnOptions, ReadingOptions, FileOptions), public_address)
+    command = shlex.join(["reportgen", "build", *map(public_word, inputs), *given, *_pinning_words(view.results)])
     return f"{view.say('inspect.pin')}\n  {clean(command)}"
 
 

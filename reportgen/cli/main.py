@@ -12,6 +12,7 @@ from contextvars import copy_context
 from pathlib import Path
 
 from reportgen.errors import EnvironmentProblem, InputError
+from reportgen.words.addresses import without_secrets
 from reportgen.words.messages import message
 
 # Exit codes
@@ -22,7 +23,7 @@ BAD_ENVIRONMENT = 3
 def _explain(error: BaseException) -> str:
     """Put a failure into words."""
     if isinstance(error, InputError | EnvironmentProblem | OSError):
-        return str(error)
+        return without_secrets(str(error))
     if isinstance(error, MemoryError):
         return message("cli.out_of_memory")
     if isinstance(error, ImportError):

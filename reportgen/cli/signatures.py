@@ -17,6 +17,7 @@ from reportgen.options.all_options import OPTIONS, Options
 from reportgen.options.declaration import Option
 from reportgen.options.output import OutputOptions
 from reportgen.options.values import checked, read_config, usual_config_file
+from reportgen.words.addresses import without_secrets
 from reportgen.words.messages import flag, message, quoted, set_language
 
 _OF_EVERY_COMMAND = ("quiet", "debug")
@@ -140,7 +141,7 @@ def _run(action: Command, paths: list[str], values: dict[str, Any], given: dict[
         raise
     except BaseException:
         if values.get("debug"):
-            traceback.print_exc()
+            sys.stderr.write(without_secrets(traceback.format_exc()))
         raise
 
 

@@ -16,6 +16,7 @@ from reportgen.options.declaration import Option
 from reportgen.options.reading import FileOptions, ReadingOptions
 from reportgen.results.records import Provenance, Source
 from reportgen.version import __version__
+from reportgen.words.addresses import is_address, links_of, public_address, public_path, public_word, split_input
 from reportgen.words.messages import flag, message
 from reportgen.words.text import encodable
 
@@ -37,17 +38,20 @@ def _leads_outside(path: Path) -> bool:
 
 
 def without_outside_path(location: str) -> str:
-    """Cut a path down to its name, unless it lies in the working folder."""
+    """Cut a path down to its name, unless it lies in the working folder; and an address to its public part."""
+    if is_address(location):
+        is_on_disk = links_of(location)[-1].startswith(("file:", "local:"))
+        return encodable(public_name(Path("/", public_path(location))) if is_on_disk else public_address(location))
     path = Path(location)
     return encodable(public_name(path) if _leads_outside(path) else location)
 
 
 def _input_word(text: str) -> str:
     """Record an input, which is a path or MODEL=path."""
-    model, has_model, location = text.partition("=")
-    if has_model and not _leads_outside(Path(model)):
+    model, location = split_input(text)
+    if model and not _leads_outside(Path(model)):
         return f"{model}={without_outside_path(location)}"
-    return without_outside_path(text)
+    return without_outside_path(public_word(text))
 
 
 def _words_of(option: Option, value: object, spell_path: Callable[[str], str]) -> list[str]:

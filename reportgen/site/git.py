@@ -1,7 +1,6 @@
 """Running git."""
 
 import os
-import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,16 +8,9 @@ from dataclasses import dataclass, field
 from reportgen.errors import EnvironmentProblem
 from reportgen.words.messages import message
 
-_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
-
 
 class GitFailed(EnvironmentProblem):
     """Git ran, and refused."""
-
-
-def without_credentials(text: str) -> str:
-    """Remove user names and passwords from addresses."""
-    return _CREDENTIALS.sub("", text)
 
 
 @dataclass(frozen=True)
@@ -46,7 +38,7 @@ class Git:
         except OSError as error:
             raise EnvironmentProblem(message("site.no_git", cause=error.strerror)) from None
         if done.returncode:
-            said = without_credentials(done.stderr.decode(errors="replace").strip())
+            said = done.stderr.decode(errors="replace").strip()
             raise GitFailed(message("site.git_failed", command=arguments[0], said=said))
         return done.stdout
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from reportgen.errors import EnvironmentProblem, InputError
-from reportgen.site.git import Git, GitFailed, without_credentials
+from reportgen.site.git import Git, GitFailed
 from reportgen.words.messages import message, quoted
 
 # What reaching the remote, naming the author and signing need. CI checkouts keep their token in http.*.extraheader.
@@ -43,7 +43,7 @@ def _addresses(checkout: Git, remote: str, to_push: bool) -> list[str]:
     which = ["--push", "--all"] if to_push else []
     listing = None if remote.startswith("-") else checkout.maybe("remote", "get-url", *which, remote)
     if listing is None:
-        raise InputError(message("site.no_remote", remote=quoted(without_credentials(remote))))
+        raise InputError(message("site.no_remote", remote=quoted(remote)))
     top = Path(checkout.maybe("rev-parse", "--show-toplevel") or ".")
     addresses = []
     for address in listing.splitlines():

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache
 
+from reportgen.words.addresses import without_secrets
 from reportgen.words.sentences import LANGUAGES, Sentences
 
 _LONGEST_QUOTE = 60
@@ -91,11 +92,18 @@ def _messages(language: str, subject: str) -> Sentences:
     return Sentences(language, f"messages/{subject}")
 
 
+def _shown(value: object) -> object:
+    """Take the secrets out of a value that holds an address."""
+    text = str(value)
+    return without_secrets(text) if ":/" in text else value
+
+
 def message(key: str, /, **values: object) -> str:
     """Fill in a message. The key `read.empty_file` is `empty_file` in each language's `messages/read.toml`."""
     subject, _, name = key.partition(".")
     sentences = _messages(_caller.get().language, subject)
-    return sentences(name, option=_OptionField(), **values)
+    shown = {field: _shown(value) for field, value in values.items()}
+    return sentences(name, option=_OptionField(), **shown)
 
 
 def joined(*sentences: str) -> str:
@@ -111,7 +119,7 @@ def names_remedy() -> str:
 
 def quoted(text: object) -> str:
     """Quote users' text for a message, short and with control characters escaped."""
-    text = str(text)
+    text = str(_shown(text))  # before it is cut, which could leave a password looking like a host
     if len(text) > _LONGEST_QUOTE:
         text = text[: _LONGEST_QUOTE - 3] + "..."
     return repr(text)
