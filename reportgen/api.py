@@ -231,5 +231,5 @@ def evaluate_matrix(
 
 
 def load(path: _Path) -> Report:
-    """Open a saved report: its folder, or its `metrics.json`."""
-    return Report(evaluation.load_saved(Path(path)), PresentationOptions())
+    """Open a saved report: its folder, or its `metrics.json`, on disk or at an address."""
+    return Report(evaluation.load_saved(os.fspath(path)), PresentationOptions())

@@ -17,7 +17,7 @@ from reportgen.options.reading import FileOptions, ReadingOptions, ScaleOptions
 from reportgen.ownership.on_disk import check_is_ours
 from reportgen.pipeline.evaluation import Evaluation, evaluate_inputs
 from reportgen.results.records import Results
-from reportgen.results.storage import is_saved, to_json
+from reportgen.results.storage import to_json
 from reportgen.shipped import shipped_folder
 from reportgen.version import __version__
 from reportgen.words.messages import message
@@ -68,7 +68,7 @@ def _tell_assumptions(call: Call, evaluated: Evaluation) -> None:
     from reportgen.render.view import View
     from reportgen.render.wording.findings import describe_findings
 
-    if not call.options.output.quiet and not any(map(is_saved, call.inputs)):
+    if not call.options.output.quiet and not evaluated.was_saved:
         terminal.note(describe_findings(View(evaluated.results), Assumption, RowsDropped, UnusedColumns, CouldShow))
         terminal.note(evaluated.private_notes())
 
@@ -217,7 +217,7 @@ _PUBLISHING = [
 
 @command(app, _SAVED_REPORT, _PUBLISHING)
 def publish(call: Call) -> None:
-    """Add a report to a static site, in a folder or on a git branch."""
+    """Add a report to a static site, in a folder, in a bucket or on a git branch."""
     from reportgen.pipeline.publishing import publish_report
 
     options = call.options

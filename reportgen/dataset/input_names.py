@@ -4,13 +4,14 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from reportgen.errors import InputError
 from reportgen.homes import is_home, public_name
 from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
 from reportgen.read.open import STDIN
+from reportgen.words.addresses import is_address, public_address, public_path, split_input
 from reportgen.words.messages import listed, message
 
 
@@ -40,8 +41,8 @@ def name_inputs(words: Sequence[str]) -> list[Input]:
 
 def _parse_input(word: str) -> Input:
     """Split MODEL=path, unless a file is called just that."""
-    name, _, location = word.partition("=")
-    if name and location and not os.path.lexists(word):
+    name, location = split_input(word)
+    if name and not os.path.lexists(word):
         return Input(name, location)
     return Input("", word)
 
@@ -50,7 +51,7 @@ def _check_each_is_given_once(inputs: Sequence[Input]) -> None:
     """Refuse a file that is given twice under one name, and stdin twice under any."""
     for given, times in Counter(inputs).items():
         if times > 1:
-            raise InputError(message("dataset.input_given_twice", location=given.location))
+            raise InputError(message("dataset.input_given_twice", location=public_address(given.location)))
     if sum(given.location == STDIN for given in inputs) > 1:
         raise InputError(message("dataset.stdin_twice"))
 
@@ -82,6 +83,10 @@ def _are_usable(names: dict[str, str]) -> bool:
 
 def _candidate_names(location: str) -> list[str]:
     """List what a path could be called: its stem, then each folder upwards, and last its name with the suffix."""
+    if is_address(location):
+        remote = PurePosixPath(public_path(location))
+        stem = PurePosixPath(remote.name.removesuffix(".gz")).stem
+        return [stem, *(folder.name for folder in remote.parents), remote.name]
     path = Path(location).resolve() if location.endswith(".") else Path(location).absolute()
     name = public_name(path)
     stem = name if path.is_dir() else Path(name.removesuffix(".gz")).stem

@@ -122,7 +122,9 @@ class BaselineOptions(OptionRecord):
 
     panel = "Analysis"
 
-    baseline: str | None = option("A saved report, a site, or branch:NAME, to show the change since.", metavar="PATH")
+    baseline: str | None = option(
+        "A saved report, a site, or branch:NAME, to show the change since.", metavar="PATH", takes_address=True
+    )
     series: str | None = option("The history that a run belongs to on a site; new:NAME may start it.", metavar="NAME")
 
     @property

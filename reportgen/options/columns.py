@@ -19,7 +19,9 @@ class ColumnOptions(OptionRecord):
     score: tuple[str, ...] = option("A score. Repeat for a model per column.", metavar="COL", default=())
     class_scores: str | None = option("A score column per class, such as 'prob_{class}'.", metavar="PATTERN")
     score_of: str | None = option("The class that a lone score is of, or 'predicted'.", metavar="CLASS")
-    truth_file: str | None = option("Truth in another file, joined by id or else by order.", metavar="PATH")
+    truth_file: str | None = option(
+        "Truth in another file, joined by id or else by order.", metavar="PATH", takes_address=True
+    )
     rater: tuple[str, ...] = option(
         "One rater's labels. Repeat for each. Without --truth, the truth is their majority.", metavar="COL", default=()
     )

@@ -25,6 +25,7 @@ def option(
     short_flag: str | None = None,
     negatable: bool = False,
     takes_pairs: bool = False,
+    takes_address: bool = False,
     needs_data: bool | None = None,
 ) -> Any:
     """Declare an option. The field's annotation gives its type, and a tuple makes it repeatable.
@@ -32,6 +33,7 @@ def option(
     `metavar` stands for the value in --help; PATH, FILE and DIR also make it a path, which a config file gives
     relative to itself. `negatable` adds a --no- flag, for when a config file switches the option on.
     `takes_pairs` lets Python and TOML give a dict for repeated values KEY=VALUE. `needs_data` overrules the record's.
+    `takes_address` lets a path be an address, such as s3://bucket/key.
     """
     about = {
         "help": help,
@@ -39,6 +41,7 @@ def option(
         "short_flag": short_flag,
         "negatable": negatable,
         "takes_pairs": takes_pairs,
+        "takes_address": takes_address,
         "needs_data": needs_data,
     }
     return field(default=default, metadata=about)
@@ -69,6 +72,7 @@ class Option:
     short_flag: str | None
     negatable: bool
     takes_pairs: bool
+    takes_address: bool
     needs_data: bool
 
     @property

@@ -56,7 +56,9 @@ class PublishingOptions(OptionRecord):
 
     panel = "Publishing"
 
-    to: str | None = option("Publish to this folder.", metavar="DIR")
+    to: str | None = option(
+        "Publish to this folder, or an address such as s3://bucket/site.", metavar="DIR", takes_address=True
+    )
     branch: str | None = option("Publish to this git branch.", metavar="NAME")
     remote: str = option("The git remote; default 'origin'.", metavar="NAME", default="origin")
     prefix: str | None = option("Keep the site in this sub-folder.", metavar="FOLDER")

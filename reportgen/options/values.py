@@ -12,6 +12,7 @@ from reportgen.errors import InputError
 from reportgen.options.all_options import OPTIONS
 from reportgen.options.analysis import BRANCH_MARK
 from reportgen.options.declaration import Option
+from reportgen.words.addresses import is_address, public_address
 from reportgen.words.messages import message, option, quoted, suggestion
 
 _USUAL_CONFIG_FILES = ("reportgen.toml", "pyproject.toml")
@@ -54,6 +55,12 @@ def _converted(value: Any, declared: Option, place: str) -> Any:
         raise InputError(message("options.wrong_type", place=place, error=error, help=declared.help)) from None
 
 
+def _check_address(value: Any, declared: Option, place: str) -> None:
+    """Refuse an address where only a path will do. It would be taken for a folder called `s3:`."""
+    if declared.is_path and not declared.takes_address and isinstance(value, str) and is_address(value):
+        raise InputError(message("remote.path_only", place=place, address=public_address(value)))
+
+
 def checked(values: Mapping[str, Any], config_file: Path | None = None) -> dict[str, Any]:
     """Check the names and the types of options' values. A value of None was not given, and is left out."""
     result = {}
@@ -66,6 +73,7 @@ def checked(values: Mapping[str, Any], config_file: Path | None = None) -> dict[
         if value is not None:
             place = f"{config_file}: {key}" if config_file else option(name)
             result[name] = _converted(value, OPTIONS[name], place)
+            _check_address(result[name], OPTIONS[name], place)
     return result
 
 
@@ -92,6 +100,7 @@ def read_config(path: Path) -> dict[str, Any]:
     """Read the options in a config file. Its paths start from its own folder."""
     values = checked(_read_table(path), path)
     for name, value in values.items():
-        if OPTIONS[name].is_path and isinstance(value, str) and not value.startswith(BRANCH_MARK):
+        is_path = OPTIONS[name].is_path and isinstance(value, str)
+        if is_path and not value.startswith(BRANCH_MARK) and not is_address(value):
             values[name] = str(path.parent / value)
     return values

@@ -9,12 +9,16 @@ from reportgen.homes import public_name
 from reportgen.options.all_options import Options
 from reportgen.options.analysis import BRANCH_MARK
 from reportgen.options.output import PublishingOptions
+from reportgen.pipeline.remote_reports import RemoteReport, report_or_site
+from reportgen.remote.failures import NothingThere
 from reportgen.results import storage
 from reportgen.results.records import Results
 from reportgen.site.baselines import Candidate, Found, find_baseline
 from reportgen.site.branch import branch_place
 from reportgen.site.elsewhere import sites_on_branches
 from reportgen.site.folder import Folder
+from reportgen.site.remote import remote_place
+from reportgen.words.addresses import is_address
 from reportgen.words.messages import listed, message
 from reportgen.words.text import encodable
 
@@ -39,10 +43,20 @@ def _on_branch(location: str, candidate: Candidate, site: PublishingOptions) -> 
     return found
 
 
+def _at_address(address: str, candidate: Candidate) -> Found | None:
+    """Find the report at an address, or the baseline on the site there."""
+    there = report_or_site(address, may_be_new=candidate.may_start_series)
+    if isinstance(there, RemoteReport):
+        return Found(encodable(there.name), there.results)
+    return find_baseline(remote_place(there), candidate)
+
+
 def _find(location: str, candidate: Candidate, site: PublishingOptions) -> Found | None:
     """Find the earlier report, wherever it is."""
     if location.startswith(BRANCH_MARK):
         return _on_branch(location, candidate, site)
+    if is_address(location):
+        return _at_address(location, candidate)
     path = Path(location)
     if path.is_dir() and _is_site_folder(path):
         return find_baseline(Folder(path), candidate)
@@ -74,15 +88,15 @@ def against_baseline(
         is_gated=any(rule.is_on_change for rule in options.analysis.gates),
         may_start_series=options.baseline.may_start_series,
     )
-    if not location.startswith(BRANCH_MARK) and not Path(location).exists():
+    if not location.startswith(BRANCH_MARK) and not is_address(location) and not Path(location).exists():
         raise InputError(message("pipeline.no_such_baseline", location=location))
     try:
         found = _find(location, candidate, options.publishing)
         if found is None:
             return as_first_run(results), NoBaseline.FIRST_RUN
         _check_same_task(results, found.results)
-    except InputError:
-        if candidate.is_gated:
+    except InputError as error:
+        if candidate.is_gated or isinstance(error, NothingThere):
             raise
         return with_unusable_baseline(results), NoBaseline.NOT_GIVEN
     return compared(results, found.results, found.name, found.digest), found.results

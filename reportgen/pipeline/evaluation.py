@@ -16,6 +16,7 @@ from reportgen.pipeline.wrong_rows import ErrorTable
 from reportgen.results import storage
 from reportgen.results.records import Presentation, Results, SavedFinding
 from reportgen.runners import Progress, Runner, open_runner
+from reportgen.words.addresses import is_address, public_address
 from reportgen.words.messages import message, option
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ class Evaluation(NamedTuple):
     results: Results
     errors: ErrorTable
     private: Sequence[SavedFinding] = ()  # whole findings, of which the results hold only a part
+    was_saved: bool = False  # It was loaded, and no data was read.
 
     def private_notes(self) -> list[str]:
         """Say what the report leaves out, for the terminal."""
@@ -36,6 +38,14 @@ class Evaluation(NamedTuple):
 
         view = View(self.results)
         return [describe_private(view, finding) for finding in self.private]
+
+
+def _is_saved(location: str) -> bool:
+    if not is_address(location):
+        return storage.is_saved(location)
+    from reportgen.pipeline import remote_reports
+
+    return remote_reports.is_saved(location)
 
 
 def evaluate_inputs(
@@ -50,9 +60,9 @@ def evaluate_inputs(
     """
     if not inputs:
         raise InputError(message("pipeline.no_input"))
-    if saved := [location for location in inputs if storage.is_saved(location)]:
+    if saved := [location for location in inputs if _is_saved(location)]:
         if len(inputs) > 1:
-            raise InputError(message("pipeline.saved_among_inputs", location=saved[0]))
+            raise InputError(message("pipeline.saved_among_inputs", location=public_address(saved[0])))
         return _evaluate_saved(saved[0], options, given)
 
     from reportgen.dataset.from_files import from_files
@@ -108,8 +118,21 @@ def _finished(results: Results, options: Options, is_saved: bool = False) -> Res
     return results
 
 
-def load_saved(path: Path) -> Evaluation:
+def _load_remote(address: str) -> Evaluation:
+    from reportgen.pipeline.remote_reports import fetch_report, files_beside
+
+    report = fetch_report(address)
+    if not report.results.listings:
+        return Evaluation(report.results, ErrorTable())
+    with files_beside(report, [wrong_rows.FILE_NAME]) as folder:
+        return Evaluation(report.results, wrong_rows.load(folder))
+
+
+def load_saved(location: str) -> Evaluation:
     """Open a saved report, with the wrong rows that lie beside it."""
+    if is_address(location):
+        return _load_remote(location)
+    path = Path(location)
     results = storage.load(path)
     folder = storage.report_folder(path)
     if results.listings and folder is not None:
@@ -119,7 +142,7 @@ def load_saved(path: Path) -> Evaluation:
 
 def _evaluate_saved(location: str, options: Options, given: Collection[str]) -> Evaluation:
     """Load a saved report, and apply the options that need no data. Refuse the others."""
-    results, errors, _ = load_saved(Path(location))
+    results, errors, *_ = load_saved(location)
     needing_data = [name for name in given if OPTIONS[name].needs_data]
 
     positive = options.reading.positive
@@ -129,5 +152,7 @@ def _evaluate_saved(location: str, options: Options, given: Collection[str]) -> 
         needing_data = [name for name in needing_data if name != "positive"]
 
     if needing_data:
-        raise InputError(message("pipeline.needs_data", flag=option(needing_data[0]), location=location))
-    return Evaluation(_finished(results, options, is_saved=True), errors)
+        raise InputError(
+            message("pipeline.needs_data", flag=option(needing_data[0]), location=public_address(location))
+        )
+    return Evaluation(_finished(results, options, is_saved=True), errors, was_saved=True)

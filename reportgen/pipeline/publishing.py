@@ -9,7 +9,9 @@ from reportgen.files import check_no_loop
 from reportgen.options.output import PublishingOptions
 from reportgen.options.site import SiteOptions
 from reportgen.ownership.on_disk import is_ours
+from reportgen.pipeline.remote_reports import fetch_report, files_beside
 from reportgen.pipeline.saving import PDF, PDF_KIND
+from reportgen.remote.store import below
 from reportgen.results import storage
 from reportgen.results.records import Results
 from reportgen.site.branch import publish_to_branch
@@ -19,7 +21,9 @@ from reportgen.site.git import current_commit
 from reportgen.site.names import check_name, prefix_levels
 from reportgen.site.place import Changes
 from reportgen.site.plan import Addition, Edit
+from reportgen.site.remote import publish_to_address
 from reportgen.site.writer import in_language
+from reportgen.words.addresses import is_address, public_address
 from reportgen.words.messages import joined, listed, message
 
 
@@ -52,10 +56,19 @@ def _pdf_beside(path: Path) -> bytes | None:
     return (folder / PDF).read_bytes()
 
 
+def _load_report(location: str) -> tuple[Results, bytes | None]:
+    """Load a saved report, and its PDF."""
+    if not is_address(location):
+        return storage.load(Path(location)), _pdf_beside(Path(location))
+    report = fetch_report(location)
+    with files_beside(report, [PDF]) as folder:
+        return report.results, _pdf_beside(folder)
+
+
 def _load_addition(location: str, options: SiteOptions) -> Addition:
     """Load the report that is to become a run, and name it."""
-    path = Path(location)
-    results = in_language(storage.load(path), options.presentation.lang)
+    results, pdf = _load_report(location)
+    results = in_language(results, options.presentation.lang)
     name = options.publishing.name
     if name is None:
         date = results.provenance.created[:10]
@@ -64,7 +77,7 @@ def _load_addition(location: str, options: SiteOptions) -> Addition:
     series = results.series if options.series is None else options.series
     if series is not None:
         check_name(series, "--series")
-    return Addition(name=name, results=results, pdf=_pdf_beside(path), commit=current_commit())
+    return Addition(name=name, results=results, pdf=pdf, commit=current_commit())
 
 
 def _privacy_warnings(results: Results) -> list[str]:
@@ -109,13 +122,19 @@ def publish_report(inputs: Sequence[str], options: SiteOptions, given: Collectio
     """
     publishing = options.publishing
     _check_request(inputs, publishing)
-    root = Path(publishing.to or ".", *prefix_levels(publishing.prefix))
-    check_no_loop(root, "--to")
+    to = publishing.to or "."
+    levels = prefix_levels(publishing.prefix)
 
     addition = _load_addition(inputs[0], options) if inputs else None
     forces_language = publishing.rebuild and "lang" in given
     edit = Edit(addition=addition, lang=options.presentation.lang if forces_language else None)
-    if publishing.branch is None:
+    if is_address(to):
+        address = below(to, "/".join(levels))
+        changes, warnings = publish_to_address(address, edit, options)
+        place = public_address(below(address, "index.html"))
+    elif publishing.branch is None:
+        root = Path(to, *levels)
+        check_no_loop(root, "--to")
         changes, warnings = publish_to_folder(root, edit, options)
         place = str(root / "index.html")
     else:

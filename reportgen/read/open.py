@@ -22,6 +22,7 @@ from reportgen.read.formats.parquet import read_parquet
 from reportgen.read.formats.raw_files import first_bytes, scratch_copy
 from reportgen.read.formats.text import read_text, with_narrow_commas
 from reportgen.read.table import Table
+from reportgen.words.addresses import is_address, public_address
 from reportgen.words.messages import message
 
 STDIN = "-"
@@ -55,8 +56,8 @@ _PRINTOUT_BYTES = 1 << 16
 
 
 def open_table(location: str, options: FileOptions, cleanup: ExitStack) -> Table:
-    """Open a file, a folder or stdin. The table may rest on temporary copies, which last until `cleanup` is closed."""
-    name = "stdin" if location == STDIN else location
+    """Open a file, a folder, an address or stdin. The table may rest on copies, which last until `cleanup` closes."""
+    name = "stdin" if location == STDIN else public_address(location)
     try:
         table = _read_location(location, name, options, cleanup)
     except PermissionError as error:
@@ -74,6 +75,11 @@ def _read_location(location: str, name: str, options: FileOptions, cleanup: Exit
 
     if location == STDIN:
         return read_file(scratch_copy(sys.stdin.buffer, cleanup), name)
+    if is_address(location):
+        from reportgen.read.remote import local_copy
+
+        copy = local_copy(location, cleanup)
+        return read_folder(copy, name, read_file) if copy.is_dir() else read_file(copy, name)
     path = Path(location)
     if path.is_fifo():  # as from the shell's <(...)
         with path.open("rb") as stream:

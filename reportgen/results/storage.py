@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from reportgen.words.messages import listed, message
 
 FILE_NAME = "metrics.json"
 
-_HEAD_BYTES = 4096
+HEAD_BYTES = 4096
 
 
 class _Envelope(msgspec.Struct):
@@ -59,14 +60,18 @@ def from_json(data: bytes, place: str) -> Results:
     return results
 
 
-def _reads_like_a_report(file: Path) -> bool:
+def starts_like_a_report(start: bytes, read_rest: Callable[[], bytes]) -> bool:
     """Look for our keys. A tool that sorts keys moves the mark to the middle, and damage can destroy it."""
+    head = b"".join(start.split())
+    if b'"format":"reportgen"' in head or b'"estimates":[' in head:
+        return True
+    has_sorted_keys = b'"classes":[' in head or b'"baselines":[' in head
+    return has_sorted_keys and b'"reportgen"' in read_rest()
+
+
+def _reads_like_a_report(file: Path) -> bool:
     with file.open("rb") as stream:
-        head = b"".join(stream.read(_HEAD_BYTES).split())
-        if b'"format":"reportgen"' in head or b'"estimates":[' in head:
-            return True
-        has_sorted_keys = b'"classes":[' in head or b'"baselines":[' in head
-        return has_sorted_keys and b'"reportgen"' in stream.read()
+        return starts_like_a_report(stream.read(HEAD_BYTES), stream.read)
 
 
 def is_saved(location: str) -> bool:

@@ -73,10 +73,20 @@ def read_folder(folder: Path, name: str, read_file: Callable[[Path, str], Table]
     return _join_parts(name, parts, natural_order(other_entries))
 
 
+def is_hidden(path: Path) -> bool:
+    """Tell whether an entry of a folder is passed over in silence."""
+    return path.name.startswith(_HIDDEN_PREFIXES) or path.stem.casefold() == "readme"
+
+
+def is_named_as_part(path: Path) -> bool:
+    """Tell whether a file's name is that of data."""
+    return path.suffix.lower() in _SUFFIXES or path.name.startswith("part")
+
+
 def _entries(folder: Path, ancestors: tuple[Path, ...] = ()) -> Iterator[Path]:
     """List what a folder holds, going into those of its folders that name a column's value."""
     for path in folder.iterdir():
-        if path.name.startswith(_HIDDEN_PREFIXES) or path.stem.casefold() == "readme":
+        if is_hidden(path):
             continue
         if not path.exists() or path.resolve() in ancestors:
             raise InputError(message("read.broken_link", path=path))
@@ -89,8 +99,7 @@ def _entries(folder: Path, ancestors: tuple[Path, ...] = ()) -> Iterator[Path]:
 def _is_part(path: Path) -> bool:
     """Tell whether this is a file of data, by its name and its size."""
     suffix = path.suffix.lower()
-    is_named_as_part = suffix in _SUFFIXES or path.name.startswith("part")
-    if not path.is_file() or not is_named_as_part:
+    if not path.is_file() or not is_named_as_part(path):
         return False
     # A worker that had no rows leaves an empty text file. A file of any other kind is never empty.
     is_empty = path.stat().st_size == 0
