@@ -55,6 +55,7 @@ def test_a_git_url(source, git_program):
 
 def test_the_lowest_constraints_are_the_declared_bounds():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    declared = project["dependencies"] + project["optional-dependencies"]["dask"]
+    extras = project["optional-dependencies"]
+    declared = project["dependencies"] + extras["dask"] + extras["remote"]
     pinned = re.findall(r"(?m)^\w.*", (ROOT / "constraints-lowest.txt").read_text(encoding="utf-8"))
     assert pinned == [bound.replace(">=", "==") for bound in declared]
