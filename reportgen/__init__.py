@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from reportgen.errors import InputError
+from reportgen.errors import GateFailed, InputError
 from reportgen.version import __version__
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ else:
 
 
 __all__ = [
+    "GateFailed",
     "InputError",
     "Report",
     "__version__",

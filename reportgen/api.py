@@ -232,4 +232,5 @@ def evaluate_matrix(
 
 def load(path: _Path) -> Report:
     """Open a saved report: its folder, or its `metrics.json`, on disk or at an address."""
-    return Report(evaluation.load_saved(os.fspath(path)), PresentationOptions())
+    saved = evaluation.load_saved(os.fspath(path))
+    return Report(saved._replace(was_saved=True), PresentationOptions())

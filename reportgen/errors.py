@@ -1,4 +1,4 @@
-"""The two ways a run can fail that are not bugs. Their messages come from `words.messages.message`."""
+"""The ways a run can fail that are not bugs. Their messages come from `words.messages.message`."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class EnvironmentProblem(RuntimeError):
     """Something outside the data failed: a missing library, a font, git, a cluster."""
+
+
+class GateFailed(AssertionError):
+    """A report did not meet a rule of `Report.check`. The message holds the table of gates."""

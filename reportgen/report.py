@@ -5,19 +5,21 @@ import json
 import math
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from reportgen.errors import InputError
-from reportgen.options.all_options import OPTIONS
+from reportgen.errors import GateFailed, InputError
+from reportgen.options.all_options import OPTIONS, Options
 from reportgen.options.output import PresentationOptions
 from reportgen.options.values import checked
-from reportgen.pipeline.evaluation import Evaluation
+from reportgen.pipeline.evaluation import Evaluation, gated
 from reportgen.pipeline.presentation import presented
 from reportgen.results import storage
+from reportgen.results.flat import flat_metrics
 from reportgen.results.lookup import Estimates
+from reportgen.results.records import Results
 from reportgen.rules import parse_metric
 from reportgen.words.messages import listed, message, options_as_keywords, quoted, suggestion
 
@@ -47,6 +49,7 @@ class Report:
         self._results = evaluated.results
         self._errors = evaluated.errors
         self._private = evaluated.private
+        self._was_saved = evaluated.was_saved
         self._options = options
 
     @cached_property
@@ -108,6 +111,53 @@ class Report:
     def value(self, metric: str, model: str | None = None, *, pooled: bool = False) -> float:
         """Return a number such as "f1_macro" or "recall[cat]", as `estimate` does. It is NaN when undefined."""
         return self.estimate(metric, model, pooled=pooled).value
+
+    def metrics(self) -> dict[str, float]:
+        """Return the values as a flat dict for MLflow, Weights & Biases or a trainer's `compute_metrics`.
+
+        Keys are like "f1_macro" and "recall/cat", after "MODEL/" if there are several. Undefined values are left out.
+        """
+        return flat_metrics(self._results)
+
+    def check(
+        self,
+        *rules: str | Sequence[str],
+        baseline: "Report | _Path | None" = None,
+        series: str | None = None,
+    ) -> None:
+        """Raise `GateFailed`, an AssertionError, unless every rule is met, such as "recall>=0.9".
+
+        With no rule, the gates that the report was made with are checked. A rule on a change needs `baseline`: a
+        report, or the path or address of a saved report or a site. `series` chooses the history on a site.
+        """
+        __tracebackhide__ = True  # pytest then shows the caller's line, and none of ours.
+        from reportgen.findings.of_changes import FirstRun, OtherTestSet
+        from reportgen.render.export import plain
+        from reportgen.render.view import View
+        from reportgen.render.wording.findings import describe_findings
+
+        results = self._gated(rules, baseline, series)
+        view = View(results)
+        cautions = describe_findings(view, OtherTestSet, FirstRun)
+        if not all(gate.passed for gate in results.gates):
+            raise GateFailed(plain.failure_text(view, cautions))
+        for caution in cautions:
+            warnings.warn(caution, stacklevel=2)
+
+    @options_as_keywords()
+    def _gated(
+        self, rules: Sequence[str | Sequence[str]], baseline: "Report | _Path | None", series: str | None
+    ) -> Results:
+        """Return the results with the outcome of these rules. The report itself stays as it is."""
+        gates = [rule for given in rules for rule in (given if isinstance(given, list | tuple) else [given])]
+        earlier = None
+        if isinstance(baseline, Report):
+            earlier, baseline = baseline._results, None
+        options = Options.of(checked({"gate": gates, "baseline": baseline, "series": series}))
+        results = gated(self._results, options, is_saved=self._was_saved, earlier=earlier)
+        if not results.gates:
+            raise InputError(message("python.nothing_to_check"))
+        return results
 
     @options_as_keywords()
     def table(self, name: str = "summary") -> "pl.DataFrame":

@@ -70,6 +70,12 @@ def _check_same_task(results: Results, baseline: Results) -> None:
         raise InputError(message("pipeline.baseline_of_other_task", classes=listed(baseline.classes)))
 
 
+def against_results(results: Results, earlier: Results) -> Results:
+    """Set the results against a baseline that is in memory. It has no folder to be named after."""
+    _check_same_task(results, earlier)
+    return compared(results, earlier, earlier.presentation.title or "baseline")
+
+
 def against_baseline(
     results: Results,
     location: str,

@@ -104,12 +104,20 @@ def evaluate_dataset(dataset: "Dataset", inputs: Sequence[str], options: Options
 
 def _finished(results: Results, options: Options, is_saved: bool = False) -> Results:
     """Add what needs no data: the presentation, the series, the changes and the gates."""
-    results = presented(results, options.presentation)
+    return gated(presented(results, options.presentation), options, is_saved)
+
+
+def gated(results: Results, options: Options, is_saved: bool, earlier: Results | None = None) -> Results:
+    """Add the series, the changes and the gates. `earlier` is a baseline that is in memory."""
     results = replace(results, series=options.baseline.series_name or results.series)
 
     rules = options.analysis.gates
     baseline: Results | NoBaseline = NoBaseline.NOT_GIVEN
-    if options.baseline.baseline:
+    if earlier is not None:
+        from reportgen.pipeline.baseline import against_results
+
+        results, baseline = against_results(results, earlier), earlier
+    elif options.baseline.baseline:
         from reportgen.pipeline.baseline import against_baseline  # It brings in all of the site.
 
         results, baseline = against_baseline(results, options.baseline.baseline, options, is_saved)

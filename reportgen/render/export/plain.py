@@ -71,6 +71,13 @@ def gates_text(view: View) -> str:
     return f"{_table_text(table)}\n\n{table.caption}" if table.rows else ""
 
 
+def failure_text(view: View, cautions: list[str]) -> str:
+    """Tell a test why its gates failed. The outcome leads, since pytest's summary shows only the first line."""
+    table = gate_table(view)
+    blocks = [table.caption, _table_text(table), change_text(view), *map(wrap, cautions)]
+    return "\n\n".join(filter(None, blocks))
+
+
 def change_text(view: View) -> str:
     """Say what moved since the baseline, if there is one."""
     return wrap(view.say.join(*describe_change(view)))
