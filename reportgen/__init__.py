@@ -6,7 +6,7 @@ from reportgen.errors import GateFailed, InputError
 from reportgen.version import __version__
 
 if TYPE_CHECKING:
-    from reportgen.api import evaluate, evaluate_files, evaluate_matrix, evaluate_table, load
+    from reportgen.api import evaluate, evaluate_estimator, evaluate_files, evaluate_matrix, evaluate_table, load
     from reportgen.report import Report
 else:
 
@@ -28,6 +28,7 @@ __all__ = [
     "Report",
     "__version__",
     "evaluate",
+    "evaluate_estimator",
     "evaluate_files",
     "evaluate_matrix",
     "evaluate_table",

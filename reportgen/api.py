@@ -111,6 +111,7 @@ def evaluate(
     """
     keywords = _all_keywords(locals())
     from reportgen.dataset.from_arrays import ARRAY_OPTIONS, class_names, from_arrays
+    from reportgen.dataset.python.estimators.splits import with_splits_numbered
 
     arrays = {name: keywords.pop(name, None) for name in ARRAY_OPTIONS}
     arrays |= {"y_true": y_true, "y_pred": y_pred, "y_score": y_score}
@@ -120,6 +121,7 @@ def evaluate(
     for_files = [name for name in given if name not in ("score_of", "images_in")]
     _refuse_options_of(for_files, "python.for_files", ColumnOptions, ScaleOptions)
     settings = _with_arrays_named(settings, arrays)
+    arrays = with_splits_numbered(arrays)
     if isinstance(arrays["repeat"], str) and not arrays["repeat"]:  # It says that there are no repeats.
         arrays["repeat"] = None
         settings = settings.changed(repeat="")
@@ -127,6 +129,22 @@ def evaluate(
     runner = Runner()
     dataset = from_arrays(arrays, settings.inputs, runner)
     return Report(evaluation.evaluate_dataset(dataset, [], settings, runner), settings.presentation)
+
+
+@options_as_keywords(truth="y")
+def evaluate_estimator(estimator: Any, X: Any, y: Any, **options: Any) -> Report:
+    """Evaluate a fitted classifier or pipeline on test rows, or the result of `cross_validate` on all its rows.
+
+    A dict of either is several models. Nothing is fitted. `cross_validate` needs `return_estimator=True` and
+    `return_indices=True`. The options are those of `evaluate`, and one that takes an array, such as `slice` or
+    `cluster`, can also name columns of a data frame `X`. `discover=True` searches all of them.
+    """
+    from reportgen.dataset.from_arrays import ARRAY_OPTIONS
+    from reportgen.dataset.python.estimators.arrays import evaluation_keywords
+
+    # A misspelt option is refused before the models predict, which can take long.
+    _options({name: value for name, value in options.items() if name not in (*ARRAY_OPTIONS, "classes")})
+    return evaluate(**evaluation_keywords(estimator, X, y, options))
 
 
 @options_as_keywords()

@@ -83,11 +83,11 @@ def _refuse_reordered_series(arguments: Arguments) -> None:
     truth_index = getattr(arguments["y_true"], "index", None)
     raters = {f"rater[{name}]": labels for name, labels in (arguments.get("rater") or {}).items()}
     for argument, values in (arguments | raters).items():
-        if _is_reordering(getattr(values, "index", None), truth_index):
+        if is_reordering(getattr(values, "index", None), truth_index):
             raise InputError(message("dataset.index_order", argument=argument))
 
 
-def _is_reordering(index: Any, truth_index: Any) -> bool:
+def is_reordering(index: Any, truth_index: Any) -> bool:
     """Tell whether both are pandas indexes, with the same entries in different orders."""
     if not hasattr(index, "equals") or not hasattr(truth_index, "equals"):
         return False
