@@ -3,13 +3,15 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from reportgen.errors import InputError
 from reportgen.forks import check_not_forked
+from reportgen.keywords import ArrayKeywords, EstimatorKeywords, FileKeywords, MatrixKeywords, TableKeywords
 from reportgen.options.all_options import OPTIONS, Options
 from reportgen.options.columns import ColumnOptions
 from reportgen.options.declaration import OptionRecord
+from reportgen.options.docstrings import keywords_documented
 from reportgen.options.output import OutputOptions, PresentationOptions, PublishingOptions
 from reportgen.options.reading import ScaleOptions
 from reportgen.options.values import checked, read_config
@@ -79,6 +81,7 @@ def _input_words(inputs: Iterable[_Path | Iterable[_Path] | Mapping[str, _Path]]
 
 
 @options_as_keywords(truth="y_true", pred="y_pred", score="y_score", class_scores="y_score")
+@keywords_documented
 def evaluate(
     y_true: Any,
     y_pred: Any = None,
@@ -101,7 +104,7 @@ def evaluate(
     confidence: float | None = None,
     lang: _Language = None,
     explain: bool | None = None,
-    **options: Any,
+    **options: Unpack[ArrayKeywords],
 ) -> Report:
     """Evaluate lists, numpy arrays, or pandas or Polars columns. A dict of them is several models.
 
@@ -132,7 +135,8 @@ def evaluate(
 
 
 @options_as_keywords(truth="y")
-def evaluate_estimator(estimator: Any, X: Any, y: Any, **options: Any) -> Report:
+@keywords_documented
+def evaluate_estimator(estimator: Any, X: Any, y: Any, **options: Unpack[EstimatorKeywords]) -> Report:
     """Evaluate a fitted classifier or pipeline on test rows, or the result of `cross_validate` on all its rows.
 
     A dict of either is several models. Nothing is fitted. `cross_validate` needs `return_estimator=True` and
@@ -148,6 +152,7 @@ def evaluate_estimator(estimator: Any, X: Any, y: Any, **options: Any) -> Report
 
 
 @options_as_keywords()
+@keywords_documented
 def evaluate_files(
     *inputs: _Path | Iterable[_Path] | Mapping[str, _Path],
     truth: str | None = None,
@@ -170,7 +175,7 @@ def evaluate_files(
     confidence: float | None = None,
     lang: _Language = None,
     explain: bool | None = None,
-    **options: Any,
+    **options: Unpack[FileKeywords],
 ) -> Report:
     """Evaluate files as the command does. An input is a path, "MODEL=path", or a list or a dict of paths."""
     settings, given = _options(_all_keywords(locals()))
@@ -189,6 +194,7 @@ def _evaluate_in_memory(read: Callable[[Options], "Table"], keywords: Mapping[st
 
 
 @options_as_keywords()
+@keywords_documented
 def evaluate_table(
     frame: Any,
     *,
@@ -212,7 +218,7 @@ def evaluate_table(
     confidence: float | None = None,
     lang: _Language = None,
     explain: bool | None = None,
-    **options: Any,
+    **options: Unpack[TableKeywords],
 ) -> Report:
     """Evaluate a pandas, Polars or Arrow table as the command does a file. Options name its columns."""
     keywords = _all_keywords(locals())
@@ -222,6 +228,7 @@ def evaluate_table(
 
 
 @options_as_keywords()
+@keywords_documented
 def evaluate_matrix(
     matrix: Any,
     classes: Any = None,
@@ -231,7 +238,7 @@ def evaluate_matrix(
     beta: _Betas = None,
     lang: _Language = None,
     explain: bool | None = None,
-    **options: Any,
+    **options: Unpack[MatrixKeywords],
 ) -> Report:
     """Evaluate a confusion matrix, with the truth on its rows as scikit-learn has it.
 

@@ -8,10 +8,12 @@ import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from reportgen.errors import GateFailed, InputError
+from reportgen.keywords import PresentationKeywords
 from reportgen.options.all_options import OPTIONS, Options
+from reportgen.options.docstrings import keywords_documented
 from reportgen.options.output import PresentationOptions
 from reportgen.options.values import checked
 from reportgen.pipeline.evaluation import Evaluation, gated
@@ -190,8 +192,11 @@ class Report:
         content: dict[str, Any] = json.loads(storage.to_json(self._results))
         return content
 
-    def save(self, folder: _Path = "report", *, pdf: bool = False, **presentation: Any) -> Path:
-        """Write what `reportgen build` writes, and return the page's path. Takes `lang`, `title` and their like."""
+    @keywords_documented
+    def save(
+        self, folder: _Path = "report", *, pdf: bool = False, **presentation: Unpack[PresentationKeywords]
+    ) -> Path:
+        """Write what `reportgen build` writes, and return the page's path. `pdf` adds report.pdf."""
         from reportgen.pipeline.saving import PAGE, save_report
 
         given = checked(presentation)

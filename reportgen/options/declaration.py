@@ -1,5 +1,6 @@
 """How an option is declared. One field of a record gives the flag, the key in a config file and the Python keyword."""
 
+import re
 import types
 import typing
 from collections.abc import Iterator
@@ -84,6 +85,13 @@ class Option:
     def value_type(self) -> type:
         """Return the type of one value on the command line: str, int, float or bool."""
         return next(_plain_types(self.annotation))
+
+    @property
+    def keyword_help(self) -> str:
+        """Return the help as Python needs it: with keywords for flags, and a list for repeats."""
+        text = re.sub(r"--([a-z-]+)", lambda flag: f"`{flag[1].replace('-', '_')}`", self.help)
+        text = text.replace("Repeat for each", "Repeatable").replace("Repeat for", "Give a list for")
+        return text.replace("Repeatable", "Give one or a list")
 
     @property
     def is_path(self) -> bool:
