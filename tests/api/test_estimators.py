@@ -86,6 +86,7 @@ def test_the_numbers_are_the_means_of_cross_validate(splitter, folds, repeats):
     report = evaluate_estimator(result, X, Y)
     for metric in ("accuracy", "roc_auc"):
         assert report.value(metric) == pytest.approx(result[f"test_{metric}"].mean())
+    assert "id_clusters" not in str(report.to_dict()["findings"])
     found = folds_of(report)
     assert (found and len(found["names"])) == folds
     assert (found and found.get("repeats", 1)) == repeats
@@ -147,6 +148,15 @@ def test_a_fold_may_never_have_seen_a_class(model):
     for fitted, test in zip(result["estimator"], result["indices"]["test"], strict=True):
         scores[test] = scores_of_cat(fitted, X3[test])
     assert report.value("roc_auc[猫]", pooled=True) == pytest.approx(roc_auc_score(Y3 == "猫", scores))
+
+
+def test_margins_keep_their_scale_and_do_not_choose_the_positive_class():
+    is_rare = X[:, 0] > 1
+    y = np.where(is_rare, "fraud", "legit")
+    model = RidgeClassifier().fit(X, y)
+    report = evaluate_estimator(model, X, y, threshold=-0.5)
+    assert report.to_dict()["positive"] == "fraud"
+    assert report.value("f1") == pytest.approx(f1_score(is_rare, -model.decision_function(X) >= -0.5))
 
 
 def test_margins_between_pairs_of_classes_are_no_class_scores():

@@ -71,13 +71,11 @@ def _lay_out(splits: Sequence[Split], rows: int) -> tuple[Array, Array, dict[str
     if folds > 1:
         design["fold"] = fold[order] + 1
         design["repeat"] = repeat[order] + 1 if len(splits) > folds else ""
-    if len(positions) != rows:  # Only ids can then lead from a wrong row back to X.
-        design["id"] = positions[order]
     return order, positions[order], design
 
 
 def _outputs(models: Mapping[str, Fits], X: Any, y: Any, order: Array | None) -> dict[str, Any]:
-    """Return `y_pred` and `y_score` by model, and the keywords that say how to read them."""
+    """Return `y_pred` and `y_score` by model, and the task where it is multilabel."""
     truth = dense(y)
     is_multilabel = truth.ndim == 2 and truth.shape[1] > 1
     keywords: dict[str, Any] = {}
@@ -98,10 +96,9 @@ def _outputs(models: Mapping[str, Fits], X: Any, y: Any, order: Array | None) ->
         if scores is None:
             continue
         if are_margins and not is_multilabel and len(names) == 2:
-            y_score[name] = scores[:, 1]
-            keywords["score_of"] = names[1]
-        else:
-            y_score[name] = _named(scores, names)
+            # Two scores count as their difference. A lone one would make its class the positive, however common.
+            scores = scores / 2
+        y_score[name] = _named(scores, names)
     return keywords | {"y_pred": y_pred, "y_score": y_score or None}
 
 
