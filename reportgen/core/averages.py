@@ -1,6 +1,7 @@
 """Averages of a count metric: over classes, over pairs of classes, and of precision with recall."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,16 +20,32 @@ def mean_over_classes(values: Dual, weights: Dual, include: Array, skip_undefine
     return (values.only(defined) * weights).sum() / weights.sum()
 
 
-def over_classes(formula: Formula, cells: Cells, average: str, skip_undefined: bool) -> Dual:
-    """Take the macro, micro or weighted average. A class in neither the truth nor the predictions takes no part."""
-    present = (cells.true + cells.fp).value > 0
-    if average == "micro":
-        summed = Cells(*(count.only(present).sum() for count in cells))
-        micro: Dual = formula(summed)
+class OverClasses:
+    """Averages of formulas over the classes of one set of counts. What they have in common is computed once."""
+
+    def __init__(self, cells: Cells, skip_undefined: bool) -> None:
+        self._cells = cells
+        self._skip_undefined = skip_undefined
+        self._true = cells.true
+        # A class in neither the truth nor the predictions takes no part.
+        self._present = (self._true + cells.fp).value > 0
+
+    @cached_property
+    def _summed(self) -> Cells:
+        return Cells(*(count.only(self._present).sum() for count in self._cells))
+
+    def micro(self, formula: Formula) -> Dual:
+        """Apply the formula to the sums of the classes' counts."""
+        micro: Dual = formula(self._summed)
         return micro
-    values = formula(cells)
-    weights = values.ones() if average == "macro" else cells.true
-    return mean_over_classes(values, weights, present, skip_undefined)
+
+    def macro(self, values: Dual) -> Dual:
+        """Take the plain mean of the classes' values."""
+        return mean_over_classes(values, values.ones(), self._present, self._skip_undefined)
+
+    def weighted(self, values: Dual) -> Dual:
+        """Weigh each class's value by its support."""
+        return mean_over_classes(values, self._true, self._present, self._skip_undefined)
 
 
 def _confused_pairs(confusion: Confusion, diagonal: Array) -> tuple[Array, Cells]:

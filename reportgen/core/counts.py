@@ -196,7 +196,8 @@ def average_influence(truth: Array, pred: Array) -> Callable[[Array], Array]:
     as_predicted = pred.astype(np.intp) * 4 + np.where(is_right, TN, FP)
 
     def influence(slope: Array) -> Array:
-        beyond_tn = np.append((slope - slope[TN]).T, np.zeros(4))  # No valid answer is no class's false positive.
+        beyond_tn = np.zeros((slope.shape[1] + 1, 4))  # No valid answer, the last, is no class's false positive.
+        beyond_tn[:-1] = (slope - slope[TN]).T
         return np.asarray(beyond_tn.take(as_true) + beyond_tn.take(as_predicted) + slope[TN].sum())
 
     return influence

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.core.arrays import Array, ratio
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # None is ever changed. Freezing them would slow each of a run's thousands.
 class Dual:
     """Values by class, or (after `sum`) one value, with slopes in each class's TP, FP, FN and TN.
 
@@ -31,8 +31,11 @@ class Dual:
         return Dual(self.value * other.value, self.slope * other.value + other.slope * self.value)
 
     def __truediv__(self, other: "Dual") -> "Dual":
-        value = ratio(self.value, np.where(other.value == 0, np.nan, other.value))
-        return Dual(value, ratio(self.slope - other.slope * value, other.value))
+        divisor = other.value
+        if not divisor.all():
+            divisor = np.where(divisor == 0, np.nan, divisor)  # Dividing by NaN gives NaN, and no warning.
+        value = self.value / divisor
+        return Dual(value, (self.slope - other.slope * value) / divisor)
 
     def sqrt(self) -> "Dual":
         """Take the square root."""
@@ -45,6 +48,8 @@ class Dual:
 
     def only(self, keep: Array) -> "Dual":
         """Set the classes outside `keep` to zero."""
+        if keep.all():
+            return self
         return Dual(np.where(keep, self.value, 0.0), np.where(keep, self.slope, 0.0))
 
     def ones(self) -> "Dual":

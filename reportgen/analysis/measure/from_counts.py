@@ -6,7 +6,7 @@ of each of the K classes, as a (4, K) array. The variance follows from them by t
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -56,16 +56,24 @@ class CountMeasures(NamedTuple):
 
 def count_values(plan: Plan, cells: Cells, is_wanted: Callable[[Name], bool]) -> Iterator[CountValue]:
     """Compute the count metrics that are wanted, and their averages over classes."""
+    over_classes = averages.OverClasses(cells, plan.skip_undefined)
+
+    @cache
+    def plain(name: Name) -> Dual:
+        result: Dual = value_of(name, cells)
+        return result
 
     @cache
     def average(name: Name, kind: str) -> Dual:
-        return averages.over_classes(partial(value_of, name), cells, kind, plan.skip_undefined)
+        if kind == "micro":
+            return over_classes.micro(partial(value_of, name))
+        return over_classes.macro(plain(name)) if kind == "macro" else over_classes.weighted(plain(name))
 
     for name, declaration in plan.declared(CountMetric):
         # A metric that is summed over the classes needs one label a row.
         has_formula = name.metric.per_class or not plan.setup.task.has_label_sets
         if has_formula and is_wanted(name):
-            yield CountValue(name, declaration, value_of(name, cells))
+            yield CountValue(name, declaration, plain(name))
         for averaged in filter(is_wanted, _averages_of(name)):
             if averaged.average in ("macro", "micro", "weighted"):
                 yield CountValue(averaged, declaration, average(name, averaged.average))
@@ -128,7 +136,9 @@ class _CountMeasurer:
         measures: dict[Key, Measure] = {}
         slopes = {}
         for value in values:
-            slope = np.nan_to_num(value.result.slope)
+            slope = value.result.slope
+            if not np.isfinite(slope).all():  # Asking is several times quicker than replacing nothing.
+                slope = np.nan_to_num(slope)
             slopes[str(value.name)] = slope
             measures |= self._measures_of(value, slope, draws.get(value.name), arms.get(value.name))
         return CountMeasures(measures, slopes)
@@ -142,11 +152,12 @@ class _CountMeasurer:
         is_per_class = metric.per_class and not name.average
 
         # Each of these four has an entry for each class, or else its first entry is the one to use.
-        values = np.clip(result.value, metric.low, metric.high).tolist()
+        values = result.value.clip(metric.low, metric.high).tolist()
         variances = self._variances(slope, is_per_class)
         trials = self._trials(name, declaration)
-        padding = declaration.padding(self._mass) if declaration.padding else 0.0
-        padding_variances = (slope**2).sum(axis=0) * padding
+        padding_variances = [0.0] * slope.shape[1]
+        if declaration.padding:
+            padding_variances = ((slope**2).sum(axis=0) * declaration.padding(self._mass)).tolist()
 
         method = _interval_method(name, declaration)
         correction = self._jackknife(name, slope)
@@ -169,7 +180,7 @@ class _CountMeasurer:
                 method=method,
                 reason=declaration.undefined,
                 jackknife=correction,
-                padding_variance=float(padding_variances[entry]),
+                padding_variance=padding_variances[entry],
                 least_arms=None if arms is None else Arms(*arms[:, entry].tolist()),
             )
 
@@ -202,12 +213,16 @@ class _CountMeasurer:
             return float((self._counts.squares * slope**2).sum())
         return dot(self._influence_by_cell(slope) ** 2, self._confusion.squares)
 
+    @cached_property
+    def _micro_trials(self) -> float:
+        mass = self._mass.true.value.sum()
+        squares = self._squares.true.value.sum()
+        return float(ratio(mass**2, squares))
+
     def _trials(self, name: Name, declaration: CountMetric) -> list[float]:
         """Return Kish's effective number of the rows that a value rests on: for each class, or once."""
         if name.average == "micro":
-            mass = self._mass.true.value.sum()
-            squares = self._squares.true.value.sum()
-            return [float(ratio(mass**2, squares))]
+            return [self._micro_trials]
         if name.average or declaration.trials is None:
             return [self._summary.balanced_trials] * len(self._mass.tp.value)
         mass = declaration.trials(self._mass).value
@@ -246,7 +261,7 @@ class _CountMeasurer:
     def _sorted_draws(self, draws: Array) -> Array:
         """Put draws in order. A group keeps them in single precision."""
         dtype = np.float64 if self._selection.is_overall else np.float32
-        return np.sort(draws.astype(dtype))
+        return np.sort(draws.astype(dtype, copy=False))
 
     def _jackknife(self, name: Name, slope: Array) -> Jackknife | None:
         """Estimate the bias of an average over small classes, and by how much its slopes understate its variance."""

@@ -122,7 +122,7 @@ class Summary:
         is_only_predicted = (counts.mass[FP] > 0) & (self.support.mass == 0)
         return np.flatnonzero(is_only_predicted).tolist()
 
-    @property
+    @cached_property
     def balanced_trials(self) -> float:
         """Return K²/Σ(1/support): the size of a plain sample that is as precise as an average over the K classes."""
         support = self.support.effective[self.support.mass > 0]
