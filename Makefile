@@ -21,6 +21,7 @@ bench: .venv/installed-bench .venv/evidently/installed
 	$(BIN)/python benchmarks/speed.py --evidently .venv/evidently/bin/python
 	$(BIN)/python benchmarks/entities.py
 	$(BIN)/python benchmarks/answers.py
+	$(BIN)/python benchmarks/trackers.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -43,7 +43,12 @@ def main():
     tokens = parser.parse_args().tokens
     truth, pred = tag_lists(tokens)
 
-    *ours, report = timed(lambda: reportgen.evaluate(truth, pred), 3)
+    def evaluate_whole():
+        report = reportgen.evaluate(truth, pred)
+        report.to_dict()  # A small run puts off its charts and findings until they are asked for.
+        return report
+
+    *ours, report = timed(evaluate_whole, 3)
     *theirs, expected = timed(lambda: classification_report(truth, pred, output_dict=True), 1)
     for average in ("micro", "macro"):
         np.testing.assert_allclose(report.value(f"f1_{average}"), expected[f"{average} avg"]["f1-score"])

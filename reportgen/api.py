@@ -131,7 +131,7 @@ def evaluate(
 
     runner = Runner()
     dataset = from_arrays(arrays, settings.inputs, runner)
-    return Report(evaluation.evaluate_dataset(dataset, [], settings, runner), settings.presentation)
+    return Report(evaluation.evaluate_numbers_first(dataset, settings, runner), settings.presentation)
 
 
 @options_as_keywords(truth="y")
@@ -190,7 +190,7 @@ def _evaluate_in_memory(read: Callable[[Options], "Table"], keywords: Mapping[st
     _refuse_options_of(given, "python.for_files", ScaleOptions)
     runner = Runner()
     dataset = from_table(read(settings), settings.inputs, runner)
-    return Report(evaluation.evaluate_dataset(dataset, [], settings, runner), settings.presentation)
+    return Report(evaluation.evaluate_numbers_first(dataset, settings, runner), settings.presentation)
 
 
 @options_as_keywords()

@@ -16,7 +16,7 @@ from reportgen.options.all_options import OPTIONS, Options
 from reportgen.options.docstrings import keywords_documented
 from reportgen.options.output import PresentationOptions
 from reportgen.options.values import checked
-from reportgen.pipeline.evaluation import Evaluation, gated
+from reportgen.pipeline.evaluation import Deferred, Evaluation, gated
 from reportgen.pipeline.presentation import presented
 from reportgen.results import storage
 from reportgen.results.flat import flat_metrics
@@ -47,20 +47,30 @@ def _or_nan(number: float | None) -> float:
 class Report:
     """The results of an evaluation. `evaluate`, `evaluate_files` and `load` make one."""
 
-    def __init__(self, evaluated: Evaluation, options: PresentationOptions) -> None:
-        self._results = evaluated.results
-        self._errors = evaluated.errors
-        self._private = evaluated.private
-        self._was_saved = evaluated.was_saved
+    def __init__(self, evaluated: Evaluation | Deferred, options: PresentationOptions) -> None:
+        self._evaluated = evaluated
         self._options = options
+
+    @property
+    def _whole(self) -> Evaluation:
+        return self._evaluated.completed() if isinstance(self._evaluated, Deferred) else self._evaluated
+
+    @property
+    def _results(self) -> Results:
+        return self._whole.results
+
+    @property
+    def _numbers(self) -> Results:
+        """Return results that have every estimate, but perhaps no charts and findings yet."""
+        return self._evaluated.numbers if isinstance(self._evaluated, Deferred) else self._evaluated.results
 
     @cached_property
     def _estimates(self) -> Estimates:
-        return Estimates(self._results)
+        return Estimates(self._numbers)
 
     def _model(self, wanted: object) -> str:
         """Name the model that is meant, which goes without saying if there is one."""
-        models = self._results.models
+        models = self._numbers.models
         if wanted is not None:
             return str(wanted)
         if len(models) > 1:
@@ -72,7 +82,7 @@ class Report:
         if isinstance(wanted, Mapping) and len(wanted) == 1:
             ((column, name),) = wanted.items()
             wanted = f"{column}={name}"
-        known = {f"{groups.by}={name}": (groups.by, name) for groups in self._results.groups for name in groups.names}
+        known = {f"{groups.by}={name}": (groups.by, name) for groups in self._numbers.groups for name in groups.names}
         if not known:
             raise InputError(message("python.no_groups"))
         found = [full_name for full_name, (_, name) in known.items() if str(wanted) in (full_name, name)]
@@ -100,7 +110,7 @@ class Report:
         model = self._model(model)
         found = self._estimates.require(model, name, label, pooled=pooled)
         if group is not None:
-            if label == self._results.positive:
+            if label == self._numbers.positive:
                 label = None  # A binary task's groups have the positive class's values, and do not name it.
             of_group = self._estimates.in_group(model, name, label, *self._group(group))
             if of_group is None:
@@ -119,7 +129,7 @@ class Report:
 
         Keys are like "f1_macro" and "recall/cat", after "MODEL/" if there are several. Undefined values are left out.
         """
-        return flat_metrics(self._results)
+        return flat_metrics(self._numbers)
 
     def check(
         self,
@@ -156,7 +166,7 @@ class Report:
         if isinstance(baseline, Report):
             earlier, baseline = baseline._results, None
         options = Options.of(checked({"gate": gates, "baseline": baseline, "series": series}))
-        results = gated(self._results, options, is_saved=self._was_saved, earlier=earlier)
+        results = gated(self._results, options, is_saved=self._whole.was_saved, earlier=earlier)
         if not results.gates:
             raise InputError(message("python.nothing_to_check"))
         return results
@@ -173,7 +183,7 @@ class Report:
         from reportgen.render.view import View
 
         if name == "errors":
-            return self._errors.frame()
+            return self._whole.errors.frame()
         table = named_table(View(self._results, whole=True), name)
         return pl.DataFrame(tidy(table), strict=False)
 
@@ -206,14 +216,14 @@ class Report:
         # The rest of the evaluation's presentation is in its results, but these files are read when it is rendered.
         options = PresentationOptions(**{"templates": self._options.templates, "font": self._options.font, **given})
         results = presented(self._results, options)
-        for warning in save_report(Evaluation(results, self._errors), Path(folder), options, with_pdf=pdf):
+        for warning in save_report(Evaluation(results, self._whole.errors), Path(folder), options, with_pdf=pdf):
             warnings.warn(warning, stacklevel=2)
         return Path(folder, PAGE)
 
     def __repr__(self) -> str:
         from reportgen.render.export.plain import summary_text
 
-        notes = Evaluation(self._results, self._errors, self._private).private_notes()
+        notes = self._whole.private_notes()
         return "\n\n".join([summary_text(self._results), *notes])
 
     def _repr_html_(self) -> str:

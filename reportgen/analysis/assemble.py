@@ -1,6 +1,7 @@
 """Puts the parts of the analysis together as one `Results`."""
 
 import hashlib
+from dataclasses import dataclass
 from functools import partial
 
 from msgspec.structs import replace
@@ -8,11 +9,11 @@ from msgspec.structs import replace
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.checks.run import in_reading_order, run_checks
 from reportgen.analysis.compare.baselines import baselines
-from reportgen.analysis.compare.breaks import find_breaks
+from reportgen.analysis.compare.breaks import Break, find_breaks
 from reportgen.analysis.compare.champion import challenge_champion, check_champion
 from reportgen.analysis.compare.comparisons import compare
 from reportgen.analysis.compare.flips import flips
-from reportgen.analysis.compare.standings import find_standings
+from reportgen.analysis.compare.standings import Standings, find_standings
 from reportgen.analysis.compare.unread import models_with_decisive_unread
 from reportgen.analysis.compare.verdict import decide
 from reportgen.analysis.curves.coverage import coverage_curves
@@ -43,6 +44,62 @@ from reportgen.runners import Runner
 _HASH_DIGITS = 16
 
 
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """Results without their charts, sketches, trivial baselines and findings, and what those follow from."""
+
+    results: Results
+    analysis: Analysis
+    standings: Standings
+    breaks: list[Break]
+    options: AnalysisOptions
+    explored: list[int | None]
+    findings: list[Finding]  # those that need no check
+
+    def completed(self) -> Results:
+        """Add the rest. This reads the data no more and refuses nothing, so it can wait until it is needed."""
+        analysis = self.analysis
+        verdict = self.results.verdict
+        main_model = verdict.leader or analysis.setup.models[0].name
+        compared_curves, curves = at_once(
+            partial(enclosures, analysis, verdict.leader),
+            partial(drawn_curves, analysis, self.explored),
+            int(analysis.models[main_model].rows),
+        )
+        grids = list(threshold_grids(analysis, self.options, self.explored, curves))
+
+        is_one_task = not have_different_classes(analysis)
+        evidence = Evidence(
+            analysis=analysis,
+            standings=self.standings,
+            comparisons=self.results.comparisons,
+            enclosures=compared_curves,
+            verdict=verdict,
+            breaks=self.breaks,
+            options=self.options,
+            is_one_task=is_one_task,
+        )
+        findings = in_reading_order([*run_checks(evidence), *self.findings])
+        return replace(
+            self.results,
+            model_facts=_model_facts(analysis),
+            sketches=[sketch for sketched in analysis.sketched.values() for sketch in sketched.sketches],
+            baselines=baselines(analysis, self.standings, main_model),
+            findings=[finding.saved() for finding in findings],
+            # The charts
+            matrices=list(matrices(analysis)) if is_one_task else [],
+            by_dataset=[] if is_one_task else list(classes_by_dataset(analysis)),
+            f_curves=f_curves(analysis),
+            curves=curves,
+            enclosures=compared_curves,
+            threshold_grids=grids,
+            calibrations=list(calibrations(analysis)),
+            histograms=list(histograms(analysis)),
+            decision_curves=list(decision_curves(analysis)),
+            coverage_curves=list(coverage_curves(analysis)),
+        )
+
+
 def analyse(
     dataset: Dataset,
     options: AnalysisOptions,
@@ -52,8 +109,8 @@ def analyse(
     notes: list[Finding],
     with_working: bool,
     sink: WrongRowSink,
-) -> Results:
-    """Compute all that a report holds.
+) -> Draft:
+    """Compute a report's numbers, and all else that reads the rows or can refuse an option.
 
     `notes` are the findings from reading the data. With --show or --images, every wrong row is given to `sink`.
     """
@@ -70,33 +127,11 @@ def analyse(
     verdict = decide(analysis, standings, comparisons, challenges)
     unread = models_with_decisive_unread(analysis, standings, verdict, comparisons, challenges, options)
     verdict = replace(verdict, unread=unread)
-    main_model = verdict.leader or setup.models[0].name
 
     explored = explored_labels(analysis, options)
-    compared_curves, curves = at_once(
-        partial(enclosures, analysis, verdict.leader),
-        partial(drawn_curves, analysis, explored),
-        int(analysis.models[main_model].rows),
-    )
-    grids = list(threshold_grids(analysis, options, explored, curves))
-
-    is_one_task = not have_different_classes(analysis)
-    evidence = Evidence(
-        analysis=analysis,
-        standings=standings,
-        comparisons=comparisons,
-        enclosures=compared_curves,
-        verdict=verdict,
-        breaks=breaks,
-        options=options,
-        is_one_task=is_one_task,
-    )
-    from_checks = run_checks(evidence)
     failures = find_failures(dataset, analysis, options, runner, leader=verdict.leader, sink=sink)
-    findings = in_reading_order([*from_checks, *notes, *failures.findings])
 
-    model_facts = _model_facts(analysis)
-    return Results(
+    results = Results(
         # What was evaluated, and how
         format="reportgen",
         version=1,
@@ -104,16 +139,15 @@ def analyse(
         classes=list(setup.classes),
         positive=None if setup.positive is None else setup.classes[setup.positive],
         models=list(analysis.models),
-        model_facts=model_facts,
-        rows=model_facts[0].rows,
+        model_facts=[],
+        rows=amount(analysis.models[setup.models[0].name].rows),
         groups=group_sizes(analysis),
         settings=_settings(analysis, options),
         provenance=replace(provenance, test_set=_test_set_hash(analysis)),
         # The numbers
         estimates=all_estimates(analysis),
-        baselines=baselines(analysis, standings, main_model),
-        sketches=[sketch for sketched in analysis.sketched.values() for sketch in sketched.sketches],
-        findings=[finding.saved() for finding in findings],
+        findings=[],
+        enclosures=[],
         raters=describe_raters(dataset, analysis, runner),
         # Which model is better
         verdict=verdict,
@@ -123,17 +157,6 @@ def analyse(
         ranks=[Rank(model=model, mean_rank=rank) for model, rank in standings.mean_ranks.items()],
         omnibus=standings.omnibus,
         critical_difference=standings.critical_difference(options.confidence),
-        # The charts
-        matrices=list(matrices(analysis)) if is_one_task else [],
-        by_dataset=[] if is_one_task else list(classes_by_dataset(analysis)),
-        f_curves=f_curves(analysis),
-        curves=curves,
-        enclosures=compared_curves,
-        threshold_grids=grids,
-        calibrations=list(calibrations(analysis)),
-        histograms=list(histograms(analysis)),
-        decision_curves=list(decision_curves(analysis)),
-        coverage_curves=list(coverage_curves(analysis)),
         # Where the models fail
         gaps=list(gaps(analysis)),
         search=failures.search,
@@ -143,6 +166,15 @@ def analyse(
         mistakes=failures.rows.mistakes,
         pictures=failures.rows.pictures,
         labels_checked=failures.labels_checked,
+    )
+    return Draft(
+        results=results,
+        analysis=analysis,
+        standings=standings,
+        breaks=breaks,
+        options=options,
+        explored=explored,
+        findings=[*notes, *failures.findings],
     )
 
 

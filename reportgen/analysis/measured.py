@@ -6,7 +6,7 @@ from functools import cached_property
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.planning import Plan
 from reportgen.analysis.measure.scope import ScopeMetrics
-from reportgen.analysis.sketches.sketcher import Sketched
+from reportgen.analysis.sketches.sketcher import Sketched, Sketcher
 from reportgen.analysis.uncertainty.covariances import Covariances
 from reportgen.analysis.uncertainty.over_groups import GroupMeans, over_groups
 from reportgen.analysis.uncertainty.pairing import Paired, pair_models
@@ -27,7 +27,7 @@ class Analysis:
     scopes: dict[Scope, ScopeMetrics]  # They name no seed: where there are several, the metrics are their means.
     pairings: list[Paired]  # the scopes of single runs, grouped by the rows that they hold
     covariances: Covariances
-    sketched: dict[str, Sketched]  # by model
+    sketcher: Sketcher
     both_wrong: dict[Paired, Array]  # (runs, runs): the rows that each two paired runs both get wrong
 
     @property
@@ -39,6 +39,11 @@ class Analysis:
     def models(self) -> dict[str, ScopeMetrics]:
         """Return each model's metrics over all its rows."""
         return {model.name: self.scopes[Scope(model.name)] for model in self.setup.models}
+
+    @cached_property
+    def sketched(self) -> dict[str, Sketched]:
+        """Return each model's sketches."""
+        return {model: self.sketcher.of_model(metrics) for model, metrics in self.models.items()}
 
     @cached_property
     def paired_models(self) -> list[list[str]]:

@@ -20,7 +20,7 @@ from reportgen.analysis.uncertainty.pairing import pair_up
 from reportgen.analysis.uncertainty.scope_intervals import add_intervals
 from reportgen.analysis.undecided import UndecidedRows
 from reportgen.core.arrays import add_by_key
-from reportgen.dataset.batch import Dataset, Scope
+from reportgen.dataset.batch import Dataset
 from reportgen.options.analysis import AnalysisOptions
 from reportgen.rules import parse_metric
 from reportgen.runners import Runner
@@ -75,7 +75,6 @@ def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, r
         covariances=covariances,
         measured=measured,
     )
-    sketched = {model.name: sketcher.of_model(scopes[Scope(model.name)]) for model in setup.models}
 
     return Analysis(
         plan=plan,
@@ -85,7 +84,7 @@ def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, r
         scopes=scopes,
         pairings=pairings,
         covariances=covariances,
-        sketched=sketched,
+        sketcher=sketcher,
         both_wrong=sums.both_wrong,
     )
 

@@ -1,5 +1,7 @@
 """The stages in their order, from inputs to `Results`. Data is read and analysed; a saved report is loaded."""
 
+import dataclasses
+import threading
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,10 +19,13 @@ from reportgen.results import storage
 from reportgen.results.records import Presentation, Results, SavedFinding
 from reportgen.runners import Progress, Runner, open_runner
 from reportgen.words.addresses import is_address, public_address
-from reportgen.words.messages import message, option
+from reportgen.words.messages import current_caller, message, option, speaking_to
 
 if TYPE_CHECKING:
+    from reportgen.analysis.assemble import Draft
     from reportgen.dataset.batch import Dataset
+
+_DEFERRED_BELOW = 1_000_000  # rows x classes; a report that waits holds them in memory
 
 
 class Evaluation(NamedTuple):
@@ -38,6 +43,29 @@ class Evaluation(NamedTuple):
 
         view = View(self.results)
         return [describe_private(view, finding) for finding in self.private]
+
+
+class Deferred:
+    """An evaluation that has its numbers, and is completed once, by the first thread that needs the rest."""
+
+    def __init__(self, draft: "Draft", errors: ErrorTable, options: Options) -> None:
+        self.numbers = draft.results
+        self._state: Draft | Evaluation = draft
+        self._errors = errors
+        self._options = options
+        self._caller = current_caller()  # A finding spells options as the caller does.
+        self._lock = threading.Lock()
+
+    def completed(self) -> Evaluation:
+        """Return the whole evaluation, and let go of the draft's sorted scores."""
+        with self._lock, speaking_to(self._caller):
+            if not isinstance(self._state, Evaluation):
+                self._state = _completed(self._state, self._errors, self._options)
+            return self._state
+
+    def __reduce__(self) -> tuple[type[Evaluation], tuple[object, ...]]:
+        """Pickle and copy it as the whole evaluation."""
+        return Evaluation, tuple(self.completed())
 
 
 def _is_saved(location: str) -> bool:
@@ -77,9 +105,28 @@ def evaluate_inputs(
 
 def evaluate_dataset(dataset: "Dataset", inputs: Sequence[str], options: Options, runner: Runner) -> Evaluation:
     """Take rows that have been read through the remaining stages."""
+    draft, errors = _drafted(dataset, inputs, options, runner)
+    return _completed(draft, errors, options)
+
+
+def evaluate_numbers_first(dataset: "Dataset", options: Options, runner: Runner) -> "Evaluation | Deferred":
+    """Evaluate rows in memory. A small run puts off its charts and findings, which a training loop never asks for."""
+    draft, errors = _drafted(dataset, [], options, runner)
+    results = draft.results
+    rows = sum(run.summary.total.rows for model in draft.analysis.models.values() for run in model.runs)
+    # A gate or a baseline can be refused, and the caller should hear of that now.
+    if options.analysis.gate or options.baseline.baseline or rows * len(results.classes) >= _DEFERRED_BELOW:
+        return _completed(draft, errors, options)
+    # The file of notes is read now, while it is what the caller meant.
+    draft = dataclasses.replace(draft, results=presented(results, options.presentation))
+    without_notes = dataclasses.replace(options.presentation, notes=None)
+    return Deferred(draft, errors, dataclasses.replace(options, presentation=without_notes))
+
+
+def _drafted(dataset: "Dataset", inputs: Sequence[str], options: Options, runner: Runner) -> tuple["Draft", ErrorTable]:
+    """Do all that needs the rows."""
     from reportgen.analysis.assemble import analyse
     from reportgen.findings.merging import with_files_renamed
-    from reportgen.findings.privacy import part_by_privacy
     from reportgen.operating.conditions import under_operating_conditions
 
     pictures_in = options.columns.images_in
@@ -88,7 +135,7 @@ def evaluate_dataset(dataset: "Dataset", inputs: Sequence[str], options: Options
     dataset = under_operating_conditions(dataset, options.analysis, runner)
 
     errors = ErrorTable(options.columns.copied_to_errors, dataset.setup.task)
-    results = analyse(
+    draft = analyse(
         dataset,
         options.analysis,
         runner,
@@ -97,6 +144,14 @@ def evaluate_dataset(dataset: "Dataset", inputs: Sequence[str], options: Options
         with_working=bool(options.presentation.explain),
         sink=errors.add,
     )
+    return draft, errors
+
+
+def _completed(draft: "Draft", errors: ErrorTable, options: Options) -> Evaluation:
+    """Do all that needs the rows no more."""
+    from reportgen.findings.privacy import part_by_privacy
+
+    results = draft.completed()
     findings = part_by_privacy(results.findings, shows_data=bool(results.settings.show))
     results = replace(results, findings=findings.for_report)
     return Evaluation(_finished(results, options), errors, findings.for_terminal)
