@@ -189,7 +189,7 @@ function startTwoRuns() {
     answerBox.replaceChildren(answer);
     tablesBox.replaceChildren(...tables);
     link.hidden = tables.length === 0;
-    link.href = `#compare&${new URLSearchParams({ before, now })}`;
+    link.href = before ? `#compare&${new URLSearchParams({ before, now })}` : "#compare";
     // Until now the page may have been too short to scroll so far.
     if (thisPick === 1 && before && section === box.id) box.scrollIntoView();
   });

@@ -67,7 +67,7 @@ def test_a_failed_run_is_no_baseline_until_it_is_accepted(night, data, run, publ
     assert [night("bad", 2, data(30), *GATE), night("bad", 3, data(30), *GATE)] == [1, 1]
     assert night("again", 4, data(30), *GATE) == 1
     assert baselines() == {"bad": "good", "again": "good"}
-    assert "No clear change" not in page()
+    assert "No clear change" not in page().partition("<main")[2].partition("</main")[0]
 
     assert "no run" in refusal("--to", "site", "--accept", "bda", command="publish")
     assert "Accepted bad" in publish("--accept", "bad")

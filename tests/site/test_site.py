@@ -32,7 +32,7 @@ def test_every_link_works_under_a_sub_path_and_from_disk(report, publish, visit,
         root = f"http://127.0.0.1:{server.server_port}/site/"
         page = visit(root)
         expect(page.locator('.chart.history .mark-rule line[stroke^="var"]')).to_have_count(3)
-        links = set(page.eval_on_selector_all("main a", "all => all.map(link => link.href)"))
+        links = set(page.eval_on_selector_all("main a:not([hidden])", "all => all.map(link => link.href)"))
         assert len(links) == 8
         assert all(page.request.get(link).ok for link in links)
         for link in (link for link in links if link.endswith(".html") and "/runs/" in link):
