@@ -31,6 +31,10 @@ def pytest_configure():
     typer.main.get_command = cache(typer.main.get_command)  # Or each of thousands of runs builds every flag again.
 
 
+def pytest_collection_finish():
+    gc.freeze()  # All that has been imported stays, so no collection need look at it.
+
+
 @pytest.fixture(scope="session", autouse=True)
 def separate_cache(tmp_path_factory):
     """Use a cache that the workers share, apart from the user's."""

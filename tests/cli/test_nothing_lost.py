@@ -128,11 +128,15 @@ def places(node):
 
 
 def test_no_edit_crashes_or_injects_markup(three_models, run, write):
+    content = three_models.to_dict()
+    every_place = list(places(content))
     for seed in range(80):
-        content, chance = three_models.to_dict(), random.Random(seed)
-        node, key = chance.choice(list(places(content)))
+        chance = random.Random(seed)
+        node, key = chance.choice(every_place)
+        original = node[key]
         alike = {str: ["<img src=x>", ""], int: [0, 10**9, -1], float: [0, 1e300, -1e300], list: [[]], dict: [{}]}
         node[key] = chance.choice([*alike.get(type(node[key]), []) * 3, None])
         outcome = run("build", write(json.dumps(content), "edited/metrics.json"), "--debug")
+        node[key] = original
         assert outcome.code in (0, 1, 2), (key, outcome.err)
         assert outcome.code == 2 or b"<img src=x>" not in Path("report/index.html").read_bytes()

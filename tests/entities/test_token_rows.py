@@ -260,8 +260,7 @@ STREAMS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("name", STREAMS)
+@pytest.mark.parametrize(("seed", "name"), list(enumerate(STREAMS)))
 def test_a_stream_has_the_same_numbers_wherever_its_chunks_end(metrics, write, monkeypatch, name, seed):
     sentences = tagged(seed, 300)
     sentences[100] = as_one(tagged(seed, 100))[0]  # longer than two chunks

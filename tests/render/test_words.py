@@ -61,6 +61,7 @@ def test_hostile_names_stay_text_in_every_output(visit, run, pango):
     outcome = run("check", "report", "--junit", "junit.xml")
     assert "\x1b" not in outcome.out + outcome.err + run("metrics", "report").out
     assert HOSTILE[0] in {case.get("classname") for case in ElementTree.parse("junit.xml").iter("testcase")}
+    Path("report/report.pdf").unlink()  # Or it would be typeset again.
     assert run("publish", "report", "--to", "site").code == 0
     assert b"<img" not in Path("site/index.html").read_bytes()
 

@@ -3,6 +3,7 @@
 import ast
 import re
 import typing
+from functools import cache
 from string import Formatter
 
 import pytest
@@ -29,11 +30,17 @@ MESSAGES = {
     for subject in SUBJECTS
     for key, sentence in Sentences("en", f"messages/{subject}").sentences.items()
 }
-SOURCE = [
-    (path.relative_to(ROOT), node)
-    for path in (ROOT / "reportgen").rglob("*.py")
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-]
+
+
+@cache
+def source():
+    """Every call and constant of the package, with its file. Only the worker that needs them parses it."""
+    found = []
+    for path in (ROOT / "reportgen").rglob("*.py"):
+        name = path.relative_to(ROOT)
+        nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        found += [(name, node) for node in nodes if isinstance(node, ast.Call | ast.Constant)]
+    return found
 
 
 def fields(sentence):
@@ -43,7 +50,7 @@ def fields(sentence):
 def calls_of(*names):
     return [
         (f"{path}:{node.lineno}", node)
-        for path, node in SOURCE
+        for path, node in source()
         if isinstance(node, ast.Call) and getattr(node.func, "id", getattr(node.func, "attr", "")) in names
     ]
 
@@ -108,7 +115,7 @@ def holds_words(expression):
 
 
 def test_every_message_is_used():
-    strings = {node.value for _, node in SOURCE if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    strings = {node.value for _, node in source() if isinstance(node, ast.Constant) and isinstance(node.value, str)}
     # A key that is put together as the program runs is known by its start.
     starts = tuple(text for text in strings if "." in text and text.endswith((".", "_")))
     keys = {key.removesuffix("_one") for key in MESSAGES if key not in strings}
