@@ -95,7 +95,7 @@ def test_what_needs_whole_tables_is_named(write, refusal):
 def test_a_cluster_gives_the_streamed_result_even_if_a_worker_dies():
     from distributed import Client, LocalCluster
 
-    write_parts(frame_of(binary, 0, rows=6000), list(range(150, 6000, 150)))
+    write_parts(frame_of(binary, 0, rows=6000), list(range(250, 6000, 250)))
     expected = evaluate_files("parts", stream=True, weight="w").to_dict()
     settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(**settings) as cluster, Client(cluster) as client:
@@ -105,7 +105,7 @@ def test_a_cluster_gives_the_streamed_result_even_if_a_worker_dies():
             import psutil
 
             processes = client.run(lambda: __import__("os").getpid())
-            while not done.is_set() and not killed:
+            while not done.wait(0.02) and not killed:
                 for address in [address for address, keys in client.has_what().items() if len(keys) > 1][:1]:
                     psutil.Process(processes[address]).kill()
                     killed.append(address)

@@ -12,6 +12,7 @@ from helpers import EXAMPLES, ROOT
 
 from reportgen.catalogue import METRICS
 from reportgen.options.all_options import OPTIONS
+from reportgen.render import pdf
 from reportgen.words.messages import flag
 
 PAGES = [*ROOT.glob("README*.md"), *sorted((ROOT / "docs").glob("*.md")), EXAMPLES / "README.md"]
@@ -33,7 +34,10 @@ def checkout(git_program):
     [page for page in PAGES if re.search("(?m)^(reportgen |import )", page.read_text(encoding="utf-8"))],
     ids=lambda page: page.name,
 )
-def test_the_examples_run(page, checkout, run, write, pango):
+def test_the_examples_run(page, checkout, run, write, pango, monkeypatch):
+    # Laying pages out is slow, and `test_pdf.py` tests it. Here each PDF is prepared in full, and one line is typeset.
+    typeset = pdf._typeset
+    monkeypatch.setattr(pdf, "_typeset", lambda html, font: typeset(f"<p>{len(html)}</p>", font))
     names, ran = {}, 0
     for language, text in blocks(page):
         if language == "python":

@@ -122,13 +122,14 @@ def test_missing_glyphs(write):
     fonts, cache = Path("fonts").resolve(), Path("cache").resolve()
     write(f"<fontconfig><dir>{fonts}</dir><cachedir>{cache}</cachedir></fontconfig>", "fonts.conf")
     bare = {"env": os.environ | {"FONTCONFIG_FILE": str(Path("fonts.conf").resolve())}}
-    warned = spawn("pdf", write(",猫,狗\n猫,5,1\n狗,2,7\n"), **bare)
+    warned = spawn("pdf", write(",猫,狗\n猫,5,1\n狗,2,7\n"), "--sections", "matrix", **bare)
     assert warned.returncode == 0
     assert all(word in warned.stderr.partition("Warning:")[2] for word in ("猫", "fonts-noto-cjk", "--font"))
-    refused = spawn("pdf", MATRIX, "--lang", "zh", "-o", "zh.pdf", **bare)
+    in_chinese = ["pdf", MATRIX, "--lang", "zh", "--sections", "summary", "-o", "zh.pdf"]
+    refused = spawn(*in_chinese, **bare)
     assert (refused.returncode, Path("zh.pdf").exists()) == (3, False)
     font = font_file("Noto Sans CJK SC")
-    mended = spawn("pdf", MATRIX, "--lang", "zh", "-o", "zh.pdf", "--font", font, "--quiet", **bare)
+    mended = spawn(*in_chinese, "--font", font, "--quiet", **bare)
     assert (mended.returncode, mended.stderr) == (0, "")
 
 
