@@ -7,9 +7,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 demo: .venv/installed
 	$(BIN)/reportgen demo
 
-# Four workers keep two cores busy while some of them wait for a browser or a command.
+# A third worker keeps two cores busy while the others wait for a browser or a command.
 test: .venv/installed-test
-	$(BIN)/python -m pytest -n 4 --dist worksteal
+	$(BIN)/python -m pytest -n 3 --dist worksteal
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -26,6 +26,7 @@ def pytest_configure():
     """Set up the workers, and the commands that they start."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of a hundred commands compiles the package again.
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # The workers already keep every core busy.
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")
     os.environ["COLUMNS"] = "80"  # The summary is wrapped to the terminal.
     gc.set_threshold(50_000)  # A worker holds many libraries, and each full collection walks them all.
     typer.main.get_command = cache(typer.main.get_command)  # Or each of thousands of runs builds every flag again.

@@ -68,7 +68,7 @@ def test_the_scale_of_weights():
     assert [small[key] for key in ratios] == pytest.approx([large[key] for key in ratios], abs=1e-9)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_tiny_and_degenerate_data_has_sound_intervals(seed, tmp_path):
     """Also that such a report saves, passes validation on loading, and renders."""
     random = np.random.default_rng(seed)

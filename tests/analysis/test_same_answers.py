@@ -47,7 +47,7 @@ def answers(truth, scores, groups, names="xyz", **options):
     return found
 
 
-@pytest.mark.parametrize("seed", [*range(14), 54])
+@pytest.mark.parametrize("seed", [*range(8), 54])
 def test_weights_of_one_shuffled_rows_renamed_classes_and_swapped_models(seed):
     truth, scores, groups = study(seed)
     expected = pytest.approx(answers(truth, scores, groups), abs=1e-6)

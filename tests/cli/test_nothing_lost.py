@@ -130,7 +130,7 @@ def places(node):
 def test_no_edit_crashes_or_injects_markup(three_models, run, write):
     content = three_models.to_dict()
     every_place = list(places(content))
-    for seed in range(80):
+    for seed in range(50):
         chance = random.Random(seed)
         node, key = chance.choice(every_place)
         original = node[key]

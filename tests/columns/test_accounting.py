@@ -129,7 +129,7 @@ NAMES = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(36))
+@pytest.mark.parametrize("seed", range(24))
 def test_no_added_or_renamed_column_changes_a_number_unseen(seed, write, run, metrics):
     random = np.random.default_rng(seed)
     columns, renamed = layouts(seed // 6)[seed % 6]

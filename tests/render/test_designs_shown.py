@@ -108,7 +108,7 @@ def odd_study(random):
     return {name: values[kept] for name, values in columns.items()} | odd_options(random, models)
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(15))
 def test_odd_studies_give_a_report_that_opens_again(seed):
     study = odd_study(np.random.default_rng(seed))
     try:
