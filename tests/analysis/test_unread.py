@@ -49,3 +49,19 @@ def test_it_holds_against_a_champion_and_against_the_baseline():
     assert judged(models, champion="old", margin=0.01).to_dict()["verdict"]["unread"] == ["new"]
     assert judged(answers(10, 200)).to_dict()["verdict"]["unread"] == ["model"]
     assert "unread" not in judged(answers(10, 20)).to_dict()["verdict"]
+
+
+def test_it_holds_for_a_metric_of_abstaining():
+    models = {"tidy": answers(40, 0), "wordy": answers(10, 80)}
+    confidence = np.random.default_rng(0).uniform(0.5, 1, 400)
+
+    report = reportgen.evaluate(
+        TRUTH,
+        models,
+        dict.fromkeys(models, confidence),
+        classes=["ham", "spam"],
+        score_of="predicted",
+        primary="accuracy@coverage1",
+    )
+
+    assert report.to_dict()["verdict"]["unread"] == ["wordy"]

@@ -100,10 +100,10 @@ def _most_gain(analysis: Analysis, metrics: ScopeMetrics) -> float:
     """Return by how much the primary metric would be better if all of a model's unread answers were right."""
     key = analysis.primary
     summary = metrics.summary
-    if summary.confusion is None or parse_name(key.metric).metric.need != "predictions":
+    if summary.confusion is None or parse_name(key.metric).metric.need not in ("predictions", "confidence"):
         return 0.0
     at_best = primary_with(analysis, metrics, _counts_if_unread_were_right)
-    if math.isnan(at_best):  # The metric is a mean over rows, which about their share would move.
+    if math.isnan(at_best):  # The metric is not one of counts, so their share of the rows stands in for the gain.
         return float(summary.confusion.unanswered.sum() / summary.total.mass)
     return max(0.0, key.direction * (at_best - metrics.value(key)))
 
