@@ -1,25 +1,49 @@
-"""The manual's examples run, its links lead somewhere, and its reference is complete."""
+"""The manual's examples run and print what it shows, its links lead somewhere, and its reference is complete.
 
+Run this file as a script, with the pages or with none for all, to write the real output into their `console` blocks.
+"""
+
+import os
 import re
 import shlex
 import shutil
 import subprocess
+import sys
 import warnings
 from pathlib import Path
 
+import console_blocks
 import pytest
-from helpers import EXAMPLES, ROOT
 
 from reportgen.catalogue import METRICS
 from reportgen.options.all_options import OPTIONS
 from reportgen.render import pdf
 from reportgen.words.messages import flag
 
-PAGES = [*ROOT.glob("README*.md"), *sorted((ROOT / "docs").glob("*.md")), EXAMPLES / "README.md"]
+ROOT = Path(__file__).resolve().parents[2]  # `helpers` is out of reach when this file runs as a script.
+EXAMPLES = ROOT / "examples"
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").rglob("*.md")), EXAMPLES / "README.md"]
+REWRITE = "REPORTGEN_REWRITE_DOCS"
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def blocks(page):
     return re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"))
+
+
+def has_examples(page):
+    runs_plainly = re.search("(?m)^(reportgen |import )", page.read_text(encoding="utf-8"))
+    return runs_plainly or any(
+        language == "console" and console_blocks.can_run(text) for language, text in blocks(page)
+    )
+
+
+def replace_block(page, old, new):
+    text = page.read_text(encoding="utf-8")
+    page.write_text(text.replace(f"```console\n{old}```", f"```console\n{new}```", 1), encoding="utf-8")
 
 
 @pytest.fixture
@@ -29,17 +53,20 @@ def checkout(git_program):
         subprocess.run([git_program, *words], check=True)
 
 
-@pytest.mark.parametrize(
-    "page",
-    [page for page in PAGES if re.search("(?m)^(reportgen |import )", page.read_text(encoding="utf-8"))],
-    ids=lambda page: page.name,
-)
+@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=name_of)
 def test_the_examples_run(page, checkout, run, write, pango, monkeypatch):
     # Laying pages out is slow, and `test_pdf.py` tests it. Here each PDF is prepared in full, and one line is typeset.
     typeset = pdf._typeset
     monkeypatch.setattr(pdf, "_typeset", lambda html, font: typeset(f"<p>{len(html)}</p>", font))
     names, ran = {}, 0
+    terminal, stale = console_blocks.Terminal(run), []
     for language, text in blocks(page):
+        if language == "console" and console_blocks.can_run(text):
+            current, complaints = console_blocks.replay(text, terminal, rewrite=REWRITE in os.environ)
+            if REWRITE in os.environ and current != text:
+                replace_block(page, text, current)
+            stale += complaints
+            ran += 1
         if language == "python":
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Removed report|已删除")  # the PDF of the page's earlier example
@@ -57,9 +84,29 @@ def test_the_examples_run(page, checkout, run, write, pango, monkeypatch):
             assert outcome.code == 0, (command, outcome.err)
             ran += 1
     assert ran
+    if stale:
+        advice = f"{name_of(page)} is out of date. Run tests/project/test_docs.py; mend blocks with cuts by hand."
+        pytest.fail("\n\n".join([advice, *stale]), pytrace=False)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    ("shown", "agrees"),
+    [
+        (["a", "b", "on 1999-12-31"], True),
+        (["a", "..."], True),
+        (["...", "b", "..."], True),
+        (["a", "b"], False),
+        (["b", "..."], False),
+        (["...", "b", "...", "a", "..."], False),
+        ([".", "..."], False),
+        ([], False),
+    ],
+)
+def test_shown_output_may_differ_only_by_cuts_and_dates(shown, agrees):
+    assert console_blocks.agrees(shown, ["a", "b", "on 2025-03-31"]) == agrees
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links(page):
     for link in re.findall(r"\]\(([^)]+)\)", page.read_text(encoding="utf-8")):
         target, _, anchor = link.partition("#")
@@ -84,3 +131,10 @@ def test_the_files_that_the_guide_for_contributors_names_exist():
     paths = [path.as_posix() for path in [*files, *ROOT.glob("*.*")]]
     assert len(named) > 30
     assert [name for name in named if not any(path.endswith(f"/{name}") for path in paths)] == []
+
+
+if __name__ == "__main__":
+    os.environ[REWRITE] = "1"
+    pages = [Path(page).resolve() for page in sys.argv[1:]] or PAGES
+    tests = [f"{__file__}::test_the_examples_run[{name_of(page)}]" for page in pages if has_examples(page)]
+    sys.exit(pytest.main(["-q", *tests]) if tests else "These pages have no examples to run.")
