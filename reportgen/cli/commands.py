@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is quick."""
 
+import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +8,7 @@ from typing import Annotated
 import typer
 
 from reportgen.cli import terminal
+from reportgen.cli.help import ProgramHelp
 from reportgen.cli.signatures import Call, Inputs, command, named, redefined
 from reportgen.errors import InputError
 from reportgen.options.all_options import options_in
@@ -27,6 +29,7 @@ GATE_FAILED = 1  # the exit code
 
 app = typer.Typer(
     help="Turn a classifier's evaluation data into a report that a reviewer can trust. Start with: reportgen demo",
+    cls=ProgramHelp,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -60,17 +63,23 @@ def _evaluate(call: Call) -> Evaluation:
         return evaluate_inputs(call.inputs, call.options, call.given, progress)
 
 
-def _tell_assumptions(call: Call, evaluated: Evaluation) -> None:
-    """Print how the data was read, and what the report leaves out. A saved report's build has done so."""
+def _tell_assumptions(call: Call, evaluated: Evaluation, before_summary: bool = False) -> None:
+    """Print how the data was read, and what the report leaves out. A saved report's build has done so.
+
+    What the summary says in full is not said before it too.
+    """
     from reportgen.findings.finding import Assumption
     from reportgen.findings.of_cells import RowsDropped
     from reportgen.findings.of_columns import CouldShow, UnusedColumns
     from reportgen.render.view import View
-    from reportgen.render.wording.findings import describe_findings
+    from reportgen.render.wording.findings import concerns, describe_findings
 
-    if not call.options.output.quiet and not evaluated.was_saved:
-        terminal.note(describe_findings(View(evaluated.results), Assumption, RowsDropped, UnusedColumns, CouldShow))
-        terminal.note(evaluated.private_notes())
+    if call.options.output.quiet or evaluated.was_saved:
+        return
+    view = View(evaluated.results)
+    in_summary = [finding.text for finding in concerns(view) if finding.is_about_input] if before_summary else []
+    terminal.note(describe_findings(view, Assumption, RowsDropped, UnusedColumns, CouldShow, unless_in=in_summary))
+    terminal.note(evaluated.private_notes())
 
 
 def _exit_by_gates(results: Results) -> None:
@@ -78,13 +87,19 @@ def _exit_by_gates(results: Results) -> None:
         raise typer.Exit(GATE_FAILED)
 
 
-def _tell_written(call: Call, evaluated: Evaluation, paths: list[Path], warnings: list[str]) -> None:
-    """Print the summary and the files that were written, and open the first if that was asked for."""
-    from reportgen.render.export import plain
+def _tell_summary(results: Results, folder: Path | None = None) -> None:
+    """Print the report's first screen, and the command for the rest if the report was saved in a folder."""
+    from reportgen.render.export.one_screen import screen_text
+    from reportgen.render.view import View
 
-    _tell_assumptions(call, evaluated)
-    terminal.warn(warnings)
-    terminal.write(plain.summary_text(evaluated.results) + "\n")
+    view = View(results)
+    terminal.write(screen_text(view) + "\n")
+    if folder:
+        terminal.write(view.say("terminal.more", command=clean(shlex.join(["reportgen", "metrics", str(folder)]))))
+
+
+def _tell_paths(call: Call, paths: list[Path]) -> None:
+    """Print the files that were written, and open the first if that was asked for."""
     for path in paths:
         terminal.write(clean(str(path)))
     if call.options.output.open:
@@ -94,9 +109,8 @@ def _tell_written(call: Call, evaluated: Evaluation, paths: list[Path], warnings
             terminal.warn([message("cli.no_browser")])
 
 
-@command(app, _DATA, named("output", "pdf", "open") + _REPORTING + _RUN_NAME)
-def build(call: Call) -> None:
-    """Write the report: index.html, metrics.json, metrics.csv, summary.md and, with --pdf, report.pdf."""
+def _build(call: Call, tells_assumptions: bool) -> None:
+    """Write the report, and print its summary."""
     from reportgen.pipeline import saving
 
     output = call.options.output
@@ -107,8 +121,18 @@ def build(call: Call) -> None:
         progress("writing", 0, 0)
         warnings = saving.save_report(evaluated, folder, call.options.presentation, with_pdf=output.pdf)
     written = [folder / saving.PAGE, folder / saving.PDF] if output.pdf else [folder / saving.PAGE]
-    _tell_written(call, evaluated, written, warnings)
+    if tells_assumptions:
+        _tell_assumptions(call, evaluated, before_summary=True)
+    terminal.warn(warnings)
+    _tell_summary(evaluated.results, folder)
+    _tell_paths(call, written)
     _exit_by_gates(evaluated.results)
+
+
+@command(app, _DATA, named("output", "pdf", "open") + _REPORTING + _RUN_NAME)
+def build(call: Call) -> None:
+    """Write the report: index.html, metrics.json, metrics.csv, summary.md and, with --pdf, report.pdf."""
+    _build(call, tells_assumptions=True)
 
 
 _PDF_FILE = redefined("output", metavar="FILE", help="The PDF; default 'report.pdf'.")
@@ -118,6 +142,8 @@ _PDF_FILE = redefined("output", metavar="FILE", help="The PDF; default 'report.p
 def pdf(call: Call) -> None:
     """Write the PDF alone."""
     from reportgen.pipeline import saving
+    from reportgen.render.export.one_screen import gates_outcome
+    from reportgen.render.view import View
 
     path = Path(call.options.output.output or saving.PDF)
     if path.is_dir():
@@ -127,13 +153,19 @@ def pdf(call: Call) -> None:
         evaluated = evaluate_inputs(call.inputs, call.options, call.given, progress)
         progress("typesetting", 0, 0)
         warnings = saving.save_pdf(evaluated.results, path, call.options.presentation)
-    _tell_written(call, evaluated, [path], warnings)
+    _tell_assumptions(call, evaluated, before_summary=True)
+    terminal.warn(warnings)
+    if not evaluated.was_saved:
+        _tell_summary(evaluated.results)
+    elif outcome := gates_outcome(View(evaluated.results)):  # It explains the exit code.
+        terminal.write(outcome + "\n")
+    _tell_paths(call, [path])
     _exit_by_gates(evaluated.results)
 
 
 @command(app, _DATA, named("format") + _EVALUATING + named("lang", "title"))
 def metrics(call: Call) -> None:
-    """Print the numbers."""
+    """Print the numbers: all that build prints, with the tests, the thresholds, the groups and the classes."""
     from reportgen.render.export import comment, plain, summaries
 
     evaluated = _evaluate(call)
@@ -244,4 +276,4 @@ def demo(call: Call) -> None:
         notes=str(shipped_folder("templates") / f"demo-{lang}.md"),
     )
     data = shipped_folder("examples") / "breast_cancer.csv"
-    build(replace(call, inputs=[str(data)], options=options))
+    _build(replace(call, inputs=[str(data)], options=options), tells_assumptions=False)  # Our own file holds no doubt.

@@ -12,6 +12,7 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
+from reportgen.cli.help import CommandHelp, in_panels
 from reportgen.errors import InputError
 from reportgen.options.all_options import OPTIONS, Options
 from reportgen.options.declaration import Option
@@ -69,7 +70,7 @@ def _parameter(name: str, annotation: Any, info: Any) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotated)
 
 
-def _flag(option: Option) -> inspect.Parameter:
+def _flag(option: Option, panel: str) -> inspect.Parameter:
     """Make the parameter from which Typer builds an option's flag."""
     spelling = flag(option.name)
     if option.negatable:
@@ -78,8 +79,8 @@ def _flag(option: Option) -> inspect.Parameter:
     info = typer.Option(
         *spellings,
         help=option.help,
-        metavar=option.metavar or " ",  # Some versions of Typer would show <bool>.
-        rich_help_panel=option.record.panel,
+        metavar=option.metavar,
+        rich_help_panel=panel,
         show_default=False,
     )
     value_type: Any = option.value_type
@@ -112,7 +113,7 @@ def _given_flags(flags: dict[str, Any], options: Sequence[Option]) -> dict[str, 
 
 def _parameters(options: Sequence[Option], inputs: Inputs | None) -> list[inspect.Parameter]:
     """List a command's parameters. One that has inputs also reads a config file."""
-    flags = [_flag(option) for option in options]
+    flags = [_flag(option, panel) for panel, option in in_panels(options)]
     if inputs is None:
         return flags
     paths = typer.Argument(metavar=inputs.metavar, help=inputs.help, show_default=False)
@@ -164,7 +165,7 @@ def command(app: typer.Typer, inputs: Inputs | None, options: Sequence[Option]) 
         parameters = _parameters(options, inputs)
         invoke.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        app.command(action.__name__, help=action.__doc__)(invoke)
+        app.command(action.__name__, cls=CommandHelp, help=action.__doc__)(invoke)
         return action
 
     return register

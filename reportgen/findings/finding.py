@@ -9,6 +9,7 @@ The sentences are in each language's `findings.toml`, under `[finding.CODE]`:
     text, or KIND    the sentence, with the fields in braces
     advice           optional; said once, however many models the finding holds for
     flags            optional; advice that names options, for the terminal. KIND_flags is for one kind
+    KIND_numbers     optional; the numbers alone, for further models of which the sentence holds
     KIND_private     the one sentence that has the private fields; text_private goes with text
 
 A field is private by its type, such as `DataTexts`. The report then lacks it, and the terminal says that sentence.
@@ -44,6 +45,7 @@ class Finding(msgspec.Struct):
     code: ClassVar[str]
     section: ClassVar[str] = "method"  # where the reader can see the evidence
     is_summarised: ClassVar[bool] = True  # If not, a note of this code is left out of the summary's list.
+    doubts_input: ClassVar[bool] = False  # Though it is on a model, the likely cause is the data or how it was read.
 
     @property
     def level(self) -> Level:

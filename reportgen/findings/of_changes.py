@@ -24,6 +24,7 @@ class OtherTestSet(Finding):
     code = "baseline_differs"
     level = Level.WARNING
     section = "changes"
+    doubts_input = True
 
     rows: Count
     before: Count
@@ -35,6 +36,7 @@ class OtherPositiveClass(Finding):
     code = "baseline_differs"
     level = Level.WARNING
     section = "changes"
+    doubts_input = True
 
     label: ClassName
     positive: Quoted

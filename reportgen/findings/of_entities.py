@@ -12,6 +12,7 @@ class IllFormedTags(Finding):
     code = "ill_formed"
     level = Level.NOTE
     section = "matrix"
+    doubts_input = True
 
     kind: Literal["counted", "dropped"]
     model: Name
@@ -41,6 +42,7 @@ class TypesOnOneSide(Finding):
     code = "types_differ"
     level = Level.WARNING
     section = "classes"
+    doubts_input = True
 
     model: Name
     classes: ClassNames  # only true

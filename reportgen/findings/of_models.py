@@ -32,6 +32,7 @@ class OnlyMistakes(Finding):
     code = "only_mistakes"
     level = Level.WARNING
     section = "matrix"
+    doubts_input = True
 
     models: Models
 
@@ -42,6 +43,7 @@ class ScoresLookInverted(Finding):
     code = "scores_look_inverted"
     level = Level.WARNING
     section = "curves"
+    doubts_input = True
 
     model: Name
     metric: MetricName
@@ -68,6 +70,7 @@ class PossibleLeak(Finding):
     code = "possible_leak"
     level = Level.WARNING
     section = "classes"
+    doubts_input = True
 
     model: Name
     metric: MetricName
@@ -80,6 +83,7 @@ class IdenticalModels(Finding):
     code = "identical_models"
     level = Level.NOTE
     section = "comparison"
+    doubts_input = True
 
     models: Models
 
@@ -90,6 +94,7 @@ class ClassOnlyPredicted(Finding):
     code = "class_only_predicted"
     level = Level.WARNING
     section = "matrix"
+    doubts_input = True
 
     model: Name
     classes: ClassNames
@@ -102,6 +107,7 @@ class AnswerOnlyPredicted(Finding):
     code = "class_only_predicted"
     level = Level.WARNING
     section = "matrix"
+    doubts_input = True
 
     model: Name
     classes: ClassNames
@@ -240,6 +246,7 @@ class OneClass(Finding):
     code = "one_class"
     level = Level.WARNING
     section = "classes"
+    doubts_input = True
 
     label: ClassName
 
@@ -324,6 +331,7 @@ class NoPicture(Finding):
     code = "no_picture"
     level = Level.WARNING
     section = "mistakes"
+    doubts_input = True
 
     kind: PictureFault
     count: Count

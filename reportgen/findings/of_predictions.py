@@ -149,6 +149,7 @@ class ScoresNotProbabilities(Finding):
 
     code = "scores_not_probabilities"
     section = "curves"
+    doubts_input = True
 
     level: Level
     kind: Literal[

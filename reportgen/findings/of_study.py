@@ -63,6 +63,7 @@ class Unpaired(Finding):
     code = "unpaired"
     level = Level.WARNING
     section = "comparison"
+    doubts_input = True
 
     models: Models  # the first model, and those that share its rows
     others: Models
@@ -74,6 +75,7 @@ class UnpairedOnDatasets(Finding):
     code = "unpaired"
     level = Level.WARNING
     section = "comparison"
+    doubts_input = True
 
     models: Models
     others: Models
@@ -86,6 +88,7 @@ class SeedsDiffer(Finding):
     code = "seeds_differ"
     level = Level.NOTE
     section = "groups"
+    doubts_input = True
 
     models: Models
 
@@ -96,6 +99,7 @@ class JudgedOnTrainingRows(Finding):
     code = "judged_on_training_rows"
     level = Level.WARNING
     section = "groups"
+    doubts_input = True
 
     group: Quoted
 

@@ -165,7 +165,8 @@ def test_gates_given_to_build_show_in_the_report(run, write):
 
 
 def test_the_terminal_and_markdown_show_what_was_asked_for(run):
-    outcome = run("build", CANCER, "--target", "recall>=0.98", "--cost-fn", 5, "--slice", "symmetry")
+    run("build", CANCER, "--target", "recall>=0.98", "--cost-fn", 5, "--slice", "symmetry")
+    outcome = run("metrics", "report")
     (grid,) = json.loads(Path("report/metrics.json").read_bytes())["threshold_grids"]
     cheapest = next(point for point in grid["points"] if point["kind"] == "cost")
     cost = cheapest["fp"] + 5 * (212 - cheapest["tp"])
@@ -173,7 +174,7 @@ def test_the_terminal_and_markdown_show_what_was_asked_for(run):
         assert re.search(rf"Least cost\W+logistic.* {cost / 569:.3f}\b", text)
         assert re.search(r"Cost in use\W+logistic\W+0.5\b", text)
         assert all(words in text for words in ("Target recall", "ROC AUC by “symmetry”", "0.162"))
-    assert "Operating points" not in run("build", CANCER).out
+    assert "Operating points" not in run("metrics", CANCER).out
     assert "ROC AUC by “dataset”" in run("metrics", EXAMPLES / "digit_pairs.csv").out
 
 

@@ -91,7 +91,7 @@ def test_python_s_refusals_follow_the_language_of_the_call():
 
 
 def test_bands_of_a_number_keep_their_order(run):
-    out = run("build", EXAMPLES / "breast_cancer.csv", "--slice", "symmetry").out
+    out = run("metrics", EXAMPLES / "breast_cancer.csv", "--slice", "symmetry").out
     assert re.findall(r"(?m)^([≤(>]) ?(0\.\d+)", out) == [
         ("≤", "0.162"),
         ("(", "0.162"),

@@ -33,7 +33,7 @@ def test_a_declaration_has_a_title_a_sentence_and_a_typed_field_for_each_value(c
 
 def test_every_sentence_has_a_declaration():
     declared = {f"finding.{code}.{kind or 'text'}" for code, kind in declarations()}
-    sentences = {re.sub("_(one|flags|private)$", "", key) if key not in declared else key for key in SENTENCES}
+    sentences = {re.sub("_(one|flags|private|numbers)$", "", key) if key not in declared else key for key in SENTENCES}
     assert {key for key in sentences - declared if key.rpartition(".")[2] not in SHARED_KEYS} == set()
 
 

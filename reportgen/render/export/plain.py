@@ -1,5 +1,6 @@
-"""The report's top, as plain text for a terminal."""
+"""The report's numbers, as plain text for a terminal. `one_screen.py` has the short form."""
 
+import re
 import shutil
 import textwrap
 from dataclasses import replace
@@ -21,32 +22,41 @@ from reportgen.results.records import Results
 from reportgen.words.text import clean
 
 _WIDEST_LINE = 100
+_SHORT_QUOTATION = re.compile("“[^”]{1,30}”")
 _MOST_MODELS_ACROSS = 3  # So many fit side by side, each with all its intervals.
+
+
+def line_width() -> int:
+    """Return how long a line may be. Without a terminal, that is 80."""
+    return min(_WIDEST_LINE, shutil.get_terminal_size().columns)
 
 
 def wrap(text: str, indent: str = "") -> str:
     """Break a paragraph into lines that fit the terminal."""
     if cell_len(text) > 1.3 * len(text):  # Chinese has no spaces to break at; the terminal will wrap it.
         return text
-    terminal = shutil.get_terminal_size((_WIDEST_LINE, 24))
-    width = min(_WIDEST_LINE, terminal.columns)
-    return textwrap.fill(text, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+    glued = _SHORT_QUOTATION.sub(lambda name: name[0].replace(" ", "\0"), text)  # A name stays on one line.
+    filled = textwrap.fill(
+        glued, line_width(), subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
+    return text.replace("\0", " ")
 
 
 def align(rows: list[list[str]], labels: int = 1) -> str:
     """Lay out columns: the first `labels` flush left, the rest flush right."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    lines = []
+    aligned = []
     for row in rows:
         cells = []
         for column, text in enumerate(row):
             padding = " " * (widths[column] - cell_len(text))
             cells.append(text + padding if column < labels else padding + text)
-        lines.append("  ".join(cells).rstrip())
-    return "\n".join(lines)
+        aligned.append("  ".join(cells).rstrip())
+    return "\n".join(aligned)
 
 
-def _lines(*texts: str) -> str:
+def lines(*texts: str) -> str:
+    """Put texts on lines of their own, skipping empty ones."""
     return "\n".join(text for text in texts if text)
 
 
@@ -54,7 +64,7 @@ def _cell_text(cell: Cell) -> str:
     return f"{clean(cell.text)} {cell.note}".strip()
 
 
-def _table_text(table: Table, transpose: bool = False) -> str:
+def table_text(table: Table, transpose: bool = False) -> str:
     """Lay out a table. Transposed, it has no heading in its corner."""
     head = [clean(heading) for heading in table.head]
     rows = [[_cell_text(cell) for cell in row] for row in table.rows + table.foot]
@@ -68,13 +78,13 @@ def _table_text(table: Table, transpose: bool = False) -> str:
 def gates_text(view: View) -> str:
     """Show the gates and their outcome, if there are any."""
     table = gate_table(view)
-    return f"{_table_text(table)}\n\n{table.caption}" if table.rows else ""
+    return f"{table_text(table)}\n\n{table.caption}" if table.rows else ""
 
 
 def failure_text(view: View, cautions: list[str]) -> str:
     """Tell a test why its gates failed. The outcome leads, since pytest's summary shows only the first line."""
     table = gate_table(view)
-    blocks = [table.caption, _table_text(table), change_text(view), *map(wrap, cautions)]
+    blocks = [table.caption, table_text(table), change_text(view), *map(wrap, cautions)]
     return "\n\n".join(filter(None, blocks))
 
 
@@ -86,19 +96,19 @@ def change_text(view: View) -> str:
 def _raters_text(view: View) -> str:
     """Say how the model stands beside the raters, if there are any."""
     raters = describe_raters(view)
-    return _lines(wrap(raters.headline), wrap(raters.support), wrap(raters.panel)) if raters else ""
+    return lines(wrap(raters.headline), wrap(raters.support), wrap(raters.panel)) if raters else ""
 
 
 def _headline_numbers(view: View) -> str:
     """Show the summary's table. With many models, there is room for the primary metric's interval alone."""
     table = headlines.headline_table(view)
     if len(view.results.models) <= _MOST_MODELS_ACROSS:
-        return _table_text(table, transpose=True)
+        return table_text(table, transpose=True)
     rows = []
     for model, primary, *others in table.rows:
         without_intervals = [cell._replace(note="") for cell in others]
         rows.append([model, primary, *without_intervals])
-    return _table_text(replace(table, rows=rows))
+    return table_text(replace(table, rows=rows))
 
 
 def _class_blocks(view: View) -> list[str]:
@@ -110,28 +120,24 @@ def _class_blocks(view: View) -> list[str]:
         title = view.pooled_title(view.say("classes.title")) if view.study.judged_over else ""
         blocks += _tables_of_classes(view, title)
     overall = classes.overall_table(view)
-    return [*blocks, _lines(_table_text(overall), wrap(overall.caption))]
+    return [*blocks, lines(table_text(overall), wrap(overall.caption))]
 
 
 def _tables_of_classes(view: View, title: str) -> list[str]:
     """Show each model's table of classes, under a title if one is needed."""
     blocks = [title]
     for model in view.ranked:
-        text = _table_text(classes.class_table(view, model, intervals=False))
+        text = table_text(classes.class_table(view, model, intervals=False))
         blocks.append(f"{clean(model)}\n{text}" if view.has_rivals else text)
     return blocks
 
 
-def _findings_text(view: View) -> str:
-    """List the findings that matter, each with its advice on options."""
-    lines = []
-    for finding in findings.concerns(view):
-        bullet = "! " if finding.level == "warning" else "- "
-        text = view.say("join.titled", title=finding.title, text=finding.text)
-        lines.append(wrap(bullet + text, indent="  "))
-        if finding.flags:
-            lines.append(f"  {finding.flags}")  # on one line, to be pasted
-    return "\n".join(lines)
+def finding_text(view: View, finding: findings.FindingText) -> str:
+    """Show a finding as an item of a list, with its advice on options."""
+    bullet = "! " if finding.level == "warning" else "- "
+    text = view.say("join.titled", title=finding.title, text=finding.text)
+    advice = finding.flags and f"  {finding.flags}"  # on one line, to be pasted
+    return lines(wrap(bullet + text, indent="  "), advice)
 
 
 def summary_text(results: Results, with_classes: bool = False) -> str:
@@ -140,18 +146,19 @@ def summary_text(results: Results, with_classes: bool = False) -> str:
     answer = verdict.describe_verdict(view)
     blocks = [
         change_text(view),
-        _lines(wrap(answer.headline), wrap(answer.support)),
+        lines(wrap(answer.headline), wrap(answer.support)),
         _raters_text(view),
         headlines.facts_line(view),
         _headline_numbers(view),
         wrap(view.say.join(describe_evidence(view), answer.why)),
     ]
-    blocks.append(_lines(*map(wrap, describe_answers_read(view))))
+    blocks.append(lines(*map(wrap, describe_answers_read(view))))
     for title, table in requested_tables(view):
-        blocks.append(_lines(title, _table_text(table), wrap(remarks_on(view, table))))
+        blocks.append(lines(title, table_text(table), wrap(remarks_on(view, table))))
     if not results.weak_spots:  # Any that were found are among the findings.
         blocks.append(wrap(describe_search(view)))
     if with_classes:
         blocks += _class_blocks(view)
-    blocks += [_findings_text(view), gates_text(view)]
+    blocks.append(lines(*(finding_text(view, finding) for finding in findings.concerns(view))))
+    blocks.append(gates_text(view))
     return "\n\n".join(block for block in blocks if block)

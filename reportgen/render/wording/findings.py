@@ -1,7 +1,7 @@
 """Findings in words."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from reportgen.findings.arguments import Style
@@ -14,7 +14,7 @@ from reportgen.words import numbers
 from reportgen.words.text import clean
 
 MOST_SHOWN = 3  # on the first screen
-_MOST_CASES = 3  # of a finding that holds for several models
+_MOST_CASES = 3  # of one kind of finding, on one metric
 _MOST_NAMES = 6
 _MOST_COLUMNS = 12
 _MOST_METRICS = 4
@@ -31,6 +31,7 @@ class FindingText(NamedTuple):
     section: str = "method"  # where its evidence is
     label: str | None = None  # the class that it is about
     cases: tuple[str, ...] = ()  # where a finding holds several times: the text, a line for each
+    is_about_input: bool = True  # It may mean that the data was misread, or is not what was meant.
 
 
 def _formatters(view: View, finding: SavedFinding) -> dict[Style, Callable[[Any], str]]:
@@ -122,6 +123,7 @@ def _as_declared(view: View, finding: SavedFinding, declaration: type[Finding]) 
         flags=say(advice_keys[0], **values) if advice_keys else "",
         section=declaration.section,
         label=_linked_class(view, finding, declaration),
+        is_about_input=declaration.section == "method" or declaration.doubts_input,
     )
 
 
@@ -142,11 +144,15 @@ def describe_finding(view: View, finding: SavedFinding) -> FindingText:
         return _as_saved(view, finding)
 
 
-def describe_findings(view: View, *declarations: type[Finding]) -> list[str]:
-    """Return the texts of the findings that have these declarations' codes, with the options that would change them."""
+def describe_findings(view: View, *declarations: type[Finding], unless_in: Sequence[str] = ()) -> list[str]:
+    """Return the texts of the findings that have these declarations' codes, with the options that would change them.
+
+    Those that are part of a text in `unless_in` are left out.
+    """
     codes = {declaration.code for declaration in declarations}
     described = [describe_finding(view, finding) for finding in view.results.findings if finding.code in codes]
-    return [view.say.join(finding.text, finding.flags) for finding in described]
+    unsaid = [finding for finding in described if not any(finding.text in text for text in unless_in)]
+    return [view.say.join(finding.text, finding.flags) for finding in unsaid]
 
 
 def _is_for_summary(finding: SavedFinding) -> bool:
@@ -155,23 +161,65 @@ def _is_for_summary(finding: SavedFinding) -> bool:
     return finding.level == "warning" or declaration is None or declaration.is_summarised
 
 
+def _for_other_model(view: View, first: SavedFinding, other: SavedFinding) -> str:
+    """Name another model of which a finding says the same, with its numbers if they differ; "" if it says more."""
+    declaration = declaration_of(first)
+    if declaration is None or "model" not in other.args or other.args["model"] == first.args.get("model"):
+        return ""
+    sentence = view.say.join(*(view.say.sentences.get(_sentence_key(first) + end, "") for end in ("", "_private")))
+    said = [name for name in first.args | other.args if name != "model" and f"{{{name}}}" in sentence]
+    differing = [name for name in [*said, "label"] if first.args.get(name) != other.args.get(name)]
+    model = view.short(str(other.args["model"]))
+    if not differing:
+        return model
+    key = f"{_sentence_key(first)}_numbers"
+    if not all(f"{{{name}}}" in view.say.sentences.get(key, "") for name in differing):
+        return ""
+    try:
+        own_numbers = view.say(key, **_values(view, other, declaration))
+    except (LookupError, TypeError, AttributeError, ValueError):  # The file was edited.
+        return ""
+    return view.say("summary.model_with", model=model, numbers=own_numbers)
+
+
+def _cases(view: View, alike: list[SavedFinding]) -> tuple[list[FindingText], int]:
+    """Describe the first few findings, each once for all the models that it holds for. Count those left over."""
+    cases: list[FindingText] = []
+    remaining = alike
+    while remaining and len(cases) < _MOST_CASES:
+        first, *others = remaining
+        mentions = [_for_other_model(view, first, other) for other in others]
+        remaining = [other for other, mention in zip(others, mentions, strict=True) if not mention]
+        case = describe_finding(view, first)
+        if models := list(filter(None, mentions)):
+            likewise = view.say("summary.likewise", models=view.say.series(models[:_MOST_NAMES], len(models)))
+            case = case._replace(text=view.say.join(case.text, likewise))
+        cases.append(case)
+    return cases, len(remaining)
+
+
 def _as_one(view: View, alike: list[SavedFinding]) -> FindingText:
-    """Describe findings that differ only in their subject: the best models' first, and the advice once."""
+    """Describe findings of one kind under one title: for each metric the best models' first, and the advice once."""
     rank = {model: at for at, model in enumerate(view.ranked)}
-    best_first = sorted(alike, key=lambda finding: rank.get(str(finding.args.get("model")), 0))
-    cases = [describe_finding(view, finding) for finding in best_first[:_MOST_CASES]]
-    left_out = len(alike) - len(cases)
+    by_metric = defaultdict(list)
+    for finding in sorted(alike, key=lambda finding: rank.get(str(finding.args.get("model")), 0)):
+        by_metric[str(finding.args.get("metric"))].append(finding)
+
+    cases = []
+    left_out = 0
+    for of_metric in by_metric.values():
+        described, left_over = _cases(view, of_metric)
+        cases += described
+        left_out += left_over
     more = view.say("summary.more_alike", count=left_out) if left_out else ""
     advice = view.say.sentences.get(f"finding.{alike[0].code}.advice", "")
     lines = (*(case.text for case in cases), view.say.join(more, advice))
-    return cases[0]._replace(text=view.say.join(*lines), cases=lines if len(alike) > 1 else ())
+    return cases[0]._replace(text=view.say.join(*lines), cases=lines if len(cases) > 1 else ())
 
 
 def concerns(view: View) -> list[FindingText]:
-    """Describe the findings of the summary. One that holds for many models is said for the best three."""
+    """Describe the findings of the summary, each kind once."""
     by_likeness = defaultdict(list)
     for finding in filter(_is_for_summary, view.results.findings):
-        kind = str(finding.args.get("kind"))
-        metric = str(finding.args.get("metric"))
-        by_likeness[finding.code, kind, metric, finding.level].append(finding)
+        by_likeness[finding.code, str(finding.args.get("kind")), finding.level].append(finding)
     return [_as_one(view, alike) for alike in by_likeness.values()]

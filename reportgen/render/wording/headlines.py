@@ -165,14 +165,14 @@ def _baseline_rows(view: View, metrics: list[MetricKey]) -> list[list[Cell]]:
     return [[Cell(view.say("summary.baseline")), *cells]]
 
 
-def headline_table(view: View, most: int | None = None) -> Table:
+def headline_table(view: View, most: int | None = None, short_headings: bool = False) -> Table:
     """Build the summary's table, of the best `most` models, with baselines at its foot."""
     metrics = _with_textbook_f1(view, headline_metrics(view))
     # Bold marks the best of all models, so rows are left out only afterwards.
     table = view.metric_table(view.ranked, metrics, _caption(view, metrics))
     shown_models = set(leading_models(view, most))
     rows = [row for model, row in zip(view.ranked, table.rows, strict=True) if model in shown_models]
-    if view.task.has_positive_class and _RECALL in metrics:
+    if view.task.has_positive_class and _RECALL in metrics and not short_headings:
         table.head[1 + metrics.index(_RECALL)] = view.say("summary.sensitivity")
     return replace(
         table,
