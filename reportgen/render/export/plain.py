@@ -36,9 +36,7 @@ def wrap(text: str, indent: str = "") -> str:
     if cell_len(text) > 1.3 * len(text):  # Chinese has no spaces to break at; the terminal will wrap it.
         return text
     glued = _SHORT_QUOTATION.sub(lambda name: name[0].replace(" ", "\0"), text)  # A name stays on one line.
-    filled = textwrap.fill(
-        glued, line_width(), subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-    )
+    text = textwrap.fill(glued, line_width(), subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
     return text.replace("\0", " ")
 
 
