@@ -1,4 +1,4 @@
-"""Each finding on both sides of the limit that docs/report.md gives it."""
+"""Each finding on both sides of the limit that docs/reference/findings.md gives it."""
 
 import numpy as np
 import pytest
