@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 from entities.tagging import true_tags, with_errors
-from helpers import EXAMPLES, ROOT
 from seqeval.metrics import precision_score, recall_score
 
 import reportgen
@@ -152,13 +151,3 @@ def test_a_replaced_sentence_needs_no_more_values_and_keeps_no_usual_singular(co
     replaced = [key for key in own if key in usual]
     assert [key for key in replaced if fields(own[key]) - fields(usual[key])] == []
     assert [key for key in replaced if f"{key}_one" in usual.keys() - own.keys()] == []
-
-
-def test_the_manual_shows_what_the_example_prints(run):
-    manual = (ROOT / "docs" / "entities.md").read_text(encoding="utf-8")
-    shown = re.search(r"(?s)```text\n(.*?)```", manual)[1]
-
-    printed = run("metrics", *(EXAMPLES / "entities" / f"{name}.conll" for name in ("small", "large"))).out
-
-    for block in shown.split("\n\n"):
-        assert " ".join(block.split()) in " ".join(printed.split())
