@@ -22,6 +22,16 @@ class Outcome(NamedTuple):
     err: str
 
 
+def pytest_addoption(parser):
+    parser.addoption("--firefox", action="store_true", help="run only the tests that open a page, in Firefox")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("firefox"):
+        in_browser = [item for item in items if "browser" in item.fixturenames]
+        items[:] = [item for item in in_browser if not item.get_closest_marker("chromium_only")]
+
+
 def pytest_configure():
     """Set up the workers, and the commands that they start."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of a hundred commands compiles the package again.
@@ -114,12 +124,17 @@ def git_program():
 
 
 @pytest.fixture(scope="session")
-def browser():
+def browser(pytestconfig):
     from playwright.sync_api import sync_playwright
 
-    path = program("chromium", "chromium-browser", "google-chrome", remedy="sudo apt install chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        if pytestconfig.getoption("firefox"):
+            path = program("firefox-esr", "firefox", remedy="sudo apt install firefox-esr")
+            # This channel drives an ordinary Firefox, where the default wants Playwright's patched one.
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+        else:
+            path = program("chromium", "chromium-browser", "google-chrome", remedy="sudo apt install chromium")
+            yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture
