@@ -23,6 +23,7 @@ _SCRIPTS = (
     "numbers",
     "format",
     "state",
+    "fields",
     "charts",
     "reading",
     "zoom",

@@ -40,6 +40,7 @@ function showBetaInHeadings() {
   for (const heading of all("[data-f]")) {
     heading.textContent = heading.dataset.f.replace("β", exact(chosenBeta()));
   }
+  for (const cell of all('[data-reading="f"]')) cell.dataset.label = `F${exact(chosenBeta())}`;
 }
 
 function startBeta() {

@@ -55,14 +55,3 @@ const formats = {
   value: (value) => decimal(value, reportDigits + 1),
   small: threeDigits,
 };
-
-// Reads a number that the reader typed, or gives NaN. A decimal comma will do.
-function typed(text) {
-  const plain = (text ?? "")
-    .normalize("NFKC")
-    .trim()
-    .replaceAll("−", "-")
-    .replace(/^(-?0?),|^(-?\d+),(?=\d{1,2}$)/, "$1$2.");
-  const value = Number(plain);
-  return plain !== "" && Number.isFinite(value) ? value : NaN;
-}

@@ -97,20 +97,3 @@ function chosenNumber(key, otherwise, least = 0) {
 }
 
 const chosenBeta = () => chosenNumber("beta", 1, LEAST_BETA);
-
-// Keeps a text box and a number in the state in step. What is being typed is left alone.
-// `current` gives the number in force, which may also depend on `otherKeys`.
-function bindNumber(input, key, current, least = -Infinity, otherKeys = []) {
-  const show = () => {
-    if (typed(input.value) !== current()) input.value = exact(current());
-    input.removeAttribute("aria-invalid");
-  };
-  input.addEventListener("input", () => {
-    const value = typed(input.value);
-    const isValid = value >= least;
-    if (isValid && Math.abs(value) <= LARGEST_NUMBER) choose({ [key]: value }, input, true);
-    input.setAttribute("aria-invalid", !isValid);
-  });
-  input.addEventListener("blur", show);
-  watch([key, ...otherKeys], show);
-}

@@ -209,7 +209,7 @@ function startExplorer() {
   const slider = document.getElementById("slider");
   if (!slider) return;
   startSlider(slider);
-  bindNumber(document.getElementById("cut"), "t", chosenThreshold, -Infinity, CLASS_KEYS);
+  bindNumber(document.getElementById("cut"), "t", chosenThreshold, -LARGEST_NUMBER, CLASS_KEYS);
   bindNumber(document.getElementById("cost-fp"), "fp", falseAlarmCost, 0);
   bindNumber(document.getElementById("cost-fn"), "fn", missCost, 0);
   watch(["t", "fp", "fn", "beta", "hide", ...CLASS_KEYS], showReadings);
