@@ -164,6 +164,12 @@ class Dragging {
   }
 }
 
+// A double click resets the zoom and nothing else, so it takes back the threshold that its first click chose.
+function onDoubleClick(chart) {
+  const { element, figure, thresholdBeforeClick = state.get("t") } = chart;
+  choose({ t: thresholdBeforeClick, [figure.kind]: null }, element);
+}
+
 function onZoomKey(chart, event) {
   if (event.ctrlKey || event.metaKey) return;
   if (event.key === "+" || event.key === "=") {
@@ -208,7 +214,7 @@ function startZoom(chart) {
   for (const button of all("[data-zoom]", element.closest("figure"))) {
     button.addEventListener("click", () => actions[button.dataset.zoom](chart));
   }
-  element.addEventListener("dblclick", () => resetZoom(chart));
+  element.addEventListener("dblclick", () => onDoubleClick(chart));
   element.addEventListener("keydown", (event) => onZoomKey(chart, event));
   element.addEventListener("wheel", (event) => onWheel(chart, event), { passive: false });
 
