@@ -183,7 +183,8 @@ def history(
         values = [point["value"] for point in points]
         caption = say("site.range", low=numbers.decimal(min(values)), high=numbers.decimal(max(values)))
         store.add(f"runs:{choice.value}", points)
-        store.describe("history", choice.value, Words(say("site.by_run", metric=choice.title), caption))
+        words = Words(say("site.by_run", metric=choice.title), caption, about=sorted(set(lines.values())))
+        store.describe("history", choice.value, words)
         choices.append(choice)
         charted[metric] = choice.value
 

@@ -29,21 +29,40 @@ function rowsOf(chart, name) {
   return rows.map((row) => ({ ...payload.styles[row.m], ...aboutRuns?.[row.order], ...row }));
 }
 
-// What is said of the variant on show; null if the page does not have that variant.
-function wordsOf({ figure, variant }) {
+// The models that a chart draws, in the order of its data.
+function shownModels(chart) {
+  const [mainData] = Object.keys(chart.figure.data);
+  const models = new Set(rowsOf(chart, mainData).map((row) => row.m));
+  return [...models].filter((model) => !isHidden(model));
+}
+
+// A caption for when the usual one speaks of a hidden model: the next model's, or else the entries of those on show.
+function captionOfShown(chart, entries, standIns) {
+  const standIn = standIns.find(([model]) => !isHidden(model));
+  if (standIn) return standIn[1];
+  const withEntries = shownModels(chart).filter((model) => model in entries);
+  const items = withEntries.map((m) => say("script.counted", { name: payload.styles[m].name, count: entries[m] }));
+  return items.length > 0 ? say("script.drawn", { models: series(items) }) : "";
+}
+
+// What is said of the variant and the models on show; null if the page does not have that variant.
+function wordsOf(chart) {
+  const { figure, variant } = chart;
   const ownWords = figure.variant === variant ? figure.words : [];
-  const [title, caption, entries] = payload.words[`${figure.kind}:${variant}`] ?? ownWords;
-  return title ? { title, caption, entries } : null;
+  const [title, caption, entries, about, standIns] = payload.words[`${figure.kind}:${variant}`] ?? ownWords;
+  if (!title) return null;
+  const speaksOfHidden = figure.has_legend && about?.some(isHidden);
+  return { title, entries, caption: speaksOfHidden ? captionOfShown(chart, entries, standIns) : caption };
 }
 
 // Cuts a label in the middle, to about a third of the chart. It is cut by characters, so no emoji is split.
 function cutToFit(name, chartWidth) {
-  const characters = [...name];
   const hasWideCharacters = /[^\x00-\u2fff]/.test(name);
   const most = Math.floor(chartWidth / (hasWideCharacters ? 30 : 17));
-  if (characters.length <= most) return name;
+  if ([...name].length <= most) return name;
   const half = Math.floor(most / 2);
-  return [...characters.slice(0, half), "…", ...characters.slice(-half)].join("");
+  const parts = name.split("…"); // A name that is already cut loses more at the same place.
+  return [...[...parts[0]].slice(0, half), "…", ...[...parts.at(-1)].slice(-half)].join("");
 }
 
 // On a phone, labels are cut, unless two would then look alike.

@@ -116,10 +116,7 @@ function copyWithColours(original) {
 function legendOf(chart) {
   if (!chart.figure.has_legend) return [];
   const { entries } = wordsOf(chart);
-  const [mainData] = Object.keys(chart.figure.data);
-  const models = new Set(rowsOf(chart, mainData).map((row) => row.m));
-  const shown = [...models].filter((model) => !isHidden(model));
-  return shown.map((model) => {
+  return shownModels(chart).map((model) => {
     const style = payload.styles[model];
     return { style, text: [style.name, entries[model]].filter(Boolean).join(" · ") };
   });
@@ -130,7 +127,8 @@ function chartKey(chart) {
   const { kind } = chart.figure;
   const guide = chart.element.closest("figure").querySelector("figcaption").lastChild.data?.trim();
   if (!isCurve(kind)) return sentences(wordsOf(chart).caption, guide);
-  const marker = say("script.marker", { threshold: exact(chosenThreshold()) });
+  const hasMarker = rowsOf(chart, "cursor").length > 0;
+  const marker = hasMarker ? say("script.marker", { threshold: exact(chosenThreshold()) }) : "";
   const showsBands = kind === "roc" && state.has("bands") && rowsOf(chart, "bands").length > 0;
   const bands = showsBands ? document.getElementById("band-key").textContent : "";
   return sentences(guide, marker, bands);

@@ -23,6 +23,8 @@ class Words(NamedTuple):
     title: str
     caption: str
     entries: Mapping[int, str] = {}  # by model, what follows its name in the legend of a saved picture
+    about: Sequence[int] = ()  # the models that the caption speaks of; the page drops it while one is hidden
+    stand_ins: Sequence[tuple[int, str]] = ()  # other models' captions, best first, to take its place
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,11 @@ class Store:
         """Store rows, and return their key."""
         self.data[key] = rows
         return key
+
+    def words_of_best(self, title: str, captions: Mapping[str, str]) -> Words:
+        """Caption a chart for the best model that it shows. `captions` has one for each model, best first."""
+        (best, caption), *others = [(self._models[model], caption) for model, caption in captions.items()]
+        return Words(title, caption, about=[best], stand_ins=others)
 
     def describe(self, kind: str, variant: str, words: Words) -> Words:
         """Store what is said of one variant of a chart."""

@@ -36,7 +36,10 @@ def _f_beta(context: Context) -> Kind:
     x = alt.X("order:Q", title=context.say("chart.beta"), scale=alt.Scale(type="log", nice=False), axis=ticks)
     y = alt.Y("value:Q", title="Fβ", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=5))
     points = shown_models("lines").transform_flatten(["order", "value"]).encode(x=x, y=y)
-    lead_changes = dashed_rule(context, data("changes")).encode(x=x)
+    # A change that involves a hidden model is made unseen, since Vega warns of a layer without rows.
+    are_both_shown = "indexof(hidden, datum.leader) < 0 && indexof(hidden, datum.overtaken) < 0"
+    opacity = alt.when(are_both_shown).then(alt.value(0.45)).otherwise(alt.value(0))
+    lead_changes = dashed_rule(context, data("changes")).encode(x=x, opacity=opacity)
     tips = (Tip("order", "chart.beta_short", "small"), Tip("value", "f_beta.title", "rate"))
     return Kind([lead_changes, readable(lines(points))], tips)
 

@@ -87,7 +87,11 @@ def _figure(view: View, curves: FCurves, models: list[str]) -> Figure:
     for model in models:
         values = [round(value, _STORED_DECIMALS) for value in curves.values[model]]
         lines.append(store.row(model, order=curves.betas, value=values))
-    lead_changes = [{"order": beta} for beta, _ in curves.leaders]
+    leaders = [view.index[model] for _, model in curves.leaders]
+    lead_changes = [
+        {"order": beta, "leader": leaders[place], "overtaken": leaders[max(0, place - 1)]}
+        for place, (beta, _) in enumerate(curves.leaders)
+    ]
 
     subject = "binary" if view.task.has_positive_class else view.task.headline_average
     title = say(f"f_beta.{subject}", label=view.quote(view.weakest_class))
@@ -99,7 +103,7 @@ def _figure(view: View, curves: FCurves, models: list[str]) -> Figure:
     return Figure(
         kind="f_beta",
         data={"lines": store.add("f_lines", lines), "changes": store.add("f_changes", lead_changes)},
-        words=Words(view.pooled_title(title), caption),
+        words=Words(view.pooled_title(title), caption, about=leaders or [view.index[models[0]]]),
         guide=say("f_beta.guide"),
         height=175 if view.printed else 240,
         has_legend=True,

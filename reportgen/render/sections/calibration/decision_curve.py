@@ -1,6 +1,6 @@
 """The decision curve: net benefit, against treating all and treating none."""
 
-from reportgen.render.charts.figure import Figure, Words
+from reportgen.render.charts.figure import Figure
 from reportgen.render.sections.common import best_model_first
 from reportgen.render.view import View
 from reportgen.results.records import DecisionCurve
@@ -51,6 +51,7 @@ def figure(view: View) -> Figure | None:
     of_all = [float(f"{benefit:.4g}") for benefit in _benefit_of_treating_all(best)]  # Short numbers keep a page small.
     treating_all = {"order": [0, *best.thresholds], "value": [best.prevalence, *of_all]}
     shown_range = {"low": _LOWEST_SHOWN * best.prevalence, "high": best.prevalence}
+    captions = {curve.model: _caption(view, curve) for curve in curves}
     return Figure(
         kind="decision",
         data={
@@ -58,7 +59,7 @@ def figure(view: View) -> Figure | None:
             "all": store.add("treat_all", [treating_all]),
             "range": store.add("benefit_range", [shown_range]),
         },
-        words=Words(view.pooled_title(view.say("decision.title")), _caption(view, best)),
+        words=store.words_of_best(view.pooled_title(view.say("decision.title")), captions),
         guide=view.say("decision.guide"),
         height=240,
         has_legend=True,

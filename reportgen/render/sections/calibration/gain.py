@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from reportgen.render.charts.figure import Choice, Figure, Words
+from reportgen.render.charts.figure import Choice, Figure
 from reportgen.render.sections.curves.stored import curves_by_label, title_of_class
 from reportgen.render.view import View
 from reportgen.results.records import Curve
@@ -25,25 +25,30 @@ def _gain_in_top(curve: Curve) -> float:
     return (found[before] + part_of_step * (found[after] - found[before])) / curve.positives
 
 
-def _store_words(view: View, choice: Choice, curve: Curve) -> None:
-    """Store the titles and the captions of one class's charts. `curve` is the best model's."""
+def _caption(view: View, kind: str, curve: Curve) -> str:
+    """Say what a model finds among its highest-scoring examples."""
     gain = _gain_in_top(curve)
+    return view.say(
+        f"calibration.{kind}_caption",
+        model=view.short(curve.model),
+        share=numbers.percent(gain, 0),
+        lift=numbers.fixed(gain / _TOP_SHARE, 1),
+    )
+
+
+def _store_words(view: View, choice: Choice, curves: list[Curve]) -> None:
+    """Store the titles and the captions of one class's charts. The best model's curve comes first."""
     for kind in _KINDS:
         title = title_of_class(view, f"calibration.{kind}", choice.label)
-        caption = view.say(
-            f"calibration.{kind}_caption",
-            model=view.short(curve.model),
-            share=numbers.percent(gain, 0),
-            lift=numbers.fixed(gain / _TOP_SHARE, 1),
-        )
-        view.store.describe(kind, choice.value, Words(title, caption))
+        captions = {curve.model: _caption(view, kind, curve) for curve in curves}
+        view.store.describe(kind, choice.value, view.store.words_of_best(title, captions))
 
 
 def figures(view: View, class_choices: list[Choice]) -> list[Figure]:
     """Draw gain and lift for the first class, and store the words of all for the picker."""
     by_label = curves_by_label(view)
     for choice in class_choices:
-        _store_words(view, choice, by_label[choice.label][0])
+        _store_words(view, choice, by_label[choice.label])
     variant = class_choices[0].value
     return [
         Figure(

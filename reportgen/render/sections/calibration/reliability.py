@@ -1,6 +1,6 @@
 """The reliability diagram: how often each claimed probability comes true."""
 
-from reportgen.render.charts.figure import Figure, Words
+from reportgen.render.charts.figure import Figure
 from reportgen.render.view import Values, View
 from reportgen.results.records import CalibrationBin
 from reportgen.words import numbers
@@ -41,11 +41,11 @@ def figure(view: View) -> Figure | None:
     if not bins:
         return None
     rows = [_row(view, model, point) for model, points in bins.items() for point in points]
-    best = view.best_first(bins)[0]
+    captions = {model: _caption(view, model, bins[model]) for model in view.best_first(bins)}
     return Figure(
         kind="reliability",
         data={"bins": view.store.add("reliability", rows)},
-        words=Words(view.pooled_title(say("calibration.reliability")), _caption(view, best, bins[best])),
+        words=view.store.words_of_best(view.pooled_title(say("calibration.reliability")), captions),
         guide=say.join(say("calibration.guide", level=view.level), say(f"calibration.{view.task.name}")),
         height=230 if view.printed else 290,
         has_legend=True,

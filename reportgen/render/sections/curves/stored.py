@@ -142,10 +142,13 @@ def _words(view: View, kind: str, curves: list[Curve]) -> Words:
     if estimate is not None and estimate.by is not None:
         metric_name = view.say("curves.mean_area", metric=metric_name, over=averaged_over(view))
     areas = _areas(view, metric, curves)
+    reversal = describe_reversal(view, area)
+    named = list(areas) if reversal else list(areas)[:_MOST_NAMED]
     return Words(
         title=title_of_class(view, f"curves.{kind}", curves[0].label),
-        caption=view.say.join(_describe_areas(view, metric_name, areas), describe_reversal(view, area)),
+        caption=view.say.join(_describe_areas(view, metric_name, areas), reversal),
         entries={view.index[model]: f"{metric_name} {area}" for model, area in areas.items()},
+        about=[view.index[model] for model in named],
     )
 
 

@@ -1,6 +1,6 @@
 """The chart of a grouping column: each model's primary metric in each group, with its interval."""
 
-from reportgen.render.charts.figure import Figure, Rows, Words
+from reportgen.render.charts.figure import Figure, Rows
 from reportgen.render.sections.common import AXIS_HEIGHT
 from reportgen.render.sections.groups.selection import groups_within
 from reportgen.render.view import View
@@ -72,7 +72,7 @@ def _describe_spread(view: View, groups: Groups, model: str) -> str:
 
 
 def figure(view: View, groups: Groups, models: list[str], store_key: str) -> Figure | None:
-    """Draw the chart, if any group has an interval. The caption is of the first model."""
+    """Draw the chart, if any group has an interval."""
     say = view.say
     most_groups = min(_MOST_GROUPS, max(_LEAST_GROUPS, _MOST_MARKS // len(models)))
     names, remark = groups_within(view, groups, most_groups)
@@ -88,7 +88,7 @@ def figure(view: View, groups: Groups, models: list[str], store_key: str) -> Fig
     return Figure(
         kind="groups",
         data=data,
-        words=Words(title, _describe_spread(view, groups, models[0])),
+        words=view.store.words_of_best(title, {model: _describe_spread(view, groups, model) for model in models}),
         guide=say.join(say("groups.bars", level=view.level), _explain_dashed_lines(view, groups), remark),
         names=[view.short(name, _NAME_WIDTH) for name in names],
         height=AXIS_HEIGHT + len(names) * (_GAP_BETWEEN_GROUPS + _MARK_HEIGHT * len(models)),

@@ -1,6 +1,6 @@
 """The charts of a time column: the primary metric, the alert rate, the share of positives and the scores' level."""
 
-from reportgen.render.charts.figure import Figure, Words
+from reportgen.render.charts.figure import Figure
 from reportgen.render.view import MetricKey, Values, View
 from reportgen.results.records import Estimate, Groups
 
@@ -28,9 +28,8 @@ def _point(view: View, estimate: Estimate, order: int) -> Values:
     return view.store.row(estimate.model, **point)
 
 
-def _describe_course(view: View, estimates: list[Estimate]) -> str:
-    """Tell the first model's value in the order of time: at the start, at its extremes, and at the end."""
-    model = estimates[0].model
+def _describe_course(view: View, estimates: list[Estimate], model: str) -> str:
+    """Tell a model's value in the order of time: at the start, at its extremes, and at the end."""
     course = [estimate for estimate in estimates if estimate.model == model]
     lowest = min(course, key=lambda estimate: estimate.value or 0.0)
     highest = max(course, key=lambda estimate: estimate.value or 0.0)
@@ -57,10 +56,12 @@ def _figure(view: View, periods: Groups, models: list[str], metric: MetricKey) -
     order_of = {name: order for order, name in enumerate(periods.names)}
     points = [_point(view, estimate, order_of[estimate.group or ""]) for estimate in estimates]
     title = view.say("groups.metric_by", metric=view.heading(*metric), column=view.quote(periods.by))
+    drawn_models = dict.fromkeys(estimate.model for estimate in estimates)
+    captions = {model: _describe_course(view, estimates, model) for model in drawn_models}
     return Figure(
         kind="over_time",
         data={"runs": view.store.add(f"time:{metric_name}", points)},
-        words=Words(title, _describe_course(view, estimates)),
+        words=view.store.words_of_best(title, captions),
         guide=view.say("groups.bars", level=view.level),
         names=[view.short(name, _NAME_WIDTH) for name in periods.names],
         height=200,
