@@ -1,5 +1,7 @@
 """What a reader does to a page."""
 
+from playwright.sync_api import expect
+
 
 def drawn(page, selector):
     page.locator(selector).scroll_into_view_if_needed()
@@ -69,3 +71,24 @@ def readings(page, model=0):
     return page.locator(f'#readings [data-model="{model}"] td').evaluate_all(
         "cells => Object.fromEntries(cells.map(cell => [cell.dataset.reading, cell.textContent]))"
     )
+
+
+def type_into(field, text):
+    """Click a field, and type over what it holds."""
+    field.click()
+    field.page.keyboard.press("ControlOrMeta+a")
+    field.page.keyboard.press("Backspace")
+    field.page.keyboard.type(text)
+
+
+def pick(select, value=None, *, label=None):
+    """Click a list open, go to an entry with the arrow keys, and take it."""
+    options = select.evaluate("select => [...select.options].map(option => [option.value, option.text])")
+    values, labels = zip(*options, strict=True)
+    wanted = values.index(value) if label is None else labels.index(label)
+    steps = wanted - values.index(select.input_value())
+    select.click()
+    for _ in range(abs(steps)):
+        select.page.keyboard.press("ArrowDown" if steps > 0 else "ArrowUp")
+    select.page.keyboard.press("Enter")
+    expect(select).to_have_value(values[wanted])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from browsing import pick
 from helpers import EXAMPLES, binary, estimate, scores_for, value
 from sklearn import metrics as sk
 
@@ -162,7 +163,7 @@ def test_the_reader_chooses_the_data_set(visit):
         return set(page.locator(f"{selector}:visible").all_inner_texts())
 
     assert shown("#matrix tbody th") == {"0", "1", "2", "Precision"}
-    page.locator("#matrix [data-picks=dataset]").select_option(label="pets")
+    pick(page.locator("#matrix [data-picks=dataset]"), label="pets")
     assert shown("#matrix tbody th") == {"cat", "dog", "Precision"}
     assert {"cat", "dog"} <= shown("#classes tbody th")
     page.locator("#matrix td[data-n]:visible").first.click()

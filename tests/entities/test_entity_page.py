@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
+from browsing import pick, type_into
 from entities.tagging import true_tags, with_errors
 from seqeval.metrics import precision_score, recall_score
 
@@ -61,7 +62,7 @@ def test_the_pages_shares_count_none(worked, run, visit):
     page = visit(Path("out/index.html"))
 
     def squares(shown):
-        page.select_option("#matrix-shows", shown)
+        pick(page.locator("#matrix-shows"), shown)
         return page.locator("#matrix td[data-n]").all_inner_texts()
 
     assert squares("row_shares") == ["50.0%", "50.0%", "25.0%", "25.0%", "50.0%", "66.7%", "33.3%"]
@@ -74,7 +75,7 @@ def test_a_typed_beta_gives_the_micro_average(worked, run, visit):
     run("build", worked, "-o", "out")
     page = visit(Path("out/index.html"))
 
-    page.fill("#f_beta input.beta", "3")
+    type_into(page.locator("#f_beta input.beta"), "3")
 
     assert f"Micro F3: {10 * precision * recall / (9 * precision + recall):.3f}." in page.inner_text("#typed-f")
 

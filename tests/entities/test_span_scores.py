@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from browsing import pick, type_into
 from entities.scored_spans import as_lines, average_precisions, counts_at, scored, span, true_spans, without_scores
 from entities.tagging import TYPES
 from helpers import codes, comparison, estimate, value
@@ -260,8 +261,8 @@ def test_the_controls_start_on_all_types_and_show_a_direct_count(spans, run, vis
     assert readings() == counts_at(TRUTH, PRED, 0)
     page.click("#slider")
     assert readings() == counts_at(TRUTH, PRED, float(page.input_value("#cut"))) != counts_at(TRUTH, PRED, 0)
-    page.select_option("#curves select.classes", label="PER")
-    page.fill("#cut", "0.555")
+    pick(page.locator("#curves select.classes"), label="PER")
+    type_into(page.locator("#cut"), "0.555")
     assert readings() == counts_at(TRUTH, PRED, 0.555, "PER")
     assert page.locator("#curves .chart").count() == 1
     assert "ROC AUC" not in page.content().partition("<main")[2].partition("</main")[0]

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from browsing import drawn
+from browsing import drawn, pick
 from helpers import multiclass
 from playwright.sync_api import expect
 
@@ -29,7 +29,7 @@ def test_the_control_takes_the_place_of_one_threshold_for_all_classes(visit):
     path = evaluate(TRUTH, y_score=SCORES).save()
     page = visit(path)
     expect(page.locator("#coverage")).to_be_hidden()
-    page.locator("#curves select").select_option("micro")
+    pick(page.locator("#curves select"), "micro")
     expect(page.get_by_text("A threshold for one class")).to_be_hidden()
     assert page.locator("#answering span").inner_text() in path.read_text()
 

@@ -1,4 +1,4 @@
-"""Reading, zooming and saving the charts, in Chromium."""
+"""Reading, zooming and saving the charts, in a browser."""
 
 import re
 from pathlib import Path
@@ -45,6 +45,35 @@ def test_hovering_anywhere_names_a_model_and_marks_one_point(kind, cancer):
     assert len(named) > 1
     cancer.mouse.move(5, 5)
     expect(cancer.locator("#tooltip")).to_be_hidden()
+
+
+def places_on_one_line(chart):
+    """List (model, x, y) along the lines as the browser draws them, wherever no other line is near."""
+    chart.scroll_into_view_if_needed()
+    traced = chart.locator(LINES).evaluate_all(
+        """paths => paths.map(path => {
+            const length = path.getTotalLength(), toScreen = path.getScreenCTM();
+            const at = (step) => path.getPointAtLength(length * step / 400).matrixTransform(toScreen);
+            const points = Array.from({ length: 401 }, (_, step) => at(step));
+            return [path.getAttribute("stroke"), points.map(({ x, y }) => [x, y])];
+        })"""
+    )
+    places = []
+    for stroke, points in traced:
+        others = np.concatenate([line for other, line in traced if other != stroke])
+        apart = [point for point in points if np.hypot(*(others - point).T).min() > 4]
+        model = CANCER.model.unique()[int(re.search(r"\d+", stroke)[0])]
+        places += [(model, *point) for point in apart[:: len(apart) // 8 + 1]]
+    return places
+
+
+def test_hovering_on_a_line_names_its_model(cancer):
+    for kind in ("pr", "roc", "reliability"):
+        places = places_on_one_line(drawn(cancer, f".chart.{kind}"))
+        assert len(places) > 4
+        for model, x, y in places:
+            cancer.mouse.move(x, y)
+            assert cancer.locator("#tooltip b").inner_text() == model, kind
 
 
 def test_the_mark_is_on_the_point_that_is_read(cancer):
@@ -141,6 +170,19 @@ def test_a_saved_chart_stands_alone(cancer):
         areas = [sk.average_precision_score(fold.truth == "malignant", fold.prob_malignant) for fold in folds]
         assert f"{model} · mean AP over 5 folds {sum(areas) / 5:.3f}" in text
     assert saved(cancer, "#curves figure", "PNG").startswith(b"\x89PNG")
+
+
+def test_no_caption_speaks_of_a_hidden_model(cancer):
+    captions = cancer.locator("figure:has(.chart:not(.leaders, .forest, .histogram)) .shows")
+    assert sum("logistic" in caption for caption in captions.all_text_contents()) >= 5
+    cancer.locator("#groups .legend button", has_text="logistic").first.click()
+    assert [caption for caption in captions.all_text_contents() if "logistic" in caption] == []
+    expect(cancer.locator("#curves .shows").first).to_contain_text(re.compile(r"forest \(mean AP .*\) and tree"))
+
+    text = text_of(saved(cancer, "#groups figure", "SVG"))
+    caption = cancer.locator("#groups .shows").first.inner_text()
+    assert "forest" in caption and caption in text
+    assert "logistic" not in text
 
 
 def test_the_matrix_can_be_saved(cancer):

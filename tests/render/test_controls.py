@@ -1,9 +1,9 @@
-"""The threshold, the costs, β and the class, in Chromium; and the address that holds them."""
+"""The threshold, the costs, β and the class, in a browser; and the address that holds them."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import drag, drawn, number, readings, spot, tooltip
+from browsing import drag, drawn, number, pick, readings, spot, tooltip, type_into
 from helpers import EXAMPLES, binary, multiclass
 from playwright.sync_api import expect
 from sklearn import metrics as sk
@@ -47,21 +47,69 @@ def test_dragging_clicking_and_typing_a_threshold(cancer):
     box = slider.bounding_box()
     drag(cancer, *((box["x"] + share * box["width"], box["y"] + box["height"] / 2) for share in (0.5, 0.2)))
     check()
+    cancer.keyboard.press("PageUp")
+    check()
     cancer.mouse.click(*spot(chart, 0.02, 0.5))
     expect(cancer.locator("#cut")).to_have_value(tooltip(cancer)[1]["Threshold"])
     check()
-    cancer.locator("#cut").fill("0.7123")
+    type_into(cancer.locator("#cut"), "0.7123")
     check()
 
 
 def test_typed_costs_find_the_cheapest_threshold(cancer):
     for costs in ((1, 5), (2.5, 1), (1, 40)):
-        cancer.get_by_label("Cost of a false alarm").fill(str(costs[0]))
-        cancer.get_by_label("Cost of a miss").fill(str(costs[1]))
+        type_into(cancer.get_by_label("Cost of a false alarm"), str(costs[0]))
+        type_into(cancer.get_by_label("Cost of a miss"), str(costs[1]))
         for at, model in enumerate(CANCER):
             cancer.locator(f'#best [data-model="{at}"] button').first.click()
             check_readings(cancer, CANCER, costs)
             assert number(readings(cancer, at)["cost"]) == pytest.approx(least_cost(*model, *costs))
+
+
+def test_a_typed_cost_is_the_number_that_was_meant(cancer):
+    field = cancer.get_by_label("Cost of a miss")
+    meant = {"1,500": 1500, "1 500": 1500, "１，５００": 1500, "1,5": 1.5, "0,125": 0.125, "２。５": 2.5, "1e3": 1000}
+    for text, cost in (meant | {"1,234,567,890.5": 1234567890.5}).items():
+        type_into(field, text)
+        assert field.evaluate("field => field.scrollWidth <= field.clientWidth"), text
+        assert number(readings(cancer)["cost"]) == pytest.approx(15 + 25 * cost, abs=0.051), text
+        cancer.keyboard.press("Enter")
+        expect(field).to_have_value(str(cost))
+        expect(cancer.locator(".objection:visible")).to_have_count(0)
+
+
+def test_an_unusable_number_is_met_with_the_one_in_use(cancer):
+    objection = cancer.locator(".objection:visible")
+    cases = [
+        ("#cost-fn", "", "one number", "5"),
+        ("#cost-fn", "-3", "from 0 to", "5"),
+        ("#cost-fn", "0x10", "one number", "0"),
+        ("#cost-fp", "10²", "one number", "10"),
+        ("#cost-fp", "2,50,0", "one number", "2.5"),
+        ("#cut", "7e77", "to 1e+15", "70000000"),
+        ("#f_beta .beta", "0", "from 0.001 to", "1"),
+    ]
+    for selector, text, remedy, used in cases:
+        field = cancer.locator(selector)
+        type_into(field, text)
+        cancer.keyboard.press("Tab")
+        expect(objection).to_contain_text(remedy)
+        expect(objection).to_contain_text(f"The page is using {used}.")
+        field.click()
+        cancer.keyboard.press("Escape")
+        expect(field).to_have_value(used)
+        expect(objection).to_have_count(0)
+
+
+def test_a_double_click_resets_the_zoom_and_keeps_the_threshold(cancer):
+    type_into(cancer.locator("#cut"), "0.3")
+    for kind in ("pr", "roc"):
+        chart = drawn(cancer, f".chart.{kind}")
+        drag(cancer, spot(chart, 0.1, 0.98), spot(chart, 0.9, 0.5))
+        expect(cancer.locator(".zoomed")).to_have_count(1)
+        cancer.mouse.dblclick(*spot(chart, 0.5, 0.9))
+        expect(cancer.locator(".zoomed")).to_have_count(0)
+        expect(cancer.locator("#cut")).to_have_value("0.3")
 
 
 def test_a_saved_report_of_many_rows_has_every_best_threshold(visit):
@@ -69,10 +117,11 @@ def test_a_saved_report_of_many_rows_has_every_best_threshold(visit):
     reportgen.evaluate(truth, y_score=scores).save("first")
     page = visit(reportgen.load("first").save("again"))
     for miss in (3, 70, 900):
-        page.get_by_label("Cost of a miss").fill(str(miss))
+        type_into(page.get_by_label("Cost of a miss"), str(miss))
         page.locator("#best button").first.click()
         check_readings(page, [(truth, scores)], (1, miss))
         assert number(readings(page)["cost"]) == pytest.approx(least_cost(truth, scores, 1, miss))
+    # The stops are swept by script, since a key for each of them takes half a minute.
     recalls = page.locator("#slider").evaluate(
         """slider => Array.from({ length: Number(slider.max) + 1 }, (_, at) => {
             slider.value = at;
@@ -84,11 +133,11 @@ def test_a_saved_report_of_many_rows_has_every_best_threshold(visit):
 
 
 def test_a_typed_beta(cancer):
-    cancer.locator("#f_beta input.beta").fill("3")
+    type_into(cancer.locator("#f_beta input.beta"), "3")
     truth, scores = CANCER[0]
     expect(cancer.locator("#typed-f")).to_contain_text(f"logistic {sk.fbeta_score(truth, scores >= 0.5, beta=3):.3f}")
     check_readings(cancer, CANCER, beta=3)
-    cancer.locator("#f_beta input.beta").fill("many")
+    type_into(cancer.locator("#f_beta input.beta"), "many")
     expect(cancer.locator("#f_beta input.beta")).to_have_attribute("aria-invalid", "true")
     check_readings(cancer, CANCER, beta=3)
 
@@ -106,9 +155,9 @@ def check_digit(page, digit):
 def test_the_address_restores_the_view(digits, visit):
     digits.locator("#classes .rows th").nth(3).click()
     check_digit(digits, 3)
-    digits.locator("#curves select").select_option(label="8")
+    pick(digits.locator("#curves select"), label="8")
     digits.get_by_text("A threshold for one class").click()
-    digits.locator("#cut").fill("0.25")
+    type_into(digits.locator("#cut"), "0.25")
     digits.get_by_label("Log axis").check()
     linked = visit(digits.url, allowed=digits.url.partition("#")[0])
     digits.reload()
@@ -138,7 +187,7 @@ def test_any_of_a_hundred_classes_shows_what_it_is_confused_with(visit):
     expect(page.locator(".verdict")).to_contain_text(f"weakest on “{f1.argmin()}”")
     for label in (f1.argmin(), f1.argsort()[60]):
         expect(page.locator(".matrix tbody .chosen")).to_have_count(1)
-        page.locator("#matrix select.classes").select_option(str(label))
+        pick(page.locator("#matrix select.classes"), str(label))
         shown = [int(name.get_attribute("data-class")) for name in page.locator(".matrix tbody [data-class]").all()]
         cells = page.locator(".matrix tbody tr:not(.margin) td:not(.margin)").all_inner_texts()
         assert label in shown
@@ -152,6 +201,6 @@ def test_any_of_a_hundred_classes_shows_what_it_is_confused_with(visit):
 def test_the_controls_work_in_a_notebook(three_models, visit, write, tmp_path):
     page = visit(tmp_path / write(three_models._repr_html_(), "cell.html"))
     frame = page.frame_locator("iframe")
-    frame.locator("#cut").fill("0.9")
+    type_into(frame.locator("#cut"), "0.9")
     truth, scores = CANCER[0]
     expect(frame.locator('[data-reading="tp"]').first).to_have_text(str((truth & (scores >= 0.9)).sum()))

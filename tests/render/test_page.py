@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import draw_all, drawn, lines
+from browsing import draw_all, drawn, lines, pick, type_into
 from helpers import EXAMPLES, multiclass, multilabel
 from playwright.sync_api import expect
 
@@ -19,7 +19,7 @@ def test_sorting_and_search(digits):
         table.get_by_role("button", name="Recall").click()
         recalls = [sign * float(text.split()[0]) for text in rows.locator("td:nth-child(4)").all_inner_texts()]
         assert recalls == sorted(recalls)
-    table.get_by_role("searchbox").fill("7")
+    type_into(table.get_by_role("searchbox"), "7")
     assert rows.locator("th").all_inner_texts() == ["7"]
 
 
@@ -27,7 +27,7 @@ def test_the_matrix_switches_to_shares(cancer):
     cell = cancer.locator("#matrix td[data-n]").first
     expected = {"row_shares": f"{187 / 212:.1%}", "column_shares": f"{187 / 202:.1%}", "counts": "187"}
     for choice, text in expected.items():
-        cancer.locator("#matrix-shows").select_option(choice)
+        pick(cancer.locator("#matrix-shows"), choice)
         expect(cell).to_contain_text(text)
 
 
@@ -96,7 +96,7 @@ def test_long_names_that_differ_in_the_middle_stay_distinct_and_searchable(visit
     numbered_names = page.locator(".matrix tbody [data-class]").all_inner_texts()
     assert len({text.rsplit(" ", 1)[0] for text in numbered_names}) == 12
 
-    table.get_by_role("searchbox").fill("garden / kind 7 /")
+    type_into(table.get_by_role("searchbox"), "garden / kind 7 /")
     expect(table.locator(".rows th:visible")).to_have_attribute("title", names[7])
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from browsing import drawn
+from browsing import drawn, pick
 from playwright.sync_api import expect
 
 import reportgen
@@ -84,7 +84,7 @@ def table_rows(scope):
 def test_two_runs_are_compared_as_their_report_does_and_have_a_link(index, site, run, visit):
     page = index()
     assert page.locator('script[src$="compare.js"]').count() == 0
-    page.get_by_label("Before").select_option("mon")
+    pick(page.get_by_label("Before"), "mon")
     headline = page.locator("#compare .failed .headline")
     expect(headline).to_contain_text("Worse than “mon” on “0”: the recall of shaky fell")
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from browsing import drawn, spot, tooltip
+from browsing import drawn, spot, tooltip, type_into
 from helpers import EXAMPLES, binary, scores_for, snapshot, without_ledger
 from msgspec.structs import replace
 from playwright.sync_api import expect
@@ -82,7 +82,7 @@ def test_the_index_marks_a_drop_and_leads_to_it(nights, visit):
     page.get_by_label("Only drops").check()
     expect(page.locator(".run:visible")).to_have_text([re.compile(r"two\s+Worse")])
     page.get_by_label("Only drops").uncheck()
-    page.get_by_role("searchbox").fill("thr")
+    type_into(page.get_by_role("searchbox"), "thr")
     expect(page.locator(".run:visible th")).to_have_text(["three"])
     chart = drawn(page, ".chart.history")
     ring = chart.locator('path[stroke="var(--bad)"][opacity="1"]')

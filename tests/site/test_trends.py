@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from browsing import drawn, spot, tooltip
+from browsing import drawn, pick, spot, tooltip
 from msgspec.structs import replace
 from playwright.sync_api import expect
 from scipy import stats
@@ -79,7 +79,7 @@ def test_a_class_is_charted_and_its_fall_is_red(night, visit):
     expect(page.locator(".run:visible")).to_have_text([re.compile(r"two\s+Worse")])
     chart = drawn(page, ".chart.history")
     for label, rings in (("0", 1), ("2", 0)):
-        page.get_by_label("Metric").select_option(label=f"Recall of “{label}”")
+        pick(page.get_by_label("Metric"), label=f"Recall of “{label}”")
         expect(chart).to_have_attribute("data-drawn", f"0-recall-{label}")
         expect(chart.locator('path[stroke="var(--bad)"][opacity="1"]')).to_have_count(rings)
         chart.scroll_into_view_if_needed()
