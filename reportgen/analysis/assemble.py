@@ -27,7 +27,7 @@ from reportgen.analysis.curves.matrices import matrices
 from reportgen.analysis.curves.reliability import calibrations
 from reportgen.analysis.curves.roc_pr import drawn_curves
 from reportgen.analysis.curves.slider import threshold_grids
-from reportgen.analysis.estimates import all_estimates, group_sizes
+from reportgen.analysis.estimates import all_estimates, group_counts, group_sizes
 from reportgen.analysis.failures.gaps import gaps
 from reportgen.analysis.failures.run import check_discover, find_failures
 from reportgen.analysis.failures.wrong_rows import WrongRowSink
@@ -107,7 +107,6 @@ def analyse(
     *,
     provenance: Provenance,
     notes: list[Finding],
-    with_working: bool,
     sink: WrongRowSink,
 ) -> Draft:
     """Compute a report's numbers, and all else that reads the rows or can refuse an option.
@@ -117,7 +116,7 @@ def analyse(
     setup = dataset.setup
     check_champion(setup, options.champion)
     check_discover(setup, options.discover)
-    analysis = run_passes(dataset, options, with_working, runner)
+    analysis = run_passes(dataset, options, runner)
 
     runner.progress("comparing", 0, 0)
     standings = find_standings(analysis)
@@ -146,6 +145,7 @@ def analyse(
         provenance=replace(provenance, test_set=_test_set_hash(analysis)),
         # The numbers
         estimates=all_estimates(analysis),
+        group_counts=list(group_counts(analysis)),
         findings=[],
         enclosures=[],
         raters=describe_raters(dataset, analysis, runner),

@@ -12,10 +12,11 @@ from reportgen.analysis.measure.scope import ScopeMetrics, as_group
 from reportgen.analysis.measured import Analysis
 from reportgen.analysis.uncertainty.over_groups import GroupMeans
 from reportgen.catalogue import Name, parse_name
-from reportgen.core.arrays import Array, amount
+from reportgen.core.arrays import Array, amount, amounts
 from reportgen.core.averages import harmonic_with_slopes
+from reportgen.core.counts import FN, FP, TP
 from reportgen.core.intervals import Interval, is_zero
-from reportgen.results.records import Estimate, Groups
+from reportgen.results.records import Estimate, GroupCounts, Groups
 from reportgen.study import Grouping
 
 
@@ -134,6 +135,22 @@ def _linearised_f(precision: Array, recall: Array, beta: float) -> Array:
 def group_sizes(analysis: Analysis) -> list[Groups]:
     """List the groups of each column, with their numbers of rows."""
     return [_sizes_of(analysis, grouping) for grouping in analysis.setup.study.groupings]
+
+
+def group_counts(analysis: Analysis) -> Iterator[GroupCounts]:
+    """Give each model's TP, FP and FN in the folds, the data sets and the seeds of a binary task."""
+    positive = analysis.setup.positive
+    if positive is None:
+        return
+    for grouping in analysis.setup.study.replicates:
+        for model in analysis.models:
+            counts = {}
+            for group, metrics in analysis.groups(model, grouping).items():
+                if of_classes := metrics.summary.class_counts:
+                    tp, fp, fn = amounts(metrics.per_run(of_classes.mass[[TP, FP, FN], positive]))
+                    counts[grouping.names[group]] = (tp, fp, fn)
+            if counts:
+                yield GroupCounts(model=model, by=grouping.column, counts=counts)
 
 
 def _sizes_of(analysis: Analysis, grouping: Grouping) -> Groups:

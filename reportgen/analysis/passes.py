@@ -26,13 +26,13 @@ from reportgen.rules import parse_metric
 from reportgen.runners import Runner
 
 
-def run_passes(dataset: Dataset, options: AnalysisOptions, with_working: bool, runner: Runner) -> Analysis:
+def run_passes(dataset: Dataset, options: AnalysisOptions, runner: Runner) -> Analysis:
     """Compute every metric of every scope, with its interval.
 
     The rows are read twice, since how far a row moves a metric is known only once the metric is.
     """
     setup = dataset.setup
-    plan = make_plan(dataset, options, with_working)
+    plan = make_plan(dataset, options)
     pieces = list(enumerate(dataset.pieces))
 
     # The first pass reduces each scope's rows to a summary.

@@ -141,7 +141,6 @@ def _drafted(dataset: "Dataset", inputs: Sequence[str], options: Options, runner
         runner,
         provenance=provenance(inputs, dataset.sources, options),
         notes=[with_files_renamed(note, without_outside_path) for note in dataset.notes.in_order()],
-        with_working=bool(options.presentation.explain),
         sink=errors.add,
     )
     return draft, errors

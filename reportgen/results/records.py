@@ -379,6 +379,14 @@ class Groups(Record, GroupedColumn, frozen=True):
     repeats: Annotated[int, Meta(ge=1)] = 1  # of a cross-validation. `names` has the folds of them all.
 
 
+class GroupCounts(Record, frozen=True):
+    """The positive class's counts in each fold, data set or seed that a model has. The working averages them."""
+
+    model: str
+    by: str
+    counts: dict[str, tuple[Amount, Amount, Amount]]  # by group: TP, FP and FN
+
+
 class Mistake(Record, frozen=True):
     """A wrong prediction, with the cells that --show names."""
 
@@ -701,3 +709,4 @@ class Results(Record, frozen=True):
     pictures: list[Picture] = []
     by_dataset: list[DatasetClasses] = []  # in place of `matrices`, where the data sets have different classes
     raters: Raters | None = None
+    group_counts: list[GroupCounts] = []

@@ -1,8 +1,9 @@
-"""--explain: every step that is shown is calculated again. And the paragraph for a paper, and copying a table."""
+"""--explain: every step that is shown is calculated again. And the paragraph for a paper."""
 
 import html
 import re
 from collections import defaultdict
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -32,21 +33,31 @@ def section(report, name, **presentation):
     return from_start.partition("</section>")[0]
 
 
+def equations(report):
+    """List the working's equations as plain text, which is how a screen reader or a copy has them."""
+    marked_up = re.findall(r'<span class="math">(.*?</b>)', section(report, "working"))
+    return [html.unescape(re.sub("<[^>]*>", "", equation)).strip() for equation in marked_up]
+
+
+def as_python(side):
+    return side.replace(",", "").replace("×", "*")
+
+
+def has_only_numbers(side):
+    return not re.search("[A-Za-zβ⋯]", side)
+
+
 def read_step(equation):
-    """Turn an equation's HTML into Python: each span is a pair of brackets."""
-    equation = equation.replace('<span class="unseen"> / </span>', "/").replace(",", "").replace("×", "*")
-    symbol = re.search("<var>(.*)</var>", equation)
-    result = re.search(r"([\d.]*)</b>", equation)[1]
-    expressions = re.sub("<var>.*</var>| <b>.*", "", equation)
-    expressions = re.sub("<span[^>]*>", "(", expressions).replace("</span>", ")")
-    sides = [side for side in expressions.split(" = ") if side and not re.search("[A-Zβ⋯]", side)]
-    return ShownStep(symbol[1] if symbol else None, sides, float(result) if result else None)
+    """Split an equation at its signs. Only a 0/0 and a formula in symbols end without a result."""
+    sides = re.split(" [=≈] ", equation)
+    symbol = None if has_only_numbers(sides[0]) else sides.pop(0)
+    result = float(as_python(sides.pop())) if re.fullmatch(r"[-\d.,]+", sides[-1]) else None
+    return ShownStep(symbol, [as_python(side) for side in sides if has_only_numbers(side)], result)
 
 
 def steps(report):
     """List the steps of a report's working."""
-    equations = re.findall(r'<span class="math">(.*?</b>)', section(report, "working"))
-    return [read_step(equation) for equation in equations]
+    return [read_step(equation) for equation in equations(report)]
 
 
 def checked_results(report):
@@ -105,7 +116,7 @@ def test_every_step_comes_out_at_the_report_s_number(name):
 
 def test_a_column_and_a_row_are_marked():
     report = reportgen.evaluate_matrix(MATRIX, [*"abc"])
-    assert steps(report)[:2] == [("P", ["(((10)/(10 + 12 + 4)))"], 0.3846), ("R", ["(((10)/(10 + 1)))"], 0.9091)]
+    assert steps(report)[:2] == [("P", ["10 / (10 + 12 + 4)"], 0.3846), ("R", ["10 / (10 + 1)"], 0.9091)]
     assert re.findall(r'<td class="(..)">(\d+)', section(report, "working"))[:5] == [
         ("tp", "10"),
         ("fn", "1"),
@@ -159,6 +170,65 @@ def test_several_matrices():
     assert results["micro-R"][1] == pytest.approx(tp.sum() / (tp + fn).sum(), abs=ROUNDING)
 
 
+def exactly(side):
+    """Calculate a side without any rounding."""
+    return eval(re.sub(r"[\d.]+", lambda number: f"Fraction('{number[0]}')", as_python(side)), {"Fraction": Fraction})
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_an_equals_sign_stands_only_between_sides_that_are_equal(seed):
+    random = np.random.default_rng(seed)
+    if seed % 2:
+        size = random.integers(2, 6)
+        report = reportgen.evaluate_matrix(random.integers(1, 9, (size, size)))
+    else:
+        truth, score = binary(seed, 36, ties=True)
+        weight = random.integers(1, 9, 36) / 4 if seed % 4 else None
+        report = reportgen.evaluate(truth, y_score=score, fold=np.arange(36) % 3, weight=weight)
+    signs = set()
+    for equation in equations(report):
+        parts = re.split(" ([=≈]) ", equation)
+        for left, sign, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
+            if has_only_numbers(left) and has_only_numbers(right):
+                assert (sign == "=") == (exactly(left) == exactly(right)), equation
+                signs.add(sign)
+    assert signs == {"=", "≈"}
+
+
+def test_rounded_terms_are_marked_even_where_the_result_is_exact():
+    shown = equations(reportgen.evaluate_matrix([[1, 2, 0], [0, 1, 2], [5, 0, 1]], [*"abc"]))
+    assert "macro-R ≈ (0.3333 + 0.3333 + 0.1667) / 3 ≈ 0.2778" in shown
+    shown = equations(reportgen.evaluate_matrix([[1, 2], [4, 3]], [*"ab"], positive="a"))
+    assert "F1 ≈ 2 / (1 / 0.2 + 1 / 0.3333) ≈ (2 × 1) / (2 × 1 + 1 × 2 + 4) = 0.25" in shown
+
+
+def test_the_sum_of_rounded_areas_is_marked():
+    report = reportgen.evaluate([1, 0, 1, 0, 0], y_score=[0.9, 0.1, 0.8, 0.2, 0.3])  # ROC adds three times 0.3333.
+    assert re.findall("<b>(.*?)</b>", section(report, "working").partition('class="foot"')[2])[:2] == ["≈ 1", "1"]
+
+
+@pytest.mark.parametrize(
+    ("scores", "written"),
+    [([9, 8, 7, 6, 5, 4], "2 / 3 ≈ 0.6667"), ([9, 5, 5, 5, 5, 4], "(1 + 2 × 2 / 4) / 3 ≈ 0.6667")],
+)
+def test_the_break_even_point_is_written_out(scores, written):
+    report = reportgen.evaluate([1, 0, 1, 1, 0, 0], y_score=np.array(scores) / 10)
+    assert f"BEP = TP / (TP + FN) = {written}" in equations(report)
+
+
+def test_a_report_saved_without_the_working_has_all_of_it():
+    truth, score = binary(1, 300)
+    fold = np.arange(300) % 3
+    reportgen.evaluate(truth, y_score=score, fold=fold).save("saved")
+    results = checked_results(reportgen.load("saved"))
+    found = truth[np.argsort(-score)[: truth.sum()]].sum()
+    areas = [sk.roc_auc_score(truth[fold == each], score[fold == each]) for each in range(3)]
+    assert results["BEP"] == pytest.approx([found / truth.sum()], abs=ROUNDING)
+    assert results["ROC AUC"] == pytest.approx([np.mean(areas)], abs=ROUNDING)
+    assert results["FP"][1] == pytest.approx(np.sum((score >= 0.5) & (truth == 0)) / 3, abs=ROUNDING)
+    assert results["micro-P"][1] == pytest.approx(sk.precision_score(truth, score >= 0.5), abs=ROUNDING)
+
+
 def test_chinese_has_both_macro_f1_and_the_pdf_the_working(pango):
     report = reportgen.evaluate_matrix(MATRIX, [*"猫狗兔"], lang="zh", explain=True)
     assert all(f"{report.value(name):.3f}" in str(report) for name in ("f1_macro", "f1_macro_harmonic"))
@@ -198,17 +268,3 @@ def test_the_paragraph_names_what_was_used(options, said, unsaid):
     paragraph = html.unescape(re.search(r'class="quotable">.*', section(report, "method"))[0])
     assert [text for text in said if text not in paragraph] == []
     assert [text for text in unsaid if text in paragraph] == []
-
-
-def test_a_table_is_copied_as_cells(visit):
-    report = reportgen.evaluate(TRUTH, y_score={"=a": RIVALS["a"]})
-    page = visit(report.save(sections="summary"))
-    page.evaluate(
-        "addEventListener('copy', e => copied = ['plain', 'html'].map(as => e.clipboardData.getData(`text/${as}`)))"
-    )
-    page.locator(".headlines").hover()
-    page.get_by_role("button", name="Copy").click()
-    plain, rich = page.evaluate("copied")
-    value, low, high = report.estimate("roc_auc")
-    assert plain.split("\n")[1].split("\t")[:3] == ["'=a", f"{value:.3f}", f"[{low:.3f}, {high:.3f}]"]
-    assert rich.startswith("<table") and f">{value:.3f}</td>" in rich

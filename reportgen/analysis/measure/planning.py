@@ -132,10 +132,10 @@ def _row_means(metrics: tuple[Name, ...], task: Task, skip_undefined: bool) -> d
     return means
 
 
-def make_plan(dataset: Dataset, options: AnalysisOptions, with_working: bool) -> Plan:
-    """Plan the passes. `with_working` asks for the counts from which a report shows its arithmetic."""
+def make_plan(dataset: Dataset, options: AnalysisOptions) -> Plan:
+    """Plan the passes."""
     setup = dataset.setup
-    group_metrics = _extra_group_metrics(setup, with_working)
+    group_metrics = _extra_group_metrics(setup)
     of_design = ["accuracy_majority"] if setup.study.has_samples else []
     candidates = with_parameters([*options.metrics, *map(Name, group_metrics + of_design)])
     metrics = tuple(name for name in candidates if _can_compute(setup, name))
@@ -171,13 +171,11 @@ def keys_of(setup: Setup, names: Iterable[tuple[str, str | None]]) -> list[Key]:
     return keys
 
 
-def _extra_group_metrics(setup: Setup, with_working: bool) -> list[str]:
+def _extra_group_metrics(setup: Setup) -> list[str]:
     """List the metrics that this task gives to these kinds of group, such as the rates of a binary task's slices."""
     names: list[str] = []
     for grouping in setup.study.groupings:
         names += setup.task.group_metrics.get(grouping.kind, ())
-    if with_working and setup.task.has_positive_class:
-        names += ["tp", "fp", "fn"]
     return names
 
 

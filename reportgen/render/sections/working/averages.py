@@ -1,6 +1,9 @@
 """Macro and micro averages written out, over classes and over several matrices."""
 
+import math
+from collections.abc import Container
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 from typing import Literal, NamedTuple
 
@@ -9,6 +12,7 @@ from reportgen.render.sections.working.outcomes import Outcomes, outcomes_of_cla
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import Values, View
 from reportgen.render.wording.formulas import Fraction, Step, count, decimal, mean, share, total
+from reportgen.render.wording.headlines import headline_metrics
 from reportgen.results.records import Groups
 from reportgen.words import numbers
 
@@ -130,22 +134,30 @@ class _Matrices:
         estimate = self.view.estimates.across_groups(self.model, metric, None, self.column, kind)
         return estimate.value if estimate else None
 
-    def complete_counts(self) -> dict[str, list[float]]:
-        """Return those of TP, FP and FN that every group has, each with its values."""
-        counts = {outcome: self.defined_values(outcome) for outcome in Outcomes._fields}
-        return {outcome: values for outcome, values in counts.items() if len(values) == len(self.names)}
+    @cached_property
+    def counts(self) -> list[Outcomes]:
+        """List the groups' counts; nothing unless every group has them."""
+        for saved in self.view.results.group_counts:
+            if (saved.model, saved.by) == (self.model, self.column) and saved.counts.keys() >= set(self.names):
+                return [Outcomes(*saved.counts[name]) for name in self.names]
+        # A report of an earlier release has them among its estimates, if it was built with --explain.
+        columns = [self.defined_values(outcome) for outcome in Outcomes._fields]
+        is_complete = all(len(column) == len(self.names) for column in columns)
+        return list(map(Outcomes, *columns)) if is_complete else []
 
 
 def _table_of_matrices(view: View, matrices: _Matrices) -> Table:
     """Tabulate each group's counts and rates."""
-    metrics = [*matrices.complete_counts(), *map(view.task.headline, _RATES)]
+    outcomes = Outcomes._fields if matrices.counts else ()
+    rates = list(map(view.task.headline, _RATES))
     rows = []
-    for name in matrices.names[:_MOST_ROWS]:
-        values = [matrices.value(metric, name) for metric in metrics]
-        cells = [Cell(numbers.DASH if value is None else decimal(value)) for value in values]
-        rows.append([view.name_cell(name), *cells])
+    for place, name in enumerate(matrices.names[:_MOST_ROWS]):
+        counts = map(count, matrices.counts[place]) if outcomes else ()
+        values = [matrices.value(rate, name) for rate in rates]
+        texts = [*counts, *(numbers.DASH if value is None else decimal(value) for value in values)]
+        rows.append([view.name_cell(name), *map(Cell, texts)])
     return Table(
-        head=[view.short(matrices.column), *map(view.heading, metrics)],
+        head=[view.short(matrices.column), *map(view.heading, [*outcomes, *rates])],
         rows=rows,
         remark=view.say.showing("table.first_rows", _MOST_ROWS, len(matrices.names)),
     )
@@ -162,28 +174,40 @@ def _macro_over_matrices(view: View, matrices: _Matrices) -> list[Step]:
 
 def _micro_over_matrices(view: View, matrices: _Matrices) -> list[Step]:
     """Write out the rates of the groups' mean counts; nothing if the report's numbers do not come from those."""
-    counts = matrices.complete_counts()
     # A mean over data sets of their means over folds, or over seeds, does not come from the pooled counts.
-    if len(counts) < len(Outcomes._fields) or len(view.study.replicates) != 1:
+    if not matrices.counts or len(view.study.replicates) != 1:
         return []
-    tp = sum(counts["tp"])
-    fp = sum(counts["fp"])
-    fn = sum(counts["fn"])
+    tp, fp, fn = map(sum, zip(*matrices.counts, strict=True))
     rates = _Rates(precision=ratio(tp, tp + fp), recall=ratio(tp, tp + fn), f1=ratio(2 * tp, 2 * tp + fp + fn))
-    outcomes = list(map(Outcomes, counts["tp"], counts["fp"], counts["fn"]))
-    return _micro_steps(outcomes, rates, averaged=True)
+    return _micro_steps(matrices.counts, rates, averaged=True)
+
+
+def _other_means(view: View, model: str, groups: Groups, written: Container[str]) -> list[Step]:
+    """Write out those of the summary's means whose metrics are not `written` already."""
+    steps = []
+    for metric, label in headline_metrics(view):
+        average = view.estimates.mean(model, metric, label, groups.by)
+        if average is None or average.value is None or (metric in written and average.label is None):
+            continue
+        estimates = [view.estimates.in_group(model, metric, average.label, groups.by, name) for name in groups.names]
+        terms = [estimate.value for estimate in estimates if estimate and estimate.value is not None]
+        if terms and math.isclose(fmean(terms), average.value):  # The F of two means, for one, is not itself a mean.
+            steps.append(_mean_step(view.heading(metric, label), _Mean(terms, average.value)))
+    return steps
 
 
 def over_matrices(view: View, model: str, groups: Groups) -> Values | None:
-    """Build the steps from the folds', the data sets' or the seeds' values to their averages, if they have F1."""
+    """Build the steps from the folds', the data sets' or the seeds' values to their averages."""
     f1 = view.task.headline("f1")
     names = [name for name in groups.names if view.estimates.in_group(model, f1, None, groups.by, name)]
-    if not names:
-        return None
+    if not names:  # The model has scores alone.
+        means = _other_means(view, model, groups, written=())
+        return {"table": None, "others": means} if means else None
     matrices = _Matrices(view=view, model=model, column=groups.by, names=names)
     return {
         "intro": view.say("working.matrices", over=view.say(f"page.{groups.kind}", count=len(names))),
         "table": _table_of_matrices(view, matrices),
         "macro": _macro_over_matrices(view, matrices),
         "micro": _micro_over_matrices(view, matrices),
+        "others": _other_means(view, model, groups, written=list(map(view.task.headline, _RATES))),
     }

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import Values, View
-from reportgen.render.wording.formulas import Expression, Fraction, Step, count, decimal, total
+from reportgen.render.wording.formulas import Expression, Fraction, Step, as_written, count, decimal, relation, total
 from reportgen.results.lookup import MOST_WORKED_ROWS
 from reportgen.results.records import Curve
 from reportgen.words import numbers
@@ -83,16 +83,25 @@ def _value(view: View, curve: Curve, metric: str) -> float | None:
     return view.estimates.pooled_value(curve.model, metric, curve.label)
 
 
+def _sum_cell(cells: list[Cell], value: float | None) -> Cell:
+    """Show a column's sum, after "≈" if its rounded terms do not add up to it."""
+    text = decimal(value or 0)
+    terms = total([cell.text or "0" for cell in cells])
+    adds_up = relation(as_written(terms), as_written(text)) == "="
+    return Cell(text if adds_up else f"≈ {text}", strong=True)
+
+
 def _table(view: View, curve: Curve) -> Table:
     """Tabulate the segments, with the whole areas at the foot."""
     say = view.say
     of_point = ["TP", "FP", "P", "R = TPR", "FPR"]
     head = [say("working.score"), say("working.truth"), *of_point, say("working.under_roc"), say("working.under_pr")]
+    rows = [_row(curve, segment) for segment in _segments(curve)]
     areas = [
-        Cell(decimal(_value(view, curve, metric) or 0), strong=True) for metric in ("roc_auc", "average_precision")
+        _sum_cell([row[-2] for row in rows], _value(view, curve, "roc_auc")),
+        _sum_cell([row[-1] for row in rows], _value(view, curve, "average_precision")),
     ]
     blanks = [Cell("")] * (len(head) - 1 - len(areas))
-    rows = [_row(curve, segment) for segment in _segments(curve)]
     foot = [Cell(say("working.sum")), *blanks, *areas]
     if not view.task.has_true_negatives:
         del head[_ROC_COLUMNS]
@@ -128,6 +137,30 @@ def _step_of_average_precision(view: View, curve: Curve) -> Step:
     return Step("AP", [_area_under_pr(curve)], _value(view, curve, "average_precision"), view.say("working.pr"))
 
 
+def _found_at_break_even(curve: Curve) -> Expression:
+    """Write out the positives among the top m, where m is the number of all positives. A tie there is shared out."""
+    for segment in _segments(curve):
+        places_left = round(curve.positives - segment.tp_before - segment.fp_before, _SOUND_DECIMALS)
+        tied = round(segment.new_positives + segment.new_negatives, _SOUND_DECIMALS)
+        if places_left < tied and segment.new_positives:
+            share_of_tie = Fraction(count(segment.new_positives), count(tied))
+            return [count(segment.tp_before), " + ", count(places_left), " × ", share_of_tie]
+        if places_left <= tied:
+            break
+    return count(segment.tp)
+
+
+def _break_even_steps(view: View, curve: Curve, *, has_every_score: bool) -> list[Step]:
+    """Write out the break-even point. A thinned curve may lack the cut, and its TP then comes from the value."""
+    value = _value(view, curve, "break_even")
+    if value is None:
+        return []
+    positives = count(curve.positives)
+    found = _found_at_break_even(curve) if has_every_score else count(round(value * curve.positives, _SOUND_DECIMALS))
+    remark = view.say("working.break_even", count=positives, label=view.quote(curve.label or ""))
+    return [Step("BEP", [Fraction("TP", "TP + FN"), Fraction(found, positives)], value, remark)]
+
+
 def _of_spans(view: View, curve: Curve, label: str) -> Values:
     """Build the table and the sum of one type's PR curve, unless it has too many spans."""
     right = curve.tp[-1]
@@ -143,7 +176,7 @@ def _of_spans(view: View, curve: Curve, label: str) -> Values:
 
 
 def build(view: View, model: str, label: str) -> Values | None:
-    """Build the table and the sums, if the class has a curve. Of many rows, only say that they are too many."""
+    """Build the table and the sums, if the class has a curve. Many rows get only the break-even point."""
     say = view.say
     curve = next((curve for curve in view.results.curves if curve.model == model and curve.label == label), None)
     if curve is None:
@@ -151,7 +184,11 @@ def build(view: View, model: str, label: str) -> Values | None:
     if view.task.has_spans:
         return _of_spans(view, curve, label)
     if view.results.model_facts[view.index[model]].rows > MOST_WORKED_ROWS:
-        return {"intro": say("working.too_many", count=MOST_WORKED_ROWS), "table": None, "steps": []}
+        return {
+            "intro": say("working.too_many", count=MOST_WORKED_ROWS),
+            "table": None,
+            "steps": _break_even_steps(view, curve, has_every_score=False),
+        }
 
     positives = count(curve.positives)
     return {
@@ -160,6 +197,6 @@ def build(view: View, model: str, label: str) -> Values | None:
         "steps": [
             Step("AUC", [_area_under_roc(curve)], _value(view, curve, "roc_auc"), say("working.roc")),
             _step_of_average_precision(view, curve),
-            Step("BEP", [], _value(view, curve, "break_even"), say("working.break_even", count=positives)),
+            *_break_even_steps(view, curve, has_every_score=True),
         ],
     }

@@ -90,7 +90,7 @@ def _class_row(view: View, model: str, label: str) -> Values:
         for metric, fraction in fractions.items()
     ]
     return {
-        "name": view.short(label, _NAME_WIDTH),
+        "name": view.name_cell(label, _NAME_WIDTH),
         "counts": list(map(count, counts)),
         "steps": steps,
     }
