@@ -140,12 +140,14 @@ def to_script(results: Results) -> bytes:
     """Write the script, which leaves the run on the element that loaded it."""
     view = View(results)
     tested = tested_metrics(results)
+    names = [*results.classes, *results.models]
     run = {
         "version": _VERSION,
         "confidence": results.settings.confidence,
         "level": view.level,
         "digits": view.digits,
         "positive": results.positive,
+        "short": [(name, view.short(name)) for name in names if view.short(name) != name],
         "leader": results.verdict.leader,
         "isOneSample": view.study.is_one_sample,
         "hasMeans": view.estimates.averaged is not None,

@@ -145,9 +145,9 @@ def describe_slide(say: Language, slide: Slide, latest: Run) -> Values:
 
 
 def _axis_labels(runs: list[Run]) -> list[str]:
-    """Label the runs by their dates, or by their names if two share a day."""
+    """Label the runs by their dates, or by their names if two share a day or a replaced one is out of date order."""
     days = [run.created[:10] for run in runs]
-    if len(set(days)) == len(days):
+    if days == sorted(set(days)):
         return days
     return [short(run.name, 20) for run in runs]
 

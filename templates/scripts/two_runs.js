@@ -29,16 +29,22 @@ function holding(tag, properties, children) {
   return element;
 }
 
+// A class or a model as the run's report names it. A file of an earlier release has no short names.
+function shortName(run, name) {
+  run.shortByName ??= new Map(run.short);
+  return run.shortByName.get(name) ?? name;
+}
+
 function metricName(run, metric, label = null) {
   const name = run.metrics[metric].name[facts.lang];
-  return label === null ? name : say("metric.of_class", { metric: name, label: quoted(label) });
+  return label === null ? name : say("metric.of_class", { metric: name, label: quoted(shortName(run, label)) });
 }
 
 // What a sentence or a row can say of a change.
 function changeTexts(run, change) {
   const value = (number) => decimal(Number(number.toFixed(12)), run.digits);
   return {
-    model: change.model,
+    model: shortName(run, change.model),
     metric: metricName(run, change.metric, change.label),
     before: value(change.before),
     after: value(change.before + change.difference),
@@ -51,11 +57,12 @@ function changeTexts(run, change) {
 
 function changeRow(run, change, isByClass, isBold) {
   const texts = changeTexts(run, change);
-  const subject = isByClass ? change.label : texts.metric[0].toUpperCase() + texts.metric.slice(1);
+  const subject = isByClass ? shortName(run, change.label) : texts.metric[0].toUpperCase() + texts.metric.slice(1);
+  const isCut = change.label !== null && shortName(run, change.label) !== change.label;
   const note = (text, isShown) => (isShown ? [make("small", { textContent: text })] : []);
   const cell = (...content) => holding("td", {}, content);
   return holding("tr", {}, [
-    holding("th", { scope: "row" }, [subject, ...note(change.model, run.models.length > 1)]),
+    holding("th", { scope: "row", ...(isCut && { title: change.label }) }, [subject, ...note(texts.model, run.models.length > 1)]),
     cell(isBold ? make("b", { textContent: texts.difference }) : texts.difference),
     cell(`[${texts.low}, ${texts.high}]`),
     cell(texts.before),
@@ -96,7 +103,7 @@ function comparisonVerdict(run, earlier, earlierName, comparison) {
   let headline = say(`changes.${outcome}`, { name });
   if (falls.length > 0) {
     const [fall] = falls;
-    const names = { name, metric: metricName(run, fall.metric), label: quoted(fall.label) };
+    const names = { name, metric: metricName(run, fall.metric), label: quoted(shortName(run, fall.label)) };
     headline = say(`changes.class_fell${ofModel}`, { ...changeTexts(run, fall), ...names });
   }
   const went = overall && say(`changes.went${ofModel}`, changeTexts(run, overall));
