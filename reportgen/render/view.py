@@ -219,12 +219,12 @@ class View:
         """Name all classes together, as the subject of a curve or a threshold."""
         return self.say("curves.pooled")
 
-    def class_cell(self, label: str | None) -> Cell:
+    def class_cell(self, label: str | None, most: int = 60) -> Cell:
         """Show a class's name, which chooses it when pressed. None stands for all classes together."""
         if label is None:
             return Cell(self.pooled_name, fields=(("class", None),))
         index = self.class_index[label] if self.chooses_class else None
-        return self.name_cell(label)._replace(label=index, fields=(("class", label),))
+        return self.name_cell(label, most)._replace(label=index, fields=(("class", label),))
 
     def best_cells(self, models: list[str], metric: str, label: str | None = None, pooled: bool = False) -> list[Cell]:
         """Show the models' values of one metric, with the best in bold."""

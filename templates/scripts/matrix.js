@@ -1,4 +1,4 @@
-// Confusion matrices: counts or shares, and the chosen class. `render/sections/matrix.py` lays out the same at first.
+// Confusion matrices: counts or shares, and the chosen class. `render/sections/matrix` lays out the same at first.
 // A cell is { truth, predicted, count }, with classes by index. One index past the last class means none.
 
 const SHADES = 8;
@@ -6,6 +6,7 @@ const NEIGHBOURS = 6; // classes that an excerpt takes in when another is chosen
 const LISTED = 5;
 const LEAST_DEEPEST_SHARE = 0.25;
 
+const nameInMatrix = (index) => facts.tiny[index] ?? facts.classes[index];
 const largestFirst = (cells) => [...cells].sort((a, b) => b.count - a.count);
 const isConfusion = ({ truth, predicted }) => truth !== predicted && Math.max(truth, predicted) < facts.classes.length;
 
@@ -13,8 +14,8 @@ const isConfusion = ({ truth, predicted }) => truth !== predicted && Math.max(tr
 function describeConfusions(key, index, confusions, side) {
   const counted = largestFirst(confusions)
     .slice(0, LISTED)
-    .map((cell) => say("script.counted", { name: quoted(className(cell[side])), count: amount(cell.count) }));
-  return say(key, { label: quoted(className(index)), others: series(counted, confusions.length) });
+    .map((cell) => say("script.counted", { name: quoted(nameInMatrix(cell[side])), count: amount(cell.count) }));
+  return say(key, { label: quoted(nameInMatrix(index)), others: series(counted, confusions.length) });
 }
 
 // Says what a class is taken for, and what is taken for it.
@@ -78,7 +79,7 @@ function squareOf(counts, truth, predicted) {
 // Gives a row and its column the name of a class. Where rows are numbered, the columns keep their numbers.
 function nameClass(rowHead, columnHead, index) {
   const name = facts.classes[index];
-  rowHead.firstChild.textContent = `${facts.tiny[index] ?? name} `;
+  rowHead.firstChild.textContent = `${nameInMatrix(index)} `;
   rowHead.title = name;
   if (!rowHead.querySelector("i")) columnHead.textContent = name;
   rowHead.dataset.class = index;

@@ -1,6 +1,7 @@
 """Short forms of long names that stay distinct from each other."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
@@ -9,18 +10,32 @@ from rich.cells import cell_len, set_cell_size
 
 from reportgen.words.text import clean, short
 
+_WORD = re.compile(r"[^\W_]+")
+
 
 def _shared_start(name: str, other: str) -> int:
     return len(os.path.commonprefix([name, other]))  # noqa: RUF071 - These are not paths.
 
 
 def _cut_at_difference(name: str, shared: int, most: int) -> str:
-    """Show a name's start, and then go on from a little before the end of its `shared` first characters."""
-    head = set_cell_size(name, most // 4).rstrip()
-    rest = name[max(len(head), shared - most // 6) :]
-    room = most - cell_len(head) - 2  # Two cells are for the ellipses.
-    middle = set_cell_size(rest, room).rstrip()
-    return f"{head}…{middle}…" if cell_len(rest) > room else f"{head}…{middle}"
+    """Show a name's start, one ellipsis, and the words from where its `shared` first characters end."""
+    if cell_len(name) <= most:
+        return name
+    earliest = max(0, shared - most // 4)
+    word_starts = [word.start() for word in _WORD.finditer(name) if earliest <= word.start() <= shared]
+    start = word_starts[0] if word_starts else earliest
+
+    rest = name[start:]
+    room = most - most // 4 - 1
+    if cell_len(rest) > room:
+        fitting = len(set_cell_size(rest, room).rstrip())
+        word_ends = [word.end() for word in _WORD.finditer(rest) if shared - start < word.end() <= fitting]
+        rest = rest[: max(word_ends, default=fitting)]
+
+    head = set_cell_size(name, most - 1 - cell_len(rest)).rstrip()
+    if len(head) >= start:  # Nothing would be left out between them.
+        return f"{set_cell_size(name, most - 1).rstrip()}…"
+    return f"{head}…{rest}"
 
 
 def _told_apart(names: list[str], most: int) -> list[str]:

@@ -1,6 +1,7 @@
 """What is said of a matrix's errors: how many there are, and which classes are confused."""
 
 from reportgen.render.sections.matrix.counts import Counts, Entry
+from reportgen.render.sections.matrix.heat_map import NAME_WIDTH
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.words import numbers
@@ -28,19 +29,24 @@ def describe_errors(view: View, counts: Counts) -> str:
     )
 
 
+def _quoted(view: View, label: str) -> str:
+    """Quote a class as the matrix names it, so that long names leave the counts in sight."""
+    return view.say("join.quoted", name=view.short(label, NAME_WIDTH))
+
+
 def _other_classes(view: View, errors: list[Entry], index: int) -> str:
     """List the classes that these errors confuse with the class at `index`, each with its count."""
     items = []
     for error in errors[:_MOST_CONFUSIONS]:
         other = view.results.classes[error.other_than(index)]
-        items.append(view.say("script.counted", name=view.quote(other), count=numbers.amount(error.amount)))
+        items.append(view.say("script.counted", name=_quoted(view, other), count=numbers.amount(error.amount)))
     return view.say.series(items, len(errors))
 
 
 def describe_weakest_class(view: View, counts: Counts) -> str:
     """Say what the weakest class is confused with, in both directions. `scripts/matrix.js` does so for any other."""
     say = view.say
-    label = view.quote(view.weakest_class)
+    label = _quoted(view, view.weakest_class)
     index = view.class_index[view.weakest_class]
     errors = counts.errors()
 
@@ -63,8 +69,8 @@ def commonest_confusions(view: View, counts: Counts) -> Table | None:
         return None
     rows = [
         [
-            view.class_cell(classes[error.truth]),
-            view.class_cell(classes[error.predicted]),
+            view.class_cell(classes[error.truth], NAME_WIDTH),
+            view.class_cell(classes[error.predicted], NAME_WIDTH),
             Cell(numbers.amount(error.amount)),
             Cell(numbers.percent(counts.share_of_row(error.truth, error.predicted))),
         ]
