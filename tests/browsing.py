@@ -92,3 +92,34 @@ def pick(select, value=None, *, label=None):
         select.page.keyboard.press("ArrowDown" if steps > 0 else "ArrowUp")
     select.page.keyboard.press("Enter")
     expect(select).to_have_value(values[wanted])
+
+
+def unfold(page):
+    """Click open everything that folds away."""
+    while (closed := page.locator("details:not([open]) > summary:visible")).count():
+        closed.first.click()
+
+
+def covered_controls(page):
+    """List the visible controls that a click at their centre would not reach, each with what it would hit."""
+    return page.evaluate(
+        """() => {
+            const controls = "a[href], button, select, input, summary, .chart, th[data-class], td[data-class]";
+            const brief = (element) => element?.outerHTML.slice(0, 80);
+            const topAt = (control, inline) => {
+                control.scrollIntoView({ block: "center", inline, behavior: "instant" });
+                const { x, y, width, height } = control.getClientRects()[0];
+                return document.elementFromPoint(x + width / 2, y + height / 2);
+            };
+            // A table's names stay put while it scrolls sideways, so a reader may have to scroll a cell clear of them.
+            const isCovered = (control) => !["nearest", "end"].some((side) => control.contains(topAt(control, side)));
+            const isForTheEye = (control) => control.checkVisibility() && !control.matches("#summary > h2 a");
+            const visible = [...document.querySelectorAll(controls)].filter(isForTheEye);
+            return visible.filter(isCovered).map((control) => [brief(control), brief(topAt(control, "end"))]);
+        }"""
+    )
+
+
+def overflow(box):
+    """How many pixels of a box's content lie beyond its side."""
+    return box.evaluate("box => box.scrollWidth - box.clientWidth")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from browsing import drawn, pick
+from browsing import covered_controls, drawn, overflow, pick
 from playwright.sync_api import expect
 
 import reportgen
@@ -119,3 +119,34 @@ def test_a_run_without_its_numbers_is_named_and_gets_them_at_the_next_publish(si
     publish("--remove", "wed")
     assert script.read_bytes() == whole
     assert not (copy / "runs/wed").exists()
+
+
+def test_every_control_and_column_can_be_reached(index):
+    page = index("#compare&before=mon")
+    expect(page.locator("#compare .headline")).to_be_visible()
+    for width in (1200, 1100, 1000, 375):
+        page.set_viewport_size({"width": width, "height": 700})
+        assert covered_controls(page) == []
+        assert overflow(page.locator("#runs .scroll")) == 0, width
+
+
+def test_two_runs_name_a_long_class_as_their_reports_do(publish, visit):
+    names = np.array([f"{'a very long way to name a class ' * 3}number {number}" for number in range(3)])
+    for name, missed in {"old": 0, "new": 50}.items():
+        reportgen.evaluate(names[TRUTH], y_pred=names[predictions(missed)]).save(name)
+        publish(name, "--name", name)
+    site = Path("site").resolve()
+    page = visit((site / "index.html").as_uri() + "#compare&before=old", allowed=site.as_uri())
+    expect(page.locator("#compare .headline")).to_contain_text(re.compile("“a very long[^”]*…[^”]*number 0”"))
+    assert names[0] not in page.locator("#compare").inner_text()
+    expect(page.locator("#compare th[title]").first).to_have_attribute("title", names[0])
+
+
+def test_a_replaced_run_does_not_put_the_charts_dates_out_of_order(report, publish, visit):
+    for day, name in enumerate(("one", "two")):
+        publish(report(name, day=day), "--name", name)
+    publish(report("mended", skill=1.5, day=9), "--name", "one", "--replace")
+    site = Path("site").resolve()
+    chart = drawn(visit(site / "index.html", allowed=site.as_uri()), ".chart.history")
+    labels = chart.locator(".role-axis-label").first.locator("text").all_text_contents()
+    assert [label for label in labels if label] == ["one", "two"]
