@@ -431,6 +431,8 @@ class Example(Record, frozen=True):
     suspect_label: bool = False
     picture: Index | None = None  # its place in `pictures`
     sentence: Sentence | None = None
+    cut_short: bool = False  # `shown` holds only a part of a text.
+    picture_left_out: bool = False  # The report had no room for it.
 
 
 class Listing(Record, frozen=True):

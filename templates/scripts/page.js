@@ -111,14 +111,22 @@ function followWithinPage(link, event) {
   target.focus({ preventScroll: true });
 }
 
+// Goes where a link that was opened or pasted leads. With choices in the address, the browser does not find that.
+function scrollToLinked() {
+  if (!hasAddress || history.state === VISITED) return;
+  history.replaceState(VISITED, "");
+  if (String(state)) (linkedBrowser() ?? document.getElementById(section))?.scrollIntoView({ behavior: "instant" });
+}
+
 function startContents() {
   const inSight = new IntersectionObserver(markSectionInSight, { rootMargin: "-25% 0px -74% 0px" });
   for (const element of all("main > section")) inSight.observe(element);
   for (const link of all('a[href^="#"]')) link.addEventListener("click", (event) => followWithinPage(link, event));
-  // With choices in the address, the browser does not find the section itself.
-  const isFreshVisit = performance.getEntriesByType("navigation")[0]?.type === "navigate";
-  if (String(state) && isFreshVisit) document.getElementById(section)?.scrollIntoView();
-  addEventListener("popstate", readAddress);
+  scrollToLinked();
+  addEventListener("popstate", () => {
+    readAddress();
+    scrollToLinked();
+  });
 }
 
 function linkToRun(link, run) {

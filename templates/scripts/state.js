@@ -5,6 +5,7 @@ const GESTURE_PAUSE_MS = 1000; // After so long, a gradual change is a new entry
 const ADDRESS_INTERVAL_MS = 300; // Browsers refuse more than a few changes of address a second.
 const LARGEST_NUMBER = 1e15;
 const LEAST_BETA = 1e-3;
+const VISITED = "visited"; // Marks an entry of the history to which the browser restores the scroll by itself.
 
 let state = new URLSearchParams();
 let section = "";
@@ -31,8 +32,8 @@ function writeAddress(replacesEntry) {
   const choices = String(state).replaceAll("%2C", ",");
   const fragment = choices ? `#${section}&${choices}` : `#${section}`;
   if (!hasAddress || fragment === location.hash) return;
-  if (replacesEntry) history.replaceState(null, "", fragment);
-  else history.pushState(null, "", fragment);
+  if (replacesEntry) history.replaceState(VISITED, "", fragment);
+  else history.pushState(VISITED, "", fragment);
 }
 
 // Writes a gesture's last step now, if it is still waiting: the reader may be about to leave the page.

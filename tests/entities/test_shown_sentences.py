@@ -6,7 +6,9 @@ from collections import Counter, defaultdict
 
 import polars as pl
 import pytest
+from browsing import pick, type_into
 from entities.tagging import true_tags, with_errors
+from playwright.sync_api import expect
 from seqeval.metrics.sequence_labeling import get_entities
 
 import reportgen
@@ -220,6 +222,11 @@ def test_a_click_on_a_cell_opens_its_sentences(saved, tmp_path, visit):
     assert opened.locator(".tagged > span").last.inner_text() == "Rome 😀\\x07 [ORG <b>=1]"
     page.locator("#matrix [data-rows$=missed]").click()
     assert opened.locator(".entity-notes strong").inner_text() == "▸ “Rome” is LOC, but was missed"
-    opened.locator(".lists").select_option("wrong")
-    opened.locator("input").fill("hara left lon")
+    pick(opened.locator(".lists"), "wrong")
+    type_into(opened.locator("input"), "hara left lon")
     assert "".join(opened.locator(".tagged").first.locator("mark").all_inner_texts()) == "Hara left Lon"
+
+    page.keyboard.press("Tab")
+    other_tab = visit(tmp_path / "out" / "index.html")
+    other_tab.goto(page.url)
+    expect(other_tab.locator("#matrix .browser mark").first).to_be_in_viewport()

@@ -1,7 +1,7 @@
 """The rows that a report holds, within its budgets for text and for pictures."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -46,6 +46,7 @@ class _Thumbnails(NamedTuple):
 
     pictures: list[Picture]  # each once, however many files have it
     places: dict[PicturePath, int]  # in `pictures`
+    left_out: set[PicturePath]  # for want of room
     findings: list[Finding]
 
 
@@ -61,7 +62,7 @@ def gather(setup: Setup, collectors: Sequence[Collector]) -> HeldRows:
         model = collector.model.name
         rows = sorted(row for owner, row in chosen if owner == model)
         listings += _listings(collector, rows, first_place=len(examples))
-        examples += [_example(setup, model, row, thumbnails.places) for row in rows]
+        examples += [_example(setup, model, row, thumbnails) for row in rows]
         mistakes += _mistakes(setup, model, rows)
     return HeldRows(
         examples=examples,
@@ -100,12 +101,12 @@ def _within_budget(collectors: Sequence[Collector]) -> list[tuple[str, Row]]:
 def _cut_short(row: Row) -> Row:
     """Cut a row's texts short. One that has entities marked is cut around them."""
     shown = [shortened(text, _LONGEST_PAST_BUDGET) for text in row.shown]
-    if row.sentence is None:
-        return row._replace(shown=tuple(shown))
-    if row.sentence.column is not None:
-        shown[row.sentence.column] = row.shown[row.sentence.column]
-    sentence, shown = excerpt(row.sentence, shown, _LONGEST_PAST_BUDGET)
-    return row._replace(shown=tuple(shown), sentence=sentence)
+    sentence = row.sentence
+    if sentence is not None:
+        if sentence.column is not None:
+            shown[sentence.column] = row.shown[sentence.column]
+        sentence, shown = excerpt(sentence, shown, _LONGEST_PAST_BUDGET)
+    return row._replace(shown=tuple(shown), sentence=sentence, is_cut=row.is_cut or tuple(shown) != row.shown)
 
 
 def _turns(collector: Collector) -> dict[Row, float]:
@@ -131,34 +132,37 @@ def _thumbnails(rows: Sequence[Row], pictures_in: str | None) -> _Thumbnails:
     """Make the rows' thumbnails in turn, until the budget is spent, and report the files that cannot be used."""
     row_numbers = {row.picture: row.number for row in rows if row.picture}
     if not row_numbers:
-        return _Thumbnails(pictures=[], places={}, findings=[])
+        return _Thumbnails(pictures=[], places={}, left_out=set(), findings=[])
     from reportgen.read.pictures import thumbnail
 
     distinct: dict[Picture, int] = {}
     places = {}
     rows_by_fault: dict[PictureFault, list[int]] = defaultdict(list)
+    left_out = set(row_numbers)
     room = _PICTURE_BUDGET
     for path in list(row_numbers)[:_MOST_PICTURES]:
         picture_or_fault = thumbnail(*path, pictures_in)
         if not isinstance(picture_or_fault, Picture):
             rows_by_fault[picture_or_fault].append(row_numbers[path])
+            left_out.remove(path)
             continue
         room -= len(picture_or_fault.data)
         if room < 0:
             break
         places[path] = distinct.setdefault(picture_or_fault, len(distinct))
+        left_out.remove(path)
 
     findings: list[Finding] = [
         NoPicture(kind=fault, count=len(numbers), row=str(min(numbers))) for fault, numbers in rows_by_fault.items()
     ]
-    return _Thumbnails(pictures=list(distinct), places=places, findings=findings)
+    return _Thumbnails(pictures=list(distinct), places=places, left_out=left_out, findings=findings)
 
 
 def _class_names(setup: Setup, labels: tuple[int, ...]) -> list[str]:
     return [setup.classes[label] for label in labels]
 
 
-def _example(setup: Setup, model: str, row: Row, picture_places: Mapping[PicturePath, int]) -> Example:
+def _example(setup: Setup, model: str, row: Row, thumbnails: _Thumbnails) -> Example:
     """Make the record of one row."""
     return Example(
         model=model,
@@ -168,8 +172,10 @@ def _example(setup: Setup, model: str, row: Row, picture_places: Mapping[Picture
         shown=list(row.shown),
         confidence=row.confidence,
         suspect_label=SUSPECT in row.marks,
-        picture=None if row.picture is None else picture_places.get(row.picture),
+        picture=None if row.picture is None else thumbnails.places.get(row.picture),
         sentence=row.sentence,
+        cut_short=row.is_cut,
+        picture_left_out=row.picture in thumbnails.left_out,
     )
 
 

@@ -1,7 +1,7 @@
 """The lists of rows that a reader can ask for, and the most confident rows of each."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -51,11 +51,17 @@ class Row(NamedTuple):
     picture: PicturePath | None
     marks: frozenset[ListKey]  # the lists that it is in, besides those of its classes
     sentence: Sentence | None = None
+    is_cut: bool = False  # One of its texts has been cut short.
 
 
 def shortened(text: str, longest: int) -> str:
     """Cut a long text short, with an ellipsis."""
     return text if len(text) <= longest else text[:longest] + "…"
+
+
+def was_shortened(texts: Iterable[str]) -> bool:
+    """Tell whether `shown_texts` cut any of these short. Only its ellipsis takes a text past the limit."""
+    return any(len(text) > LONGEST_SHOWN for text in texts)
 
 
 def _class_lists(setup: Setup, row: Row) -> list[ListKey]:
@@ -168,6 +174,7 @@ class Collector:
         columns = shown_texts(batch, chosen)
         pictures = picture_paths(batch, chosen)
         for in_part, in_batch in enumerate(chosen.tolist()):
+            shown = tuple(texts[in_part] for texts in columns)
             yield Row(
                 sort_key=float(sort_keys[in_batch]),
                 place=self.rows_seen + in_batch,
@@ -176,7 +183,8 @@ class Collector:
                 predicted=_labels_of_row(part.pred, in_part, classes),
                 confidence=None if confidence is None else confidence.item(in_part),
                 score=None if scores is None else scores.item(in_part),
-                shown=tuple(texts[in_part] for texts in columns),
+                shown=shown,
+                is_cut=was_shortened(shown),
                 picture=pictures[in_part],
                 marks=frozenset(key for key, is_marked in marks.items() if is_marked[in_batch]),
             )

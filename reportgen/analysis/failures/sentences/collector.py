@@ -13,6 +13,7 @@ from reportgen.analysis.failures.listings import (
     Row,
     picture_paths,
     shown_texts,
+    was_shortened,
 )
 from reportgen.analysis.failures.sentences.fitting import ERROR_OF_KIND, Locator
 from reportgen.core.arrays import Array, run_starts
@@ -92,6 +93,7 @@ class SentenceCollector(Collector):
             shown = [texts[in_part] for texts in columns]
             if located.column is not None and located.text:
                 shown[located.column] = located.text.plain
+            is_cut = was_shortened(shown)
             sentence, shown = excerpt(located.sentence(), shown, LONGEST_SHOWN)
             yield Row(
                 sort_key=float(sort_keys[in_batch]),
@@ -105,4 +107,5 @@ class SentenceCollector(Collector):
                 picture=pictures[in_part],
                 marks=frozenset(lists[in_part]),
                 sentence=sentence,
+                is_cut=is_cut,
             )

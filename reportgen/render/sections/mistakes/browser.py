@@ -77,7 +77,8 @@ def _store_cards(view: View) -> None:
     for example in view.results.examples:
         card = card_of(view, example)
         texts = [text_indices.setdefault(text, len(text_indices)) for text in (card.outcome, *card.cells)]
-        packed_cards.append([*texts, card.facts, card.is_suspect, card.picture])
+        flags = map(int, (card.is_suspect, card.is_cut, card.lacks_picture))
+        packed_cards.append([texts, card.facts, card.picture, *flags])
     view.store.facts["cards"] = packed_cards
     view.store.facts["texts"] = list(text_indices)
 
@@ -115,6 +116,18 @@ def _how_many(view: View, listing: Listing, examples: list[Example]) -> str:
     return view.say("script.rows_surest" if has_scores else "script.rows_first", shown=len(examples), total=total)
 
 
+def _what_is_lacking(view: View, listing: Listing, cards: list[Card]) -> str:
+    """Say which texts and pictures these cards lack, and where those and the list's other rows are."""
+    sentences = []
+    if cut := sum(card.is_cut for card in cards):
+        sentences.append(view.say("script.texts_cut", number=cut))
+    if without_picture := sum(card.lacks_picture for card in cards):
+        sentences.append(view.say("script.pictures_left_out", number=without_picture))
+    if sentences or len(cards) < listing.rows:
+        sentences.append(view.say("script.in_file"))
+    return view.say.join(*sentences)
+
+
 def _fixed_lists(view: View, leader: str, *, are_brief: bool) -> list[FixedList]:
     """Give the first cards of the leader's main lists. A list that would only repeat cards is left out."""
     most_cards = _MOST_BRIEF_CARDS if are_brief else _MOST_LONG_CARDS
@@ -135,7 +148,7 @@ def _fixed_lists(view: View, leader: str, *, are_brief: bool) -> list[FixedList]
         seen.update(indices)
         examples = [view.results.examples[index] for index in indices]
         cards = [fixed_card_of(view, example) for example in examples]
-        remark = _how_many(view, listing, examples)
+        remark = view.say.join(_how_many(view, listing, examples), _what_is_lacking(view, listing, cards))
         fixed_lists.append(FixedList(title=listing_title(view, listing), remark=remark, cards=cards))
     return fixed_lists
 
@@ -174,6 +187,8 @@ def _remark(view: View, models: list[str]) -> str:
             sentences.append(say("sentences.unmarked"))
     if view.printed and len(models) > 1:
         sentences.append(say("examples.of_model", model=view.short(models[0])))
+    if view.study.weighted and models:
+        sentences.append(say("examples.unweighted"))
     if view.study.seeds and models:
         sentences.append(say("examples.first_seed"))
     if view.results.labels_checked:

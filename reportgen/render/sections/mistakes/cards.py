@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from reportgen.render.sections.flips import kind_of_flip
 from reportgen.render.sections.mistakes import sentences
 from reportgen.render.view import View
 from reportgen.render.wording.spots import spot_name
@@ -22,6 +23,8 @@ class Card(NamedTuple):
     is_suspect: bool  # Its label may be wrong.
     picture: int | None  # its place among the report's pictures
     cells: list[str]  # of the columns that --show names
+    is_cut: bool  # Only a part of a text is shown.
+    lacks_picture: bool  # for want of room
     marked_column: int | None = None  # the one that is shown with its entities
     sentence: sentences.Marked | None = None
 
@@ -37,7 +40,15 @@ def _taken_for(view: View, truth: str, predicted: str | None) -> str:
 
 
 def listing_title(view: View, listing: Listing) -> str:
-    """Say which rows a list holds."""
+    """Say which rows a list holds. One of fixed or broken rows is called as their table calls them."""
+    title = _plain_title(view, listing)
+    if listing.rival is None:
+        return title
+    kind = kind_of_flip(view, right=listing.rival, wrong=listing.model)
+    return view.say("join.titled", title=view.say(f"flips.{kind}"), text=title)
+
+
+def _plain_title(view: View, listing: Listing) -> str:
     if view.task.has_spans and (title := sentences.title_of(view, listing)):
         return title
     if listing.kind == "cell":
@@ -88,12 +99,18 @@ def _facts(view: View, example: Example) -> str:
     return " · ".join(facts)
 
 
+def _cleaned(text: str) -> str:
+    return clean_lines(text.replace("\r\n", "\n"))
+
+
+def _is_cut_for_print(view: View, text: str) -> bool:
+    return view.printed and len(_cleaned(text)) > _LONGEST_PRINTED_TEXT
+
+
 def _cell_text(view: View, text: str) -> str:
     """Clean a cell's text, and cut a long one short for print."""
-    cleaned = clean_lines(text.replace("\r\n", "\n"))
-    if view.printed and len(cleaned) > _LONGEST_PRINTED_TEXT:
-        return cleaned[:_LONGEST_PRINTED_TEXT] + "…"
-    return cleaned
+    cleaned = _cleaned(text)
+    return cleaned[:_LONGEST_PRINTED_TEXT] + "…" if _is_cut_for_print(view, text) else cleaned
 
 
 def card_of(view: View, example: Example) -> Card:
@@ -108,6 +125,8 @@ def card_of(view: View, example: Example) -> Card:
         is_suspect=example.suspect_label,
         picture=example.picture,
         cells=cells,
+        is_cut=example.cut_short or any(_is_cut_for_print(view, text) for text in example.shown),
+        lacks_picture=example.picture_left_out,
         marked_column=marked_column,
     )
 
@@ -115,4 +134,7 @@ def card_of(view: View, example: Example) -> Card:
 def fixed_card_of(view: View, example: Example) -> Card:
     """Make a card that no script will finish, and so has its entities marked already."""
     card = card_of(view, example)
-    return card._replace(sentence=sentences.marked(view, example)) if example.sentence else card
+    if example.sentence is None:
+        return card
+    sentence = sentences.marked(view, example)
+    return card._replace(sentence=sentence, is_cut=card.is_cut or sentence.is_cut)

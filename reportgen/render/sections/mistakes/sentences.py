@@ -36,6 +36,7 @@ class Marked(NamedTuple):
 
     lines: list[Line]
     notes: list[str]  # on its entities
+    is_cut: bool
 
 
 class _Span(NamedTuple):
@@ -149,7 +150,8 @@ def marked(view: View, example: Example) -> Marked:
     notes = [_note(view, entity, sentence, text) for entity in told[:_MOST_PRINTED_NOTES]]
     untold = sentence.errors_left_out + sum(entity.error is not None for entity in told[_MOST_PRINTED_NOTES:])
     notes += [_more_errors(view, untold)] if untold else []
-    return Marked([] if sentence.column is None else _lines(view, sentence, text), notes)
+    lines = [] if sentence.column is None else _lines(view, sentence, text)
+    return Marked(lines=lines, notes=notes, is_cut=shown != example.shown)
 
 
 def _place_on_page(text: str, place: int) -> int:
