@@ -13,7 +13,7 @@ from reportgen.gates import NoBaseline, check_gates, with_gates
 from reportgen.options.all_options import OPTIONS, Options
 from reportgen.pipeline import wrong_rows
 from reportgen.pipeline.presentation import presentation_of, presented
-from reportgen.pipeline.provenance import provenance, without_outside_path
+from reportgen.pipeline.provenance import amended, provenance, without_outside_path
 from reportgen.pipeline.wrong_rows import ErrorTable
 from reportgen.results import storage
 from reportgen.results.records import Presentation, Results, SavedFinding
@@ -217,4 +217,5 @@ def _evaluate_saved(location: str, options: Options, given: Collection[str]) -> 
         raise InputError(
             message("pipeline.needs_data", flag=option(needing_data[0]), location=public_address(location))
         )
+    results = replace(results, provenance=amended(results.provenance, options))
     return Evaluation(_finished(results, options, is_saved=True), errors, was_saved=True)

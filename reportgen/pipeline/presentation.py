@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from reportgen.errors import InputError
 from reportgen.options.output import PresentationOptions
+from reportgen.pipeline.provenance import path_in_command
 from reportgen.results.records import Presentation, Results
 from reportgen.tasks import TASKS
 from reportgen.tasks.task import SECTIONS
@@ -47,6 +48,9 @@ def presentation_of(options: PresentationOptions, saved: Presentation) -> Presen
         notes=_read_notes(options.notes) if options.notes else saved.notes,
         sections=_sections(options.sections) if options.sections else saved.sections,
         explain=saved.explain if options.explain is None else options.explain,
+        notes_file=path_in_command(options.notes) if options.notes else saved.notes_file,
+        templates=path_in_command(options.templates) if options.templates else None,
+        font=path_in_command(options.font) if options.font else None,
     )
 
 

@@ -660,6 +660,10 @@ class Presentation(Record, frozen=True):
     notes: str | None = None  # Markdown
     sections: list[str] = []  # only these; none means all
     explain: bool = False
+    # Only for the command that the report shows:
+    notes_file: str | None = None
+    templates: str | None = None
+    font: str | None = None
 
 
 class Results(Record, frozen=True):

@@ -1,6 +1,7 @@
 """Users' text, made safe to show: on a page, in a chart, in a terminal, in Markdown and in CSV."""
 
 import re
+import shlex
 
 from rich.cells import cell_len
 
@@ -59,6 +60,14 @@ def for_markdown(text: str) -> str:
     """Escape text for Markdown. A zero-width space stops GitHub from making a mention or a link."""
     escaped = _MARKDOWN.sub(lambda match: "\\" + match[0], clean(text))
     return _MENTION_OR_LINK.sub(r"\1&#8203;", escaped)
+
+
+def for_shell(word: str) -> str:
+    """Quote a word of a command. A tab or another unsafe character is spelled out, as bash and zsh read it in $'…'."""
+    if clean(word) == word:
+        return shlex.quote(word)
+    escaped = re.sub(r"['\\]", r"\\\g<0>", word)
+    return f"$'{clean(escaped)}'"
 
 
 def _is_formula(text: str) -> bool:

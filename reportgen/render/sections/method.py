@@ -1,7 +1,5 @@
 """The Data and method section: what was read, what was assumed, and how the numbers were made."""
 
-import shlex
-
 from reportgen.catalogue import parse_name
 from reportgen.findings.finding import Assumption
 from reportgen.render.view import Values, View
@@ -9,8 +7,8 @@ from reportgen.render.wording import findings
 from reportgen.render.wording.answers import describe_answers_read
 from reportgen.render.wording.paragraph import methods_paragraph
 from reportgen.render.wording.verdict import describe_verdict
-from reportgen.results.records import Source
-from reportgen.words.text import short
+from reportgen.results.records import Presentation, Source
+from reportgen.words.text import for_shell, short
 
 _MOST_SOURCES = 30
 _MOST_ARRAYS = 3  # They have no checksum to check, and are all alike.
@@ -18,6 +16,7 @@ _MOST_COLUMNS_OF_ROLE = 8
 _MOST_UNUSED_COLUMNS = 100
 _MOST_FILES_IN_ORIGIN = 3
 _SHORT_HASH = 12  # digits
+_UNNAMED_NOTES = "notes.md"  # Earlier releases saved the notes without their file's name.
 
 # What has a definition under `[formula]` in the locales, in the order in which they are listed.
 _METRICS = ("precision", "f", "roc_auc", "average_precision", "ece")
@@ -133,20 +132,37 @@ def _formulas(view: View) -> list[tuple[str, str]]:
     return [(view.say(f"formula.{key}.term"), view.say(f"formula.{key}.text")) for key in keys]
 
 
+def _presentation_words(presentation: Presentation) -> list[str]:
+    """Spell the options that give a report its look."""
+    usual = Presentation()
+    values = {
+        "--title": presentation.title,
+        "--notes": (presentation.notes_file or _UNNAMED_NOTES) if presentation.notes else None,
+        "--lang": None if presentation.lang == usual.lang else presentation.lang,
+        "--paper": None if presentation.paper == usual.paper else presentation.paper,
+        "--templates": presentation.templates,
+        "--font": presentation.font,
+    }
+    words = []
+    for flag, value in values.items():
+        if value:
+            words += [flag, value]
+    for section in presentation.sections:
+        words += ["--sections", section]
+    if presentation.explain:
+        words.append("--explain")
+    return words
+
+
 def _command(view: View) -> str:
     """Give the command that makes this form of the report again; nothing if no command made it."""
-    words = list(view.results.provenance.command)
-    if not words:
+    recorded = view.results.provenance.command
+    if not recorded:
         return ""
-    if view.say.code != "en":
-        words += ["--lang", view.say.code]
-    for section in view.results.presentation.sections:
-        words += ["--sections", section]
-    if view.results.presentation.explain:
-        words.append("--explain")
+    words = [*recorded, *_presentation_words(view.results.presentation)]
     if view.printed:
         words.append("--pdf")
-    return shlex.join(words)
+    return " ".join(map(for_shell, words))
 
 
 def _made_by(view: View) -> str:
