@@ -63,7 +63,7 @@ function forSpreadsheet({ text, isLabel }) {
   const { sign, whole, decimals = "", percent } = parts;
   const plain = text.replace("−", "-");
   const digits = (whole.includes(",") ? "#,##0" : "0") + decimals.replace(/\d/g, "0") + percent;
-  const value = Number(plain.replaceAll(",", "").replace("%", "e-2"));
+  const value = percent ? undefined : Number(plain.replaceAll(",", "")); // LibreOffice would show 14.3% as 0.143.
   return { text: plain, value, format: sign === "+" ? `+${digits};-${digits}` : digits };
 }
 
