@@ -159,6 +159,7 @@ class ModelColumns:
     fold_value: str | None = None  # where the model is given a file for each fold
     categories: tuple[str, ...] = ()  # of a truth that is a categorical, ordered or not, as it lists them
     is_from_python: bool = False  # there, scores without names are in sorted order, as scikit-learn gives them
+    scores_are_margins: bool = False  # They are known to come from `decision_function`, and so are no logits.
 
     @property
     def name(self) -> str:

@@ -1,6 +1,7 @@
 """Lists, numpy arrays and pandas or Polars columns become a `Dataset`. Their roles are known, so none is detected."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,18 @@ from reportgen.words.messages import message
 ARRAY_OPTIONS = (*ROW_OPTIONS, "rater", "slice", "show", "images", "discover")
 
 
+class ScoresByModel(dict[str, Any]):
+    """A `y_score` that was taken from estimators, and so knows which models' scores are margins."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.with_margins: set[str] = set()
+
+
 def from_arrays(arguments: Mapping[str, Any], options: InputOptions, runner: Runner) -> Dataset:
     """Read the arguments of `evaluate`: y_true, y_pred, y_score, and the arrays of ARRAY_OPTIONS."""
+    y_score = arguments["y_score"]
+    with_margins = y_score.with_margins if isinstance(y_score, ScoresByModel) else set()
     arguments = with_raters_named(_materialised(arguments))
     outputs_by_model = _outputs_by_model(arguments["y_pred"], arguments["y_score"])
     detections = []
@@ -36,7 +47,8 @@ def from_arrays(arguments: Mapping[str, Any], options: InputOptions, runner: Run
         reshaped = Reshaped(sentences) if sentences else reshape(given, options.reading)
         detection = as_detection(name, reshaped, options, has_rivals=len(outputs_by_model) > 1)
         notes = detection.notes + reshaped.notes
-        detections.append(detection._replace(notes=notes))
+        models = [replace(model, scores_are_margins=name in with_margins) for model in detection.models]
+        detections.append(detection._replace(models=models, notes=notes))
     return build_dataset(detections, options, runner)
 
 

@@ -145,7 +145,7 @@ class NoSafeThreshold(Assumption):
 
 
 class ScoresNotProbabilities(Finding):
-    """Class scores are logits, or do not add up to 1."""
+    """Class scores are logits or margins, or do not add up to 1."""
 
     code = "scores_not_probabilities"
     section = "curves"
@@ -156,5 +156,6 @@ class ScoresNotProbabilities(Finding):
         "rivals",  # logits of classes that compete, which changes each class's curves
         "logits",  # other logits
         "shares",  # none is negative
+        "margins",  # an estimator's `decision_function`
     ]
     models: Models

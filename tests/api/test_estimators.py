@@ -261,3 +261,9 @@ def test_fold_takes_what_cross_val_predict_took(form):
 def test_a_splitter_that_cannot_have_made_the_folds_is_refused(splitter, words):
     with pytest.raises(InputError, match=words):
         evaluate(Y, Y, fold=splitter)
+
+
+def test_margins_are_not_taken_for_logits():
+    said = " ".join(repr(evaluate_estimator(SVC().fit(X3, Y3), X3, Y3)).split())
+    assert "are margins from decision_function" in said
+    assert "logits" not in said

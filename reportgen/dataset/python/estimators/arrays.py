@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.dataset.from_arrays import ARRAY_OPTIONS, is_reordering
+from reportgen.dataset.from_arrays import ARRAY_OPTIONS, ScoresByModel, is_reordering
 from reportgen.dataset.python.estimators.fits import Fits, fits_by_model, tags_of
 from reportgen.dataset.python.estimators.outputs import Outputs, all_classes, predict_classes, predict_label_sets
 from reportgen.dataset.python.estimators.rows import columns_of, count_rows, dense, take_rows, with_columns_looked_up
@@ -89,7 +89,8 @@ def _outputs(models: Mapping[str, Fits], X: Any, y: Any, order: Array | None) ->
         names = [str(label) for label in classes]
         predict = partial(predict_classes, classes=classes)
 
-    y_pred, y_score = {}, {}
+    y_pred = {}
+    y_score = ScoresByModel()
     for name, fits in models.items():
         labels, scores, are_margins = _predict_test_rows(fits, X, predict, order)
         y_pred[name] = _named(labels, names) if is_multilabel else labels
@@ -99,6 +100,8 @@ def _outputs(models: Mapping[str, Fits], X: Any, y: Any, order: Array | None) ->
             # Two scores count as their difference. A lone one would make its class the positive, however common.
             scores = scores / 2
         y_score[name] = _named(scores, names)
+        if are_margins:
+            y_score.with_margins.add(name)
     return keywords | {"y_pred": y_pred, "y_score": y_score or None}
 
 
