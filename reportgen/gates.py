@@ -86,6 +86,8 @@ class _Checker:
     def _group_names(self, by: str, wanted: str) -> list[str]:
         """List the groups that a rule is for."""
         columns = {groups.by: groups.names for groups in self._results.groups}
+        if by not in columns and any(source.is_matrix for source in self._results.provenance.sources):
+            raise InputError(message("gates.no_groups_in_matrix", column=quoted(by)))
         if by not in columns:
             sentence = "gates.no_such_column" if columns else "gates.no_groups"
             raise InputError(message(sentence, column=quoted(by), columns=listed(columns)))

@@ -63,7 +63,7 @@ class CommonKeywords(TypedDict, total=False):
     notes: _Path | None
     """Markdown to show after the summary."""
     sections: _Label | Collection[_Label] | None
-    """Only these sections, such as summary. Give one or a list."""
+    """Only these sections, such as summary, or all. The PDF then has their details too. Give one or a list."""
     templates: _Path | None
     """Templates that replace ours by name, and custom.css."""
     font: _Path | None
@@ -213,7 +213,7 @@ class PresentationKeywords(TypedDict, total=False):
     notes: _Path | None
     """Markdown to show after the summary."""
     sections: _Label | Collection[_Label] | None
-    """Only these sections, such as summary. Give one or a list."""
+    """Only these sections, such as summary, or all. The PDF then has their details too. Give one or a list."""
     explain: bool | None
     """Show the working: each formula with your own counts."""
     templates: _Path | None

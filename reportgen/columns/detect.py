@@ -100,7 +100,7 @@ def _with_features(sample: ColumnSample, models: list[ModelColumns], options: In
     shows_rows = options.columns.show or options.columns.images
     if not shows_rows and "count" not in models[0].others:
         unused = [column for column in columns if column not in models[0].slices.values()]
-        sample.notes += usage_hint(sample, unused, can_discover=not models[0].truth.holds_entities)
+        sample.notes += usage_hint(sample, unused, of_entities=models[0].truth.holds_entities)
     return models
 
 

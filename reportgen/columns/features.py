@@ -64,10 +64,11 @@ def _numbers_the_rows(sample: ColumnSample, column: str) -> bool:
 def _holds_text(cells: pl.Series) -> bool:
     """Tell whether the cells are prose: many different ones, mostly of several words."""
     filled = as_text(cells).drop_nulls()
-    if filled.n_unique() <= _FEW_TEXTS:
-        return False
-    is_prose = filled.str.contains(_PROSE)
-    return 2 * is_prose.sum() > len(filled)
+    return filled.n_unique() > _FEW_TEXTS and _is_mostly_prose(filled)
+
+
+def _is_mostly_prose(filled: pl.Series) -> bool:
+    return 2 * filled.str.contains(_PROSE).sum() > len(filled)
 
 
 def _holds_pictures(cells: pl.Series) -> bool:
@@ -78,23 +79,31 @@ def _holds_pictures(cells: pl.Series) -> bool:
     return isinstance(first, str) and bool(_PICTURE.search(first))
 
 
-def usage_hint(sample: ColumnSample, unused: Sequence[str], can_discover: bool) -> list[Finding]:
+def _is_worth_showing(sample: ColumnSample, column: str, of_entities: bool) -> bool:
+    """Tell whether a column holds what the model read: text, or for entities also words. Numbers and ids do not."""
+    cells = sample.series(column)
+    if is_list(cells):
+        return of_entities
+    if _is_id(sample, column) or sample.is_numeric(column) or _holds_pictures(cells):
+        return False
+    filled = as_text(cells).drop_nulls()
+    is_category = filled.n_unique() <= min(_FEW_TEXTS, len(filled) // 2)
+    return not is_category and (of_entities or _is_mostly_prose(filled))
+
+
+def usage_hint(sample: ColumnSample, unused: Sequence[str], of_entities: bool) -> list[Finding]:
     """Suggest the options that would put unused columns to use."""
     columns = [column for column in unused[:_MOST_COLUMNS_FOR_HINT] if not is_outcome(sample.name(column))]
     features = find_features(sample, sample.by_name(columns))
-    texts = [feature.name for feature in features if feature.kind == "text"]
+    texts = [sample.name(column) for column in columns if _is_worth_showing(sample, column, of_entities)]
     pictures = [sample.name(column) for column in columns if _holds_pictures(sample.series(column))]
-    showable = [feature.name for feature in features]
-    if not showable:
-        showable = [sample.name(column) for column in columns if not sample.is_index(column)]
 
     suggestions = []
-    if showable and showable != pictures:
-        texts_first = texts or showable
-        suggestions.append(repeated_option("show", texts_first[:1]))
+    if texts:
+        suggestions.append(repeated_option("show", texts[:1]))
     if pictures:
         suggestions.append(repeated_option("images", pictures[:1]))
-    if features and can_discover:
+    if features and not of_entities:
         suggestions.append(option("discover"))
     if not suggestions:
         return []

@@ -46,6 +46,7 @@ class Finding(msgspec.Struct):
     section: ClassVar[str] = "method"  # where the reader can see the evidence
     is_summarised: ClassVar[bool] = True  # If not, a note of this code is left out of the summary's list.
     doubts_input: ClassVar[bool] = False  # Though it is on a model, the likely cause is the data or how it was read.
+    counts_undecided: ClassVar[bool] = False  # It counts rows as read, with those whose raters have no majority.
 
     @property
     def level(self) -> Level:

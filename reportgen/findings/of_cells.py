@@ -156,6 +156,7 @@ class NoValidAnswer(Finding):
     code = "no_valid_answer"
     section = "matrix"
     doubts_input = True
+    counts_undecided = True
 
     level: Level
     kind: Literal["counted", "text", "examples"]  # Only reports up to release 1.1 have "examples".

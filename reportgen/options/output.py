@@ -18,7 +18,11 @@ class PresentationOptions(OptionRecord):
     lang: Literal["en", "zh"] | None = option("The report's language.", metavar="en|zh")
     title: str | None = option("The report's title.", metavar="TEXT")
     notes: str | None = option("Markdown to show after the summary.", metavar="FILE")
-    sections: tuple[str, ...] = option("Only these sections, such as summary. Repeatable.", metavar="NAME", default=())
+    sections: tuple[str, ...] = option(
+        "Only these sections, such as summary, or all. The PDF then has their details too. Repeatable.",
+        metavar="NAME",
+        default=(),
+    )
     explain: bool | None = option("Show the working: each formula with your own counts.", negatable=True)
     templates: str | None = option("Templates that replace ours by name, and custom.css.", metavar="DIR")
     font: str | None = option("A font for the PDF.", metavar="FILE")

@@ -39,10 +39,9 @@ class Evaluation(NamedTuple):
     def private_notes(self) -> list[str]:
         """Say what the report leaves out, for the terminal."""
         from reportgen.render.view import View
-        from reportgen.render.wording.findings import describe_private
+        from reportgen.render.wording.findings import private_notes
 
-        view = View(self.results)
-        return [describe_private(view, finding) for finding in self.private]
+        return private_notes(View(self.results), self.private)
 
 
 class Deferred:

@@ -47,6 +47,7 @@ def presentation_of(options: PresentationOptions, saved: Presentation) -> Presen
         title=title,
         notes=_read_notes(options.notes) if options.notes else saved.notes,
         sections=_sections(options.sections) if options.sections else saved.sections,
+        all_sections="all" in options.sections if options.sections else saved.all_sections,
         explain=saved.explain if options.explain is None else options.explain,
         notes_file=path_in_command(options.notes) if options.notes else saved.notes_file,
         templates=path_in_command(options.templates) if options.templates else None,

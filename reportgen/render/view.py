@@ -73,6 +73,11 @@ class View:
         asked_for = self.results.presentation.sections
         return not asked_for or section in asked_for
 
+    def shows_details(self, section: str) -> bool:
+        """Tell whether a section has the parts that decide nothing. Print has them only if it was asked for by name."""
+        presentation = self.results.presentation
+        return not self.printed or self.whole or presentation.all_sections or section in presentation.sections
+
     def judged_value(self, model: str) -> float | None:
         """Return a model's value of the primary metric, as the verdict sees it."""
         return self.estimates.value(model, *self.primary)

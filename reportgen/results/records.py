@@ -618,6 +618,16 @@ class Source(Record, frozen=True):
     roles: dict[str, list[str]] = {}  # option name to columns
     unused: list[str] = []  # the columns that have no role
 
+    @property
+    def is_matrix(self) -> bool:
+        """Tell whether it is a bare table of counts, which has no other columns."""
+        return "shape" in self.reading
+
+    @property
+    def has_examples(self) -> bool:
+        """Tell whether it has a row for each example, and not their counts."""
+        return not self.is_matrix and "count" not in self.roles
+
 
 class Settings(Record, frozen=True):
     """The options that the numbers depend on."""
@@ -660,6 +670,7 @@ class Presentation(Record, frozen=True):
     notes: str | None = None  # Markdown
     sections: list[str] = []  # only these; none means all
     explain: bool = False
+    all_sections: bool = False  # They were asked for as "all", so print leaves out none of their details.
     # Only for the command that the report shows:
     notes_file: str | None = None
     templates: str | None = None

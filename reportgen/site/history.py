@@ -180,11 +180,8 @@ def history(
         # A link to a class's chart must outlast a change in which classes are charted.
         variant = f"{number}-{place}" if label is None else f"{number}-{name}-{label}"
         choice = Choice(variant, capital(say.metric(name, label)), label)
-        values = [point["value"] for point in points]
-        caption = say("site.range", low=numbers.decimal(min(values)), high=numbers.decimal(max(values)))
         store.add(f"runs:{choice.value}", points)
-        words = Words(say("site.by_run", metric=choice.title), caption, about=sorted(set(lines.values())))
-        store.describe("history", choice.value, words)
+        store.describe("history", choice.value, Words(say("site.by_run", metric=choice.title), caption=""))
         choices.append(choice)
         charted[metric] = choice.value
 

@@ -61,8 +61,10 @@ def test_the_example_is_short_and_has_no_half_empty_page(lang):
     font_file("Noto Sans CJK SC")
     reportgen.evaluate_files(EXAMPLES / "breast_cancer.csv", lang=lang).save(pdf=True)
     pages = PdfReader("report/report.pdf").pages
-    assert len(pages) <= 7
-    assert [at for at, page in enumerate(pages, 1) if not 0.5 < fill_of(page) <= 1] == []
+    assert len(pages) <= 6
+    *full_pages, last = pages  # The last ends where the report does.
+    assert [at for at, page in enumerate(full_pages, 1) if not 0.5 < fill_of(page) <= 1] == []
+    assert fill_of(last) <= 1
 
 
 def test_one_model_takes_five_pages_and_prints_thresholds_from_its_scores():

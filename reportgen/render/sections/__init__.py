@@ -89,10 +89,14 @@ def _section(view: View, name: str, content: Values) -> Section:
 
 
 def _how_to_get(view: View, absent: list[str]) -> list[str]:
-    """Say for each absent section what input would bring it."""
-    if view.results.settings.show:  # The advice for this section is to give that option.
-        absent = [name for name in absent if name != "mistakes"]
-    return [view.say(f"{name}.absent") for name in absent]
+    """Say for each absent section what input would bring it. Options that this input would refuse are not named."""
+    sources = view.results.provenance.sources
+    no_advice = set()
+    if view.results.settings.show or not all(source.has_examples for source in sources):
+        no_advice.add("mistakes")
+    if any(source.is_matrix for source in sources):
+        no_advice.add("groups")
+    return [view.say(f"{name}.absent") for name in absent if name not in no_advice]
 
 
 def build(view: View) -> list[Section]:

@@ -129,7 +129,8 @@ def build(view: View) -> Values | None:
     figure = Figure(
         kind="coverage",
         data={"lines": store.add("coverage", lines), "cursor": store.add("coverage_cursor", points)},
-        words=Words(view.pooled_title(view.say("abstaining.chart")), view.say("abstaining.caption")),
+        words=Words(view.pooled_title(view.say("abstaining.chart")), caption=""),  # Each model's sentence is below.
+        guide=view.say("abstaining.caption"),
         height=260,
         has_legend=True,
     )

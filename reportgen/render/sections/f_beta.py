@@ -15,6 +15,7 @@ _MOST_COLUMNS = 12  # of values: one for each β and model
 _MOST_CELLS = 3600
 _MOST_PRINTED_CLASSES = 12
 _MOST_STORED_COUNTS = 30_000  # classes x models, for a β that the reader types
+_LEAST_SLOPE = 0.01  # from the lowest β to the highest. A line that moves less is called level.
 _MOST_NAMED_TAKEOVERS = 4
 _STORED_DECIMALS = 5
 
@@ -55,15 +56,12 @@ def _tables(view: View, models: list[str]) -> _Tables:
 
 
 def _describe_line(view: View, curves: FCurves, model: str) -> str:
-    """Say from where to where a model's line runs."""
+    """Say whether a model's line shows it to be better at recall or at precision."""
     values = curves.values[model]
-    return view.say(
-        "f_beta.runs",
-        first=view.number(values[0]),
-        low=numbers.significant(curves.betas[0], 6),
-        last=view.number(values[-1]),
-        high=numbers.significant(curves.betas[-1], 6),
-    )
+    rise = values[-1] - values[0]
+    if abs(rise) < _LEAST_SLOPE:
+        return view.say("f_beta.level")
+    return view.say("f_beta.rises" if rise > 0 else "f_beta.falls")
 
 
 def _describe_leaders(view: View, curves: FCurves) -> str:
@@ -98,13 +96,15 @@ def _figure(view: View, curves: FCurves, models: list[str]) -> Figure:
     distinct_lines = {tuple(values) for values in curves.values.values()}
     if curves.leaders and len(distinct_lines) > 1:
         caption = _describe_leaders(view, curves)
+        guide = say("f_beta.guide")
     else:
         caption = _describe_line(view, curves, models[0])
+        guide = ""
     return Figure(
         kind="f_beta",
         data={"lines": store.add("f_lines", lines), "changes": store.add("f_changes", lead_changes)},
         words=Words(view.pooled_title(title), caption, about=leaders or [view.index[models[0]]]),
-        guide=say("f_beta.guide"),
+        guide=guide,
         height=175 if view.printed else 240,
         has_legend=True,
     )

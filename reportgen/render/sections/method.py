@@ -5,6 +5,7 @@ from reportgen.findings.finding import Assumption
 from reportgen.render.view import Values, View
 from reportgen.render.wording import findings
 from reportgen.render.wording.answers import describe_answers_read
+from reportgen.render.wording.evidence import primary_comparisons
 from reportgen.render.wording.paragraph import methods_paragraph
 from reportgen.render.wording.verdict import describe_verdict
 from reportgen.results.records import Presentation, Source
@@ -96,7 +97,7 @@ def _methods_used(view: View) -> set[str | None]:
     """Collect the names of the report's intervals and tests."""
     results = view.results
     used = {estimate.method for estimate in results.estimates}
-    for comparison in results.comparisons:
+    for comparison in results.comparisons if view.shows_details("comparison") else primary_comparisons(view):
         used.add(comparison.test)
         used.update(in_dataset.test for in_dataset in comparison.sets)
     used.update(challenge.test for challenge in results.challenges)
@@ -149,6 +150,8 @@ def _presentation_words(presentation: Presentation) -> list[str]:
             words += [flag, value]
     for section in presentation.sections:
         words += ["--sections", section]
+    if presentation.all_sections:
+        words += ["--sections", "all"]
     if presentation.explain:
         words.append("--explain")
     return words

@@ -43,30 +43,18 @@ def _intervals_overlap(one: Estimate, other: Estimate) -> bool:
     return max(one.low or 0.0, other.low or 0.0) < min(one.high or 0.0, other.high or 0.0)
 
 
-def _range_of_values(view: View, estimates: list[Estimate]) -> str:
-    """Say between which models the values run, or that they are all the same."""
-    lowest = min(estimates, key=lambda estimate: estimate.value or 0.0)
-    highest = max(estimates, key=lambda estimate: estimate.value or 0.0)
-    if lowest is highest:
-        return view.say("summary.alike", count=len(estimates), value=view.number(lowest.value or 0.0))
-    return view.say(
-        "summary.range",
-        low=view.number(lowest.value),
-        lowest=view.short(lowest.model, _NAME_WIDTH),
-        high=view.number(highest.value),
-        highest=view.short(highest.model, _NAME_WIDTH),
-    )
-
-
 def _leaders_caption(view: View, estimates: list[Estimate]) -> str:
-    """Put the chart of the best models into words. The leader's estimate comes first."""
+    """Say what the chart of the best models could be misread on, if anything. The leader's estimate comes first."""
     leader = estimates[0]
     if not view.has_rivals:
         return view.say("summary.lone", low=view.number(leader.low), high=view.number(leader.high))
-    caption = _range_of_values(view, estimates)
-    if view.results.verdict.decided and len(estimates) > 1 and _intervals_overlap(leader, estimates[1]):
-        return view.say.join(caption, view.say("summary.overlap"))
-    return caption
+    if len({estimate.value for estimate in estimates}) == 1:
+        return view.say("summary.alike", count=len(estimates), value=view.number(leader.value))
+    rival = estimates[1]
+    is_won = view.results.verdict.decided and not view.results.challenges  # A challenger can qualify without a lead.
+    if is_won and _intervals_overlap(leader, rival):
+        return view.say("summary.overlap", model=view.short(leader.model), rival=view.short(rival.model))
+    return ""
 
 
 def _leaders_figure(view: View, models: list[str]) -> Figure | None:

@@ -144,10 +144,10 @@ def _leader_and_rival(view: View, leader: str, rival: str) -> str:
 
 
 def _against_champion(view: View, challenge: Challenge) -> str:
-    """Name the test against the champion, and say how many rows it takes to detect the gap."""
+    """Say how many rows it takes to detect the gap to the champion. The section on the method names the test."""
     say = view.say
     results = view.results
-    sentences = [say("champion.test", test=say(f"test.{challenge.test}"))]
+    sentences = []
     if len(results.challenges) > 1:
         sentences.append(say("champion.corrected", count=len(results.challenges)))
     if challenge.rows_needed and challenge.gap:

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from reportgen.findings.arguments import Style
 from reportgen.findings.finding import Finding
 from reportgen.findings.index import declaration_of
@@ -108,6 +110,24 @@ def describe_private(view: View, finding: SavedFinding) -> str:
     return view.say(key, **_values(view, finding, declaration))
 
 
+def private_notes(view: View, findings: Sequence[SavedFinding]) -> list[str]:
+    """Say the findings' private arguments, once for all models that have the same."""
+    alike = defaultdict(list)
+    for finding in findings:
+        without_model = replace(finding, args=finding.args | {"model": ""})
+        alike[describe_private(view, without_model)].append(finding)
+    notes = []
+    for first, *others in alike.values():
+        models = [view.short(str(other.args["model"])) for other in others if "model" in other.args]
+        notes.append(view.say.join(describe_private(view, first), _likewise(view, models)))
+    return notes
+
+
+def _likewise(view: View, models: list[str]) -> str:
+    """Say that the sentence before holds for these models too, if there are any."""
+    return view.say("summary.likewise", models=view.say.series(models[:_MOST_NAMES], len(models))) if models else ""
+
+
 def _as_declared(view: View, finding: SavedFinding, declaration: type[Finding]) -> FindingText:
     """Fill in a finding's sentences."""
     say = view.say
@@ -191,11 +211,18 @@ def _cases(view: View, alike: list[SavedFinding]) -> tuple[list[FindingText], in
         mentions = [_for_other_model(view, first, other) for other in others]
         remaining = [other for other, mention in zip(others, mentions, strict=True) if not mention]
         case = describe_finding(view, first)
-        if models := list(filter(None, mentions)):
-            likewise = view.say("summary.likewise", models=view.say.series(models[:_MOST_NAMES], len(models)))
-            case = case._replace(text=view.say.join(case.text, likewise))
-        cases.append(case)
+        likewise = _likewise(view, list(filter(None, mentions)))
+        cases.append(case._replace(text=view.say.join(case.text, likewise)))
     return cases, len(remaining)
+
+
+def _rows_counted(view: View, finding: SavedFinding) -> str:
+    """Say that a finding counts more rows than the tables do, if it does."""
+    declaration = declaration_of(finding)
+    raters = view.results.raters
+    if declaration and declaration.counts_undecided and raters and raters.no_majority:
+        return view.say("raters.counted_too", count=raters.no_majority)
+    return ""
 
 
 def _as_one(view: View, alike: list[SavedFinding]) -> FindingText:
@@ -213,7 +240,7 @@ def _as_one(view: View, alike: list[SavedFinding]) -> FindingText:
         left_out += left_over
     more = view.say("summary.more_alike", count=left_out) if left_out else ""
     advice = view.say.sentences.get(f"finding.{alike[0].code}.advice", "")
-    lines = (*(case.text for case in cases), view.say.join(more, advice))
+    lines = (*(case.text for case in cases), view.say.join(more, advice, _rows_counted(view, alike[0])))
     return cases[0]._replace(text=view.say.join(*lines), cases=lines if len(cases) > 1 else ())
 
 

@@ -80,8 +80,7 @@ def headline_metrics(view: View) -> list[MetricKey]:
 
 def _with_textbook_f1(view: View, metrics: list[MetricKey]) -> list[MetricKey]:
     """Set the F1 of macro P and R beside macro F1, for readers who were taught that one."""
-    is_for_students = view.say.code == "zh" or view.results.presentation.explain
-    is_wanted = is_for_students and view.task.headline_average == "macro"
+    is_wanted = view.say.code == "zh" and view.task.headline_average == "macro"
     if not is_wanted or _MACRO_F1 not in metrics or _TEXTBOOK_F1 in metrics:
         return metrics
     if not view.estimates.summary(view.ranked[0], *_TEXTBOOK_F1):

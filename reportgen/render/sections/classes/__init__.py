@@ -84,11 +84,14 @@ def build(view: View) -> Values:
         table = replace(table, foot=[])
 
     has_calibration_section = bool(view.results.calibrations) and view.shows("calibration")
+    with_pairs = view.shows_details("classes")
     return {
         "table": table,
         "averages": folded_averages,
         "of_averages": _explain_averages(view),
         "panes": [] if view.printed else _panes(view),
-        "overall": overall_table(view, elsewhere=_UNDER_CALIBRATION if has_calibration_section else ()),
-        "has_pairs": bool(view.available(["precision_ovo", "roc_auc_ovo"])),
+        "overall": overall_table(
+            view, elsewhere=_UNDER_CALIBRATION if has_calibration_section else (), with_pairs=with_pairs
+        ),
+        "has_pairs": with_pairs and bool(view.available(["precision_ovo", "roc_auc_ovo"])),
     }

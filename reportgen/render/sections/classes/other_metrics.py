@@ -71,9 +71,17 @@ def _row_for_each_model(view: View, metrics: list[MetricKey]) -> Table:
     return view.fit_model_column(table, 1)
 
 
-def overall_table(view: View, elsewhere: Container[str] = ()) -> Table:
-    """Tabulate the remaining metrics that have one value for a model, but for those that are shown `elsewhere`."""
-    names = [str(name) for name in _other_metrics(view) if not _is_of_every_class(view, name)]
+def _is_over_pairs(name: Name) -> bool:
+    return name.average in ("ovo", "ovo_harmonic")
+
+
+def overall_table(view: View, elsewhere: Container[str] = (), with_pairs: bool = True) -> Table:
+    """Tabulate the remaining metrics that have one value for a model, but for those that are shown `elsewhere`.
+
+    `with_pairs` keeps the averages over pairs of classes.
+    """
+    of_model = [name for name in _other_metrics(view) if not _is_of_every_class(view, name)]
+    names = [str(name) for name in of_model if with_pairs or not _is_over_pairs(name)]
     metrics = view.available(name for name in names if name not in elsewhere)
     if view.results.by_dataset:  # The pooled rows are of no one task.
         summaries = {metric: view.estimates.summary(view.ranked[0], *metric) for metric in metrics}

@@ -12,19 +12,23 @@ from reportgen.render.wording.verdict import describe_verdict
 from reportgen.results.records import Comparison
 
 _MOST_OTHER_TESTS = 2000
+_MOST_PRINTED_TESTS = 60
 
 
 def _verdict_tests(view: View) -> list[Comparison]:
-    """List the tests to lead with: the leader's on the primary metric; of two models, those on every metric."""
+    """List the tests to lead with: the leader's on the primary metric.
+
+    A chart of two models that is taken alone has those on every metric.
+    """
     deciding = differences.deciding_tests(view)
-    if len(view.ranked) == 2 and not any(test.sets for test in deciding):
+    if view.whole and len(view.ranked) == 2 and not any(test.sets for test in deciding):
         return deciding
     of_primary = [test for test in deciding if (test.metric, test.label) == view.primary]
     return [test for test in of_primary if view.ranked[0] in (test.a, test.b)]
 
 
 def _other_tests_table(view: View, shown: list[Comparison]) -> Table:
-    """Tabulate the tests besides those that are shown first. Print leaves them out."""
+    """Tabulate the tests besides those that are shown first."""
     deciding_ids = {id(test) for test in differences.deciding_tests(view)}
 
     def is_listed(test: Comparison) -> bool:
@@ -36,7 +40,7 @@ def _other_tests_table(view: View, shown: list[Comparison]) -> Table:
     if len(view.ranked) == 2:
         shown_ids = {id(test) for test in shown}
         others = [test for test in others if id(test) not in shown_ids]
-    listed = [] if view.printed else others[:_MOST_OTHER_TESTS]
+    listed = others[: _MOST_PRINTED_TESTS if view.printed else _MOST_OTHER_TESTS]
     return differences.table_of_tests(view, listed, is_complete=len(listed) == len(others))
 
 
@@ -80,5 +84,6 @@ def build(view: View) -> Values | None:
         "reversal": describe_reversal(view, (view.task.headline("roc_auc"), None)),
         "enclosure_table": enclosures.enclosure_table(view),
         "shifts": None if over_datasets else class_shift_table(view),
+        "prints_details": view.shows_details("comparison"),
         "prints_shifts": len(view.results.classes) > MANY_CLASSES,
     }

@@ -22,6 +22,7 @@ _MOST_LINES = 14  # so that the chart and its table share a page
 _MOST_NAMED = 4  # in a sentence
 _METRIC_WIDTH = 36
 _PRINTED_LINE_HEIGHT = 19
+_TEST_COLUMN = 1
 
 
 class Forest(NamedTuple):
@@ -128,7 +129,7 @@ def _table_of_tests(view: View, lines: list[_Line], remark: str) -> Table:
 
 
 def of_tests(view: View, tests: list[Comparison]) -> Forest:
-    """Show the leader against each rival; with two models, on each metric."""
+    """Show the leader against each rival; of two models, each line is named by its metric."""
     say = view.say
     lines = [line for test in tests for line in _lines_of_test(view, test)]
     shown = lines[:_MOST_LINES]
@@ -141,6 +142,20 @@ def of_tests(view: View, tests: list[Comparison]) -> Forest:
         figure=_figure(view, shown, words, guide=say("comparison.zero")),
         table=_table_of_tests(view, shown, remark=say.showing("comparison.nearest", len(shown), len(lines))),
     )
+
+
+def _describe_challenges(view: View, bound: float) -> str:
+    """Count the challengers that qualify. Of a lone one, say where its interval lies."""
+    challenges = view.results.challenges
+    if len(challenges) > 1:
+        promoted = sum(challenge.decision == "promote" for challenge in challenges)
+        return view.say("champion.outcome", promoted=promoted, count=len(challenges))
+    key = "champion.spans"
+    if challenges[0].low > bound:
+        key = "champion.above"
+    elif challenges[0].high < bound:
+        key = "champion.below"
+    return view.say(key, bound=numbers.exact(bound + 0.0))
 
 
 def of_challenges(view: View, champion: str) -> Forest:
@@ -161,10 +176,9 @@ def of_challenges(view: View, champion: str) -> Forest:
         lines.append(_Line(model=challenge.model, name=name, difference=difference))
         rows.append([Cell(name), *difference_cells(view, difference, is_bold=False), decision])
 
-    promoted = sum(challenge.decision == "promote" for challenge in challenges)
     words = Words(
         title=say("champion.forest", metric=view.metric(*view.primary), level=level),
-        caption=say("champion.outcome", promoted=promoted, count=len(challenges)),
+        caption=_describe_challenges(view, bound),
     )
     rule = "champion.rule" if view.higher_is_better else "champion.rule_lower"
     more_rules = say("champion.also") if view.results.gates or view.study.periods else ""
@@ -175,5 +189,6 @@ def of_challenges(view: View, champion: str) -> Forest:
         labels=2,
         remark=say.showing("comparison.nearest", len(shown), len(challenges)),
     )
+    table = table.without_column(_TEST_COLUMN)  # Those who sign need no name of a test.
     guide = say("champion.line") if margin else ""
     return Forest(figure=_figure(view, lines, words, guide, margin=bound), table=table)
