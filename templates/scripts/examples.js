@@ -160,9 +160,9 @@ function startBrowser(browser, sectionId, firstModel) {
     const matching = cards.filter((card) => cardMatches(card, wanted));
     fillListPicker(picker, list);
     browser.querySelector("[role=status]").textContent = sentences(
-      wanted && say("script.matching", { found: amount(matching.length) }),
       list.remark,
       describeSize(list),
+      wanted && say("script.matching", { found: amount(matching.length) }),
       describeLack(list, cards, wanted !== ""),
     );
     waiting = matching.map((card) => () => cardElement(card, wanted, list.name));

@@ -164,7 +164,7 @@ def test_rows_and_ends_of_texts_that_are_left_out_are_told(visit, pango, monkeyp
     held = len(rows_shown(page, "mistakes"))
     type_into(page.locator("#mistakes .browser input"), "needle")
     assert status_of(page, "mistakes") == (
-        f"Matches: 0. {held} of 25 rows. Left out for want of room: {25 - held}. "
+        f"{held} of 25 rows. Left out for want of room: {25 - held}. Matches: 0. "
         f"The search did not cover the {25 - held} left out. Texts cut short: {held}. "
         "The search did not cover what was cut from the texts. "
         "The report’s errors.csv has every wrong row, with its whole texts and any picture’s path."

@@ -187,7 +187,7 @@ def _remark(view: View, models: list[str]) -> str:
             sentences.append(say("sentences.unmarked"))
     if view.printed and len(models) > 1:
         sentences.append(say("examples.of_model", model=view.short(models[0])))
-    if view.study.weighted and models:
+    if view.printed and view.study.weighted and models:
         sentences.append(say("examples.unweighted"))
     if view.study.seeds and models:
         sentences.append(say("examples.first_seed"))

@@ -157,7 +157,8 @@ def _break_even_steps(view: View, curve: Curve, *, has_every_score: bool) -> lis
         return []
     positives = count(curve.positives)
     found = _found_at_break_even(curve) if has_every_score else count(round(value * curve.positives, _SOUND_DECIMALS))
-    remark = view.say("working.break_even", count=positives, label=view.quote(curve.label or ""))
+    key = "working.break_even_weighted" if view.study.weighted else "working.break_even"
+    remark = view.say(key, count=positives, label=view.quote(curve.label or ""))
     return [Step("BEP", [Fraction("TP", "TP + FN"), Fraction(found, positives)], value, remark)]
 
 
