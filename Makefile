@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-browsers lint bench
 
 demo: .venv/installed
 	$(BIN)/reportgen demo
@@ -10,6 +10,11 @@ demo: .venv/installed
 # A third worker keeps two cores busy while the others wait for a browser or a command.
 test: .venv/installed-test
 	$(BIN)/python -m pytest -n 3 --dist worksteal
+
+# Needs Debian's firefox-esr, webkit2gtk-driver and xvfb.
+test-browsers: .venv/installed-test
+	$(BIN)/python -m pytest -n 2 --browser firefox
+	xvfb-run --auto-servernum $(BIN)/python -m pytest --browser webkit tests/render/test_in_webkit.py
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -23,13 +23,20 @@ class Outcome(NamedTuple):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--firefox", action="store_true", help="run only the tests that open a page, in Firefox")
+    parser.addoption("--browser", choices=["firefox", "webkit"], help="run only the tests of pages, in this browser")
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("firefox"):
-        in_browser = [item for item in items if "browser" in item.fixturenames]
-        items[:] = [item for item in in_browser if not item.get_closest_marker("chromium_only")]
+    items[:] = [item for item in items if is_for(config.getoption("browser"), item)]
+
+
+def is_for(other_browser, item):
+    """Tell whether a test belongs to the run in another browser, or with None to the usual run."""
+    if item.get_closest_marker("webkit"):
+        return other_browser == "webkit"
+    if other_browser == "firefox":
+        return "browser" in item.fixturenames and not item.get_closest_marker("chromium_only")
+    return other_browser is None
 
 
 def pytest_configure():
@@ -124,17 +131,22 @@ def git_program():
 
 
 @pytest.fixture(scope="session")
-def browser(pytestconfig):
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="session")
+def browser(pytestconfig, downloads):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        if pytestconfig.getoption("firefox"):
+        if pytestconfig.getoption("browser") == "firefox":
             path = program("firefox-esr", "firefox", remedy="sudo apt install firefox-esr")
             # This channel drives an ordinary Firefox, where the default wants Playwright's patched one.
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path, downloads_path=downloads)
         else:
             path = program("chromium", "chromium-browser", "google-chrome", remedy="sudo apt install chromium")
-            yield playwright.chromium.launch(executable_path=path)
+            yield playwright.chromium.launch(executable_path=path, downloads_path=downloads)
 
 
 @pytest.fixture
