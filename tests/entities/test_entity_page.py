@@ -82,6 +82,7 @@ def test_a_typed_beta_gives_the_micro_average(worked, run, visit):
 
 def test_the_terminal_counts_sentences_and_entities(worked, run):
     text = " ".join(run("metrics", worked).out.split())
+    assert "Metric Value 95% interval" not in text  # Entities have no rows for that table.
 
     assert "The model finds 33% of the entities, and 33% of those that it marks are right." in text
     assert "Entities, 2 types · 6 sentences, 6 entities" in text

@@ -194,6 +194,7 @@ def test_fixed_and_broken_have_one_direction_and_weights_are_marked(order, champ
     assert [*cells[:2], *map(float, cells[2:4])] == [*pair, *counts]
 
 
+@pytest.mark.chromium_only("scripts turned off")
 def test_multilabel_rows_name_the_labels_even_without_scripts(visit):
     truth, _ = multilabel(0, 30, 3)
     truth[0], pred = [1, 1, 0], truth.copy()

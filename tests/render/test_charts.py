@@ -1,7 +1,6 @@
 """Reading, zooming and saving the charts, in a browser."""
 
 import re
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -96,6 +95,7 @@ def test_the_keys_go_along_a_line_and_between_lines(cancer):
     expect(cancer.locator("#cut")).to_have_value(tooltip(cancer)[1]["Threshold"])
 
 
+@pytest.mark.chromium_only("touch")
 def test_a_tap_reads_a_point(three_models, visit):
     page = visit(three_models.save(), viewport={"width": 375, "height": 700}, has_touch=True)
     page.touchscreen.tap(*spot(drawn(page, ".chart.pr"), 0.9, 0.8))
@@ -150,10 +150,22 @@ def test_the_legend_hides_a_model_everywhere(cancer):
     expect(drawn(cancer, ".chart.f_beta").locator(LINES)).to_have_count(2)
 
 
-def saved(page, figure, kind):
-    with page.expect_download() as download:
+@pytest.fixture
+def saved(downloads):
+    """Press a figure's button, and return the file. The folder is watched, since Firefox's event names no file."""
+
+    def saved(page, figure, kind):
+        before = set(downloads.iterdir())
         page.locator(f'{figure} [data-save="{kind}"]').first.click()
-    return Path(download.value.path()).read_bytes()
+        for _ in range(600):
+            for file in set(downloads.iterdir()) - before:
+                is_finished = file.suffix not in (".part", ".crdownload")
+                if is_finished and file.stat().st_size:
+                    return file.read_bytes()
+            page.wait_for_timeout(50)
+        pytest.fail("Nothing was saved.")
+
+    return saved
 
 
 def text_of(svg):
@@ -161,7 +173,7 @@ def text_of(svg):
     return " ".join(" ".join(ElementTree.fromstring(svg).itertext()).split())
 
 
-def test_a_saved_chart_stands_alone(cancer):
+def test_a_saved_chart_stands_alone(cancer, saved):
     text = text_of(saved(cancer, "#curves figure", "SVG"))
     assert "Precision–recall: “malignant”" in text
     assert "The dashed line is chance" in text
@@ -172,7 +184,7 @@ def test_a_saved_chart_stands_alone(cancer):
     assert saved(cancer, "#curves figure", "PNG").startswith(b"\x89PNG")
 
 
-def test_no_caption_speaks_of_a_hidden_model(cancer):
+def test_no_caption_speaks_of_a_hidden_model(cancer, saved):
     captions = cancer.locator("figure:has(.chart:not(.leaders, .forest, .histogram)) .shows")
     assert sum("logistic" in caption for caption in captions.all_text_contents()) >= 5
     cancer.locator("#groups .legend button", has_text="logistic").first.click()
@@ -185,7 +197,7 @@ def test_no_caption_speaks_of_a_hidden_model(cancer):
     assert "logistic" not in text
 
 
-def test_the_matrix_can_be_saved(cancer):
+def test_the_matrix_can_be_saved(cancer, saved):
     text = text_of(saved(cancer, "#matrix figure", "SVG"))
     assert "Confusion matrix (folds pooled): logistic" in text
     assert re.search(r"malignant 187 TP 25 FN .* benign 15 FP 342 TN", text)

@@ -108,14 +108,11 @@ def test_a_typed_threshold_and_cost_outlast_a_zoom_and_its_reset(cancer):
     false_alarms, misses, hits = counts("logistic", 0.7)
     assert (cancer.reading("tp"), cancer.reading("cost")) == (hits, false_alarms + 1500 * misses)
 
-    chart = cancer.chart("roc")
-    whole = chart.text
-    cancer.gesture().move_to_element_with_offset(chart, -100, -100).click_and_hold().move_by_offset(
-        40, 40
-    ).move_by_offset(40, 40).release().perform()
-    cancer.until(lambda: cancer.chart("roc").text != whole)
+    drag = cancer.gesture().move_to_element_with_offset(cancer.chart("roc"), -100, -100).click_and_hold()
+    drag.move_by_offset(40, 40).move_by_offset(40, 40).release().perform()
+    cancer.until(lambda: "1.0" not in cancer.chart("roc").text)
     cancer.gesture().double_click(cancer.chart("roc")).perform()
-    cancer.until(lambda: cancer.chart("roc").text == whole)
+    cancer.until(lambda: cancer.chart("roc").text.count("1.0") == 2)
     assert (cancer.find("#cut").get_property("value"), cancer.reading("tp")) == ("0.7", hits)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import draw_all, drawn, lines, pick, type_into
+from browsing import draw_all, drawn, lines, overflow, pick, type_into
 from helpers import EXAMPLES, multiclass, multilabel
 from playwright.sync_api import expect
 
@@ -60,7 +60,7 @@ def test_nothing_overflows_on_a_phone(three_models, visit):
     for number, report in enumerate(reports):
         page = visit(report.save(str(number)), viewport=PHONE)
         draw_all(page)
-        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        assert overflow(page.locator("html")) == 0
 
 
 def test_names_stay_in_view_and_text_is_readable_on_a_phone(three_models, visit):
@@ -100,6 +100,7 @@ def test_long_names_that_differ_in_the_middle_stay_distinct_and_searchable(visit
     expect(table.locator(".rows th:visible")).to_have_attribute("title", names[7])
 
 
+@pytest.mark.chromium_only("scripts turned off")
 def test_it_reads_without_scripts(three_models, visit):
     page = visit(three_models.save(), java_script_enabled=False)
     page.get_by_text("Each model: intervals").click()

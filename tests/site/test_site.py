@@ -8,6 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from browsing import overflow
 from helpers import COMMAND, EXAMPLES, snapshot, without_ledger
 from playwright.sync_api import expect
 
@@ -44,7 +45,7 @@ def test_every_link_works_under_a_sub_path_and_from_disk(report, publish, visit,
         server.shutdown()
     page = visit(SITE / "index.html", allowed=SITE.resolve().as_uri(), viewport={"width": 375, "height": 700})
     page.locator(".chart.history svg").wait_for()
-    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    assert overflow(page.locator("html")) == 0
     change = reportgen.load("b").value("roc_auc") - reportgen.load("a").value("roc_auc")
     expect(page.locator(".run").nth(1)).to_contain_text(f"{change:+.3f}")
     assert ["test set differs" in text for text in page.locator(".run").all_text_contents()] == [True, False, False]

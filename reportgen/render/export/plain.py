@@ -118,7 +118,9 @@ def _class_blocks(view: View) -> list[str]:
         title = view.pooled_title(view.say("classes.title")) if view.study.judged_over else ""
         blocks += _tables_of_classes(view, title)
     overall = classes.overall_table(view)
-    return [*blocks, lines(table_text(overall), wrap(overall.caption))]
+    if overall.rows:
+        blocks.append(lines(table_text(overall), wrap(overall.caption)))
+    return blocks
 
 
 def _tables_of_classes(view: View, title: str) -> list[str]:
