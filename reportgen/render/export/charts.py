@@ -65,7 +65,7 @@ _CHARTS = {
 }
 _OF_ONE_TASK = ("f_beta", "pr", "roc")
 _SQUARE_KINDS = ("pr", "roc", "reliability", "gain")
-_EXPRESSION_KEYS = ("filter", "expr", "labelExpr", "calculate")
+_EXPRESSION_KEYS = ("filter", "test", "expr", "labelExpr", "calculate")
 _STYLE_OF_CHANNEL = {"color": "color", "strokeDash": "dash", "shape": "shape"}  # the field of a model's style
 
 
