@@ -87,10 +87,14 @@ def pick(select, value=None, *, label=None):
     values, labels = zip(*options, strict=True)
     wanted = values.index(value) if label is None else labels.index(label)
     steps = wanted - values.index(select.input_value())
-    select.click()
+    # Firefox draws an open list outside the page, where no key reaches it. The arrows move a closed one too.
+    stays_closed = select.page.context.browser.browser_type.name == "firefox"
+    select.click(trial=stays_closed)
+    select.focus()
     for _ in range(abs(steps)):
         select.page.keyboard.press("ArrowDown" if steps > 0 else "ArrowUp")
-    select.page.keyboard.press("Enter")
+    if not stays_closed:
+        select.page.keyboard.press("Enter")
     expect(select).to_have_value(values[wanted])
 
 
