@@ -143,7 +143,13 @@ def browser(pytestconfig, downloads):
         if pytestconfig.getoption("browser") == "firefox":
             path = program("firefox-esr", "firefox", remedy="sudo apt install firefox-esr")
             # This channel drives an ordinary Firefox, where the default wants Playwright's patched one.
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path, downloads_path=downloads)
+            yield playwright.firefox.launch(
+                channel="moz-firefox",
+                executable_path=path,
+                downloads_path=downloads,
+                # Playwright loses a page that Back restores from memory.
+                firefox_user_prefs={"browser.sessionhistory.max_total_viewers": 0},
+            )
         else:
             path = program("chromium", "chromium-browser", "google-chrome", remedy="sudo apt install chromium")
             yield playwright.chromium.launch(executable_path=path, downloads_path=downloads)

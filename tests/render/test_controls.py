@@ -101,6 +101,7 @@ def test_an_unusable_number_is_met_with_the_one_in_use(cancer):
         expect(objection).to_have_count(0)
 
 
+@pytest.mark.chromium_only("a double click")
 def test_a_double_click_resets_the_zoom_and_keeps_the_threshold(cancer):
     type_into(cancer.locator("#cut"), "0.3")
     for kind in ("pr", "roc"):
@@ -155,14 +156,14 @@ def check_digit(page, digit):
 def test_the_address_restores_the_view(digits, visit):
     digits.locator("#classes .rows th").nth(3).click()
     check_digit(digits, 3)
-    pick(digits.locator("#curves select"), label="8")
+    pick(digits.locator("#curves select"), label="4")
     digits.get_by_text("A threshold for one class").click()
     type_into(digits.locator("#cut"), "0.25")
     digits.get_by_label("Log axis").check()
     linked = visit(digits.url, allowed=digits.url.partition("#")[0])
     digits.reload()
     for page in (digits, linked):
-        check_digit(page, 8)
+        check_digit(page, 4)
         expect(page.locator("#cut")).to_have_value("0.25")
         expect(drawn(page, ".chart.roc")).to_contain_text("log scale")
     for _ in range(3):

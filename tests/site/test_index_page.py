@@ -127,7 +127,7 @@ def test_every_control_and_column_can_be_reached(index):
     for width in (1200, 1100, 1000, 375):
         page.set_viewport_size({"width": width, "height": 700})
         assert covered_controls(page) == []
-        assert overflow(page.locator("#runs .scroll")) == 0, width
+        assert overflow(page.locator("#runs .scroll")) <= 1, width  # Firefox rounds a fraction of a pixel up.
 
 
 def test_two_runs_name_a_long_class_as_their_reports_do(publish, visit):
