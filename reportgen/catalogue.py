@@ -42,6 +42,7 @@ class Metric:
     parameter_up_to: float | None = None
     on_request: bool = False  # computed only when an option names it
     binary_only: bool = False
+    one_label_only: bool = False  # It needs exactly one class an example.
     ignores_negatives: bool = False  # It needs no count of true negatives.
     has_direction: bool = True  # If not, neither a higher nor a lower value is better.
     judged_by: str | None = None  # what stands in for it as the primary metric
@@ -75,9 +76,9 @@ METRICS: dict[str, Metric] = {
     "npv": Metric("predictions", per_class=True, averages=_AVERAGES),
     "f": replace(_RETRIEVAL, averages=_F_AVERAGES, parameter_up_to=1e6),
     "accuracy": Metric("predictions", per_group=True),
-    "balanced_accuracy": Metric("predictions", per_group=True),
-    "mcc": Metric("predictions", low=-1.0, per_group=True),
-    "kappa": Metric("predictions", low=-1.0, per_group=True),
+    "balanced_accuracy": Metric("predictions", per_group=True, one_label_only=True),
+    "mcc": Metric("predictions", low=-1.0, per_group=True, one_label_only=True),
+    "kappa": Metric("predictions", low=-1.0, per_group=True, one_label_only=True),
     "answer_rate": Metric("answers", per_group=True),
     "accuracy_answered": Metric("answers", per_group=True),
     "accuracy_majority": Metric("predictions", per_group=True, on_request=True),
@@ -99,7 +100,7 @@ METRICS: dict[str, Metric] = {
     "lr_plus": Metric("predictions", high=math.inf, per_class=True, on_request=True),
     "lr_minus": Metric("predictions", higher_is_better=False, high=math.inf, per_class=True, on_request=True),
     "cost": Metric("predictions", higher_is_better=False, high=math.inf, on_request=True, binary_only=True),
-    "kappa_quadratic": Metric("predictions", low=-1.0, on_request=True),
+    "kappa_quadratic": Metric("predictions", low=-1.0, on_request=True, one_label_only=True),
     "roc_auc@fpr": _CURVE_PART,
     "recall@fpr": _CURVE_PART,
     "recall@precision": _CURVE_PART,

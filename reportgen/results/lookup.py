@@ -152,6 +152,8 @@ def why_absent(metric: str, label: str | None, task: Task, classes: Sequence[str
         return message("entities.no_cost")
     if name.metric.is_of_abstaining and not task.has_metric(name.metric):
         return message("results.one_label_only", metric=metric)
+    if name.metric.one_label_only and task.has_label_sets:
+        return message("results.not_for_label_sets", metric=metric)
     if not task.has_metric(name.metric):
         return message("entities.no_negatives" if task.has_spans else "results.binary_only", metric=metric)
     remedies = [*_how_to_get(name)]

@@ -90,7 +90,7 @@ class Task(ABC):
 
     def has_metric(self, metric: Metric) -> bool:
         """Tell whether a metric can be computed for this kind of task."""
-        if metric.is_of_abstaining:
+        if metric.is_of_abstaining or metric.one_label_only:
             return self.has_one_label
         return self.has_positive_class or not metric.binary_only
 

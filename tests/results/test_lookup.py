@@ -42,3 +42,9 @@ def test_data_sets_are_judged_over_before_their_folds():
     assert study.judged_over is study.datasets
     assert [groups.by for groups in study.slices] == ["half"]
     assert study.seeds is None
+
+
+@pytest.mark.parametrize("metric", ["mcc", "kappa", "kappa_quadratic", "balanced_accuracy"])
+def test_a_metric_of_one_class_a_row_is_refused_for_label_sets(metric):
+    with pytest.raises(reportgen.InputError, match="needs exactly one class an example"):
+        reportgen.evaluate([[1, 1, 0], [0, 1, 1]], [[1, 0, 0], [0, 1, 1]], metric=metric)
