@@ -235,7 +235,8 @@ def roc_band(points: Vertices, positives: float, negatives: float, z: float) -> 
     rates = np.concatenate([np.geomspace(min(0.05, 1 / negatives), 0.1, 16)[:-1], np.linspace(0.1, 1, 19)])
 
     def recall_at(rate: Array) -> Array:
-        return np.asarray(np.interp(rate, np.append(0.0, fpr), np.append(0.0, recall)))
+        # A rate right at a step of the curve takes its top, whichever way the sums of weights were rounded.
+        return np.asarray(np.interp(rate * (1 + 1e-9), np.append(0.0, fpr), np.append(0.0, recall)))
 
     value = recall_at(rates)
     # Each is (2, rates): the lower and the upper end.
