@@ -3,13 +3,18 @@
 Both merge in the same binary tree, so they give the same floating-point sums.
 """
 
+import operator
 import pickle
+import pkgutil
+import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 from reportgen.errors import EnvironmentProblem
+from reportgen.version import __version__
 from reportgen.words.messages import Caller, current_caller, message, speaking_to
 
 _Piece = TypeVar("_Piece")
@@ -75,23 +80,36 @@ class Runner:
         return _merge_as_tree(results(), merge)
 
 
-# Results travel pickled. Dask's encoding of a dict would turn its named-tuple keys into plain tuples.
-def _work_on(caller: Caller, work: Callable[[Any], Any], piece: Any) -> bytes:
-    with speaking_to(caller):
-        return pickle.dumps(work(piece))
+def _packed(value: Any) -> bytes:
+    """Pickle anything, closures and lambdas too, so that no metric has to be written with a cluster in mind.
+
+    All that travels is packed. Dask's own encoding would turn a dict's named-tuple keys into plain tuples.
+    """
+    import cloudpickle
+
+    packed: bytes = cloudpickle.dumps(value)
+    return packed
 
 
-def _merge_pickled(caller: Caller, merge: Callable[[Any, Any], Any], a: bytes, b: bytes) -> bytes:
+def _call_packed(caller: Caller, function: Callable[..., Any], *arguments: bytes) -> bytes:
+    """Call a function on a worker, and word its errors for the caller."""
     with speaking_to(caller):
-        return pickle.dumps(merge(pickle.loads(a), pickle.loads(b)))
+        return _packed(function(*map(pickle.loads, arguments)))
 
 
 class _ClusterRunner(Runner):
-    """Runs the work on a Dask cluster. Its workers word their errors for this process's caller."""
+    """Runs the work on a Dask cluster. The scheduler sees only bytes and built-ins, so it needs no reportgen."""
 
     def __init__(self, client: Any, progress: Progress | None) -> None:
         super().__init__(progress)
         self._client = client
+
+    def _on_workers(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Send a function to the cluster once. Return what calls it there, on packed arguments or on their futures."""
+        submit = partial(self._client.submit, pure=False)
+        # It can hold score tables. As a task it outlives a lost worker; scattered data would not.
+        sent = submit(pickle.loads, _packed(partial(_call_packed, current_caller(), function)))
+        return partial(submit, operator.call, sent)
 
     def fold(
         self,
@@ -103,22 +121,47 @@ class _ClusterRunner(Runner):
         """Do the work on each piece and merge the results, all on the cluster."""
         import distributed
 
-        def submit(*call: Any) -> Any:
-            return self._client.submit(*call, pure=False)
-
         with warnings.catch_warnings():
-            # `work` can hold score tables. As a task it outlives a lost worker; scattered data would not.
             warnings.filterwarnings("ignore", "Sending large graph")
-            shared = submit(pickle.loads, pickle.dumps(work))
-        caller = current_caller()
-        leaves = (submit(_work_on, caller, shared, piece) for piece in pieces)
-        root = _merge_as_tree(leaves, lambda a, b: submit(_merge_pickled, caller, merge, a, b))
+            leaves = map(self._on_workers(work), map(_packed, pieces))
+            root = _merge_as_tree(leaves, self._on_workers(merge))
         self.progress(stage, 0, 0)
         try:
             result: _Result = pickle.loads(root.result())
         except (distributed.KilledWorker, distributed.CancelledError) as error:
             raise EnvironmentProblem(message("cluster.failed", error=error)) from error
+        except (FileNotFoundError, PermissionError) as error:
+            raise EnvironmentProblem(message("cluster.cannot_read", error=error)) from error
         return result
+
+
+def _ask_workers(client: Any, name: str) -> dict[str, Any]:
+    """Look up `module:attribute` on each worker, by its address. One that lacks it answers with its error.
+
+    A worker that has just been lost is left out.
+    """
+    answers = client.run(pkgutil.resolve_name, name, on_error="return")
+    return {worker: answer for worker, answer in answers.items() if not isinstance(answer, OSError)}
+
+
+def _minor_version(hexversion: int) -> str:
+    return f"{hexversion >> 24}.{hexversion >> 16 & 0xFF}"
+
+
+def _check_workers(client: Any) -> None:
+    """Refuse a cluster with a worker that would run other code than ours, or none."""
+    for worker, version in _ask_workers(client, "reportgen:__version__").items():
+        if isinstance(version, Exception):
+            raise EnvironmentProblem(message("cluster.no_reportgen", worker=worker, ours=__version__, error=version))
+        if version != __version__:
+            raise EnvironmentProblem(message("cluster.other_version", worker=worker, theirs=version, ours=__version__))
+
+    # Closures travel as bytecode, which changes with each minor version.
+    ours = _minor_version(sys.hexversion)
+    for worker, hexversion in _ask_workers(client, "sys:hexversion").items():
+        theirs = _minor_version(hexversion)
+        if theirs != ours:
+            raise EnvironmentProblem(message("cluster.other_python", worker=worker, theirs=theirs, ours=ours))
 
 
 @contextmanager
@@ -140,4 +183,10 @@ def open_runner(scheduler: str | None, progress: Progress | None) -> Iterator[Ru
             client.wait_for_workers(1, timeout=30)
         except TimeoutError as error:
             raise EnvironmentProblem(message("cluster.no_workers", address=scheduler)) from error
-        yield _ClusterRunner(client, progress)
+        _check_workers(client)
+        try:
+            yield _ClusterRunner(client, progress)
+        except Exception:
+            _check_workers(client)  # One that joined meanwhile may be the cause.
+            raise
+        _check_workers(client)  # Or it may have counted in its own way.

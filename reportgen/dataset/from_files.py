@@ -24,7 +24,7 @@ from reportgen.read.open import open_table
 from reportgen.read.table import Table
 from reportgen.results.records import Source
 from reportgen.runners import Runner
-from reportgen.words.messages import message
+from reportgen.words.messages import message, option
 
 
 @contextmanager
@@ -32,7 +32,8 @@ def from_files(inputs: Sequence[str], options: InputOptions, runner: Runner) -> 
     """Open, detect and read the inputs. A stream reads temporary copies, so it lasts only inside the `with`."""
     must_stream = options.scale.stream or options.scale.scheduler is not None
     if options.columns.truth_file and must_stream:
-        raise InputError(message("dataset.truth_file_in_stream"))
+        flag = option("scheduler" if options.scale.scheduler else "stream")
+        raise InputError(message("dataset.truth_file_in_stream", flag=flag))
 
     runner.progress("opening", 0, 0)
     with ExitStack() as cleanup:

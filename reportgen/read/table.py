@@ -130,9 +130,10 @@ class InMemory(Segment):
 
     def cut(self, start: int, stop: int) -> "InMemory":
         whole = self.chunk
+        place = whole.place  # A part that held `whole` would take all the rows along to a worker.
         part = Chunk(
             frame=whole.frame[start:stop],
-            place=lambda row: whole.place(start + row),
+            place=lambda row: place(start + row),
             numbers=whole.numbers[start:stop],
         )
         return replace(self, chunk=part)

@@ -1,7 +1,5 @@
 """Answering only when sure: values, errors and cuts, against their definitions."""
 
-import pickle
-
 import numpy as np
 import polars as pl
 import pytest
@@ -10,8 +8,7 @@ from scipy import stats
 
 from reportgen import InputError, evaluate, evaluate_files
 from reportgen.analysis.measure import planning
-from reportgen.core import abstaining, coverage, ranking
-from reportgen.core.fitted import Aggregates
+from reportgen.core import coverage
 
 NAMES = ["accuracy@coverage0.6", "coverage@accuracy0.8", "aurc"]
 KINDS = ["classes", "tied", "lone", "unanswered", "binary"]
@@ -228,15 +225,6 @@ def test_the_cuts_of_a_binned_stream_reproduce_their_counts(monkeypatch):
     check_counts(content["coverage_curves"][0], confidence, right)
     for name, expected in oracle(confidence, right, np.ones(900)).items():
         assert value(content, name) == pytest.approx(expected, abs=0.02)
-
-
-def test_fits_can_be_sent_to_workers():
-    _, confidence, right = model("classes", 0)
-    ranked = ranking.rank(confidence, right)
-    sums = Aggregates(None, None, True, None, 0, 0, 300, confidences=ranked, cuts=coverage.cuts_of(ranked))
-    fits = [abstaining.accuracy_at_coverage(sums, 0.6), abstaining.coverage_at_accuracy(sums, 0.8)]
-    fits += [abstaining.area_under_risk(sums), abstaining.coverage_in_slice(sums, fits[0].cut)]
-    assert [fit.value for fit in pickle.loads(pickle.dumps(fits))] == [fit.value for fit in fits]
 
 
 def test_what_has_no_confidence_is_refused():

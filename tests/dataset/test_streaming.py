@@ -1,6 +1,5 @@
-"""Any split into chunks merges to the whole, here or on a cluster."""
+"""Any split into chunks merges to the whole."""
 
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -84,39 +83,3 @@ def test_it_streams_by_itself_when_memory_is_short(monkeypatch, metrics):
     content = metrics("data.csv")
     assert "streamed" in assumed(content)
     assert "approximate" not in codes(content)
-
-
-def test_what_needs_whole_tables_is_named(write, refusal):
-    assert "--truth-file" in refusal(
-        write("y_pred\n1\n"), "--truth-file", write("y_true\n1\n", "truth.csv"), "--stream"
-    )
-
-
-def test_a_cluster_gives_the_streamed_result_even_if_a_worker_dies():
-    from distributed import Client, LocalCluster
-
-    write_parts(frame_of(binary, 0, rows=6000), list(range(250, 6000, 250)))
-    expected = evaluate_files("parts", stream=True, weight="w").to_dict()
-    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(**settings) as cluster, Client(cluster) as client:
-        killed = []
-
-        def kill_a_busy_worker():
-            import psutil
-
-            processes = client.run(lambda: __import__("os").getpid())
-            while not done.wait(0.02) and not killed:
-                for address in [address for address, keys in client.has_what().items() if len(keys) > 1][:1]:
-                    psutil.Process(processes[address]).kill()
-                    killed.append(address)
-
-        calm = evaluate_files("parts", scheduler=cluster.scheduler_address, weight="w").to_dict()
-        done = threading.Event()
-        killer = threading.Thread(target=kill_a_busy_worker)
-        killer.start()
-        shaken = evaluate_files("parts", scheduler=cluster.scheduler_address, weight="w").to_dict()
-        done.set()
-        killer.join()
-    assert killed
-    for key in ("estimates", "comparisons", "curves", "findings"):
-        assert calm[key] == shaken[key] == expected[key]

@@ -25,6 +25,8 @@ def _scan(path: Path, name: str) -> Iterator[pl.LazyFrame]:
     try:
         # Without glob=False, r[1].parquet would silently read r1.parquet.
         yield pl.scan_parquet(path, glob=False, hive_partitioning=False)
+    except FileNotFoundError:
+        raise  # It is not damaged, but out of a worker's reach.
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
         raise InputError(message("read.damaged_parquet", name=name, reason=brief_reason(error))) from None
 
