@@ -35,10 +35,15 @@ def blocks(page):
 
 
 def has_examples(page):
-    runs_plainly = re.search("(?m)^(reportgen |import )", page.read_text(encoding="utf-8"))
-    return runs_plainly or any(
-        language == "console" and console_blocks.can_run(text) for language, text in blocks(page)
-    )
+    return any(can_run(language, text) for language, text in blocks(page))
+
+
+def can_run(language, text):
+    if language == "console":
+        return console_blocks.can_run(text)
+    if language == "sh":
+        return bool(re.search("(?m)^reportgen ", text))
+    return language in ("python", "toml")
 
 
 def replace_block(page, old, new):
