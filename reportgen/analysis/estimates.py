@@ -1,17 +1,17 @@
 """The `estimates` of a report: overall, for each group, and averaged over seeds, folds or data sets."""
 
 import math
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Literal, NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from reportgen.analysis.measure.measures import Key, Measure, clamp
 from reportgen.analysis.measure.scope import ScopeMetrics, as_group
 from reportgen.analysis.measured import Analysis
 from reportgen.analysis.uncertainty.over_groups import GroupMeans
-from reportgen.catalogue import Name, parse_name
+from reportgen.catalogue import Name, Reason, parse_name
 from reportgen.core.arrays import Array, amount, amounts
 from reportgen.core.averages import harmonic_with_slopes
 from reportgen.core.counts import FN, FP, TP
@@ -20,22 +20,37 @@ from reportgen.results.records import Estimate, GroupCounts, Groups
 from reportgen.study import Grouping
 
 
+class _Numbers(NamedTuple):
+    """The numbers of an estimate, or the reason why it has none."""
+
+    value: float | None = None
+    se: float | None = None
+    low: float | None = None
+    high: float | None = None
+    method: str | None = None
+    reason: Reason | None = None
+
+
+_NumbersOf = Callable[[str, Measure, Interval | None], _Numbers]
+
+
 def all_estimates(analysis: Analysis) -> list[Estimate]:
     """List every estimate of every model: first those on all rows, and then those of each grouping."""
+    numbers_of = cache(partial(_numbers, analysis.confidence))  # Groups that are alike share measures and intervals.
     estimates: list[Estimate] = []
     for metrics in analysis.models.values():
-        estimates += _of_scope(analysis, metrics)
+        estimates += _of_scope(analysis, numbers_of, metrics)
     for grouping in analysis.setup.study.groupings:
         for model in analysis.models:
-            estimates += _of_grouping(analysis, model, grouping)
+            estimates += _of_grouping(analysis, numbers_of, model, grouping)
     return estimates
 
 
-def _of_grouping(analysis: Analysis, model: str, grouping: Grouping) -> Iterator[Estimate]:
+def _of_grouping(analysis: Analysis, numbers_of: _NumbersOf, model: str, grouping: Grouping) -> Iterator[Estimate]:
     """List a model's estimates in each group of one column; and their means, if the groups repeat the experiment."""
     groups = analysis.groups(model, grouping)
     for group, metrics in groups.items():
-        yield from _of_scope(analysis, metrics, by=grouping.column, group=grouping.names[group])
+        yield from _of_scope(analysis, numbers_of, metrics, by=grouping.column, group=grouping.names[group])
     if not groups or not grouping.are_replicates:
         return
 
@@ -44,12 +59,13 @@ def _of_grouping(analysis: Analysis, model: str, grouping: Grouping) -> Iterator
         means = as_group(analysis.plan, analysis.models[model], analysis.primary)
     else:
         means = analysis.means[grouping.column][model]
-    yield from _of_scope(analysis, means, by=grouping.column, across="mean")
+    yield from _of_scope(analysis, numbers_of, means, by=grouping.column, across="mean")
     yield from _harmonic_means(analysis, means, grouping.column, list(groups.values()))
 
 
 def _of_scope(
     analysis: Analysis,
+    numbers_of: _NumbersOf,
     metrics: ScopeMetrics,
     by: str | None = None,
     group: str | None = None,
@@ -57,34 +73,34 @@ def _of_scope(
 ) -> Iterator[Estimate]:
     """Make an estimate of each of a scope's measures."""
     for key, measure in metrics.measures.items():
-        blank = Estimate(
+        value, se, low, high, method, reason = numbers_of(key.metric, measure, metrics.intervals.get(key))
+        yield Estimate(
             model=metrics.scope.model,
             metric=key.metric,
-            value=None,
+            value=value,
             label=analysis.label(key),
             by=by,
             group=group,
             across=across,
+            se=se,
+            low=low,
+            high=high,
+            sd=None if method is None else metrics.spread.get(key),
+            method=method,
+            reason=reason,
         )
-        yield _filled_in(blank, measure, metrics.intervals.get(key), analysis.confidence, sd=metrics.spread.get(key))
 
 
-def _filled_in(
-    blank: Estimate,
-    measure: Measure,
-    interval: Interval | None,
-    confidence: float,
-    sd: float | None = None,
-) -> Estimate:
-    """Give an estimate its numbers, or the reason why it has none."""
-    if math.isnan(measure.value):
-        return replace(blank, reason=measure.reason)
+def _numbers(confidence: float, metric: str, measure: Measure, interval: Interval | None) -> _Numbers:
+    """Read an estimate's numbers off a measure and its interval."""
+    value = measure.value
+    if math.isnan(value):
+        return _Numbers(reason=measure.reason)
     if interval is None:
-        is_count = parse_name(blank.metric).metric.is_count
-        return replace(blank, value=amount(measure.value) if is_count else measure.value)
+        return _Numbers(amount(value) if parse_name(metric).metric.is_count else value)
     low, high = interval.ends(confidence)
     error = 0.0 if is_zero(interval.variance) else math.sqrt(interval.variance)
-    return replace(blank, value=measure.value, se=error, low=low, high=high, sd=sd, method=interval.method)
+    return _Numbers(value, se=error, low=low, high=high, method=interval.method)
 
 
 def _harmonic_means(analysis: Analysis, means: ScopeMetrics, by: str, groups: list[ScopeMetrics]) -> Iterator[Estimate]:
@@ -106,8 +122,8 @@ def _harmonic_means(analysis: Analysis, means: ScopeMetrics, by: str, groups: li
         interval = None
         if isinstance(means, GroupMeans):
             interval = means.interval_of(key, value, terms[np.newaxis])
-        blank = Estimate(model=means.scope.model, metric=key.metric, value=None, by=by, across="harmonic")
-        yield _filled_in(blank, Measure.without_interval(value, "no_groups"), interval, analysis.confidence)
+        numbers = _numbers(analysis.confidence, key.metric, Measure.without_interval(value, "no_groups"), interval)
+        yield Estimate(model=means.scope.model, metric=key.metric, by=by, across="harmonic", **numbers._asdict())
 
 
 def _linearised_f(precision: Array, recall: Array, beta: float) -> Array:

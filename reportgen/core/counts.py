@@ -34,30 +34,14 @@ class Cells(NamedTuple):
 
 
 def with_slopes(counts: Array) -> Cells:
-    """Make counts of shape (4, K) ready to be differentiated."""
-    unit = np.eye(4)[:, :, None] * np.ones(counts.shape[1])
+    """Make counts ready to be differentiated. They have shape (4, K), or (4, tables, K) for many tables at once."""
+    unit = np.multiply.outer(np.eye(4), np.ones(counts.shape[1:]))
     return Cells(*(Dual(counts[kind], unit[kind]) for kind in range(4)))
 
 
 def without_slopes(counts: Array) -> Cells:
     """Wrap many tables at once, (4, tables, K). The slopes are empty, so they cost nothing."""
     return Cells(*(Dual(count, np.empty((0, *count.shape))) for count in counts))
-
-
-def binary_draws(counts: Array, draws: int = 4000) -> Cells:
-    """Draw 2x2 tables from the Dirichlet of these counts + 0.5, which have shape (4, 2).
-
-    The cells are drawn in an order fixed by their sizes, so renaming the classes changes nothing.
-    RandomState is used because numpy promises that its stream never changes.
-    """
-    drawn_class = min((0, 1), key=lambda label: tuple(counts[:, label]))
-    of_drawn = np.random.RandomState(0).standard_gamma(counts[:, drawn_class, None] + 0.5, (4, draws))
-    if np.array_equal(counts[:, 0], counts[:, 1]):  # Neither class comes first, so each gets the other's draws too.
-        of_drawn[:, draws // 2 :] = of_drawn[::-1, : draws // 2]
-    of_other = of_drawn[::-1]  # One class's TP, FP, FN and TN are the other's TN, FN, FP and TP.
-    by_class = [of_drawn, of_other] if drawn_class == 0 else [of_other, of_drawn]
-    # Classes are the last axis but lie apart in memory, which makes sums over them several times faster.
-    return without_slopes(np.stack(by_class, axis=1).swapaxes(1, 2))
 
 
 @dataclass(frozen=True)

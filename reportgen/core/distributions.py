@@ -34,6 +34,7 @@ def _incomplete_beta(a: float, b: float, x: float, rest: float) -> float:
     return 1 - scale * _beta_fraction(b, a, rest) / b
 
 
+@lru_cache(1 << 12)
 def binomial_tail(least: float, trials: float, share: float) -> float:
     """Return the chance of at least so many successes. Counts may be fractional, as effective ones are."""
     return 1.0 if least <= 0 else _incomplete_beta(least, trials - least + 1, share, 1 - share)

@@ -13,29 +13,33 @@ class Dual:
 
     `slope` is (4, K). A class's value depends on its counts alone, so one column serves it, and a
     sum over classes keeps the same array. For that reason a by-class value must never be combined
-    with a summed one.
+    with a summed one. Many tables at once have an axis before the classes'. Where only the values are wanted,
+    `slope` is empty and no work is spent on it.
     """
 
     value: Array
     slope: Array
 
     def __add__(self, other: "Dual") -> "Dual":
-        return Dual(self.value + other.value, self.slope + other.slope)
+        value = self.value + other.value
+        return Dual(value, self.slope + other.slope if self.slope.size else self.slope)
 
     def __sub__(self, other: "Dual") -> "Dual":
-        return Dual(self.value - other.value, self.slope - other.slope)
+        value = self.value - other.value
+        return Dual(value, self.slope - other.slope if self.slope.size else self.slope)
 
     def __mul__(self, other: "Dual | float") -> "Dual":
         if not isinstance(other, Dual):
             return Dual(self.value * other, self.slope * other)
-        return Dual(self.value * other.value, self.slope * other.value + other.slope * self.value)
+        value = self.value * other.value
+        return Dual(value, self.slope * other.value + other.slope * self.value if self.slope.size else self.slope)
 
     def __truediv__(self, other: "Dual") -> "Dual":
         divisor = other.value
         if not divisor.all():
             divisor = np.where(divisor == 0, np.nan, divisor)  # Dividing by NaN gives NaN, and no warning.
         value = self.value / divisor
-        return Dual(value, (self.slope - other.slope * value) / divisor)
+        return Dual(value, (self.slope - other.slope * value) / divisor if self.slope.size else self.slope)
 
     def sqrt(self) -> "Dual":
         """Take the square root."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from reportgen.core.distributions import critical_value, first_true
 
 SPARSE_CLASS = 30  # With fewer rows in a class, normal theory falls short.
 _LARGEST_EXPONENT = 700.0  # that exp() takes without overflow
+_normal_cdf = NormalDist().cdf
 
 
 class Basis(NamedTuple):
@@ -98,7 +100,7 @@ def _quantile(ordered: Array, z: float) -> float:
         edge = _quantile(ordered, math.copysign(reach, z))
         inner = _quantile(ordered, math.copysign(reach - 1, z))
         return edge + (edge - inner) * (abs(z) - reach)
-    place, fraction = divmod(NormalDist().cdf(z) * (len(ordered) - 1), 1)
+    place, fraction = divmod(_normal_cdf(z) * (len(ordered) - 1), 1)
     below = ordered[int(place)]
     above = ordered[int(place) + 1]
     return float(below + fraction * (above - below))
@@ -145,6 +147,7 @@ def logit_by_positives(basis: Basis) -> Interval:
     return hull(logit(basis), logit(as_proportion))
 
 
+@lru_cache(1 << 12)  # Small groups have few different areas, and each search takes a hundred steps.
 def _newcombe_bounds(auc: float, positives: float, negatives: float, z: float) -> tuple[float, float]:
     """Find all t with (A-t)² <= z²·t(1-t)·[1 + ((P+N)/2 - 1)((1-t)/(2-t) + t/(1+t))]/(PN) (Newcombe, 2006)."""
 

@@ -1,5 +1,6 @@
 """How far apart a model's rates lie between the groups of a slice column."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -41,8 +42,9 @@ class SliceRates:
         """Bound each group less each other as Newcombe does, with Bonferroni's correction, and keep the extremes."""
         count = len(self.groups)
         pairs = count * (count - 1) / 2
-        values = self.values
-        ends = np.array([interval.ends(1 - alpha / pairs) for interval in self.intervals])
+        places = self._distinct_places()
+        values = self.values[places]
+        ends = np.array([self.intervals[place].ends(1 - alpha / pairs) for place in places])
         below, above = np.abs(ends.T - values)
 
         # Both are (groups, groups), for the row's group less the column's.
@@ -52,8 +54,19 @@ class SliceRates:
 
         high = float((gaps + lower_arms.T).max())
         lower_bounds = np.subtract(gaps, lower_arms, out=gaps)
-        higher, lower = divmod(int(lower_bounds.argmax()), count)
-        return WidestGap(low=float(lower_bounds[higher, lower]), high=high, higher=higher, lower=lower)
+        higher, lower = divmod(int(lower_bounds.argmax()), len(places))
+        low = float(lower_bounds[higher, lower])
+        return WidestGap(low=low, high=high, higher=places[higher], lower=places[lower])
+
+    def _distinct_places(self) -> list[int]:
+        """List the groups that can make a pair of their own: the first two of those that share an interval."""
+        seen = Counter[Interval]()
+        places = []
+        for place, interval in enumerate(self.intervals):
+            seen[interval] += 1
+            if seen[interval] <= 2:
+                places.append(place)
+        return places
 
 
 def slice_rates(analysis: Analysis) -> Iterator[SliceRates]:

@@ -5,8 +5,8 @@ of each of the K classes, as a (4, K) array. The variance follows from them by t
 """
 
 import math
-from collections.abc import Callable, Iterator
-from functools import cache, cached_property, partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,6 @@ from reportgen.core.counts import (
     ClassCounts,
     Confusion,
     average_influence,
-    binary_draws,
     with_slopes,
     without_slopes,
 )
@@ -32,11 +31,13 @@ from reportgen.core.declarations import CountMetric
 from reportgen.core.distributions import critical_value
 from reportgen.core.dual import Dual
 from reportgen.core.metrics import value_of
+from reportgen.core.posterior_draws import binary_draws
 
 _PRECISION = Name("precision")
 _RECALL = Name("recall")
 _WEIGHTED_RECALL = Name("recall", average="weighted")  # It equals micro recall, and so is a plain proportion.
 _SMALL_CLASS = 100  # rows; above, the jackknife changes nothing that shows
+_CLASSES_AT_ONCE = 1 << 12  # of all the tables that go through the formulas together
 
 
 class CountValue(NamedTuple):
@@ -45,6 +46,19 @@ class CountValue(NamedTuple):
     name: Name
     declaration: CountMetric
     result: Dual
+
+
+class _Evaluated(NamedTuple):
+    """A count metric on one table. Each list has an entry for each class, or else its first entry is the one to use."""
+
+    name: Name
+    declaration: CountMetric
+    unclipped: Array
+    slope: Array
+    values: list[float]
+    class_variances: list[float]  # for independent rows
+    trials: list[float] | None  # Kish's effective number of the rows that it rests on, where the formula names them
+    padding_variances: list[float]
 
 
 class CountMeasures(NamedTuple):
@@ -88,16 +102,80 @@ def _averages_of(name: Name) -> tuple[Name, ...]:
     return tuple(name._replace(average=kind) for kind in name.metric.averages)
 
 
-def count_measures(plan: Plan, summary: Summary, selection: Selection) -> CountMeasures:
-    """Compute the selected count metrics. Without predictions, there is only each class's support."""
-    counts = summary.class_counts
-    if counts is None:
-        return CountMeasures(_support_measures(summary, selection.labels), slopes={})
+def count_measures(plan: Plan, summaries: Sequence[Summary], selection: Selection) -> list[CountMeasures]:
+    """Compute the selected count metrics of each summary. Without predictions, there is only each class's support.
 
-    measures, slopes = _CountMeasurer(plan, summary, counts, selection).measure_all()
-    if selection.wants_count_metric(Name("precision", average="ovo")):
-        measures |= _one_vs_one_measures(plan, summary.confusion)
-    return CountMeasures(measures, slopes)
+    Small groups often have the same matrix, and then share their measures.
+    """
+    keys = [_matrix_key(summary) or position for position, summary in enumerate(summaries)]
+    distinct = dict(zip(keys, summaries, strict=True))
+    counts = {key: of_classes for key, summary in distinct.items() if (of_classes := summary.class_counts)}
+    # In this order, tables that can share posterior draws follow each other.
+    in_order = sorted(counts, key=lambda key: min(counts[key].mass[:, :2].T.tolist()))
+
+    measured = {}
+    tables_at_once = max(1, _CLASSES_AT_ONCE // max(1, len(plan.setup.classes)))
+    for start in range(0, len(in_order), tables_at_once):
+        some_keys = in_order[start : start + tables_at_once]
+        evaluated = _evaluate_tables(plan, [counts[key] for key in some_keys], selection)
+        for key, metrics in zip(some_keys, evaluated, strict=True):
+            measured[key] = _CountMeasurer(plan, distinct[key], counts[key], selection).measure_all(metrics)
+    for key in distinct.keys() - counts.keys():
+        measured[key] = CountMeasures(_support_measures(distinct[key], selection.labels), slopes={})
+    return [measured[key] for key in keys]
+
+
+def _matrix_key(summary: Summary) -> tuple[bytes, ...] | None:
+    """Identify a summary's confusion matrix, if its count metrics depend on nothing else."""
+    confusion = summary.confusion
+    if confusion is None or summary.strata:
+        return None
+    return confusion.cell.tobytes(), confusion.mass.tobytes(), confusion.squares.tobytes()
+
+
+def _evaluate_tables(plan: Plan, tables: list[ClassCounts], selection: Selection) -> list[list[_Evaluated]]:
+    """Run each selected formula once, on all the tables together. Return each table's metrics."""
+    squares = np.stack([table.squares for table in tables], axis=1)  # (4, tables, K)
+    cells = with_slopes(np.stack([table.mass for table in tables], axis=1))
+    squared_cells = without_slopes(squares)
+
+    by_table: list[list[_Evaluated]] = [[] for _ in tables]
+    for name, declaration, result in count_values(plan, cells, selection.wants_count_metric):
+        slope = result.slope
+        if not np.isfinite(slope).all():  # Asking is several times quicker than replacing nothing.
+            slope = np.nan_to_num(slope)
+        entries = result.value.shape[-1]
+        squared_slope = slope[..., :entries] ** 2
+        values = result.value.clip(name.metric.low, name.metric.high).tolist()
+        variances = (squares[..., :entries] * squared_slope).sum(axis=0).tolist()
+        trials = _effective_trials(name, declaration, cells, squared_cells)
+        padding_variances: Array = np.zeros(result.value.shape)
+        if declaration.padding:
+            padding_variances = squared_slope.sum(axis=0) * declaration.padding(cells)
+        for table, of_padding in enumerate(padding_variances.tolist()):
+            evaluated = _Evaluated(
+                name,
+                declaration,
+                unclipped=result.value[table],
+                slope=slope[:, table],
+                values=values[table],
+                class_variances=variances[table],
+                trials=None if trials is None else trials[table],
+                padding_variances=of_padding,
+            )
+            by_table[table].append(evaluated)
+    return by_table
+
+
+def _effective_trials(name: Name, declaration: CountMetric, mass: Cells, squares: Cells) -> list[list[float]] | None:
+    """Return, for each table, Kish's effective number of the rows under a proportion or a micro average."""
+    trials: list[list[float]] | None = None
+    if name.average == "micro":
+        sums = zip(mass.true.value.sum(axis=-1), squares.true.value.sum(axis=-1), strict=True)
+        trials = [[float(ratio(of_mass**2, of_squares))] for of_mass, of_squares in sums]
+    elif not name.average and declaration.trials is not None:
+        trials = ratio(declaration.trials(mass).value ** 2, declaration.trials(squares).value).tolist()
+    return trials
 
 
 def _support_measures(summary: Summary, labels: list[int]) -> dict[Key, Measure]:
@@ -113,8 +191,6 @@ class _CountMeasurer:
         self._summary = summary
         self._counts = counts
         self._selection = selection
-        self._mass = with_slopes(counts.mass)
-        self._squares = without_slopes(counts.squares)
         self._needs_jackknife = not plan.setup.task.has_positive_class and self._has_small_class()
 
         self._confusion = summary.confusion
@@ -124,50 +200,39 @@ class _CountMeasurer:
 
     def _has_small_class(self) -> bool:
         """Tell whether a class that is in the truth or the predictions has few examples."""
-        is_present = (self._mass.true + self._mass.fp).value > 0
+        is_present = self._counts.mass[:TN].sum(axis=0) > 0
         support = self._summary.support.effective[is_present]
         return bool((support < _SMALL_CLASS * self._plan.setup.study.copies).any())
 
-    def measure_all(self) -> CountMeasures:
-        """Compute every selected metric, but for the averages over pairs of classes."""
-        values = list(count_values(self._plan, self._mass, self._selection.wants_count_metric))
-        draws = self._posterior_draws(values)
-        arms = self._arms_of_strata(values)
+    def measure_all(self, metrics: list[_Evaluated]) -> CountMeasures:
+        """Make the measures of these metrics, and the averages over pairs of classes if they are selected."""
+        draws = self._posterior_draws(metrics)
+        arms = self._arms_of_strata(metrics)
         measures: dict[Key, Measure] = {}
-        slopes = {}
-        for value in values:
-            slope = value.result.slope
-            if not np.isfinite(slope).all():  # Asking is several times quicker than replacing nothing.
-                slope = np.nan_to_num(slope)
-            slopes[str(value.name)] = slope
-            measures |= self._measures_of(value, slope, draws.get(value.name), arms.get(value.name))
-        return CountMeasures(measures, slopes)
+        for metric in metrics:
+            measures |= self._measures_of(metric, draws.get(metric.name), arms.get(metric.name))
+        if self._selection.wants_count_metric(Name("precision", average="ovo")):
+            measures |= _one_vs_one_measures(self._plan, self._confusion)
+        return CountMeasures(measures, slopes={str(metric.name): metric.slope for metric in metrics})
 
-    def _measures_of(
-        self, value: CountValue, slope: Array, draws: Array | None, arms: Array | None
-    ) -> dict[Key, Measure]:
+    def _measures_of(self, evaluated: _Evaluated, draws: Array | None, arms: Array | None) -> dict[Key, Measure]:
         """Make the measures of one metric: one for each selected class, or a single one that names no class."""
-        name, declaration, result = value
+        name = evaluated.name
+        declaration = evaluated.declaration
         metric = name.metric
         is_per_class = metric.per_class and not name.average
-
-        # Each of these four has an entry for each class, or else its first entry is the one to use.
-        values = result.value.clip(metric.low, metric.high).tolist()
-        variances = self._variances(slope, is_per_class)
-        trials = self._trials(name, declaration)
-        padding_variances = [0.0] * slope.shape[1]
-        if declaration.padding:
-            padding_variances = ((slope**2).sum(axis=0) * declaration.padding(self._mass)).tolist()
+        variances = evaluated.class_variances if is_per_class else [self._variance_of_sum(evaluated.slope)]
+        trials = evaluated.trials or [self._summary.balanced_trials] * len(variances)
 
         method = _interval_method(name, declaration)
-        correction = self._jackknife(name, slope)
+        correction = self._jackknife(name, evaluated.slope)
         # Under heavy weights, a sample's variance can imply more trials than a ratio has.
         caps_trials = self._plan.setup.study.weighted and declaration.trials is not None and not name.average
 
         def measure(entry: int) -> Measure:
-            """Make the measure of one entry of those lists."""
+            """Make the measure of one class, or else of the first entry."""
             basis = intervals.Basis(
-                values[entry],
+                evaluated.values[entry],
                 variance=variances[entry],
                 trials=trials[entry],
                 low=metric.low,
@@ -180,7 +245,7 @@ class _CountMeasurer:
                 method=method,
                 reason=declaration.undefined,
                 jackknife=correction,
-                padding_variance=padding_variances[entry],
+                padding_variance=evaluated.padding_variances[entry],
                 least_arms=None if arms is None else Arms(*arms[:, entry].tolist()),
             )
 
@@ -189,16 +254,13 @@ class _CountMeasurer:
             return {Key(text, label): measure(label) for label in self._selection.labels}
         return {Key(text): measure(0)}
 
-    def _variances(self, slope: Array, is_per_class: bool) -> list[float]:
-        """Return a metric's variance for independent rows: for each class, or once."""
-        if is_per_class:
-            by_class: list[float] = (self._counts.squares * slope**2).sum(axis=0).tolist()
-            return by_class
+    def _variance_of_sum(self, slope: Array) -> float:
+        """Return the variance, for independent rows, of a metric that draws on every class."""
         if self._plan.setup.has_label_counts_only:
-            return [self._largest_variance(slope)]
+            return self._largest_variance(slope)
         if self._confusion is None:
-            return [math.nan]  # The counts do not show which labels share a row, so the second pass must tell.
-        return [self._sum_squared_influences(slope)]
+            return math.nan  # The counts do not show which labels share a row, so the second pass must tell.
+        return self._sum_squared_influences(slope)
 
     def _largest_variance(self, slope: Array) -> float:
         """Bound an average's variance however the labels depend on each other: their standard errors are added."""
@@ -213,23 +275,7 @@ class _CountMeasurer:
             return float((self._counts.squares * slope**2).sum())
         return dot(self._influence_by_cell(slope) ** 2, self._confusion.squares)
 
-    @cached_property
-    def _micro_trials(self) -> float:
-        mass = self._mass.true.value.sum()
-        squares = self._squares.true.value.sum()
-        return float(ratio(mass**2, squares))
-
-    def _trials(self, name: Name, declaration: CountMetric) -> list[float]:
-        """Return Kish's effective number of the rows that a value rests on: for each class, or once."""
-        if name.average == "micro":
-            return [self._micro_trials]
-        if name.average or declaration.trials is None:
-            return [self._summary.balanced_trials] * len(self._mass.tp.value)
-        mass = declaration.trials(self._mass).value
-        squares = declaration.trials(self._squares).value
-        return list(ratio(mass**2, squares).tolist())
-
-    def _posterior_draws(self, values: list[CountValue]) -> dict[Name, Array]:
+    def _posterior_draws(self, metrics: list[_Evaluated]) -> dict[Name, Array]:
         """Draw the metrics that have a posterior interval, as (draws, classes), if the counts are a plain 2x2 table."""
         setup = self._plan.setup
         if not setup.task.has_positive_class or not setup.study.is_simple_sample or setup.has_unanswered:
@@ -238,11 +284,11 @@ class _CountMeasurer:
         is_present = counts[:TN].sum(axis=0) > 0
         if not is_present.all():
             return {}  # Averages leave out a class that is absent, but draws would bring it in.
-        names = {name for name, declaration, _ in values if _interval_method(name, declaration) is intervals.posterior}
+        names = {each.name for each in metrics if _interval_method(each.name, each.declaration) is intervals.posterior}
         drawn = count_values(self._plan, binary_draws(counts), lambda name: name in names)
         return {value.name: value.result.value for value in drawn}
 
-    def _arms_of_strata(self, values: list[CountValue]) -> dict[Name, Array]:
+    def _arms_of_strata(self, metrics: list[_Evaluated]) -> dict[Name, Array]:
         """Find how far each metric moves with the strata's rates, as (below and above, classes) standard errors."""
         if not self._summary.is_stratified:
             return {}
@@ -252,7 +298,7 @@ class _CountMeasurer:
         moved = without_slopes(strata.moved_counts(self._counts.mass, self._summary.strata, z, is_binary))
 
         # Beyond two classes, a move is of one class against the rest, which a sum over classes cannot follow.
-        results = {value.name: value.result.value for value in values if is_binary or value.name.metric.per_class}
+        results = {each.name: each.unclipped for each in metrics if is_binary or each.name.metric.per_class}
         arms = {}
         for name, _, at_bounds in count_values(self._plan, moved, lambda name: name in results):
             arms[name] = np.array(strata.arms(results[name], at_bounds.value)) / z
@@ -261,7 +307,9 @@ class _CountMeasurer:
     def _sorted_draws(self, draws: Array) -> Array:
         """Put draws in order. A group keeps them in single precision."""
         dtype = np.float64 if self._selection.is_overall else np.float32
-        return np.sort(draws.astype(dtype, copy=False))
+        ordered = draws.astype(dtype)
+        ordered.sort()
+        return ordered
 
     def _jackknife(self, name: Name, slope: Array) -> Jackknife | None:
         """Estimate the bias of an average over small classes, and by how much its slopes understate its variance."""

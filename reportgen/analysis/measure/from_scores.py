@@ -1,6 +1,7 @@
 """Measures that come from ranking the scores, such as ROC AUC and average precision."""
 
 import math
+from collections.abc import Hashable
 
 import numpy as np
 
@@ -13,6 +14,19 @@ from reportgen.catalogue import Name, Reason
 from reportgen.core import intervals, rank_influence
 from reportgen.core.arrays import in_parallel, ratio
 from reportgen.core.declarations import ScoreMetric
+
+_FEW_ROWS = 100  # More are hardly ever ranked alike.
+
+
+def order_of_rows(plan: Plan, summary: Summary, sweeps: Sweeps) -> Hashable | None:
+    """Identify the order of a few positives and negatives, where the score metrics depend on nothing else."""
+    setup = plan.setup
+    if summary.total.rows > _FEW_ROWS or setup.study.weighted or not setup.task.has_positive_class:
+        return None
+    return tuple(
+        (label, swept.positives, swept.negatives, swept.tp.tobytes(), swept.fp.tobytes(), swept.fp_above.tobytes())
+        for label, swept in sweeps.by_class.items()
+    )
 
 
 def score_measures(plan: Plan, summary: Summary, sweeps: Sweeps, selection: Selection) -> dict[Key, Measure]:

@@ -1,14 +1,14 @@
 """Reads every metric of a scope off its summary."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Mapping
+from functools import cache, partial
 
-from reportgen.analysis.measure.from_counts import CountMeasures, count_measures
-from reportgen.analysis.measure.from_scores import score_measures
+from reportgen.analysis.measure.from_counts import count_measures
+from reportgen.analysis.measure.from_scores import order_of_rows, score_measures
 from reportgen.analysis.measure.measures import Key, Measure
 from reportgen.analysis.measure.planning import Plan
-from reportgen.analysis.measure.scope import ScopeMetrics, as_group
+from reportgen.analysis.measure.scope import ScopeMetrics, is_kept_in_groups
 from reportgen.analysis.measure.selection import Selection, select_all, select_for_groups
 from reportgen.analysis.measure.summary import Summary
 from reportgen.analysis.measure.sweeps import Sweeps, make_sweeps
@@ -27,7 +27,7 @@ def measure_runs(plan: Plan, summaries: Mapping[Scope, Summary]) -> list[ScopeMe
     models = [model.name for model in plan.setup.models]
     runs = [scope for scope in summaries if scope.by is None]
     runs.sort(key=lambda run: models.index(run.model))
-    measurer = _Measurer(plan, select_all(plan), summaries)
+    measurer = _Measurer(plan, select_all(plan), {run: summaries[run] for run in runs})
     return in_parallel(measurer.measure, runs, _fewest_rows(summaries, runs))
 
 
@@ -39,14 +39,16 @@ def measure_groups(
 ) -> list[ScopeMetrics]:
     """Compute the metrics that groups get, in each group of each run."""
     groups = [scope for scope in summaries if scope.by]
-    measurer = _Measurer(plan, select_for_groups(plan, primary), summaries)
+    measurer = _Measurer(plan, select_for_groups(plan, primary), {group: summaries[group] for group in groups})
     fits_by_run = {run.scope: run.fits for run in runs}
     # Folds, data sets and splits are test sets of their own, and so choose their own cuts.
     sharing_cuts = {grouping.column for grouping in plan.setup.study.groupings if grouping.are_subgroups}
 
+    is_kept = cache(partial(is_kept_in_groups, plan, primary))
+
     def measure_group(scope: Scope) -> ScopeMetrics:
         fits_of_whole = fits_by_run[scope.run] if scope.by in sharing_cuts else None
-        return as_group(plan, measurer.measure(scope, fits_of_whole), primary)
+        return measurer.measure(scope, fits_of_whole, is_kept)
 
     return in_parallel(measure_group, groups, _fewest_rows(summaries, groups))
 
@@ -55,24 +57,30 @@ def _fewest_rows(summaries: Mapping[Scope, Summary], scopes: list[Scope]) -> int
     return int(min((summaries[scope].total.rows for scope in scopes), default=0))
 
 
-@dataclass(frozen=True)
 class _Measurer:
-    """Computes one selection of metrics for any number of scopes."""
+    """Computes one selection of metrics for some scopes. Those that are alike share their measures."""
 
-    plan: Plan
-    selection: Selection
-    summaries: Mapping[Scope, Summary]
-    by_matrix: dict[tuple[bytes, ...], CountMeasures] = field(default_factory=dict)  # the matrices met so far
+    def __init__(self, plan: Plan, selection: Selection, summaries: Mapping[Scope, Summary]) -> None:
+        self.plan = plan
+        self.selection = selection
+        self.summaries = summaries
+        self._of_counts = dict(zip(summaries, count_measures(plan, list(summaries.values()), selection), strict=True))
+        self._of_scores: dict[Hashable, dict[Key, Measure]] = {}  # by the orders of rows met so far
 
-    def measure(self, scope: Scope, fits_of_whole: Mapping[str, Fit] | None = None) -> ScopeMetrics:
+    def measure(
+        self,
+        scope: Scope,
+        fits_of_whole: Mapping[str, Fit] | None = None,
+        is_kept: Callable[[Key], bool] = lambda key: True,
+    ) -> ScopeMetrics:
         """Compute the metrics of each kind in turn: of counts, of scores, of single rows, of bins, and fitted ones."""
         plan = self.plan
         summary = self.summaries[scope]
         sweeps = make_sweeps(plan, summary, with_micro=self.selection.with_micro_sweep)
-        of_counts = self._count_measures(summary)
+        of_counts = self._of_counts[scope]
 
         measures = dict(of_counts.measures)
-        measures |= score_measures(plan, summary, sweeps, self.selection)
+        measures |= self._score_measures(summary, sweeps)
         measures |= _mean_measures(plan, summary)
         measures |= _calibration_measures(plan, summary)
         fits = _fits(plan, scope, summary, sweeps, fits_of_whole or {})
@@ -83,24 +91,20 @@ class _Measurer:
         return ScopeMetrics(
             scope=scope,
             summary=summary,
-            measures=measures,
+            measures={key: measure for key, measure in measures.items() if is_kept(key)},
             sweeps=sweeps,
             slopes=of_counts.slopes,
             fits=fits,
         )
 
-    def _count_measures(self, summary: Summary) -> CountMeasures:
-        """Compute the count metrics, once for each distinct confusion matrix.
-
-        Small groups often have the same matrix, and its measures take most of the time and the memory.
-        """
-        confusion = summary.confusion
-        if confusion is None or summary.strata:
-            return count_measures(self.plan, summary, self.selection)
-        matrix = (confusion.cell.tobytes(), confusion.mass.tobytes(), confusion.squares.tobytes())
-        if matrix not in self.by_matrix:
-            self.by_matrix[matrix] = count_measures(self.plan, summary, self.selection)
-        return self.by_matrix[matrix]
+    def _score_measures(self, summary: Summary, sweeps: Sweeps) -> dict[Key, Measure]:
+        """Compute the score metrics, once for each order in which a few positives and negatives are ranked."""
+        order = order_of_rows(self.plan, summary, sweeps)
+        if order is None:
+            return score_measures(self.plan, summary, sweeps, self.selection)
+        if order not in self._of_scores:
+            self._of_scores[order] = score_measures(self.plan, summary, sweeps, self.selection)
+        return self._of_scores[order]
 
 
 def _of_class_without_label(measures: dict[Key, Measure], label: int) -> dict[Key, Measure]:
@@ -110,9 +114,10 @@ def _of_class_without_label(measures: dict[Key, Measure], label: int) -> dict[Ke
 
 def _mean_measures(plan: Plan, summary: Summary) -> dict[Key, Measure]:
     """Compute the metrics that are means over rows, such as log loss."""
+    declarations = plan.row_means
     measures = {}
     for metric, sums in summary.means.items():
-        declaration = plan.row_means[metric]
+        declaration = declarations[metric]
         effective_rows = sums.mass**2 / sums.squares if sums.squares else math.nan
         entry = parse_name(metric).metric
         low = entry.low

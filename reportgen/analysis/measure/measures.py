@@ -23,8 +23,7 @@ class Key(NamedTuple):
         return 1 if parse_name(self.metric).metric.higher_is_better else -1
 
 
-@dataclass(frozen=True)
-class Dependence:
+class Dependence(NamedTuple):
     """How a scope's rows depend on each other, so that they tell less than as many independent ones would."""
 
     copies: int = 1  # times that each example appears: once for each repeat of a cross-validation, and each seed
@@ -101,13 +100,19 @@ class Measure:
         centre = self.basis.value
         if shift:
             centre = clamp(centre + shift, self.basis.low, self.basis.high)
-        basis = self.basis._replace(
-            value=centre,
+        basis = Basis(
+            centre,
             variance=variance + self.padding_variance,
             trials=dependence.trials(self.basis.trials),
+            low=self.basis.low,
+            high=self.basis.high,
             negatives=dependence.trials(self.basis.negatives),
+            draws=self.basis.draws,
+            most_trials=self.basis.most_trials,
         )
-        interval = self.method(basis)._replace(df=dependence.df)
+        interval = self.method(basis)
+        if dependence.clusters is not None:
+            interval = interval._replace(df=dependence.df)
         arms = self.least_arms
         if arms is None:
             return interval

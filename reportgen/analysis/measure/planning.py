@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
-from typing import TypeVar
+from functools import cached_property, lru_cache, partial
+from typing import TypeVar, cast
 
 from reportgen.analysis.measure.measures import Key
 from reportgen.catalogue import Name, parse_name, with_parameters
@@ -44,13 +44,13 @@ class Plan:
         """List the β of the F-scores."""
         return [name.parameter for name in self.metrics if name.base == "f" and name.parameter]
 
-    @property
+    @cached_property
     def groups_need_bins(self) -> bool:
         """Tell whether a metric of the reliability bins was asked for by group."""
         names = (name for name, _ in self.declared(CalibrationMetric))
         return any(Key(str(name)) in self.for_groups or name.metric.per_group for name in names)
 
-    @property
+    @cached_property
     def sorts_confidences(self) -> bool:
         """Tell whether a metric of abstaining was asked for."""
         return any(name.metric.is_of_abstaining for name in self.metrics)
@@ -72,7 +72,14 @@ class Plan:
 
     def declared(self, kind: type[_Declaration]) -> list[tuple[Name, _Declaration]]:
         """List the metrics of one kind, with their declarations."""
-        return _declared(self.metrics, kind)
+        if kind not in self._names_by_kind:
+            self._names_by_kind[kind] = [name for name, _ in _declared(self.metrics, kind)]
+        return [(name, cast(_Declaration, DECLARATIONS[name.base])) for name in self._names_by_kind[kind]]
+
+    @cached_property
+    def _names_by_kind(self) -> dict[type, list[Name]]:
+        """Remember the answers of `declared`, which every scope asks. They hold no formula, so a plan still pickles."""
+        return {}
 
     def with_implied_label(self, key: Key) -> Key:
         """Name the positive class in the key of a per-class metric, where a binary task leaves it unsaid."""

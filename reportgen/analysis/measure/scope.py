@@ -94,7 +94,12 @@ class ScopeMetrics:
         return counts / len(self.seeds) if self.seeds else counts
 
 
+def is_kept_in_groups(plan: Plan, primary: Key, key: Key) -> bool:
+    """Tell whether groups get a measure: the primary one, one that was asked for by group, or one of the usual few."""
+    return key == primary or is_for_groups(plan, key)
+
+
 def as_group(plan: Plan, metrics: ScopeMetrics, primary: Key) -> ScopeMetrics:
-    """Keep the measures that a group gets: the primary one, those that were asked for by group, and the usual few."""
-    kept = {key: measure for key, measure in metrics.measures.items() if key == primary or is_for_groups(plan, key)}
+    """Keep the measures that a group gets."""
+    kept = {key: measure for key, measure in metrics.measures.items() if is_kept_in_groups(plan, primary, key)}
     return replace(metrics, measures=kept)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.planning import Plan
@@ -37,6 +37,7 @@ def select_for_groups(plan: Plan, primary: Key) -> Selection:
     averages = {plan.setup.task.headline_average, *(parse_name(metric).average for metric in asked_metrics)}
     labels = {plan.setup.positive, *(key.label for key in asked)}
 
+    @cache
     def is_wanted(name: Name) -> bool:
         metric = str(name)
         return metric in asked_metrics or is_for_groups(plan, Key(metric))

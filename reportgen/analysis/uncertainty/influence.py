@@ -68,15 +68,14 @@ def _needed_keys(plan: Plan, paired: list[ScopeMetrics], compared: list[Key]) ->
     """List, for each of some paired scopes, the metrics on which the rows' influences must be summed."""
     has_seeds = any(metrics.scope.seed is not None for metrics in paired)
     has_few_classes = len(plan.setup.classes) <= _FEW_CLASSES
+    is_clustered = plan.setup.study.clustered
 
     def is_needed(key: Key, measure: Measure) -> bool:
         """Tell whether the measure's own variance is unknown, or its covariance with another scope's is wanted."""
-        if not measure.has_interval:
-            return False
-        if plan.setup.study.clustered or measure.lacks_variance:
-            return True
+        if is_clustered or measure.lacks_variance:
+            return measure.has_interval
         is_averaged_over_seeds = has_seeds and (key.label is None or has_few_classes)
-        return len(paired) > 1 and (key in compared or is_averaged_over_seeds)
+        return len(paired) > 1 and (key in compared or is_averaged_over_seeds) and measure.has_interval
 
     def of_scope(metrics: ScopeMetrics) -> list[Key]:
         return [key for key, measure in metrics.measures.items() if is_needed(key, measure)]

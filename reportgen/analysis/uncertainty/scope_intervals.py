@@ -10,20 +10,22 @@ from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.uncertainty.covariances import Covariances, ScopeSums
 from reportgen.analysis.uncertainty.score_influence import HAND_TILL
 from reportgen.catalogue import Name
+from reportgen.core.intervals import Interval
 
 
 def add_intervals(plan: Plan, scopes: list[ScopeMetrics], covariances: Covariances) -> list[ScopeMetrics]:
     """Complete the scopes with what the second pass found: their intervals, and Hand and Till's AUC."""
-    interval_of = cache(Measure.interval)  # Groups with the same matrix share their measures.
+    # Groups that are alike share their measures, and so their intervals.
+    interval_of = cache(_interval)
     completed = []
     for metrics in scopes:
         sums = covariances.sums(metrics)
         dependence = _dependence(plan, metrics, sums)
-        intervals = {
-            key: interval_of(measure, _variance(key, measure, sums, dependence), dependence)
-            for key, measure in metrics.measures.items()
-            if measure.has_interval and dependence.df >= 1
-        }
+        intervals = {}
+        for key, measure in metrics.measures.items():
+            summed_variance = None if sums is None else _summed_variance(key, measure, sums, dependence)
+            if interval := interval_of(measure, dependence, summed_variance):
+                intervals[key] = interval
         measures = metrics.measures
         if sums is not None and _has_hand_till(plan, metrics):
             measures = measures | {HAND_TILL: _hand_till(metrics, sums.pairwise_auc_sum)}
@@ -39,11 +41,18 @@ def _dependence(plan: Plan, metrics: ScopeMetrics, sums: ScopeSums | None) -> De
     return Dependence(copies=copies, clusters=len(sums.clusters))
 
 
-def _variance(key: Key, measure: Measure, sums: ScopeSums | None, dependence: Dependence) -> float:
-    """Return a value's variance: the summary's, unless that has none or the rows come in clusters."""
-    if sums is not None and sums.has(key) and (dependence.clusters or measure.lacks_variance):
-        return sums.variance(key) * dependence.copies
-    return measure.basis.variance * dependence.copies
+def _summed_variance(key: Key, measure: Measure, sums: ScopeSums, dependence: Dependence) -> float | None:
+    """Return the second pass's variance of a value, if the summary has none or the rows come in clusters."""
+    is_needed = (dependence.clusters or measure.lacks_variance) and dependence.df >= 1
+    return sums.variance(key) if is_needed and sums.has(key) else None
+
+
+def _interval(measure: Measure, dependence: Dependence, summed_variance: float | None) -> Interval | None:
+    """Make a measure's interval, if it can have one. Without a summed variance, it takes the summary's."""
+    if not measure.has_interval or dependence.df < 1:
+        return None
+    variance = measure.basis.variance if summed_variance is None else summed_variance
+    return measure.interval(variance * dependence.copies, dependence)
 
 
 def _has_hand_till(plan: Plan, metrics: ScopeMetrics) -> bool:

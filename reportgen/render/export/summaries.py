@@ -2,7 +2,7 @@
 
 import csv
 import io
-from functools import cache
+from functools import cache, lru_cache
 from xml.etree import ElementTree
 
 from reportgen.files import CSV_HEADER
@@ -16,6 +16,7 @@ def csv_text(results: Results) -> str:
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
     escaped = cache(for_spreadsheet)  # The same few names come again and again.
+    written = lru_cache(maxsize=None, typed=True)(str)  # So do the numbers of small groups.
     writer.writerow(CSV_HEADER.split(","))
     for estimate in results.estimates:
         row = (
@@ -25,10 +26,10 @@ def csv_text(results: Results) -> str:
             escaped(estimate.by or ""),
             escaped(estimate.group or ""),
             estimate.across,
-            estimate.value,
-            estimate.se,
-            estimate.low,
-            estimate.high,
+            estimate.value and written(estimate.value),
+            estimate.se and written(estimate.se),
+            estimate.low and written(estimate.low),
+            estimate.high and written(estimate.high),
             escaped(estimate.method or ""),
             estimate.reason,
         )
