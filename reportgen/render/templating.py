@@ -2,9 +2,9 @@
 
 import marshal
 import re
-import sys
 import traceback
 from functools import partial
+from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 from typing import Any
 
@@ -81,11 +81,19 @@ def _describe_failure(error: Exception, folder: str) -> str:
 
 class _CachingEnvironment(jinja2.Environment):
     def compile(self, source: Any, name: str | None = None, filename: str | None = None, *_: Any) -> Any:
-        """Compile a template, through the cache: that takes a sixth of a small run."""
-        key = repr([__version__, jinja2.__version__, sys.version, source, name, filename])
-        compile_source = partial(super().compile, source, name, filename)
-        code = load_or_make("template", key, lambda: marshal.dumps(compile_source()))
-        return marshal.loads(code)
+        """Compile a template, through the cache: that takes a sixth of a small run.
+
+        The slow step, from Jinja to Python, has an entry of its own, which serves every version of Python.
+        """
+        key = repr([__version__, jinja2.__version__, source, name])
+        to_python = partial(super().compile, source, name, filename, raw=True)
+
+        def to_bytecode() -> bytes:
+            python = load_or_make("template", key, lambda: str(to_python()).encode())
+            return marshal.dumps(compile(python, "<template>", "exec"))
+
+        code = marshal.loads(load_or_make("bytecode", key + MAGIC_NUMBER.hex(), to_bytecode))
+        return code.replace(co_filename=filename or "<template>")  # Jinja takes an error's file from here.
 
 
 class Templates:
@@ -110,6 +118,12 @@ class Templates:
         assert self._environment.loader is not None
         text, _, _ = self._environment.loader.get_source(self._environment, name)
         return Markup(text.replace("\r\n", "\n"))
+
+    def compile_all(self) -> None:
+        """Compile each of our templates, which leaves it in the cache."""
+        for name in _our_template_names():
+            if name.endswith(".html"):
+                self._environment.get_template(name)
 
     def render(self, name: str, **values: Any) -> str:
         """Fill in a template. A fault in the user's is an input error."""

@@ -1,6 +1,7 @@
 """The charts' specifications, Vega for the page, and SVG for print. Nothing here fetches anything."""
 
 import base64
+import hashlib
 import json
 from functools import cache
 from importlib.metadata import version
@@ -11,6 +12,7 @@ from reportgen.render.cache import load_or_make
 from reportgen.render.charts.figure import Figure, Rows, Store
 from reportgen.render.wording.language import language
 from reportgen.shipped import shipped_folder
+from reportgen.version import __version__
 
 # SVG text ignores `lang`, and gets Japanese letter forms unless a Chinese font is named.
 CHINESE_FONTS = ("Noto Sans CJK SC", "Source Han Sans SC", "PingFang SC", "Microsoft YaHei")
@@ -38,23 +40,27 @@ _SKELETON_SOURCES = ("kinds.py", "curves.py", "intervals.py", "scores.py", "part
 
 
 @cache
-def _skeleton_code() -> str:
-    """Return the code that skeletons are made by, so that a change to it renews them in the cache."""
+def _skeleton_key(lang: str, wording: str | None) -> str:
+    """Return a hash of the code and the sentences that skeletons are made from, so that a change renews them.
+
+    Altair's major version is that of the Vega-Lite that it writes. Within it, any release's skeletons will do.
+    """
+    vega_lite = version("altair").partition(".")[0]
     sources = [Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SKELETON_SOURCES]
-    return version("altair") + "".join(sources)
+    made_from = json.dumps([__version__, vega_lite, sources, language(lang, wording).sentences])
+    return hashlib.sha256(made_from.encode()).hexdigest()
 
 
 def skeleton(kind: str, lang: str, printed: bool, wording: str | None = None) -> dict[str, Any]:
     """Return a chart's specification without data. It is cached, since Altair takes over a second."""
-    say = language(lang, wording)
 
     def make() -> bytes:
         from reportgen.render.charts import kinds, parts
 
-        context = parts.Context(say=say, printed=printed)
+        context = parts.Context(say=language(lang, wording), printed=printed)
         return json.dumps(kinds.skeleton(kind, context)).encode()
 
-    key = f"{_skeleton_code()}{say.sentences}{printed}"
+    key = f"{_skeleton_key(lang, wording)}{printed}"
     spec: dict[str, Any] = json.loads(load_or_make(kind, key, make))
     return spec
 
