@@ -62,7 +62,7 @@ def checkout(git_program):
 def test_the_examples_run(page, checkout, run, write, pango, monkeypatch):
     # Laying pages out is slow, and `test_pdf.py` tests it. Here each PDF is prepared in full, and one line is typeset.
     typeset = pdf._typeset
-    monkeypatch.setattr(pdf, "_typeset", lambda html, font: typeset(f"<p>{len(html)}</p>", font))
+    monkeypatch.setattr(pdf, "_typeset", lambda html, fetcher: typeset(f"<p>{len(html)}</p>", fetcher))
     names, ran = {}, 0
     terminal, stale = console_blocks.Terminal(run), []
     for language, text in blocks(page):

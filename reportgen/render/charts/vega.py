@@ -1,6 +1,5 @@
-"""The charts' specifications, Vega for the page, and SVG for print. Nothing here fetches anything."""
+"""The charts' specifications, and Vega for the page. Nothing here fetches anything."""
 
-import base64
 import hashlib
 import json
 from functools import cache
@@ -100,14 +99,3 @@ def filled(figure: Figure, store: Store, lang: str, wording: str | None = None) 
         if parameter["name"] in settings:
             parameter["value"] = settings[parameter["name"]]
     return spec
-
-
-def svg_address(figure: Figure, store: Store, lang: str, width: int, fonts: str) -> str:
-    """Draw a figure for print, as a data URL."""
-    import vl_convert
-
-    spec = filled(figure, store, lang)
-    spec |= {"width": width, "height": figure.height}
-    spec["config"]["font"] = fonts
-    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
