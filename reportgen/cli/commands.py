@@ -3,12 +3,10 @@
 import shlex
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
 from reportgen.cli import terminal
-from reportgen.cli.help import ProgramHelp
 from reportgen.cli.signatures import Call, Inputs, command, named, redefined
 from reportgen.errors import InputError
 from reportgen.options.all_options import options_in
@@ -21,19 +19,10 @@ from reportgen.pipeline.evaluation import Evaluation, evaluate_inputs
 from reportgen.results.records import Results
 from reportgen.results.storage import to_json
 from reportgen.shipped import shipped_folder
-from reportgen.version import __version__
 from reportgen.words.messages import message
 from reportgen.words.text import clean
 
 GATE_FAILED = 1  # the exit code
-
-app = typer.Typer(
-    help="Turn a classifier's evaluation data into a report that a reviewer can trust. Start with: reportgen demo",
-    cls=ProgramHelp,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
 
 _DATA = Inputs("INPUT", "A data file or a folder of parts, MODEL=FILE, - for stdin, or a saved report.")
 _SAVED_REPORT = Inputs("REPORT", "A report's folder, or its metrics.json.")
@@ -42,20 +31,6 @@ _READING = options_in(ColumnOptions, ReadingOptions, FileOptions, ScaleOptions)
 _EVALUATING = options_in(ColumnOptions, ReadingOptions, FileOptions, AnalysisOptions, BaselineOptions, ScaleOptions)
 _REPORTING = _EVALUATING + options_in(PresentationOptions)
 _RUN_NAME = [redefined("name", help="The name it will be published under, so that it is not its own baseline.")]
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        terminal.write(f"reportgen {__version__}")
-        raise typer.Exit
-
-
-_VERSION = typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-
-
-@app.callback()
-def _root(version: Annotated[bool, _VERSION] = False) -> None:
-    pass
 
 
 def _evaluate(call: Call) -> Evaluation:
@@ -129,7 +104,7 @@ def _build(call: Call, tells_assumptions: bool) -> None:
     _exit_by_gates(evaluated.results)
 
 
-@command(app, _DATA, named("output", "pdf", "open") + _REPORTING + _RUN_NAME)
+@command(_DATA, named("output", "pdf", "open") + _REPORTING + _RUN_NAME)
 def build(call: Call) -> None:
     """Write the report: index.html, metrics.json, metrics.csv, summary.md and, with --pdf, report.pdf."""
     _build(call, tells_assumptions=True)
@@ -138,7 +113,7 @@ def build(call: Call) -> None:
 _PDF_FILE = redefined("output", metavar="FILE", help="The PDF; default 'report.pdf'.")
 
 
-@command(app, _DATA, [_PDF_FILE, *named("open"), *_REPORTING])
+@command(_DATA, [_PDF_FILE, *named("open"), *_REPORTING])
 def pdf(call: Call) -> None:
     """Write the PDF alone."""
     from reportgen.pipeline import saving
@@ -163,7 +138,7 @@ def pdf(call: Call) -> None:
     _exit_by_gates(evaluated.results)
 
 
-@command(app, _DATA, named("format") + _EVALUATING + named("lang", "title"))
+@command(_DATA, named("format") + _EVALUATING + named("lang", "title"))
 def metrics(call: Call) -> None:
     """Print the numbers: all that build prints, with the tests, the thresholds, the groups and the classes."""
     from reportgen.render.export import comment, plain, summaries
@@ -190,7 +165,7 @@ _EXPORTED_FILE = redefined(
 )
 
 
-@command(app, _DATA, [*named("chart", "table"), _EXPORTED_FILE, *_EVALUATING, *named("lang")])
+@command(_DATA, [*named("chart", "table"), _EXPORTED_FILE, *_EVALUATING, *named("lang")])
 def export(call: Call) -> None:
     """Write one chart or one table, for a paper. With neither, list their names."""
     from reportgen.pipeline import exporting
@@ -203,7 +178,7 @@ def export(call: Call) -> None:
     terminal.write(clean(str(path)) if path else exporting.names_text(evaluated))
 
 
-@command(app, _DATA, _READING + named("lang"))
+@command(_DATA, _READING + named("lang"))
 def inspect(call: Call) -> None:
     """Show how the input is read and why, with the options that would pin that reading."""
     from reportgen.cli.inspection import inspection_text
@@ -213,7 +188,7 @@ def inspect(call: Call) -> None:
     terminal.note(evaluated.private_notes())
 
 
-@command(app, _DATA, named("junit") + _EVALUATING + _RUN_NAME + named("lang"))
+@command(_DATA, named("junit") + _EVALUATING + _RUN_NAME + named("lang"))
 def check(call: Call) -> None:
     """Pass or fail on gates, for CI. Exits with 1 if a gate fails."""
     from reportgen.findings.of_changes import FirstRun, OtherTestSet
@@ -247,7 +222,7 @@ _PUBLISHING = [
 ]
 
 
-@command(app, _SAVED_REPORT, _PUBLISHING)
+@command(_SAVED_REPORT, _PUBLISHING)
 def publish(call: Call) -> None:
     """Add a report to a static site, in a folder, in a bucket or on a git branch."""
     from reportgen.pipeline.publishing import publish_report
@@ -261,7 +236,7 @@ def publish(call: Call) -> None:
     terminal.write("\n".join(map(clean, outcome.lines)))
 
 
-@command(app, None, named("output", "pdf", "open", "lang"))
+@command(None, named("output", "pdf", "open", "lang"))
 def demo(call: Call) -> None:
     """Build a report on a shipped example: three models, cross-validated on the Wisconsin breast cancer data."""
     from reportgen.render.wording.language import language
@@ -277,3 +252,6 @@ def demo(call: Call) -> None:
     )
     data = shipped_folder("examples") / "breast_cancer.csv"
     _build(replace(call, inputs=[str(data)], options=options), tells_assumptions=False)  # Our own file holds no doubt.
+
+
+COMMANDS = (build, pdf, metrics, export, inspect, check, publish, demo)  # in the order of the help

@@ -3,6 +3,7 @@
 It loads no library until it can catch the failure, since Python would exit with 1, which means that a gate failed.
 """
 
+import atexit
 import gc
 import io
 import os
@@ -54,7 +55,9 @@ def _run() -> None:
     """Run the command, and turn a failure into a message and an exit code."""
     try:
         from reportgen.cli import terminal
-        from reportgen.cli.commands import app
+        from reportgen.cli.program import program_for
+
+        app = program_for(sys.argv[1:])
     except Exception as error:  # A library of the wrong version can raise anything.
         sys.stderr.write(message("cli.error") + message("cli.broken_install", error=error) + "\n")
         sys.exit(BAD_ENVIRONMENT)
@@ -71,6 +74,7 @@ def _run() -> None:
 def main() -> None:
     """Run the command line."""
     gc.set_threshold(100_000)  # Imports make many objects and little garbage.
+    atexit.register(gc.freeze)  # Or Python would search them all for garbage on its way out.
     _prepare_streams()
     before = signal.signal(signal.SIGTERM, _terminate)
     try:

@@ -42,7 +42,7 @@ class Inputs(NamedTuple):
     help: str
 
 
-Command = Callable[[Call], None]
+Action = Callable[[Call], None]
 
 
 def named(*names: str) -> list[Option]:
@@ -132,7 +132,7 @@ def _from_config(location: str | None, options: Sequence[Option]) -> dict[str, A
     return {name: value for name, value in read_config(path).items() if name in names}
 
 
-def _run(action: Command, paths: list[str], values: dict[str, Any], given: dict[str, Any]) -> None:
+def _run(action: Action, paths: list[str], values: dict[str, Any], given: dict[str, Any]) -> None:
     """Run a command. With --debug, a failure also prints its traceback."""
     if sys.platform == "win32":
         paths = expanded(paths)
@@ -146,26 +146,37 @@ def _run(action: Command, paths: list[str], values: dict[str, Any], given: dict[
         raise
 
 
-def command(app: typer.Typer, inputs: Inputs | None, options: Sequence[Option]) -> Callable[[Command], Command]:
-    """Register a function as the command of its name, with these options."""
-    options = [*options, *named(*_OF_EVERY_COMMAND)]
+@dataclass(frozen=True)
+class Command:
+    """A command. Its name and its help are those of its action."""
 
-    def register(action: Command) -> Command:
+    action: Action
+    inputs: Inputs | None
+    options: Sequence[Option]
+
+    @property
+    def name(self) -> str:
+        """Return the word that calls it."""
+        return self.action.__name__
+
+    def add_to(self, app: typer.Typer, with_flags: bool) -> None:
         """Give Typer a function whose signature has the flags, and which calls the action."""
 
         def invoke(paths: list[str] | None = None, config: list[str] | None = None, **flags: Any) -> None:
             """Lay the flags over the config file, and run the action."""
             set_language(_one_value("lang", flags.get("lang")))
-            given = checked(_given_flags(flags, options))
-            values = _from_config(_one_value("config", config), options) if inputs else {}
+            given = checked(_given_flags(flags, self.options))
+            values = _from_config(_one_value("config", config), self.options) if self.inputs else {}
             values |= given
             set_language(values.get("lang"))
-            _run(action, paths or [], values, given)
+            _run(self.action, paths or [], values, given)
 
-        parameters = _parameters(options, inputs)
+        parameters = _parameters(self.options, self.inputs) if with_flags else []
         invoke.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        app.command(action.__name__, cls=CommandHelp, help=action.__doc__)(invoke)
-        return action
+        app.command(self.name, cls=CommandHelp, help=self.action.__doc__)(invoke)
 
-    return register
+
+def command(inputs: Inputs | None, options: Sequence[Option]) -> Callable[[Action], Command]:
+    """Declare a function as the command of its name, with these options."""
+    return lambda action: Command(action, inputs, [*options, *named(*_OF_EVERY_COMMAND)])

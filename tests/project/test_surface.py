@@ -8,7 +8,7 @@ import typer.main
 
 import reportgen
 from reportgen.catalogue import METRICS
-from reportgen.cli.commands import app
+from reportgen.cli.program import program_for
 from reportgen.options.all_options import OPTIONS
 
 PINNED = Path(__file__).with_name("surface.json")
@@ -28,7 +28,9 @@ def surface():
     methods = {f"Report.{name}": method for name, method in vars(reportgen.Report).items() if not name.startswith("_")}
     functions = {name: export for name in reportgen.__all__ if inspect.isfunction(export := getattr(reportgen, name))}
     return {
-        "commands": {name: flags(command) for name, command in typer.main.get_command(app).commands.items()},
+        "commands": {
+            name: flags(command) for name, command in typer.main.get_command(program_for([])).commands.items()
+        },
         "config": " ".join(sorted(OPTIONS)),
         "metrics": {name: " ".join(metric.averages) for name, metric in METRICS.items()},
         "exports": " ".join(reportgen.__all__),
