@@ -132,3 +132,18 @@ def test_a_bad_span_is_refused_with_its_line(second, words, listed, refusal):
 
 def test_tags_beside_spans_are_refused(listed, refusal):
     assert "both as tags" in " ".join(refusal(listed(labels=TRUE_TAGS, predictions=spans(TRUE_TAGS))).split())
+
+
+@pytest.mark.parametrize(
+    "form", [lambda *span: dict(zip(["start", "end", "label"], span, strict=True)), lambda *span: span]
+)
+def test_json_lines_of_one_line_are_one_sentence(form, write, metrics):
+    sentence = {"y_true": [form(0, 4, "PER"), form(8, 13, "LOC")], "y_pred": [form(0, 4, "PER")]}
+    content = metrics(write(json.dumps(sentence) + "\n", "one.jsonl"))
+    assert (content["rows"], value(content, "precision_micro"), value(content, "recall_micro")) == (1, 1, 0.5)
+
+
+def test_examples_that_have_offsets_are_no_spans(write, metrics):
+    clips = [{"start": at, "end": at + 1, "label": "ab"[at % 2], "pred": "a"} for at in range(4)]
+    content = metrics(write(json.dumps({"predictions": clips}), "clips.json"))
+    assert (content["rows"], value(content, "accuracy")) == (4, 0.5)

@@ -112,3 +112,16 @@ def test_entities_without_offsets_beside_tags_are_no_classes(write, metrics):
     row = {"gold_entities": names, "pred_entities": names, "gold_bio": ["B-LOC", "O"], "pred_bio": ["O", "O"]}
 
     assert metrics(write(json.dumps([row] * 3), "tags.json"))["task"] == "entities"
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t"])
+def test_joined_tags_need_no_header(delimiter, write, metrics):
+    rows = [delimiter.join([" ".join(truth), " ".join(pred)]) for truth, pred in zip(TRUTH, PRED, strict=True)]
+    content = metrics(write("\n".join(rows)))
+    assert (content["rows"], value(content, "f1_micro")) == (len(TRUTH), F1)
+
+
+def test_a_line_of_joined_tags_is_one_cell(write, metrics):
+    truth = write("\n".join(map(" ".join, TRUTH)), "truth.txt")
+    content = metrics(write("\n".join(map(" ".join, PRED)), "pred.txt"), "--truth-file", truth)
+    assert (content["rows"], value(content, "f1_micro")) == (len(TRUTH), F1)

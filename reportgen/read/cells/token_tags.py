@@ -14,6 +14,12 @@ def could_be_tag(cell: str) -> bool:
     return cell in PADDING_TAGS or parse_tag(cell) is not None
 
 
+def is_tag_sequence(cell: str) -> bool:
+    """Tell whether a cell is the tags of several tokens, joined by spaces."""
+    words = cell.split()
+    return len(words) > 1 and all(map(parse_tag, words))
+
+
 def are_token_tags(labels: Collection[str]) -> bool:
     """Tell whether the distinct labels of a column are the tags of tokens, and no classes such as S-size and L-size.
 

@@ -2,9 +2,11 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from reportgen.errors import InputError
+from reportgen.read.cells.tags import parse_tag
 from reportgen.read.vocabulary import plain, role_of
 from reportgen.words.messages import message, quoted
 
@@ -17,6 +19,7 @@ _BY_NAME = {name: delimiter for delimiter, name in _NAMES.items()} | {"\\t": "\t
 _CANDIDATES = "\t;,| "  # Where several fit, the earlier one is taken.
 _SAMPLE_LINES = 60
 _NAMES_LOOKED_AT = 60
+_MOST_OF_ONE_LENGTH = 0.75  # the share of sentences that may have as many tags
 # Where the sniffer must see no signs. It takes one beside a quote for the delimiter, and knows no lists or decimals.
 _INSIDE_CELLS = re.compile(
     r"""
@@ -47,12 +50,25 @@ def count_roles(line: str, separators: str) -> int:
 
 def guess_delimiter(lines: list[str]) -> str:
     """Guess the delimiter of a file from its first lines."""
+    if _are_sentences_of_tags(lines):
+        return NO_DELIMITER
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_CANDIDATES)
     try:
         return sniffer.sniff(_sample(lines), _CANDIDATES).delimiter
     except csv.Error:
         return NO_DELIMITER
+
+
+def _are_sentences_of_tags(lines: list[str]) -> bool:
+    """Tell whether each line is one sentence's tags, joined by spaces. Columns of tags would be alike in length."""
+    sample = [line.strip() for line in lines[:_SAMPLE_LINES] if line.strip()]
+    if not sample or any(sign in line for line in sample for sign in "\t;,|"):
+        return False
+    sentences = [line.split() for line in sample]
+    words = {word for sentence in sentences for word in sentence}
+    _, of_usual_length = Counter(map(len, sentences)).most_common(1)[0]
+    return of_usual_length <= _MOST_OF_ONE_LENGTH * len(sentences) and all(map(parse_tag, words))
 
 
 def _sample(lines: list[str]) -> str:

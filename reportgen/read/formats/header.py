@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reportgen.read.cells.spelling import as_number, canonical, is_fraction
-from reportgen.read.cells.token_tags import are_token_tags, could_be_tag
+from reportgen.read.cells.token_tags import are_token_tags, could_be_tag, is_tag_sequence
 from reportgen.read.vocabulary import MISSING_WORDS, role_of
 
 Row = Sequence[str]
@@ -55,10 +55,14 @@ def title_rows(rows: Sequence[Row], header: Header) -> tuple[tuple[str, ...], ..
 
 
 def _start_with_tags(rows: Sequence[Row], width: int) -> bool:
-    """Tell whether the last column holds tags from the first row on. A word such as `label` is then only a token."""
-    if len(rows[0]) != width or not could_be_tag(rows[0][-1]):
+    """Tell whether the last column holds tags from the first row on, one a cell or a sentence's.
+
+    A word such as `label` is then only a token.
+    """
+    if len(rows[0]) != width or not (could_be_tag(rows[0][-1]) or is_tag_sequence(rows[0][-1])):
         return False
-    labels = {row[-1] for row in rows if len(row) == width and row[-1]}
+    cells = [row[-1] for row in rows if len(row) == width and row[-1]]
+    labels = {label for cell in cells for label in (cell.split() if is_tag_sequence(cell) else [cell])}
     return labels == {"O"} or are_token_tags(labels)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from reportgen.errors import InputError
 from reportgen.findings.of_files import Records
 from reportgen.options.reading import FileOptions
+from reportgen.read.cells.span_lists import is_span
 from reportgen.read.formats.json_records import Record, flattened, is_records, table_from_columns, table_from_rows
 from reportgen.read.formats.values import from_values
 from reportgen.read.matrices.as_tables import as_table
@@ -20,6 +21,7 @@ from reportgen.words.messages import listed, message, quoted, suggestion
 _ListsByPath = dict[str, list[Any]]  # A path is the keys that lead to a list, joined by dots.
 _KEYS_COUNTED_FOR_ROLES = 100
 _KEYS_SEARCHED_FOR_LABELS = 300
+_ITEMS_LOOKED_AT = 20
 
 
 def table_from_list(name: str, rows: list[Any], place: Place, options: FileOptions) -> Table:
@@ -34,6 +36,8 @@ def table_from_object(name: str, content: Record, options: FileOptions) -> Table
         return _from_split_orient(name, content["columns"], content["data"])
 
     lists = _Lists(dict(_lists_by_path(content)))
+    if lists.are_spans:
+        return table_from_rows(name, [content], counted_place(name, "record"))
     is_object_of_objects = bool(content) and all(isinstance(value, dict) for value in content.values())
     if is_object_of_objects and not lists.all and _has_same_keys_inside(content):
         return _from_matrix_by_column(name, content)
@@ -63,6 +67,18 @@ class _Lists:
     def roles(self) -> set[str | None]:
         """Return the roles that the names of the other lists suggest."""
         return {_role_of_path(path) for path in self.all if path not in self.of_records}
+
+    @property
+    def are_spans(self) -> bool:
+        """Tell whether the object is a single sentence: lists named for the truth or a model hold nothing but spans.
+
+        Examples that have offsets beside their own truth or prediction are no spans.
+        """
+        answers = [items for path, items in self.all.items() if _role_of_path(path) in ("truth", "weak_truth", "pred")]
+        items = [item for of_list in answers for item in of_list[:_ITEMS_LOOKED_AT]]
+        fields = {key for item in items if isinstance(item, dict) for key in item}
+        are_examples = any(role_of(key) in ("truth", "pred") for key in fields)
+        return bool(items) and all(map(is_span, items)) and not are_examples
 
     @property
     def are_columns(self) -> bool:
