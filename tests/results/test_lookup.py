@@ -48,3 +48,9 @@ def test_data_sets_are_judged_over_before_their_folds():
 def test_a_metric_of_one_class_a_row_is_refused_for_label_sets(metric):
     with pytest.raises(reportgen.InputError, match="needs exactly one class an example"):
         reportgen.evaluate([[1, 1, 0], [0, 1, 1]], [[1, 0, 0], [0, 1, 1]], metric=metric)
+
+
+@pytest.mark.parametrize("option", ["metric", "primary"])
+def test_a_refusal_names_its_metric_once(option):
+    with pytest.raises(reportgen.InputError, match=f"^`{option}`: precision@top0.01 is for a binary task"):
+        reportgen.evaluate(list("abc"), list("abb"), **{option: "precision@top0.01"})

@@ -27,7 +27,7 @@ def check_present(plan: Plan, name: str, wanted: MetricOfClass, models: Sequence
         if any(key in model.measures for model in models):
             return key
     reason = why_absent(metric, label, plan.setup.task, classes)
-    raise InputError(message("analysis.metric_absent", flag=option(name), metric=metric, reason=reason))
+    raise InputError(message("analysis.metric_absent", flag=option(name), reason=reason))
 
 
 def choose_primary(
