@@ -157,3 +157,11 @@ def test_two_rows_that_differ_decide_nothing():
 def test_a_constant_truth_is_named_as_the_trouble():
     found = codes(evaluate([1] * 10, [1] * 7 + [0] * 3).to_dict())
     assert "one_class" in found and "imbalanced" not in found
+
+
+def test_what_is_not_shown_to_beat_guessing_is_one_metric(write, run):
+    """Always saying "cat" has the better F1, though the MCC shows that this model is no guess."""
+    outcome = run("metrics", write("y_true,y_pred\n" + "cat,cat\ndog,dog\ncat,dog\n" * 20), "--positive", "cat")
+    text = " ".join(outcome.out.split())
+    assert "On F1, the model is not shown to beat guessing." in text
+    assert "Not shown to beat guessing on the primary metric" in text

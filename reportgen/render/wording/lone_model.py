@@ -102,7 +102,8 @@ def describe_lone_model(view: View, model: str) -> tuple[str, str]:
         return headline, _primary_value(view, model)
     if baseline_of(view, view.primary) is not None and not view.results.verdict.decided:
         is_perfect = view.estimates.value(model, "accuracy") == 1
-        headline = view.say("verdict.perfect_on_few" if is_perfect else "verdict.like_baseline")
+        # Another metric may well beat guessing, so the sentence names this one.
+        headline = view.say("verdict.perfect_on_few" if is_perfect else "verdict.like_baseline", metric=metric)
         return headline, _primary_value(view, model, "verdict.against_baseline")
     if headline := _what_it_gets_right(view, model):
         return headline, _weakest_class(view, model) or _primary_value(view, model)
