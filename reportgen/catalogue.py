@@ -46,6 +46,7 @@ class Metric:
     ignores_negatives: bool = False  # It needs no count of true negatives.
     has_direction: bool = True  # If not, neither a higher nor a lower value is better.
     judged_by: str | None = None  # what stands in for it as the primary metric
+    complement_of: str | None = None  # It is 1 less that metric, and so has a mean wherever that has one.
 
     @property
     def is_of_abstaining(self) -> bool:
@@ -72,7 +73,9 @@ METRICS: dict[str, Metric] = {
     "precision": _RETRIEVAL,
     "recall": _RETRIEVAL,
     "specificity": Metric("predictions", per_class=True, averages=_AVERAGES, per_group=True),
-    "fpr": Metric("predictions", higher_is_better=False, per_class=True, averages=_AVERAGES),
+    "fpr": Metric(
+        "predictions", higher_is_better=False, per_class=True, averages=_AVERAGES, complement_of="specificity"
+    ),
     "npv": Metric("predictions", per_class=True, averages=_AVERAGES),
     "f": replace(_RETRIEVAL, averages=_F_AVERAGES, parameter_up_to=1e6),
     "accuracy": Metric("predictions", per_group=True),

@@ -81,7 +81,7 @@ class _Checker:
             return self._in_groups(rule, rule.by, model)
         if rule.is_on_change:
             return [self._on_change(rule, estimate)]
-        return [_on_estimate(rule, model, estimate)]
+        return [replace(_on_estimate(rule, model, estimate), basis=self._estimates.basis(estimate))]
 
     def _group_names(self, by: str, wanted: str) -> list[str]:
         """List the groups that a rule is for."""
@@ -148,6 +148,7 @@ class _Checker:
             before=before.value,
             after=now.value,
             baseline=self._results.since.name,
+            basis=self._estimates.basis(now),
         )
 
 

@@ -1,5 +1,6 @@
 """The table of gates."""
 
+from reportgen.catalogue import parse_name
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.results.records import Gate
@@ -10,9 +11,15 @@ _LEAST_DIGITS = 4
 _MOST_DIGITS = 17  # enough for any float
 
 
-def _digits_for(rule: Rule, value: float) -> int:
+def _least_digits(rule: Rule, *values: float | None) -> int:
+    """Return how many decimals some values are shown with. Counts have none, unless weights or seeds give them some."""
+    are_whole = all(value is None or value == round(value) for value in values)
+    return 0 if parse_name(rule.metric).metric.is_count and are_whole else _LEAST_DIGITS
+
+
+def _digits_for(rule: Rule, value: float, least: int) -> int:
     """Find how many decimals a value needs to stay on its side of the rule's bound."""
-    for digits in range(_LEAST_DIGITS, _MOST_DIGITS):
+    for digits in range(least, _MOST_DIGITS):
         if rule.holds(numbers.rounded(value, digits)) == rule.holds(value):
             return digits
     return _MOST_DIGITS
@@ -22,9 +29,9 @@ def _rule_cell(view: View, gate: Gate) -> Cell:
     """Show a rule, with the class and the group that its wildcards stand for, and with its baseline."""
     notes = []
     if gate.of_class is not None:
-        notes.append(view.short(gate.of_class))
+        notes.append(view.say("gates.for_class", name=view.quote(gate.of_class)))
     if gate.group and "=*}" in gate.rule:
-        notes.append(view.short(gate.group))
+        notes.append(view.say("gates.in_group", name=view.quote(gate.group)))
     if gate.baseline:
         notes.append(view.say("gates.against", name=view.quote(gate.baseline)))
     if gate.baseline_gone:
@@ -33,19 +40,22 @@ def _rule_cell(view: View, gate: Gate) -> Cell:
 
 
 def _value_cell(view: View, gate: Gate) -> Cell:
-    """Show the value that was checked. A change is shown with its two ends."""
+    """Show the value that was checked, and whether it is a mean or pooled. A change is shown with its two ends."""
     if gate.value is None:
         return Cell(view.say("gates.no_run" if gate.skipped else "gates.undefined"))
     rule = parse_rule(gate.rule)
-    digits = _digits_for(rule, gate.value)
+    least_digits = _least_digits(rule, gate.value, gate.before)
+    digits = _digits_for(rule, gate.value, least_digits)
+    basis = view.say(f"gates.{gate.basis}") if gate.basis else ""
     if gate.before is None:
-        return Cell(numbers.decimal(gate.value, digits))
+        return Cell(numbers.decimal(gate.value, digits), note=basis and f"({basis})")
     current_value = gate.after
     if current_value is None:  # Release 1.1 did not save it, and checked the pooled rows.
         current_value = view.estimates.pooled_value(gate.model, rule.metric, rule.label)
-    before = numbers.decimal(gate.before, _LEAST_DIGITS)
-    after = numbers.decimal(current_value, _LEAST_DIGITS)
-    return Cell(numbers.difference(gate.value, digits), note=f"({before} → {after})")
+    before = numbers.decimal(gate.before, least_digits)
+    after = numbers.decimal(current_value, least_digits)
+    ends = f"{basis} {before} → {after}".lstrip()
+    return Cell(numbers.difference(gate.value, digits), note=f"({ends})")
 
 
 def _outcome_cell(view: View, gate: Gate) -> Cell:

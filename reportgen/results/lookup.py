@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from reportgen.catalogue import Name, parse_name
+from msgspec.structs import replace
+
+from reportgen.catalogue import METRICS, Name, parse_name
 from reportgen.errors import InputError
-from reportgen.results.records import Challenge, Comparison, Estimate, Results
+from reportgen.results.records import Basis, Challenge, Comparison, Estimate, Results
 from reportgen.results.saved_study import SavedStudy
 from reportgen.tasks import TASKS, Task
 from reportgen.words.messages import joined, message, quoted, suggestion
@@ -13,6 +15,11 @@ from reportgen.words.messages import joined, message, quoted, suggestion
 MOST_WORKED_ROWS = 40  # A curve of so few rows keeps every score, for --explain.
 
 _PRECEDENCE = {"wilcoxon": 3, "each_dataset": 3, "folds": 2, "corrected_t": 1}
+_SOUND_DECIMALS = 15  # of a number that was taken from 1
+
+
+def _one_less(share: float | None) -> float | None:
+    return None if share is None else round(1 - share, _SOUND_DECIMALS)
 
 
 class Estimates:
@@ -64,7 +71,7 @@ class Estimates:
 
     def in_group(self, model: str, metric: str, label: str | None, by: str, group: str) -> Estimate | None:
         """Find the estimate of one group of the column `by`."""
-        return self._rows.get((model, metric, label, by, group, None))
+        return self._of_groups(model, metric, label, by, group, None)
 
     def across_groups(
         self,
@@ -75,7 +82,33 @@ class Estimates:
         average: Literal["mean", "harmonic"] = "mean",
     ) -> Estimate | None:
         """Find the mean over the groups of a column. The harmonic one is the F of mean precision and mean recall."""
-        return self._rows.get((model, metric, label, by, None, average))
+        return self._of_groups(model, metric, label, by, None, average)
+
+    def _of_groups(
+        self,
+        model: str,
+        metric: str,
+        label: str | None,
+        by: str,
+        group: str | None,
+        across: Literal["mean", "harmonic"] | None,
+    ) -> Estimate | None:
+        """Find an estimate of a column's groups. One that was not saved follows from its complement, if that was."""
+        saved = self._rows.get((model, metric, label, by, group, across))
+        complement_of = METRICS[metric].complement_of if metric in METRICS else None
+        if saved is not None or complement_of is None:
+            return saved
+        other = self._rows.get((model, complement_of, label, by, group, across))
+        if other is None:
+            return None
+        value, low, high = map(_one_less, (other.value, other.high, other.low))
+        return replace(other, metric=metric, value=value, low=low, high=high)
+
+    def basis(self, estimate: Estimate) -> Basis | None:
+        """Tell whether an estimate is a mean or is pooled; None where it could not be the other."""
+        if self.averaged is None or estimate.group is not None:
+            return None
+        return "pooled" if estimate.by is None else "mean"
 
     def require(self, model: str, metric: str, label: str | None, *, pooled: bool = False) -> Estimate:
         """Return the summary's estimate, or the pooled one. Raise an error that says why, if there is none."""

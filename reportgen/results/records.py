@@ -564,6 +564,9 @@ class Earlier(Record, frozen=True):
     digest: str | None = None  # where it is a run of a site, which knows its results by this
 
 
+Basis = Literal["mean", "pooled"]  # over the folds or the data sets, or of all their rows together
+
+
 class Gate(Record, frozen=True):
     """The outcome of one rule on one model."""
 
@@ -578,6 +581,7 @@ class Gate(Record, frozen=True):
     after: float | None = None  # the value that is set against `before`
     of_class: str | None = field(name="class", default=None)  # for a rule on each; it may be the baseline's alone
     baseline_gone: bool = False  # on a site's page: that run has since been replaced or removed
+    basis: Basis | None = None  # of the value, where there are folds or data sets
 
 
 class BesideRaters(Record, frozen=True):

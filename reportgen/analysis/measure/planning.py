@@ -151,7 +151,9 @@ def make_plan(dataset: Dataset, options: AnalysisOptions) -> Plan:
         raise InputError(message("results.needs_costs"))
 
     requested = list(dict.fromkeys([*keys_of(setup, options.requested), *map(Key, of_design)]))
-    gated_by_group = keys_of(setup, [(rule.metric, rule.label) for rule in options.gates if rule.by])
+    # A complement has a mean in any report. A gate on its change also needs the sketch of that mean.
+    by_group = [rule for rule in options.gates if rule.by or _is_complement(rule.metric, rule.label)]
+    gated_by_group = keys_of(setup, [(rule.metric, rule.label) for rule in by_group])
     return Plan(
         setup=setup,
         metrics=metrics,
@@ -163,6 +165,12 @@ def make_plan(dataset: Dataset, options: AnalysisOptions) -> Plan:
         costs=options.costs,
         pairs_periods=bool(options.champion),
     )
+
+
+def _is_complement(metric: str, label: str | None) -> bool:
+    """Tell whether a number is 1 less another that every group has."""
+    name = parse_name(metric)
+    return name.metric.complement_of is not None and name.average is None and label is None
 
 
 def keys_of(setup: Setup, names: Iterable[tuple[str, str | None]]) -> list[Key]:

@@ -43,7 +43,8 @@ def _failure_message(gate: Gate) -> str:
         key = "render.gate_undefined_against" if gate.baseline else "render.gate_undefined"
     else:
         key = "render.gate_failed_against" if gate.baseline else "render.gate_failed"
-    return message(key, rule=clean(gate.rule), value=repr(gate.value), baseline=clean(gate.baseline or ""))
+    value = message(f"render.gate_{gate.basis}", value=repr(gate.value)) if gate.basis else repr(gate.value)
+    return message(key, rule=clean(gate.rule), value=value, baseline=clean(gate.baseline or ""))
 
 
 def _test_case(gate: Gate) -> ElementTree.Element:

@@ -33,6 +33,16 @@ def _after(view: View, change: Change) -> str:
     return view.number(round(change.before + change.difference, _SOUND_DECIMALS))
 
 
+def _is_pooled(view: View, change: Change) -> bool:
+    """Tell whether a change is of the pooled rows, where the summary gives means."""
+    return view.study.judged_over is not None and change.by is None
+
+
+def _marked(view: View, change: Change, name: str) -> str:
+    """Mark the name of a change's metric, if it is pooled."""
+    return view.say("scope.title", title=name) if _is_pooled(view, change) else name
+
+
 def _describe_moved_classes(view: View) -> str:
     """Name the classes whose F1 moved, each with its change; nothing if none did."""
     moved = classes_that_moved(view.results)
@@ -44,7 +54,9 @@ def _describe_moved_classes(view: View) -> str:
         if view.has_rivals:
             amount = f"{view.short(change.model, _NAME_WIDTH)} {amount}"
         items.append(view.say("script.counted", name=view.quote(change.label or ""), count=amount))
-    return view.say("changes.classes", classes=view.say.series(items, len(moved)))
+    sentence = view.say("changes.classes", classes=view.say.series(items, len(moved)))
+    are_pooled = all(_is_pooled(view, change) for change in moved)
+    return view.say.join(sentence, view.say("changes.pooled") if are_pooled else "")
 
 
 def describe_change(view: View) -> tuple[str, str]:
@@ -61,7 +73,7 @@ def describe_change(view: View) -> tuple[str, str]:
         headline = view.say(f"changes.{moved.outcome}", name=name)
     else:
         fall = moved.change
-        metric = view.metric(fall.metric)
+        metric = _marked(view, fall, view.metric(fall.metric))
         label = view.quote(fall.label or "")
         key = "changes.class_fell_of" if view.has_rivals else "changes.class_fell"
         headline = view.say(key, name=name, metric=metric, label=label, **_values_of(view, fall))
@@ -84,14 +96,15 @@ def _values_of(view: View, change: Change) -> dict[str, str]:
 
 def _describe_overall(view: View, change: Change) -> str:
     key = "changes.went_of" if view.has_rivals else "changes.went"
-    return view.say(key, metric=view.metric(change.metric, change.label), **_values_of(view, change))
+    metric = _marked(view, change, view.metric(change.metric, change.label))
+    return view.say(key, metric=metric, **_values_of(view, change))
 
 
 def _row(view: View, change: Change, subject: Cell, is_bold: bool) -> list[Cell]:
     """Show one change. `subject` names its metric or its class."""
     return [
         view.model_cell(change.model),
-        subject,
+        subject._replace(text=_marked(view, change, subject.text)),
         Cell(_before(view, change)),
         Cell(_after(view, change)),
         Cell(view.difference(change.difference), strong=is_bold),
@@ -145,7 +158,7 @@ def moved_classes_table(view: View) -> Table:
 
 
 def _line_name(view: View, change: Change) -> str:
-    metric = view.heading(change.metric, change.label)
+    metric = _marked(view, change, view.heading(change.metric, change.label))
     return f"{view.short(change.model, _NAME_WIDTH)} · {metric}" if view.has_rivals else metric
 
 
@@ -189,7 +202,7 @@ def _intro(view: View, earlier: Earlier) -> str:
     if not changes:
         return say.join(since, say("changes.nothing"))
     # Release 1.1 saved changes of the pooled rows.
-    is_pooled = view.study.judged_over is not None and all(change.by is None for change in changes)
+    is_pooled = all(_is_pooled(view, change) for change in changes)
     pooled = say("changes.pooled") if is_pooled else ""
     return say.join(since, _describe_pairing(view, earlier, changes), pooled)
 
