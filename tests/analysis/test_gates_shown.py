@@ -61,7 +61,7 @@ def test_a_gate_says_whether_its_value_is_a_mean(files, run):
 def test_a_change_in_fpr_over_data_sets_is_paired():
     options = {"dataset": FOLD, "gate": "fpr<=1"}
     Path("old.json").write_text(json.dumps(evaluate(TRUTH, PRED, **options).to_dict()))
-    options["gate"] = "fpr.change.high<=0.1"  # The data sets' own intervals are three times as wide.
+    options["gate"] = "fpr.change.high<=0.1"  # Unpaired, the interval would reach past this.
     evaluate(TRUTH, PRED, **options, baseline="old.json").check()
 
 
