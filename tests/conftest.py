@@ -15,6 +15,9 @@ from reportgen.cli.main import main
 from reportgen.errors import EnvironmentProblem
 from reportgen.render.pdf import load_weasyprint
 
+# The headless shell is the same engine without the browser's windows, and opens a page in half the time.
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
 
 class Outcome(NamedTuple):
     code: int
@@ -151,8 +154,10 @@ def browser(pytestconfig, downloads):
                 firefox_user_prefs={"browser.sessionhistory.max_total_viewers": 0},
             )
         else:
-            path = program("chromium", "chromium-browser", "google-chrome", remedy="sudo apt install chromium")
-            yield playwright.chromium.launch(executable_path=path, downloads_path=downloads)
+            path = program(*CHROMIUMS, remedy="sudo apt install chromium-headless-shell")
+            # A page lives for seconds, so optimising its scripts costs more than it saves.
+            flags = ["--js-flags=--no-opt --no-maglev --single-threaded-gc", "--disable-smooth-scrolling"]
+            yield playwright.chromium.launch(executable_path=path, downloads_path=downloads, args=flags)
 
 
 @pytest.fixture
