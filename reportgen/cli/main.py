@@ -13,6 +13,7 @@ from contextvars import copy_context
 from pathlib import Path
 
 from reportgen.errors import EnvironmentProblem, InputError
+from reportgen.processor import avoid_slow_sort
 from reportgen.words.addresses import without_secrets
 from reportgen.words.messages import message
 
@@ -75,6 +76,7 @@ def main() -> None:
     """Run the command line."""
     gc.set_threshold(100_000)  # Imports make many objects and little garbage.
     atexit.register(gc.freeze)  # Or Python would search them all for garbage on its way out.
+    avoid_slow_sort()
     _prepare_streams()
     before = signal.signal(signal.SIGTERM, _terminate)
     try:
