@@ -38,7 +38,7 @@ from reportgen.core.arrays import amount, at_once
 from reportgen.dataset.batch import Dataset
 from reportgen.findings.finding import Finding
 from reportgen.options.analysis import AnalysisOptions
-from reportgen.results.records import ModelFacts, Provenance, Rank, Results, Settings
+from reportgen.results.records import Curve, ModelFacts, Provenance, Rank, Results, Settings, ThresholdGrid
 from reportgen.runners import Runner
 
 _HASH_DIGITS = 16
@@ -61,12 +61,17 @@ class Draft:
         analysis = self.analysis
         verdict = self.results.verdict
         main_model = verdict.leader or analysis.setup.models[0].name
-        compared_curves, curves = at_once(
+
+        def curves_and_grids() -> tuple[list[Curve], list[ThresholdGrid]]:
+            curves = drawn_curves(analysis, self.explored)
+            return curves, list(threshold_grids(analysis, self.options, self.explored, curves))
+
+        drawn, compared_curves = at_once(
+            curves_and_grids,
             partial(enclosures, analysis, verdict.leader),
-            partial(drawn_curves, analysis, self.explored),
             int(analysis.models[main_model].rows),
         )
-        grids = list(threshold_grids(analysis, self.options, self.explored, curves))
+        curves, grids = drawn
 
         is_one_task = not have_different_classes(analysis)
         evidence = Evidence(

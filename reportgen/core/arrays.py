@@ -64,11 +64,27 @@ def tally(codes: Array, mass: Array | None, size: int) -> Array:
     if mass is None and size == 2 and codes.dtype.itemsize == 1:  # ten times as fast as bincount
         ones = np.count_nonzero(codes)
         return np.array([len(codes) - ones, ones], np.float64)
+    if mass is not None and size == 2 and len(codes) >= _BLOCK:  # With so few sums, bincount waits on each addition.
+        return np.array([dot(mass, codes == 0), dot(mass, codes != 0)])
     if mass is None and len(codes) > 2 * _BLOCK > 16 * size:  # bincount first widens the codes, best within the cache
         blocks = [codes[start : start + _BLOCK] for start in range(0, len(codes), _BLOCK)]
         by_block = in_parallel(lambda block: tally(block, None, size), blocks, len(codes))
         return np.asarray(np.sum(by_block, axis=0))
     return np.bincount(codes, mass, minlength=size).astype(np.float64, copy=False)
+
+
+def selected(values: Array, is_chosen: Array) -> Array:
+    """Copy the values that are marked. numpy's `compress` would first list all their indices, at as much memory."""
+    if len(values) <= _BLOCK:
+        return np.compress(is_chosen, values)
+    chosen = np.empty(np.count_nonzero(is_chosen), values.dtype)
+    filled = 0
+    for start in range(0, len(values), _BLOCK):
+        rows = np.flatnonzero(is_chosen[start : start + _BLOCK])
+        # In its default mode, `take` writes through a buffer.
+        values[start : start + _BLOCK].take(rows, out=chosen[filled : filled + len(rows)], mode="clip")
+        filled += len(rows)
+    return chosen
 
 
 def run_starts(ordered: Array) -> Array:

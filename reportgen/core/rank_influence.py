@@ -59,14 +59,19 @@ def slot_squares(sweep: Sweep) -> Slots:
     """Sum the squared weights in each slot."""
     positives = sweep.ranking.positives
     negatives = sweep.ranking.negatives
-    from_tied = negatives.squares_from(sweep.first_tied)
-    from_above = negatives.squares_from(np.concatenate([[0], sweep.first_above]))
-    from_positive = positives.squares_from(sweep.first_positive)
-    return Slots(
-        gap=from_above - np.append(from_tied, 0.0),
-        tied=from_tied - from_above[1:],
-        positive=from_positive - np.append(from_positive[1:], 0.0),
-    )
+    if positives.squares is positives.mass and negatives.squares is negatives.mass:
+        # Without weights the squares are counts, which the sweep has.
+        from_tied = sweep.fp
+        from_above = sweep.fp_above
+        of_positives = sweep.hits
+    else:
+        from_tied = negatives.squares_from(sweep.first_tied)
+        from_above = negatives.squares_from(sweep.first_above)
+        from_positive = positives.squares_from(sweep.first_positive)
+        of_positives = from_positive - np.append(from_positive[1:], 0.0)
+    in_gaps = np.append(negatives.squares_from(np.array(0)), from_above)
+    in_gaps[:-1] -= from_tied
+    return Slots(gap=in_gaps, tied=from_tied - from_above, positive=of_positives)
 
 
 def variance(influence: Slots, squares: Slots) -> float:

@@ -9,11 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.core.arrays import Array, in_parallel, run_starts
+from reportgen.core.arrays import Array, in_parallel, run_starts, selected
 from reportgen.core.bins import COARSEST, snap
 from reportgen.core.searching import sorted_with_order
 
-_LEAST_ROWS_TO_HALVE = 1 << 21  # rows
+_LEAST_ROWS_TO_SHARE = 1 << 21  # of one sort, among threads
+_BANDS = 16
 
 
 def _from_here_on(amount: Array) -> Array:
@@ -134,7 +135,7 @@ def _weighted_side(scores: Array, chosen: Array, mass: Array, squares: Array | N
         own_squares = own_mass if squares is None or squares is mass else squares.take(rows)
         return _sorted_side(scores.take(rows), own_mass, own_squares)
 
-    if np.count_nonzero(chosen) < _LEAST_ROWS_TO_HALVE:
+    if np.count_nonzero(chosen) < _LEAST_ROWS_TO_SHARE:
         side = part(chosen)
     else:
         is_low = scores <= np.median(scores[::1000])
@@ -149,14 +150,34 @@ def rank(scores: Array, is_positive: Array, mass: Array | None = None, squares: 
     def side(chosen: Array) -> Side:
         """Sort the scores of the rows that are marked."""
         if mass is None:
-            return _sorted_side(np.compress(chosen, scores), None, None)
+            return _sorted_side(selected(scores, chosen), None, None)
         return _weighted_side(scores, chosen, mass, squares)
 
     positives, negatives = in_parallel(side, (is_positive, ~is_positive), len(scores))
     return Ranking(positives, negatives)
 
 
+def _merged_in_bands(runs: list[Array]) -> Array:
+    """Merge long ascending arrays. They are cut at the same scores, and the bands between are sorted side by side."""
+    longest = max(runs, key=len)
+    edges = longest[np.arange(1, _BANDS) * len(longest) // _BANDS]
+    stretches_by_run = [np.split(run, np.searchsorted(run, edges)) for run in runs]
+    bands = list(zip(*stretches_by_run, strict=True))
+    merged = np.empty(sum(map(len, runs)), np.result_type(*runs))
+    places = np.split(merged, np.cumsum([sum(map(len, stretches)) for stretches in bands[:-1]]))
+
+    def sort_band(band: int) -> None:
+        np.concatenate(bands[band], out=places[band])
+        places[band].sort()
+
+    in_parallel(sort_band, range(_BANDS), len(merged))
+    return merged
+
+
 def _merged_side(sides: Sequence[Side]) -> Side:
+    runs = [side.scores for side in sides]
+    if all(side.mass is None for side in sides) and sum(map(len, runs)) >= _LEAST_ROWS_TO_SHARE:
+        return Side(_merged_in_bands(runs))
     joined = _in_a_row(sides)
     return _sorted_side(joined.scores, joined.mass, joined.squares, in_runs=True)
 

@@ -14,7 +14,7 @@ from reportgen.core.arrays import Array, dot, in_parallel, ratio, run_starts
 from reportgen.core.ranking import Ranking
 from reportgen.core.searching import SortedIndex
 
-_BLOCK = 1 << 16
+_BLOCK = 1 << 13
 
 
 def _positions(ordered: Array, ascending: Array) -> Array:

@@ -1,7 +1,7 @@
 """Choosing a threshold, and how such a choice fares on rows that had no say in it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,7 @@ from reportgen.core.sweep import Sweep
 
 _SAFE_LEVEL = 0.05  # one-sided
 _SAFE_Z = 1.6449
+_BLOCK = 1 << 15  # candidates that are rated at a time, so that the temporaries stay in cache
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Candidates:
     def _cells(self) -> Cells:
         return Cells(self.tp, self.fp, self.positives - self.tp, self.negatives - self.fp)
 
+    def part(self, places: slice) -> "Candidates":
+        """Keep some of the thresholds."""
+        return replace(self, threshold=self.threshold[places], tp=self.tp[places], fp=self.fp[places])
+
     def metric(self, name: str) -> Array:
         """Compute a per-class count metric at each threshold."""
         return np.asarray(value_of(parse_name(name), self._cells))
@@ -43,7 +48,7 @@ class Candidates:
         return np.asarray(of_fp * self.fp + of_fn * self._cells.fn)
 
 
-# The merit of each candidate; NaN rules it out.
+# The merit of each candidate, whatever the others are; NaN rules it out.
 Merit = Callable[[Candidates], Array]
 
 
@@ -75,6 +80,7 @@ class _SafeTarget:
     holds: Callable[[Array], Array]
     rows_per_positive: float  # effective rows to a unit of mass
     rows_per_negative: float
+    _least_by_rows: dict[float, float] = field(default_factory=dict)  # Every block of candidates asks the same.
 
     @property
     def _is_floor(self) -> bool:
@@ -99,16 +105,23 @@ class _SafeTarget:
         """Turn a rate so that more is better. Doing so twice gives it back."""
         return rate if self._is_floor else 1 - rate
 
+    def _least_safe_success(self, rows: float) -> float:
+        """Find the least share of successes among so many rows that is safe. It is infinite if none is."""
+        if rows not in self._least_by_rows:
+            target = first_true(lambda share: share >= 1 or bool(self.holds(np.array(self._as_success(share)))))
+            needed = first_true(lambda share: share >= 1 or binomial_tail(share * rows, rows, target) <= _SAFE_LEVEL)
+            is_within_reach = binomial_tail(rows, rows, target) <= _SAFE_LEVEL
+            self._least_by_rows[rows] = needed if is_within_reach else np.inf
+        return self._least_by_rows[rows]
+
     def _by_clopper_pearson(self, candidates: Candidates) -> Array:
         """Mark the safe thresholds for a rate within one class, whose rows are the same at every threshold."""
         if self.name == "recall":
             rows = candidates.positives * self.rows_per_positive
         else:
             rows = candidates.negatives * self.rows_per_negative
-        target = first_true(lambda share: share >= 1 or bool(self.holds(np.array(self._as_success(share)))))
-        needed = first_true(lambda share: share >= 1 or binomial_tail(share * rows, rows, target) <= _SAFE_LEVEL)
-        is_within_reach = binomial_tail(rows, rows, target) <= _SAFE_LEVEL
-        return np.asarray((self._as_success(candidates.metric(self.name)) >= needed - 1e-12) & is_within_reach)
+        needed = self._least_safe_success(rows)
+        return np.asarray(self._as_success(candidates.metric(self.name)) >= needed - 1e-12)
 
     def merit(self, candidates: Candidates) -> Array:
         """Rate the safe thresholds by what the target trades against."""
@@ -160,12 +173,19 @@ def candidates_at(ranking: Ranking, thresholds: Array) -> Candidates:
 
 def best(candidates: Candidates, merit: Merit, allowed: Array | None = None) -> int | None:
     """Return the index of the best candidate; of equals, the highest threshold. None if all are ruled out."""
-    merits = merit(candidates)
-    merits[np.isnan(merits)] = -np.inf
-    if allowed is not None:
-        merits[~allowed] = -np.inf
-    index = len(merits) - 1 - int(np.argmax(merits[::-1]))
-    return None if merits[index] == -np.inf else index
+    best_merit = -np.inf
+    best_index = None
+    for start in reversed(range(0, len(candidates.tp), _BLOCK)):
+        block = slice(start, start + _BLOCK)
+        merits = merit(candidates.part(block))
+        merits[np.isnan(merits)] = -np.inf
+        if allowed is not None:
+            merits[~allowed[block]] = -np.inf
+        highest = merits.max()
+        if highest > best_merit:
+            best_merit = highest
+            best_index = start + int(np.flatnonzero(merits == highest)[-1])
+    return best_index
 
 
 def _of_all_folds(folds: Sequence[Ranking]) -> Candidates:

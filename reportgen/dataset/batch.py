@@ -118,12 +118,14 @@ class Batch:
         """Select the rows for which it is known whether they have this class."""
         return slice(None) if self.is_known is None else np.flatnonzero(self.is_known[label])
 
-    def class_scores(self, column: int, label: int) -> "ClassScores":
+    def class_scores(self, column: int, label: int, with_squares: bool = True) -> "ClassScores":
         """Return one column of the scores, and what goes with it, for the rows whose truth is known."""
         assert self.scores is not None
         rows = self.known_rows(label)
         mass = None if self.mass is None else self.mass[rows]
-        squares = mass if self.squares is self.mass or self.squares is None else self.squares[rows]
+        squares = None
+        if with_squares:
+            squares = mass if self.squares is self.mass or self.squares is None else self.squares[rows]
         return ClassScores(self.scores[column][rows], self.is_class(label)[rows], mass, squares)
 
     def take(self, rows: Array | slice) -> "Batch":
@@ -145,7 +147,7 @@ class Batch:
             scored_matches=scored_matches,
             is_known=taken(self.is_known),
             scores=scores,
-            probability=scores[0] if self._probability_is_score else taken(self.probability),
+            probability=scores[0] if self.probability_is_score else taken(self.probability),
             majority=taken(self.majority),
             count=taken(self.count),
             weight=taken(self.weight),
@@ -167,7 +169,7 @@ class Batch:
         )
 
     @property
-    def _probability_is_score(self) -> bool:
+    def probability_is_score(self) -> bool:
         """Tell whether the probability is the score itself, as in a binary task, and need not be gathered twice."""
         if self.scores is None or self.probability is None:
             return False

@@ -5,9 +5,11 @@ import pytest
 from helpers import binary, numbers, scores_for
 
 import reportgen
+from reportgen.analysis.measure import first_pass
 from reportgen.analysis.uncertainty import influence
-from reportgen.core import ranking
+from reportgen.core import arrays, calibration, grouping, ranking, thresholds
 from reportgen.core.searching import SortedIndex, sorted_with_order
+from reportgen.core.sweep import sweep
 
 RANDOM = np.random.default_rng(0)
 VALUES = {
@@ -47,5 +49,49 @@ def test_the_paths_for_many_rows_change_no_number(monkeypatch, design):
         content = reportgen.evaluate(truth, y_score={"a": score, "b": scores_for(truth, 1)}, **design).to_dict()
         reports.append(numbers(content) | dict(enumerate(each["low"] for each in content["comparisons"])))
         monkeypatch.setattr(influence, "BLOCK_ROWS", 500)
-        monkeypatch.setattr(ranking, "_LEAST_ROWS_TO_HALVE", 100)
+        monkeypatch.setattr(ranking, "_LEAST_ROWS_TO_SHARE", 100)
+        monkeypatch.setattr(first_pass, "BLOCK_ROWS", 500)
+        monkeypatch.setattr(arrays, "_BLOCK", 700)
     assert reports[1] == pytest.approx(reports[0], rel=1e-9)
+
+
+@pytest.mark.parametrize("values", VALUES.values(), ids=VALUES)
+def test_rankings_are_made_and_merged_in_parts(monkeypatch, values):
+    monkeypatch.setattr(arrays, "_BLOCK", 700)
+    monkeypatch.setattr(ranking, "_LEAST_ROWS_TO_SHARE", 100)
+    is_positive = np.arange(len(values)) % 7 == 0
+    parts = (slice(0, 1), slice(1, 5000), slice(5000, None))
+    merged = ranking.merge([ranking.rank(values[part], is_positive[part]) for part in parts])
+    assert np.array_equal(merged.positives.scores, np.sort(values[is_positive]))
+    assert np.array_equal(merged.negatives.scores, np.sort(values[~is_positive]))
+
+
+@pytest.mark.parametrize("present", [[0], [3, 1, 255], range(1000)], ids=["one", "gaps", "many"])
+def test_rows_are_grouped_across_blocks(monkeypatch, present):
+    monkeypatch.setattr(grouping, "_BLOCK", 700)
+    codes = np.random.default_rng(0).choice(present, 3000).astype(np.min_scalar_type(max(present)))
+    expected = [np.flatnonzero(codes == code).tolist() for code in range(int(codes.max()) + 1)]
+    assert [rows.tolist() for rows in grouping.rows_by_code(codes)] == expected
+
+
+@pytest.mark.parametrize("weight", [None, np.linspace(0.2, 3, 154)], ids=["plain", "weighted"])
+def test_sorted_probabilities_fall_in_the_same_bins_at_every_edge(weight):
+    bits = (np.arange(11) / 10).view(np.int64)[:, None] + np.arange(-3, 4)
+    probability = np.tile(bits.clip(0).view(np.float64).clip(0, 1).ravel(), 2)
+    came_true = np.arange(154) < 60
+    by_row = calibration.reliability(probability, came_true, weight, None if weight is None else weight**2)
+    by_ranking = calibration.reliability_of_ranking(ranking.rank(probability, came_true, weight))
+    for name, expected in vars(by_row).items():
+        assert getattr(by_ranking, name) == pytest.approx(expected, rel=1e-12)
+
+
+def test_of_equal_thresholds_in_different_blocks_the_highest_is_best(monkeypatch):
+    monkeypatch.setattr(thresholds, "_BLOCK", 4)
+    candidates = thresholds.candidates_of(sweep(ranking.rank(np.arange(20.0), np.ones(20, bool))))
+
+    def merit(some):
+        return np.where(np.isin(some.threshold, [2, 9, 10]), 1.0, np.nan)
+
+    assert thresholds.best(candidates, merit) == 10
+    assert thresholds.best(candidates, merit, allowed=candidates.threshold < 9) == 2
+    assert thresholds.best(candidates, merit, allowed=candidates.threshold > 10) is None

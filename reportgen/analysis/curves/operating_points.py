@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from operator import methodcaller
 from typing import Literal
 
@@ -45,7 +45,7 @@ def operating_points(
         if place is None:  # No threshold meets the target.
             yield OperatingPoint(model=model, kind=goal.kind, rule=goal.rule)
             continue
-        tuned = per_run(metrics, _only(candidates, place))
+        tuned = per_run(metrics, candidates.part(slice(place, place + 1)))
         threshold = float(tuned.threshold[0])
         flags_nothing = math.isinf(threshold)
         yield OperatingPoint(
@@ -122,12 +122,6 @@ def _cross_fitted(repeats: list[list[Ranking]], goals: list[_Goal]) -> list[Cand
     if not repeats:
         return [None] * len(goals)
     return thresholds.cross_fitted(repeats, [goal.merit for goal in goals])
-
-
-def _only(candidates: Candidates, place: int) -> Candidates:
-    """Keep one of the thresholds."""
-    one = slice(place, place + 1)
-    return replace(candidates, threshold=candidates.threshold[one], tp=candidates.tp[one], fp=candidates.fp[one])
 
 
 def _rates(goal: _Goal, point: Candidates) -> Rates:

@@ -10,11 +10,11 @@ import numpy as np
 
 from reportgen.analysis.measure.confidences import binned_confidences, sorted_confidences
 from reportgen.analysis.measure.planning import Plan
-from reportgen.analysis.measure.rows import block_slices, group_rows, row_values
+from reportgen.analysis.measure.rows import BLOCK_ROWS, block_slices, group_rows, row_values
 from reportgen.analysis.measure.summary import FIRST_ROWS, NO_ROWS, PieceSize, Summary, Totals, merge
 from reportgen.core import ranking, row_means
 from reportgen.core.arrays import Array, at_once, in_parallel, tally, total
-from reportgen.core.calibration import Reliability, reliability
+from reportgen.core.calibration import Reliability, reliability, reliability_of_ranking
 from reportgen.core.counts import ClassCounts, Confusion, count_confusion, count_labels
 from reportgen.core.hashing import hash_names
 from reportgen.core.matches import count_matches
@@ -86,10 +86,11 @@ def summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
     """Count some rows block by block, and meanwhile rank their scores."""
     model = plan.setup.model(scope.model)
     with_bins = scope.by is None or plan.groups_need_bins
+    bins_from_ranking = with_bins and _ranking_gives_bins(plan, batch)
 
     def count_block(block: slice) -> Summary:
         rows = batch.take(block)
-        summary = _count(plan, model, rows, with_bins)
+        summary = _count(plan, model, rows, with_bins and not bins_from_ranking)
         if plan.bins_confidences and scope.by is None:
             return replace(summary, confidences=binned_confidences(plan.setup, model, rows))
         return summary
@@ -100,9 +101,19 @@ def summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
         batch.size,
     )
     summary = reduce(merge, block_summaries)
+    if bins_from_ranking:
+        (ranked,) = rankings.by_class.values()
+        summary = replace(summary, reliability=reliability_of_ranking(ranked))
     if plan.sorts_confidences and (confidences := sorted_confidences(plan.setup, model, batch)):
         summary = replace(summary, confidences=_within_allowance(plan, scope, confidences))
     return replace(summary, rankings=rankings.by_class, ranking_by_value=rankings.by_value)
+
+
+def _ranking_gives_bins(plan: Plan, batch: Batch) -> bool:
+    """Tell whether the rows are many, and their exact ranking holds the very probabilities that are to be binned."""
+    if plan.streamed or batch.size <= BLOCK_ROWS or batch.probability is None:
+        return False
+    return plan.setup.task.has_positive_class and batch.probability_is_score and batch.probability.dtype == np.float64
 
 
 def _count(plan: Plan, model: Model, batch: Batch, with_bins: bool) -> Summary:
@@ -207,9 +218,8 @@ def _rank(plan: Plan, scope: Scope, batch: Batch) -> _Rankings:
         return within_allowance(ranking.rank(*rows))
 
     def rank_column(column: int) -> ranking.Ranking:
-        rows = batch.class_scores(column, labels[column])
         # Without counts, a row's square follows from its mass.
-        return rank(rows._replace(squares=None) if batch.count is None else rows)
+        return rank(batch.class_scores(column, labels[column], with_squares=batch.count is not None))
 
     by_column = in_parallel(rank_column, range(len(labels)), scores.size)
     by_value = None

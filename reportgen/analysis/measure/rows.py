@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from reportgen.analysis.measure.planning import Plan
-from reportgen.core.arrays import Array, in_parallel, tally
+from reportgen.core.arrays import Array
+from reportgen.core.grouping import rows_by_code
 from reportgen.core.row_means import RowData
 from reportgen.dataset.batch import Batch, Model, Scope
 
 BLOCK_ROWS = 1 << 17  # Small enough for a block's temporaries to stay in cache.
-_FEW_GROUPS = 16  # Comparing the codes with each is then faster than sorting them.
 
 
 def block_slices(size: int, rows: int = BLOCK_ROWS) -> list[slice]:
@@ -22,17 +20,8 @@ def group_rows(run: Scope, batch: Batch) -> Iterator[dict[Scope, Array]]:
     """Yield, for each column that groups a run's rows, the indices of the rows of each group that has any."""
     for column, codes in batch.groups.items():
         yield {
-            run._replace(by=column, group=group): rows for group, rows in enumerate(_rows_by_code(codes)) if len(rows)
+            run._replace(by=column, group=group): rows for group, rows in enumerate(rows_by_code(codes)) if len(rows)
         }
-
-
-def _rows_by_code(codes: Array) -> list[Array]:
-    """List the indices at which each code stands, for every code up to the largest."""
-    sizes = tally(codes, None, int(codes.max()) + 1).astype(int)
-    if len(sizes) <= _FEW_GROUPS:
-        return in_parallel(lambda code: np.flatnonzero(codes == code), range(len(sizes)), len(codes))
-    order = np.argsort(codes, kind="stable")
-    return np.split(order, np.cumsum(sizes)[:-1])
 
 
 def row_data(plan: Plan, model: Model, batch: Batch) -> RowData:
