@@ -46,7 +46,8 @@ class Sums:
 
     def influence(self, values: Array) -> Array:
         """Return the influence on the mean of rows with these values."""
-        return np.nan_to_num((values - self.mean) / self.mass)
+        influences = (values - self.mean) / self.mass
+        return influences if math.isfinite(influences.sum()) else np.nan_to_num(influences)
 
 
 def sums(values: Array, mass: Array | None, squares: Array | None) -> Sums:

@@ -95,3 +95,19 @@ def test_of_equal_thresholds_in_different_blocks_the_highest_is_best(monkeypatch
     assert thresholds.best(candidates, merit) == 10
     assert thresholds.best(candidates, merit, allowed=candidates.threshold < 9) == 2
     assert thresholds.best(candidates, merit, allowed=candidates.threshold > 10) is None
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_clusters_summed_in_bands_give_the_same_report(monkeypatch, classes):
+    random = np.random.default_rng(0)
+    truth = random.integers(0, classes, 3000)
+    scores = {name: np.exp(random.normal(np.eye(classes)[truth])) for name in "ab"}
+    scores = {name: each / each.sum(axis=1, keepdims=True) for name, each in scores.items()}
+    design = {"cluster": random.integers(0, 500, 3000), "weight": random.uniform(0.5, 2, 3000)}
+    whole = reportgen.evaluate(truth, y_score=scores, **design).to_dict()
+    monkeypatch.setattr(influence, "_MANY_CLUSTERS", 1)
+    monkeypatch.setattr(influence, "_LEAST_ROWS_FOR_BANDS", 1)
+    monkeypatch.setattr(influence, "BLOCK_ROWS", 100)
+    in_bands = reportgen.evaluate(truth, y_score=scores, **design).to_dict()
+    assert numbers(in_bands) == pytest.approx(numbers(whole), rel=1e-9)
+    assert in_bands["sketches"] == whole["sketches"]

@@ -19,6 +19,7 @@ from reportgen.analysis.uncertainty.influence_sums import InfluenceSums
 from reportgen.analysis.uncertainty.pairing import Paired
 from reportgen.analysis.uncertainty.row_influence import Influence
 from reportgen.core.arrays import Array, in_parallel, run_starts, tally, total
+from reportgen.core.grouping import rows_by_code
 from reportgen.core.searching import SortedIndex
 from reportgen.dataset.batch import Batch, Scope
 from reportgen.errors import InputError
@@ -28,6 +29,9 @@ _MOST_CLUSTER_SUMS = 200_000_000  # 1.6 GB
 # With more classes, their own values over seeds get an upper bound, which needs no second pass.
 _FEW_CLASSES = 30
 _MOST_CELLS = 1 << 16  # of a joint confusion matrix, whose cells are numbered in 16 bits
+_MANY_CLUSTERS = 1 << 18
+_BAND_BITS = 4
+_LEAST_ROWS_FOR_BANDS = 20 * BLOCK_ROWS  # Each band then has enough for the joint confusion matrix.
 
 
 def plan_influences(
@@ -112,20 +116,50 @@ def sum_influences(
 
 def _sum_paired(influences: list[Influence], batches: list[Batch]) -> InfluenceSums:
     """Sum the influences of the rows that some scopes share. Each scope has an `Influence` and a batch."""
-    cluster_hashes = batches[0].cluster
-    clusters = None if cluster_hashes is None else _find_clusters(cluster_hashes)
-    rows = _PairedRows(influences, batches, clusters)
-
     stand_ins = _stand_ins(influences)
     keys = [key for key, stand_in in stand_ins.items() if key == stand_in]
-    by_cell = rows.sum_by_cell([key for key in keys if _is_of_counts(influences, key)])
-    by_row = rows.sum_by_row([key for key in keys if key not in by_cell])
+
+    cluster_hashes = batches[0].cluster
+    if cluster_hashes is None:
+        sums = _PairedRows(influences, batches, clusters=None).sum_all(keys)
+    elif influences[0].clusters >= _MANY_CLUSTERS and len(cluster_hashes) >= _LEAST_ROWS_FOR_BANDS:
+        sums = _sum_in_bands(influences, batches, cluster_hashes, keys)
+    else:
+        sums = _PairedRows(influences, batches, _find_clusters(cluster_hashes)).sum_all(keys)
 
     return replace(
-        by_row,
-        by_metric=_for_every_key(by_row.by_metric | by_cell, stand_ins),
-        fourth_powers=_for_every_key(by_row.fourth_powers, stand_ins),
+        sums,
+        by_metric=_for_every_key(sums.by_metric, stand_ins),
+        fourth_powers=_for_every_key(sums.fourth_powers, stand_ins),
     )
+
+
+def _sum_in_bands(
+    influences: list[Influence], batches: list[Batch], row_hashes: Array, keys: list[Key]
+) -> InfluenceSums:
+    """Sum by cluster, where the clusters are too many for the cache.
+
+    The leading bits of their hashes part them into bands. Each band's rows are summed on their own, and give
+    a stretch of the columns.
+    """
+    band_of_row = np.empty(len(row_hashes), np.uint8)
+    np.right_shift(row_hashes, 64 - _BAND_BITS, out=band_of_row, casting="unsafe")
+    rows_by_band = [rows for rows in rows_by_code(band_of_row) if len(rows)]
+    clusters_by_band = in_parallel(lambda rows: _find_clusters(row_hashes.take(rows)), rows_by_band, len(row_hashes))
+    hashes = np.concatenate([clusters.hashes for clusters in clusters_by_band])
+    starts = np.cumsum([0, *(len(clusters.hashes) for clusters in clusters_by_band)])
+    by_metric = {key: np.empty((len(batches), len(hashes))) for key in keys}
+
+    def sum_band(band: int) -> Array:
+        """Fill in a band's columns, and return its part of the sums of pairwise AUCs."""
+        of_band = [batch.take(rows_by_band[band]) for batch in batches]
+        sums = _PairedRows(influences, of_band, clusters_by_band[band]).sum_all(keys)
+        for key, by_cluster in sums.by_metric.items():
+            by_metric[key][:, starts[band] : starts[band + 1]] = by_cluster
+        return sums.pairwise_auc_sums
+
+    pairwise_auc_sums = np.sum(in_parallel(sum_band, range(len(rows_by_band)), len(row_hashes)), axis=0)
+    return InfluenceSums(by_metric=by_metric, clusters=hashes, pairwise_auc_sums=pairwise_auc_sums, fourth_powers={})
 
 
 def _stand_ins(influences: list[Influence]) -> dict[Key, Key]:
@@ -186,6 +220,12 @@ class _PairedRows:
     influences: list[Influence]
     batches: list[Batch]
     clusters: _Clusters | None
+
+    def sum_all(self, keys: list[Key]) -> InfluenceSums:
+        """Sum the influences on some metrics, each in the faster way."""
+        by_cell = self.sum_by_cell([key for key in keys if _is_of_counts(self.influences, key)])
+        by_row = self.sum_by_row([key for key in keys if key not in by_cell])
+        return replace(by_row, by_metric=by_row.by_metric | by_cell)
 
     def sum_by_row(self, keys: list[Key]) -> InfluenceSums:
         """Sum the influences on any metrics, a block of rows at a time. Two threads take alternate blocks."""
@@ -261,9 +301,10 @@ class _PairedRows:
         if cells > _MOST_CELLS or cells * columns > 2 * rows.size:
             return None
 
-        cell_of_row: Array = np.zeros(1, np.uint16)
+        cell_of_row = np.zeros(rows.size, np.uint16)
         for labels in axes:
-            cell_of_row = cell_of_row * np.uint16(classes) + labels.astype(np.uint16)
+            cell_of_row *= np.uint16(classes)
+            np.add(cell_of_row, labels, out=cell_of_row, casting="unsafe")
         if self.clusters is None:
             amounts = tally(cell_of_row, rows.squares, cells)
         else:
