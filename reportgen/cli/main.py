@@ -74,7 +74,7 @@ def _run() -> None:
 
 def main() -> None:
     """Run the command line."""
-    gc.set_threshold(100_000)  # Imports make many objects and little garbage.
+    gc.set_threshold(500_000)  # Imports make some 200,000 objects, and little garbage.
     atexit.register(gc.freeze)  # Or Python would search them all for garbage on its way out.
     avoid_slow_sort()
     _prepare_streams()
