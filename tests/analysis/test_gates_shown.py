@@ -1,6 +1,7 @@
 """How a gate or a change shows its number: as a mean or pooled, as a count, and with its class or its group."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -68,8 +69,9 @@ def test_a_change_in_fpr_over_data_sets_is_paired():
 def test_a_change_that_is_pooled_says_so(files):
     _, saved = files
     report = evaluate(TRUTH, y_score=scores_for(TRUTH, 5, skill=-1), fold=FOLD, baseline=str(saved))
-    page = report.save(sections="changes").read_text(encoding="utf-8")
+    page = report.save(sections=["summary", "changes"]).read_text(encoding="utf-8")
     assert "0 (pooled)" in page
+    assert re.search(r"“0” \(−0\.\d+, pooled\)", page)
     assert "ROC AUC (pooled)" not in page
 
 

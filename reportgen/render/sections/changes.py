@@ -51,12 +51,12 @@ def _describe_moved_classes(view: View) -> str:
     items = []
     for change in moved[:_MOST_NAMED]:
         amount = view.difference(change.difference)
+        if _is_pooled(view, change):
+            amount = view.say("changes.pooled_amount", amount=amount)
         if view.has_rivals:
             amount = f"{view.short(change.model, _NAME_WIDTH)} {amount}"
         items.append(view.say("script.counted", name=view.quote(change.label or ""), count=amount))
-    sentence = view.say("changes.classes", classes=view.say.series(items, len(moved)))
-    are_pooled = all(_is_pooled(view, change) for change in moved)
-    return view.say.join(sentence, view.say("changes.pooled") if are_pooled else "")
+    return view.say("changes.classes", classes=view.say.series(items, len(moved)))
 
 
 def describe_change(view: View) -> tuple[str, str]:
