@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -160,6 +161,22 @@ def test_types_that_are_always_right_never_right_never_predicted_or_never_true(s
     assert areas == [1, 0, 0, None]
     assert {curve.get("class") for curve in content["curves"]} == {None, "right", "wrong"}
     assert point_of(content, "target", "recall>=0.5", "right")["tp"] == 100
+
+
+def test_the_working_builds_the_pr_curve_span_by_span(spans, run):
+    truth = [[span(0, 1, "PER"), span(2, 3, "PER")], [span(0, 1, "PER"), span(2, 3, "PER")]]
+    pred = [[span(0, 1, "PER", 0.9), span(4, 5, "PER", 0.8)], [span(0, 1, "PER", 0.7)]]
+
+    outcome = run("build", spans(truth=truth, pred=pred), "--sections", "working", "-o", "out", "--no-pdf")
+
+    assert outcome.code == 0, outcome.err
+    page = Path("out/index.html").read_text(encoding="utf-8")
+    working = page.partition('<section id="working">')[2].partition("</section>")[0]
+    text = " ".join(re.sub("<[^>]*>", " ", working).split())
+    assert "2 are right (+) and 1 wrong (−)" in text
+    assert "Score Truth TP FP P R PR area 0.9 + 1 0 1 0.25 0.25 0.8 − 1 1 0.5 0.25 0.7 + 2 1 0.6667 0.5 0.1667" in text
+    assert "AP = 1 / 4 × 1 / 1 + 1 / 4 × 2 / 3 ≈ 0.4167" in text
+    assert "ROC" not in text
 
 
 def test_a_stream_bins_its_scores_and_stays_within_its_bound(spans, metrics, monkeypatch):

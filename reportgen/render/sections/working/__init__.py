@@ -1,6 +1,5 @@
 """The working, for --explain: each formula with the user's own counts."""
 
-from reportgen.catalogue import METRICS
 from reportgen.render.sections.working import averages, curves, rates
 from reportgen.render.tables import Pane
 from reportgen.render.view import Values, View
@@ -13,14 +12,13 @@ def _of_model(view: View, model: str) -> Values:
     """Work out one model's numbers: from its counts, over its folds or data sets, and along its curves."""
     study = view.study
     label = view.weakest_class
-    groups = study.datasets or study.folds or study.seeds
+    groups = study.averaged or study.seeds
     has_counts = view.estimates.pooled(model, "tp", label) is not None
     is_one_run = not study.seeds  # With seeds, the report's numbers are means over runs, which no one matrix gives.
-    has_both_curves = view.task.has_metric(METRICS["roc_auc"])  # The working builds PR and ROC in one table.
     return {
         "counts": rates.build(view, model, label) if has_counts and is_one_run else None,
         "matrices": averages.over_matrices(view, model, groups) if groups else None,
-        "curves": curves.build(view, model, label) if is_one_run and has_both_curves else None,
+        "curves": curves.build(view, model, label) if is_one_run else None,
     }
 
 
