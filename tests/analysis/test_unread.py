@@ -43,6 +43,22 @@ def test_the_headline_gives_their_share_before_the_winner():
     )
 
 
+def test_their_share_is_rounded_like_any_other():
+    assert "20% of the responses of wordy" in " ".join(
+        str(judged({"tidy": answers(40, 0), "wordy": answers(10, 81)})).split()
+    )
+
+
+def test_counts_of_responses_have_their_thousands_set_off():
+    responses = ["Answer: spam", "Answer: ham"] * 600 + ["no idea"] * 1200
+
+    report = reportgen.evaluate(["spam", "ham"] * 1200, responses, classes=["ham", "spam"])
+
+    text = " ".join(str(report).split())
+    assert "Of 2,400 responses of model, 1,200 gave an answer: 1,200 in a statement" in text
+    assert "No rule read the other 1,200." in text
+
+
 def test_it_holds_against_a_champion_and_against_the_baseline():
     models = {"old": answers(40, 0), "new": answers(10, 80)}
 

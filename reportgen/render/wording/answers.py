@@ -2,7 +2,7 @@
 
 from reportgen.render.view import View
 from reportgen.results.records import AnswersRead
-from reportgen.words.text import short
+from reportgen.words import numbers
 
 
 def describe_answers_read(view: View) -> list[str]:
@@ -11,11 +11,18 @@ def describe_answers_read(view: View) -> list[str]:
 
 
 def _sentence(view: View, model: str, answers: AnswersRead) -> str:
+    """Count a model's responses that were read, by each rule, and those that were not."""
     say = view.say
     read = sum(answers.by_rule.values())
-    rules = say.series(say(f"answers_read.{rule}", count=count) for rule, count in answers.by_rule.items())
+    by_rule = [say(f"answers_read.{rule}", count=numbers.amount(count)) for rule, count in answers.by_rule.items()]
     key = "some" if answers.unread else "all"
     if not read:
         key = "none"
-    total = read + answers.unread
-    return say(f"answers_read.{key}", model=short(model), read=read, total=total, rules=rules, unread=answers.unread)
+    return say(
+        f"answers_read.{key}",
+        model=view.short(model),
+        total=numbers.amount(read + answers.unread),
+        read=numbers.amount(read),
+        rules=say.series(by_rule),
+        unread=numbers.amount(answers.unread),
+    )

@@ -221,7 +221,7 @@ def _rows_counted(view: View, finding: SavedFinding) -> str:
     declaration = declaration_of(finding)
     raters = view.results.raters
     if declaration and declaration.counts_undecided and raters and raters.no_majority:
-        return view.say("raters.counted_too", count=raters.no_majority)
+        return view.say("raters.counted_too", count=numbers.amount(raters.no_majority))
     return ""
 
 

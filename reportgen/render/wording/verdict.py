@@ -212,7 +212,7 @@ def _unread_could_change(view: View, models: list[str]) -> str:
     answer_rate = view.estimates.value(models[0], "answer_rate")
     if len(models) > 1 or answer_rate is None:
         return view.say("verdict.unread_of_several", models=_series(view, models))
-    return view.say("verdict.unread", model=view.short(models[0]), share=numbers.significant_percent(1 - answer_rate))
+    return view.say("verdict.unread", model=view.short(models[0]), share=numbers.whole_percent(1 - answer_rate))
 
 
 def describe_verdict(view: View) -> VerdictText:
