@@ -173,6 +173,10 @@ class View:
         """Return the significance level of the report's tests."""
         return 1 - self.results.settings.confidence
 
+    def is_significant(self, p: float) -> bool:
+        """Tell whether a p-value is under the report's level."""
+        return p < self.alpha
+
     def number(self, value: float | None) -> str:
         """Format a value to the report's digits."""
         return numbers.decimal(value, self.digits)

@@ -164,6 +164,11 @@ class Verdict(Record, frozen=True):
     identical: list[str] = []  # the models that have the same result as the leader on every example
     unread: list[str] = []  # the models whose responses without a valid answer could change it
 
+    @property
+    def rests_on_holm(self) -> bool:
+        """Tell whether the leader's tests were judged after Holm's correction, as in reports that lack `best`."""
+        return not self.best
+
 
 class SavedFinding(Record, frozen=True):
     """Something that a reader should know. The locales hold its words."""

@@ -10,7 +10,6 @@ from reportgen.render.sections.common import (
     LINE_HEIGHT,
     cut_for_print,
     difference_interval_cell,
-    is_significant,
 )
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import Values, View
@@ -145,7 +144,7 @@ def every_change(view: View) -> Table:
 def overall_table(view: View) -> Table:
     """Tabulate the overall changes, model by model. The significant ones are bold."""
     changes = _overall_changes_shown(view)
-    significant = [change for change in changes if is_significant(view, change.p)]
+    significant = [change for change in changes if view.is_significant(change.p)]
     table = _table(view, changes, bold=significant, by_class=False)
     fewer_models = view.say.showing("changes.some_models", len(_shown_models(view)), len(view.ranked))
     return replace(table, caption=view.say.join(view.say("changes.bold"), fewer_models))
@@ -169,7 +168,7 @@ def _figure(view: View, changes: list[Change]) -> Figure:
         view.store.row(change.model, row=row, value=change.difference, low=change.low, high=change.high)
         for row, change in enumerate(changes)
     ]
-    significant = [_line_name(view, change) for change in changes if is_significant(view, change.p)]
+    significant = [_line_name(view, change) for change in changes if view.is_significant(change.p)]
     if significant:
         caption = say("comparison.some_significant", names=say.series(significant[:_MOST_NAMED], len(significant)))
     else:

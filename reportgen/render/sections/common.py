@@ -31,11 +31,6 @@ def best_model_first(view: View, records: Iterable[_Record]) -> list[_Record]:
     return sorted(records, key=lambda record: ranks[record.model])
 
 
-def is_significant(view: View, p: float) -> bool:
-    """Tell whether a p-value is under the report's level."""
-    return p < 1 - view.results.settings.confidence
-
-
 def difference_interval_cell(view: View, low: float, high: float) -> Cell:
     """Show the interval of a difference, with the sign of each end."""
     return Cell(f"[{view.difference(low)}, {view.difference(high)}]")

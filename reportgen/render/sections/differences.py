@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from reportgen.render.sections.common import difference_interval_cell, is_significant
+from reportgen.render.sections.common import difference_interval_cell
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.render.wording.language import capital
+from reportgen.results.difference import Difference
 from reportgen.results.lookup import precedence
-from reportgen.results.records import Challenge, Comparison, Enclosure, SetDifference
+from reportgen.results.records import Comparison, Enclosure
 
 NAME_WIDTH = 20
 
@@ -17,22 +18,6 @@ class Pair(NamedTuple):
 
     better: str
     worse: str
-
-
-class Difference(NamedTuple):
-    """One model's value less another's, with its interval and the test that gave it."""
-
-    test: str
-    value: float
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, record: Comparison | SetDifference | Challenge, *, reverse: bool = False) -> "Difference":
-        """Read the difference off a record. `reverse` gives its second model less its first."""
-        if reverse:
-            return cls(test=record.test, value=-record.difference, low=-record.high, high=-record.low)
-        return cls(test=record.test, value=record.difference, low=record.low, high=record.high)
 
 
 def ranked_pair(view: View, record: Comparison | Enclosure) -> Pair:
@@ -104,7 +89,7 @@ def table_of_tests(view: View, tests: list[Comparison], *, is_complete: bool) ->
     deciding_ids = {id(test) for test in deciding_tests(view)}
     rows = []
     for test in tests:
-        is_bold = id(test) in deciding_ids and is_significant(view, test.p_adjusted)
+        is_bold = id(test) in deciding_ids and view.is_significant(test.p_adjusted)
         rows.append(_row(view, test, is_bold))
 
     remarks = []

@@ -4,6 +4,7 @@ import math
 
 from reportgen.render.view import View
 from reportgen.render.wording.headlines import averaged_over
+from reportgen.results.difference import Difference
 from reportgen.results.lookup import deciding_comparison
 from reportgen.results.records import Challenge, Comparison
 from reportgen.words import numbers
@@ -12,46 +13,43 @@ _TEST_SENTENCES = {"folds": "verdict.by_folds", "corrected_t": "verdict.by_folds
 _OVER_FOLDS = ("folds", "corrected_t")
 
 
-def signed_difference(comparison: Comparison, first: str) -> tuple[float, float, float]:
-    """Return the difference and its interval, as `first` minus the other."""
-    if comparison.a == first:
-        return comparison.difference, comparison.low, comparison.high
-    return -comparison.difference, -comparison.high, -comparison.low
-
-
 def primary_comparisons(view: View) -> list[Comparison]:
     """List the tests of the primary metric."""
     return [test for test in view.results.comparisons if (test.metric, test.label) == view.primary]
 
 
 def verdict_p(view: View, comparison: Comparison) -> float:
-    """Return the p-value that the verdict used. Reports without `best` were decided after Holm's correction."""
-    return comparison.p if view.results.verdict.best else comparison.p_adjusted
+    """Return the p-value that the verdict used."""
+    return comparison.p_adjusted if view.results.verdict.rests_on_holm else comparison.p
 
 
-def is_significant(view: View, comparison: Comparison) -> bool:
+def is_verdict_corrected(view: View) -> bool:
+    """Tell whether Holm's correction has changed the p-values that the verdict used. It leaves a lone pair's alone."""
+    return view.results.verdict.rests_on_holm and len(view.ranked) > 2
+
+
+def finds_difference(view: View, comparison: Comparison) -> bool:
     """Tell whether a test finds a difference, by the p-value that the verdict used."""
-    return verdict_p(view, comparison) < view.alpha
+    return view.is_significant(verdict_p(view, comparison))
 
 
 def _p_phrase(view: View, comparison: Comparison) -> str:
-    is_corrected = len(view.ranked) > 2 and not view.results.verdict.best
     relation = view.p_relation(verdict_p(view, comparison))
-    return view.say("verdict.p_holm" if is_corrected else "verdict.p", p=relation)
+    return view.say("verdict.p_holm" if is_verdict_corrected(view) else "verdict.p", p=relation)
 
 
 def _test_sentence(view: View, key: str, comparison: Comparison, leader: str) -> str:
     """Fill in a sentence on how far a test puts the leader ahead of the other model."""
-    difference, low, high = signed_difference(comparison, leader)
+    lead = Difference.of(comparison, reverse=comparison.a != leader)
     rival = comparison.b if comparison.a == leader else comparison.a
     return view.say(
         key,
         model=view.short(leader),
         rival=view.short(rival),
         metric=view.metric(*view.primary),
-        difference=view.difference(difference),
-        low=view.difference(low),
-        high=view.difference(high),
+        difference=view.difference(lead.value),
+        low=view.difference(lead.low),
+        high=view.difference(lead.high),
         level=view.level,
         test=view.say(f"test.{comparison.test}"),
         p=_p_phrase(view, comparison),
@@ -62,7 +60,7 @@ def _each_dataset_sentence(view: View, comparison: Comparison, leader: str, riva
     """Say on how many data sets the leader is significantly better."""
     lead_is_positive = (comparison.a == leader) == view.higher_is_better
     sign = 1 if lead_is_positive else -1
-    wins = sum(sign * dataset.difference > 0 and dataset.p < view.alpha for dataset in comparison.sets)
+    wins = sum(sign * dataset.difference > 0 and view.is_significant(dataset.p) for dataset in comparison.sets)
     return view.say(
         "verdict.on_every_set" if wins == len(comparison.sets) else "verdict.on_some_sets",
         model=view.short(leader),
@@ -80,7 +78,7 @@ def _dissenting_tests(view: View, deciding: Comparison) -> list[Comparison]:
     pair = {deciding.a, deciding.b}
     of_pair = [test for test in primary_comparisons(view) if {test.a, test.b} == pair]
     over_rows = [test for test in of_pair if test.test not in ("seeds", *_OVER_FOLDS)]
-    return [test for test in over_rows if is_significant(view, test) != is_significant(view, deciding)]
+    return [test for test in over_rows if finds_difference(view, test) != finds_difference(view, deciding)]
 
 
 def _test_sentences(view: View, deciding: Comparison, leader: str, rival: str) -> list[str]:

@@ -117,8 +117,7 @@ def _tests(view: View) -> list[str]:
     if results.verdict.test == "each_dataset":
         sentences.append(say("paper.each_set"))
     if len(results.models) > 2:
-        # Reports without `best` were decided after Holm's correction.
-        sentences.append(say("paper.all_rivals" if results.verdict.best else "paper.all_rivals_holm"))
+        sentences.append(say("paper.all_rivals_holm" if results.verdict.rests_on_holm else "paper.all_rivals"))
     return sentences
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reportgen.findings.of_models import ChangedOverTime
 from reportgen.render.view import View
-from reportgen.render.wording.evidence import is_significant, primary_comparisons, scores_sentence
+from reportgen.render.wording.evidence import finds_difference, primary_comparisons, scores_sentence
 from reportgen.render.wording.headlines import averaged_over
 from reportgen.render.wording.lone_model import describe_lone_model
 from reportgen.results.lookup import deciding_comparison
@@ -65,7 +65,7 @@ class _NoClearLead:
         tests = self._deciding_tests()
         if any(test.sets for test in tests.values()):
             return self._say("verdict.not_on_every_set", over=averaged_over(view)), self._support()
-        if len(tests) < len(self._rivals) or any(is_significant(view, test) for test in tests.values()):
+        if len(tests) < len(self._rivals) or any(finds_difference(view, test) for test in tests.values()):
             return self._say("verdict.no_clear_best"), self._support()
         gaps = {rival: max(abs(test.low), abs(test.high)) for rival, test in tests.items()}
         return self._with_bound(gaps)

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 from reportgen.render.charts.figure import Figure, Words
-from reportgen.render.sections.common import AXIS_HEIGHT, LINE_HEIGHT, cut_for_print, is_significant
+from reportgen.render.sections.common import AXIS_HEIGHT, LINE_HEIGHT, cut_for_print
 from reportgen.render.sections.differences import (
     NAME_WIDTH,
-    Difference,
     difference_cells,
     difference_headings,
     pair_name,
@@ -14,7 +13,8 @@ from reportgen.render.sections.differences import (
 )
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
-from reportgen.render.wording.evidence import verdict_p
+from reportgen.render.wording.evidence import is_verdict_corrected, verdict_p
+from reportgen.results.difference import Difference
 from reportgen.results.records import Comparison
 from reportgen.words import numbers
 
@@ -86,7 +86,7 @@ def _lines_of_test(view: View, test: Comparison) -> list[_Line]:
 def _describe_significance(view: View, lines: list[_Line]) -> str:
     """Say which of the differences are significant."""
     say = view.say
-    names = [line.name for line in lines if line.p is not None and is_significant(view, line.p)]
+    names = [line.name for line in lines if line.p is not None and view.is_significant(line.p)]
     if not names:
         return say("comparison.none_significant", count=len(lines))
     if len(names) == len(lines):
@@ -94,16 +94,11 @@ def _describe_significance(view: View, lines: list[_Line]) -> str:
     return say("comparison.some_significant", names=say.series(names[:_MOST_NAMED], len(names)))
 
 
-def _is_corrected(view: View) -> bool:
-    """Tell whether the verdict rests on p-values after Holm's correction, as in reports without `best`."""
-    return len(view.ranked) > 2 and not view.results.verdict.best
-
-
 def _how_to_read_tests(view: View) -> str:
     """Say what a bold difference means, and which sign is a lead."""
     say = view.say
     leader = view.short(view.ranked[0])
-    if _is_corrected(view):
+    if is_verdict_corrected(view):
         meaning = say("comparison.tests")
     elif len(view.ranked) > 2:
         meaning = say("comparison.against_leader", a=leader)
@@ -117,13 +112,13 @@ def _table_of_tests(view: View, lines: list[_Line], remark: str) -> Table:
     rows = []
     for line in lines:
         assert line.p is not None
-        is_bold = is_significant(view, line.p)
+        is_bold = view.is_significant(line.p)
         p_cell = Cell(view.p_value(line.p), strong=is_bold)
         rows.append([Cell(line.name), *difference_cells(view, line.difference, is_bold=is_bold), p_cell])
     head = [
         view.say("comparison.pair" if len(view.ranked) > 2 else "table.metric"),
         *difference_headings(view, view.level),
-        view.say("comparison.p_holm") if _is_corrected(view) else "p",
+        view.say("comparison.p_holm") if is_verdict_corrected(view) else "p",
     ]
     return Table(head, rows, caption=_how_to_read_tests(view), labels=2, remark=remark)
 
