@@ -21,6 +21,8 @@ MANY_CLASSES = 30
 _MOST_LINES = 8  # With more models than this, charts hide all but the best few at first.
 _LINES_OF_MANY = 6
 _LEGEND_WIDTH = 40  # terminal cells for a model's name
+# Where the data sets have different classes, these sections have nothing true to show.
+_SECTIONS_OF_ONE_TASK = ("f_beta", "curves", "working")
 
 MetricKey = tuple[str, str | None]  # a metric, and its class if it has one
 Values = dict[str, Any]  # for a template
@@ -67,6 +69,12 @@ class View:
             self.store.hidden = [self.index[model] for model in self.ranked[_LINES_OF_MANY:]]
 
     # What to show, and in which order
+
+    @cached_property
+    def sections(self) -> list[str]:
+        """List the sections that apply to the task and the study, whether or not they were asked for."""
+        lacking = _SECTIONS_OF_ONE_TASK if self.results.by_dataset else ()
+        return [section for section in self.task.sections if section not in lacking]
 
     def shows(self, section: str) -> bool:
         """Tell whether a section is among those that were asked for."""

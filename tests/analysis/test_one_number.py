@@ -149,6 +149,9 @@ def test_data_sets_with_different_classes_have_their_own_matrices_and_rates(run)
     rates = report.table("classes").filter(group="pets", model="b")
     assert rates["f1"].to_list() == pytest.approx(sk.f1_score(truth[pets], preds["b"][pets], average=None))
     assert "pets" in json.dumps(report.chart("matrix[pets/a]").to_dict()["title"])
+    for export in (report.table, report.chart):
+        with pytest.raises(InputError, match="f_beta"):  # It would pool classes of different tasks.
+            export("f_beta")
 
     report.save()
     assert run("build", "report", "-o", "again").code == 0

@@ -32,6 +32,7 @@ class _Source(NamedTuple):
 
     build: Callable[[View], Any]  # makes the content of its section
     kind: str
+    section: str | None  # None where that depends on the report
 
 
 def _matrices(view: View) -> list[Figure]:
@@ -46,24 +47,23 @@ def _matrices(view: View) -> list[Figure]:
 
 
 _CHARTS = {
-    "summary": _Source(summary.build, "leaders"),
-    "changes": _Source(changes.build, "forest"),
-    "comparison": _Source(comparison.build, "forest"),
-    "critical_difference": _Source(comparison.build, "ranks"),
-    "matrix": _Source(_matrices, "matrix"),
-    "f_beta": _Source(f_beta.build, "f_beta"),
-    "pr": _Source(curves.build, "pr"),
-    "roc": _Source(curves.build, "roc"),
-    "calibration": _Source(calibration.build, "reliability"),
-    "scores": _Source(calibration.build, "histogram"),
-    "decision": _Source(calibration.build, "decision"),
-    "coverage": _Source(abstaining.build, "coverage"),
-    "gain": _Source(calibration.build, "gain"),
-    "lift": _Source(calibration.build, "lift"),
-    "groups": _Source(groups.build, "groups"),
-    "over_time": _Source(groups.build, "over_time"),
+    "summary": _Source(summary.build, "leaders", section="summary"),
+    "changes": _Source(changes.build, "forest", section="changes"),
+    "comparison": _Source(comparison.build, "forest", section="comparison"),
+    "critical_difference": _Source(comparison.build, "ranks", section="comparison"),
+    "matrix": _Source(_matrices, "matrix", section="matrix"),
+    "f_beta": _Source(f_beta.build, "f_beta", section="f_beta"),
+    "pr": _Source(curves.build, "pr", section="curves"),
+    "roc": _Source(curves.build, "roc", section="curves"),
+    "calibration": _Source(calibration.build, "reliability", section="calibration"),
+    "scores": _Source(calibration.build, "histogram", section="calibration"),
+    "decision": _Source(calibration.build, "decision", section="calibration"),
+    "coverage": _Source(abstaining.build, "coverage", section=None),
+    "gain": _Source(calibration.build, "gain", section="calibration"),
+    "lift": _Source(calibration.build, "lift", section="calibration"),
+    "groups": _Source(groups.build, "groups", section="groups"),
+    "over_time": _Source(groups.build, "over_time", section="groups"),
 }
-_OF_ONE_TASK = ("f_beta", "pr", "roc")
 _SQUARE_KINDS = ("pr", "roc", "reliability", "gain")
 _EXPRESSION_KEYS = ("filter", "test", "expr", "labelExpr", "calculate")
 _STYLE_OF_CHANNEL = {"color": "color", "strokeDash": "dash", "shape": "shape"}  # the field of a model's style
@@ -94,10 +94,10 @@ def _picker_variants(view: View, figure: Figure) -> dict[str, Figure]:
 
 def _variants(view: View, name: str) -> dict[str, Figure]:
     """Return a chart for each class, model or column that it can be of. The page's first choice comes first."""
-    if name not in _CHARTS or (view.results.by_dataset and name in _OF_ONE_TASK):
+    if name not in _CHARTS:
         return {}
     source = _CHARTS[name]
-    if source.build is calibration.build and "calibration" not in view.task.sections:
+    if source.section is not None and source.section not in view.sections:
         return {}
     figures = [figure for figure in _figures_in(source.build(view)) if figure.kind == source.kind]
     if figures and figures[0].follows:

@@ -113,7 +113,7 @@ def _f_beta(view: View) -> Table | None:
         makes_predictions = view.estimates.pooled(model, "f1_macro") is not None
         return classes.class_table(view, model, metrics, intervals=False) if makes_predictions else None
 
-    return None if view.results.by_dataset else _by_model(view, of_model)
+    return _by_model(view, of_model) if "f_beta" in view.sections else None
 
 
 def _matrices(view: View) -> Table | None:
@@ -126,7 +126,7 @@ def _datasets(view: View) -> Table | None:
 
 
 def _thresholds(view: View) -> Table | None:
-    grids = [] if view.results.by_dataset else view.results.threshold_grids
+    grids = view.results.threshold_grids if "curves" in view.sections else []
     parts = [(view.class_cell(grid.label), operating_points.point_table(view, grid)) for grid in grids]
     return _stacked(view.say("table.class"), parts, always_named=not view.task.has_positive_class)
 

@@ -49,9 +49,8 @@ _POOLED_COUNTS = ("matrix", "classes", "f_beta")
 _POOLED_CURVES = ("curves", "calibration")
 _POOLED = (*_POOLED_COUNTS, *_POOLED_CURVES, "working")
 
-# Where the data sets have different classes, these show one data set at a time; or else have nothing true to show.
+# Where the data sets have different classes, these show one data set at a time.
 _BY_DATASET = {"matrix": by_dataset.matrices, "classes": by_dataset.classes}
-_OF_ONE_TASK = ("f_beta", "curves", "working")
 
 
 class Section(NamedTuple):
@@ -105,12 +104,8 @@ def build(view: View) -> list[Section]:
 
     contents = {}
     absent = []
-    builders = _BUILDERS
-    if view.results.by_dataset:
-        builders = {name: builder for name, builder in (_BUILDERS | _BY_DATASET).items() if name not in _OF_ONE_TASK}
-    for name in filter(view.shows, view.task.sections):
-        if name not in builders:
-            continue
+    builders = _BUILDERS | _BY_DATASET if view.results.by_dataset else _BUILDERS
+    for name in filter(view.shows, view.sections):
         content = builders[name](view)
         if content is None:
             absent.append(name)

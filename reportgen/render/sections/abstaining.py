@@ -22,7 +22,7 @@ def is_asked_for(view: View) -> bool:
 
 def home(view: View) -> str:
     """Name the section that holds this part. A lone confidence gives no curves to put it under."""
-    return "curves" if view.results.curves and not view.results.by_dataset else "calibration"
+    return "curves" if view.results.curves and "curves" in view.sections else "calibration"
 
 
 def _short_percent(share: float) -> str:

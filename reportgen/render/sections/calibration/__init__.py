@@ -48,7 +48,7 @@ def _wants_decision_curve(view: View) -> bool:
 def build(view: View) -> Values | None:
     """Build the section, if there are scores. Gain and lift are for the page only."""
     histograms = best_model_first(view, view.results.histograms)
-    has_gains = not (view.printed or view.results.by_dataset)
+    has_gains = "curves" in view.sections and not view.printed
     class_choices = [choice for choice in store_curves(view) if choice.label is not None] if has_gains else []
     when_sure = abstaining.build_within(view, "calibration")
     if not (histograms or class_choices or when_sure):
