@@ -275,6 +275,11 @@ class OperatingPoint(Record, frozen=True):
     cross_fitted: Rates | None = None
     places: Index | None = None  # as in `Curve`
 
+    @property
+    def is_asked_for(self) -> bool:
+        """Tell whether the point comes from an option: a target, or costs."""
+        return self.kind in ("target", "safe", "cost")
+
 
 class GridCounts(Record, frozen=True):
     """One model's counts at each threshold of a grid."""

@@ -1,10 +1,11 @@
 """What a kind of task has: its metrics, its headline, its primary metric and its sections."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from reportgen.catalogue import Metric
+from reportgen.catalogue import METRICS, Metric
 from reportgen.study import GroupKind
 
 if TYPE_CHECKING:
@@ -93,6 +94,10 @@ class Task(ABC):
         if metric.is_of_abstaining or metric.one_label_only:
             return self.has_one_label
         return self.has_positive_class or not metric.binary_only
+
+    def metrics_among(self, names: Iterable[str]) -> list[str]:
+        """Keep those of the catalogue's metrics that can be computed for this kind of task."""
+        return [name for name in names if self.has_metric(METRICS[name])]
 
     def headline(self, per_class_metric: str) -> str:
         """Name the form of a per-class metric that sums up a model, such as `f1_macro` for `f1`."""

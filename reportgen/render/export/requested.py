@@ -15,20 +15,17 @@ from reportgen.words import numbers
 
 _MOST_ROWS = 20
 _MOST_MODELS = 4
-_REQUESTED_POINTS = ("target", "safe", "cost")  # the kinds of operating point that options ask for
 
 
 def _operating_points(view: View) -> Table | None:
     """Tabulate the thresholds for the targets and the costs. With several classes, each row names its own."""
-    grids = [
-        grid for grid in view.results.threshold_grids if any(point.kind in _REQUESTED_POINTS for point in grid.points)
-    ]
+    grids = [grid for grid in view.results.threshold_grids if any(point.is_asked_for for point in grid.points)]
     if not grids:
         return None
     names_classes = not view.task.has_positive_class
     rows = []
     for grid in grids:
-        table = point_table(view, grid, _REQUESTED_POINTS)
+        table = point_table(view, grid, only_asked_for=True)
         first_cells = [view.class_cell(grid.label)] if names_classes else []
         rows += [first_cells + row for row in table.rows]
     if names_classes:

@@ -1,21 +1,17 @@
 """Tables of thresholds: the best for each criterion, and for print, those that reach some levels of recall."""
 
-from collections.abc import Collection
-
 from msgspec.structs import asdict
 
-from reportgen.catalogue import METRICS
 from reportgen.render.sections.common import cut_for_print, ratio
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.render.wording.headlines import averaged_over
-from reportgen.results.records import Curve, OperatingPoint, Rates, ThresholdGrid
+from reportgen.results.records import Curve, GridCounts, OperatingPoint, Rates, ThresholdGrid
 from reportgen.words import numbers
 
 _MOST_PRINTED_MODELS = 3
 _RECALL_LEVELS = (0.25, 0.5, 0.8, 0.9, 0.95, 0.99)
 _OF_RECALL_TABLE = ("recall", "precision", "fpr", "tp", "fp", "fn", "tn")
-_ASKED_FOR = ("target", "safe", "cost")  # the kinds of point that come from an option
 _NO_RATES = Rates(precision=None, recall=None, value=None)
 
 
@@ -88,17 +84,17 @@ def _record(view: View, grid: ThresholdGrid, point: OperatingPoint) -> dict[str,
     }
 
 
-def _shown_points(view: View, grid: ThresholdGrid, models: list[str], kinds: Collection[str]) -> list[OperatingPoint]:
+def _shown_points(view: View, grid: ThresholdGrid, models: list[str], only_asked_for: bool) -> list[OperatingPoint]:
     """Pick and sort the points: by criterion, those that were asked for first, and then by model."""
     points = [point for point in grid.points if point.model in models]
-    if kinds:
-        points = [point for point in points if point.kind in kinds]
+    if only_asked_for:
+        points = [point for point in points if point.is_asked_for]
     if view.printed:  # Print has only one F-score.
         points = [point for point in points if point.kind != "best_f" or point.rule == "f1"]
     criteria = list(dict.fromkeys((point.kind, point.rule) for point in points))
 
     def position(point: OperatingPoint) -> tuple[bool, int, int]:
-        return point.kind not in _ASKED_FOR, criteria.index((point.kind, point.rule)), models.index(point.model)
+        return not point.is_asked_for, criteria.index((point.kind, point.rule)), models.index(point.model)
 
     return sorted(points, key=position)
 
@@ -123,12 +119,12 @@ def _caption(view: View, points: list[OperatingPoint], *, is_cross_fitted: bool)
     return say.join(*sentences)
 
 
-def point_table(view: View, grid: ThresholdGrid, kinds: Collection[str] = ()) -> Table:
-    """Tabulate one class's operating points: those of some `kinds`, or else all."""
+def point_table(view: View, grid: ThresholdGrid, *, only_asked_for: bool = False) -> Table:
+    """Tabulate one class's operating points: all, or only those that options ask for."""
     say = view.say
     models = view.best_first({counts.model for counts in grid.counts})
     shown_models = cut_for_print(view, models, _MOST_PRINTED_MODELS)
-    points = _shown_points(view, grid, shown_models, kinds)
+    points = _shown_points(view, grid, shown_models, only_asked_for)
     rows = [_point_row(view, grid, point) for point in points]
     if with_cost := [model for model in shown_models if view.estimates.summary(model, "cost")]:
         first_cost = next((at for at, point in enumerate(points) if point.kind == "cost"), 0)
@@ -161,27 +157,37 @@ def _first_to_reach(curve: Curve, recall: float) -> int:
     return next(index for index, tp in enumerate(curve.tp) if tp >= needed)
 
 
-def _recall_row(view: View, curve: Curve, index: int, metrics: list[str]) -> list[Cell]:
-    """Show one point of a curve: its threshold, its rates and its counts."""
-    tp = curve.tp[index]
-    fp = curve.fp[index]
-    places = curve.places[index] if curve.places else None
-    texts = {
-        "recall": view.number(tp / curve.positives),
-        "precision": view.number(tp / (tp + fp)),
-        "fpr": view.number(ratio(fp, curve.negatives)),
+def readings(view: View, counts: Curve | GridCounts, index: int) -> dict[str, str]:
+    """Format the counts and the rates at one threshold of a curve or a grid. `scripts/threshold.js` does the same."""
+    tp = counts.tp[index]
+    fp = counts.fp[index]
+    fn = max(0, counts.positives - tp)
+    tn = max(0, counts.negatives - fp)
+    fp_cost, fn_cost = view.results.settings.costs or (1.0, 1.0)
+    return {
         "tp": numbers.amount(tp),
         "fp": numbers.amount(fp),
-        "fn": numbers.amount(max(0, curve.positives - tp)),
-        "tn": numbers.amount(max(0, curve.negatives - fp)),
+        "fn": numbers.amount(fn),
+        "tn": numbers.amount(tn),
+        "precision": view.number(ratio(tp, tp + fp)),
+        "recall": view.number(ratio(tp, tp + fn)),
+        "fpr": view.number(ratio(fp, fp + tn)),
+        "f": view.number(ratio(2 * tp, 2 * tp + fp + fn)),
+        "cost": numbers.amount(fp_cost * fp + fn_cost * fn),
     }
+
+
+def _recall_row(view: View, curve: Curve, index: int, metrics: list[str]) -> list[Cell]:
+    """Show one point of a curve: its threshold, its rates and its counts."""
+    places = curve.places[index] if curve.places else None
+    texts = readings(view, curve, index)
     return [Cell(numbers.threshold(curve.thresholds[index], places)), *(Cell(texts[name]) for name in metrics)]
 
 
 def recall_table(view: View, curve: Curve) -> Table:
     """Tabulate a curve where it first reaches each level of recall, which suits scores on any scale."""
     indices = {_first_to_reach(curve, recall) for recall in _RECALL_LEVELS}
-    metrics = [name for name in _OF_RECALL_TABLE if view.task.has_metric(METRICS[name])]
+    metrics = view.task.metrics_among(_OF_RECALL_TABLE)
     return Table(
         head=[view.say("threshold.threshold"), *map(view.heading, metrics)],
         rows=[_recall_row(view, curve, index, metrics) for index in sorted(indices)],

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from reportgen.catalogue import METRICS
 from reportgen.render.sections.classes.one_model import class_table
 from reportgen.render.sections.classes.other_metrics import other_class_metrics, overall_table
 from reportgen.render.sections.side_by_side import MOST_MODELS, side_by_side
@@ -36,7 +35,7 @@ def _main_table(view: View) -> Table:
     if not with_predictions:
         metrics = _AREAS
     elif len(models) == 1 and leader_has_curves:
-        metrics = _RATES + tuple(area for area in _AREAS if view.task.has_metric(METRICS[area]))
+        metrics = (*_RATES, *view.task.metrics_among(_AREAS))
     else:
         metrics = _RATES
 

@@ -3,13 +3,11 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from reportgen.catalogue import METRICS
-from reportgen.render.sections.common import ratio
 from reportgen.render.sections.curves.stored import variant_of
-from reportgen.render.sections.operating_points import point_table, recall_table
+from reportgen.render.sections.operating_points import point_table, readings, recall_table
 from reportgen.render.tables import Table
 from reportgen.render.view import Values, View
-from reportgen.results.records import GridCounts, ThresholdGrid
+from reportgen.results.records import ThresholdGrid
 from reportgen.words import numbers
 
 _MOST_PRINTED_CLASSES = 3
@@ -44,28 +42,8 @@ def _point_tables(view: View, grids: list[ThresholdGrid]) -> list[_Points]:
 def _reading_headings(view: View) -> dict[str, str]:
     """Name the columns of readings, in their order."""
     metrics = ("tp", "fp", "fn", "tn", "precision", "recall", "fpr")
-    headings = {name: view.heading(name) for name in metrics if view.task.has_metric(METRICS[name])}
+    headings = {name: view.heading(name) for name in view.task.metrics_among(metrics)}
     return headings | {"f": "F1", "cost": view.say("threshold.cost")}
-
-
-def _readings(view: View, counts: GridCounts, stop: int) -> dict[str, str]:
-    """Format what the controls show at one of the grid's thresholds. `scripts/threshold.js` does the same."""
-    tp = counts.tp[stop]
-    fp = counts.fp[stop]
-    fn = max(0, counts.positives - tp)
-    tn = max(0, counts.negatives - fp)
-    fp_cost, fn_cost = view.results.settings.costs or (1.0, 1.0)
-    return {
-        "tp": numbers.amount(tp),
-        "fp": numbers.amount(fp),
-        "fn": numbers.amount(fn),
-        "tn": numbers.amount(tn),
-        "precision": view.number(ratio(tp, tp + fp)),
-        "recall": view.number(ratio(tp, tp + fn)),
-        "fpr": view.number(ratio(fp, fp + tn)),
-        "f": view.number(ratio(2 * tp, 2 * tp + fp + fn)),
-        "cost": numbers.amount(fp_cost * fp + fn_cost * fn),
-    }
 
 
 def _packed(counts: list[float]) -> Values:
@@ -105,17 +83,16 @@ def build_controls(view: View, label: str | None, models: list[str]) -> Values:
         view.store.facts["startsPooled"] = True
 
     start = ""
-    readings = {}
+    first_readings = {}
     if first_grid := grids.get(label):
         start = numbers.exact(first_grid.thresholds[first_grid.start])
-        readings = {counts.model: _readings(view, counts, first_grid.start) for counts in first_grid.counts}
-    kinds_of_point = {point.kind for grid in grids.values() for point in grid.points}
+        first_readings = {counts.model: readings(view, counts, first_grid.start) for counts in first_grid.counts}
     return {
         "start": start,
         "headings": _reading_headings(view),
-        "rows": [(view.model_cell(model), readings.get(model, {})) for model in models],
+        "rows": [(view.model_cell(model), first_readings.get(model, {})) for model in models],
         "points": _point_tables(view, list(grids.values())),
-        "is_asked_for": "target" in kinds_of_point or "cost" in kinds_of_point,
+        "is_asked_for": any(point.is_asked_for for grid in grids.values() for point in grid.points),
     }
 
 

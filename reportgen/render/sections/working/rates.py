@@ -1,6 +1,6 @@
 """Precision, recall and Fβ written out from the counts: first for one class, and then for each."""
 
-from reportgen.catalogue import METRICS, f_name
+from reportgen.catalogue import f_name
 from reportgen.render.sections.working import averages
 from reportgen.render.sections.working.marked_matrix import MarkedMatrix, marked_matrix
 from reportgen.render.sections.working.outcomes import outcomes_of_class
@@ -73,7 +73,7 @@ def _f_score(view: View, model: str, label: str, beta: float) -> Step:
 
 def _outcome_names(view: View) -> list[str]:
     """List those of TP, FP, FN and TN that the task can count."""
-    return [name for name in ("tp", "fp", "fn", "tn") if view.task.has_metric(METRICS[name])]
+    return view.task.metrics_among(("tp", "fp", "fn", "tn"))
 
 
 def _class_row(view: View, model: str, label: str) -> Values:
