@@ -108,6 +108,10 @@ class View:
         """List the models that have a metric, best first."""
         return [model for model in self.ranked if self.estimates.pooled(model, metric, label)]
 
+    def makes_predictions(self, model: str) -> bool:
+        """Tell whether a model has predicted labels, given or from a threshold, and not scores alone."""
+        return self.estimates.pooled(model, "f1_macro") is not None
+
     def available(self, metrics: Iterable[str]) -> list[MetricKey]:
         """Keep the metrics that some model has, each once."""
         return [(metric, None) for metric in dict.fromkeys(metrics) if self.models_with(metric)]

@@ -84,7 +84,6 @@ class Store:
         (best, caption), *others = [(self._models[model], caption) for model, caption in captions.items()]
         return Words(title, caption, about=[best], stand_ins=others)
 
-    def describe(self, kind: str, variant: str, words: Words) -> Words:
+    def describe(self, kind: str, variant: str, words: Words) -> None:
         """Store what is said of one variant of a chart."""
         self.words[f"{kind}:{variant}"] = words
-        return words

@@ -110,8 +110,7 @@ def _f_beta(view: View) -> Table | None:
     metrics = [f_name(beta) for beta in view.results.settings.betas]
 
     def of_model(model: str) -> Table | None:
-        makes_predictions = view.estimates.pooled(model, "f1_macro") is not None
-        return classes.class_table(view, model, metrics, intervals=False) if makes_predictions else None
+        return classes.class_table(view, model, metrics, intervals=False) if view.makes_predictions(model) else None
 
     return _by_model(view, of_model) if "f_beta" in view.sections else None
 

@@ -99,8 +99,11 @@ def _most_models(view: View) -> int | None:
 
 
 def _failed_gates_first(view: View, gates: Table) -> Table:
-    """Reorder the table of gates, and cut it short for print. A failed gate's last cell is bold."""
-    rows = sorted(gates.rows, key=lambda row: not row[-1].strong)
+    """Reorder the table of gates, and cut it short for print."""
+    with_gates = list(zip(view.results.gates, gates.rows, strict=True))
+    failed = [row for gate, row in with_gates if not gate.passed]
+    others = [row for gate, row in with_gates if gate.passed]
+    rows = failed + others
     shown = cut_for_print(view, rows, _MOST_PRINTED_GATES)
     return replace(gates, caption="", rows=shown, remark=view.say.showing("table.first_rows", len(shown), len(rows)))
 

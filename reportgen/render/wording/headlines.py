@@ -107,8 +107,7 @@ def threshold_captions(view: View) -> list[str]:
     """Say what threshold precision and recall rest on. The models are named if they differ in that."""
     models_by_threshold: dict[float | None, list[str]] = defaultdict(list)  # None: the predictions were given.
     for facts in view.results.model_facts:
-        makes_predictions = view.estimates.pooled(facts.name, "f1_macro") is not None
-        if makes_predictions:
+        if view.makes_predictions(facts.name):
             models_by_threshold[facts.threshold].append(view.short(facts.name))
 
     could_have_threshold = bool(view.results.curves) and not view.task.has_rival_scores
@@ -201,10 +200,11 @@ def _count_entities(view: View) -> str:
 
 def _describe_size(view: View) -> str:
     """Count the examples; or the sentences, and their entities."""
-    examples = view.say("page.rows", count=numbers.amount(examples_among(view, view.results.rows)))
+    rows = numbers.amount(examples_among(view, view.results.rows))
     if items := view.results.model_facts[0].items:
-        answers = numbers.amount(examples_among(view, view.results.rows))
-        examples = view.say("page.items", count=numbers.amount(examples_among(view, items)), answers=answers)
+        examples = view.say("page.items", count=numbers.amount(examples_among(view, items)), answers=rows)
+    else:
+        examples = view.say("page.rows", count=rows)
     if view.task.has_spans:
         return view.say("page.sentences_and_entities", sentences=examples, entities=_count_entities(view))
     return examples

@@ -36,7 +36,7 @@ def class_shift_table(view: View) -> Table | None:
     rival = view.results.verdict.rival
     if view.task.has_positive_class or leader is None or rival is None:
         return None
-    both_have_f1 = {leader, rival} <= set(view.models_with("f1_macro"))
+    both_have_f1 = view.makes_predictions(leader) and view.makes_predictions(rival)
     metric = "f1" if both_have_f1 else "average_precision"
 
     rows = [
