@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from reportgen.render.view import Values, View
@@ -105,23 +106,35 @@ def _more_errors(view: View, count: int) -> str:
     return view.say("sentences.more_errors", count=count, total=numbers.whole(count)) if count else ""
 
 
+def _style_within(spans: Sequence[_Span]) -> str:
+    """Give the style of text that lies in all these entities. Where they nest, a wrong one wins."""
+    styles = {span.style for span in spans}
+    if "wrong" in styles:
+        return "wrong"
+    return "right" if styles else ""
+
+
 def _pieces(text: str, spans: Sequence[_Span]) -> list[Piece]:
     """Put brackets into a text. One that closes while a later one is open names its type again."""
+    longest_first = sorted(spans, key=lambda span: -span.end)
+    places = {len(text), *(span.start for span in spans), *(span.end for span in spans)}
     pieces = []
     open_spans: list[_Span] = []
-    longest_first = sorted(spans, key=lambda span: -span.end)
-    position = 0
-    for place in sorted({len(text), *(end for span in spans for end in (span.start, span.end))}):
-        styles = [span.style for span in open_spans]
-        pieces.append(Piece(clean_lines(text[position:place]), "text", max(styles, default="")))
-        position = place
-        for span in [span for span in reversed(open_spans) if span.end == place]:
-            pieces.append(Piece("]" if span is open_spans[-1] else f" {span.name}]", "bracket", span.style))
+    for last_place, place in pairwise([0, *sorted(places)]):
+        pieces.append(Piece(clean_lines(text[last_place:place]), "text", _style_within(open_spans)))
+
+        closing = [span for span in reversed(open_spans) if span.end == place]
+        for span in closing:
+            bracket = "]" if span is open_spans[-1] else f" {span.name}]"
+            pieces.append(Piece(bracket, "bracket", span.style))
             open_spans.remove(span)
-        for span in longest_first:
-            if span.start == place:
-                pieces.append(Piece(f"[{span.name} " + "]" * (span.end == place), "bracket", span.style))
-                open_spans += [span] if span.end > place else []
+
+        opening = [span for span in longest_first if span.start == place]
+        for span in opening:
+            is_empty = span.end == place
+            pieces.append(Piece(f"[{span.name} ]" if is_empty else f"[{span.name} ", "bracket", span.style))
+            if not is_empty:
+                open_spans.append(span)
     return pieces
 
 
@@ -149,7 +162,8 @@ def marked(view: View, example: Example) -> Marked:
     told.sort(key=lambda entity: entity.error is None)
     notes = [_note(view, entity, sentence, text) for entity in told[:_MOST_PRINTED_NOTES]]
     untold = sentence.errors_left_out + sum(entity.error is not None for entity in told[_MOST_PRINTED_NOTES:])
-    notes += [_more_errors(view, untold)] if untold else []
+    if untold:
+        notes.append(_more_errors(view, untold))
     lines = [] if sentence.column is None else _lines(view, sentence, text)
     return Marked(lines=lines, notes=notes, is_cut=shown != example.shown)
 
