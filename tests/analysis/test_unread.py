@@ -44,9 +44,9 @@ def test_the_headline_gives_their_share_before_the_winner():
 
 
 def test_their_share_is_rounded_like_any_other():
-    assert "20% of the responses of wordy" in " ".join(
-        str(judged({"tidy": answers(40, 0), "wordy": answers(10, 81)})).split()
-    )
+    text = str(judged({"tidy": answers(40, 0), "wordy": answers(10, 81)}))
+
+    assert "20% of the responses of wordy" in " ".join(text.split())
 
 
 def test_counts_of_responses_have_their_thousands_set_off():
