@@ -90,7 +90,7 @@ def _build(call: Call, tells_assumptions: bool) -> None:
 
     output = call.options.output
     folder = Path(output.output or "report")
-    saving.check_folder(folder, call.inputs + call.options.files_read, with_pdf=output.pdf)
+    saving.check_folder(folder, call.files_read, with_pdf=output.pdf)
     with terminal.progress_bar(output.quiet) as progress:
         evaluated = evaluate_inputs(call.inputs, call.options, call.given, progress)
         progress("writing", 0, 0)
@@ -170,7 +170,7 @@ def export(call: Call) -> None:
     """Write one chart or one table, for a paper. With neither, list their names."""
     from reportgen.pipeline import exporting
 
-    path = exporting.export_path(call.options.output, call.inputs)
+    path = exporting.export_path(call.options.output, call.files_read)
     evaluated = _evaluate(call)
     if path:
         exporting.save_export(evaluated, path, call.options.output)

@@ -18,11 +18,11 @@ from reportgen.options.all_options import OPTIONS, Options
 from reportgen.options.declaration import Option
 from reportgen.options.output import OutputOptions
 from reportgen.options.values import checked, read_config, usual_config_file
-from reportgen.words.addresses import without_secrets
+from reportgen.words.addresses import split_input, without_secrets
 from reportgen.words.messages import flag, message, quoted, set_language
 
 _OF_EVERY_COMMAND = ("quiet", "debug")
-_OF_THE_SITE = ("to", "remote", "prefix")  # A baseline may be on it.
+_OF_THE_SITE = ("remote", "prefix")  # A baseline may be on it.
 _CONFIG_HELP = "Options in TOML; default reportgen.toml, then pyproject.toml."
 
 
@@ -33,6 +33,13 @@ class Call:
     inputs: list[str]
     options: Options
     given: dict[str, Any]  # the flags, without what the config file adds
+
+    @property
+    def files_read(self) -> list[str]:
+        """List the paths that the command may read, which no output may replace."""
+        # MODEL=path is listed whole too, since a file may be called just that.
+        without_models = [location for _, location in map(split_input, self.inputs)]
+        return [*self.inputs, *without_models, *self.options.files_read]
 
 
 class Inputs(NamedTuple):

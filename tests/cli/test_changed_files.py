@@ -84,6 +84,18 @@ def test_notes_in_the_wrong_rows_are_kept(options, run, write):
     assert Path("report/errors.csv").read_text() == noted
 
 
+def test_an_output_of_ours_is_kept_while_it_is_read(run, refusal, write):
+    run("build", write(ROWS), "--show", "=text")
+    before = snapshot(Path("report"))
+    assert "is an input" in refusal("wrong=report/errors.csv", command="build")
+    assert snapshot(Path("report")) == before
+
+    export = ["--table", "summary", "-o", "table.csv"]
+    assert run("export", "data.csv", *export).code == 0
+    for reading in (["model=table.csv"], ["data.csv", "--truth-file", "table.csv"]):
+        assert "is an input" in refusal(*reading, *export, command="export")
+
+
 @pytest.mark.parametrize("is_changed", [False, True])
 def test_a_report_of_1_1_is_rebuilt_in_place_and_an_added_column_is_kept(is_changed, run, write):
     shutil.copytree(RELEASED / "report", "report")
