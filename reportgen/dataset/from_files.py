@@ -60,7 +60,8 @@ def from_table(table: Table, options: InputOptions, runner: Runner) -> Dataset:
         spelling = given_spelling(options)
         truth_table = _open_truth_file(options.columns.truth_file, _file_options(options, spelling), cleanup)
         detections = _detect_all([("model", table)], truth_table, spelling, options, cleanup)
-        return build_dataset(detections, options, runner)
+        dataset = build_dataset(detections, options, runner)
+        return _with_truth_source(dataset, truth_table) if truth_table else dataset
 
 
 def _file_options(options: InputOptions, spelling: Spelling) -> FileOptions:

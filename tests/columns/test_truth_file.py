@@ -1,9 +1,12 @@
 """The truth in a file of its own."""
 
+import polars as pl
 import pytest
 from column_data import HAT, ROWS, P, Y, saved
 from helpers import value
 from sklearn import metrics as sk
+
+import reportgen
 
 
 @pytest.mark.parametrize(
@@ -17,6 +20,16 @@ from sklearn import metrics as sk
 def test_truth_in_its_own_file(truth, pred, metrics):
     content = metrics(saved(pred), "--truth-file", saved(truth, "truth.csv"))
     assert value(content, "f1") == pytest.approx(sk.f1_score(Y, HAT))
+
+
+def test_a_table_in_memory_records_its_truth_file_and_how_it_was_read(write):
+    write(("label\n" + "café\nthé\n" * 10).encode("cp1252"), "truth.csv")
+    preds = {"y_pred": ["café", "thé"] * 10}
+    of_file = reportgen.evaluate_files(write(preds), truth_file="truth.csv").to_dict()
+    of_table = reportgen.evaluate_table(pl.DataFrame(preds), truth_file="truth.csv").to_dict()
+    for content in (of_file, of_table):
+        assert content["provenance"]["sources"][-1]["name"] == "truth.csv"
+        assert "truth.csv" in str(content["findings"])
 
 
 @pytest.mark.parametrize(
