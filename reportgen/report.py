@@ -207,7 +207,16 @@ class Report:
         self, folder: _Path = "report", *, pdf: bool = False, **presentation: Unpack[PresentationKeywords]
     ) -> Path:
         """Write what `reportgen build` writes, and return the page's path. `pdf` adds report.pdf."""
-        from reportgen.pipeline.saving import PAGE, save_report
+        from reportgen.pipeline.saving import PAGE
+
+        for warning in self._write(Path(folder), presentation, with_pdf=pdf):
+            warnings.warn(warning, stacklevel=2)
+        return Path(folder, PAGE)
+
+    @options_as_keywords()
+    def _write(self, folder: Path, presentation: Mapping[str, object], *, with_pdf: bool) -> list[str]:
+        """Write the report's files, and return warnings for the caller."""
+        from reportgen.pipeline.saving import save_report
 
         given = checked(presentation)
         for name in given:
@@ -216,9 +225,7 @@ class Report:
         # The rest of the evaluation's presentation is in its results, but these files are read when it is rendered.
         options = PresentationOptions(**{"templates": self._options.templates, "font": self._options.font, **given})
         results = presented(self._results, options)
-        for warning in save_report(Evaluation(results, self._whole.errors), Path(folder), options, with_pdf=pdf):
-            warnings.warn(warning, stacklevel=2)
-        return Path(folder, PAGE)
+        return save_report(Evaluation(results, self._whole.errors), folder, options, with_pdf=with_pdf)
 
     def __repr__(self) -> str:
         from reportgen.render.export.plain import summary_text

@@ -17,7 +17,7 @@ from reportgen.pipeline.wrong_rows import ErrorTable
 from reportgen.render.export import comment, summaries
 from reportgen.results import storage
 from reportgen.results.records import Results
-from reportgen.words.messages import message
+from reportgen.words.messages import folder_option, message
 
 PAGE = "index.html"
 PDF = "report.pdf"
@@ -52,17 +52,17 @@ def _check_no_input_is_replaced(folder: Path, inputs: Iterable[str]) -> None:
         replaced.append(errors)
     for path in replaced:
         if path.resolve() in read:
-            raise InputError(message("pipeline.report_over_input", path=path))
+            raise InputError(message("pipeline.report_over_input", path=path, flag=folder_option()))
 
 
 def check_folder(folder: Path, inputs: Iterable[str], *, with_pdf: bool) -> None:
     """Refuse a folder where a report would destroy something. Call it before the long work too, to fail at once."""
     if folder.exists() and not folder.is_dir():
-        raise InputError(message("pipeline.folder_is_file", folder=folder))
+        raise InputError(message("pipeline.folder_is_file", folder=folder, flag=folder_option()))
     for name, kind in _KINDS.items():
-        check_is_ours(folder / name, kind, "-o")
+        check_is_ours(folder / name, kind, folder_option())
     if with_pdf:
-        check_is_ours(folder / PDF, PDF_KIND, "-o")
+        check_is_ours(folder / PDF, PDF_KIND, folder_option())
     _check_no_input_is_replaced(folder, inputs)
 
 

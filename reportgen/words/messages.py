@@ -117,6 +117,12 @@ def names_remedy() -> str:
     return message("common.names_keyword" if in_python else "common.names_flag")
 
 
+def folder_option() -> str:
+    """Spell what chooses a report's folder: the command's flag, or the argument of `Report.save`."""
+    in_python = _caller.get().keywords is not None
+    return option("folder") if in_python else "-o"
+
+
 def quoted(text: object) -> str:
     """Quote users' text for a message, short and with control characters escaped."""
     text = str(_shown(text))  # before it is cut, which could leave a password looking like a host

@@ -63,6 +63,22 @@ def test_save_and_load(three_models):
 
 
 @pytest.mark.parametrize(
+    ("keywords", "named"),
+    [
+        ({"notes": "absent.md"}, "`notes`"),
+        ({"templates": "absent"}, "`templates`"),
+        ({"paper": "a3"}, "`paper`"),
+        ({"folder": "mine/index.html"}, "`folder`"),
+        ({"folder": "mine"}, "`folder`"),
+    ],
+)
+def test_saving_names_keywords_and_no_flags(keywords, named, write):
+    write("mine", "mine/index.html")
+    with pytest.raises(InputError, match=named):
+        evaluate([0, 1], [0, 1]).save(**keywords)
+
+
+@pytest.mark.parametrize(
     ("call", "words"),
     [
         (lambda: evaluate([0, 1]), "y_pred"),
