@@ -11,7 +11,7 @@ from reportgen.errors import InputError
 from reportgen.homes import is_home, public_name
 from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
 from reportgen.read.open import STDIN
-from reportgen.words.addresses import is_address, public_address, public_path, split_input
+from reportgen.words.addresses import is_address, path_on_disk, public_address, public_path, split_input
 from reportgen.words.messages import listed, message
 
 
@@ -83,6 +83,7 @@ def _are_usable(names: dict[str, str]) -> bool:
 
 def _candidate_names(location: str) -> list[str]:
     """List what a path could be called: its stem, then each folder upwards, and last its name with the suffix."""
+    location = path_on_disk(location) or location
     if is_address(location):
         remote = PurePosixPath(public_path(location))
         stem = PurePosixPath(remote.name.removesuffix(".gz")).stem

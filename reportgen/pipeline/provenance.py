@@ -18,7 +18,7 @@ from reportgen.options.reading import FileOptions, ReadingOptions
 from reportgen.options.values import read_config, usual_config_file
 from reportgen.results.records import Provenance, Source
 from reportgen.version import __version__
-from reportgen.words.addresses import is_address, links_of, public_address, public_path, public_word, split_input
+from reportgen.words.addresses import is_address, path_on_disk, public_address, public_word, split_input
 from reportgen.words.messages import flag, message
 from reportgen.words.text import encodable
 
@@ -43,9 +43,10 @@ def _leads_outside(path: Path) -> bool:
 
 def without_outside_path(location: str) -> str:
     """Cut a path down to its name, unless it lies in the working folder; and an address to its public part."""
+    if on_disk := path_on_disk(location):
+        return encodable(public_name(Path(on_disk)))
     if is_address(location):
-        is_on_disk = links_of(location)[-1].startswith(("file:", "local:"))
-        return encodable(public_name(Path("/", public_path(location))) if is_on_disk else public_address(location))
+        return encodable(public_address(location))
     path = Path(location)
     return encodable(public_name(path) if _leads_outside(path) else location)
 

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from reportgen import files
 from reportgen.errors import InputError
+from reportgen.homes import public_name
 from reportgen.ownership import ledger
 from reportgen.remote.failures import NothingThere, Refused
 from reportgen.remote.store import Store, file_name, folder_of
 from reportgen.results import storage
 from reportgen.results.records import Results
 from reportgen.site import manifest
-from reportgen.words.addresses import public_address, public_path
+from reportgen.words.addresses import path_on_disk, public_address, public_path
 from reportgen.words.messages import message
 
 # An address of one of these stands for its folder, as when it is copied from a browser.
@@ -38,6 +39,12 @@ def _as_folder(address: str) -> str:
     return folder_of(address) if file_name(address) in _FRONT_FILES else address
 
 
+def _report_name(address: str) -> str:
+    """Name a report after its file or its folder, unless that is a home folder."""
+    on_disk = path_on_disk(address)
+    return public_name(Path(on_disk)) if on_disk else file_name(address)
+
+
 def _from_file(address: str) -> RemoteReport | None:
     store = Store(address)
     content = store.read()
@@ -45,9 +52,9 @@ def _from_file(address: str) -> RemoteReport | None:
         return None
     results = storage.from_json(content, store.name)
     if file_name(address) != storage.FILE_NAME:
-        return RemoteReport(file_name(address), results, None)
+        return RemoteReport(_report_name(address), results, None)
     folder = folder_of(address)
-    return RemoteReport(file_name(folder), results, Store(folder))
+    return RemoteReport(_report_name(folder), results, Store(folder))
 
 
 def _from_folder(folder: Store) -> RemoteReport | Store | None:
@@ -68,7 +75,7 @@ def _from_folder(folder: Store) -> RemoteReport | Store | None:
         if name == manifest.FILE_NAME:
             return folder
         results = storage.from_json(content, f"{folder.name.rstrip('/')}/{name}")
-        return RemoteReport(file_name(folder.address), results, folder)
+        return RemoteReport(_report_name(folder.address), results, folder)
     if refusal:
         raise refusal
     return None

@@ -67,6 +67,13 @@ def public_path(address: str) -> str:
     return (unquote(path) if scheme.startswith("http") else path).strip("/")
 
 
+def path_on_disk(location: str) -> str | None:
+    """Return the path that a file:// address stands for, to take names from; None for any other location."""
+    if not is_address(location) or not links_of(location)[-1].lower().startswith(("file:", "local:")):
+        return None
+    return "/" + public_path(location)
+
+
 def split_input(word: str) -> tuple[str, str]:
     """Split MODEL=location. An equals sign within an address is a part of that, and the model is then empty."""
     model, _, location = word.partition("=")

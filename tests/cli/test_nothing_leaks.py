@@ -84,6 +84,14 @@ def test_python_prints_invalid_answers_and_saves_none():
 def test_a_home_folder_names_no_model(paths, models, home, write, metrics):
     files = [write(ROWS, home.joinpath(path).resolve()) for path in paths]
     assert metrics(*files, *CLASSES)["models"] == models
+    addresses = [Path(file).as_uri() for file in files]
+    assert metrics(*addresses, *CLASSES)["models"] == models
+
+
+@pytest.mark.parametrize("name", ["", "metrics.json"])
+def test_a_home_folder_at_a_file_address_names_no_baseline(name, home, write, metrics):
+    write(json.dumps(metrics(write(ROWS), *CLASSES)), "metrics.json")
+    assert metrics("data.csv", *CLASSES, "--baseline", (home / name).as_uri())["since"]["name"] == "~"
 
 
 @pytest.fixture
