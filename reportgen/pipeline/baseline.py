@@ -13,6 +13,7 @@ from reportgen.pipeline.remote_reports import RemoteReport, report_or_site
 from reportgen.remote.failures import NothingThere
 from reportgen.results import storage
 from reportgen.results.records import Results
+from reportgen.site import layout, manifest
 from reportgen.site.baselines import Candidate, Found, find_baseline
 from reportgen.site.branch import branch_place
 from reportgen.site.elsewhere import sites_on_branches
@@ -27,7 +28,7 @@ def _is_site_folder(path: Path) -> bool:
     """Tell a site's folder from a report's. An empty one is a site that has no run yet."""
     if (path / storage.FILE_NAME).exists():
         return False
-    if (path / "site.json").exists() or (path / "runs").is_dir():
+    if (path / manifest.FILE_NAME).exists() or (path / layout.RUNS).is_dir():
         return True
     return all(entry.name.startswith(".") or entry.name == "CNAME" for entry in path.iterdir())
 
@@ -37,7 +38,7 @@ def _on_branch(location: str, candidate: Candidate, site: PublishingOptions) -> 
     branch, has_folder, folder = location.removeprefix(BRANCH_MARK).partition(":")
     with branch_place(branch, folder if has_folder else site.prefix, site.remote) as place:
         found = find_baseline(place, candidate)
-        is_empty = not place.entries("runs")
+        is_empty = not place.entries(layout.RUNS)
     if is_empty and not candidate.may_start_series and (others := sites_on_branches(site.remote)):
         raise InputError(message("site.sites_elsewhere", place=place.name, sites=listed(others)))
     return found

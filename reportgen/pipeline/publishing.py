@@ -14,6 +14,7 @@ from reportgen.pipeline.saving import PDF, PDF_KIND
 from reportgen.remote.store import below
 from reportgen.results import storage
 from reportgen.results.records import Results
+from reportgen.site import layout
 from reportgen.site.branch import publish_to_branch
 from reportgen.site.entries import digest
 from reportgen.site.folder import publish_to_folder
@@ -131,12 +132,12 @@ def publish_report(inputs: Sequence[str], options: SiteOptions, given: Collectio
     if is_address(to):
         address = below(to, "/".join(levels))
         changes, warnings = publish_to_address(address, edit, options)
-        place = public_address(below(address, "index.html"))
+        place = public_address(below(address, layout.PAGE))
     elif publishing.branch is None:
         root = Path(to, *levels)
         check_no_loop(root, "--to")
         changes, warnings = publish_to_folder(root, edit, options)
-        place = str(root / "index.html")
+        place = str(root / layout.PAGE)
     else:
         changes, warnings = publish_to_branch(publishing.branch, edit, options)
         place = message("pipeline.the_branch", branch=publishing.branch)

@@ -14,12 +14,12 @@ from reportgen.remote.failures import NothingThere, Refused
 from reportgen.remote.store import Store, file_name, folder_of
 from reportgen.results import storage
 from reportgen.results.records import Results
-from reportgen.site import manifest
+from reportgen.site import layout, manifest
 from reportgen.words.addresses import path_on_disk, public_address, public_path
 from reportgen.words.messages import message
 
 # An address of one of these stands for its folder, as when it is copied from a browser.
-_FRONT_FILES = ("index.html", manifest.FILE_NAME)
+_FRONT_FILES = (layout.PAGE, manifest.FILE_NAME)
 _DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".jsonl", ".ndjson", ".gz", ".parquet", ".xlsx", ".npz", ".npy", ".zip")
 
 
@@ -115,7 +115,7 @@ def report_or_site(address: str, *, may_be_new: bool) -> RemoteReport | Store:
         raise NothingThere(message("remote.nothing_there", address=folder.name))
     names = folder.listing()
     is_new = may_be_new and folder.can_list and not names
-    if is_new or "runs" in names or _is_unused(folder):
+    if is_new or layout.RUNS in names or _is_unused(folder):
         return folder
     key = "remote.no_baseline_in_store" if folder.can_list else "remote.no_baseline_on_web"
     raise NothingThere(message(key, address=folder.name))

@@ -1,10 +1,9 @@
 """A run in words, for the site's index."""
 
-from urllib.parse import quote
-
 from reportgen.render.view import Values
 from reportgen.render.wording.language import Language, capital
 from reportgen.results.records import Change, Estimate
+from reportgen.site import layout
 from reportgen.site.manifest import Run, Step
 from reportgen.words import numbers
 from reportgen.words.text import short
@@ -93,7 +92,7 @@ def describe_run(say: Language, run: Run, series_title: str) -> Values:
     """Give all that the index's template shows of a run."""
     return {
         "name": run.name,
-        "folder": f"runs/{quote(run.name)}",
+        "folder": layout.link_to(layout.run_folder(run.name)),
         "series": series_title,
         "date": run.created.replace("T", " ")[:16],  # to the minute
         "commit": (run.origin.commit or "")[:8],

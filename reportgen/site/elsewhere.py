@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from reportgen.options.analysis import BRANCH_MARK
-from reportgen.site import manifest
+from reportgen.site import layout, manifest
 from reportgen.site.scratch import scratch_repository
 
 _HEADS = "refs/others/"
@@ -15,7 +15,7 @@ def _site_folders(paths: list[str]) -> list[str]:
     folders = set()
     for path in paths:
         parts = PurePosixPath(path).parts
-        if parts[-1:] == ("run.json",) and parts[-3:-2] == ("runs",):
+        if parts[-1:] == (layout.ORIGIN,) and parts[-3:-2] == (layout.RUNS,):
             folder = parts[:-3]
             if "/".join([*folder, manifest.FILE_NAME]) in files:
                 folders.add("/".join(folder))

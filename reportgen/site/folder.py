@@ -8,8 +8,8 @@ from filelock import FileLock, Timeout
 from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.files import write_all
 from reportgen.options.site import SiteOptions
-from reportgen.site import manifest
-from reportgen.site.place import LOCK, Changes, read_manifest
+from reportgen.site import layout, manifest
+from reportgen.site.place import Changes, read_manifest
 from reportgen.site.plan import Edit, Plan, empty_site, plan
 from reportgen.words.messages import message
 
@@ -60,7 +60,7 @@ def publish_to_folder(root: Path, edit: Edit, options: SiteOptions) -> Plan:
     read_manifest(place, may_be_lost=options.publishing.can_mend_manifest)
     try:
         root.mkdir(parents=True, exist_ok=True)
-        with FileLock(root / LOCK, timeout=_LOCK_SECONDS, mode=0o666):
+        with FileLock(root / layout.LOCK, timeout=_LOCK_SECONDS, mode=0o666):
             planned = plan(place, edit, options)
             _apply(root, planned.changes)
     except Timeout:

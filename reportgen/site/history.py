@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from urllib.parse import quote
 
 from reportgen.render.charts.figure import Choice, Figure, Store, Words
 from reportgen.render.view import MetricKey, Values
 from reportgen.render.wording.language import Language, capital
 from reportgen.results.records import Estimate
+from reportgen.site import layout
 from reportgen.site.descriptions import failed_gates_text, outcome_text
 from reportgen.site.manifest import ClassLine, Run, Slide, Trend
 from reportgen.words import numbers
@@ -69,7 +69,7 @@ def _about_run(say: Language, run: Run) -> Values:
         "run": run.name,
         "since": outcome_text(say, run),
         "gates": failed_gates_text(say, run),
-        "href": f"runs/{quote(run.name)}/index.html",
+        "href": layout.link_to(layout.run_file(run.name, layout.PAGE)),
     }
     return {key: text for key, text in texts.items() if text}
 

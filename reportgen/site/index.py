@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from urllib.parse import quote
 
 from reportgen.files import SITE_MARK
 from reportgen.render.charts.figure import Store
@@ -10,6 +9,7 @@ from reportgen.render.page import Assets, Canvas, frame
 from reportgen.render.templating import Templates
 from reportgen.render.view import Values
 from reportgen.render.wording.language import Language, language
+from reportgen.site import layout
 from reportgen.site.descriptions import describe_run
 from reportgen.site.history import describe_slide, find_lines, history
 from reportgen.site.manifest import Manifest, Run, Trend
@@ -56,7 +56,7 @@ def _series_block(
     figure, choices = history(say, number, runs, store, places, trend)
     return {
         "title": title,
-        "link": f"latest/{quote(name)}/index.html",
+        "link": layout.link_to(layout.latest_page(name)),
         "latest": describe_run(say, runs[-1], title),
         "slide": describe_slide(say, trend.slide, runs[-1]) if trend and trend.slide else None,
         "figure": figure if choices and len(runs) > 1 else None,

@@ -1,19 +1,18 @@
-"""Where a site is kept: a folder, or a branch."""
+"""Where a site is kept: a folder, a branch, or an address."""
 
 from typing import Protocol
 
 from reportgen import files
 from reportgen.errors import InputError
 from reportgen.ownership import ledger
-from reportgen.site import manifest
+from reportgen.site import layout, manifest
 from reportgen.words.messages import listed, message
 
 Changes = dict[str, bytes | None]  # in the order of writing; None deletes
 
-LOCK = ".reportgen.lock"
 # What hosts and systems leave in a place that is otherwise empty.
-_INCIDENTAL = frozenset(["CNAME", ".nojekyll", ".git", ".gitignore", ".gitkeep", ".DS_Store", "Thumbs.db", LOCK])
-_OF_A_SITE = frozenset(["runs", "assets", "latest", ledger.FILE_NAME])
+_INCIDENTAL = frozenset(["CNAME", ".nojekyll", ".git", ".gitignore", ".gitkeep", ".DS_Store", "Thumbs.db", layout.LOCK])
+_OF_A_SITE = frozenset([layout.RUNS, layout.ASSETS, layout.LATEST, ledger.FILE_NAME])
 
 
 class Place(Protocol):
@@ -41,6 +40,6 @@ def read_manifest(place: Place, *, may_be_lost: bool) -> manifest.Manifest | Non
     data = place.read(manifest.FILE_NAME)
     if data is not None and files.has_mark(data, manifest.MARK):
         return manifest.from_json(data, f"{place.name}: {manifest.FILE_NAME}")
-    if foreign and files.SITE_MARK not in (place.read("index.html") or b""):
+    if foreign and files.SITE_MARK not in (place.read(layout.PAGE) or b""):
         raise InputError(message("site.not_a_site", place=place.name, entries=listed(sorted(foreign), 3)))
     return None

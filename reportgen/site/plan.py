@@ -10,7 +10,7 @@ from reportgen.changes.since import compared
 from reportgen.errors import InputError
 from reportgen.options.site import SiteOptions
 from reportgen.results.records import Results
-from reportgen.site import manifest
+from reportgen.site import layout, manifest
 from reportgen.site.baselines import baseline_of, is_on_site, without_stale_changes
 from reportgen.site.entries import digest, summarise_run, summarise_step, task_of
 from reportgen.site.manifest import Manifest, Origin, Run, Trend
@@ -84,7 +84,7 @@ class _Planner:
 
     def _check_case(self, name: str) -> None:
         """Refuse a name that some file systems would take for another run's."""
-        for other in self._place.entries("runs"):
+        for other in self._place.entries(layout.RUNS):
             if other != name and other.casefold() == name.casefold():
                 raise InputError(message("site.name_differs_in_case", other=quoted(other), run=quoted(name)))
 
@@ -197,7 +197,7 @@ class _Planner:
             run = replace(run, origin=replace(run.origin, lang=self._edit.lang))
             self.writer.put_origin(run)
         if (self._is_rebuild and self._options.pdf) or (is_outdated and run.has_pdf):
-            present = self._place.read(f"runs/{run.name}/report.pdf")
+            present = self._place.read(layout.run_file(run.name, layout.PDF))
             run = replace(run, has_pdf=self.writer.put_pdf(run, shown, otherwise=present))
         self.writer.put_page(run, shown)
         return run
@@ -282,7 +282,7 @@ def _new_manifest(stored: Manifest | None, runs: list[Run], edit: Edit, options:
 def plan(place: Place, edit: Edit, options: SiteOptions) -> Plan:
     """Work out the changes that add a run, remove or accept one, or rebuild the site."""
     planner = _Planner(place, edit, options)
-    if edit.addition is None and planner.stored is None and not place.entries("runs"):
+    if edit.addition is None and planner.stored is None and not place.entries(layout.RUNS):
         raise InputError(message("site.no_site", place=place.name))
     if options.publishing.remove is not None:
         planner.remove(options.publishing.remove)

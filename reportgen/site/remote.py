@@ -6,13 +6,12 @@ from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.options.site import SiteOptions
 from reportgen.remote.lease import Lease, LeaseLost
 from reportgen.remote.store import Store
-from reportgen.site import manifest
+from reportgen.site import layout, manifest
 from reportgen.site.folder import publish_to_folder
-from reportgen.site.place import LOCK, Changes, Place, read_manifest
+from reportgen.site.place import Changes, Place, read_manifest
 from reportgen.site.plan import Edit, Plan, empty_site, plan
 from reportgen.words.messages import message
 
-_INDEX = "index.html"
 _ATTEMPTS = 3
 
 
@@ -40,7 +39,7 @@ class _Stored:
 
     def apply(self, changes: Changes) -> None:
         """Make the changes. The index is last, so that it never links to a page that is not there yet."""
-        steps = sorted(changes.items(), key=lambda change: change[0] == _INDEX)
+        steps = sorted(changes.items(), key=lambda change: change[0] == layout.PAGE)
         if manifest.FILE_NAME in changes and self.read(manifest.FILE_NAME) is None:
             steps.insert(0, (manifest.FILE_NAME, empty_site(changes)))
         for path, content in steps:
@@ -61,8 +60,8 @@ class _OnTheWeb:
         site = manifest.from_json(self._manifest or b"", f"{self.name}: {manifest.FILE_NAME}")
         if site is None:  # It must not pass for a site without runs.
             raise InputError(message("remote.damaged_manifest", address=self.name))
-        self._folders = {"": [manifest.FILE_NAME, "runs"], "runs": sorted(run.name for run in site.runs)}
-        self._folders |= {f"runs/{run.name}": ["report.pdf"] for run in site.runs if run.has_pdf}
+        self._folders = {"": [manifest.FILE_NAME, layout.RUNS], layout.RUNS: sorted(run.name for run in site.runs)}
+        self._folders |= {layout.run_folder(run.name): [layout.PDF] for run in site.runs if run.has_pdf}
 
     def read(self, path: str) -> bytes | None:
         """Return a file's content, or None if it is absent."""
@@ -102,7 +101,7 @@ def publish_to_address(address: str, edit: Edit, options: SiteOptions) -> Plan:
     read_manifest(place, may_be_lost=options.publishing.can_mend_manifest)
     for _ in range(_ATTEMPTS):
         try:
-            with Lease(store, LOCK) as lease:
+            with Lease(store, layout.LOCK) as lease:
                 return _plan_and_apply(_Stored(store, lease), edit, options)
         except LeaseLost:
             continue

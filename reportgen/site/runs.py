@@ -9,6 +9,7 @@ from reportgen import files
 from reportgen.errors import InputError
 from reportgen.results import storage
 from reportgen.results.records import Results
+from reportgen.site import layout
 from reportgen.site.entries import summarise_run
 from reportgen.site.manifest import Manifest, Origin, Run
 from reportgen.site.names import is_plain_name
@@ -20,11 +21,11 @@ def read_results(place: Place, name: str) -> Results | None:
     """Read a run's results; None if the folder is no run."""
     if not is_plain_name(name):
         return None
-    path = f"runs/{name}/{storage.FILE_NAME}"
+    path = layout.run_file(name, storage.FILE_NAME)
     data = place.read(path)
     if data is None:
         return None
-    if not files.has_mark(data, files.JSON_MARK) and place.read(f"runs/{name}/run.json") is None:
+    if not files.has_mark(data, files.JSON_MARK) and place.read(layout.run_file(name, layout.ORIGIN)) is None:
         return None  # It is another tool's file of that name.
     try:
         return storage.from_json(data, f"{place.name}: {path}")
@@ -34,7 +35,7 @@ def read_results(place: Place, name: str) -> Results | None:
 
 def read_origin(place: Place, name: str, stored: Manifest | None) -> Origin | None:
     """Read a run's origin, or else take the manifest's copy. None means that reportgen never wrote this run."""
-    data = place.read(f"runs/{name}/run.json")
+    data = place.read(layout.run_file(name, layout.ORIGIN))
     if data is not None:
         try:
             return msgspec.json.decode(data, type=Origin)
@@ -46,7 +47,7 @@ def read_origin(place: Place, name: str, stored: Manifest | None) -> Origin | No
 
 def has_pdf(place: Place, name: str) -> bool:
     """Tell whether a run's folder has a PDF."""
-    return "report.pdf" in place.entries(f"runs/{name}")
+    return layout.PDF in place.entries(layout.run_folder(name))
 
 
 def find_runs(
@@ -60,7 +61,7 @@ def find_runs(
     if stored and not afresh:
         entries = {run.name: run for run in stored.runs if run.task}
     runs = {}
-    for name in place.entries("runs"):
+    for name in place.entries(layout.RUNS):
         if name in leave_out:
             continue
         if name in entries:

@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping
 from itertools import pairwise
-from urllib.parse import quote
 
 import msgspec
 from msgspec.structs import replace
@@ -20,7 +19,7 @@ from reportgen.render.view import Published
 from reportgen.render.wording.language import language
 from reportgen.results import storage
 from reportgen.results.records import Results
-from reportgen.site import comparable, manifest
+from reportgen.site import comparable, layout, manifest
 from reportgen.site.index import render_index
 from reportgen.site.manifest import Manifest, Run
 from reportgen.site.place import Changes, Place
@@ -28,19 +27,16 @@ from reportgen.site.runs import by_series
 from reportgen.words.messages import message
 from reportgen.words.sentences import LanguageCode
 
-_NEIGHBOURS = "assets/neighbours.js"
-_UP_TO_ROOT = "../../"  # from a run's folder, or a series' link
-
 _KIND = "site"  # of every file, in the ledger
 
 # A run's files. The results go first, since they make a folder a run.
-_RUN_FILES = (storage.FILE_NAME, "index.html", "report.pdf", "run.json", comparable.FILE_NAME)
+_RUN_FILES = (storage.FILE_NAME, layout.PAGE, layout.PDF, layout.ORIGIN, comparable.FILE_NAME)
 # How a file is judged that the ledger does not list. An asset is named by its content, so any other is an edit.
 _SHAPES: dict[str, Callable[[bytes], bool]] = {
     storage.FILE_NAME: shapes.is_results,
-    "index.html": shapes.is_page,
-    "report.pdf": shapes.is_pdf,
-    "run.json": lambda content: b'"number"' in content,
+    layout.PAGE: shapes.is_page,
+    layout.PDF: shapes.is_pdf,
+    layout.ORIGIN: lambda content: b'"number"' in content,
     comparable.FILE_NAME: shapes.is_comparable_run,
     "neighbours.js": shapes.is_neighbours,
 }
@@ -75,7 +71,7 @@ class Writer:
 
     def give_up(self, run_name: str) -> None:
         """Allow a run's files to be replaced or deleted even if they are damaged or changed."""
-        self._given_up.add(f"runs/{run_name}")
+        self._given_up.add(layout.run_folder(run_name))
 
     def _is_ours(self, path: str, present: bytes) -> bool:
         """Tell whether a file is still as we wrote it, or has been given up."""
@@ -108,7 +104,7 @@ class Writer:
         if lang not in self._asset_paths:
             paths = []
             for content, suffix in zip(shared_files(self._templates, lang), ("js", "css"), strict=True):
-                path = f"assets/reportgen-{hashlib.sha256(content).hexdigest()[:12]}.{suffix}"
+                path = f"{layout.ASSETS}/reportgen-{hashlib.sha256(content).hexdigest()[:12]}.{suffix}"
                 self._put(path, content)
                 paths.append(path)
             self._asset_paths[lang] = paths
@@ -117,28 +113,28 @@ class Writer:
 
     def put_origin(self, run: Run) -> None:
         """Plan to write a run's `run.json`."""
-        self._put(f"runs/{run.name}/run.json", msgspec.json.encode(run.origin) + b"\n")
+        self._put(layout.run_file(run.name, layout.ORIGIN), msgspec.json.encode(run.origin) + b"\n")
 
     def put_results(self, run: Run, results: Results) -> None:
         """Plan to write a run's `metrics.json`."""
-        self._put(f"runs/{run.name}/{storage.FILE_NAME}", storage.to_json(results))
+        self._put(layout.run_file(run.name, storage.FILE_NAME), storage.to_json(results))
 
     def has_comparable(self, run: Run) -> bool:
         """Tell whether a run has its script for comparing. The ledger knows, so no run's folder need be read."""
-        return bool(self._ledger.versions(f"runs/{run.name}/{comparable.FILE_NAME}"))
+        return bool(self._ledger.versions(layout.run_file(run.name, comparable.FILE_NAME)))
 
     def put_comparable(self, run: Run, results: Results) -> None:
         """Plan to write the script by which the index compares a run with any other."""
-        self._put(f"runs/{run.name}/{comparable.FILE_NAME}", comparable.to_script(results))
+        self._put(layout.run_file(run.name, comparable.FILE_NAME), comparable.to_script(results))
 
     def put_page(self, run: Run, results: Results) -> None:
         """Plan to write a run's page, and the script by which the index compares it."""
         self.put_comparable(run, results)
         results = in_language(results, run.origin.lang)
-        assets = self._assets(results.presentation.lang, _UP_TO_ROOT)
-        site = InSite(assets, f"{_UP_TO_ROOT}index.html", _UP_TO_ROOT + _NEIGHBOURS, run.has_pdf)
+        assets = self._assets(results.presentation.lang, layout.UP_TO_ROOT)
+        site = InSite(assets, layout.UP_TO_ROOT + layout.PAGE, layout.UP_TO_ROOT + layout.NEIGHBOURS, run.has_pdf)
         page = render_page(results, self._options.presentation, site, Published(run.name, run.origin.commit))
-        self._put(f"runs/{run.name}/index.html", page)
+        self._put(layout.run_file(run.name, layout.PAGE), page)
 
     def put_pdf(self, run: Run, results: Results, otherwise: bytes | None) -> bool:
         """Plan to write a run's PDF, and tell whether it has one. Without Pango or fonts, `otherwise` must do."""
@@ -154,38 +150,38 @@ class Writer:
             content = otherwise
             warnings = [message("site.pdf_kept" if otherwise else "site.pdf_removed", run=run.name, error=error)]
         self.warnings += warnings
-        self._put(f"runs/{run.name}/report.pdf", content)
+        self._put(layout.run_file(run.name, layout.PDF), content)
         return content is not None
 
     def remove_run(self, name: str) -> None:
         """Plan to delete a run's files. Others in its folder stay."""
         self.give_up(name)
         for file in _RUN_FILES:
-            self._put(f"runs/{name}/{file}", None)
+            self._put(layout.run_file(name, file), None)
 
     def _put_latest_links(self, series: Mapping[str, list[Run]], lang: str) -> None:
         """Plan each series' link to its latest run, and delete those of series that are gone."""
-        for name in self._place.entries("latest"):
-            if name not in series and self._place.entries(f"latest/{name}"):
-                self._put(f"latest/{name}/index.html", None)
+        for name in self._place.entries(layout.LATEST):
+            if name not in series and self._place.entries(layout.latest_folder(name)):
+                self._put(layout.latest_page(name), None)
         for name, runs in series.items():
             latest = runs[-1].name
-            address = f"{_UP_TO_ROOT}runs/{quote(latest)}/index.html"
+            address = layout.UP_TO_ROOT + layout.link_to(layout.run_file(latest, layout.PAGE))
             page = self._templates.render("latest.html", say=language(lang), run=latest, to=address)
-            self._put(f"latest/{name}/index.html", page.encode() + b"\n" + files.SITE_MARK + b"\n")
+            self._put(layout.latest_page(name), page.encode() + b"\n" + files.SITE_MARK + b"\n")
 
     def _put_neighbours(self, series: Mapping[str, list[Run]]) -> None:
         """Plan the script that tells each page its previous and next run, so that older pages need not change."""
         pairs = [[earlier.name, later.name] for runs in series.values() for earlier, later in pairwise(runs)]
         lines = ",\n".join(map(json.dumps, pairs))
-        self._put(_NEIGHBOURS, f"window.reportgenNeighbours = [\n{lines}\n];\n".encode())
+        self._put(layout.NEIGHBOURS, f"window.reportgenNeighbours = [\n{lines}\n];\n".encode())
 
     def put_front(self, site: Manifest) -> None:
         """Plan the files that are of the whole site: its links, its index and its manifest."""
         series = by_series(site.runs)
         self._put_latest_links(series, site.lang)
         self._put_neighbours(series)
-        self._put("index.html", render_index(site, self._assets(site.lang), self._templates))
+        self._put(layout.PAGE, render_index(site, self._assets(site.lang), self._templates))
         # The manifest is read and carried over, or mended if it is damaged, so it need not be as we wrote it.
         encoded = manifest.to_json(site)
         if self._place.read(manifest.FILE_NAME) != encoded:
