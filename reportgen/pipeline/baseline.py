@@ -18,6 +18,7 @@ from reportgen.site.baselines import Candidate, Found, find_baseline
 from reportgen.site.branch import branch_place
 from reportgen.site.elsewhere import sites_on_branches
 from reportgen.site.folder import Folder
+from reportgen.site.place import is_placeholder
 from reportgen.site.remote import remote_place
 from reportgen.words.addresses import is_address
 from reportgen.words.messages import listed, message
@@ -30,7 +31,7 @@ def _is_site_folder(path: Path) -> bool:
         return False
     if (path / manifest.FILE_NAME).exists() or (path / layout.RUNS).is_dir():
         return True
-    return all(entry.name.startswith(".") or entry.name == "CNAME" for entry in path.iterdir())
+    return all(is_placeholder(entry.name) for entry in path.iterdir())
 
 
 def _on_branch(location: str, candidate: Candidate, site: PublishingOptions) -> Found | None:

@@ -15,6 +15,7 @@ from reportgen.remote.store import Store, file_name, folder_of
 from reportgen.results import storage
 from reportgen.results.records import Results
 from reportgen.site import layout, manifest
+from reportgen.site.place import is_placeholder
 from reportgen.words.addresses import path_on_disk, public_address, public_path
 from reportgen.words.messages import message
 
@@ -99,7 +100,7 @@ def _is_unused(folder: Store) -> bool:
     if not names and not folder.is_s3:
         return bool(folder.ask("", folder.system.isdir))
     names = names or Store(f"s3://{public_path(folder.address).partition('/')[0]}").listing()
-    return all(not is_folder and (name.startswith(".") or name == "CNAME") for name, is_folder in names.items())
+    return all(not is_folder and is_placeholder(name) for name, is_folder in names.items())
 
 
 def report_or_site(address: str, *, may_be_new: bool) -> RemoteReport | Store:

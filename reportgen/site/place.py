@@ -27,6 +27,11 @@ class Place(Protocol):
         """List the names in a folder."""
 
 
+def is_placeholder(name: str) -> bool:
+    """Tell whether a file may be all there is of a site that has no run yet: a hidden one, or what a host leaves."""
+    return name.startswith(".") or name in _INCIDENTAL
+
+
 def _foreign_entries(place: Place, may_be_lost: bool) -> list[str]:
     """List what a place holds that does not belong in an empty one, or in a site that has lost its manifest."""
     expected = _INCIDENTAL | _OF_A_SITE if may_be_lost else _INCIDENTAL
