@@ -53,9 +53,7 @@ def _charted_metrics(runs: list[Run]) -> list[MetricKey]:
 
 def _opening_choice(latest: Run, charted: Mapping[MetricKey, str]) -> str:
     """Pick the chart to open on: that of the metric which made the latest run worse, or else the first."""
-    step = latest.step
-    if step is not None and step.outcome == "worse" and step.change is not None:
-        drop = step.change
+    if drop := latest.drop:
         # Where a class has no chart of its own, the nearest is the same rate of the positive class, or an average.
         for metric in ((drop.metric, drop.label), (drop.metric, None), (f"{drop.metric}_macro", None)):
             if metric in charted:
@@ -76,8 +74,7 @@ def _about_run(say: Language, run: Run) -> Values:
 
 def _has_dropped(run: Run, model: str) -> bool:
     """Tell whether this is the model that made a run worse than the one before."""
-    step = run.step
-    return step is not None and step.outcome == "worse" and step.change is not None and step.change.model == model
+    return run.drop is not None and run.drop.model == model
 
 
 def _point(run: Run, estimate: Estimate) -> Values:

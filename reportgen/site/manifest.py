@@ -97,13 +97,20 @@ class Run(Record, frozen=True):
         return list(dict.fromkeys(estimate.model for estimate in self.estimates))
 
     @property
+    def drop(self) -> Change | None:
+        """Return the change that made this run worse than its baseline; None if it is not worse."""
+        if self.step is None or self.step.outcome != "worse":
+            return None
+        return self.step.change
+
+    @property
     def fallen(self) -> list[tuple[str, str, str]]:
         """List the model, the metric and the class of each real fall of a class since the run before."""
         if self.step is None:
             return []
-        change = self.step.change
-        if not self.step.fallen and self.step.outcome == "worse" and change is not None and change.label is not None:
-            return [(change.model, change.metric, change.label)]
+        drop = self.drop
+        if not self.step.fallen and drop is not None and drop.label is not None:
+            return [(drop.model, drop.metric, drop.label)]
         return list(self.step.fallen)
 
     def follows(self, previous: "Run | None") -> bool:

@@ -72,7 +72,7 @@ def _as_slide(latest: Results, model: str, traces: list[tuple[Run, Trace]], fall
         ((after.value - before.value) / (late.mean - early.mean), run) for (_, before), (run, after) in pairwise(traces)
     ]
     share, steepest = max(shares, key=lambda pair: pair[0])
-    is_sudden = share >= _SUDDEN_SHARE and steepest.step is not None and steepest.step.outcome == "worse"
+    is_sudden = share >= _SUDDEN_SHARE and steepest.drop is not None
     return Slide(
         model=model,
         metric=latest.verdict.metric,
