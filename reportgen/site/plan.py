@@ -58,6 +58,18 @@ class _NewRun:
     keeps_pdf: bool  # The site has these very results already, with their PDF.
 
 
+def _are_same(present: Results | None, results: Results) -> bool:
+    """Tell whether a site already has these results under their name, whenever they were made."""
+    return present is not None and digest(present) == digest(results)
+
+
+def _when_made(results: Results | None, entry: Run | None) -> str | None:
+    """Return when a run was made, by its results, or by its entry where those are damaged. None if there is neither."""
+    if results is not None:
+        return results.provenance.created
+    return None if entry is None else entry.created
+
+
 class _Planner:
     """Takes runs in and out of a site, and plans the files that this changes."""
 
@@ -75,11 +87,14 @@ class _Planner:
         edited = [options.publishing.remove or "", edit.addition.name if edit.addition else ""]
         self.runs = find_runs(place, self.stored, afresh=self._is_rebuild, leave_out=edited)
 
+    def _no_such_run(self, name: str) -> InputError:
+        choices = suggestion(name, self.runs)
+        return InputError(message("site.no_such_run", place=self._place.name, run=quoted(name), choices=choices))
+
     def remove(self, name: str) -> None:
         """Take a run off the site."""
         if not (read_origin(self._place, name, self.stored) or read_results(self._place, name)):
-            choices = suggestion(name, self.runs)
-            raise InputError(message("site.no_such_run", place=self._place.name, run=quoted(name), choices=choices))
+            raise self._no_such_run(name)
         self.writer.remove_run(name)
 
     def _check_case(self, name: str) -> None:
@@ -118,13 +133,12 @@ class _Planner:
         """Give a new run its place in the order, its commit and its series. One that replaces another keeps those."""
         replaced = self._stored_runs.get(addition.name)
         series = self._series(results, before, replaced)
-        if before and before.number and present is not None and digest(present) == digest(results):
+        if before and before.number and _are_same(present, results):
             return replace(before, series=series, lang=None)
 
         before = before or Origin()
         last_number = max((run.origin.number for run in self.runs.values()), default=0)
-        made_before = present.provenance.created if present else replaced.created if replaced else None
-        first_made = before.first_made or made_before
+        first_made = before.first_made or _when_made(present, replaced)
         return Origin(
             number=before.number or last_number + 1,
             commit=addition.commit,
@@ -138,8 +152,7 @@ class _Planner:
     def accept(self, name: str) -> None:
         """Let a run that failed a gate be a baseline. One that passed its gates is so already."""
         if name not in self.runs:
-            choices = suggestion(name, self.runs)
-            raise InputError(message("site.no_such_run", place=self._place.name, run=quoted(name), choices=choices))
+            raise self._no_such_run(name)
         run = self.runs[name]
         failed, checked = run.gates
         if failed or not checked:  # Without gates of its own, it may have failed those of `check`.
@@ -154,8 +167,7 @@ class _Planner:
         self._check_case(name)
         before = read_origin(self._place, name, self.stored)
         present = self._results_in_the_way(name, is_our_run=before is not None)
-        is_same = present is not None and digest(present) == digest(results)
-        if present is not None and is_same:
+        if present is not None and _are_same(present, results):
             results = replace(results, provenance=present.provenance)
         elif present is not None and not self._may_replace:
             raise InputError(message("site.name_taken", run=quoted(name)))
