@@ -5,6 +5,7 @@
     outputs.py           its truth, predictions and scores, each found by a list of rules:
                          truth.py, predictions.py and score_rules.py
     entities.py          a truth and predictions that mark entities; entity_cells.py tells such cells
+    entity_fields.py     whether those columns hold tags or spans, and how their spans end
     raters.py            the raters' columns
     groups/              its models, folds, data sets, seeds, splits, ids, counts and weights
     tokens/              a table with a token in each row, which first becomes one of sentences

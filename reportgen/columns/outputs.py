@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from reportgen.columns.entities import as_entities, find_entity_columns
+from reportgen.columns.entities import find_entity_columns
+from reportgen.columns.entity_fields import as_entities
 from reportgen.columns.label_sets import split_into_sets
 from reportgen.columns.labels import given_labels
 from reportgen.columns.leftovers import set_other_tasks_aside

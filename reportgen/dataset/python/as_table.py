@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from reportgen.columns.detect import Detection
-from reportgen.columns.entities import as_entities
+from reportgen.columns.entity_fields import as_entities
 from reportgen.columns.features import find_features
 from reportgen.columns.label_sets import is_one_hot, split_into_sets
 from reportgen.columns.labels import flags_field, given_spelling, label_field, spelling_for
