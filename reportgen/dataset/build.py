@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from reportgen.columns.detect import Detection
@@ -19,7 +19,7 @@ from reportgen.dataset.encode import Encoder
 from reportgen.dataset.first_pass import FirstPass, read_first_pass
 from reportgen.dataset.partitions import Partition, partition_by_id
 from reportgen.dataset.raters import with_undecided_aside
-from reportgen.dataset.reading.binning import find_bins
+from reportgen.dataset.reading.binning import Bins, find_bins
 from reportgen.dataset.reading.cells import CellRules
 from reportgen.dataset.reading.features import with_shared_features
 from reportgen.dataset.reading.parts import Part
@@ -28,7 +28,20 @@ from reportgen.dataset.setup import make_encoder
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_columns import UnusedColumns
 from reportgen.options.inputs import InputOptions
+from reportgen.options.reading import ReadingOptions
 from reportgen.runners import Runner
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Reading:
+    """The last reading of all rows, with the roles and the rules that the earlier ones led to."""
+
+    detections: Sequence[Detection]
+    pieces: list[list[Part]]
+    rules: CellRules
+    first_pass: FirstPass
+    seed_notes: list[Finding]
+    missing_notes: list[Finding]
 
 
 def build_dataset(
@@ -37,28 +50,61 @@ def build_dataset(
     runner: Runner,
     stream_lifetime: ExitStack | None = None,
 ) -> Dataset:
-    """Read the tables' models into a `Dataset`: in memory, or as a stream that lasts for `stream_lifetime`.
+    """Read the tables' models into a `Dataset`: in memory, or as a stream that lasts for `stream_lifetime`."""
+    streamed = stream_lifetime is not None
+    if options.keeps_features:
+        detections = with_shared_features(detections)
+    bins, bin_notes = find_bins(_tables(detections), streamed, runner)
+    first_rules = _first_rules(detections, bins, options.reading)
+    reading = _read_until_settled(detections, first_rules, options, streamed, runner)
+    detections = reading.detections
+
+    encoder, notes = make_encoder(reading.first_pass.runs, reading.rules, options, streamed)
+    encoded = _encoded(reading, encoder, runner, stream_lifetime)
+
+    on_inputs = [
+        *(note for detection in detections for note in detection.notes),
+        *bin_notes,
+        *notes_on_fold_files(detections),
+        *reading.missing_notes,
+        *reading.first_pass.remarks.findings(),
+        *_notes_on_unused_columns(detections),
+    ]
+    dataset = Dataset(
+        setup=encoder.setup,
+        pieces=encoded,
+        streamed=streamed,
+        sources=[detection.source for detection in detections],
+        notes=replace(notes, on_inputs=on_inputs, on_study=notes.on_study + reading.seed_notes),
+    )
+    return with_undecided_aside(dataset)
+
+
+def _first_rules(detections: Sequence[Detection], bins: Bins, options: ReadingOptions) -> CellRules:
+    """Say how the cells are to be read, as far as the options and the samples tell."""
+    models = [model for detection in detections for model in detection.models]
+    if options.extract is not None:
+        check_extract(options.extract, models)
+    listed_classes = valid_answers(_tables(detections), options.classes)
+    return CellRules(
+        drop_missing=options.drop_missing,
+        bins=bins,
+        classes=listed_classes,
+        true_classes=() if listed_classes else sampled_true_classes(models),
+        extract=options.extract,
+        allows_bare_types=options.task == "entities",
+    )
+
+
+def _read_until_settled(
+    detections: Sequence[Detection], rules: CellRules, options: InputOptions, streamed: bool, runner: Runner
+) -> _Reading:
+    """Read and profile all rows, as often as it takes.
 
     Some things show only once all rows have been seen: that folds are seeds, that a response may name a rare class,
     and that a word such as NA is no class. Each has the rows read again. The earlier reading is then deleted first, so
     that they are never held twice.
     """
-    streamed = stream_lifetime is not None
-    if options.keeps_features:
-        detections = with_shared_features(detections)
-    bins, bin_notes = find_bins(_tables(detections), streamed, runner)
-    models = [model for detection in detections for model in detection.models]
-    if options.reading.extract is not None:
-        check_extract(options.reading.extract, models)
-    listed_classes = valid_answers(_tables(detections), options.reading.classes)
-    rules = CellRules(
-        drop_missing=options.reading.drop_missing,
-        bins=bins,
-        classes=listed_classes,
-        true_classes=() if listed_classes else sampled_true_classes(models),
-        extract=options.reading.extract,
-        allows_bare_types=options.reading.task == "entities",
-    )
     pieces = cut_into_parts(_tables(detections), streamed)
     first_pass = read_first_pass(pieces, rules, streamed, runner)
 
@@ -72,7 +118,7 @@ def build_dataset(
 
     check_files_are_folds(detections, first_pass.runs, options.columns)
 
-    if not listed_classes and (true_classes := all_true_classes(first_pass.runs)) != rules.true_classes:
+    if not rules.classes and (true_classes := all_true_classes(first_pass.runs)) != rules.true_classes:
         del first_pass
         rules = replace(rules, true_classes=true_classes)
         first_pass = read_first_pass(pieces, rules, streamed, runner)
@@ -85,31 +131,25 @@ def build_dataset(
         rules = replace(rules, true_classes=missing.removed_from(rules.true_classes))
         first_pass = read_first_pass(pieces, rules, streamed, runner)
 
-    encoder, notes = make_encoder(first_pass.runs, rules, options, streamed)
-    if stream_lifetime is None:
-        encoded = _in_memory(first_pass, encoder)
-    elif encoder.design.samples or (encoder.design.pairs_by_id and differ_in_order(first_pass.runs)):
-        partitions = partition_by_id(pieces, rules, stream_lifetime, runner.progress)
-        encoded = [partial(_load_partition, partition, encoder) for partition in partitions]
-    else:
-        encoded = _stream(pieces, first_pass, rules, encoder)
-
-    on_inputs = [
-        *(note for detection in detections for note in detection.notes),
-        *bin_notes,
-        *notes_on_fold_files(detections),
-        *missing.notes,
-        *first_pass.remarks.findings(),
-        *_notes_on_unused_columns(detections),
-    ]
-    dataset = Dataset(
-        setup=encoder.setup,
-        pieces=encoded,
-        streamed=streamed,
-        sources=[detection.source for detection in detections],
-        notes=replace(notes, on_inputs=on_inputs, on_study=notes.on_study + seed_notes),
+    return _Reading(
+        detections=detections,
+        pieces=pieces,
+        rules=rules,
+        first_pass=first_pass,
+        seed_notes=seed_notes,
+        missing_notes=missing.notes,
     )
-    return with_undecided_aside(dataset)
+
+
+def _encoded(reading: _Reading, encoder: Encoder, runner: Runner, stream_lifetime: ExitStack | None) -> list[Piece]:
+    """Make the pieces of the data set. A stream is regrouped by id where the rows of one id must meet in a piece."""
+    if stream_lifetime is None:
+        return _in_memory(reading.first_pass, encoder)
+    design = encoder.design
+    if design.samples or (design.pairs_by_id and differ_in_order(reading.first_pass.runs)):
+        partitions = partition_by_id(reading.pieces, reading.rules, stream_lifetime, runner.progress)
+        return [partial(_load_partition, partition, encoder) for partition in partitions]
+    return _stream(reading.pieces, reading.first_pass, reading.rules, encoder)
 
 
 def _tables(detections: Sequence[Detection]) -> list[list[ModelColumns]]:
