@@ -69,9 +69,7 @@ def make_encoder(
 
     rating_encoder, rater_notes = make_rating_encoder(profiles, codes, task) if profiles[0].ratings else (None, [])
 
-    design, study_notes = settle_study(
-        runs, profiles, rules.bins, reading.report_on, streamed, columns, task, options.needs_majority
-    )
+    design, study_notes = settle_study(runs, profiles, task=task, bins=rules.bins, options=options, streamed=streamed)
     models = tuple(replace(model, items=design.items.get(model.name)) for model in models)
     check_group_curves(design.study, models)
     reported = [run for run in runs if is_reported(run, design.study.report_on)]

@@ -15,7 +15,7 @@ from reportgen.dataset.reading.binning import Bins
 from reportgen.dataset.reading.rows import FOLDS, SPLITS, GroupKey
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_study import IdClusters, Repeats, ReportOn, SamplesOfItems
-from reportgen.options.columns import ColumnOptions
+from reportgen.options.inputs import InputOptions
 from reportgen.study import Grouping, Study
 from reportgen.tasks import Task
 
@@ -35,28 +35,29 @@ class StudyDesign:
 def settle_study(
     runs: Sequence[Profile],
     models: Sequence[Profile],
-    bins: Bins,
-    wanted_split: str | None,
-    streamed: bool,
-    given: ColumnOptions,
+    *,
     task: Task,
-    needs_majority: bool,
+    bins: Bins,
+    options: InputOptions,
+    streamed: bool,
 ) -> tuple[StudyDesign, list[Finding]]:
     """Decide how the rows are grouped and how they depend on each other, and note what was assumed.
 
     `runs` and `models` profile the same rows, run by run and model by model.
     """
+    wanted_split = options.reading.report_on
     report_on = choose_split(runs, wanted_split)
     groupings = find_groupings(runs, bins, report_on)
     reported = [run for run in runs if is_reported(run, report_on)]
     if FOLDS in groupings:
-        groupings[FOLDS] = with_hidden_repeats(groupings[FOLDS], reported, is_stated_single=given.repeat == "")
+        is_stated_single = options.columns.repeat == ""
+        groupings[FOLDS] = with_hidden_repeats(groupings[FOLDS], reported, is_stated_single)
     clusters = find_clusters(reported, streamed)
     repeats = groupings[FOLDS].repeat_count if FOLDS in groupings else 1
     copies = 1 if clusters.count else repeats  # A cluster holds all the copies of its examples.
     if task.has_spans and not clusters.count:
         clusters = sentence_clusters(reported)
-    samples = find_samples(reported, task, needs_majority)
+    samples = find_samples(reported, task, options.needs_majority)
     has_weights = any(profile.weights != frozenset([1.0]) for profile in models)
     study = Study(
         groupings=tuple(groupings.values()),
@@ -73,11 +74,7 @@ def settle_study(
     notes: list[Finding] = []
     if report_on and wanted_split is None and SPLITS in groupings:
         notes.append(ReportOn(group=report_on))
-    if samples and samples.is_numbered:
-        column = next(column for run in runs if (column := run.model.column(SAMPLE)))
-        notes.append(SamplesOfItems(kind="uneven_samples" if samples.is_uneven else "samples", column=column))
-    elif clusters.are_ids:
-        notes.append(IdClusters(column=runs[0].model.column("id") or "id"))
+    notes += _notes_on_shared_ids(runs, samples, clusters)
     if repeats > 1:
         notes.append(Repeats(count=repeats))
 
@@ -90,3 +87,13 @@ def settle_study(
         items={run.model.name: count_items(run) for run in reported},
     )
     return design, notes
+
+
+def _notes_on_shared_ids(runs: Sequence[Profile], samples: Samples | None, clusters: Clusters) -> list[Finding]:
+    """Say what rows with the same id were taken for: the answers to one item, or else a cluster."""
+    if samples and samples.is_numbered:
+        column = next(column for run in runs if (column := run.model.column(SAMPLE)))
+        return [SamplesOfItems(kind="uneven_samples" if samples.is_uneven else "samples", column=column)]
+    if clusters.are_ids:
+        return [IdClusters(column=runs[0].model.column("id") or "id")]
+    return []
