@@ -257,5 +257,4 @@ def evaluate_matrix(
 
 def load(path: _Path) -> Report:
     """Open a saved report: its folder, or its `metrics.json`, on disk or at an address."""
-    saved = evaluation.load_saved(os.fspath(path))
-    return Report(saved._replace(was_saved=True), PresentationOptions())
+    return Report(evaluation.load_saved(os.fspath(path)), PresentationOptions())

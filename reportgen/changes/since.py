@@ -13,6 +13,9 @@ from reportgen.results.records import Change, Earlier, Results
 from reportgen.tasks import TASKS
 
 _SOUND_DECIMALS = 12
+_CODES_ON_A_BASELINE = frozenset(
+    finding.code for finding in (ClassRegressed, FirstRun, OtherPositiveClass, OtherTestSet, UnusableBaseline)
+)
 
 
 def tested_metrics(results: Results) -> list[tuple[str, str | None]]:
@@ -48,8 +51,7 @@ def _as_finding(fall: Change) -> ClassRegressed:
 
 def without_changes(results: Results) -> Results:
     """Return the results as they are with no baseline."""
-    of_baseline = (OtherTestSet.code, FirstRun.code, ClassRegressed.code)
-    findings = [finding for finding in results.findings if finding.code not in of_baseline]
+    findings = [finding for finding in results.findings if finding.code not in _CODES_ON_A_BASELINE]
     return replace(results, changes=[], since=None, findings=findings)
 
 

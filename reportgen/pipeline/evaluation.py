@@ -179,31 +179,34 @@ def gated(results: Results, options: Options, is_saved: bool, earlier: Results |
     return results
 
 
-def _load_remote(address: str) -> Evaluation:
+def _load_remote(address: str) -> tuple[Results, ErrorTable]:
     from reportgen.pipeline.remote_reports import fetch_report, files_beside
 
     report = fetch_report(address)
     if not report.results.listings:
-        return Evaluation(report.results, ErrorTable())
+        return report.results, ErrorTable()
     with files_beside(report, [wrong_rows.FILE_NAME]) as folder:
-        return Evaluation(report.results, wrong_rows.load(folder))
+        return report.results, wrong_rows.load(folder)
+
+
+def _load_local(path: Path) -> tuple[Results, ErrorTable]:
+    results = storage.load(path)
+    folder = storage.report_folder(path)
+    if results.listings and folder is not None:
+        return results, wrong_rows.load(folder)
+    return results, ErrorTable()
 
 
 def load_saved(location: str) -> Evaluation:
     """Open a saved report, with the wrong rows that lie beside it."""
-    if is_address(location):
-        return _load_remote(location)
-    path = Path(location)
-    results = storage.load(path)
-    folder = storage.report_folder(path)
-    if results.listings and folder is not None:
-        return Evaluation(results, wrong_rows.load(folder))
-    return Evaluation(results, ErrorTable())
+    results, errors = _load_remote(location) if is_address(location) else _load_local(Path(location))
+    return Evaluation(results, errors, was_saved=True)
 
 
 def _evaluate_saved(location: str, options: Options, given: Collection[str]) -> Evaluation:
     """Load a saved report, and apply the options that need no data. Refuse the others."""
-    results, errors, *_ = load_saved(location)
+    saved = load_saved(location)
+    results = saved.results
     needing_data = [name for name in given if OPTIONS[name].needs_data]
 
     positive = options.reading.positive
@@ -217,4 +220,4 @@ def _evaluate_saved(location: str, options: Options, given: Collection[str]) -> 
             message("pipeline.needs_data", flag=option(needing_data[0]), location=public_address(location))
         )
     results = replace(results, provenance=amended(results.provenance, options))
-    return Evaluation(_finished(results, options, is_saved=True), errors, was_saved=True)
+    return saved._replace(results=_finished(results, options, is_saved=True))
