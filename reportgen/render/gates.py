@@ -81,9 +81,11 @@ def _caption(view: View) -> str:
     return view.say.join(*sentences)
 
 
-def gate_table(view: View) -> Table:
-    """Build a table with a row for each gate."""
+def gate_table(view: View, *, gravest_first: bool = False) -> Table:
+    """Build a table with a row for each gate: in the order given, or the failed ones first and then the skipped."""
     gates = view.results.gates
+    if gravest_first:
+        gates = sorted(gates, key=lambda gate: (gate.passed, not gate.skipped))
     head = view.say.each("gates.rule", "table.model", "table.value", "gates.outcome")
     rows = [
         [_rule_cell(view, gate), view.model_cell(gate.model), _value_cell(view, gate), _outcome_cell(view, gate)]

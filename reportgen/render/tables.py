@@ -29,6 +29,16 @@ class Cell(NamedTuple):
     estimate: Estimate | None = None  # behind the text
     fields: tuple[tuple[str, object], ...] = ()  # what it adds to its row's tidy record, such as the class
 
+    @property
+    def has_sd(self) -> bool:
+        """Tell whether the note is a standard deviation."""
+        return self.note.startswith("±")
+
+    @property
+    def has_interval(self) -> bool:
+        """Tell whether the note is an interval."""
+        return self.note.startswith("[")
+
 
 @dataclass(frozen=True)
 class Table:

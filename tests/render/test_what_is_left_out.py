@@ -7,6 +7,7 @@ import pytest
 from helpers import EXAMPLES
 from markupsafe import Markup
 
+import reportgen
 from reportgen.options.output import PresentationOptions
 from reportgen.pipeline.evaluation import load_saved
 from reportgen.pipeline.presentation import presented
@@ -104,3 +105,15 @@ def test_invalid_answers_say_that_they_count_items_without_a_majority(run):
     assert "391 examples" in said
     assert "in 6 of 400 rows. The same goes for response_short (5 of 400)." in said
     assert "These rows include the 9 items without a majority" in said
+
+
+def test_the_f_beta_caption_says_that_it_names_only_the_first_changes_of_lead():
+    truth = [1] * 100 + [0] * 900
+    hits_and_false_alarms = [(20, 0), (35, 3), (50, 12), (65, 35), (78, 80), (88, 160), (95, 290), (100, 480)]
+    models = {
+        f"finds {hits}": [1] * hits + [0] * (100 - hits) + [1] * alarms + [0] * (900 - alarms)
+        for hits, alarms in hits_and_false_alarms
+    }
+    report = reportgen.evaluate(truth, models)
+    assert len(report.to_dict()["f_curves"]["leaders"]) > 5
+    assert "The lead changes again at a higher β." in report.save(sections="f_beta").read_text(encoding="utf-8")

@@ -75,14 +75,11 @@ def _change_blocks(view: View, most_rows: int) -> list[str]:
 
 
 def _gate_blocks(view: View, most_rows: int) -> list[str]:
-    """Give the table of gates, if there are any. Those that failed come first, and then those that were skipped."""
-    table = gate_table(view)
+    """Give the table of gates, if there are any."""
+    table = gate_table(view, gravest_first=True)
     if not table.rows:
         return []
-    gates = view.results.gates
-    order = sorted(range(len(gates)), key=lambda place: (gates[place].passed, not gates[place].skipped))
-    gravest_first = replace(table, rows=[table.rows[place] for place in order])
-    return [_heading(view.say("gates.title")), *_first_rows(view, gravest_first, most_rows)]
+    return [_heading(view.say("gates.title")), *_first_rows(view, table, most_rows)]
 
 
 def _summary_blocks(view: View, most_rows: int) -> list[str]:

@@ -109,11 +109,11 @@ def workbook(name: str, columns: dict[str, list[Any]]) -> bytes:
 
 def _explain_notes(view: View, table: Table) -> list[str]:
     """Say what stands beside a table's values: standard deviations, intervals, or both."""
-    note_starts = {cell.note[:1] for row in table.rows for cell in row}
+    cells = [cell for row in table.rows for cell in row]
     sentences = []
-    if "±" in note_starts and (view.study.summary_averages or view.study.folds):
+    if any(cell.has_sd for cell in cells) and (view.study.summary_averages or view.study.folds):
         sentences.append(view.say("export.sd"))
-    if "[" in note_starts:
+    if any(cell.has_interval for cell in cells):
         sentences.append(view.say("summary.intervals", level=view.level))
     return sentences
 

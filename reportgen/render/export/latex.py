@@ -45,20 +45,16 @@ def escaped(text: str) -> str:
     return "{}".join(part.translate(_TRANSLATION) for part in parts)
 
 
-def _has_sd(cell: Cell) -> bool:
-    return cell.note.startswith("±")
-
-
 def _value(cell: Cell) -> str:
     """Set a cell's text, with its standard deviation beside it."""
     text = escaped(cell.text)
     if cell.strong:
         text = rf"\textbf{{{text}}}"
-    return f"{text} {escaped(cell.note)}" if _has_sd(cell) else text
+    return f"{text} {escaped(cell.note)}" if cell.has_sd else text
 
 
 def _note_beneath(cell: Cell) -> str:
-    if not cell.note or _has_sd(cell):
+    if not cell.note or cell.has_sd:
         return ""
     return rf"{{\scriptsize {escaped(cell.note)}}}"
 

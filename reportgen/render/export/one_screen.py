@@ -67,9 +67,9 @@ def _findings_text(view: View) -> str:
 
 def gates_outcome(view: View) -> str:
     """Show the gates that failed or were skipped, and count them all."""
-    table = gate_table(view)
-    with_gates = list(zip(view.results.gates, table.rows, strict=True))
-    rows = [row for gate, row in with_gates if not gate.passed] + [row for gate, row in with_gates if gate.skipped]
+    table = gate_table(view, gravest_first=True)
+    failed_or_skipped = sum(gate.skipped or not gate.passed for gate in view.results.gates)
+    rows = table.rows[:failed_or_skipped]
     if not rows:
         return table.caption
     shown = replace(table, rows=rows[:_MOST_GATES])

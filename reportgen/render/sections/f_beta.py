@@ -74,7 +74,9 @@ def _describe_leaders(view: View, curves: FCurves) -> str:
     ]
     if not takeovers:
         return say("f_beta.always", model=view.short(first_leader))
-    return say.join(say("f_beta.first", model=view.short(first_leader)), *takeovers[:_MOST_NAMED_TAKEOVERS])
+    if len(takeovers) > _MOST_NAMED_TAKEOVERS:
+        takeovers[_MOST_NAMED_TAKEOVERS:] = [say("f_beta.changes_again")]
+    return say.join(say("f_beta.first", model=view.short(first_leader)), *takeovers)
 
 
 def _figure(view: View, curves: FCurves, models: list[str]) -> Figure:

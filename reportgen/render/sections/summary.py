@@ -98,14 +98,11 @@ def _most_models(view: View) -> int | None:
     return _MOST_PRINTED_MODELS if view.printed else _MOST_MODELS
 
 
-def _failed_gates_first(view: View, gates: Table) -> Table:
-    """Reorder the table of gates, and cut it short for print."""
-    with_gates = list(zip(view.results.gates, gates.rows, strict=True))
-    failed = [row for gate, row in with_gates if not gate.passed]
-    others = [row for gate, row in with_gates if gate.passed]
-    rows = failed + others
-    shown = cut_for_print(view, rows, _MOST_PRINTED_GATES)
-    return replace(gates, caption="", rows=shown, remark=view.say.showing("table.first_rows", len(shown), len(rows)))
+def _shown_gates(view: View, gates: Table) -> Table:
+    """Cut the table of gates short for print. Its caption is shown apart."""
+    shown = cut_for_print(view, gates.rows, _MOST_PRINTED_GATES)
+    remark = view.say.showing("table.first_rows", len(shown), len(gates.rows))
+    return replace(gates, caption="", rows=shown, remark=remark)
 
 
 def build(view: View) -> Values:
@@ -114,7 +111,7 @@ def build(view: View) -> Values:
     notes = results.presentation.notes
     is_brief = results.presentation.sections == ["summary"]
     concerns = findings.concerns(view)
-    gates = gate_table(view)
+    gates = gate_table(view, gravest_first=True)
     change_headline, change_support = changes.describe_change(view)
     most_models = _most_models(view)
     leaves_out_models = most_models is not None and len(view.ranked) > most_models
@@ -130,7 +127,7 @@ def build(view: View) -> Values:
         "headline": headlines.headline_table(view, most_models),
         "all_models": headlines.headline_table(view) if leaves_out_models else None,
         "gates_outcome": gates.caption,
-        "gates": _failed_gates_first(view, gates),
+        "gates": _shown_gates(view, gates),
         "gates_failed": not all(gate.passed for gate in results.gates),
         "findings": concerns[: findings.MOST_SHOWN],
         "more_findings": concerns[findings.MOST_SHOWN :],
