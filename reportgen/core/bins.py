@@ -19,6 +19,19 @@ def _floor(values: Array, level: int) -> Array:
     return np.asarray((bits + ((bits >> 63) & low_bits)) & ~low_bits).view(np.float64)
 
 
+def snap_ascending(scores: Array, level: int) -> Array:
+    """Do what `snap` does, several times faster, for scores that are in order."""
+    if level == 0:
+        return scores
+    scores = np.ascontiguousarray(scores, dtype=np.float64)
+    edges: Array = (scores.view(np.int64) & ~((1 << level) - 1)).view(np.float64)
+    negative = slice(np.searchsorted(scores, 0.0))
+    edges[negative] = _floor(scores[negative], level)
+    upper = slice(np.searchsorted(scores, 0.5, side="right"), np.searchsorted(scores, 1.0))
+    edges[upper] = 1 + _floor(scores[upper] - 1, level)
+    return edges
+
+
 def snap(scores: Array, level: int) -> Array:
     """Return the lower edge of each score's bin, so that `score >= edge` counts stay exact."""
     if level == 0:

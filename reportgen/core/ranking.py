@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.core.arrays import Array, in_parallel, run_starts, selected
-from reportgen.core.bins import COARSEST, snap
+from reportgen.core.bins import COARSEST, snap_ascending
 from reportgen.core.searching import sorted_with_order
 
 _LEAST_ROWS_TO_SHARE = 1 << 21  # of one sort, among threads
@@ -64,7 +64,7 @@ class Side:
 
     def binned(self, level: int) -> "Side":
         """Keep one entry for each distinct score, after snapping to the level's bins."""
-        scores = snap(self.scores, level)
+        scores = snap_ascending(self.scores, level)
         starts = run_starts(scores)
         if self.mass is None or self.squares is None:
             mass = np.diff(starts, append=len(scores)).astype(np.float64)
@@ -191,6 +191,10 @@ def merge(rankings: Sequence[Ranking]) -> Ranking:
     return Ranking(positives, negatives, level, unscored=sum(ranking.unscored for ranking in rankings))
 
 
+def _count_distinct(ascending: Array) -> int:
+    return int(np.count_nonzero(ascending[1:] != ascending[:-1])) + min(1, len(ascending))
+
+
 def bounded(ranking: Ranking, entries: int) -> Ranking:
     """Put a ranking in the finest bins that need at most `entries`.
 
@@ -203,7 +207,7 @@ def bounded(ranking: Ranking, entries: int) -> Ranking:
         return ranking
 
     def fits(level: int) -> bool:
-        return sum(len(run_starts(snap(scores, level))) for scores in sides) <= entries
+        return sum(_count_distinct(snap_ascending(scores, level)) for scores in sides) <= entries
 
     too_fine = ranking.level
     enough = COARSEST

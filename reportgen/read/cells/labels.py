@@ -21,6 +21,7 @@ _PRINTED_LIST = r"(?s)^(?:\w*\(?\[.*\].*|\(.*\)|\{.*\}|set\(\))$"  # [a], array(
 _WORD_OR_NUMBER = re.compile(r"[-+.\w]+")
 _QUOTED_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
 _INT32_LIMIT = 2**31
+_FIRST_CELLS = 1 << 10  # from which a column's labels are guessed
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,8 @@ def _distinct_cells(series: pl.Series, most: int | None = None) -> Labels | None
     if coded := _whole_number_codes(series):
         return coded
     series = as_text(series)
+    if coded := _two_valued_codes(series, most):
+        return coded
     distinct = series.unique().drop_nulls().sort()
     if most is not None and len(distinct) > most:
         return None
@@ -119,6 +122,19 @@ def _distinct_cells(series: pl.Series, most: int | None = None) -> Labels | None
         missing_code = len(distinct)
         return Labels(codes.cast(pl.UInt32).fill_null(missing_code).to_numpy(), [*distinct, None])
     return Labels(codes.to_numpy(), distinct.to_list())
+
+
+def _two_valued_codes(series: pl.Series, most: int | None) -> Labels | None:
+    """Code a long column of two texts by comparing, which saves hashing every row. Return None for any other."""
+    if len(series) <= _FIRST_CELLS or series.has_nulls() or (most is not None and most < 2):
+        return None
+    names = series.head(_FIRST_CELLS).unique().sort().to_list()
+    if len(names) != 2:
+        return None
+    is_second = series == names[1]
+    if not (is_second | (series == names[0])).all():
+        return None
+    return Labels(is_second.cast(pl.UInt8).to_numpy(), names)
 
 
 def _whole_number_codes(series: pl.Series) -> Labels | None:
