@@ -8,8 +8,11 @@ import pickle
 import pkgutil
 import sys
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import partial
 from typing import Any, Literal, TypeVar
 
@@ -39,6 +42,31 @@ Step = Literal[
 # The step, the pieces done, and the pieces in all (0 if unknown).
 Progress = Callable[[Step, int, int], None]
 
+_PIECES_AT_ONCE = 2  # Each takes its share of memory, and the merges keep one more core busy.
+
+
+@contextmanager
+def in_threads(
+    work: Callable[[_Piece], _Result], pieces: Sequence[_Piece], threads: int
+) -> Iterator[Iterator[_Result]]:
+    """Give the results in order, while threads work on the next few pieces. Errors come in order too."""
+    if len(pieces) == 1:
+        yield map(work, pieces)
+        return
+
+    def results(pool: ThreadPoolExecutor) -> Iterator[_Result]:
+        ahead: deque[Future[_Result]] = deque()
+        for piece in pieces:
+            # The context says how messages spell options, and threads do not inherit it.
+            ahead.append(pool.submit(copy_context().run, work, piece))
+            if len(ahead) > threads:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
+
+    with ThreadPoolExecutor(threads) as pool:
+        yield results(pool)
+
 
 def _merge_as_tree(results: Iterator[_Result], merge: Callable[[_Result, _Result], _Result]) -> _Result:
     """Merge results in their order, holding at most log2(n) at a time."""
@@ -60,6 +88,8 @@ def _merge_as_tree(results: Iterator[_Result], merge: Callable[[_Result, _Result
 class Runner:
     """Runs the work in this process."""
 
+    is_local = True  # The work sees this process's objects and temporary files.
+
     def __init__(self, progress: Progress | None = None) -> None:
         self.progress: Progress = progress or (lambda stage, done, total: None)
 
@@ -72,12 +102,15 @@ class Runner:
     ) -> _Result:
         """Do the work on each piece, and merge the results."""
 
-        def results() -> Iterator[_Result]:
-            for done, piece in enumerate(pieces):
-                self.progress(stage, done, len(pieces) if len(pieces) > 1 else 0)
-                yield work(piece)
+        total = len(pieces) if len(pieces) > 1 else 0
 
-        return _merge_as_tree(results(), merge)
+        def with_progress(results: Iterator[_Result]) -> Iterator[_Result]:
+            for done in range(len(pieces)):
+                self.progress(stage, done, total)
+                yield next(results)
+
+        with in_threads(work, pieces, _PIECES_AT_ONCE) as results:
+            return _merge_as_tree(with_progress(results), merge)
 
 
 def _packed(value: Any) -> bytes:
@@ -99,6 +132,8 @@ def _call_packed(caller: Caller, function: Callable[..., Any], *arguments: bytes
 
 class _ClusterRunner(Runner):
     """Runs the work on a Dask cluster. The scheduler sees only bytes and built-ins, so it needs no reportgen."""
+
+    is_local = False
 
     def __init__(self, client: Any, progress: Progress | None) -> None:
         super().__init__(progress)

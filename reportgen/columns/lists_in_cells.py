@@ -169,6 +169,10 @@ class _OnlyItems(Segment):
     def __len__(self) -> int:
         return len(self.inner)
 
+    @property
+    def needs_parsing(self) -> bool:
+        return self.inner.needs_parsing
+
     def cut(self, start: int, stop: int) -> "_OnlyItems":
         return replace(self, inner=self.inner.cut(start, stop))
 

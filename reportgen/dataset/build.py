@@ -22,6 +22,7 @@ from reportgen.dataset.raters import with_undecided_aside
 from reportgen.dataset.reading.binning import Bins, find_bins
 from reportgen.dataset.reading.cells import CellRules
 from reportgen.dataset.reading.features import with_shared_features
+from reportgen.dataset.reading.kept_parts import Shelf, open_shelf
 from reportgen.dataset.reading.parts import Part
 from reportgen.dataset.reading.pieces import Window, aligned, cut_into_parts, read_windows
 from reportgen.dataset.setup import make_encoder
@@ -38,6 +39,7 @@ class _Reading:
 
     detections: Sequence[Detection]
     pieces: list[list[Part]]
+    shelf: Shelf | None  # where a stream keeps its parsed parts
     rules: CellRules
     first_pass: FirstPass
     seed_notes: list[Finding]
@@ -56,7 +58,8 @@ def build_dataset(
         detections = with_shared_features(detections)
     bins, bin_notes = find_bins(_tables(detections), streamed, runner)
     first_rules = _first_rules(detections, bins, options.reading)
-    reading = _read_until_settled(detections, first_rules, options, streamed, runner)
+    shelf = open_shelf(stream_lifetime) if stream_lifetime is not None and runner.is_local else None
+    reading = _read_until_settled(detections, first_rules, options, streamed, runner, shelf)
     detections = reading.detections
 
     encoder, notes = make_encoder(reading.first_pass.runs, reading.rules, options, streamed)
@@ -97,7 +100,12 @@ def _first_rules(detections: Sequence[Detection], bins: Bins, options: ReadingOp
 
 
 def _read_until_settled(
-    detections: Sequence[Detection], rules: CellRules, options: InputOptions, streamed: bool, runner: Runner
+    detections: Sequence[Detection],
+    rules: CellRules,
+    options: InputOptions,
+    streamed: bool,
+    runner: Runner,
+    shelf: Shelf | None,
 ) -> _Reading:
     """Read and profile all rows, as often as it takes.
 
@@ -105,7 +113,7 @@ def _read_until_settled(
     and that a word such as NA is no class. Each has the rows read again. The earlier reading is then deleted first, so
     that they are never held twice.
     """
-    pieces = cut_into_parts(_tables(detections), streamed)
+    pieces = cut_into_parts(_tables(detections), streamed, shelf)
     first_pass = read_first_pass(pieces, rules, streamed, runner)
 
     seed_notes: list[Finding] = []
@@ -113,7 +121,7 @@ def _read_until_settled(
         del first_pass
         detections = [as_seeds(detection, kind) for detection in detections]
         seed_notes.insert(0, note_on_seeds(detections))
-        pieces = cut_into_parts(_tables(detections), streamed)
+        pieces = cut_into_parts(_tables(detections), streamed, shelf)
         first_pass = read_first_pass(pieces, rules, streamed, runner)
 
     check_files_are_folds(detections, first_pass.runs, options.columns)
@@ -134,6 +142,7 @@ def _read_until_settled(
     return _Reading(
         detections=detections,
         pieces=pieces,
+        shelf=shelf,
         rules=rules,
         first_pass=first_pass,
         seed_notes=seed_notes,
@@ -147,6 +156,8 @@ def _encoded(reading: _Reading, encoder: Encoder, runner: Runner, stream_lifetim
         return _in_memory(reading.first_pass, encoder)
     design = encoder.design
     if design.samples or (design.pairs_by_id and differ_in_order(reading.first_pass.runs)):
+        if reading.shelf:
+            reading.shelf.clear()  # The partitions take its place, and cannot do without the disk.
         partitions = partition_by_id(reading.pieces, reading.rules, stream_lifetime, runner.progress)
         return [partial(_load_partition, partition, encoder) for partition in partitions]
     return _stream(reading.pieces, reading.first_pass, reading.rules, encoder)

@@ -7,9 +7,8 @@ import pickle
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -59,7 +58,7 @@ def partition_by_id(
             models.setdefault(run, rows.model)
             for number, positions in _positions_by_partition(rows, len(paths)):
                 with paths[number].open("ab") as stream:
-                    pickle.dump((run, _cells(rows.take(positions))), stream, pickle.HIGHEST_PROTOCOL)
+                    pickle.dump((run, rows.take(positions).without_model()), stream, pickle.HIGHEST_PROTOCOL)
     return [Partition(path=path, models=models) for path in paths if path.exists()]
 
 
@@ -70,7 +69,3 @@ def _positions_by_partition(rows: Rows, count: int) -> Iterator[tuple[int, Array
     order = np.argsort(numbers, kind="stable")
     for positions in np.split(order, run_starts(numbers[order])[1:]):
         yield int(numbers[positions[0]]), positions
-
-
-def _cells(rows: Rows) -> dict[str, Any]:
-    return {field.name: getattr(rows, field.name) for field in fields(rows) if field.name != "model"}

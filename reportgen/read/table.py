@@ -104,6 +104,11 @@ def join_chunks(chunks: Sequence[Chunk]) -> Chunk:
 class Segment(Protocol):
     """A run of rows that can be read on request. It is small enough to send to a worker, unless it is `InMemory`."""
 
+    @property
+    def needs_parsing(self) -> bool:
+        """Tell whether the rows are text. A stream then keeps them, once parsed, for its later passes."""
+        return False
+
     def __len__(self) -> int:
         """Count the rows, blank ones too."""
 

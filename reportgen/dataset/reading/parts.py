@@ -11,6 +11,7 @@ from reportgen.columns.model_columns import SAMPLE, ModelColumns
 from reportgen.core.arrays import Array
 from reportgen.dataset.reading.cells import CellReader, CellRules
 from reportgen.dataset.reading.features import read_features
+from reportgen.dataset.reading.kept_parts import KeptPart
 from reportgen.dataset.reading.outputs import read_classes, read_scores
 from reportgen.dataset.reading.predictions import Predictions, read_predictions
 from reportgen.dataset.reading.ratings import majority_of, read_ratings
@@ -39,10 +40,21 @@ class Part(NamedTuple):
     models: list[ModelColumns]
     segment: Segment
     request: Request
+    kept: KeptPart | None = None
 
 
 def read_part(part: Part, rules: CellRules) -> tuple[list[Rows], Remarks]:
     """Return each run's rows, and what was left out or merged."""
+    if part.kept and (recalled := part.kept.recall(rules)):
+        return recalled
+    runs, remarks = _parse_part(part, rules)
+    if part.kept:
+        part.kept.keep(rules, runs, remarks)
+    return runs, remarks
+
+
+def _parse_part(part: Part, rules: CellRules) -> tuple[list[Rows], Remarks]:
+    """Read the part's cells from its table, and check them."""
     chunk = part.segment.read(part.request)
     if not chunk.frame.height:
         return [], Remarks()

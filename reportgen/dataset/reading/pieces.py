@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -14,11 +13,12 @@ import polars as pl
 from reportgen.columns.model_columns import ModelColumns, Run, roles_of
 from reportgen.core.arrays import Array
 from reportgen.dataset.reading.cells import CellRules
+from reportgen.dataset.reading.kept_parts import KeptPart, Shelf
 from reportgen.dataset.reading.parts import Part, read_part
 from reportgen.dataset.reading.remarks import Remarks
 from reportgen.dataset.reading.rows import Rows, concatenate
 from reportgen.read.table import Request
-from reportgen.runners import Progress
+from reportgen.runners import Progress, in_threads
 
 _READING_THREADS = 3
 _MOST_GROWTH = 4  # of a piece, when it is cut again
@@ -33,28 +33,32 @@ class Window(NamedTuple):
     stretches: Mapping[Run, range] | None = None
 
 
-def cut_into_parts(tables: Sequence[list[ModelColumns]], streamed: bool) -> list[list[Part]]:
+def cut_into_parts(tables: Sequence[list[ModelColumns]], streamed: bool, shelf: Shelf | None) -> list[list[Part]]:
     """Cut the tables into parts, and list those of each piece.
 
-    Data in memory is one piece. In a stream, a piece has the next part of every input.
+    Data in memory is one piece. In a stream, a piece has the next part of every input. Parts of text are kept on the
+    shelf once they are parsed.
     """
     part_rows = min(models[0].table.chunk_rows for models in tables) if streamed else None
     by_input = defaultdict[str, list[Part]](list)
     for models in tables:
-        by_input[models[0].input_name] += _parts_of_table(models, part_rows)
+        by_input[models[0].input_name] += _parts_of_table(models, part_rows, shelf)
 
     if not streamed:
         return [[part for parts in by_input.values() for part in parts]]
     return [list(filter(None, parts)) for parts in zip_longest(*by_input.values())]
 
 
-def _parts_of_table(models: list[ModelColumns], part_rows: int | None) -> list[Part]:
+def _parts_of_table(models: list[ModelColumns], part_rows: int | None, shelf: Shelf | None) -> list[Part]:
     """Cut the table of these models into parts."""
     table = models[0].table
     request = _request(models)
     # Parts travel to workers, which need no index of the whole table.
     without_index = [replace(model, table=replace(table, segments=())) for model in models]
-    return [Part(without_index, segment, request) for segment in table.parts(part_rows)]
+    return [
+        Part(without_index, segment, request, KeptPart(shelf) if shelf and segment.needs_parsing else None)
+        for segment in table.parts(part_rows)
+    ]
 
 
 def _request(models: list[ModelColumns]) -> Request:
@@ -95,11 +99,9 @@ def read_parts(
     progress: Progress | None = None,
 ) -> tuple[dict[Run, Rows], Remarks]:
     """Return each run's rows, and what was left out or merged."""
-    context = copy_context()  # It says how messages spell options, and threads do not inherit it.
     by_run = defaultdict(list)
     remarks = Remarks()
-    with ThreadPoolExecutor(_READING_THREADS) as pool:
-        results = pool.map(lambda part: context.copy().run(read_part, part, rules), parts)
+    with in_threads(partial(read_part, rules=rules), parts, _READING_THREADS) as results:
         for done, (runs, part_remarks) in enumerate(results):
             if progress:
                 progress("reading", done, len(parts))

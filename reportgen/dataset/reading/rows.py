@@ -74,6 +74,10 @@ class Rows:
         cells = {name: _take(getattr(self, name), positions) for name in _CELL_FIELDS}
         return Rows(model=self.model, numbers=numbers, **cells)
 
+    def without_model(self) -> dict[str, Any]:
+        """Return the fields that go into a temporary file. The model is the same for all of a run's rows."""
+        return {name: getattr(self, name) for name in ("numbers", *_CELL_FIELDS)}
+
 
 _CELL_FIELDS = [field.name for field in fields(Rows) if field.name not in ("model", "numbers")]
 

@@ -33,6 +33,10 @@ class _PartRows(Segment):
     def __len__(self) -> int:
         return len(self.inner)
 
+    @property
+    def needs_parsing(self) -> bool:
+        return self.inner.needs_parsing
+
     def cut(self, start: int, stop: int) -> "_PartRows":
         return replace(self, inner=self.inner.cut(start, stop))
 

@@ -129,6 +129,10 @@ class TextRows(Segment):
     lines: Array  # the line number at each offset
     has_bare_quotes: bool = False  # so each line is a row, whatever its quotes
 
+    @property
+    def needs_parsing(self) -> bool:
+        return True
+
     def __len__(self) -> int:
         return len(self.numbers)
 
