@@ -13,28 +13,42 @@ from reportgen.words.text import clean, for_spreadsheet
 
 def csv_text(results: Results) -> str:
     """Return every estimate as a row of CSV."""
-    stream = io.StringIO()
-    writer = csv.writer(stream, lineterminator="\n")
-    escaped = cache(for_spreadsheet)  # The same few names come again and again.
-    written = lru_cache(maxsize=None, typed=True)(str)  # So do the numbers of small groups.
-    writer.writerow(CSV_HEADER.split(","))
+    # The same few names come again and again, and so do the numbers of small groups.
+    cell = cache(_csv_cell)
+    digits = lru_cache(maxsize=None, typed=True)(str)
+
+    def number(value: float | None) -> str:
+        if value is None:
+            return ""
+        return digits(value) if value else str(value)  # A cache would take -0.0 for 0.0.
+
+    lines = [CSV_HEADER]
     for estimate in results.estimates:
         row = (
-            escaped(estimate.model),
-            estimate.metric,
-            escaped(estimate.label or ""),
-            escaped(estimate.by or ""),
-            escaped(estimate.group or ""),
-            estimate.across,
-            estimate.value and written(estimate.value),
-            estimate.se and written(estimate.se),
-            estimate.low and written(estimate.low),
-            estimate.high and written(estimate.high),
-            escaped(estimate.method or ""),
-            estimate.reason,
+            cell(estimate.model),
+            cell(estimate.metric),
+            cell(estimate.label),
+            cell(estimate.by),
+            cell(estimate.group),
+            cell(estimate.across),
+            number(estimate.value),
+            number(estimate.se),
+            number(estimate.low),
+            number(estimate.high),
+            cell(estimate.method),
+            cell(estimate.reason),
         )
-        writer.writerow(row)
-    return stream.getvalue()
+        lines.append(",".join(row))
+    return "\n".join(lines) + "\n"
+
+
+def _csv_cell(text: str | None) -> str:
+    """Write text so that a spreadsheet takes it for text, in quotes if it needs them."""
+    if not text:
+        return ""
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerow([for_spreadsheet(text)])
+    return stream.getvalue().removesuffix("\n")
 
 
 def _failure_message(gate: Gate) -> str:
