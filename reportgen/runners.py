@@ -59,7 +59,7 @@ def in_threads(
         for piece in pieces:
             # The context says how messages spell options, and threads do not inherit it.
             ahead.append(pool.submit(copy_context().run, work, piece))
-            if len(ahead) > threads:
+            if len(ahead) == threads:
                 yield ahead.popleft().result()
         while ahead:
             yield ahead.popleft().result()
