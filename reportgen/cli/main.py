@@ -12,6 +12,7 @@ import sys
 from contextvars import copy_context
 from pathlib import Path
 
+from reportgen.cli.allocator import share_one_heap
 from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.processor import avoid_slow_sort
 from reportgen.words.addresses import without_secrets
@@ -77,6 +78,7 @@ def main() -> None:
     gc.set_threshold(500_000)  # Imports make some 200,000 objects, and little garbage.
     atexit.register(gc.freeze)  # Or Python would search them all for garbage on its way out.
     avoid_slow_sort()
+    share_one_heap()
     _prepare_streams()
     before = signal.signal(signal.SIGTERM, _terminate)
     try:
