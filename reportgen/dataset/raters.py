@@ -67,6 +67,19 @@ def check_ratings(runs: Sequence[Profile]) -> None:
             raise run.error(message("raters.never_a_majority", remedy=names_remedy()))
 
 
+def _stray_ratings(profile: Profile, codes: ClassCodes) -> Counter[str]:
+    """Count the ratings that are no class. Refuse a rater who never names one."""
+    of_classes = set(map(loose, codes.by_label))
+    stray = Counter[str]()
+    for rater, labels in profile.ratings.items():
+        if labels and of_classes.isdisjoint(map(loose, labels)):
+            classes = listed(codes.names)
+            problem = message("raters.other_labels", column=quoted(rater), classes=classes, remedy=names_remedy())
+            raise profile.error(problem)
+        stray.update({label: rows for label, rows in labels.items() if loose(label) not in of_classes})
+    return stray
+
+
 def make_rating_encoder(
     profiles: Sequence[Profile], codes: ClassCodes, task: Task
 ) -> tuple[RatingEncoder, list[Finding]]:
@@ -76,21 +89,10 @@ def make_rating_encoder(
         raise first.error(message("raters.needs_one_label", column=quoted(first.model.truth.column)))
 
     by_loose_label = {loose(label): code for label, code in codes.by_label.items()}
-    of_classes = set(by_loose_label)
     # Where one class is judged against the rest, every other label is of the rest.
     rest = 0 if codes.positive is not None and codes.names[0] not in codes.by_label else None
     next_code = len(codes.names) + 1
-    strays = []
-    for profile in profiles:
-        stray = Counter[str]()
-        for rater, labels in profile.ratings.items():
-            if labels and of_classes.isdisjoint(map(loose, labels)):
-                problem = message(
-                    "raters.other_labels", column=quoted(rater), classes=listed(codes.names), remedy=names_remedy()
-                )
-                raise profile.error(problem)
-            stray.update({label: rows for label, rows in labels.items() if loose(label) not in of_classes})
-        strays.append(stray)
+    strays = [_stray_ratings(profile, codes) for profile in profiles]
     for label in sorted({loose(label) for stray in strays for label in stray}):
         by_loose_label[label] = next_code if rest is None else rest
         next_code += 1

@@ -11,7 +11,9 @@ from reportgen.words.messages import listed, message
 Changes = dict[str, bytes | None]  # in the order of writing; None deletes
 
 # What hosts and systems leave in a place that is otherwise empty.
-_INCIDENTAL = frozenset(["CNAME", ".nojekyll", ".git", ".gitignore", ".gitkeep", ".DS_Store", "Thumbs.db", layout.LOCK])
+_PLACEHOLDERS = frozenset(
+    ["CNAME", ".nojekyll", ".git", ".gitignore", ".gitkeep", ".keep", ".DS_Store", "Thumbs.db", layout.LOCK]
+)
 _OF_A_SITE = frozenset([layout.RUNS, layout.ASSETS, layout.LATEST, ledger.FILE_NAME])
 
 
@@ -28,14 +30,14 @@ class Place(Protocol):
 
 
 def is_placeholder(name: str) -> bool:
-    """Tell whether a file may be all there is of a site that has no run yet: a hidden one, or what a host leaves."""
-    return name.startswith(".") or name in _INCIDENTAL
+    """Tell whether a file may be all there is of a site that has no run yet."""
+    return name in _PLACEHOLDERS or name.endswith(files.STAGING_SUFFIX)
 
 
 def _foreign_entries(place: Place, may_be_lost: bool) -> list[str]:
     """List what a place holds that does not belong in an empty one, or in a site that has lost its manifest."""
-    expected = _INCIDENTAL | _OF_A_SITE if may_be_lost else _INCIDENTAL
-    return [name for name in place.entries("") if name not in expected and not name.endswith(files.STAGING_SUFFIX)]
+    names = [name for name in place.entries("") if not is_placeholder(name)]
+    return [name for name in names if name not in _OF_A_SITE] if may_be_lost else names
 
 
 def read_manifest(place: Place, *, may_be_lost: bool) -> manifest.Manifest | None:

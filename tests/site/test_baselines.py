@@ -123,6 +123,7 @@ def test_a_gate_is_skipped_only_on_a_first_run(night, data, run, refusal):
 @pytest.mark.parametrize("as_address", [False, True])
 def test_a_place_that_publish_takes_for_empty_has_a_first_run(as_address, report, run, write):
     write("", "site/Thumbs.db")
+    write("", "site/.keep")
     site = Path("site").absolute().as_uri() if as_address else "site"
     assert run("check", report("first"), "--baseline", site, "--gate", "accuracy.change>=0").code == 0
     assert run("publish", "first", "--to", site, "--dry-run").code == 0
