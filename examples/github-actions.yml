@@ -30,6 +30,11 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
+      # pip keeps the wheel that it builds from a full commit hash, so only the first job waits for that.
+      - uses: actions/cache@v5
+        with:
+          path: ~/.cache/pip
+          key: pip-${{ env.REPORTGEN_SOURCE }}
       - name: Install reportgen
         run: pip install "$REPORTGEN_SOURCE"
 

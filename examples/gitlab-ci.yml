@@ -6,6 +6,7 @@
 # The site may be public even if the project is private.
 variables:
   REPORTGEN_SOURCE: git+https://HOST/PATH.git@COMMIT
+  PIP_CACHE_DIR: $CI_PROJECT_DIR/.cache/pip
 
 workflow:
   rules:
@@ -14,6 +15,9 @@ workflow:
 
 default:
   image: python:3.13
+  # pip keeps the wheel that it builds from a full commit hash, so only the first job waits for that.
+  cache:
+    paths: [.cache/pip]
   before_script:
     - pip install "$REPORTGEN_SOURCE"
 
