@@ -72,6 +72,20 @@ def test_a_disk_that_fills_up_only_costs_time(parsed, monkeypatch):
     assert parses_of_stream(parsed) == 3
 
 
+def test_a_cleared_shelf_holds_on_to_its_folder():
+    """Parts still look for their files there, and unpickle them. So nobody else may get to make that folder."""
+    folder = Path("shelf")
+    folder.mkdir()
+    shelf = kept_parts.Shelf(folder, room=100)
+    path = shelf.put(b"rows")
+    assert path.read_bytes() == b"rows"
+
+    shelf.clear()
+    shelf.remove(path)
+    assert shelf.put(b"rows") is None
+    assert list(folder.iterdir()) == []
+
+
 def test_a_temporary_folder_in_memory_takes_nothing(parsed):
     Path("mounts").write_text(f"disk / ext4 rw 0 0\ntmpfs {Path.cwd()} tmpfs rw 0 0\n")
     assert parses_of_stream(parsed) == 3

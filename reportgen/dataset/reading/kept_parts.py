@@ -29,35 +29,39 @@ class Shelf:
         self._folder = folder
         self._room = room
         self._numbers = count()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     def put(self, data: bytes) -> Path | None:
         """Write a new file. Return None if it does not fit. After a failure to write, nothing more is tried."""
         with self._lock:
             if len(data) > self._room:
                 return None
-            self._room -= len(data)
             path = self._folder / str(next(self._numbers))
-        try:
-            path.write_bytes(data)
-        except OSError:
-            self.clear()  # Something else has filled the disk, and needs the room more.
-            return None
-        return path
+            try:
+                path.write_bytes(data)
+            except OSError:
+                self.clear()  # Something else has filled the disk, and needs the room more.
+                return None
+            self._room -= len(data)
+            return path
 
     def remove(self, path: Path) -> None:
         """Delete a file, and so make room for another."""
-        with suppress(OSError):
+        with self._lock, suppress(OSError):
             size = path.stat().st_size
             path.unlink()
-            with self._lock:
-                self._room += size
+            self._room += size
 
     def clear(self) -> None:
-        """Delete all the files, and take no more."""
+        """Delete all the files, and take no more.
+
+        The folder stays. Parts still look for their files in it, so another user must not get to make one of its name.
+        """
         with self._lock:
             self._room = 0
-        shutil.rmtree(self._folder, ignore_errors=True)
+            for path in self._folder.glob("*"):
+                with suppress(OSError):
+                    path.unlink()
 
 
 def open_shelf(cleanup: ExitStack) -> Shelf | None:
