@@ -25,17 +25,20 @@ class _Drawn(NamedTuple):
     state: Any
 
 
-def binary_draws(counts: Array) -> Cells:
-    """Draw 2x2 tables from the Dirichlet of these counts + 0.5, which have shape (4, 2).
+def drawn_counts(counts: Array) -> list[float]:
+    """Pick, of (4, 2) counts, the class's that are drawn. Their sizes decide, so renaming classes changes nothing."""
+    by_class: list[list[float]] = counts.T.tolist()
+    return min(by_class)
 
-    The cells are drawn in an order fixed by their sizes, so renaming the classes changes nothing.
-    """
-    tables = [tuple(table) for table in counts.T.tolist()]
-    drawn_class = tables.index(min(tables))
+
+def binary_draws(counts: Array) -> Cells:
+    """Draw 2x2 tables from the Dirichlet of these counts + 0.5, which have shape (4, 2)."""
+    tables = counts.T.tolist()
+    drawn_class = tables.index(drawn_counts(counts))
     # Classes are the last axis but lie apart in memory, which makes sums over them several times faster.
     draws = np.empty((4, 2, _DRAWS))
     of_drawn = draws[:, drawn_class]
-    of_drawn[:] = _draw_cells(tables[drawn_class]).cells
+    of_drawn[:] = _draw_cells(tuple(tables[drawn_class])).cells
     if tables[0] == tables[1]:  # Neither class comes first, so each gets the other's draws too.
         of_drawn[:, _DRAWS // 2 :] = of_drawn[::-1, : _DRAWS // 2]
     draws[:, 1 - drawn_class] = of_drawn[::-1]  # One class's TP, FP, FN and TN are the other's TN, FN, FP and TP.

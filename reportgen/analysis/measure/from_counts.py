@@ -5,7 +5,7 @@ of each of the K classes, as a (4, K) array. The variance follows from them by t
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ from reportgen.core.declarations import CountMetric
 from reportgen.core.distributions import critical_value
 from reportgen.core.dual import Dual
 from reportgen.core.metrics import value_of
-from reportgen.core.posterior_draws import binary_draws
+from reportgen.core.posterior_draws import binary_draws, drawn_counts
 
 _PRECISION = Name("precision")
 _RECALL = Name("recall")
@@ -107,30 +107,41 @@ def count_measures(plan: Plan, summaries: Sequence[Summary], selection: Selectio
 
     Small groups often have the same matrix, and then share their measures.
     """
-    keys = [_matrix_key(summary) or position for position, summary in enumerate(summaries)]
+    keys = [_sharing_key(summary, position) for position, summary in enumerate(summaries)]
     distinct = dict(zip(keys, summaries, strict=True))
-    counts = {key: of_classes for key, summary in distinct.items() if (of_classes := summary.class_counts)}
-    # In this order, tables that can share posterior draws follow each other.
-    in_order = sorted(counts, key=lambda key: min(counts[key].mass[:, :2].T.tolist()))
 
     measured = {}
-    tables_at_once = max(1, _CLASSES_AT_ONCE // max(1, len(plan.setup.classes)))
-    for start in range(0, len(in_order), tables_at_once):
-        some_keys = in_order[start : start + tables_at_once]
-        evaluated = _evaluate_tables(plan, [counts[key] for key in some_keys], selection)
+    tables = {}
+    for key, summary in distinct.items():
+        counts = summary.class_counts
+        if counts is None:
+            measured[key] = CountMeasures(_support_measures(summary, selection.labels), slopes={})
+        else:
+            tables[key] = counts
+
+    for some_keys in _in_batches(plan, tables):
+        evaluated = _evaluate_tables(plan, [tables[key] for key in some_keys], selection)
         for key, metrics in zip(some_keys, evaluated, strict=True):
-            measured[key] = _CountMeasurer(plan, distinct[key], counts[key], selection).measure_all(metrics)
-    for key in distinct.keys() - counts.keys():
-        measured[key] = CountMeasures(_support_measures(distinct[key], selection.labels), slopes={})
+            measured[key] = _CountMeasurer(plan, distinct[key], tables[key], selection).measure_all(metrics)
     return [measured[key] for key in keys]
 
 
-def _matrix_key(summary: Summary) -> tuple[bytes, ...] | None:
-    """Identify a summary's confusion matrix, if its count metrics depend on nothing else."""
+def _sharing_key(summary: Summary, position: int) -> Hashable:
+    """Identify a summary by its confusion matrix, if its count metrics depend on nothing else; else by its position."""
     confusion = summary.confusion
     if confusion is None or summary.strata:
-        return None
+        return position
     return confusion.cell.tobytes(), confusion.mass.tobytes(), confusion.squares.tobytes()
+
+
+def _in_batches(plan: Plan, tables: dict[Hashable, ClassCounts]) -> list[list[Hashable]]:
+    """Part the tables' keys into the batches that go through the formulas together."""
+    keys = list(tables)
+    if plan.setup.task.has_positive_class:
+        # Only the latest posterior draws are kept, so the tables that can share some must follow each other.
+        keys.sort(key=lambda key: drawn_counts(tables[key].mass))
+    size = max(1, _CLASSES_AT_ONCE // max(1, len(plan.setup.classes)))
+    return [keys[start : start + size] for start in range(0, len(keys), size)]
 
 
 def _evaluate_tables(plan: Plan, tables: list[ClassCounts], selection: Selection) -> list[list[_Evaluated]]:
