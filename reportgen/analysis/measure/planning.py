@@ -72,14 +72,17 @@ class Plan:
 
     def declared(self, kind: type[_Declaration]) -> list[tuple[Name, _Declaration]]:
         """List the metrics of one kind, with their declarations."""
-        if kind not in self._names_by_kind:
-            self._names_by_kind[kind] = [name for name, _ in _declared(self.metrics, kind)]
-        return [(name, cast(_Declaration, DECLARATIONS[name.base])) for name in self._names_by_kind[kind]]
+        names = self._names_by_kind.get(kind, [])
+        return [(name, cast(_Declaration, DECLARATIONS[name.base])) for name in names]
 
     @cached_property
     def _names_by_kind(self) -> dict[type, list[Name]]:
-        """Remember the answers of `declared`, which every scope asks. They hold no formula, so a plan still pickles."""
-        return {}
+        """Group the metrics by the kind of their declarations, once, since every scope asks for them."""
+        by_kind: dict[type, list[Name]] = {}
+        for name in self.metrics:
+            kind = type(DECLARATIONS[name.base])
+            by_kind.setdefault(kind, []).append(name)
+        return by_kind
 
     def with_implied_label(self, key: Key) -> Key:
         """Name the positive class in the key of a per-class metric, where a binary task leaves it unsaid."""
