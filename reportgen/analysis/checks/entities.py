@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.analysis.checks.evidence import Evidence
+from reportgen.analysis.compare.standings import TIE_TOLERANCE
 from reportgen.analysis.compare.what_if import primary_with
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.measure.summary import Summary
@@ -12,8 +13,6 @@ from reportgen.core.arrays import Array
 from reportgen.core.counts import FP, TP
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_entities import StrictChangesLeader, TypesOnOneSide
-
-_TIE_TOLERANCE = 1e-12
 
 
 def types_on_one_side(evidence: Evidence) -> Iterator[Finding]:
@@ -49,7 +48,7 @@ def strict_changes_leader(evidence: Evidence) -> Iterator[Finding]:
     key = analysis.primary
     models = evidence.standings.models
     strict = {model: primary_with(analysis, metrics, _strict_counts) for model, metrics in models.items()}
-    ahead = [model for model, value in strict.items() if value > strict[leader] + _TIE_TOLERANCE]
+    ahead = [model for model, value in strict.items() if value > strict[leader] + TIE_TOLERANCE]
     if not ahead:
         return
     best = max(ahead, key=lambda model: strict[model])

@@ -16,8 +16,8 @@ from reportgen.core.ranks import critical_difference, friedman, midranks
 from reportgen.results.records import Omnibus
 from reportgen.study import Grouping
 
-_TIE_DECIMALS = 12  # Values that agree to so many decimals are tied.
-_TIE_TOLERANCE = 1e-12
+TIE_DECIMALS = 12  # Values that agree to so many decimals are tied.
+TIE_TOLERANCE = 1e-12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +55,7 @@ class Standings:
         """Sort the models that have a value: by mean rank if there are ranks, and then by the value."""
         merits = _merits(self.models, key)
         mean_ranks = self.mean_ranks
-        return sorted(merits, key=lambda model: (mean_ranks.get(model, 0), -round(merits[model], _TIE_DECIMALS)))
+        return sorted(merits, key=lambda model: (mean_ranks.get(model, 0), -round(merits[model], TIE_DECIMALS)))
 
 
 def _merits(models: Mapping[str, ScopeMetrics], key: Key) -> dict[str, float]:
@@ -70,7 +70,7 @@ def leaders(models: Mapping[str, ScopeMetrics], key: Key) -> list[str]:
     if not merits:
         return []
     best = max(merits.values())
-    return [model for model, merit in merits.items() if merit >= best - _TIE_TOLERANCE]
+    return [model for model, merit in merits.items() if merit >= best - TIE_TOLERANCE]
 
 
 def find_standings(analysis: Analysis) -> Standings:

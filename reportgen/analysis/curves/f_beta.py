@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reportgen.analysis.compare.standings import TIE_DECIMALS
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.measured import Analysis
 from reportgen.catalogue import Name
@@ -14,7 +15,6 @@ from reportgen.results.records import FCurves
 _USUAL_LOWEST_BETA = 0.25
 _USUAL_HIGHEST_BETA = 4.0
 _POINTS = 49
-_TIE_DECIMALS = 12  # Values that agree to so many decimals are tied, and the first model leads.
 
 
 def f_curves(analysis: Analysis) -> FCurves | None:
@@ -63,7 +63,7 @@ def _changes_of_lead(betas: list[float], values: dict[str, list[float]]) -> list
     """List each β from which another model leads. A crossing is interpolated between two points."""
     models = list(values)
     scores = np.array(list(values.values()))  # (models, betas)
-    best = scores.round(_TIE_DECIMALS).argmax(axis=0)
+    best = scores.round(TIE_DECIMALS).argmax(axis=0)  # Of tied models, the first leads.
     changes = [(betas[0], models[best[0]])]
     for point in np.flatnonzero(np.diff(best)).tolist():
         old_leader = best[point]
