@@ -24,7 +24,9 @@ def snap_ascending(scores: Array, level: int) -> Array:
     if level == 0:
         return scores
     scores = np.ascontiguousarray(scores, dtype=np.float64)
-    edges: Array = (scores.view(np.int64) & ~((1 << level) - 1)).view(np.float64)
+    # Most scores need only lose their low bits. The two stretches that need more are then done again.
+    low_bits = (1 << level) - 1
+    edges: Array = (scores.view(np.int64) & ~low_bits).view(np.float64)
     negative = slice(np.searchsorted(scores, 0.0))
     edges[negative] = _floor(scores[negative], level)
     upper = slice(np.searchsorted(scores, 0.5, side="right"), np.searchsorted(scores, 1.0))

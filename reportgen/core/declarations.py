@@ -47,7 +47,10 @@ class CountMetric:
 
 @dataclass(frozen=True)
 class ScoreMetric:
-    """A function of how one class's scores rank the rows."""
+    """A function of how one class's scores rank the rows.
+
+    It may read a sweep's counts, but not the scores themselves: small groups with the same counts share one result.
+    """
 
     value: Callable[..., float]  # from a `Sweep`; NaN when undefined
     influence: Callable[..., Slots] | None  # from a `Sweep`: the value's slope in the weight of a row

@@ -100,7 +100,7 @@ class Measure:
         centre = self.basis.value
         if shift:
             centre = clamp(centre + shift, self.basis.low, self.basis.high)
-        basis = Basis(
+        basis = Basis(  # `_replace` is slower, and every group asks for many intervals.
             centre,
             variance=variance + self.padding_variance,
             trials=dependence.trials(self.basis.trials),

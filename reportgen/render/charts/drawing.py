@@ -55,7 +55,7 @@ def drawing_meanwhile(specs: Specs, font_folder: str | None) -> Iterator[Callabl
     """
     process = _start_process(specs, font_folder)
 
-    @cache
+    @cache  # The process can be read only once, and `drawings` runs again after it has raised.
     def answer() -> Drawings | None:
         return _answer_of(process) if process else None
 
