@@ -46,5 +46,5 @@ def avoid_slow_sort() -> None:
         return
     if _sorts_faster_with_avx2():
         os.environ[_ENABLE] = _UP_TO_AVX2
-        # Each numpy skips the names of the other versions, with a warning.
-        warnings.filterwarnings("ignore", f"During parsing environment variable: '{_ENABLE}'", ImportWarning)
+        # Each numpy skips the names of the other versions, with a warning whose category varies too.
+        warnings.filterwarnings("ignore", f"During parsing environment variable: '{_ENABLE}'")

@@ -43,7 +43,7 @@ def given_to_a_command(options, *words):
     """Run a command that has these options. Return the values that it was given, or else its exit code."""
     app = typer.Typer()
     calls = []
-    signatures.command(app, None, options)(calls.append)
+    signatures.command(None, options)(calls.append).add_to(app, with_flags=True)
     result = CliRunner().invoke(app, words, catch_exceptions=False)
     return calls[0].given if calls else result.exit_code
 

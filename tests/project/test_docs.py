@@ -132,7 +132,8 @@ def test_the_reference_names_every_option_and_metric():
 def test_the_files_that_the_guide_for_contributors_names_exist():
     text = (ROOT / "docs/contributing.md").read_text(encoding="utf-8")
     named = set(re.findall(r"`([\w/]+\.(?:py|js|toml))`", text)) - {"templates/locales/en/messages/SUBJECT.toml"}
-    files = [path for folder in ("reportgen", "templates", "tests") for path in (ROOT / folder).rglob("*.*")]
+    folders = ("reportgen", "templates", "tests", "wheel_build")
+    files = [path for folder in folders for path in (ROOT / folder).rglob("*.*")]
     paths = [path.as_posix() for path in [*files, *ROOT.glob("*.*")]]
     assert len(named) > 30
     assert [name for name in named if not any(path.endswith(f"/{name}") for path in paths)] == []

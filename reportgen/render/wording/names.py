@@ -1,10 +1,9 @@
 """Short forms of long names that stay distinct from each other."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from rich.cells import cell_len, set_cell_size
 
@@ -14,7 +13,9 @@ _WORD = re.compile(r"[^\W_]+")
 
 
 def _shared_start(name: str, other: str) -> int:
-    return len(os.path.commonprefix([name, other]))  # noqa: RUF071 - These are not paths.
+    """Count the characters that two names start with alike."""
+    are_alike = (ours == theirs for ours, theirs in zip(name, other, strict=False))
+    return sum(takewhile(bool, are_alike))
 
 
 def _cut_at_difference(name: str, shared: int, most: int) -> str:
