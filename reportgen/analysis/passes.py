@@ -15,7 +15,7 @@ from reportgen.analysis.sketches.sampling import plan_samples
 from reportgen.analysis.sketches.sketcher import Sketcher
 from reportgen.analysis.uncertainty.averaging import average_runs
 from reportgen.analysis.uncertainty.covariances import Covariances
-from reportgen.analysis.uncertainty.influence import plan_influences
+from reportgen.analysis.uncertainty.influence_plan import plan_influences
 from reportgen.analysis.uncertainty.pairing import pair_up
 from reportgen.analysis.uncertainty.scope_intervals import add_intervals
 from reportgen.analysis.undecided import UndecidedRows

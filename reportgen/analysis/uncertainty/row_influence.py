@@ -55,7 +55,7 @@ class Influence:
     def __init__(self, plan: Plan, metrics: ScopeMetrics, keys: list[Key], with_hand_till: bool = True) -> None:
         self.keys = dict.fromkeys(keys)  # an ordered set
         self.heavy_tailed = {key for key in keys if has_heavy_tails(plan, metrics, key)}
-        self.clusters = plan.setup.study.clusters  # how many the study has
+        self.cluster_count = plan.setup.study.clusters
         self._plan = plan
         self._model = plan.setup.model(metrics.scope.model)
         self._slopes = metrics.slopes
