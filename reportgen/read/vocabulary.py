@@ -171,6 +171,7 @@ def _fillers_of(role: str) -> str:
     return f"{_FILLERS} {_ROLE_WORDS['pred']}" if role == "score" else _FILLERS
 
 
+@cache
 def _name_pattern(role: str) -> re.Pattern[str]:
     """Compile the pattern for a plain name: one of the role's words, with up to three others on each side."""
     before = _any_of(_fillers_of(role))
@@ -179,6 +180,7 @@ def _name_pattern(role: str) -> re.Pattern[str]:
     return re.compile(f"{before}{{0,3}}{word}{after}{{0,3}}")
 
 
+@cache
 def _class_with_axis_patterns(axis: str) -> list[re.Pattern[str]]:
     """Compile the patterns for a class with a word for this axis before it, or after it. Their group is the class."""
     axis_words = [word for word, its_axis in _AXIS_WORDS.items() if its_axis == axis]
@@ -190,8 +192,6 @@ def _class_with_axis_patterns(axis: str) -> list[re.Pattern[str]]:
 
 
 _ROLE_BY_WHOLE_NAME = {name: role for role, names in _WHOLE_NAMES.items() for name in names.split()}
-_NAME_PATTERNS = {role: _name_pattern(role) for role in _ROLE_WORDS}
-_CLASS_WITH_AXIS = {axis: _class_with_axis_patterns(axis) for axis in ("truth", "pred")}
 
 
 def role_of(column: str) -> str | None:
@@ -205,8 +205,8 @@ def role_of(column: str) -> str | None:
         return "other"
     if re.search(r"[\W_][as]$", column, re.IGNORECASE):
         return None  # `prob_a` is not `proba`
-    for role, pattern in _NAME_PATTERNS.items():
-        if pattern.fullmatch(name):
+    for role in _ROLE_WORDS:
+        if _name_pattern(role).fullmatch(name):
             return role
     if _ID_SUFFIX.fullmatch(column[-_LONGEST_ID_NAME_READ:]):
         return "id"
@@ -250,8 +250,8 @@ def axis_of(text: str) -> str | None:
 @cache
 def without_axis(name: str) -> tuple[str, str | None]:
     """Split a name such as `Predicted cat`, `cat (actual)` or 实际为正 into its class and its axis."""
-    for axis, patterns in _CLASS_WITH_AXIS.items():
-        for pattern in patterns:
+    for axis in ("truth", "pred"):
+        for pattern in _class_with_axis_patterns(axis):
             match = pattern.fullmatch(name)
             if match and role_of(match[1]) not in ("truth", "pred", "weak_truth"):
                 return match[1], axis
