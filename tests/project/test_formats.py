@@ -13,8 +13,9 @@ from reportgen.results.storage import schema
 
 V1 = Path(__file__).parent / "v1"
 SCHEMA = json.loads((ROOT / "docs/metrics.schema.json").read_bytes())
-LATER = V1.with_name("release-1.1")
-STORED = [*sorted(V1.rglob("metrics.json")), *sorted(LATER.rglob("metrics.json"))]
+RELEASE_1_1 = V1.with_name("release-1.1")
+RELEASE_2_0 = V1.with_name("release-2.0")
+STORED = sorted(V1.parent.rglob("metrics.json"))
 
 
 def test_the_published_schema_is_current():
@@ -43,11 +44,12 @@ def test_raters_responses_and_entities_fit_the_schema():
         jsonschema.validate(report.to_dict(), SCHEMA)
 
 
-@pytest.mark.parametrize("path", STORED, ids=lambda path: path.parent.name)
+@pytest.mark.parametrize("path", STORED, ids=lambda path: path.parent.relative_to(V1.parent).as_posix())
 def test_a_version_1_report_opens_whole(path, run):
     stored = json.loads(path.read_bytes())
     jsonschema.validate(stored, SCHEMA)
-    assert run("build", path).code == 0
+    has_failed_gate = not all(gate["passed"] for gate in stored.get("gates", []))
+    assert run("build", path).code == (1 if has_failed_gate else 0)
     assert json.loads(Path("report/metrics.json").read_bytes()) == stored
 
 
@@ -83,14 +85,33 @@ def test_a_version_1_config_gives_its_report(metrics):
 
 
 def test_release_1_1_s_site_takes_another_run_and_its_config_pairs_with_it(run, metrics):
-    site = Path(shutil.copytree(LATER / "site", "site"))
-    before, stored = snapshot(site / "runs"), json.loads((LATER / "report/metrics.json").read_bytes())
-    assert run("publish", LATER / "report", "--to", site, "--name", "later", "--series", "other").code == 0
+    site = Path(shutil.copytree(RELEASE_1_1 / "site", "site"))
+    before, stored = snapshot(site / "runs"), json.loads((RELEASE_1_1 / "report/metrics.json").read_bytes())
+    assert run("publish", RELEASE_1_1 / "report", "--to", site, "--name", "later", "--series", "other").code == 0
     assert before.items() <= snapshot(site / "runs").items()
-    now = metrics(LATER / "data.csv", "--config", LATER / "reportgen.toml", "--baseline", site)
+    now = metrics(RELEASE_1_1 / "data.csv", "--config", RELEASE_1_1 / "reportgen.toml", "--baseline", site)
     assert [now[key] for key in ("settings", "groups", "flips")] == [
         stored[key] for key in ("settings", "groups", "flips")
     ]
     assert {round(change["difference"], 9) for change in now["changes"]} == {0}
     assert all(change["paired"] for change in now["changes"] if "class" not in change or change["metric"] == "f1")
+    assert run("publish", "--rebuild", "--to", site).code == 0
+
+
+def test_release_2_0_s_site_keeps_its_accepted_run_and_its_config_pairs_with_it(run, metrics):
+    site = Path(shutil.copytree(RELEASE_2_0 / "site", "site"))
+    stored = json.loads((RELEASE_2_0 / "report/metrics.json").read_bytes())
+    now = metrics(RELEASE_2_0 / "data.csv", "--config", RELEASE_2_0 / "reportgen.toml", "--baseline", site)
+    assert now["since"]["name"] == "first"  # It failed a gate, so it is a baseline only as it was accepted.
+    assert [now[key] for key in ("settings", "groups", "group_counts")] == [
+        stored[key] for key in ("settings", "groups", "group_counts")
+    ]
+    assert [gate["value"] for gate in now["gates"]] == pytest.approx(
+        [gate["value"] for gate in stored["gates"]], abs=1e-9
+    )
+    assert {round(change["difference"], 9) for change in now["changes"]} == {0}
+
+    before = snapshot(site / "runs")
+    assert run("publish", RELEASE_2_0 / "report", "--to", site, "--name", "later").code == 0
+    assert before.items() <= snapshot(site / "runs").items()
     assert run("publish", "--rebuild", "--to", site).code == 0
