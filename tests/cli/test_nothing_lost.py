@@ -3,10 +3,10 @@ import json
 import os
 import random
 import signal
-import subprocess
-import sys
+from functools import partial
 from pathlib import Path
 
+import forked
 import pytest
 from helpers import EXAMPLES, snapshot, spawn, without_ledger
 
@@ -48,15 +48,11 @@ def test_a_full_disk_or_ctrl_c_leaves_the_report(failure, code, after, earlier, 
 
 
 def interrupted(where, how):
-    script = (
-        f"import os, signal; from reportgen.cli.main import main; real = os.{where}\ndef step(*a): "
-        f"real(*a); {how}\nos.{where} = step; main()"
-    )
-    return subprocess.run([sys.executable, "-c", script, "build", NEW], capture_output=True, check=False).returncode
+    return forked.exit_code(forked.start("build", NEW, prepare=partial(forked.interrupt_after, where, 1, how)))
 
 
 def test_a_kill_while_writing_leaves_the_report(earlier, run):
-    assert interrupted("fsync", "os._exit(9)") == 9
+    assert interrupted("fsync", partial(os._exit, 9)) == 9
     assert visible() == without_ledger(earlier)
     assert run("build", NEW).code == 0
 
@@ -64,7 +60,7 @@ def test_a_kill_while_writing_leaves_the_report(earlier, run):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_while_moving_waits_for_the_last_file(number, earlier, run):
     run("build", NEW, "-o", "elsewhere")
-    assert interrupted("replace", f"signal.raise_signal({int(number)})") != 0
+    assert interrupted("replace", partial(signal.raise_signal, number)) != 0
     assert all(b"score_forest" in content for content in visible().values())
 
 

@@ -2,14 +2,15 @@
 
 import gzip
 import json
-import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import forked
 import openpyxl
 import psutil
 import pytest
-from helpers import COMMAND, binary, numbers
+from helpers import binary, numbers
 
 from reportgen.read.formats import excel, json_lines
 
@@ -75,16 +76,15 @@ CASES = {
 def test_limit(case):
     make, options, words = CASES[case]
     make(Path("data"))
-    process = psutil.Popen(
-        [*COMMAND, "build", "data", *options], stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, encoding="utf-8"
-    )
+    process = forked.start("build", "data", *options, stderr="errors")
     deadline = time.monotonic() + MOST_SECONDS
-    while process.poll() is None:
-        if time.monotonic() > deadline or process.memory_info().rss > MOST_BYTES:
-            process.kill()
-        time.sleep(0.01)
-    message = process.communicate()[1]
-    assert process.returncode == 2, message
+    while process.is_alive():
+        with suppress(psutil.NoSuchProcess):  # It has just ended.
+            if time.monotonic() > deadline or psutil.Process(process.pid).memory_info().rss > MOST_BYTES:
+                process.kill()
+        process.join(0.01)
+    message = Path("errors").read_text(encoding="utf-8")
+    assert process.exitcode == 2, message
     assert words in message
 
 

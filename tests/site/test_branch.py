@@ -6,8 +6,9 @@ import subprocess
 import threading
 from pathlib import Path
 
+import forked
 import pytest
-from helpers import COMMAND, snapshot
+from helpers import snapshot
 
 from reportgen.site import branch
 from reportgen.site.scratch import scratch_repository
@@ -79,7 +80,7 @@ def test_a_rejected_push_is_added_again(remote, report, publish, monkeypatch):
 
     def commit_while_another_lands(*arguments):
         while rivals:
-            subprocess.run([*COMMAND, "publish", rivals.pop(), "--branch", "gh-pages", "--name", "b"], check=True)
+            assert forked.exit_code(forked.start("publish", rivals.pop(), "--branch", "gh-pages", "--name", "b")) == 0
         return make(*arguments)
 
     monkeypatch.setattr(branch, "_commit", commit_while_another_lands)
@@ -89,8 +90,8 @@ def test_a_rejected_push_is_added_again(remote, report, publish, monkeypatch):
 
 def test_jobs_at_once_all_land(remote, report):
     saved = [report(name) for name in "abc"]
-    jobs = [subprocess.Popen([*COMMAND, "publish", name, "--branch", "gh-pages", "--name", name]) for name in saved]
-    assert [job.wait() for job in jobs] == [0, 0, 0]
+    jobs = [forked.start("publish", name, "--branch", "gh-pages", "--name", name) for name in saved]
+    assert [forked.exit_code(job) for job in jobs] == [0, 0, 0]
     assert sorted(entry["name"] for entry in runs(remote)) == ["a", "b", "c"]
 
 

@@ -2,14 +2,13 @@ import functools
 import http.server
 import json
 import os
-import subprocess
-import sys
 import threading
 from pathlib import Path
 
+import forked
 import pytest
 from browsing import overflow
-from helpers import COMMAND, EXAMPLES, snapshot, without_ledger
+from helpers import EXAMPLES, snapshot, without_ledger
 from playwright.sync_api import expect
 
 import reportgen
@@ -116,13 +115,9 @@ def test_it_is_rebuilt_from_its_runs(report, publish):
 @pytest.mark.parametrize("is_first", [True, False])
 def test_a_killed_publish_leaves_a_whole_site(moves, is_first, report, publish, run):
     run("publish", report("a"), "--to", "elsewhere" if is_first else "site", "--name", "old")  # also fills the cache
-    script = (
-        "import os; from reportgen.cli.main import main; real, done = os.replace, []\n"
-        f"def move(*paths): real(*paths); done.append(1); len(done) == {moves} and os._exit(9)\n"
-        "os.replace = move; main()"
-    )
     arguments = "publish", report("b", skill=2, day=2), "--to", "site", "--name", "new"
-    assert subprocess.run([sys.executable, "-c", script, *arguments], check=False).returncode == 9
+    kill = functools.partial(forked.interrupt_after, "replace", moves, functools.partial(os._exit, 9))
+    assert forked.exit_code(forked.start(*arguments, prepare=kill)) == 9
     for name in names():
         assert reportgen.load(SITE / "runs" / name).value("f1") > 0
         assert (SITE / "runs" / name / "index.html").read_bytes().endswith(b"-->\n")
@@ -131,10 +126,10 @@ def test_a_killed_publish_leaves_a_whole_site(moves, is_first, report, publish, 
 
 
 def test_publishing_at_once_from_different_temporary_folders(report):
-    commands = {report(name): [*COMMAND, "publish", name, "--to", "site", "--name", name] for name in "abc"}
+    saved = [report(name) for name in "abc"]
     jobs = [
-        subprocess.Popen(words, env=os.environ | {"TMPDIR": str(Path(name).resolve())})
-        for name, words in commands.items()
+        forked.start("publish", name, "--to", "site", "--name", name, variables={"TMPDIR": str(Path(name).resolve())})
+        for name in saved
     ]
-    assert [job.wait() for job in jobs] == [0, 0, 0]
+    assert [forked.exit_code(job) for job in jobs] == [0, 0, 0]
     assert sorted(names()) == ["a", "b", "c"]
