@@ -8,6 +8,7 @@ import reportgen
 from reportgen.analysis.measure import first_pass
 from reportgen.analysis.uncertainty import influence
 from reportgen.core import arrays, calibration, grouping, ranking, thresholds
+from reportgen.core.bins import snap, snap_ascending
 from reportgen.core.searching import SortedIndex, sorted_with_order
 from reportgen.core.sweep import sweep
 
@@ -111,3 +112,9 @@ def test_clusters_summed_in_bands_give_the_same_report(monkeypatch, classes):
     in_bands = reportgen.evaluate(truth, y_score=scores, **design).to_dict()
     assert numbers(in_bands) == pytest.approx(numbers(whole), rel=1e-9)
     assert in_bands["sketches"] == whole["sketches"]
+
+
+@pytest.mark.parametrize("level", [1, 30, 52])
+def test_ordered_scores_fall_into_the_same_bins(level):
+    scores = np.sort([*np.random.default_rng(0).normal(size=200), -0.0, 0.0, 0.5, 1.0])
+    assert snap_ascending(scores, level).tobytes() == snap(scores, level).tobytes()

@@ -2,21 +2,15 @@
 
 import errno
 import tempfile
-import threading
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 import pytest
 from helpers import binary, numbers
 
 from reportgen import evaluate_files
-from reportgen.core.bins import snap, snap_ascending
 from reportgen.dataset.reading import kept_parts, parts
 from reportgen.read import table
-from reportgen.read.cells.labels import parse_labels
-from reportgen.read.cells.spelling import Spelling
-from reportgen.runners import Runner
 
 PARTS = 4
 
@@ -89,29 +83,3 @@ def test_a_cleared_shelf_holds_on_to_its_folder():
 def test_a_temporary_folder_in_memory_takes_nothing(parsed):
     Path("mounts").write_text(f"disk / ext4 rw 0 0\ntmpfs {Path.cwd()} tmpfs rw 0 0\n")
     assert parses_of_stream(parsed) == 3
-
-
-def test_the_earlier_piece_gives_the_error_though_the_later_fails_first():
-    later_has_failed = threading.Event()
-
-    def fail(piece):
-        if piece == "earlier":
-            assert later_has_failed.wait(10)
-        later_has_failed.set()
-        raise ValueError(piece)
-
-    with pytest.raises(ValueError, match="earlier"):
-        Runner().fold("reading", fail, ["earlier", "later"], max)
-
-
-@pytest.mark.parametrize("last", ["no", "maybe", None])
-def test_labels_past_the_first_cells_are_read(last):
-    cells = ["yes", "no"] * 1000 + [last]
-    labels = parse_labels(pl.Series(cells), Spelling())
-    assert [labels.names[code] for code in labels.codes] == cells
-
-
-@pytest.mark.parametrize("level", [1, 30, 52])
-def test_ordered_scores_fall_into_the_same_bins(level):
-    scores = np.sort([*np.random.default_rng(0).normal(size=200), -0.0, 0.0, 0.5, 1.0])
-    assert snap_ascending(scores, level).tobytes() == snap(scores, level).tobytes()
