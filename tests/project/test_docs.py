@@ -52,8 +52,10 @@ def replace_block(page, old, new):
 
 
 @pytest.fixture
-def checkout(git_program):
-    shutil.copytree(EXAMPLES, "examples")
+def checkout(page, git_program):
+    """Make a repository with the examples. The hundreds of pictures are copied only for a page that names them."""
+    shows_pictures = "examples/pictures" in page.read_text(encoding="utf-8")
+    shutil.copytree(EXAMPLES, "examples", ignore=None if shows_pictures else shutil.ignore_patterns("pictures"))
     for words in (["init", "-q", "--bare", "remote.git"], ["init", "-q"], ["remote", "add", "origin", "remote.git"]):
         subprocess.run([git_program, *words], check=True)
 

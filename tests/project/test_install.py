@@ -40,8 +40,9 @@ OTHER_VERSIONS = [
 
 
 def copy_source(folder):
+    left_out = shutil.ignore_patterns("__pycache__", "*.png")  # No wheel holds the hundreds of example pictures.
     for name in ("reportgen", "templates", "examples", "wheel_build"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(ROOT / name, folder / name, ignore=left_out)
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
     return folder
