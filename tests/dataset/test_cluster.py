@@ -29,13 +29,18 @@ RECORDS_THAT_SEE_NO_ROWS = (BaselineOptions, PresentationOptions, OutputOptions,
 OPTIONS_WITH_OWN_TESTS = {"stream", "scheduler", "truth_file", "truth_in"}
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def shared_client():
-    """Start two worker processes, which takes seconds. So all tests that need a cluster are in this file."""
+    """Start two worker processes, which takes seconds. So all tests that need a cluster are in this file.
+
+    They end with the file's tests, since an idle cluster takes a tenth of a core.
+    """
+    import dask
     from distributed import Client, LocalCluster
 
+    unwatched = dask.config.set({"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "1s"})
     settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(**settings) as cluster, Client(cluster, set_as_default=False) as client:
+    with unwatched, LocalCluster(**settings) as cluster, Client(cluster, set_as_default=False) as client:
         yield client
 
 
