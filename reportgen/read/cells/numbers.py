@@ -120,6 +120,8 @@ def parse_numbers(series: pl.Series, missing: Collection[str], thousands: str = 
 def _parse_formatted(cells: pl.Series, thousands: str) -> pl.Series:
     """Read percent signs, decimal commas and thousands separators."""
     cells = _normalised(cells)
+    if not cells.str.contains(r"\d").any():  # a column of words, such as most labels
+        return cells.cast(pl.Float64, strict=False)
     cells = _without_marks(cells, _APOSTROPHE_OR_SPACE, where=_grouped_by(_APOSTROPHE_OR_SPACE) + r"(?:[.,]\d+)?$")
     for mark, decimal_mark in _OTHER_MARK.items():
         # With a second mark, a number has only one reading.
