@@ -1,17 +1,27 @@
+import shutil
+
 import pytest
 from helpers import binary
 
 import reportgen
 
 
+@pytest.fixture(scope="session")
+def saved_reports(tmp_path_factory):
+    return tmp_path_factory.mktemp("reports")
+
+
 @pytest.fixture
-def report(monkeypatch):
-    """Save a report in a folder of this name. The same seed is the same test set."""
+def report(saved_reports, monkeypatch):
+    """Put a saved report into a folder of this name. The same seed is the same test set. Each is made only once."""
 
     def report(name, skill=1.0, seed=0, day=1):
         monkeypatch.setenv("SOURCE_DATE_EPOCH", str(1_700_000_000 + 86_400 * day))
-        truth, score = binary(seed, skill=skill)
-        reportgen.evaluate(truth, y_score=score).save(name)
+        saved = saved_reports / f"{skill}-{seed}-{day}"
+        if not saved.exists():
+            truth, score = binary(seed, skill=skill)
+            reportgen.evaluate(truth, y_score=score).save(saved)
+        shutil.copytree(saved, name, dirs_exist_ok=True)
         return name
 
     return report
