@@ -40,11 +40,20 @@ def lines(element, word):
     )
 
 
+def spots(chart, shares):
+    """The places on the screen at these (across, up) shares of a chart's plotting area."""
+    (box,) = chart.evaluate_all(
+        """charts => charts.map((chart) => {
+            const { top, bottom } = chart.getBoundingClientRect();
+            if (top < 0 || bottom > innerHeight) chart.scrollIntoView({ block: "center", behavior: "instant" });
+            return chart.querySelector(".role-frame > g > .background").getBoundingClientRect().toJSON();
+        })"""
+    )
+    return [(box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"]) for across, up in shares]
+
+
 def spot(chart, across, up):
-    """The place on the screen at these shares of a chart's plotting area."""
-    chart.scroll_into_view_if_needed()
-    box = chart.locator(".role-frame > g > .background").first.bounding_box()
-    return box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"]
+    return spots(chart, [(across, up)])[0]
 
 
 def drag(page, start, end):
@@ -56,10 +65,17 @@ def drag(page, start, end):
 
 def tooltip(page):
     """The name in the tooltip, and its values by their titles."""
-    box = page.locator("#tooltip")
-    box.wait_for()
-    titles, values = (box.locator(tag).all_inner_texts() for tag in ("dt", "dd"))
-    return box.locator("b").inner_text(), dict(zip(titles, values, strict=True))
+    # One call, because a locator takes several, and a test may read a hundred tooltips.
+    (name,), titles, values = page.evaluate(
+        """async () => {
+            const shown = () => [...document.querySelectorAll("#tooltip")].find((box) => box.checkVisibility());
+            const deadline = Date.now() + 30000;
+            while (!shown() && Date.now() < deadline) await new Promise(requestAnimationFrame);
+            if (!shown()) throw new Error("No tooltip is shown.");
+            return ["b", "dt", "dd"].map((tag) => [...shown().querySelectorAll(tag)].map((part) => part.innerText));
+        }"""
+    )
+    return name, dict(zip(titles, values, strict=True))
 
 
 def number(text):

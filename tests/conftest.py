@@ -2,6 +2,7 @@ import gc
 import json
 import os
 import sys
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import pytest
 import typer.main
 from helpers import EXAMPLES, csv_text, lacking, program
+from tabs import Tabs
 
 import reportgen
 from reportgen.cli.main import main
@@ -156,27 +158,37 @@ def browser(pytestconfig, downloads):
         else:
             path = program(*CHROMIUMS, remedy="sudo apt install chromium-headless-shell")
             # A page lives for seconds, so optimising its scripts costs more than it saves.
-            flags = ["--js-flags=--no-opt --no-maglev --single-threaded-gc", "--disable-smooth-scrolling"]
+            engine = "--no-opt --no-maglev --single-threaded-gc --min-semi-space-size=32"
+            flags = [f"--js-flags={engine}", "--disable-smooth-scrolling"]
             yield playwright.chromium.launch(executable_path=path, downloads_path=downloads, args=flags)
 
 
+@pytest.fixture(scope="session")
+def tabs(browser):
+    return Tabs(browser)
+
+
 @pytest.fixture
-def visit(browser):
+def visit(tabs):
     """Open a page. At the end, it must have logged nothing and asked for nothing outside its own site."""
-    pages, complaints = [], []
+    complaints = []
 
     def visit(address, allowed=None, **settings):
         address = address.resolve().as_uri() if isinstance(address, Path) else address
-        page, local = browser.new_page(**settings), (allowed or address, "blob:", "data:")
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(str(error)))
-        page.on("dialog", lambda dialog: (complaints.append("a script ran"), dialog.dismiss()))
-        page.on("request", lambda request: request.url.startswith(local) or complaints.append(request.url))
+        page, local = at_end.enter_context(tabs.blank(**settings)), (allowed or address, "blob:", "data:")
+        listeners = {
+            "console": lambda message: complaints.append(message.text),
+            "pageerror": lambda error: complaints.append(str(error)),
+            "dialog": lambda dialog: (complaints.append("a script ran"), dialog.dismiss()),
+            "request": lambda request: request.url.startswith(local) or complaints.append(request.url),
+        }
+        for event, listener in listeners.items():
+            page.on(event, listener)
+            at_end.callback(page.remove_listener, event, listener)
+        at_end.callback(page.evaluate, "0")  # Playwright passes on what has happened only during a call.
         page.goto(address)
-        pages.append(page)
         return page
 
-    yield visit
-    for page in pages:
-        page.close()
+    with ExitStack() as at_end:
+        yield visit
     assert complaints == []

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import drag, draw_all, drawn, number, spot, tooltip
+from browsing import drag, draw_all, drawn, number, spot, spots, tooltip
 from helpers import EXAMPLES, binary, multiclass, multilabel, scores_for
 from playwright.sync_api import expect
 from sklearn import metrics as sk
@@ -35,15 +35,15 @@ def x_labels(chart):
 
 
 @pytest.mark.parametrize("kind", ["pr", "roc"])
-def test_hovering_anywhere_names_a_model_and_marks_one_point(kind, cancer):
-    chart, named = drawn(cancer, f".chart.{kind}"), set()
-    for across, up in np.random.default_rng(0).random((25, 2)):
-        cancer.mouse.move(*spot(chart, across, up))
-        named.add(check_point(cancer)[0])
-        expect(cancer.locator(".point:visible")).to_have_count(1)
+def test_hovering_anywhere_names_a_model_and_marks_one_point(kind, curves):
+    chart, named = drawn(curves, f".chart.{kind}"), set()
+    for place in spots(chart, np.random.default_rng(0).random((25, 2))):
+        curves.mouse.move(*place)
+        named.add(check_point(curves)[0])
+        assert curves.locator(".point").filter(visible=True).count() == 1
     assert len(named) > 1
-    cancer.mouse.move(5, 5)
-    expect(cancer.locator("#tooltip")).to_be_hidden()
+    curves.mouse.move(5, 5)
+    expect(curves.locator("#tooltip")).to_be_hidden()
 
 
 def places_on_one_line(chart):
@@ -75,55 +75,55 @@ def test_hovering_on_a_line_names_its_model(cancer):
             assert cancer.locator("#tooltip b").inner_text() == model, kind
 
 
-def test_the_mark_is_on_the_point_that_is_read(cancer):
-    chart = drawn(cancer, ".chart.roc")
-    cancer.mouse.move(*spot(chart, 0.3, 0.7))
-    _, fpr, recall = check_point(cancer)
+def test_the_mark_is_on_the_point_that_is_read(curves):
+    chart = drawn(curves, ".chart.roc")
+    curves.mouse.move(*spot(chart, 0.3, 0.7))
+    _, fpr, recall = check_point(curves)
     box = chart.locator(".point").bounding_box()
     assert (box["x"] + 7, box["y"] + 7) == pytest.approx(spot(chart, fpr, recall), abs=7)
 
 
-def test_the_keys_go_along_a_line_and_between_lines(cancer):
-    drawn(cancer, ".chart.roc").focus()
+def test_the_keys_go_along_a_line_and_between_lines(curves):
+    drawn(curves, ".chart.roc").focus()
     seen = []
     for key in ("ArrowRight", "ArrowRight", "End", "ArrowDown"):
-        cancer.keyboard.press(key)
-        seen.append(check_point(cancer))
+        curves.keyboard.press(key)
+        seen.append(check_point(curves))
     assert seen[0] < seen[1] < seen[2] == ("logistic", 1, 1)
     assert seen[3][0] == "forest"
-    cancer.keyboard.press("Enter")
-    expect(cancer.locator("#cut")).to_have_value(tooltip(cancer)[1]["Threshold"])
+    curves.keyboard.press("Enter")
+    expect(curves.locator("#cut")).to_have_value(tooltip(curves)[1]["Threshold"])
 
 
 @pytest.mark.chromium_only("touch")
-def test_a_tap_reads_a_point(three_models, visit):
-    page = visit(three_models.save(), viewport={"width": 375, "height": 700}, has_touch=True)
+def test_a_tap_reads_a_point(cancer_page, visit):
+    page = visit(cancer_page, viewport={"width": 375, "height": 700}, has_touch=True)
     page.touchscreen.tap(*spot(drawn(page, ".chart.pr"), 0.9, 0.8))
     check_point(page)
     box = page.locator("#tooltip").bounding_box()
     assert 0 <= box["x"] <= 375 - box["width"]
 
 
-def test_zooming_panning_and_resetting(cancer):
-    chart = drawn(cancer, ".chart.roc")
-    drag(cancer, spot(chart, 0.005, 0.99), spot(chart, 0.07, 0.7))
+def test_zooming_panning_and_resetting(curves):
+    chart = drawn(curves, ".chart.roc")
+    drag(curves, spot(chart, 0.005, 0.99), spot(chart, 0.07, 0.7))
     expect(chart.locator(".role-axis-label").first).not_to_contain_text("0.8")
     assert 0.03 < max(x_labels(chart)) < 0.07
-    cancer.mouse.move(*spot(chart, 0.5, 0.5))
-    assert check_point(cancer)[1] < 0.07
-    drag(cancer, spot(chart, 0.9, 0.5), spot(chart, 0.1, 0.5))
+    curves.mouse.move(*spot(chart, 0.5, 0.5))
+    assert check_point(curves)[1] < 0.07
+    drag(curves, spot(chart, 0.9, 0.5), spot(chart, 0.1, 0.5))
     expect(chart.locator(".role-axis-label").first).not_to_contain_text("0.02")
     assert min(x_labels(chart)) > 0.03
-    cancer.get_by_role("button", name="Reset the zoom").last.click()
+    curves.get_by_role("button", name="Reset the zoom").last.click()
     expect(chart.locator(".role-axis-label").first).to_contain_text("1.0")
-    cancer.get_by_role("button", name="Zoom in").last.click()
+    curves.get_by_role("button", name="Zoom in").last.click()
     expect(chart.locator(".role-axis-label").first).not_to_contain_text("0.8")
     assert max(x_labels(chart)) == 0.5
 
 
 def test_a_log_axis_is_true_among_the_first_false_alarms(visit):
     truth, scores = binary(0, rows=200_000, share=0.05, skill=2.5)
-    page = visit(reportgen.evaluate(truth, y_score=scores).save())
+    page = visit(reportgen.evaluate(truth, y_score=scores).save(sections="curves"))
     page.get_by_label("Log axis").check()
     chart = drawn(page, ".chart.roc")
     expect(chart).to_contain_text("log scale")
@@ -134,12 +134,12 @@ def test_a_log_axis_is_true_among_the_first_false_alarms(visit):
     assert 4 < number(shown["FP"]) < 60
 
 
-def test_bands_come_on_request(cancer):
-    bands = drawn(cancer, ".chart.roc").locator(".mark-area path[d]")
+def test_bands_come_on_request(curves):
+    bands = drawn(curves, ".chart.roc").locator(".mark-area path[d]")
     expect(bands).to_have_count(0)
-    cancer.get_by_label("95% bands").check()
+    curves.get_by_label("95% bands").check()
     expect(bands).to_have_count(3)
-    expect(cancer.locator("#band-key")).to_contain_text("pointwise")
+    expect(curves.locator("#band-key")).to_contain_text("pointwise")
 
 
 def test_the_legend_hides_a_model_everywhere(cancer):
@@ -173,15 +173,15 @@ def text_of(svg):
     return " ".join(" ".join(ElementTree.fromstring(svg).itertext()).split())
 
 
-def test_a_saved_chart_stands_alone(cancer, saved):
-    text = text_of(saved(cancer, "#curves figure", "SVG"))
+def test_a_saved_chart_stands_alone(curves, saved):
+    text = text_of(saved(curves, "#curves figure", "SVG"))
     assert "Precision–recall: “malignant”" in text
     assert "The dashed line is chance" in text
     for model, rows in CANCER.groupby("model"):
         folds = [fold for _, fold in rows.groupby("fold")]
         areas = [sk.average_precision_score(fold.truth == "malignant", fold.prob_malignant) for fold in folds]
         assert f"{model} · mean AP over 5 folds {sum(areas) / 5:.3f}" in text
-    assert saved(cancer, "#curves figure", "PNG").startswith(b"\x89PNG")
+    assert saved(curves, "#curves figure", "PNG").startswith(b"\x89PNG")
 
 
 def test_no_caption_speaks_of_a_hidden_model(cancer, saved):
@@ -230,11 +230,13 @@ def test_a_chinese_report_has_no_english_and_nothing_undefined(arguments, visit)
     draw_all(page)
     texts = []
     for chart in page.locator(".chart").all():
-        for across in (0.1, 0.6, 0.95):
-            page.mouse.move(*spot(chart, across, across))
-            assert tooltip(page)[1]
-            texts.append(page.locator("#tooltip").inner_text())
-        assert re.search("[\u4e00-\u9fff]", chart.get_attribute("aria-label"))
+        for place in spots(chart, [(0.1, 0.1), (0.6, 0.6), (0.95, 0.95)]):
+            page.mouse.move(*place)
+            name, values = tooltip(page)
+            assert values
+            texts += [name, *values, *values.values()]
+    labels = page.locator(".chart").evaluate_all("each => each.map(chart => chart.ariaLabel)")
+    assert all(re.search("[\u4e00-\u9fff]", label) for label in labels)
     page.locator("code").evaluate_all("each => each.forEach(code => code.remove())")
     texts.append(page.locator("body").inner_text())
     texts += page.locator("[aria-label], [title]").evaluate_all("each => each.map(e => e.ariaLabel + ' ' + e.title)")

@@ -32,50 +32,50 @@ def least_cost(truth, scores, false_alarm, miss):
     return min(false_alarm * fpr * (truth == 0).sum() + miss * (1 - tpr) * (truth == 1).sum())
 
 
-def test_dragging_clicking_and_typing_a_threshold(cancer):
-    chart = drawn(cancer, ".chart.roc")
+def test_dragging_clicking_and_typing_a_threshold(curves):
+    chart = drawn(curves, ".chart.roc")
     marker = chart.locator('.mark-symbol path[fill="var(--m0)"]').last
-    slider, seen = cancer.locator("#slider"), {marker.get_attribute("transform")}
+    slider, seen = curves.locator("#slider"), {marker.get_attribute("transform")}
 
     def check():
-        check_readings(cancer, CANCER)
+        check_readings(curves, CANCER)
         for before in seen:
             expect(marker).not_to_have_attribute("transform", before)
         seen.add(marker.get_attribute("transform"))
 
     slider.scroll_into_view_if_needed()
     box = slider.bounding_box()
-    drag(cancer, *((box["x"] + share * box["width"], box["y"] + box["height"] / 2) for share in (0.5, 0.2)))
+    drag(curves, *((box["x"] + share * box["width"], box["y"] + box["height"] / 2) for share in (0.5, 0.2)))
     check()
-    cancer.keyboard.press("PageUp")
+    curves.keyboard.press("PageUp")
     check()
-    cancer.mouse.click(*spot(chart, 0.02, 0.5))
-    expect(cancer.locator("#cut")).to_have_value(tooltip(cancer)[1]["Threshold"])
+    curves.mouse.click(*spot(chart, 0.02, 0.5))
+    expect(curves.locator("#cut")).to_have_value(tooltip(curves)[1]["Threshold"])
     check()
-    type_into(cancer.locator("#cut"), "0.7123")
+    type_into(curves.locator("#cut"), "0.7123")
     check()
 
 
-def test_typed_costs_find_the_cheapest_threshold(cancer):
+def test_typed_costs_find_the_cheapest_threshold(curves):
     for costs in ((1, 5), (2.5, 1), (1, 40)):
-        type_into(cancer.get_by_label("Cost of a false alarm"), str(costs[0]))
-        type_into(cancer.get_by_label("Cost of a miss"), str(costs[1]))
+        type_into(curves.get_by_label("Cost of a false alarm"), str(costs[0]))
+        type_into(curves.get_by_label("Cost of a miss"), str(costs[1]))
         for at, model in enumerate(CANCER):
-            cancer.locator(f'#best [data-model="{at}"] button').first.click()
-            check_readings(cancer, CANCER, costs)
-            assert number(readings(cancer, at)["cost"]) == pytest.approx(least_cost(*model, *costs))
+            curves.locator(f'#best [data-model="{at}"] button').first.click()
+            check_readings(curves, CANCER, costs)
+            assert number(readings(curves, at)["cost"]) == pytest.approx(least_cost(*model, *costs))
 
 
-def test_a_typed_cost_is_the_number_that_was_meant(cancer):
-    field = cancer.get_by_label("Cost of a miss")
+def test_a_typed_cost_is_the_number_that_was_meant(curves):
+    field = curves.get_by_label("Cost of a miss")
     meant = {"1,500": 1500, "1 500": 1500, "１，５００": 1500, "1,5": 1.5, "0,125": 0.125, "２。５": 2.5, "1e3": 1000}
     for text, cost in (meant | {"1,234,567,890.5": 1234567890.5}).items():
         type_into(field, text)
         assert field.evaluate("field => field.scrollWidth <= field.clientWidth"), text
-        assert number(readings(cancer)["cost"]) == pytest.approx(15 + 25 * cost, abs=0.051), text
-        cancer.keyboard.press("Enter")
+        assert number(readings(curves)["cost"]) == pytest.approx(15 + 25 * cost, abs=0.051), text
+        curves.keyboard.press("Enter")
         expect(field).to_have_value(str(cost))
-        expect(cancer.locator(".objection:visible")).to_have_count(0)
+        expect(curves.locator(".objection:visible")).to_have_count(0)
 
 
 def test_an_unusable_number_is_met_with_the_one_in_use(cancer):
@@ -102,21 +102,21 @@ def test_an_unusable_number_is_met_with_the_one_in_use(cancer):
 
 
 @pytest.mark.chromium_only("a double click")
-def test_a_double_click_resets_the_zoom_and_keeps_the_threshold(cancer):
-    type_into(cancer.locator("#cut"), "0.3")
+def test_a_double_click_resets_the_zoom_and_keeps_the_threshold(curves):
+    type_into(curves.locator("#cut"), "0.3")
     for kind in ("pr", "roc"):
-        chart = drawn(cancer, f".chart.{kind}")
-        drag(cancer, spot(chart, 0.1, 0.98), spot(chart, 0.9, 0.5))
-        expect(cancer.locator(".zoomed")).to_have_count(1)
-        cancer.mouse.dblclick(*spot(chart, 0.5, 0.9))
-        expect(cancer.locator(".zoomed")).to_have_count(0)
-        expect(cancer.locator("#cut")).to_have_value("0.3")
+        chart = drawn(curves, f".chart.{kind}")
+        drag(curves, spot(chart, 0.1, 0.98), spot(chart, 0.9, 0.5))
+        expect(curves.locator(".zoomed")).to_have_count(1)
+        curves.mouse.dblclick(*spot(chart, 0.5, 0.9))
+        expect(curves.locator(".zoomed")).to_have_count(0)
+        expect(curves.locator("#cut")).to_have_value("0.3")
 
 
 def test_a_saved_report_of_many_rows_has_every_best_threshold(visit):
     truth, scores = binary(0, rows=100_000, share=0.004, skill=3)
     reportgen.evaluate(truth, y_score=scores).save("first")
-    page = visit(reportgen.load("first").save("again"))
+    page = visit(reportgen.load("first").save("again", sections="curves"))
     for miss in (3, 70, 900):
         type_into(page.get_by_label("Cost of a miss"), str(miss))
         page.locator("#best button").first.click()
@@ -184,12 +184,14 @@ def test_any_of_a_hundred_classes_shows_what_it_is_confused_with(visit):
     truth, scores = multiclass(0, rows=4000, classes=100, skill=3.5)
     matrix = sk.confusion_matrix(truth, scores.argmax(axis=1))
     f1 = sk.f1_score(truth, scores.argmax(axis=1), average=None)
-    page = visit(reportgen.evaluate(truth, y_score=scores).save())
+    page = visit(reportgen.evaluate(truth, y_score=scores).save(sections=["summary", "matrix"]))
     expect(page.locator(".verdict")).to_contain_text(f"weakest on “{f1.argmin()}”")
     for label in (f1.argmin(), f1.argsort()[60]):
         expect(page.locator(".matrix tbody .chosen")).to_have_count(1)
         pick(page.locator("#matrix select.classes"), str(label))
-        shown = [int(name.get_attribute("data-class")) for name in page.locator(".matrix tbody [data-class]").all()]
+        shown = page.locator(".matrix tbody [data-class]").evaluate_all(
+            "each => each.map(e => Number(e.dataset.class))"
+        )
         cells = page.locator(".matrix tbody tr:not(.margin) td:not(.margin)").all_inner_texts()
         assert label in shown
         assert [int(cell or 0) for cell in cells] == matrix[np.ix_(shown, shown)].ravel().tolist()

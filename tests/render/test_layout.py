@@ -15,20 +15,19 @@ LONG_MODEL = "distilbert_base_uncased_finetuned_on_tickets"
 
 
 @pytest.fixture(scope="module")
-def pages(three_models, tmp_path_factory):
+def pages(cancer_page, digits_page, tmp_path_factory):
     truth, scores = multiclass(0, classes=6)
     two_models = {LONG_MODEL: scores, "other": 0.7 * scores + 0.3 * scores[::-1]}
     tags = [["B-PER", "O", "B-LOC"], ["B-LOC", "I-LOC", "O"]] * 15
     judged = EXAMPLES / "judge" / "responses.csv"
     reports = {
-        "binary": three_models,
         "chinese": reportgen.evaluate_files(EXAMPLES / "screening.csv", cost_fn=5, target="recall>=0.9", lang="zh"),
-        "digits": reportgen.evaluate_files(EXAMPLES / "digits.csv"),
         "long names": reportgen.evaluate(LONG_CLASSES[truth], y_score=two_models, classes=LONG_CLASSES, lang="zh"),
         "entities": reportgen.evaluate(tags, y_pred=[["O"] * 3] * 5 + tags[5:]),
         "answers": reportgen.evaluate_files(judged, rater=["r1", "r2", "r3"], positive="fail"),
     }
-    return {name: report.save(tmp_path_factory.mktemp("layout") / "report") for name, report in reports.items()}
+    saved = {name: report.save(tmp_path_factory.mktemp("layout")) for name, report in reports.items()}
+    return saved | {"binary": cancer_page, "digits": digits_page}
 
 
 def broken_headings(page):

@@ -39,8 +39,8 @@ def test_dark_mode_is_remembered(cancer):
     expect(cancer.locator("body")).to_have_css("background-color", "rgb(21, 24, 28)")
 
 
-def test_no_serious_accessibility_violation(three_models, visit):
-    page = visit(three_models.save(), color_scheme="light", bypass_csp=True)
+def test_no_serious_accessibility_violation(cancer_page, visit):
+    page = visit(cancer_page, color_scheme="light", bypass_csp=True)
     draw_all(page)
     violations = Axe().run(page).response["violations"]
     page.emulate_media(color_scheme="dark")
@@ -63,8 +63,8 @@ def test_nothing_overflows_on_a_phone(three_models, visit):
         assert overflow(page.locator("html")) == 0
 
 
-def test_names_stay_in_view_and_text_is_readable_on_a_phone(three_models, visit):
-    page = visit(three_models.save(), viewport=PHONE)
+def test_names_stay_in_view_and_text_is_readable_on_a_phone(cancer_page, visit):
+    page = visit(cancer_page, viewport=PHONE)
     draw_all(page)
     box = page.locator("#summary .headlines .scroll")
     assert box.evaluate("box => (box.scrollLeft = 999, box.scrollLeft)") > 50
@@ -78,7 +78,7 @@ def test_names_stay_in_view_and_text_is_readable_on_a_phone(three_models, visit)
 
 def test_no_line_ends_inside_a_flag(visit):
     report = reportgen.evaluate_files(EXAMPLES / "breast_cancer.csv", primary="f1")
-    command = visit(report.save()).locator("pre")
+    command = visit(report.save(sections="method")).locator("pre")
     for width in range(20, 64):
         command.evaluate(f"pre => pre.style.width = '{width}ch'")
         assert lines(command, "--primary") == 1
@@ -101,8 +101,8 @@ def test_long_names_that_differ_in_the_middle_stay_distinct_and_searchable(visit
 
 
 @pytest.mark.chromium_only("scripts turned off")
-def test_it_reads_without_scripts(three_models, visit):
-    page = visit(three_models.save(), java_script_enabled=False)
+def test_it_reads_without_scripts(cancer_page, visit):
+    page = visit(cancer_page, java_script_enabled=False)
     page.get_by_text("Each model: intervals").click()
     expect(page.locator("#classes [data-pane]:visible")).to_have_count(3)
     expect(page.locator('[data-reading="tp"]').first).to_have_text("187")
