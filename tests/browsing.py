@@ -9,8 +9,13 @@ def drawn(page, selector):
     return page.locator(selector)
 
 
-def draw_all(page):
+def open_all(page):
+    """Open everything that folds away by script, for a test that only looks. `unfold` clicks."""
     page.locator("details").evaluate_all("each => each.forEach(details => details.open = true)")
+
+
+def draw_all(page):
+    open_all(page)
     # One call, because Playwright's own scrolling and polling cost as much as the drawing.
     missing = page.locator(".chart").evaluate_all(
         """async (charts) => {

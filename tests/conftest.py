@@ -158,8 +158,7 @@ def browser(pytestconfig, downloads):
         else:
             path = program(*CHROMIUMS, remedy="sudo apt install chromium-headless-shell")
             # A page lives for seconds, so optimising its scripts costs more than it saves.
-            engine = "--no-opt --no-maglev --single-threaded-gc --min-semi-space-size=32"
-            flags = [f"--js-flags={engine}", "--disable-smooth-scrolling"]
+            flags = ["--js-flags=--no-opt --no-maglev --single-threaded-gc", "--disable-smooth-scrolling"]
             yield playwright.chromium.launch(executable_path=path, downloads_path=downloads, args=flags)
 
 

@@ -6,7 +6,7 @@ USUAL_VIEWPORT = {"width": 1280, "height": 720}
 
 
 class Tabs:
-    """Lends blank tabs. A used one keeps its process, with fonts loaded and Vega compiled, and so opens a page sooner."""
+    """Lends blank tabs. A used one has its fonts loaded and Vega compiled, and so opens a page sooner."""
 
     def __init__(self, browser):
         self._browser = browser

@@ -83,7 +83,7 @@ def test_a_break_is_dated_and_qualifies_the_verdict(visit, pango):
     assert (change["model"], change["period"], change["kind"]) == ("trial", "2025-10", "since")
     assert first_change(evaluate(TRUTH, y_score=scores["live"], time=days)) is None
 
-    page = visit(report.save(pdf=True))
+    page = visit(report.save(pdf=True, sections=["summary", "calibration", "groups"]))
     draw_all(page)
     assert page.locator(".chart.over_time").count() == 4
     assert page.locator(".chart.decision").count() == 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from browsing import covered_controls, overflow, unfold
+from browsing import covered_controls, open_all, overflow, unfold
 from helpers import EXAMPLES, multiclass
 
 import reportgen
@@ -61,7 +61,7 @@ def test_controls_can_be_reached_and_what_decides_is_in_view(name, pages, visit)
 
 def test_a_long_name_starts_beside_its_mark(pages, visit):
     page = visit(pages["long names"], viewport=DESK)
-    unfold(page)
+    open_all(page)
     for size in (DESK, PHONE):
         page.set_viewport_size(size)
         drops = page.locator("tbody :is(th, td):has(.mark):visible", has_text=LONG_MODEL).evaluate_all(

@@ -31,12 +31,12 @@ def test_the_matrix_switches_to_shares(cancer):
         expect(cell).to_contain_text(text)
 
 
-def test_dark_mode_is_remembered(cancer):
-    axis = drawn(cancer, "#curves .chart.roc").locator(".role-axis-title text").first
-    cancer.locator("#theme").click()
+def test_dark_mode_is_remembered(curves):
+    axis = drawn(curves, "#curves .chart.roc").locator(".role-axis-title text").first
+    curves.locator("#theme").click()
     expect(axis).to_have_css("fill", "rgb(227, 230, 234)")
-    cancer.reload()
-    expect(cancer.locator("body")).to_have_css("background-color", "rgb(21, 24, 28)")
+    curves.reload()
+    expect(curves.locator("body")).to_have_css("background-color", "rgb(21, 24, 28)")
 
 
 def test_no_serious_accessibility_violation(cancer_page, visit):
@@ -50,10 +50,9 @@ def test_no_serious_accessibility_violation(cancer_page, visit):
     assert [(rule["id"], rule["nodes"][0]["html"]) for rule in serious] == []
 
 
-def test_nothing_overflows_on_a_phone(three_models, visit):
+def test_neither_chinese_nor_a_long_name_overflows_on_a_phone(visit):
     truth, scores = multilabel(0)
     reports = [
-        three_models,
         reportgen.evaluate_files(EXAMPLES / "digits.csv", lang="zh"),
         reportgen.evaluate(truth, y_score={"a" * 80: scores, "b": scores**2}),
     ]
@@ -63,9 +62,10 @@ def test_nothing_overflows_on_a_phone(three_models, visit):
         assert overflow(page.locator("html")) == 0
 
 
-def test_names_stay_in_view_and_text_is_readable_on_a_phone(cancer_page, visit):
+def test_on_a_phone_the_page_fits_and_names_stay_in_view_and_text_is_readable(cancer_page, visit):
     page = visit(cancer_page, viewport=PHONE)
     draw_all(page)
+    assert overflow(page.locator("html")) == 0
     box = page.locator("#summary .headlines .scroll")
     assert box.evaluate("box => (box.scrollLeft = 999, box.scrollLeft)") > 50
     assert 0 <= box.locator("tbody th").first.bounding_box()["x"] < 30

@@ -32,7 +32,8 @@ def font_file(family):
 def test_the_pdf_holds_the_report(three_models):
     three_models.save(pdf=True, paper="letter")
     reader = PdfReader("report/report.pdf")
-    first = text_of(reader.pages[0])
+    texts = [text_of(page) for page in reader.pages]
+    first = texts[0]
     assert "logistic and forest cannot be told apart" in first
     assert "On 569 examples. Precision, recall, F1 and accuracy are at a threshold of 0.5." in first
     bookmarks = [bookmark for bookmark in reader.outline if not isinstance(bookmark, list)]
@@ -41,10 +42,10 @@ def test_the_pdf_holds_the_report(three_models):
         title, number = bookmark.title.split(" ", 1)[1], reader.get_destination_page_number(bookmark) + 1
         title = title.removesuffix(" (folds pooled)")
         assert re.search(rf"{title}[ .]+{number}\b", first), title
-    whole = " ".join(map(text_of, reader.pages))
+    whole = " ".join(texts)
     assert "False positive rate" in whole  # A chart's text is text, so the charts are vector drawings.
     assert not any(page.images for page in reader.pages)
-    assert f"2 / {len(reader.pages)}" in text_of(reader.pages[1])
+    assert f"2 / {len(reader.pages)}" in texts[1]
     assert (reader.pages[0].mediabox.width, reader.pages[0].mediabox.height) == (612, 792)
     assert "Find a row" not in whole
 
@@ -84,9 +85,10 @@ def test_a_brief_is_one_page_that_leads_with_the_decision(run):
     options = ["--champion", "score_forest", "--margin", 0.01, "--sections", "summary"]
     assert run("pdf", EXAMPLES / "disagree.csv", *options, "-o", "brief.pdf").code == 0
     (page,) = PdfReader("brief.pdf").pages
-    assert re.match(r"Classifier evaluation [^.]*\d (Summary )?(Promote|Keep|Unsure)", text_of(page))
-    assert "SHA-256" in text_of(page)
-    assert "Name Signature Date Prepared by Reviewed by Approved by" in text_of(page)
+    text = text_of(page)
+    assert re.match(r"Classifier evaluation [^.]*\d (Summary )?(Promote|Keep|Unsure)", text)
+    assert "SHA-256" in text
+    assert "Name Signature Date Prepared by Reviewed by Approved by" in text
 
 
 def test_fifty_models_stay_on_the_paper():
@@ -146,7 +148,7 @@ def test_the_renderer_fetches_nothing(run, write):
     with http.server.HTTPServer(("127.0.0.1", 0), Recorder) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         write(f"h1 {{ background: url(http://127.0.0.1:{server.server_port}/logo.png); }}", "mine/custom.css")
-        outcome = run("pdf", MATRIX, "--templates", "mine")
+        outcome = run("pdf", MATRIX, "--templates", "mine", "--sections", "summary")
         server.shutdown()
     assert (outcome.code, asked) == (0, [])
 
