@@ -26,7 +26,7 @@ def checked_coverage(page):
 
 
 def test_the_control_takes_the_place_of_one_threshold_for_all_classes(visit):
-    path = evaluate(TRUTH, y_score=SCORES).save()
+    path = evaluate(TRUTH, y_score=SCORES).save(sections="curves")
     page = visit(path)
     expect(page.locator("#coverage")).to_be_hidden()
     pick(page.locator("#curves select"), "micro")

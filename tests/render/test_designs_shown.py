@@ -16,7 +16,7 @@ def pairs():
 
 def test_data_sets_get_a_table_and_a_critical_difference_diagram(pairs, visit):
     content = pairs.to_dict()
-    page = visit(pairs.save())
+    page = visit(pairs.save(sections=["summary", "comparison"]))
     leader = content["verdict"]["leader"]
     in_dataset = estimate(content, "roc_auc", model=leader, by="dataset", group="8 or 9")
     row = page.locator("#comparison tr", has_text="8 or 9")
@@ -33,7 +33,8 @@ def test_data_sets_get_a_table_and_a_critical_difference_diagram(pairs, visit):
 
 
 def test_the_comparison_leads_with_the_verdicts_tests(pairs, visit):
-    rows = visit(pairs.save()).locator("#comparison table").first.locator("tbody tr").all_text_contents()
+    page = visit(pairs.save(sections="comparison"))
+    rows = page.locator("#comparison table").first.locator("tbody tr").all_text_contents()
     content = pairs.to_dict()
     leader = content["verdict"]["leader"]
     used = [
