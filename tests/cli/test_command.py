@@ -69,7 +69,7 @@ def test_what_is_not_needed_is_not_imported(arguments, heavy):
 
 
 def test_version_and_completion(run):
-    assert run("--version").out.startswith("reportgen 1.")
+    assert run("--version").out == f"reportgen {reportgen.__version__}\n"
     words = {"_REPORTGEN_COMPLETE": "complete_bash", "COMP_WORDS": "reportgen build --tr", "COMP_CWORD": "2"}
     assert "--truth-file" in spawn(env=os.environ | words).stdout
 
