@@ -10,6 +10,8 @@ from xml.etree import ElementTree
 import pytest
 from helpers import COMMAND, EXAMPLES, numbers, snapshot, spawn
 
+import reportgen
+
 DIGITS, CANCER = EXAMPLES / "digits.csv", EXAMPLES / "breast_cancer.csv"
 
 
