@@ -46,10 +46,10 @@ class CommandHelp(TyperCommand):
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
         """Print the help."""
-        parameters = self.get_params(ctx)
+        parameters: Sequence[Any] = self.get_params(ctx)  # Older Typers leave `--help` to Click's own class.
         _hide_types_of_switches(parameters)
         for parameter in parameters:
-            if isinstance(parameter, TyperOption) and parameter.name == "help":
+            if parameter.name == "help":
                 parameter.rich_help_panel = OutputOptions.panel
         super().format_help(ctx, formatter)
 

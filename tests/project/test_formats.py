@@ -22,9 +22,9 @@ def test_the_published_schema_is_current():
     jsonschema.Draft202012Validator.check_schema(SCHEMA)
 
     def unordered(node):
-        """Sort lists and split texts, since msgspec's versions order alternatives and indent docstrings differently."""
+        """Level what msgspec's versions write differently: order, indentation, and whether a dict's keys are listed."""
         if isinstance(node, dict):
-            return {key: unordered(child) for key, child in node.items()}
+            return {key: unordered(child) for key, child in node.items() if key != "propertyNames"}
         if isinstance(node, list):
             return sorted(map(unordered, node), key=lambda child: json.dumps(child, sort_keys=True))
         return node.split() if isinstance(node, str) else node
