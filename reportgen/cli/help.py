@@ -46,11 +46,9 @@ class CommandHelp(TyperCommand):
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
         """Print the help."""
-        parameters: Sequence[Any] = self.get_params(ctx)  # Older Typers leave `--help` to Click's own class.
-        _hide_types_of_switches(parameters)
-        for parameter in parameters:
-            if parameter.name == "help":
-                parameter.rich_help_panel = OutputOptions.panel
+        _hide_types_of_switches(self.get_params(ctx))
+        help_flag: Any = self.get_help_option(ctx)  # Its class differs between Typer's versions.
+        help_flag.rich_help_panel = OutputOptions.panel
         super().format_help(ctx, formatter)
 
 
