@@ -15,7 +15,8 @@ class Tabs:
     @contextmanager
     def blank(self, viewport=USUAL_VIEWPORT, **settings):
         """Lend a tab. Settings other than the size hold for a tab's whole life, so with those it is used only once."""
-        if settings:
+        # In Firefox, a tab that has long been in use can stop getting events such as `blur` and `change`.
+        if settings or self._browser.browser_type.name == "firefox":
             with self._browser.new_page(viewport=viewport, **settings) as page:
                 yield page
             return
