@@ -208,3 +208,4 @@ def test_the_pdf_has_the_pictures_and_the_spot(pictures, pango):
     pictures.save(pdf=True, sections="mistakes")
     pages = PdfReader("report/report.pdf").pages
     assert len(pages[0].images) > 12 and "scanner = C" in pages[0].extract_text()
+    assert "".join(page.extract_text() for page in pages).count("errors.csv") == 1

@@ -116,15 +116,13 @@ def _how_many(view: View, listing: Listing, examples: list[Example]) -> str:
     return view.say("script.rows_surest" if has_scores else "script.rows_first", shown=len(examples), total=total)
 
 
-def _what_is_lacking(view: View, listing: Listing, cards: list[Card]) -> str:
-    """Say which texts and pictures these cards lack, and where those and the list's other rows are."""
+def _what_is_lacking(view: View, cards: list[Card]) -> str:
+    """Say which texts and pictures these cards lack."""
     sentences = []
     if cut := sum(card.is_cut for card in cards):
         sentences.append(view.say("script.texts_cut", number=cut))
     if without_picture := sum(card.lacks_picture for card in cards):
         sentences.append(view.say("script.pictures_left_out", number=without_picture))
-    if sentences or len(cards) < listing.rows:
-        sentences.append(view.say("script.in_file"))
     return view.say.join(*sentences)
 
 
@@ -141,6 +139,7 @@ def _fixed_lists(view: View, leader: str, *, are_brief: bool) -> list[FixedList]
 
     fixed_lists = []
     seen: set[int] = set()
+    has_named_file = False
     for listing in listings[:_MOST_FIXED_LISTS]:
         indices = listing.examples[: most_cards[listing.kind]]
         if seen.issuperset(indices):
@@ -148,7 +147,11 @@ def _fixed_lists(view: View, leader: str, *, are_brief: bool) -> list[FixedList]
         seen.update(indices)
         examples = [view.results.examples[index] for index in indices]
         cards = [fixed_card_of(view, example) for example in examples]
-        remark = view.say.join(_how_many(view, listing, examples), _what_is_lacking(view, listing, cards))
+        lacking = _what_is_lacking(view, cards)
+        remark = view.say.join(_how_many(view, listing, examples), lacking)
+        if not has_named_file and (lacking or len(cards) < listing.rows):
+            remark = view.say.join(remark, view.say("script.in_file"))
+            has_named_file = True
         fixed_lists.append(FixedList(title=listing_title(view, listing), remark=remark, cards=cards))
     return fixed_lists
 
