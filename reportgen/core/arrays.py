@@ -60,7 +60,7 @@ def total(values: Array, mass: Array | None) -> float:
 
 
 def tally(codes: Array, mass: Array | None, size: int) -> Array:
-    """Sum the rows' mass by code, for codes under `size`."""
+    """Sum the rows' mass by code, for codes under `size`. A size of 0 stands for as many as occur."""
     if mass is None and size == 2 and codes.dtype.itemsize == 1:  # ten times as fast as bincount
         ones = np.count_nonzero(codes)
         return np.array([len(codes) - ones, ones], np.float64)
@@ -68,7 +68,8 @@ def tally(codes: Array, mass: Array | None, size: int) -> Array:
         return np.array([dot(mass, codes == 0), dot(mass, codes != 0)])
     if mass is None and len(codes) > 2 * _BLOCK > 16 * size:  # bincount first widens the codes, best within the cache
         blocks = [codes[start : start + _BLOCK] for start in range(0, len(codes), _BLOCK)]
-        by_block = in_parallel(lambda block: tally(block, None, size), blocks, len(codes))
+        length = max(size, int(codes.max()) + 1)  # Each block must give as many sums.
+        by_block = in_parallel(lambda block: tally(block, None, length), blocks, len(codes))
         return np.asarray(np.sum(by_block, axis=0))
     return np.bincount(codes, mass, minlength=size).astype(np.float64, copy=False)
 

@@ -182,3 +182,10 @@ def test_refusals(options, words):
     truth, scores = multiclass(0)
     with pytest.raises(InputError, match="for a binary task"):
         evaluate(truth, y_score=scores, metric="recall@top0.1")
+
+
+def test_the_slope_of_more_rows_than_are_counted_at_once():
+    truth, scores = binary(0, rows=450_000)
+    expected = slope(truth, scores, np.ones(len(truth)), None)
+    report = evaluate(truth, y_score=scores, metric="calibration_slope")
+    assert report.value("calibration_slope") == pytest.approx(expected, abs=1e-3)
