@@ -202,7 +202,8 @@ def test_any_of_a_hundred_classes_shows_what_it_is_confused_with(visit):
 
 
 def test_the_controls_work_in_a_notebook(three_models, visit, write, tmp_path):
-    page = visit(tmp_path / write(three_models._repr_html_(), "cell.html"))
+    # A notebook's page names its encoding. Without one the browser guesses, and the script's hash may then fail.
+    page = visit(tmp_path / write(f"<meta charset=utf-8>{three_models._repr_html_()}", "cell.html"))
     frame = page.frame_locator("iframe")
     type_into(frame.locator("#cut"), "0.9")
     truth, scores = CANCER[0]
