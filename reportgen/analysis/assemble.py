@@ -229,7 +229,7 @@ def _test_set_hash(analysis: Analysis) -> str:
     first_model = next(iter(analysis.models.values()))
     summary = first_model.runs[0].summary
     class_counts = [(name, rows) for name, rows in zip(classes, summary.support.rows.tolist(), strict=True) if rows]
-    first_labels = [_by_name(truth, classes) for truth in summary.first_truths]
+    first_labels = [_by_name(truth, classes) for truth in summary.first_truths.values()]
     return hashlib.sha256(ascii([class_counts, first_labels]).encode()).hexdigest()[:_HASH_DIGITS]
 
 

@@ -65,6 +65,7 @@ class Batch:
     shown: pl.DataFrame | None = None  # the --show columns
     tag_places: Array | None = None  # with those, for each sentence: a byte a true tag, which is 0 for padding
     row_numbers: range | Array = range(0)  # each row's position in its table, from 1 below the header
+    positions: range | Array = range(0)  # and in its run, from 0. They rise within a batch.
     value: Array | None = None  # what each row is worth
     pictures: pl.DataFrame | None = None  # folder and path
     features: pl.DataFrame | None = None  # the columns to search, by name
@@ -164,6 +165,7 @@ class Batch:
             groups={column: codes[rows] for column, codes in self.groups.items()},
             shown=None if self.shown is None else self.shown[rows],
             row_numbers=as_array(self.row_numbers)[rows],
+            positions=as_array(self.positions)[rows],
             pictures=None if self.pictures is None else self.pictures[rows],
             features=None if self.features is None else self.features[rows],
         )

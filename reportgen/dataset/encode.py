@@ -66,6 +66,7 @@ class Encoder:
             shown=rows.shown,
             tag_places=rows.tag_places,
             row_numbers=rows.numbers,
+            positions=range(position, position + len(rows)) if rows.positions is None else rows.positions,
             value=rows.value,
             pictures=rows.pictures,
             features=rows.features,

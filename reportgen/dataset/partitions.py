@@ -4,10 +4,10 @@ Runs whose ids come in different orders can then be paired one piece at a time, 
 """
 
 import pickle
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -51,21 +51,24 @@ def partition_by_id(
     stem = scratch_file(cleanup)
     paths = [stem.with_suffix(f".{number}") for number in range(len(pieces))]
     models: dict[Run, ModelColumns] = {}
+    dealt = Counter[Run]()
     for done, parts in enumerate(pieces):
         progress("reading", done, len(pieces))
         runs, _ = read_parts(parts, rules)
         for run, rows in runs.items():
             models.setdefault(run, rows.model)
-            for number, positions in _positions_by_partition(rows, len(paths)):
+            placed = replace(rows, positions=dealt[run] + np.arange(len(rows)))
+            dealt[run] += len(rows)
+            for number, members in _members_by_partition(rows, len(paths)):
                 with paths[number].open("ab") as stream:
-                    pickle.dump((run, rows.take(positions).without_model()), stream, pickle.HIGHEST_PROTOCOL)
+                    pickle.dump((run, placed.take(members).without_model()), stream, pickle.HIGHEST_PROTOCOL)
     return [Partition(path=path, models=models) for path in paths if path.exists()]
 
 
-def _positions_by_partition(rows: Rows, count: int) -> Iterator[tuple[int, Array]]:
-    """Yield each partition's number, with the positions of the rows that belong to it."""
+def _members_by_partition(rows: Rows, count: int) -> Iterator[tuple[int, Array]]:
+    """Yield each partition's number, with the indices of the rows that belong to it."""
     assert rows.ids is not None
     numbers = ((rows.ids >> _UNUSED_BITS) % np.uint64(count)).astype(np.min_scalar_type(count))
     order = np.argsort(numbers, kind="stable")
-    for positions in np.split(order, run_starts(numbers[order])[1:]):
-        yield int(numbers[positions[0]]), positions
+    for members in np.split(order, run_starts(numbers[order])[1:]):
+        yield int(numbers[members[0]]), members

@@ -29,7 +29,6 @@ class Scenario:
     options: dict
     suffix: str = "parquet"
     write: Callable = pl.DataFrame.write_parquet
-    is_sorted_by_id: bool = False  # A stream deals its rows out to temporary files.
 
     def save(self, folder):
         frame = pl.DataFrame(self.columns())
@@ -232,7 +231,6 @@ SCENARIOS = {
         {"extract": r"Grade: (\w+)", "metric": "accuracy_majority"},
         "jsonl",
         pl.DataFrame.write_ndjson,
-        is_sorted_by_id=True,
     ),
     "multilabel": Scenario(
         "multilabel",

@@ -108,8 +108,6 @@ def test_memory_a_stream_and_a_cluster_agree(name, folder_of, in_memory, schedul
     assert whole["task",] == scenario.task
     assert min(piece_counts) > 1
     assert on_cluster == streamed
-    if scenario.is_sorted_by_id:  # The hash is of the first rows that are counted, and those are then others.
-        del whole["provenance", "test_set"], streamed["provenance", "test_set"]
     assert streamed.keys() == whole.keys()
     unequal = {path: expected for path, expected in whole.items() if streamed[path] != expected}
     assert {path: streamed[path] for path in unequal} == pytest.approx(unequal, rel=1e-9, abs=1e-12)

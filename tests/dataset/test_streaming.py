@@ -52,6 +52,21 @@ def test_any_split_merges_to_the_whole(task, seed):
     assert split["provenance"]["test_set"] == whole["provenance"]["test_set"]
 
 
+@pytest.mark.parametrize("run", ["model", "seed"])
+def test_a_stream_that_is_sorted_by_id_names_the_test_set_as_memory_does(run):
+    truth, _ = binary(0, rows=900)
+    runs = []
+    for number in (2, 1):  # The first seed comes last, so it is the one whose rows are put in another order.
+        columns = {run: f"r{number}", "id": np.arange(900), "y_true": truth, "y_score": scores_for(truth, number)}
+        runs.append(pl.DataFrame(columns).sample(fraction=1, shuffle=True, seed=number))
+    write_parts(pl.concat(runs), [100, 700, 1300])
+
+    whole = evaluate_files("parts").to_dict()
+    streamed = evaluate_files("parts", stream=True).to_dict()
+
+    assert streamed["provenance"]["test_set"] == whole["provenance"]["test_set"]
+
+
 def test_chunks_of_csv_keep_quoted_lines_pairs_and_line_numbers(monkeypatch, write, metrics, refusal):
     monkeypatch.setattr(table, "_CHUNK_ROWS", 256)
     truth, score = binary(0, rows=1000)

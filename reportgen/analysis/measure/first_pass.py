@@ -53,8 +53,10 @@ def _with_row_order(summary: Summary, batch: Batch, piece: int) -> Summary:
     """Note the first truths and the piece's size, by which rows are recognised later. Counted rows have no order."""
     if batch.count is not None:
         return summary
-    first_truths = batch.truth[..., :FIRST_ROWS].T.tolist()
-    return replace(summary, first_truths=tuple(first_truths), pieces=(PieceSize(piece, batch.size),))
+    positions = map(int, batch.positions[:FIRST_ROWS])
+    truths = batch.truth[..., :FIRST_ROWS].T.tolist()
+    first_truths = dict(zip(positions, truths, strict=True))
+    return replace(summary, first_truths=first_truths, pieces=(PieceSize(piece, batch.size),))
 
 
 def _summarise_with_digest(plan: Plan, scope: Scope, batch: Batch, piece: int) -> Summary:

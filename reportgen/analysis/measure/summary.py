@@ -18,6 +18,8 @@ from reportgen.identity import RowIdentity
 
 FIRST_ROWS = 256  # whose truths a summary keeps
 
+FirstTruths = dict[int, int | list[bool]]  # by a row's position in its run, in that order: its class or its labels
+
 
 class Totals(NamedTuple):
     """Three sizes of some rows: each is a number, or an array with one for each class.
@@ -66,7 +68,7 @@ class Summary:
     confidences: ranking.Ranking | None = None
     digests: tuple[bytes, ...] = ()  # see `RowIdentity`
     # Only whole runs have these two, and only if their rows are not counted ones.
-    first_truths: tuple[int | list[bool], ...] = ()
+    first_truths: FirstTruths = field(default_factory=dict)
     pieces: tuple[PieceSize, ...] = ()
 
     @property
@@ -146,9 +148,13 @@ def merge(a: Summary, b: Summary) -> Summary:
         ranking_by_value=_merge_if_present(a.ranking_by_value, b.ranking_by_value),
         confidences=_merge_if_present(a.confidences, b.confidences),
         digests=a.digests + b.digests,
-        first_truths=(a.first_truths + b.first_truths)[:FIRST_ROWS],
+        first_truths=_earliest(a.first_truths | b.first_truths),
         pieces=a.pieces + b.pieces,
     )
+
+
+def _earliest(truths: FirstTruths) -> FirstTruths:
+    return {position: truths[position] for position in sorted(truths)[:FIRST_ROWS]}
 
 
 def _add_totals(a: Totals, b: Totals) -> Totals:

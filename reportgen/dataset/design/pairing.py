@@ -1,6 +1,7 @@
 """Pairs the rows of different runs by their ids."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -42,11 +43,12 @@ def _ordered_like(earlier_runs: Iterable[Rows], rows: Rows) -> Rows:
         if earlier.ids is None or len(earlier) != len(rows):
             continue
         if np.array_equal(earlier.ids, rows.ids):
-            return rows
+            return replace(rows, positions=earlier.positions)
         their_order = _order_by_id(earlier, earlier.ids)
         our_order = _order_by_id(rows, rows.ids)
         if np.array_equal(earlier.ids[their_order], rows.ids[our_order]):
-            return rows.take(our_order[np.argsort(their_order)])
+            reordered = rows.take(our_order[np.argsort(their_order)])
+            return replace(reordered, positions=earlier.positions)
     return rows
 
 

@@ -57,6 +57,7 @@ class Rows:
     value: Array | None
     pictures: pl.DataFrame | None
     features: pl.DataFrame | None
+    positions: Array | None = None  # in their run, where a stream has dealt the rows out by id
 
     def __len__(self) -> int:
         return len(self.numbers)
