@@ -10,7 +10,7 @@ from reportgen.columns.example_table import find_models
 from reportgen.columns.features import find_features, usage_hint
 from reportgen.columns.labels import spelling_for
 from reportgen.columns.lists_in_cells import with_plain_cells
-from reportgen.columns.model_columns import NO_PATTERN, ModelColumns, OtherInputs, roles_of
+from reportgen.columns.model_columns import NO_PATTERN, ModelColumns, Origin, OtherInputs, roles_of
 from reportgen.columns.roles import account_for
 from reportgen.columns.sample import ColumnSample
 from reportgen.columns.sparse_scores import with_sparse_scores
@@ -47,18 +47,18 @@ def detect(
     """Find the models in the table of the input called `name`."""
     sample = _start_detection(table, truth_file, spelling, options)
 
-    if counts := read_count_table(name, sample, options, other_inputs):
+    origin = Origin(name, has_rival_inputs=other_inputs.has_rivals)
+    if counts := read_count_table(origin, sample, options, other_inputs):
         models = [counts.model]
         roles_of_counts = counts.roles
     else:
-        models = find_models(name, sample, options, other_inputs)
+        models = find_models(origin, sample, options, other_inputs)
         models = _with_features(sample, models, options)
         roles_of_counts = {}
 
-    others = dict(models[0].others)
-    if _has_redundant_model_column(models[0], other_inputs.has_rivals):
-        del others["model"]
-    models = [replace(model, others=others, has_rival_inputs=other_inputs.has_rivals) for model in models]
+    if _has_redundant_model_column(models[0]):
+        others = {role: field for role, field in models[0].others.items() if role != "model"}
+        models = [replace(model, others=others) for model in models]
 
     _note_detected_columns(sample, models)
     source = account_for(sample, models, roles_of_counts)
@@ -104,12 +104,12 @@ def _with_features(sample: ColumnSample, models: list[ModelColumns], options: In
     return models
 
 
-def _has_redundant_model_column(model: ModelColumns, has_rival_inputs: bool) -> bool:
+def _has_redundant_model_column(model: ModelColumns) -> bool:
     """Tell whether a model column has one value, where the files name the models or tidymodels made the value up."""
     field = model.others.get("model")
     if field is None or field.found_by == "given" or len(field.columns) > 1:
         return False
-    if not has_rival_inputs and field.column != _TIDYMODELS_MODEL_COLUMN:
+    if not model.origin.has_rival_inputs and field.column != _TIDYMODELS_MODEL_COLUMN:
         return False
     sample = ColumnSample(model.table, model.spelling)
     return len(sample.labels(field.column)) == 1 and len(sample.all_labels(field.column)) == 1

@@ -8,7 +8,7 @@ from reportgen.columns.groups.row_groups import RowGroups
 from reportgen.columns.groups.splits import plain_split_flags
 from reportgen.columns.label_sets import is_one_hot
 from reportgen.columns.leftovers import other_outputs
-from reportgen.columns.model_columns import Field, FieldsByModel, ModelColumns, OtherInputs
+from reportgen.columns.model_columns import Field, FieldsByModel, ModelColumns, Origin, OtherInputs
 from reportgen.columns.not_examples import check_for_footer, check_is_no_matrix
 from reportgen.columns.outputs import Outputs, find_outputs
 from reportgen.columns.raters import check_raters, claim_raters, stand_in_for_majority
@@ -21,9 +21,9 @@ from reportgen.words.messages import message
 
 
 def find_models(
-    name: str, sample: ColumnSample, options: InputOptions, other_inputs: OtherInputs
+    origin: Origin, sample: ColumnSample, options: InputOptions, other_inputs: OtherInputs
 ) -> list[ModelColumns]:
-    """Find the columns of each model in the table of the input called `name`."""
+    """Find the columns of each model in a table."""
     table = sample.table
     given = options.columns
     check_for_footer(sample)
@@ -44,7 +44,7 @@ def find_models(
     # These are reported by group anyway.
     design_columns = groups.columns("fold", "dataset", "seed", "split")
     shared = ModelColumns(
-        input_name=name,
+        origin=origin,
         table=table,
         spelling=sample.spelling,
         truth=outputs.truth,
@@ -103,17 +103,20 @@ def _split_by_model(shared: ModelColumns, preds: FieldsByModel, scores: FieldsBy
         only_pred = next(iter(preds.values()), None)
         only_scores = next(iter(scores.values()), None)
         return [replace(shared, pred=only_pred, scores=only_scores)]
+
+    def model(name: str, pred: Field | None, scores: Field | None) -> ModelColumns:
+        return replace(shared, pred=pred, scores=scores).with_origin(column_name=name)
+
     if not scores:
-        return [replace(shared, column_name=pred.column, pred=pred) for pred in preds.values()]
+        return [model(pred.column, pred, None) for pred in preds.values()]
     if not preds:
-        return [replace(shared, column_name=field.column, scores=field) for field in scores.values()]
+        return [model(field.column, None, field) for field in scores.values()]
     if set(scores) <= set(preds):
-        return [replace(shared, column_name=key, pred=pred, scores=scores.get(key)) for key, pred in preds.items()]
+        return [model(key, pred, scores.get(key)) for key, pred in preds.items()]
     if set(preds) <= set(scores):
-        return [replace(shared, column_name=key, pred=preds.get(key), scores=field) for key, field in scores.items()]
+        return [model(key, preds.get(key), field) for key, field in scores.items()]
     if len(preds) == len(scores):
-        in_order = zip(preds.values(), scores.values(), strict=True)
-        return [replace(shared, column_name=pred.column, pred=pred, scores=field) for pred, field in in_order]
+        return [model(pred.column, pred, field) for pred, field in zip(preds.values(), scores.values(), strict=True)]
     raise shared.table.error(message("columns.unpaired_outputs"))
 
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen.columns.entity_cells import entity_cells
 from reportgen.columns.label_sets import likely_separator
-from reportgen.columns.model_columns import ROW_OPTIONS
+from reportgen.columns.model_columns import DESIGN_ROLES, ROW_OPTIONS
 from reportgen.columns.sample import ColumnSample, locate
 from reportgen.findings.of_columns import WholeVectors
 from reportgen.options.columns import ColumnOptions
@@ -21,7 +21,6 @@ from reportgen.read.limits import MOST_RUNS
 from reportgen.read.table import Chunk, Request, Segment, Table, join_chunks
 from reportgen.words.messages import message
 
-_RUN_ROLES = ("model", "fold", "repeat", "dataset", "seed", "split")
 _ELLIPSIS = r"[\s,\[]\.\.\.[\s,\]]"  # that numpy and PyTorch print for the middle of a long array
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _BARE_POINT = re.compile(r"(?<=\d)\.$")  # numpy prints 1.0 as `1.`
@@ -62,7 +61,7 @@ def _truth_column(sample: ColumnSample, given: ColumnOptions) -> str | None:
 def _run_columns(sample: ColumnSample, given: ColumnOptions) -> list[str]:
     """List the columns that say which model, fold or seed a row is of."""
     columns = []
-    for role in _RUN_ROLES:
+    for role in DESIGN_ROLES:
         wanted = getattr(given, role)
         columns += sample.named(role) if wanted is None else _columns_named(sample.table, [wanted], role)
     return [column for column in dict.fromkeys(columns) if not is_list(sample.series(column))]

@@ -1,8 +1,8 @@
 """Where a table keeps each thing that a model is judged by."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 from reportgen.read.cells.spelling import Spelling
 from reportgen.read.table import Table
@@ -29,6 +29,8 @@ ROW_OPTIONS = (
     "value",
     "time",
 )
+# An example can come once for each combination of these.
+DESIGN_ROLES = ("model", "fold", "repeat", "dataset", "seed", "split")
 # The role of a column that numbers a model's several answers to each item. No option names it.
 SAMPLE = "sample"
 
@@ -56,6 +58,7 @@ class Field:
     pattern: str | None = None  # how an option would name these columns, if not by the first one's name
     renames: tuple[tuple[str, str], ...] = ()  # what cells stand for, as those of `is_train` do for splits
     is_confidence: bool = False  # a lone score that is known to be of the predicted class
+    are_margins: bool = False  # scores that are known to come from `decision_function`, and so are no logits
     holds_responses: bool = False  # Each label still has to be found in a language model's text.
     has_inclusive_ends: bool = False  # A span's end is its last place, and not the one after it.
     has_span_scores: bool = False
@@ -124,55 +127,82 @@ class Run(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Origin:
+    """Where a model's rows were found, which gives the model its name."""
+
+    input_name: str  # what the command line, or the file's name, calls the model
+    has_rival_inputs: bool = False  # Other inputs hold other models.
+    column_name: str | None = None  # where the table has columns for several models
+    # Once a long table has been read: the values that this run has in the model, seed and split columns.
+    model: str | None = None
+    seed: str | None = None
+    split: str | None = None
+    fold: str | None = None  # where the model is given a file for each fold
+
+
+@dataclass(frozen=True, kw_only=True)
+class FromCounts:
+    """What a table of counts says, or leaves open, beyond the rows that were made of it."""
+
+    class_order: tuple[str, ...] = ()  # as the table lists them, which does not make them grades
+    axes_guessed: bool = False  # It is a confusion matrix that does not say which axis is the truth.
+    has_label_counts_only: bool = False  # The rows only carry each label's TP, FP, FN and TN.
+
+
+@dataclass(frozen=True, kw_only=True)
 class ModelColumns:
     """One model's name, table and fields, from detection to encoding.
 
     In a long table it first stands for all values of the model column. Reading makes a copy for each run.
     """
 
-    input_name: str  # what the command line, or the file's name, calls the model
+    origin: Origin
     table: Table
-    spelling: Spelling
+    is_from_python: bool = False  # there, scores without names are in sorted order, as scikit-learn gives them
+    from_counts: FromCounts = FromCounts()
+
+    # The column, or columns, of each role
     truth: Field
     pred: Field | None
     scores: Field | None
     others: Mapping[str, Field] = field(default_factory=dict)  # by role: those of ROW_OPTIONS, and SAMPLE
     slices: Mapping[str, str] = field(default_factory=dict)  # from the name that was asked for to the column
-    shown: tuple[str, ...] = ()  # the columns to show with the wrong rows
     raters: Mapping[str, str] = field(default_factory=dict)  # from each rater's name to the column
+    shown: tuple[str, ...] = ()  # the columns to show with the wrong rows
+    images: str | None = None  # the column of paths to pictures
+    features: tuple[Feature, ...] = ()
+
+    # How to read their cells
+    spelling: Spelling
     truth_is_majority: bool = False  # of the raters. `truth` is then one of theirs, which shows what labels look like.
     one_hot: bool = False  # sets or flags, but always exactly one
     ids_number_examples: bool = False  # as caret's do, so that no fold can have one twice
-    axes_guessed: bool = False  # The table is a confusion matrix that does not say which axis is the truth.
     thousands: Mapping[str, str] = field(default_factory=dict)  # by column, the marks that separate thousands
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by column, of an ordered categorical
-    listed_order: tuple[str, ...] = ()  # of the classes in a table of counts, which does not make them grades
-    has_label_counts_only: bool = False  # The rows only carry each label's TP, FP, FN and TN.
-    images: str | None = None  # the column of paths to pictures
-    features: tuple[Feature, ...] = ()
-    column_name: str | None = None  # where the table has columns for several models
-    # Once a long table has been read: the values that this run has in the model, seed and split columns.
-    model_value: str | None = None
-    seed_value: str | None = None
-    split_value: str | None = None
-    has_rival_inputs: bool = False  # Other inputs hold other models.
-    fold_value: str | None = None  # where the model is given a file for each fold
     categories: tuple[str, ...] = ()  # of a truth that is a categorical, ordered or not, as it lists them
-    is_from_python: bool = False  # there, scores without names are in sorted order, as scikit-learn gives them
-    scores_are_margins: bool = False  # They are known to come from `decision_function`, and so are no logits.
+
+    def with_origin(self, **changes: Any) -> "ModelColumns":
+        """Return this model with other values in some fields of its `Origin`."""
+        return replace(self, origin=replace(self.origin, **changes))
 
     @property
     def name(self) -> str:
         """Return the model's name in the report."""
-        parts = [part for part in (self.model_value, self.column_name) if part is not None]
-        if self.has_rival_inputs or not parts:
-            parts.insert(0, self.input_name)
+        origin = self.origin
+        parts = [part for part in (origin.model, origin.column_name) if part is not None]
+        if origin.has_rival_inputs or not parts:
+            parts.insert(0, origin.input_name)
         return "/".join(dict.fromkeys(parts))
 
     @property
     def run(self) -> Run:
         """Say whose rows these are, once they have been read."""
-        return Run(model=self.name, seed=self.seed_value, split=self.split_value)
+        return Run(model=self.name, seed=self.origin.seed, split=self.origin.split)
+
+    @property
+    def is_multilabel(self) -> bool:
+        """Tell whether a row can have several true labels, or none."""
+        return self.truth.holds_sets and not self.one_hot
 
     @property
     def score_classes(self) -> tuple[str, ...]:

@@ -78,8 +78,7 @@ def _as_probabilities(sample: ColumnSample, model: ModelColumns, reading: Readin
     values = _sampled_scores(sample, scores)
     if not values.size:
         return scores
-    has_one_label = model.one_hot or not model.truth.holds_sets
-    are_rivals = len(values) > 1 and has_one_label
+    are_rivals = len(values) > 1 and not model.is_multilabel
     files = [sample.table.name]
 
     if reading.softmax:

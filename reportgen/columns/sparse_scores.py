@@ -24,8 +24,7 @@ def with_sparse_scores(sample: ColumnSample, model: ModelColumns) -> ModelColumn
     Gaps that are neither are left as they are, to be refused as missing cells.
     """
     scores = model.scores
-    has_one_label = model.one_hot or not model.truth.holds_sets
-    if scores is None or len(scores.columns) < 2 or not has_one_label or not _has_partial_rows(sample, scores):
+    if scores is None or len(scores.columns) < 2 or model.is_multilabel or not _has_partial_rows(sample, scores):
         return model
 
     scores = _with_unsampled_classes(sample, scores)

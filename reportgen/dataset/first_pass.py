@@ -49,14 +49,14 @@ def read_first_pass(pieces: list[list[Part]], rules: CellRules, streamed: bool, 
     else:
         result = _read_piece(pieces[0], rules, keeps_rows=True, progress=runner.progress)
 
-    tables = {part.models[0].input_name: part.models[0].table for part in pieces[0]}
-    inputs_with_rows = {profile.model.input_name for profile in result.runs}
+    tables = {part.models[0].origin.input_name: part.models[0].table for part in pieces[0]}
+    inputs_with_rows = {profile.model.origin.input_name for profile in result.runs}
     for name, table in tables.items():
         if name not in inputs_with_rows:
             raise table.error(message("dataset.no_rows_left"))
 
     inputs = list(tables)
-    runs = sorted(result.profiles, key=lambda run: inputs.index(result.profiles[run].model.input_name))
+    runs = sorted(result.profiles, key=lambda run: inputs.index(result.profiles[run].model.origin.input_name))
     return replace(result, profiles={run: result.profiles[run] for run in runs})
 
 

@@ -47,8 +47,10 @@ def from_arrays(arguments: Mapping[str, Any], options: InputOptions, runner: Run
         reshaped = Reshaped(sentences) if sentences else reshape(given, options.reading)
         detection = as_detection(name, reshaped, options, has_rivals=len(outputs_by_model) > 1)
         notes = detection.notes + reshaped.notes
-        models = [replace(model, scores_are_margins=name in with_margins) for model in detection.models]
-        detections.append(detection._replace(models=models, notes=notes))
+        [model] = detection.models
+        if model.scores and name in with_margins:
+            model = replace(model, scores=replace(model.scores, are_margins=True))
+        detections.append(detection._replace(models=[model], notes=notes))
     return build_dataset(detections, options, runner)
 
 

@@ -87,8 +87,8 @@ def make_encoder(
         has_unknown_labels=masking.is_needed,
         is_strict=reading.strict,
         is_ordered=bool(rules.classes) or _is_ordered(codes.names, profiles[0].model),
-        axes_guessed=any(run.model.axes_guessed for run in runs),
-        has_label_counts_only=any(run.model.has_label_counts_only for run in runs),
+        axes_guessed=any(run.model.from_counts.axes_guessed for run in runs),
+        has_label_counts_only=any(run.model.from_counts.has_label_counts_only for run in runs),
         shown_columns=tuple(dict.fromkeys(columns.show)),
         raters=rating_encoder.panel if rating_encoder else None,
         has_pictures=bool(columns.images),
@@ -136,7 +136,7 @@ def _count_table(columns: ModelColumns) -> str:
     """Name the table of counts that a model's rows are from. Models share one only if they are side by side in it."""
     if "count" not in columns.others:
         return ""
-    is_side_by_side = columns.column_name is not None and columns.model_value is None
+    is_side_by_side = columns.origin.column_name is not None and columns.origin.model is None
     return columns.table.name if is_side_by_side else columns.name
 
 

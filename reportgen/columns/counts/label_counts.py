@@ -12,7 +12,7 @@ import polars as pl
 from reportgen.columns.counts.cells import read_counts
 from reportgen.columns.counts.outcome_rows import has_outcome_rows
 from reportgen.columns.groups.row_groups import RowGroups
-from reportgen.columns.model_columns import NO_PATTERN, Field, ModelColumns
+from reportgen.columns.model_columns import NO_PATTERN, Field, FromCounts, ModelColumns, Origin
 from reportgen.columns.sample import ColumnSample, locate
 from reportgen.core.arrays import Array
 from reportgen.findings.of_columns import LabelCounts, SummaryRows
@@ -41,7 +41,7 @@ def find_label_column(sample: ColumnSample, options: InputOptions) -> str | None
 
 
 def read_label_counts(
-    name: str, sample: ColumnSample, label_column: str, options: InputOptions
+    origin: Origin, sample: ColumnSample, label_column: str, options: InputOptions
 ) -> tuple[ModelColumns, dict[str, list[str]]]:
     """Return the model of the long table, and the roles of the file's own columns."""
     table = sample.table
@@ -71,15 +71,14 @@ def read_label_counts(
         return Field(kind="flags", columns=(column,), found_by="position", classes=classes, pattern=NO_PATTERN)
 
     model = ModelColumns(
-        input_name=name,
+        origin=origin,
         table=table.with_details(shape="binary counts").with_rows(join_chunks(parts)),
         spelling=sample.spelling,
         truth=flags_field(_TRUTH),
         pred=flags_field(_PRED),
         scores=None,
         others=groups.fields | {"count": Field.made_up(_COUNT)},
-        listed_order=classes,
-        has_label_counts_only=True,
+        from_counts=FromCounts(class_order=classes, has_label_counts_only=True),
     )
     return model, {"truth": [label_column], "count": columns}
 

@@ -12,7 +12,7 @@ from reportgen.columns.counts.cells import Counts
 from reportgen.columns.counts.label_counts import find_label_column, read_label_counts
 from reportgen.columns.counts.matrix import read_matrix
 from reportgen.columns.counts.outcome_rows import has_outcome_rows, read_outcome_rows
-from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns, OtherInputs
+from reportgen.columns.model_columns import ROW_OPTIONS, Field, FromCounts, ModelColumns, Origin, OtherInputs
 from reportgen.columns.sample import ColumnSample
 from reportgen.findings.finding import warning_if
 from reportgen.findings.of_columns import SeveralMatrices
@@ -43,7 +43,7 @@ class CountTable(NamedTuple):
 
 
 def read_count_table(
-    name: str, sample: ColumnSample, options: InputOptions, other_inputs: OtherInputs
+    origin: Origin, sample: ColumnSample, options: InputOptions, other_inputs: OtherInputs
 ) -> CountTable | None:
     """Read confusion matrices, or rows of TP, FP, FN and TN. Return None for any other table."""
     if options.columns.name_labels_or_scores:
@@ -53,7 +53,7 @@ def read_count_table(
         if other_inputs.has_siblings:
             raise table.error(message("columns.label_counts_of_runs"))
         _refuse_options_for_examples(table, options, has_columns=["model"])
-        return CountTable(*read_label_counts(name, sample, label_column, options))
+        return CountTable(*read_label_counts(origin, sample, label_column, options))
 
     shape = "binary counts" if has_outcome_rows(sample) else "matrix"
     counts = _read_several(sample, options) if table.matrices else _read_one(sample, options)
@@ -63,16 +63,16 @@ def read_count_table(
         return None
 
     _refuse_options_for_examples(table, options, has_columns=counts.groups)
+    class_order = tuple(map(sample.spelling.name, counts.order))
     model = ModelColumns(
-        input_name=name,
+        origin=origin,
         table=_as_long_table(table, counts, shape),
         spelling=sample.spelling,
         truth=Field.made_up(_TRUTH),
         pred=Field.made_up(_PRED),
         scores=None,
         others=counts.groups | {"count": Field.made_up(_COUNT)},
-        axes_guessed=counts.axes_guessed,
-        listed_order=tuple(map(sample.spelling.name, counts.order)),
+        from_counts=FromCounts(class_order=class_order, axes_guessed=counts.axes_guessed),
     )
     return CountTable(model=model, roles=counts.roles)
 

@@ -8,7 +8,7 @@ import polars as pl
 from reportgen.columns.counts.cells import Counts, read_counts
 from reportgen.columns.groups.design import find_design
 from reportgen.columns.groups.row_groups import RowGroups
-from reportgen.columns.model_columns import Field
+from reportgen.columns.model_columns import DESIGN_ROLES, Field
 from reportgen.columns.sample import ColumnSample
 from reportgen.findings.of_columns import SummaryRows
 from reportgen.options.inputs import InputOptions
@@ -18,7 +18,6 @@ from reportgen.read.table import Chunk, Request
 from reportgen.read.vocabulary import SUMMARIES, plain
 from reportgen.words.messages import message, quoted
 
-_GROUP_ROLES = ("model", "fold", "repeat", "dataset", "seed", "split")
 _NEGATIVE_OF = {"1": "0", "0": "1", "negative": "positive"}
 
 
@@ -68,7 +67,7 @@ def _without_summaries(sample: ColumnSample, chunk: Chunk) -> Chunk:
 
 def _find_groups(sample: ColumnSample, options: InputOptions) -> dict[str, Field]:
     """Claim the columns that say which model, fold or data set each row's matrix is of."""
-    groups = RowGroups(sample, options.columns, _GROUP_ROLES)
+    groups = RowGroups(sample, options.columns, DESIGN_ROLES)
     groups.take_first("model", sample.named("model"))
     groups.take_first("fold", sample.named("fold"))
     if "fold" in groups:

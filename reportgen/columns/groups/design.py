@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from reportgen.columns.groups.row_groups import DESIGN_ROLES, RowGroups
-from reportgen.columns.model_columns import SAMPLE, Field
+from reportgen.columns.groups.row_groups import RowGroups
+from reportgen.columns.model_columns import DESIGN_ROLES, SAMPLE, Field
 from reportgen.columns.sample import ColumnSample
 from reportgen.options.reading import ReadingOptions
 from reportgen.read.cells.labels import as_ids

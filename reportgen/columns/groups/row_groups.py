@@ -6,9 +6,6 @@ from reportgen.columns.model_columns import ROW_OPTIONS, Field, FoundBy
 from reportgen.columns.sample import ColumnSample, locate
 from reportgen.options.columns import ColumnOptions
 
-# An example can come once for each combination of these.
-DESIGN_ROLES = ("model", "seed", "split", "dataset", "fold", "repeat")
-
 
 class RowGroups:
     """The column of each of ROW_OPTIONS that has one so far."""

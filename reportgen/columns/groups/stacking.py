@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from reportgen.columns.groups.row_groups import DESIGN_ROLES, RowGroups
-from reportgen.columns.model_columns import NO_PATTERN, SAMPLE, Field
+from reportgen.columns.groups.row_groups import RowGroups
+from reportgen.columns.model_columns import DESIGN_ROLES, NO_PATTERN, SAMPLE, Field
 from reportgen.columns.sample import ColumnSample
 from reportgen.findings.of_columns import StackedRows
 from reportgen.identity import FIRST_TRUTHS, is_irregular

@@ -85,7 +85,7 @@ def _class_names(profiles: Sequence[Profile], scored: Mapping[str, list[str]], a
         labels.update(profile.labels)
         labels.update(scored.get(profile.model.name, profile.named_by_scores))
     first = profiles[0].model
-    order = first.orders.get(first.truth.column, first.listed_order)
+    order = first.orders.get(first.truth.column, first.from_counts.class_order)
     return in_order(set(resolved(labels, aliases)), resolved(order, aliases))
 
 

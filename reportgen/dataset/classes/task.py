@@ -55,7 +55,7 @@ def _has_entities(profiles: Sequence[Profile]) -> bool:
 
 def _has_label_sets(profiles: Sequence[Profile]) -> bool:
     """Tell whether a row can have several labels. All models must agree."""
-    has_sets = [profile.model.truth.holds_sets and not profile.model.one_hot for profile in profiles]
+    has_sets = [profile.model.is_multilabel for profile in profiles]
     if any(has_sets) and not all(has_sets):
         raise InputError(message("dataset.labels_and_sets"))
     return has_sets[0]

@@ -57,8 +57,8 @@ def _seed_names(runs: Sequence[Profile]) -> set[str]:
     """Return the seeds of all models; or none, if no model has more than one."""
     by_model: dict[str, set[str]] = defaultdict(set)
     for run in runs:
-        if run.model.seed_value:
-            by_model[run.model.name].add(run.model.seed_value)
+        if run.model.origin.seed:
+            by_model[run.model.name].add(run.model.origin.seed)
     if any(len(seeds) > 1 for seeds in by_model.values()):
         return set().union(*by_model.values())
     return set()

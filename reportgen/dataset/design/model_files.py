@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reportgen.columns.detect import Detection
 from reportgen.columns.sample import ColumnSample
@@ -24,13 +23,13 @@ def number_model_files(detections: Sequence[Detection], given: ColumnOptions) ->
     """Bring each input's files together, and give each its fold or its seed where it needs one."""
     by_input = defaultdict(list)
     for detection in detections:
-        by_input[detection.models[0].input_name].append(detection)
+        by_input[detection.models[0].origin.input_name].append(detection)
     return [file for files in by_input.values() for file in _number_files(files, given)]
 
 
 def notes_on_fold_files(detections: Sequence[Detection]) -> list[Finding]:
     """Note that files were taken as folds, if any were."""
-    has_fold_files = any(detection.models[0].fold_value for detection in detections)
+    has_fold_files = any(detection.models[0].origin.fold for detection in detections)
     return [FoldFiles()] if has_fold_files else []
 
 
@@ -43,12 +42,14 @@ def check_files_are_folds(detections: Sequence[Detection], runs: Sequence[Profil
         return
     for run in runs:
         model = run.model
-        if model.fold_value is None or "fold" in model.others:
+        if model.origin.fold is None or "fold" in model.others:
             continue
-        files = [file.source.name for file in detections if file.models[0].input_name == model.input_name]
+        files = [file.source.name for file in detections if file.models[0].origin.input_name == model.origin.input_name]
         have_own_examples = run.ids is not None and not run.has_repeated_ids
         if not have_own_examples and not all(map(_FOLD_IN_NAME.search, files)):
-            raise InputError(message("dataset.folds_or_seeds", model=quoted(model.input_name), files=listed(files, 3)))
+            raise InputError(
+                message("dataset.folds_or_seeds", model=quoted(model.origin.input_name), files=listed(files, 3))
+            )
 
 
 def _number_files(files: list[Detection], given: ColumnOptions) -> list[Detection]:
@@ -76,7 +77,7 @@ def _number_files(files: list[Detection], given: ColumnOptions) -> list[Detectio
 
 
 def _numbered(file: Detection, *, seed: str | None = None, fold: str | None = None) -> Detection:
-    return file._replace(models=[replace(model, seed_value=seed, fold_value=fold) for model in file.models])
+    return file._replace(models=[model.with_origin(seed=seed, fold=fold) for model in file.models])
 
 
 def _seed_in_name(file: Detection) -> str | None:
@@ -106,7 +107,7 @@ def _check_same_columns(files: list[Detection]) -> None:
                 "dataset.files_differ_in_columns",
                 file=other.source.name,
                 first=first.source.name,
-                model=quoted(first.models[0].input_name),
+                model=quoted(first.models[0].origin.input_name),
             )
             raise InputError(problem)
 
@@ -116,6 +117,6 @@ def _column_layout(file: Detection) -> object:
     outputs = []
     for model in file.models:
         scored = sorted(model.score_classes) if model.scores else None
-        outputs.append((model.column_name, model.pred is None, scored))
+        outputs.append((model.origin.column_name, model.pred is None, scored))
     roles = file.models[0].others.keys() - {"id"}
     return outputs, roles

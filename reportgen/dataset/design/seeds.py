@@ -60,7 +60,7 @@ def _candidates(rows: Rows) -> Iterator[_Candidate]:
     folds = rows.groups.get(FOLDS)
     datasets = rows.groups.get(DATASETS)
     inner = [datasets] if datasets else []
-    if folds and model.fold_value is not None and "fold" in model.others:
+    if folds and model.origin.fold is not None and "fold" in model.others:
         # Each of the model's files has folds of its own, so it is the files that could be seeds.
         name_parts = [(name or "").partition(REPEAT_MARK) for name in folds.names]
         files = Labels(folds.codes, [file for file, _, _ in name_parts])
@@ -131,7 +131,7 @@ def repeated_grouping(runs: Sequence[tuple[ModelColumns, GroupIdentities]]) -> G
         verdicts = []
         for model, identities in runs:
             groups = _of_kind(kind, identities)
-            if model.seed_value is None and len(groups) > 1:
+            if model.origin.seed is None and len(groups) > 1:
                 verdicts.append(_are_seeds(model, kind, groups))
         if verdicts and all(verdicts):
             return kind
@@ -147,7 +147,7 @@ def _are_seeds(model: ModelColumns, kind: GroupKind, groups: list[RowIdentity]) 
 
 def _are_called_runs(model: ModelColumns, kind: GroupKind) -> bool:
     """Tell whether the groups are files such as `run1.csv`, or the values of a `run` column that no option names."""
-    if kind == "fold" and model.fold_value is not None:
+    if kind == "fold" and model.origin.fold is not None:
         return bool(_RUN_IN_NAME.search(PurePath(model.table.name).name))
     field = model.others.get(kind)
     return field is not None and field.found_by != "given" and role_of(field.column) == "run"
@@ -162,8 +162,8 @@ def _of_kind(kind: GroupKind, identities: GroupIdentities) -> list[RowIdentity]:
 
 def as_seeds(detection: Detection, kind: GroupKind) -> Detection:
     """Make seeds of a table's folds or data sets; or of the table itself, if it is one of a model's files."""
-    if kind == "fold" and detection.models[0].fold_value is not None:
-        models = [replace(model, seed_value=model.fold_value, fold_value=None) for model in detection.models]
+    if kind == "fold" and detection.models[0].origin.fold is not None:
+        models = [model.with_origin(seed=model.origin.fold, fold=None) for model in detection.models]
         return detection._replace(models=models)
     return Detection(
         models=[replace(model, others=_with_seed_role(model.others, kind)) for model in detection.models],

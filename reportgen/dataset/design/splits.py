@@ -11,7 +11,7 @@ from reportgen.words.messages import listed, message, quoted, suggestion
 
 def split_names(runs: Sequence[Profile]) -> set[str]:
     """Return the splits that any run has."""
-    return {run.model.split_value for run in runs if run.model.split_value}
+    return {run.model.origin.split for run in runs if run.model.origin.split}
 
 
 def training_splits(runs: Sequence[Profile]) -> frozenset[str]:
@@ -21,7 +21,7 @@ def training_splits(runs: Sequence[Profile]) -> frozenset[str]:
 
 def is_reported(run: Profile, report_on: str | None) -> bool:
     """Tell whether a run is of the split that is reported on, or of a table that has no splits."""
-    return run.model.split_value in (None, report_on)
+    return run.model.origin.split in (None, report_on)
 
 
 def choose_split(runs: Sequence[Profile], wanted: str | None) -> str | None:

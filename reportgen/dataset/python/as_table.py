@@ -11,7 +11,7 @@ from reportgen.columns.entity_fields import as_entities
 from reportgen.columns.features import find_features
 from reportgen.columns.label_sets import is_one_hot, split_into_sets
 from reportgen.columns.labels import flags_field, given_spelling, label_field, spelling_for
-from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns
+from reportgen.columns.model_columns import ROW_OPTIONS, Field, ModelColumns, Origin
 from reportgen.columns.raters import check_raters, stand_in_for_majority
 from reportgen.columns.responses import with_responses_marked
 from reportgen.columns.roles import account_for, check_roles
@@ -83,7 +83,7 @@ def as_detection(name: str, reshaped: Reshaped, options: InputOptions, has_rival
 
     label_fields = _label_fields(sample, columns, reshaped.arguments["y_true"], options)
     model = ModelColumns(
-        input_name=name,
+        origin=Origin(name, has_rival_inputs=has_rivals),
         table=table,
         spelling=spelling,
         truth=label_fields[0],
@@ -104,7 +104,7 @@ def as_detection(name: str, reshaped: Reshaped, options: InputOptions, has_rival
     [scaled] = with_scales(sample, [model], options)
     source = account_for(sample, [model], {})
 
-    model = replace(scaled, has_rival_inputs=has_rivals, is_from_python=True)
+    model = replace(scaled, is_from_python=True)
     if categories := _pandas_categories(reshaped.arguments["y_true"]):
         model = replace(model, categories=tuple(map(spelling.name, categories)))
     if reshaped.is_confidence and model.scores:

@@ -19,7 +19,7 @@ def with_shared_features(detections: Sequence[Detection]) -> list[Detection]:
     tables = [detection.models[0] for detection in detections]
     result = []
     for detection, table in zip(detections, tables, strict=True):
-        files = [other for other in tables if other.input_name == table.input_name]
+        files = [other for other in tables if other.origin.input_name == table.origin.input_name]
         features = _shared_features(table, files)
         if features and "count" in table.others:
             raise table.table.error(message("dataset.discover_in_counts"))

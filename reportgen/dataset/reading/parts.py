@@ -66,8 +66,7 @@ def _parse_part(part: Part, rules: CellRules) -> tuple[list[Rows], Remarks]:
     runs = []
     for (model_value, seed, split), positions in _split_by_values(kept, run_columns).items():
         for rows in side_by_side:
-            seed_value = seed or rows.model.seed_value
-            model = replace(rows.model, model_value=model_value, seed_value=seed_value, split_value=split)
+            model = rows.model.with_origin(model=model_value, seed=seed or rows.model.origin.seed, split=split)
             run = replace(rows, model=model)
             if positions is not None and len(positions) < len(run):
                 run = run.take(positions)

@@ -42,7 +42,7 @@ def cut_into_parts(tables: Sequence[list[ModelColumns]], streamed: bool, shelf: 
     part_rows = min(models[0].table.chunk_rows for models in tables) if streamed else None
     by_input = defaultdict[str, list[Part]](list)
     for models in tables:
-        by_input[models[0].input_name] += _parts_of_table(models, part_rows, shelf)
+        by_input[models[0].origin.input_name] += _parts_of_table(models, part_rows, shelf)
 
     if not streamed:
         return [[part for parts in by_input.values() for part in parts]]

@@ -112,8 +112,8 @@ def read_groups(reader: CellReader) -> dict[GroupKey, Labels]:
 def _read_folds(reader: CellReader) -> Labels | None:
     """Name each row's fold by its file, its repeat and its fold column, as far as there are any."""
     levels = []
-    if reader.model.fold_value:
-        levels.append(Labels(np.zeros(reader.chunk.frame.height, np.uint8), [reader.model.fold_value]))
+    if reader.model.origin.fold:
+        levels.append(Labels(np.zeros(reader.chunk.frame.height, np.uint8), [reader.model.origin.fold]))
     for role in ("repeat", "fold"):
         if labels := read_names(reader, role):
             levels.append(labels)

@@ -38,7 +38,7 @@ def _noting_if_not_probabilities(scoring: Scoring, profile: Profile, are_rivals:
     if scoring.are_probabilities:
         return scoring
     models = [profile.model.name]
-    if profile.model.scores_are_margins:
+    if profile.model.scores and profile.model.scores.are_margins:
         note = ScoresNotProbabilities(level=Level.NOTE, kind="margins", models=models)
     elif profile.scores.low >= 0:
         note = ScoresNotProbabilities(level=Level.NOTE, kind="shares", models=models)
