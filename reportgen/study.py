@@ -40,6 +40,7 @@ class Grouping(GroupedColumn):
     kind: GroupKind
     names: tuple[str, ...]
     repeats: tuple[int, ...] = ()  # folds only: the repeat that each belongs to
+    ordered: bool = False  # slices only: they are the bands of a number, or ordered categories
 
     @property
     def repeat_count(self) -> int:

@@ -182,4 +182,5 @@ def _sizes_of(analysis: Analysis, grouping: Grouping) -> Groups:
         names=[grouping.names[group] for group in groups],
         rows=[rows_by_group[group] for group in groups],
         repeats=grouping.repeat_count,
+        ordered=grouping.ordered,
     )

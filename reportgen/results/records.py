@@ -387,6 +387,7 @@ class Groups(Record, GroupedColumn, frozen=True):
     names: list[str]
     rows: list[Amount]  # of the first model that has the group
     repeats: Annotated[int, Meta(ge=1)] = 1  # of a cross-validation. `names` has the folds of them all.
+    ordered: bool = False  # slices only: they are the bands of a number, or ordered categories
 
 
 class GroupCounts(Record, frozen=True):

@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+import polars as pl
 import pytest
 from browsing import draw_all
 from helpers import EXAMPLES, multiclass
@@ -98,6 +99,21 @@ def test_bands_of_a_number_keep_their_order(run):
         ("(", "0.179"),
         (">", "0.196"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("is_ordered", "expected"), [(True, ["≤ 9", "middle", "top"]), (False, ["top", "middle", "≤ 9"])]
+)
+def test_slices_are_weakest_first_unless_their_column_has_an_order(run, is_ordered, expected):
+    names = ["≤ 9", "middle", "top"]
+    truth = np.arange(300) % 2
+    is_wrong = np.arange(300) % 100 < np.repeat([10, 20, 30], 100)
+    size = pl.Series(np.repeat(names, 100).tolist(), dtype=pl.Enum(names) if is_ordered else pl.String)
+    pl.DataFrame({"y_true": truth, "y_pred": truth ^ is_wrong, "size": size}).write_parquet("data.parquet")
+
+    out = run("metrics", "data.parquet", "--slice", "size").out
+
+    assert re.findall(r"(?m)^(≤ 9|middle|top) ", out) == expected
 
 
 def test_a_p_value_stays_on_one_line(three_models):

@@ -37,6 +37,7 @@ def find_groupings(runs: Sequence[Profile], bins: Bins, report_on: str | None) -
             kind=key.kind,
             names=tuple(map(display_name, names)),
             repeats=_repeat_numbers(names) if key == FOLDS else (),
+            ordered=key.kind == "slice" and (key.name in bins or bool(_category_order(key, runs[0].model))),
         )
     return groupings
 
@@ -64,12 +65,16 @@ def _seed_names(runs: Sequence[Profile]) -> set[str]:
     return set()
 
 
+def _category_order(key: GroupKey, first_table: ModelColumns) -> tuple[str, ...]:
+    """List the categories of a slice column that is an ordered categorical. Any other grouping has none."""
+    return first_table.orders.get(first_table.slices.get(key.name, ""), ())
+
+
 def _in_report_order(groups: set[str], key: GroupKey, first_table: ModelColumns, bins: Bins) -> list[str]:
     """Sort groups: bins by their edges, an ordered categorical by its order, splits from train to test."""
     if key.name in bins:
         return [name for name in bins[key.name].names if name in groups]
-    slice_column = first_table.slices.get(key.name, "")
-    if order := first_table.orders.get(slice_column):
+    if order := _category_order(key, first_table):
         return in_order(groups, order)
     names = natural_order(groups)
     if key == SPLITS:

@@ -8,6 +8,7 @@ from reportgen.render.sections.operating_points import point_table, readings, re
 from reportgen.render.tables import Table
 from reportgen.render.view import Values, View
 from reportgen.results.records import ThresholdGrid
+from reportgen.rules import parse_rule
 from reportgen.words import numbers
 
 _MOST_PRINTED_CLASSES = 3
@@ -98,7 +99,8 @@ def build_controls(view: View, label: str | None, models: list[str]) -> Values:
 
 def _has_own_target(grid: ThresholdGrid) -> bool:
     """Tell whether a rule names this class, as `recall[cat]>=0.9` does."""
-    return any("[" in point.rule for point in grid.points)
+    targets = [parse_rule(point.rule) for point in grid.points if point.kind == "target"]
+    return any(target.label is not None for target in targets)
 
 
 def build_for_print(view: View, label: str | None, models: list[str]) -> Values:

@@ -3,15 +3,6 @@
 from reportgen.render.view import View
 from reportgen.results.records import Groups
 
-_FIRST_BAND = "≤ "  # starts the name of the first slice of a column of numbers
-
-
-def _have_order(view: View, groups: Groups) -> bool:
-    """Tell whether the groups' own order means something. That of slices does only for the bands of a number."""
-    if groups not in view.study.slices:
-        return True
-    return bool(groups.names) and groups.names[0].startswith(_FIRST_BAND)
-
 
 def _weakest_first(view: View, groups: Groups) -> list[str]:
     """Sort the groups by the leader's primary metric. Those without a value come last."""
@@ -33,7 +24,8 @@ def groups_within(view: View, groups: Groups, most: int) -> tuple[list[str], str
     """
     count = len(groups.names)
     if count <= most:
-        return (groups.names if _have_order(view, groups) else _weakest_first(view, groups)), ""
+        have_order = groups.kind != "slice" or groups.ordered
+        return (groups.names if have_order else _weakest_first(view, groups)), ""
     if groups is view.study.periods:
         return groups.names[-most:], view.say("groups.latest", shown=most, count=count)
     return _weakest_first(view, groups)[:most], view.say("groups.weakest", shown=most, count=count)
