@@ -116,5 +116,14 @@ def test_slices_are_weakest_first_unless_their_column_has_an_order(run, is_order
     assert re.findall(r"(?m)^(≤ 9|middle|top) ", out) == expected
 
 
+def test_bands_come_from_the_first_file_that_has_numbers(write, metrics):
+    labels = {"y_true": [0, 1] * 20, "y_pred": [0, 1, 1, 1] * 10}
+    write(labels | {"age": [""] * 40}, "a.csv")
+    write(labels | {"age": range(1, 41)}, "b.csv")
+    estimates = metrics("a.csv", "b.csv", "--slice", "age")["estimates"]
+    groups = {each["group"] for each in estimates if each["model"] == "b" and each.get("group")}
+    assert groups == {"≤ 10", "(10, 20]", "(20, 30]", "> 30"}
+
+
 def test_a_p_value_stays_on_one_line(three_models):
     assert "p\u00a0=\u00a00.831" in three_models.save("report").read_text(encoding="utf-8")

@@ -60,21 +60,23 @@ def find_bands(
     count: int,
     most_exact: int,
 ) -> Bands | None:
-    """Cut a column at the first table's quantiles, so that all models share its `count` bands. Return None for text.
+    """Cut a column into `count` bands that all models share. Return None for text.
 
+    The edges are the quantiles in the first table that has numbers.
     Up to `most_exact` distinct numbers are a band each.
     """
-    parts_by_table = []
+    numbers_by_table = []
     for column in columns:
         parts = _read_numbers(column, streamed, runner)
         if parts is None:
             return None
-        parts_by_table.append(parts)
+        numbers_by_table.append(np.concatenate(parts))
 
-    distinct = np.unique(np.concatenate([part for parts in parts_by_table for part in parts]))
+    distinct = np.unique(np.concatenate(numbers_by_table))
     if len(distinct) <= most_exact:
         return Bands(tuple(distinct.tolist()), is_exact=True)
-    quantiles = np.quantile(np.concatenate(parts_by_table[0]), np.arange(1, count) / count, method="lower")
+    numbers = next(numbers for numbers in numbers_by_table if len(numbers))
+    quantiles = np.quantile(numbers, np.arange(1, count) / count, method="lower")
     return Bands(_short_edges(quantiles.tolist()))
 
 
