@@ -9,13 +9,14 @@ import numpy as np
 from reportgen.columns.model_columns import ROW_OPTIONS
 from reportgen.dataset.batch import Dataset
 from reportgen.dataset.build import build_dataset
-from reportgen.dataset.python.arguments import Arguments, Reshaped
+from reportgen.dataset.python.arguments import Arguments, Reshaped, each_array
 from reportgen.dataset.python.as_table import SOLE_MODEL, as_detection
 from reportgen.dataset.python.raters import with_raters_named
 from reportgen.dataset.python.sentences import as_sentences
 from reportgen.dataset.python.shapes import reshape
 from reportgen.errors import InputError
 from reportgen.options.inputs import InputOptions
+from reportgen.read.formats.headings import places_of_classes
 from reportgen.read.formats.tensors import without_tensors
 from reportgen.read.formats.values import as_series
 from reportgen.runners import Runner
@@ -41,8 +42,9 @@ def from_arrays(arguments: Mapping[str, Any], options: InputOptions, runner: Run
     outputs_by_model = _outputs_by_model(arguments["y_pred"], arguments["y_score"])
     detections = []
     for name, (pred, scores) in outputs_by_model.items():
-        given = {**arguments, "y_pred": pred, "y_score": _to_be_named_by(options.reading.classes, scores)}
+        given = {**arguments, "y_pred": pred, "y_score": scores}
         _refuse_reordered_series(given)
+        given["y_score"] = _to_be_named_by(options.reading.classes, scores)
         sentences = as_sentences(given, options)
         reshaped = Reshaped(sentences) if sentences else reshape(given, options.reading)
         detection = as_detection(name, reshaped, options, has_rivals=len(outputs_by_model) > 1)
@@ -86,17 +88,19 @@ def _outputs_by_model(y_pred: Any, y_score: Any) -> dict[str, tuple[Any, Any]]:
 
 
 def _to_be_named_by(classes: tuple[str, ...], scores: Any) -> Any:
-    """Drop a data frame's column names if they are not the given classes, which then name the columns in order."""
-    if classes and hasattr(scores, "columns") and set(map(str, scores.columns)) != set(classes):
+    """Bring a data frame whose columns are not called just as the classes to an array, in the classes' order."""
+    headings = [str(column) for column in getattr(scores, "columns", ())]
+    if not classes or not headings or set(headings) == set(classes):
+        return scores
+    if len(headings) != len(classes):
         return np.asarray(scores)
-    return scores
+    return np.asarray(scores)[:, places_of_classes(classes, headings)]
 
 
 def _refuse_reordered_series(arguments: Arguments) -> None:
     """Refuse pandas columns that have the truth's index in another order. Either the index or the order is wrong."""
     truth_index = getattr(arguments["y_true"], "index", None)
-    raters = {f"rater[{name}]": labels for name, labels in (arguments.get("rater") or {}).items()}
-    for argument, values in (arguments | raters).items():
+    for argument, values in each_array(arguments):
         if is_reordering(getattr(values, "index", None), truth_index):
             raise InputError(message("dataset.index_order", argument=argument))
 

@@ -8,7 +8,7 @@ from helpers import assumed, binary, multiclass, multilabel
 from sklearn import metrics as sk
 from sklearn.ensemble import RandomForestClassifier
 
-from reportgen import InputError, evaluate
+from reportgen import InputError, evaluate, evaluate_matrix
 
 TRUTH, SCORES = multiclass(1, rows=50, classes=3)
 PRED = SCORES.argmax(axis=1)
@@ -48,6 +48,67 @@ def test_batches(kind):
     truth, score = binary(1, rows=50)
     report = evaluate(batches(truth, kind), y_score=batches(score, kind))
     assert report.value("roc_auc") == pytest.approx(sk.roc_auc_score(truth, score))
+
+
+def test_batches_go_with_settings_and_with_raters():
+    truth, pred = batches(TRUTH, np.array), batches(PRED, np.array)
+    searched = evaluate(truth, pred, slice=batches(TRUTH % 2, np.array), discover=True)
+    rated = evaluate(None, pred, rater={"first": truth, "second": truth})
+    assert searched.value("accuracy") == rated.value("accuracy") == sk.accuracy_score(TRUTH, PRED)
+
+
+@pytest.mark.parametrize("weight", [2, "four"])
+def test_a_single_value_beside_batches_is_refused(weight):
+    with pytest.raises(InputError, match="weight: expected a value for each example"):
+        evaluate(batches(TRUTH, np.array), batches(PRED, np.array), weight=weight)
+
+
+@pytest.mark.parametrize(
+    "headings", [["Joy", "Anger", "Fear"], ["p_joy", "p_anger", "p_fear"], ["joy ", "anger", "fear"]]
+)
+def test_headings_that_spell_the_classes_count_before_their_order(headings):
+    report = evaluate(MOODS[TRUTH], y_score=pd.DataFrame(SCORES, columns=headings), classes=sorted(MOODS))
+    assert report.value("accuracy") == sk.accuracy_score(TRUTH, PRED)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_classes_name_the_columns_of_a_frame_without_headings(frame):
+    classes = np.array([3, 1, 2])
+    report = evaluate(classes[TRUTH], y_score=frame(SCORES), classes=classes)
+    assert report.value("accuracy") == sk.accuracy_score(TRUTH, PRED)
+
+
+def test_a_heading_that_only_ends_in_a_class_does_not_name_it():
+    truth, score = binary(1, rows=50)
+    scores = pd.DataFrame({"p_not_spam": 1 - score, "p_spam": score})
+    report = evaluate(np.where(truth, "spam", "ham"), y_score=scores, classes=["ham", "spam"])
+    assert report.value("roc_auc") == pytest.approx(sk.roc_auc_score(truth, score))
+
+
+def test_a_heading_in_the_place_of_another_class_is_refused():
+    scores = pd.DataFrame(SCORES, columns=["joy", "anger", "dread"])
+    with pytest.raises(InputError, match="the heading 'joy' where `classes` has 'anger'"):
+        evaluate(MOODS[TRUTH], y_score=scores, classes=sorted(MOODS))
+
+
+@pytest.mark.parametrize("names", [MOODS, np.array([2, 0, 1])])
+def test_classes_put_a_crosstab_in_order_and_do_not_rename_it(names):
+    report = evaluate_matrix(pd.crosstab(names[TRUTH], names[PRED]), classes=names)
+    recalls = sk.recall_score(names[TRUTH], names[PRED], labels=names, average=None)
+    assert report.table("classes")["recall"].to_list() == pytest.approx(recalls)
+
+
+def test_classes_name_a_matrix_in_a_frame_without_headings():
+    report = evaluate_matrix(pd.DataFrame([[8, 2], [5, 5]]), classes=[1, 0])
+    assert report.value("recall") == 0.8
+
+
+def test_a_reordered_series_is_refused_inside_a_dict_and_beside_classes():
+    truth = pd.Series(TRUTH)
+    with pytest.raises(InputError, match=r"y_true and slice\[site\] have the same index in different orders"):
+        evaluate(truth, PRED, slice={"site": truth[::-1]})
+    with pytest.raises(InputError, match="y_true and y_score have the same index in different orders"):
+        evaluate(truth, y_score=pd.DataFrame(SCORES, columns=list("abc"))[::-1], classes=[0, 1, 2])
 
 
 def test_batches_of_multilabel_rows():

@@ -1,6 +1,6 @@
 """`evaluate`'s arrays for one model, and ways to tell their shapes whichever library they are from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,6 +38,15 @@ def named_arrays(values: Any, argument: str) -> dict[str, Any]:
         return {str(name): array for name, array in values.items()}
     name = getattr(values, "name", None) or argument
     return {str(name): values}
+
+
+def each_array(arguments: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield each argument with its name for a message. Those in a dict come one by one, named as in `slice[age]`."""
+    for argument, values in arguments.items():
+        if isinstance(values, Mapping):
+            yield from each_array({f"{argument}[{name}]": array for name, array in values.items()})
+        else:
+            yield argument, values
 
 
 def is_multidimensional(values: Any) -> bool:

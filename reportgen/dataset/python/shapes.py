@@ -1,6 +1,6 @@
 """What evaluation loops and libraries hand over, brought to a value or a vector for each example."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -112,8 +112,8 @@ def _refuse_ambiguous_flags(truth: Any) -> None:
 
 def _join_batches(values: Any, sizes: list[int]) -> Any:
     """Join an argument's batches. A value for each sequence, such as its id, goes to each of its items."""
-    if values is None:
-        return None
+    if isinstance(values, str) or not isinstance(values, Sized):  # It is a setting, or is refused later.
+        return values
     if isinstance(values, Mapping):
         return {name: _join_batches(array, sizes) for name, array in values.items()}
     batches = as_sequences(values)

@@ -9,6 +9,7 @@ import polars as pl
 
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError
+from reportgen.read.formats.headings import places_of_classes
 from reportgen.read.formats.nested_columns import flat_columns
 from reportgen.read.formats.tensors import without_tensors
 from reportgen.read.formats.values import as_series
@@ -89,6 +90,13 @@ def _as_texts(values: list[Any]) -> list[str]:
     return [str(int(value) if isinstance(value, float) and value.is_integer() else value) for value in values]
 
 
+def _has_own_headings(matrix: Any) -> bool:
+    """Tell whether a matrix is a pandas frame with more than the row numbers that every new frame has."""
+    if not hasattr(matrix, "iloc"):
+        return False
+    return matrix.index.name is not None or matrix.index.tolist() != list(range(len(matrix)))
+
+
 def _found_matrix(title: str, matrix: Any, classes: Sequence[str] | None, rows_are: str) -> FoundMatrix:
     """Name a matrix's rows and columns, and refuse it if its shape does not fit them."""
     counts = _as_counts(matrix)
@@ -100,6 +108,10 @@ def _found_matrix(title: str, matrix: Any, classes: Sequence[str] | None, rows_a
         if classes:
             raise InputError(message("read.matrix_of_other_size", size=len(classes), shape=counts.shape))
         raise InputError(message("read.matrix_not_square", shape=counts.shape))
+    if classes and _has_own_headings(matrix):
+        rows = places_of_classes(classes, _as_texts(matrix.index.tolist()))
+        columns = places_of_classes(classes, _as_texts(matrix.columns.tolist()))
+        counts = counts[np.ix_(rows, columns)]
     name = f"{_MATRIX_NAME} {title}" if title else _MATRIX_NAME
     return FoundMatrix(
         title=title,

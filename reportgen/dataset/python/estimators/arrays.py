@@ -9,6 +9,7 @@ import polars as pl
 
 from reportgen.core.arrays import Array
 from reportgen.dataset.from_arrays import ARRAY_OPTIONS, ScoresByModel, is_reordering
+from reportgen.dataset.python.arguments import each_array
 from reportgen.dataset.python.estimators.fits import Fits, fits_by_model, tags_of
 from reportgen.dataset.python.estimators.outputs import Outputs, all_classes, predict_classes, predict_label_sets
 from reportgen.dataset.python.estimators.rows import columns_of, count_rows, dense, take_rows, with_columns_looked_up
@@ -45,14 +46,12 @@ def evaluation_keywords(estimator: Any, X: Any, y: Any, options: Mapping[str, An
 def _check_match_rows(arrays: Mapping[str, Any], X: Any) -> None:
     """Refuse an array that is not as long as X, or that has its pandas index in another order."""
     rows = count_rows(X)
-    for name, values in arrays.items():
-        if isinstance(values, Mapping):
-            _check_match_rows({f"{name}[{key}]": array for key, array in values.items()}, X)
-        elif not hasattr(values, "__len__") or isinstance(values, str):
+    for name, values in each_array(arrays):
+        if not hasattr(values, "__len__") or isinstance(values, str):
             raise InputError(message("read.not_a_sequence", argument=name, type=type(values).__name__))
-        elif count_rows(values) != rows:
+        if count_rows(values) != rows:
             raise InputError(message("estimators.other_length", name=name, length=count_rows(values), rows=rows))
-        elif is_reordering(getattr(values, "index", None), getattr(X, "index", None)):
+        if is_reordering(getattr(values, "index", None), getattr(X, "index", None)):
             raise InputError(message("estimators.index_order", name=name))
 
 
