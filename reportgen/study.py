@@ -3,6 +3,7 @@
 `dataset` settles it once, from all rows. Later stages ask, and never work it out again.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
@@ -46,6 +47,10 @@ class Grouping(GroupedColumn):
     def repeat_count(self) -> int:
         """Count the times that the cross-validation was run."""
         return max(1, len(set(self.repeats)))
+
+    def per_repeat(self, folds: Collection[int]) -> float:
+        """Count how many of these folds a repeat has, on average over the repeats that have any."""
+        return len(folds) / len({self.repeats[fold] for fold in folds})
 
 
 _Column = TypeVar("_Column", bound=GroupedColumn)

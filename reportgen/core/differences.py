@@ -141,16 +141,17 @@ class RowVariance(NamedTuple):
 
     total: Variance
     within_folds: float  # the part that makes the folds differ. Clusters that span folds can add to it.
+    folds: float  # the k that it is divided by: how many folds of one repeat enter the mean
 
 
-def variance_over_folds(values: Array, folds: float, of_rows: RowVariance) -> Variance:
+def variance_over_folds(values: Array, of_rows: RowVariance) -> Variance:
     """Return the variance of a mean over folds, from both the rows and the scatter of the folds' `values`.
 
     `of_rows` is W. The folds show E = 3·max(0, s²/k - W) beyond it, which is the training's, and the sum is
     V = 1.5·W + E. Both constants allow for the folds' shared training rows, and were found by simulation:
     `benchmarks/folds.py` checks them.
     """
-    scatter = float(np.var(values, ddof=1)) / folds
+    scatter = float(np.var(values, ddof=1)) / of_rows.folds
     of_training = _TRAINING_FACTOR * max(0.0, scatter - of_rows.within_folds)
     parts = [Variance(_ROWS_FACTOR * of_rows.total.value, of_rows.total.df), Variance(of_training, df=values.size - 1)]
     return satterthwaite(sum(part.value for part in parts), parts)

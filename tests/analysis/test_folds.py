@@ -54,6 +54,23 @@ def test_the_difference_and_one_models_interval(seed, repeats, swing):
     assert mean - of_a["low"] == pytest.approx(distribution.ppf(0.975) * error, rel=0.01)
 
 
+@pytest.mark.parametrize(("repeats", "swing"), [(1, 0), (2, 0.09)])
+def test_folds_without_a_value_add_no_certainty(repeats, swing):
+    """Recall is the accuracy on the positives, and only K of the 3·K folds have any."""
+    _, right_a, right_b, fold, repeat = study(2, repeats=repeats, swing=swing)
+    truth = np.repeat([1, 0], len(fold))
+    predictions = {"a": np.tile(right_a, 2).astype(int), "b": np.tile(right_b, 2).astype(int)}
+    of_negatives = K + np.arange(len(fold)) % (2 * K)
+    design = {"fold": np.concatenate([fold, of_negatives]), "repeat": np.tile(repeat, 2)}
+    content = evaluate(truth, predictions, primary="recall", **design).to_dict()
+
+    _, error, _ = by_hand(right_a.astype(float), repeat * K + fold)
+    assert estimate(content, "recall", model="a", by="fold", across="mean")["se"] == pytest.approx(error)
+    mean, error, distribution = by_hand(right_a.astype(float) - right_b, repeat * K + fold)
+    test = comparison(content, "recall", "folds")
+    assert test["high"] - mean == pytest.approx(distribution.ppf(0.975) * error, rel=0.01)
+
+
 def test_the_example_tells_the_tree_from_the_best_and_keeps_the_corrected_t():
     content = evaluate_files(EXAMPLES / "breast_cancer.csv").to_dict()
     of_pair = [each for each in content["comparisons"] if (each["a"], each["b"]) == ("logistic", "tree")]

@@ -55,10 +55,7 @@ class GroupMeans(ScopeMetrics):
         `by_model` holds each model's own values, whose scatter over the seeds is added. `of_rows` is the part that the
         rows of folds give. Without it, only the groups' scatter is used, as Nadeau and Bengio do for folds.
         """
-        if of_rows is None or self.folds is None:
-            of_groups = variance_of_mean(values, self.folds)
-        else:
-            of_groups = variance_over_folds(values, self.folds, of_rows)
+        of_groups = variance_of_mean(values, self.folds) if of_rows is None else variance_over_folds(values, of_rows)
         if len(values) == 1 and all(len(of_model) == 1 for of_model in by_model):
             return of_groups
         of_seeds = [seed_scatter(of_model.mean(axis=1)) for of_model in by_model]
@@ -87,9 +84,10 @@ class GroupMeans(ScopeMetrics):
         """Return the variance that the rows give to a mean over folds; None for data sets, or if it is unknown."""
         if self.folds is None or key not in self.pooled.intervals:
             return None
-        runs = [run for fold in self.defined_in(key) for run in self.groups[fold].runs]
+        folds = self.defined_in(key)
+        runs = [run for fold in folds for run in self.groups[fold].runs]
         defined = [(run,) for run in runs if not math.isnan(run.value(key))]
-        return variance_of_rows(self.covariances, key, defined, self.folds)
+        return variance_of_rows(self.covariances, key, defined, self.grouping.per_repeat(folds))
 
     def _on_rows_alone(self, key: Key, mean: float, of_rows: RowVariance) -> Interval:
         """Make the metric's own kind of interval round the mean. Near a perfect score, t alone would be too short."""
@@ -125,10 +123,6 @@ def over_groups(
     covariances: Covariances,
 ) -> GroupMeans:
     """Average the values of a scope's folds or data sets. A group in which a value is undefined is left out."""
-    folds = None
-    if grouping is study.folds:
-        repeats = {grouping.repeats[fold] for fold in groups}
-        folds = len(groups) / len(repeats)
     means = GroupMeans(
         scope=pooled.scope,
         summary=pooled.summary,
@@ -139,7 +133,7 @@ def over_groups(
         grouping=grouping,
         groups=groups,
         pooled=pooled,
-        folds=folds,
+        folds=grouping.per_repeat(groups) if grouping is study.folds else None,
         covariances=covariances,
     )
     first_group = next(iter(groups.values()))

@@ -18,7 +18,10 @@ _SIGNS = (1, -1)
 
 
 def variance_of_rows(covariances: Covariances, key: Key, folds: Sequence[FoldRuns], k: float) -> RowVariance | None:
-    """Return the variance that the test rows give to the mean over these folds; None if a fold's is unknown."""
+    """Return the variance that the test rows give to the mean over these folds; None if a fold's is unknown.
+
+    `k` counts those of one repeat. A fold that is left out of the mean adds no precision, and must not be counted.
+    """
     variances = []
     for runs in folds:
         variance = variance_within(covariances, key, runs)
@@ -34,7 +37,7 @@ def variance_of_rows(covariances: Covariances, key: Key, folds: Sequence[FoldRun
     inflation = fmean(run.measures[key].inflation for runs in folds for run in runs)
     mean_df = fmean(runs[0].dependence.df for runs in folds)
     total = Variance(inflation * max(within_folds, across_folds), df=k * mean_df)
-    return RowVariance(total=total, within_folds=inflation * within_folds)
+    return RowVariance(total=total, within_folds=inflation * within_folds, folds=k)
 
 
 def variance_within(covariances: Covariances, key: Key, runs: FoldRuns) -> float | None:

@@ -11,9 +11,9 @@ def compare_on_folds(contrast: Contrast, a: GroupMeans, b: GroupMeans) -> Outcom
     """Run the test `folds`, which uses both the rows and the folds' scatter. The rows of each fold must be paired."""
     folds = _common_folds(contrast, a, b)
     pairs = _paired_runs(a, b, folds)
-    if not pairs or a.folds is None:
+    if not pairs:
         return None
-    of_rows = variance_of_rows(contrast.analysis.covariances, contrast.key, pairs, a.folds)
+    of_rows = variance_of_rows(contrast.analysis.covariances, contrast.key, pairs, a.grouping.per_repeat(folds))
     if of_rows is None:
         return None
     difference = _test_mean_gap(contrast, a, b, folds, of_rows)
