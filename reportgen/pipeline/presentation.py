@@ -8,7 +8,6 @@ from reportgen.errors import InputError
 from reportgen.options.output import PresentationOptions
 from reportgen.pipeline.provenance import path_in_command
 from reportgen.results.records import Presentation, Results
-from reportgen.tasks import TASKS
 from reportgen.tasks.task import SECTIONS
 from reportgen.words.messages import message
 from reportgen.words.text import encodable
@@ -56,10 +55,5 @@ def presentation_of(options: PresentationOptions, saved: Presentation) -> Presen
 
 
 def presented(results: Results, options: PresentationOptions) -> Results:
-    """Give results the presentation that the options ask for. Refuse a section that entities never have."""
-    presentation = presentation_of(options, results.presentation)
-    task = TASKS[results.task]
-    for section in presentation.sections:
-        if section not in task.sections and task.has_spans:
-            raise InputError(message("entities.no_section", section=section, sections=", ".join(task.sections)))
-    return replace(results, presentation=presentation)
+    """Give results the presentation that the options ask for."""
+    return replace(results, presentation=presentation_of(options, results.presentation))

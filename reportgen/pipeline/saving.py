@@ -102,6 +102,14 @@ def _plan_errors(plan: _Plan, path: Path, errors: ErrorTable) -> None:
         plan.warnings.append(message("pipeline.removed_errors", path=path))
 
 
+def _warnings_on_sections(results: Results) -> list[str]:
+    """Warn of a section that was asked for in vain. It is no error, since one config file may serve several tasks."""
+    from reportgen.render.sections import describe_inapplicable
+    from reportgen.render.view import View
+
+    return describe_inapplicable(View(results)) if results.presentation.sections else []
+
+
 def save_report(evaluated: Evaluation, folder: Path, options: PresentationOptions, *, with_pdf: bool) -> list[str]:
     """Write a report's files, and return warnings for the user."""
     plan = _Plan()
@@ -119,7 +127,7 @@ def save_report(evaluated: Evaluation, folder: Path, options: PresentationOption
         _plan_errors(plan, folder / wrong_rows.FILE_NAME, evaluated.errors)
         plan.outputs |= {name: Output(_KINDS[name], content) for name, content in texts.items()}
         write_recorded(folder, plan.outputs)
-    return plan.warnings
+    return _warnings_on_sections(evaluated.results) + plan.warnings
 
 
 def save_pdf(results: Results, path: Path, options: PresentationOptions) -> list[str]:
@@ -128,7 +136,7 @@ def save_pdf(results: Results, path: Path, options: PresentationOptions) -> list
 
     content, warnings = render_pdf(results, options)
     write_one(path, Output(PDF_KIND, content), "-o")
-    return warnings
+    return _warnings_on_sections(results) + warnings
 
 
 def save_junit(results: Results, path: Path) -> None:

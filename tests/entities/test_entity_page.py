@@ -125,8 +125,7 @@ def test_the_method_names_the_unit_and_the_scoring(write, run):
 
 
 def test_what_cannot_apply_is_refused(worked, refusal):
-    sections = ["--sections", "summary", "--sections", "calibration"]
-    assert "no section calibration" in refusal(worked, *sections, command="build")
+    assert "no section calibration" in refusal(worked, "--sections", "calibration", command="build")
     assert "no ROC curve" in refusal(worked, "--chart", "roc", "-o", "roc.svg", command="export")
     assert "f1[LOC] or f1_micro" in refusal(worked, "--gate", "f1>=0.5", command="check")
 

@@ -117,3 +117,22 @@ def test_the_f_beta_caption_says_that_it_names_only_the_first_changes_of_lead():
     report = reportgen.evaluate(truth, models)
     assert len(report.to_dict()["f_curves"]["leaders"]) > 5
     assert "The lead changes again at a higher β." in report.save(sections="f_beta").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "lacking"),
+    [
+        ("sets.jsonl", '{"y_true": ["a", "b"], "y_pred": ["a"]}\n{"y_true": ["b"], "y_pred": ["b"]}\n', "matrix"),
+        ("tags.conll", "Ada B-PER B-PER\nran O O\n\nRome B-LOC O\n", "calibration"),
+    ],
+    ids=["multilabel", "entities"],
+)
+def test_a_section_that_the_task_lacks_is_skipped_with_a_warning(run, refusal, write, name, content, lacking):
+    data = write(content, name)
+    write('sections = ["summary", "matrix", "calibration"]', "reportgen.toml")
+
+    outcome = run("build", data)
+
+    assert outcome.code == 0
+    assert re.findall(r"has no section (\w+)", outcome.err) == [lacking]
+    assert f"has no section {lacking}" in refusal(data, "--sections", lacking, command="build")

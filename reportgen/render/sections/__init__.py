@@ -98,14 +98,24 @@ def _how_to_get(view: View, absent: list[str]) -> list[str]:
     return [view.say(f"{name}.absent") for name in absent if name not in no_advice]
 
 
+def describe_inapplicable(view: View) -> list[str]:
+    """Give a message for each section that was asked for, and that this task or this study never has."""
+    choices = ", ".join(view.sections)
+    inapplicable = [name for name in view.results.presentation.sections if name not in view.sections]
+    return [message("sections.inapplicable", section=name, sections=choices) for name in inapplicable]
+
+
 def build(view: View) -> list[Section]:
     """Build the sections that apply. Each is told which others there are, and why the rest are absent."""
+    wanted = list(filter(view.shows, view.sections))
+    if not wanted and (reasons := describe_inapplicable(view)):
+        raise InputError(reasons[0])
     store_browser(view)  # This comes first, since the sections link to its lists.
 
     contents = {}
     absent = []
     builders = _BUILDERS | _BY_DATASET if view.results.by_dataset else _BUILDERS
-    for name in filter(view.shows, view.sections):
+    for name in wanted:
         content = builders[name](view)
         if content is None:
             absent.append(name)
