@@ -197,6 +197,10 @@ class View:
         """Format a difference to the report's digits."""
         return numbers.difference(value, self.digits)
 
+    def difference_interval(self, low: float, high: float) -> str:
+        """Format the interval of a difference, with the sign of each end."""
+        return f"[{self.difference(low)}, {self.difference(high)}]"
+
     def p_value(self, p: float) -> str:
         """Format a p-value for the report's significance level."""
         return numbers.p_value(p, self.alpha)

@@ -12,6 +12,7 @@ from reportgen import evaluate
 from reportgen.render.page import render_page
 from reportgen.render.view import View
 from reportgen.render.wording.paragraph import methods_paragraph
+from reportgen.render.wording.raters import rater_table
 
 TRUTHS = {
     "one": [1],
@@ -165,3 +166,14 @@ def test_what_is_not_shown_to_beat_guessing_is_one_metric(write, run):
     text = " ".join(outcome.out.split())
     assert "On F1, the model is not shown to beat guessing." in text
     assert "Not shown to beat guessing on the primary metric" in text
+
+
+def test_a_difference_from_the_raters_has_a_sign_on_both_ends_of_its_interval():
+    truth = np.array([0, 1] * 30)
+    raters = {f"r{at}": np.where(np.arange(60) % 3 == at, 1 - truth, truth) for at in range(3)}
+    report = evaluate(None, y_pred={"right": truth, "wrong": 1 - truth}, rater=raters)
+
+    ahead, _ = (row[-1] for row in rater_table(View(report._results)).rows)
+
+    assert ahead.text == "+0.333"  # It agrees with two raters of three, and one pair of three agrees.
+    assert re.fullmatch(r"\[\+0\.\d+, \+0\.\d+\]", ahead.note)

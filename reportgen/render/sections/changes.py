@@ -5,12 +5,7 @@ from dataclasses import replace
 from reportgen.changes.outcome import classes_that_moved, overall_changes, what_moved
 from reportgen.changes.regressions import regressed_classes
 from reportgen.render.charts.figure import Figure, Words
-from reportgen.render.sections.common import (
-    AXIS_HEIGHT,
-    LINE_HEIGHT,
-    cut_for_print,
-    difference_interval_cell,
-)
+from reportgen.render.sections.common import AXIS_HEIGHT, LINE_HEIGHT, cut_for_print
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import Values, View
 from reportgen.results.records import Change, Earlier
@@ -107,7 +102,7 @@ def _row(view: View, change: Change, subject: Cell, is_bold: bool) -> list[Cell]
         Cell(_before(view, change)),
         Cell(_after(view, change)),
         Cell(view.difference(change.difference), strong=is_bold),
-        difference_interval_cell(view, change.low, change.high),
+        Cell(view.difference_interval(change.low, change.high)),
         Cell(view.p_value(change.p), note="" if change.paired else view.say("changes.not_paired")),
     ]
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Protocol, TypeVar
 
-from reportgen.render.tables import Cell
 from reportgen.render.view import View
 
 # The size of a chart that has a line for each thing, in pixels.
@@ -29,11 +28,6 @@ def best_model_first(view: View, records: Iterable[_Record]) -> list[_Record]:
     """Sort records by the rank of their models. One model's records keep their order."""
     ranks = {model: rank for rank, model in enumerate(view.ranked)}
     return sorted(records, key=lambda record: ranks[record.model])
-
-
-def difference_interval_cell(view: View, low: float, high: float) -> Cell:
-    """Show the interval of a difference, with the sign of each end."""
-    return Cell(f"[{view.difference(low)}, {view.difference(high)}]")
 
 
 def ratio(numerator: float, denominator: float) -> float | None:

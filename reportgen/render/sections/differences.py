@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from reportgen.render.sections.common import difference_interval_cell
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.render.wording.language import capital
@@ -59,7 +58,7 @@ def difference_cells(view: View, difference: Difference, *, is_bold: bool) -> li
     return [
         Cell(capital(view.say(f"test.{difference.test}"))),
         Cell(view.difference(difference.value), strong=is_bold),
-        difference_interval_cell(view, difference.low, difference.high),
+        Cell(view.difference_interval(difference.low, difference.high)),
     ]
 
 

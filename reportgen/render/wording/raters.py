@@ -110,7 +110,7 @@ def rater_table(view: View) -> Table | None:
             view.model_cell(beside.model),
             Cell(view.number(beside.with_raters)),
             Cell(view.number(beside.among_raters)),
-            Cell(view.difference(beside.difference), note=numbers.interval(beside.low, beside.high, view.digits)),
+            Cell(view.difference(beside.difference), note=view.difference_interval(beside.low, beside.high)),
         ]
         for beside in records
     ]
