@@ -6,6 +6,7 @@ from reportgen.catalogue import parse_name
 from reportgen.changes.regressions import regressed_classes
 from reportgen.core.corrections import holm
 from reportgen.results.records import Change, Results
+from reportgen.results.saved_study import SavedStudy
 
 Outcome = Literal["better", "worse", "chance"]
 
@@ -23,6 +24,11 @@ class Moved(NamedTuple):
 def is_gain(change: Change) -> bool:
     """Tell whether a change is for the better."""
     return (change.difference > 0) == parse_name(change.metric).metric.higher_is_better
+
+
+def is_pooled(results: Results, change: Change) -> bool:
+    """Tell whether a change is of the pooled rows, where the summary gives means."""
+    return SavedStudy.of(results).judged_over is not None and change.by is None
 
 
 def is_overall(results: Results, metric: str, label: str | None) -> bool:

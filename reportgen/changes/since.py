@@ -6,9 +6,17 @@ from msgspec.structs import replace
 
 from reportgen.changes.comparer import Comparer
 from reportgen.changes.matching import positive_differs, same_examples
+from reportgen.changes.outcome import is_pooled
 from reportgen.changes.regressions import regressed_classes
 from reportgen.findings.finding import Finding
-from reportgen.findings.of_changes import ClassRegressed, FirstRun, OtherPositiveClass, OtherTestSet, UnusableBaseline
+from reportgen.findings.of_changes import (
+    ClassRegressed,
+    FirstRun,
+    OtherPositiveClass,
+    OtherTestSet,
+    PooledClassRegressed,
+    UnusableBaseline,
+)
 from reportgen.results.records import Change, Earlier, Results
 from reportgen.tasks import TASKS
 
@@ -38,9 +46,10 @@ def _changes(results: Results, earlier: Results) -> Iterator[Change]:
                 yield change
 
 
-def _as_finding(fall: Change) -> ClassRegressed:
+def _as_finding(results: Results, fall: Change) -> ClassRegressed:
     """Describe a class's fall."""
-    return ClassRegressed(
+    declaration = PooledClassRegressed if is_pooled(results, fall) else ClassRegressed
+    return declaration(
         model=fall.model,
         metric=fall.metric,
         label=fall.label or "",
@@ -65,7 +74,7 @@ def compared(results: Results, earlier: Results, name: str, digest: str | None =
     if positive_differs(results, earlier):
         warnings.append(OtherPositiveClass(label=str(results.positive), positive=str(earlier.positive)))
     results = replace(results, changes=list(_changes(results, earlier)))
-    warnings += map(_as_finding, regressed_classes(results))
+    warnings += [_as_finding(results, fall) for fall in regressed_classes(results)]
     return replace(
         results,
         since=Earlier(name=name, created=earlier.provenance.created, same_examples=is_same_test, digest=digest),

@@ -18,6 +18,12 @@ class ClassRegressed(Finding):
     against: Value  # in the baseline
 
 
+class PooledClassRegressed(ClassRegressed):
+    """The fall is in the pooled rows, where the summary gives means over folds or data sets."""
+
+    kind: str = "pooled"
+
+
 class OtherTestSet(Finding):
     """The baseline was made on other examples."""
 

@@ -8,6 +8,9 @@ from scipy import stats
 from reportgen import InputError, evaluate, evaluate_files
 from reportgen.changes.regressions import regressed_classes
 from reportgen.changes.since import compared
+from reportgen.findings.of_changes import ClassRegressed
+from reportgen.render.view import View
+from reportgen.render.wording.findings import describe_findings
 
 TRUTH = np.repeat(np.arange(20), 40)
 
@@ -37,6 +40,16 @@ def test_a_class_that_falls_is_the_first_thing_said_though_the_average_rises():
     lost, gained = fall["flips"]
     assert lost - gained == 20
     assert gained <= 3
+
+
+def test_the_finding_on_a_fall_marks_a_pooled_value_where_the_summary_gives_means():
+    def words(**options):
+        before = evaluate(TRUTH, answers([34] * 20), **options)._results
+        now = evaluate(TRUTH, answers([34] * 7 + [14] + [34] * 12), **options)._results
+        return " ".join(describe_findings(View(compared(now, before, "before")), ClassRegressed))
+
+    assert "the recall of model fell from 0.850 to 0.350." in words()
+    assert "the recall (pooled) of model fell from 0.850 to 0.350." in words(fold=np.arange(len(TRUTH)) % 4)
 
 
 def test_a_fall_within_chance_is_no_regression():

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from reportgen.changes.outcome import classes_that_moved, overall_changes, what_moved
+from reportgen.changes.outcome import classes_that_moved, is_pooled, overall_changes, what_moved
 from reportgen.changes.regressions import regressed_classes
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.sections.common import AXIS_HEIGHT, LINE_HEIGHT, cut_for_print
@@ -27,14 +27,9 @@ def _after(view: View, change: Change) -> str:
     return view.number(round(change.before + change.difference, _SOUND_DECIMALS))
 
 
-def _is_pooled(view: View, change: Change) -> bool:
-    """Tell whether a change is of the pooled rows, where the summary gives means."""
-    return view.study.judged_over is not None and change.by is None
-
-
 def _marked(view: View, change: Change, name: str) -> str:
     """Mark the name of a change's metric, if it is pooled."""
-    return view.say("scope.title", title=name) if _is_pooled(view, change) else name
+    return view.say("scope.title", title=name) if is_pooled(view.results, change) else name
 
 
 def _describe_moved_classes(view: View) -> str:
@@ -45,7 +40,7 @@ def _describe_moved_classes(view: View) -> str:
     items = []
     for change in moved[:_MOST_NAMED]:
         amount = view.difference(change.difference)
-        if _is_pooled(view, change):
+        if is_pooled(view.results, change):
             amount = view.say("changes.pooled_amount", amount=amount)
         if view.has_rivals:
             amount = f"{view.short(change.model, _NAME_WIDTH)} {amount}"
@@ -196,8 +191,8 @@ def _intro(view: View, earlier: Earlier) -> str:
     if not changes:
         return say.join(since, say("changes.nothing"))
     # Release 1.1 saved changes of the pooled rows.
-    is_pooled = all(_is_pooled(view, change) for change in changes)
-    pooled = say("changes.pooled") if is_pooled else ""
+    are_pooled = all(is_pooled(view.results, change) for change in changes)
+    pooled = say("changes.pooled") if are_pooled else ""
     return say.join(since, _describe_pairing(view, earlier, changes), pooled)
 
 
