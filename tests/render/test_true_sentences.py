@@ -177,3 +177,12 @@ def test_a_difference_from_the_raters_has_a_sign_on_both_ends_of_its_interval():
 
     assert ahead.text == "+0.333"  # It agrees with two raters of three, and one pair of three agrees.
     assert re.fullmatch(r"\[\+0\.\d+, \+0\.\d+\]", ahead.note)
+
+
+def test_a_value_without_an_interval_is_said_to_have_none():
+    one_sentence = [["B-PER", "O"]]
+
+    text = words(evaluate(one_sentence, one_sentence))
+
+    assert "Its micro F1 is 1.000, with no interval." in text
+    assert "– to –" not in text

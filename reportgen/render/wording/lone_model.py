@@ -22,6 +22,8 @@ def _primary_value(view: View, model: str, key: str = "verdict.reaches") -> str:
     estimate = view.estimates.summary(model, *view.primary)
     assert estimate is not None
     over = averaged_over(view)
+    if estimate.low is None:
+        key += "_without_interval"
     return view.say(
         f"{key}_mean" if over else key,
         over=over,
