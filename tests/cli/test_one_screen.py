@@ -21,6 +21,17 @@ def test_the_demo_fits_a_screen_and_names_the_command_for_the_rest(run):
     assert "Operating points" in run("metrics", "report").out
 
 
+def test_a_judge_fits_a_screen_and_its_unread_answers_are_still_counted(run):
+    raters = ["--rater=r1", "--rater=r2", "--rater=r3"]
+    out = run("build", EXAMPLES / "judge" / "responses.csv", *raters, "--positive=fail", "--sections=summary").out
+    assert len(out.splitlines()) <= 24
+    assert "agrees with a rater about as often as another rater does" in out
+    assert "gives no valid answer in 6 of 400 rows" in " ".join(out.split())
+    rest = " ".join(run("metrics", "report").out.split())
+    assert "another rater’s is 0.868" in rest
+    assert "129 in a JSON field" in rest
+
+
 def test_many_models_are_cut_short_and_a_finding_is_said_once_for_all(run, write):
     truth = [0, 1] * 20
     models = {f"pred_{wrong}": [1 - label for label in truth[:wrong]] + truth[wrong:] for wrong in range(18, 30)}

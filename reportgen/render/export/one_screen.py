@@ -12,7 +12,6 @@ from reportgen.render.gates import gate_table
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.render.wording import findings, headlines, verdict
-from reportgen.render.wording.answers import describe_answers_read
 from reportgen.render.wording.raters import describe_raters
 from reportgen.render.wording.spots import describe_search
 
@@ -82,15 +81,13 @@ def screen_text(view: View) -> str:
     answer = verdict.describe_verdict(view)
     answers = [answer.headline, answer.support]
     if raters := describe_raters(view):
-        answers += [raters.headline, raters.support]
-    remarks = describe_answers_read(view)
-    if not view.results.weak_spots:  # Any that were found are among the findings.
-        remarks.append(describe_search(view))
+        answers.append(raters.headline)
+    search = "" if view.results.weak_spots else describe_search(view)  # Any that were found are among the findings.
     blocks = [
         plain.change_text(view),
         plain.lines(*map(plain.wrap, answers)),
         plain.lines(plain.wrap(headlines.facts_line(view)), _headline_numbers(view)),
-        plain.lines(*map(plain.wrap, remarks)),
+        plain.wrap(search),
         _findings_text(view),
         gates_outcome(view),
     ]
