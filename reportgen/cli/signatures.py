@@ -123,7 +123,7 @@ def _parameters(options: Sequence[Option], inputs: Inputs | None) -> list[inspec
     flags = [_flag(option, panel) for panel, option in in_panels(options)]
     if inputs is None:
         return flags
-    paths = typer.Argument(metavar=inputs.metavar, help=inputs.help, show_default=False)
+    paths = typer.Argument(metavar=inputs.metavar, hidden=True)  # Typer's panel would show its Python type.
     config = typer.Option("--config", metavar="FILE", help=_CONFIG_HELP, rich_help_panel=OutputOptions.panel)
     return [_parameter("paths", list[str], paths), *flags, _parameter("config", list[str], config)]
 
@@ -166,6 +166,12 @@ class Command:
         """Return the word that calls it."""
         return self.action.__name__
 
+    @property
+    def help(self) -> str:
+        """Say what it does, and what its arguments are."""
+        summary = inspect.getdoc(self.action) or ""
+        return f"{summary}\n\n{self.inputs.metavar}: {self.inputs.help}" if self.inputs else summary
+
     def add_to(self, app: typer.Typer, with_flags: bool) -> None:
         """Give Typer a function whose signature has the flags, and which calls the action."""
 
@@ -181,7 +187,7 @@ class Command:
         parameters = _parameters(self.options, self.inputs) if with_flags else []
         invoke.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        app.command(self.name, cls=CommandHelp, help=self.action.__doc__)(invoke)
+        app.command(self.name, cls=CommandHelp, help=self.help)(invoke)
 
 
 def command(inputs: Inputs | None, options: Sequence[Option]) -> Callable[[Action], Command]:

@@ -59,12 +59,13 @@ def test_the_pdf_of_a_saved_report_prints_only_its_gates_and_its_path(run, pango
 
 def test_the_help_begins_with_a_dozen_options(run):
     panels = run("build", "--help").out.split("╭─ ")
-    assert panels[2].startswith("Common options")
-    flags = re.findall(r"^│ (--[a-z-]+)", panels[2], re.MULTILINE)
+    assert "INPUT: A data file" in panels[0]
+    assert panels[1].startswith("Common options")
+    flags = re.findall(r"^│ (--[a-z-]+)", panels[1], re.MULTILINE)
     assert len(flags) == 12
     assert {"--output", "--pdf", "--truth", "--pred", "--score"} <= set(flags)
 
 
 @pytest.mark.parametrize("command", [[], ["build"], ["publish"]])
-def test_no_switch_shows_a_type(run, command):
-    assert "bool" not in run(*command, "--help").out.lower()
+def test_the_help_shows_no_python_type(run, command):
+    assert not re.search(r"bool|list\[", run(*command, "--help").out.lower())
