@@ -15,26 +15,7 @@ from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.words.messages import message
 
 STAGING_SUFFIX = ".reportgen-tmp"
-_END_BYTES = 1 << 17
 _ABANDONED_AFTER = 3600  # seconds
-
-# By these, a file says that it came from us. Whether it may be replaced is for `ownership` to say.
-PAGE_MARK = b"<!-- a reportgen report -->"
-SITE_MARK = b"<!-- a reportgen site -->"
-PDF_ID = b"reportgen"
-PDF_MARK = b"/ID [(" + PDF_ID
-JSON_MARK = b'"format":"reportgen"'
-CSV_HEADER = "model,metric,class,by,group,across,value,se,low,high,method,reason"
-
-
-def _without_spaces(content: bytes) -> bytes:
-    return b"".join(content.split())
-
-
-def has_mark(content: bytes, mark: bytes) -> bool:
-    """Look for a mark near either end of a file. Spaces do not count, since tools reformat."""
-    ends = content[:_END_BYTES] + content[-_END_BYTES:]
-    return _without_spaces(mark) in _without_spaces(ends)
 
 
 def check_no_loop(path: Path, flag: str) -> None:

@@ -5,7 +5,7 @@ They are kept in a file of their own, since CSV and JSON have no room for one.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -43,6 +43,12 @@ class Ledger:
     def versions(self, name: str) -> set[Version]:
         """Return what a file may hold if nobody has changed it. There is nothing for a file that is not listed."""
         return self._versions.get(name, set())
+
+    def is_ours(self, name: str, present: Version, looks_untouched: Callable[[], bool]) -> bool:
+        """Tell whether a file is still as we wrote it. Only one that is not listed is judged by its looks."""
+        if versions := self.versions(name):
+            return present in versions
+        return looks_untouched()
 
     def record(self, name: str, new: Version, replaced: str | None) -> None:
         """Note a file's new version, and the checksum of what it replaces.

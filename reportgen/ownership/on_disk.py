@@ -52,9 +52,7 @@ def is_ours(path: Path, kind: Kind) -> bool:
     present = checksum_at(path)  # First, since a run that is writing just now changes the ledger before the file.
     if present is None:
         return False
-    if versions := _ledger_of(path.parent).versions(path.name):
-        return Version(kind.name, present) in versions
-    return kind.looks_untouched(path)
+    return _ledger_of(path.parent).is_ours(path.name, Version(kind.name, present), partial(kind.looks_untouched, path))
 
 
 def check_is_ours(path: Path, kind: Kind, flag: str) -> None:

@@ -10,11 +10,11 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from reportgen import files
+from reportgen.ownership import marks
 from reportgen.results.records import Results
 
 _PAGE = re.compile(rb"(?is)<!doctype html>.*</html>\s*<!-- a reportgen (report|site) -->\s*")
-_SUMMARY = re.compile(rb"(?s)## .*\n" + files.PAGE_MARK + rb"\s*")
+_SUMMARY = re.compile(rb"(?s)## .*\n" + marks.PAGE_MARK + rb"\s*")
 _JUNIT = re.compile(rb'(?s)<\?xml[^>]*>\s*<testsuites>\s*<testsuite name="reportgen".*</testsuites>\s*')
 _NEIGHBOURS = re.compile(rb"window\.reportgenNeighbours = \[[^;]*\];\s*")
 _COMPARABLE_RUN = re.compile(rb"document\.currentScript\.run = \{.*\};\s*")
@@ -42,7 +42,7 @@ def is_summary(content: bytes) -> bool:
 
 def is_pdf(content: bytes) -> bool:
     """Tell whether this is a report's PDF. A viewer saves notes after the end, and then ends the file again."""
-    return files.has_mark(content, files.PDF_MARK) and content.count(b"%%EOF") == 1
+    return marks.has_mark(content, marks.PDF_MARK) and content.count(b"%%EOF") == 1
 
 
 def is_junit(content: bytes) -> bool:
@@ -58,6 +58,11 @@ def is_neighbours(content: bytes) -> bool:
 def is_comparable_run(content: bytes) -> bool:
     """Tell whether this is the script that holds a run's numbers for a site's index."""
     return bool(_COMPARABLE_RUN.fullmatch(content))
+
+
+def is_origin(content: bytes) -> bool:
+    """Tell whether this is the `run.json` of a site's run."""
+    return b'"number"' in content
 
 
 def is_results(content: bytes) -> bool:

@@ -6,10 +6,9 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from reportgen import files
 from reportgen.errors import InputError
 from reportgen.homes import public_name
-from reportgen.ownership import ledger
+from reportgen.ownership import ledger, marks
 from reportgen.remote.failures import NothingThere, Refused
 from reportgen.remote.store import Store, file_name, folder_of
 from reportgen.results import storage
@@ -130,9 +129,9 @@ def is_saved(address: str) -> bool:
     if _suffix(store.address) == ".json":
         start = store.first_bytes(storage.HEAD_BYTES) or b""
         return storage.starts_like_a_report(start, lambda: store.read() or b"")
-    for name, mark in ((storage.FILE_NAME, files.JSON_MARK), (manifest.FILE_NAME, manifest.MARK)):
+    for name, mark in ((storage.FILE_NAME, marks.JSON_MARK), (manifest.FILE_NAME, manifest.MARK)):
         with suppress(Refused):  # as when a signature is for the address alone
-            if files.has_mark(store.read(name) or b"", mark):
+            if marks.has_mark(store.read(name) or b"", mark):
                 return True
     return False
 

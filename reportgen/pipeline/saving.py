@@ -9,7 +9,7 @@ from pathlib import Path
 from reportgen import files
 from reportgen.errors import InputError
 from reportgen.options.output import PresentationOptions
-from reportgen.ownership import shapes
+from reportgen.ownership import marks, shapes
 from reportgen.ownership.on_disk import Kind, Output, check_is_ours, is_ours, write_one, write_recorded
 from reportgen.pipeline import wrong_rows
 from reportgen.pipeline.evaluation import Evaluation
@@ -29,7 +29,7 @@ _JUNIT_KIND = Kind.of_shape("junit", shapes.is_junit)
 # The files that every report has.
 _KINDS = {
     PAGE: Kind.of_shape("page", shapes.is_page),
-    _CSV: Kind.of_shape("estimates", partial(shapes.is_table, header=files.CSV_HEADER.split(","))),
+    _CSV: Kind.of_shape("estimates", partial(shapes.is_table, header=marks.CSV_HEADER.split(","))),
     _SUMMARY: Kind.of_shape("summary", shapes.is_summary),
     storage.FILE_NAME: Kind.of_shape("results", shapes.is_results),
 }
@@ -74,7 +74,7 @@ def _text_files(results: Results, options: PresentationOptions) -> dict[str, byt
     return {
         PAGE: render_page(results, options),
         _CSV: table.encode("utf-8" if table.isascii() else "utf-8-sig"),  # Excel needs the byte order mark.
-        _SUMMARY: comment.markdown(results).encode() + b"\n" + files.PAGE_MARK + b"\n",
+        _SUMMARY: comment.markdown(results).encode() + b"\n" + marks.PAGE_MARK + b"\n",
         storage.FILE_NAME: storage.to_json(results),
     }
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from reportgen.files import PAGE_MARK
 from reportgen.options.output import PresentationOptions
+from reportgen.ownership.marks import PAGE_MARK
 from reportgen.render import sections
 from reportgen.render.charts import vega
 from reportgen.render.charts.figure import Figure, Store

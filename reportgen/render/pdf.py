@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from reportgen.errors import EnvironmentProblem, InputError
-from reportgen.files import PDF_ID
 from reportgen.options.output import PresentationOptions
+from reportgen.ownership.marks import PDF_ID
 from reportgen.render.charts import vega
 from reportgen.render.charts.drawing import Drawings, Specs, draw, drawing_meanwhile
 from reportgen.render.charts.figure import Figure

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from reportgen.files import SITE_MARK
+from reportgen.ownership.marks import SITE_MARK
 from reportgen.render.charts.figure import Store
 from reportgen.render.page import Assets, Canvas, frame
 from reportgen.render.templating import Templates

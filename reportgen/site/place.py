@@ -4,7 +4,7 @@ from typing import Protocol
 
 from reportgen import files
 from reportgen.errors import InputError
-from reportgen.ownership import ledger
+from reportgen.ownership import ledger, marks
 from reportgen.site import layout, manifest
 from reportgen.words.messages import listed, message
 
@@ -45,8 +45,8 @@ def read_manifest(place: Place, *, may_be_lost: bool) -> manifest.Manifest | Non
     # Listed first: another publish writes the manifest before anything else.
     foreign = _foreign_entries(place, may_be_lost)
     data = place.read(manifest.FILE_NAME)
-    if data is not None and files.has_mark(data, manifest.MARK):
+    if data is not None and marks.has_mark(data, manifest.MARK):
         return manifest.from_json(data, f"{place.name}: {manifest.FILE_NAME}")
-    if foreign and files.SITE_MARK not in (place.read(layout.PAGE) or b""):
+    if foreign and marks.SITE_MARK not in (place.read(layout.PAGE) or b""):
         raise InputError(message("site.not_a_site", place=place.name, entries=listed(sorted(foreign), 3)))
     return None

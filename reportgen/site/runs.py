@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 
 import msgspec
 
-from reportgen import files
 from reportgen.errors import InputError
+from reportgen.ownership import marks
 from reportgen.results import storage
 from reportgen.results.records import Results
 from reportgen.site import layout
@@ -25,7 +25,7 @@ def read_results(place: Place, name: str) -> Results | None:
     data = place.read(path)
     if data is None:
         return None
-    if not files.has_mark(data, files.JSON_MARK) and place.read(layout.run_file(name, layout.ORIGIN)) is None:
+    if not marks.has_mark(data, marks.JSON_MARK) and place.read(layout.run_file(name, layout.ORIGIN)) is None:
         return None  # It is another tool's file of that name.
     try:
         return storage.from_json(data, f"{place.name}: {path}")

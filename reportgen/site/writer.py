@@ -8,10 +8,9 @@ from itertools import pairwise
 import msgspec
 from msgspec.structs import replace
 
-from reportgen import files
 from reportgen.errors import EnvironmentProblem, InputError
 from reportgen.options.site import SiteOptions
-from reportgen.ownership import ledger, shapes
+from reportgen.ownership import ledger, marks, shapes
 from reportgen.ownership.ledger import Ledger, Version, checksum
 from reportgen.render.page import Assets, InSite, render_page, shared_files
 from reportgen.render.templating import Templates
@@ -36,7 +35,7 @@ _SHAPES: dict[str, Callable[[bytes], bool]] = {
     storage.FILE_NAME: shapes.is_results,
     layout.PAGE: shapes.is_page,
     layout.PDF: shapes.is_pdf,
-    layout.ORIGIN: lambda content: b'"number"' in content,
+    layout.ORIGIN: shapes.is_origin,
     comparable.FILE_NAME: shapes.is_comparable_run,
     "neighbours.js": shapes.is_neighbours,
 }
@@ -78,9 +77,8 @@ class Writer:
         folder, _, name = path.rpartition("/")
         if folder in self._given_up:
             return True
-        if versions := self._ledger.versions(path):
-            return Version(_KIND, checksum(present)) in versions
-        return name in _SHAPES and _SHAPES[name](present)
+        version = Version(_KIND, checksum(present))
+        return self._ledger.is_ours(path, version, looks_untouched=lambda: name in _SHAPES and _SHAPES[name](present))
 
     def _put(self, path: str, content: bytes | None) -> None:
         """Plan to write a file, or for None to delete it, unless it is unchanged or not ours."""
@@ -168,7 +166,7 @@ class Writer:
             latest = runs[-1].name
             address = layout.UP_TO_ROOT + layout.link_to(layout.run_file(latest, layout.PAGE))
             page = self._templates.render("latest.html", say=language(lang), run=latest, to=address)
-            self._put(layout.latest_page(name), page.encode() + b"\n" + files.SITE_MARK + b"\n")
+            self._put(layout.latest_page(name), page.encode() + b"\n" + marks.SITE_MARK + b"\n")
 
     def _put_neighbours(self, series: Mapping[str, list[Run]]) -> None:
         """Plan the script that tells each page its previous and next run, so that older pages need not change."""

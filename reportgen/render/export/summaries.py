@@ -5,7 +5,7 @@ import io
 from functools import cache, lru_cache
 from xml.etree import ElementTree
 
-from reportgen.files import CSV_HEADER
+from reportgen.ownership.marks import CSV_HEADER
 from reportgen.results.records import Gate, Results
 from reportgen.words.messages import message
 from reportgen.words.text import clean, for_spreadsheet
