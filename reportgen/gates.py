@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from reportgen.catalogue import parse_name
 from reportgen.changes.comparer import Comparer, difference_of
-from reportgen.changes.matching import costs_differ, counterpart, depends_on_positive, like_estimates
+from reportgen.changes.matching import counterpart, depends_on_positive, like_estimates, meaning_of
 from reportgen.errors import InputError
 from reportgen.results.lookup import Estimates, deciding_first
 from reportgen.results.records import Estimate, Gate, Results
@@ -109,10 +109,12 @@ class _Checker:
     def _estimate_before(self, rule: Rule, model: str, baseline: Results) -> Estimate:
         """Find the baseline's value of the rule's metric, and refuse one that means something else."""
         results = self._results
-        if depends_on_positive(results, rule.metric, rule.label) and baseline.positive != results.positive:
+        now = meaning_of(results, rule.metric, rule.label)
+        before = meaning_of(baseline, rule.metric, rule.label)
+        if now.positive != before.positive:
             positives = {"before": quoted(baseline.positive), "now": quoted(results.positive)}
             raise InputError(message("gates.other_positive", **positives))
-        if costs_differ(results, baseline, rule.metric):
+        if now.costs != before.costs:
             raise InputError(message("gates.other_costs"))
         earlier_model = _model_in_baseline(baseline, model)
         try:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from reportgen.catalogue import parse_name
-from reportgen.changes.matching import costs_differ, counterpart, depends_on_positive, like_estimates
+from reportgen.changes.matching import counterpart, like_estimates, meaning_of
 from reportgen.core.distributions import critical_value, two_sided_p
 from reportgen.results.lookup import Estimates
 from reportgen.results.records import Change, Estimate, Results, Sketch
@@ -184,11 +184,11 @@ class Comparer:
         earlier_model = counterpart(earlier, model)
         if earlier_model is None:
             return None
-        if results.positive != earlier.positive and depends_on_positive(results, metric, label):
+        if meaning_of(results, metric, label) != meaning_of(earlier, metric, label):
             return None
         new = self._now.estimates.summary(model, metric, label)
         old = self._before.estimates.summary(earlier_model, metric, label)
-        if new is None or old is None or costs_differ(results, earlier, metric):
+        if new is None or old is None:
             return None
         new, old = like_estimates(new, old, self._now.estimates, self._before.estimates)
         return None if new.low is None or old.low is None else (new, old)

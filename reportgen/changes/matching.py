@@ -1,5 +1,7 @@
 """What in an earlier report corresponds to what in this one."""
 
+from typing import NamedTuple
+
 from reportgen.catalogue import parse_name
 from reportgen.identity import are_one_test_set
 from reportgen.results.lookup import Estimates
@@ -8,6 +10,13 @@ from reportgen.results.saved_study import row_identity
 from reportgen.tasks import TASKS
 
 _SAME_FOR_EITHER_CLASS = ("roc_auc", "ks")
+
+
+class Meaning(NamedTuple):
+    """The settings that two reports must share for a number to be compared. One that it does not depend on is None."""
+
+    positive: str | None
+    costs: tuple[float, float] | None
 
 
 def counterpart(earlier: Results, model: str) -> str | None:
@@ -24,6 +33,14 @@ def depends_on_positive(results: Results, metric: str, label: str | None) -> boo
     name = parse_name(metric)
     is_of_one_class = name.metric.binary_only or (name.metric.per_class and not name.average)
     return is_of_one_class and name.base not in _SAME_FOR_EITHER_CLASS
+
+
+def meaning_of(results: Results, metric: str, label: str | None) -> Meaning:
+    """Give the settings that one of a report's numbers depends on."""
+    return Meaning(
+        positive=results.positive if depends_on_positive(results, metric, label) else None,
+        costs=results.settings.costs if metric == "cost" else None,
+    )
 
 
 def positive_differs(results: Results, earlier: Results) -> bool:
@@ -56,8 +73,3 @@ def like_estimates(
     pooled_now = estimates.pooled(now.model, now.metric, now.label)
     pooled_before = earlier.pooled(before.model, before.metric, before.label)
     return pooled_now or now, pooled_before or before
-
-
-def costs_differ(results: Results, earlier: Results, metric: str) -> bool:
-    """Tell whether a metric is the cost, and the two reports price their errors differently."""
-    return metric == "cost" and results.settings.costs != earlier.settings.costs

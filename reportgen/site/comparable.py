@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from reportgen.catalogue import parse_name
 from reportgen.changes.comparer import IndexedReport
-from reportgen.changes.matching import depends_on_positive
+from reportgen.changes.matching import meaning_of
 from reportgen.changes.outcome import is_overall
 from reportgen.changes.since import tested_metrics
 from reportgen.render.view import Values, View
@@ -73,12 +73,8 @@ class _Numbers:
         return _present(prepared)
 
     def _meaning(self, metric: str, label: str | None) -> str | None:
-        """Spell out the settings that two runs must share for a number to mean the same in both."""
-        settings: list[object] = []
-        if depends_on_positive(self._results, metric, label):
-            settings.append(self._results.positive)
-        if metric == "cost":
-            settings.append(self._results.settings.costs)
+        """Spell out a number's meaning, so that the script need only compare two texts."""
+        settings = [setting for setting in meaning_of(self._results, metric, label) if setting is not None]
         return msgspec.json.encode(settings, order="sorted").decode() if settings else None
 
     def _number(self, model: str, metric: str, label: str | None) -> Values | None:
