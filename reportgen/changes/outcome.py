@@ -76,7 +76,7 @@ def _how_averages_moved(results: Results) -> Moved | None:
         elif parse_name(change.metric).metric.has_direction:
             of_others.append(change)
 
-    level = 1 - results.settings.confidence
+    level = results.settings.alpha
     significant = _significant(of_primary, level) + _significant(of_others, _LEVEL_FOR_OTHER_METRICS * level)
     drops = [change for change in significant if not is_gain(change)]
     if drops:
@@ -96,6 +96,6 @@ def classes_that_moved(results: Results) -> list[Change]:
     """List the changes in a class's F1 that stand after Holm's correction, the largest drop first."""
     tested = [change for change in results.changes if change.label is not None and change.metric == "f1"]
     adjusted = holm([change.p for change in tested])
-    level = 1 - results.settings.confidence
+    level = results.settings.alpha
     moved = [change for change, p in zip(tested, adjusted, strict=True) if p < level]
     return sorted(moved, key=lambda change: (change.difference, change.p))

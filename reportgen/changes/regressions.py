@@ -18,12 +18,11 @@ class _Test(NamedTuple):
 
 def regressed_classes(results: Results) -> list[Change]:
     """List the falls that matter, and that stand allowing for the number of classes. The largest comes first."""
-    alpha = 1 - results.settings.confidence
     falls = []
     for metric, share in _SHARE_OF_LEVEL.items():
         changes = [change for change in results.changes if change.metric == metric and change.label is not None]
         tests = [_test_of_fall(change) for change in changes]
-        level = _tarone_level(tests, share * alpha)
+        level = _tarone_level(tests, share * results.settings.alpha)
         falls += [change for change, test in zip(changes, tests, strict=True) if test.p <= level]
     return sorted((fall for fall in falls if fall.difference <= -_LEAST_FALL), key=lambda fall: fall.difference)
 

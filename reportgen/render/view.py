@@ -183,7 +183,7 @@ class View:
     @property
     def alpha(self) -> float:
         """Return the significance level of the report's tests."""
-        return 1 - self.results.settings.confidence
+        return self.results.settings.alpha
 
     def is_significant(self, p: float) -> bool:
         """Tell whether a p-value is under the report's level."""

@@ -665,6 +665,11 @@ class Settings(Record, frozen=True):
     strict: bool = False  # Ill-formed tags made no entity.
     clusters_are_sentences: bool = False  # Each row is a cluster of its own, of the entities in it.
 
+    @property
+    def alpha(self) -> float:
+        """Return the significance level of the report's tests."""
+        return 1 - self.confidence
+
 
 class Provenance(Record, frozen=True):
     """What made the report, when, and from what."""

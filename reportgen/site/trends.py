@@ -87,7 +87,7 @@ def _as_slide(latest: Results, model: str, traces: list[tuple[Run, Trace]], fall
 
 def _clearest_slide(latest: Results, traces: Mapping[str, list[tuple[Run, Trace]]]) -> Slide | None:
     """Look for a slide in each model's primary metric. The models share the level."""
-    alpha = (1 - latest.settings.confidence) / len(latest.models)
+    alpha = latest.settings.alpha / len(latest.models)
     higher_is_better = parse_name(latest.verdict.metric).metric.higher_is_better
     slides = []
     for model, of_model in traces.items():
