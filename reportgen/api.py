@@ -15,7 +15,7 @@ from reportgen.options.docstrings import keywords_documented
 from reportgen.options.output import OutputOptions, PresentationOptions, PublishingOptions
 from reportgen.options.reading import ScaleOptions
 from reportgen.options.values import checked, read_config
-from reportgen.pipeline import evaluation
+from reportgen.pipeline import deferred, evaluation, saved_reports
 from reportgen.report import Report
 from reportgen.runners import Runner
 from reportgen.words.messages import message, options_as_keywords, set_language
@@ -131,7 +131,7 @@ def evaluate(
 
     runner = Runner()
     dataset = from_arrays(arrays, settings.inputs, runner)
-    return Report(evaluation.evaluate_numbers_first(dataset, settings, runner), settings.presentation)
+    return Report(deferred.evaluate_numbers_first(dataset, settings, runner), settings.presentation)
 
 
 @options_as_keywords(truth="y")
@@ -190,7 +190,7 @@ def _evaluate_in_memory(read: Callable[[Options], "Table"], keywords: Mapping[st
     _refuse_options_of(given, "python.for_files", ScaleOptions)
     runner = Runner()
     dataset = from_table(read(settings), settings.inputs, runner)
-    return Report(evaluation.evaluate_numbers_first(dataset, settings, runner), settings.presentation)
+    return Report(deferred.evaluate_numbers_first(dataset, settings, runner), settings.presentation)
 
 
 @options_as_keywords()
@@ -257,4 +257,4 @@ def evaluate_matrix(
 
 def load(path: _Path) -> Report:
     """Open a saved report: its folder, or its `metrics.json`, on disk or at an address."""
-    return Report(evaluation.load_saved(os.fspath(path)), PresentationOptions())
+    return Report(saved_reports.load_saved(os.fspath(path)), PresentationOptions())

@@ -16,7 +16,9 @@ from reportgen.options.all_options import OPTIONS, Options
 from reportgen.options.docstrings import keywords_documented
 from reportgen.options.output import PresentationOptions
 from reportgen.options.values import checked
-from reportgen.pipeline.evaluation import Deferred, Evaluation, gated
+from reportgen.pipeline.deferred import Deferred
+from reportgen.pipeline.evaluated import Evaluation
+from reportgen.pipeline.evaluation import gated
 from reportgen.pipeline.presentation import presented
 from reportgen.results import storage
 from reportgen.results.flat import flat_metrics

@@ -15,7 +15,8 @@ from reportgen.options.columns import ColumnOptions
 from reportgen.options.output import PresentationOptions, PublishingOptions
 from reportgen.options.reading import FileOptions, ReadingOptions, ScaleOptions
 from reportgen.ownership.on_disk import check_is_ours
-from reportgen.pipeline.evaluation import Evaluation, evaluate_inputs
+from reportgen.pipeline.evaluated import Evaluation
+from reportgen.pipeline.evaluation import evaluate_inputs
 from reportgen.results.records import Results
 from reportgen.results.storage import to_json
 from reportgen.shipped import shipped_folder

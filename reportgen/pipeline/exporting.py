@@ -8,7 +8,7 @@ from reportgen.errors import InputError
 from reportgen.options.output import OutputOptions
 from reportgen.ownership import shapes
 from reportgen.ownership.on_disk import Kind, Output, write_one
-from reportgen.pipeline.evaluation import Evaluation
+from reportgen.pipeline.evaluated import Evaluation
 from reportgen.render.export.charts import chart_names
 from reportgen.render.export.files import CHART_FORMATS, TABLE_FORMATS, chart_file, table_file, workbook
 from reportgen.render.export.tables import table_names

@@ -12,7 +12,7 @@ from reportgen.options.output import PresentationOptions
 from reportgen.ownership import marks, shapes
 from reportgen.ownership.on_disk import Kind, Output, check_is_ours, is_ours, write_one, write_recorded
 from reportgen.pipeline import wrong_rows
-from reportgen.pipeline.evaluation import Evaluation
+from reportgen.pipeline.evaluated import Evaluation
 from reportgen.pipeline.wrong_rows import ErrorTable
 from reportgen.render.export import comment, summaries
 from reportgen.results import storage

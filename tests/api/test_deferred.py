@@ -10,7 +10,6 @@ from helpers import binary, multiclass, multilabel
 
 import reportgen
 from reportgen.analysis.assemble import Draft
-from reportgen.pipeline import evaluation
 
 
 def content(report):
@@ -32,7 +31,7 @@ def test_later_changes_to_the_arrays_or_the_notes_change_nothing(make, monkeypat
     Path("notes.md").write_text("As it was")
     options = {"y_score": scores, "weight": weight, "fold": fold, "explain": True, "notes": "notes.md"}
     deferred = reportgen.evaluate(truth, **options)
-    monkeypatch.setattr(evaluation, "_DEFERRED_BELOW", 0)
+    monkeypatch.setattr("reportgen.pipeline.deferred._DEFERRED_BELOW", 0)
     at_once = reportgen.evaluate(truth, **options)
     expected = content(at_once)
     assert expected["sketches"] and expected["curves"]

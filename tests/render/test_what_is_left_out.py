@@ -9,8 +9,8 @@ from markupsafe import Markup
 
 import reportgen
 from reportgen.options.output import PresentationOptions
-from reportgen.pipeline.evaluation import load_saved
 from reportgen.pipeline.presentation import presented
+from reportgen.pipeline.saved_reports import load_saved
 from reportgen.render.page import render_page, report_values
 from reportgen.render.templating import Templates
 from reportgen.render.view import View
