@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from reportgen.render.sections import abstaining
+from reportgen.render.sections.curves.operating_points import point_table
 from reportgen.render.sections.groups import gap_table, groups_within
 from reportgen.render.sections.matrix import kind_table
-from reportgen.render.sections.operating_points import point_table
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.render.wording.raters import rater_table

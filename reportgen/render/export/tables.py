@@ -15,13 +15,12 @@ from reportgen.render.sections import (
     by_dataset,
     changes,
     classes,
-    differences,
     flips,
     groups,
     matrix,
-    operating_points,
-    ranking,
 )
+from reportgen.render.sections.comparison import differences, ranking
+from reportgen.render.sections.curves import operating_points
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.render.wording import headlines, raters, spots

@@ -1,7 +1,8 @@
 """The sections of a report.
 
 A section is a builder here, a template in `templates/sections`, and its sentences in the locales.
-A section of several parts has a folder, whose `__init__.py` puts them together.
+A section of several parts has a folder, whose `__init__.py` puts them together. A part that several sections
+show, such as `flips.py`, lies beside them.
 """
 
 from collections.abc import Callable

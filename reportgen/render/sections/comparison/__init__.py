@@ -1,7 +1,6 @@
 """The Comparison section: the evidence for the verdict. The tests that the verdict used come first, and alone."""
 
-from reportgen.render.sections import differences, ranking
-from reportgen.render.sections.comparison import enclosures, forest
+from reportgen.render.sections.comparison import differences, enclosures, forest, ranking
 from reportgen.render.sections.comparison.class_shifts import class_shift_table
 from reportgen.render.sections.flips import flip_table
 from reportgen.render.tables import Cell, Table

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from reportgen.render.sections.common import cut_for_print
-from reportgen.render.sections.differences import Pair, ranked_pair, ranks_of_pair
+from reportgen.render.sections.comparison.differences import Pair, ranked_pair, ranks_of_pair
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
 from reportgen.results.records import Enclosure, Lead

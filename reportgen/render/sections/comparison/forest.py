@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.sections.common import AXIS_HEIGHT, LINE_HEIGHT, cut_for_print
-from reportgen.render.sections.differences import (
+from reportgen.render.sections.comparison.differences import (
     NAME_WIDTH,
     difference_cells,
     difference_headings,

@@ -3,8 +3,8 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+from reportgen.render.sections.curves.operating_points import point_table, readings, recall_table
 from reportgen.render.sections.curves.stored import variant_of
-from reportgen.render.sections.operating_points import point_table, readings, recall_table
 from reportgen.render.tables import Table
 from reportgen.render.view import Values, View
 from reportgen.results.records import ThresholdGrid

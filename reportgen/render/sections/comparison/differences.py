@@ -1,4 +1,4 @@
-"""The tests between pairs of models: their order, and their table. A part of the Comparison section."""
+"""The tests between pairs of models: their order, and their table."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""The models on each data set, and their mean ranks. A part of the Comparison section."""
+"""The models on each data set, and their mean ranks."""
 
 from reportgen.render.charts.figure import Figure, Words
 from reportgen.render.sections.common import LINE_HEIGHT, cut_for_print
