@@ -1,5 +1,6 @@
 """The Fβ section: Fβ against β, and by class and model."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ _MOST_STORED_COUNTS = 30_000  # classes x models, for a β that the reader types
 _LEAST_SLOPE = 0.01  # from the lowest β to the highest. A line that moves less is called level.
 _MOST_NAMED_TAKEOVERS = 4
 _STORED_DECIMALS = 5
+_SUPPORT_COLUMN = 1
 
 
 class _Tables(NamedTuple):
@@ -34,19 +36,21 @@ def _tables(view: View, models: list[str]) -> _Tables:
     shown = models[:most_models]
     most_classes = _MOST_PRINTED_CLASSES if view.printed else _MOST_CELLS // len(metrics) // len(shown)
     labels = view.classes_within(shown[0], most_classes)
-    support_column = 1
-    table = side_by_side(view, shown, metrics, labels).without_column(support_column)
     fewer_models = view.say.showing("table.best_columns", len(shown), len(view.ranked))
+
+    def table_of(labels: Sequence[str], averages: Sequence[str]) -> Table:
+        return side_by_side(view, shown, metrics, labels, averages).without_column(_SUPPORT_COLUMN)
 
     if view.results.positive is None:
         # Macro Fβ has two definitions, and both are shown.
-        names = [view.say(f"classes.{name}") for name in AVERAGES if name.startswith(view.task.headline_average)]
-        headline_rows = [row for row in table.foot if row[0].text in names]
-        other_averages = [row for row in table.foot if row[0].text not in names]
+        headline_averages = [name for name in AVERAGES if name.startswith(view.task.headline_average)]
+        other_averages = [name for name in AVERAGES if name not in headline_averages]
+        headline = table_of([], headline_averages)
         return _Tables(
-            main=replace(table, rows=headline_rows, foot=[], sortable=False, remark=fewer_models),
-            rest=replace(table, foot=other_averages),
+            main=replace(headline, rows=headline.foot, foot=[], remark=fewer_models),
+            rest=table_of(labels, other_averages),
         )
+    table = table_of(labels, AVERAGES)
     other_rows = list(table.rows)
     positive_row = other_rows.pop(labels.index(view.results.positive))
     return _Tables(

@@ -32,10 +32,12 @@ def _cells(view: View, models: Sequence[str], metrics: Sequence[str], label: str
     return [cell for metric in metrics for cell in _cells_of_metric(view, models, metric, label)]
 
 
-def _average_rows(view: View, models: Sequence[str], metrics: Sequence[str]) -> list[list[Cell]]:
-    """Give a row to each average over classes that the report has."""
+def _average_rows(
+    view: View, models: Sequence[str], metrics: Sequence[str], averages: Sequence[str]
+) -> list[list[Cell]]:
+    """Give a row to each of these averages over classes that the report has."""
     rows = []
-    for average in AVERAGES:
+    for average in averages:
         averaged_metrics = [f"{metric}_{average}" for metric in metrics]
         cells = _cells(view, models, averaged_metrics, label=None)
         if any(cell.text for cell in cells):
@@ -43,7 +45,9 @@ def _average_rows(view: View, models: Sequence[str], metrics: Sequence[str]) -> 
     return rows
 
 
-def side_by_side(view: View, models: Sequence[str], metrics: Sequence[str], labels: Sequence[str]) -> Table:
+def side_by_side(
+    view: View, models: Sequence[str], metrics: Sequence[str], labels: Sequence[str], averages: Sequence[str] = AVERAGES
+) -> Table:
     """Build the table. A row has a class, its support and the values; the averages over classes are at the foot."""
     say = view.say
     rows = []
@@ -56,7 +60,7 @@ def side_by_side(view: View, models: Sequence[str], metrics: Sequence[str], labe
     table = Table(
         head=[*first_headings, *metric_headings],
         rows=rows,
-        foot=_average_rows(view, models, metrics),
+        foot=_average_rows(view, models, metrics, averages),
         sortable=len(rows) > 2,
         remark=say.showing("table.weakest", len(labels), len(view.results.classes)) if labels else "",
     )
