@@ -6,7 +6,8 @@ from functools import partial
 from reportgen.columns.model_columns import Run
 from reportgen.core.arrays import add_by_key
 from reportgen.dataset.limits import check_limits
-from reportgen.dataset.profile import Profile, profile_of
+from reportgen.dataset.profile import Profile
+from reportgen.dataset.profiling import profile_of
 from reportgen.dataset.reading.cells import CellRules
 from reportgen.dataset.reading.parts import Part
 from reportgen.dataset.reading.pieces import read_parts

@@ -6,6 +6,7 @@
     groupings.py    Which groups does each column have, and which folds make a repeat?
     repeats.py      Are folds that are numbered straight through several repeats?
     clusters.py     Which rows depend on each other?
+    samples.py      Are the rows of one id several answers to an item?
     pairing.py      Can the models' rows be paired by id?
 
 The first two change the roles of columns and files, so they are asked earlier: before the rows are read for the
