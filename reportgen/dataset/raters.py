@@ -82,25 +82,25 @@ def _stray_ratings(profile: Profile, codes: ClassCodes) -> Counter[str]:
 
 def make_rating_encoder(
     profiles: Sequence[Profile], codes: ClassCodes, task: Task
-) -> tuple[RatingEncoder, list[Finding]]:
-    """Code all labels that the raters use, and note those that are no classes."""
+) -> tuple[RatingEncoder | None, list[Finding]]:
+    """Code all labels that the raters use, if there are any raters, and note those that are no classes."""
     first = profiles[0]
+    if not first.ratings:
+        return None, []
     if not task.has_one_label:
         raise first.error(message("raters.needs_one_label", column=quoted(first.model.truth.column)))
 
     by_loose_label = {loose(label): code for label, code in codes.by_label.items()}
-    # Where one class is judged against the rest, every other label is of the rest.
-    rest = 0 if codes.positive is not None and codes.names[0] not in codes.by_label else None
     next_code = len(codes.names) + 1
     strays = [_stray_ratings(profile, codes) for profile in profiles]
     for label in sorted({loose(label) for stray in strays for label in stray}):
-        by_loose_label[label] = next_code if rest is None else rest
+        by_loose_label[label] = next_code if codes.rest is None else codes.rest
         next_code += 1
 
     panel = Panel(names=tuple(first.model.raters), codes=next_code, decides_truth=first.model.truth_is_majority)
     encoder = RatingEncoder(panel=panel, by_label=codes.by_label, by_loose_label=by_loose_label)
     most = max(strays, key=Counter.total)
-    if not most or rest is not None:
+    if not most or codes.rest is not None:
         return encoder, []
     commonest = sorted(most, key=lambda label: (-most[label], label))[:_EXAMPLES]
     return encoder, [StrayRatings(count=most.total(), labels=commonest)]
@@ -113,14 +113,14 @@ def with_undecided_aside(dataset: Dataset) -> Dataset:
         return dataset
     if not panel.decides_truth:
         return replace(dataset, rated=dataset.pieces)
-    decided: list[Piece] = [partial(_load_rows, piece, undecided=False) for piece in dataset.pieces]
+    decided: list[Piece] = [partial(_load_decided_rows, piece) for piece in dataset.pieces]
     if not dataset.streamed:
         decided = [cache(piece) for piece in decided]
     return replace(dataset, pieces=decided, rated=dataset.pieces)
 
 
-def _load_rows(piece: Piece, undecided: bool) -> dict[Scope, Batch]:
-    return rows_of_kind(piece(), undecided)
+def _load_decided_rows(piece: Piece) -> dict[Scope, Batch]:
+    return rows_of_kind(piece(), undecided=False)
 
 
 def rows_of_kind(batches: Mapping[Scope, Batch], undecided: bool) -> dict[Scope, Batch]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reportgen.columns.model_columns import ModelColumns
 from reportgen.dataset.batch import Model, Setup
@@ -12,6 +11,7 @@ from reportgen.dataset.classes.positive import decide_positive
 from reportgen.dataset.classes.responses import answers_read
 from reportgen.dataset.classes.task import decide_classes_and_task
 from reportgen.dataset.classes.unknown import decide_masking
+from reportgen.dataset.design.samples import count_items
 from reportgen.dataset.design.settle import settle_study
 from reportgen.dataset.design.splits import is_reported
 from reportgen.dataset.encode import Encoder
@@ -23,8 +23,7 @@ from reportgen.dataset.reading.cells import CellRules
 from reportgen.dataset.scoring.decide import decide_scorings
 from reportgen.dataset.scoring.lone_score import find_lone_scores
 from reportgen.dataset.scoring.records import Scoring, ScoringContext
-from reportgen.dataset.spans.encoding import check_strict, make_span_encoder
-from reportgen.findings.finding import Finding
+from reportgen.dataset.spans.encoding import make_span_encoder
 from reportgen.options.inputs import InputOptions
 from reportgen.options.reading import Thresholds
 
@@ -58,22 +57,15 @@ def make_encoder(
     scorings = decide_scorings(profiles, lone_scores, context)
 
     codes = assign_codes(classes, positive.name)
-    models = tuple(_model(profile, scorings[profile.model.name], codes, context.thresholds) for profile in profiles)
-
-    if reading.strict:
-        check_strict(profiles)
-    span_encoder = None
-    tag_notes: list[Finding] = []
-    if task.has_spans:
-        span_encoder, tag_notes = make_span_encoder(profiles, codes.by_label, len(codes.names), reading.strict)
-
-    rating_encoder, rater_notes = make_rating_encoder(profiles, codes, task) if profiles[0].ratings else (None, [])
+    span_encoder, tag_notes = make_span_encoder(profiles, codes, task, reading.strict)
+    rating_encoder, rater_notes = make_rating_encoder(profiles, codes, task)
 
     design, study_notes = settle_study(runs, profiles, task=task, bins=rules.bins, options=options, streamed=streamed)
-    models = tuple(replace(model, items=design.items.get(model.name)) for model in models)
-    check_group_curves(design.study, models)
     reported = [run for run in runs if is_reported(run, design.study.report_on)]
-    models = tuple(replace(model, answers=answers_read(model.name, reported)) for model in models)
+    models = tuple(
+        _model(profile, reported, scorings[profile.model.name], codes, reading.thresholds) for profile in profiles
+    )
+    check_group_curves(design.study, models)
 
     setup = Setup(
         task=task,
@@ -112,9 +104,12 @@ def make_encoder(
     return encoder, notes
 
 
-def _model(profile: Profile, scoring: Scoring, codes: ClassCodes, thresholds: Thresholds) -> Model:
-    """Gather what holds for all of one model's batches."""
+def _model(
+    profile: Profile, reported: Sequence[Profile], scoring: Scoring, codes: ClassCodes, thresholds: Thresholds
+) -> Model:
+    """Gather what holds for all of one model's batches. `reported` has every model's runs that are reported on."""
     columns = profile.model
+    own_runs = [run for run in reported if run.model.name == columns.name]
     scored = tuple(codes.by_label[name] for name in scoring.classes)
     if scored and codes.positive is not None:
         scored = (codes.positive,)
@@ -129,6 +124,8 @@ def _model(profile: Profile, scoring: Scoring, codes: ClassCodes, thresholds: Th
         count_table=_count_table(columns),
         features=columns.features,
         has_single_precision=profile.has_single_precision and (scoring.kind == "as_given" or keeps_confidence),
+        items=count_items(own_runs[-1]),
+        answers=answers_read(own_runs),
     )
 
 

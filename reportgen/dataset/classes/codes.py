@@ -12,11 +12,14 @@ class ClassCodes:
     names: tuple[str, ...]
     by_label: dict[str, int]  # the code of every label as it was read
     positive: int | None
+    rest: int | None  # where one class is judged against the rest, the code of every other label
 
 
 def assign_codes(classes: Classes, positive: str | None) -> ClassCodes:
     """Number the classes. Where one is judged against the rest, all others become a single class."""
+    rest = None
     if positive is not None and len(classes.names) > 2:
+        rest = 0
         names = [f"not {positive}", positive]
         by_name = {name: int(name == positive) for name in classes.names}
     else:
@@ -28,4 +31,5 @@ def assign_codes(classes: Classes, positive: str | None) -> ClassCodes:
         names=tuple(names),
         by_label=by_label,
         positive=None if positive is None else by_label[positive],
+        rest=rest,
     )

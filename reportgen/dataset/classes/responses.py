@@ -70,9 +70,8 @@ def _with_implied_classes(labels: Collection[str], models: Sequence[ModelColumns
     return tuple(natural_order(classes))
 
 
-def answers_read(model: str, all_runs: Sequence[Profile]) -> AnswersRead | None:
+def answers_read(runs: Sequence[Profile]) -> AnswersRead | None:
     """Count what each rule read in one model's runs. None for a model that gives plain labels."""
-    runs = [run for run in all_runs if run.model.name == model]
     counts = sum((run.read_by for run in runs), Counter[str]())
     only_plain_labels = counts.keys() <= {"whole", UNREAD} and not any(gives_responses(run.model) for run in runs)
     if only_plain_labels:

@@ -8,7 +8,7 @@ from reportgen.dataset.design.clusters import Clusters, find_clusters, sentence_
 from reportgen.dataset.design.groupings import find_groupings
 from reportgen.dataset.design.pairing import can_pair_by_id
 from reportgen.dataset.design.repeats import with_hidden_repeats
-from reportgen.dataset.design.samples import Samples, count_items, find_samples
+from reportgen.dataset.design.samples import Samples, find_samples
 from reportgen.dataset.design.splits import choose_split, is_reported, training_splits
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.reading.binning import Bins
@@ -29,7 +29,6 @@ class StudyDesign:
     clusters: Clusters
     pairs_by_id: bool
     samples: Samples | None
-    items: Mapping[str, int | None]  # by model, where each has several answers
 
 
 def settle_study(
@@ -84,7 +83,6 @@ def settle_study(
         clusters=clusters,
         pairs_by_id=samples is not None or can_pair_by_id(models, study),
         samples=samples,
-        items={run.model.name: count_items(run) for run in reported},
     )
     return design, notes
 

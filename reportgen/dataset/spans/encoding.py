@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.matches import Matches
+from reportgen.dataset.classes.codes import ClassCodes
 from reportgen.dataset.profile import Profile
 from reportgen.dataset.spans.matching import match
 from reportgen.errors import InputError
@@ -15,6 +16,7 @@ from reportgen.findings.finding import Finding
 from reportgen.findings.of_entities import IllFormedTags
 from reportgen.read.cells.spans import Spans
 from reportgen.read.cells.tags import Scheme
+from reportgen.tasks import Task
 from reportgen.words.messages import message, quoted
 
 
@@ -62,9 +64,14 @@ class SpanEncoder:
 
 
 def make_span_encoder(
-    profiles: Sequence[Profile], codes: Mapping[str, int], types: int, strict: bool
-) -> tuple[SpanEncoder, list[Finding]]:
-    """Settle each column's scheme, and note the sequences that break it."""
+    profiles: Sequence[Profile], codes: ClassCodes, task: Task, strict: bool
+) -> tuple[SpanEncoder | None, list[Finding]]:
+    """Settle each column's scheme, and note the sequences that break it. A task without spans needs no encoder."""
+    if strict:
+        _check_has_tags(profiles)
+    if not task.has_spans:
+        return None, []
+
     schemes = {}
     notes: list[Finding] = []
     for profile in profiles:
@@ -84,10 +91,10 @@ def make_span_encoder(
                     scheme=str(of_pred.name),
                 )
             )
-    return SpanEncoder(codes=codes, types=types, schemes=schemes, strict=strict), notes
+    return SpanEncoder(codes=codes.by_label, types=len(codes.names), schemes=schemes, strict=strict), notes
 
 
-def check_strict(profiles: Sequence[Profile]) -> None:
+def _check_has_tags(profiles: Sequence[Profile]) -> None:
     """Refuse --strict where there are no tags for it to judge."""
     fields = [field for profile in profiles for field in (profile.model.truth, profile.model.pred) if field]
     if not any(field.kind == "tags" for field in fields):

@@ -50,7 +50,7 @@ class SpanListReader:
         """Read a list of spans from each cell. Those of the type O, which mark no entity, are left out."""
         cells = self._reader.cells(field.column)
         is_blank = np.zeros(len(cells), bool)
-        type_of: dict[str, str] = {}
+        name_of_type: dict[str, str] = {}
         code_of: dict[str, int] = {}
         entries = []
         scores = []
@@ -58,10 +58,13 @@ class SpanListReader:
             is_blank[row] = items is None
             try:
                 for span in map(parse_span, items or ()):
-                    name = type_of.get(span.type) or type_of.setdefault(span.type, self._type_of(span))
+                    if span.type not in name_of_type:
+                        name_of_type[span.type] = self._type_of(span)
+                    name = name_of_type[span.type]
                     if name == "O":
                         continue
-                    entries.append((row, span.start, _end_of(span, field), code_of.setdefault(name, len(code_of))))
+                    code = code_of.setdefault(name, len(code_of))
+                    entries.append((row, span.start, _end_of(span, field), code))
                     if not is_truth and _has_score(span, field):
                         scores.append(score_of(span))
             except SpanError as error:
