@@ -94,22 +94,27 @@ class Confusion:
         squares = np.concatenate([self.squares, other.squares])
         return _summed_by_cell(self.size, cell, mass, squares)
 
-    def _against_rest(self, amount: Array) -> Array:
-        """Sum the cells' mass, or their squares, into each class's TP, FP, FN and TN."""
+    def by_class(self) -> ClassCounts:
+        """Count each class against the rest."""
         truth = self.truth
         pred = self.pred
         is_right = truth == pred
-        tp = tally(truth[is_right], amount[is_right], self.size)
-        fp = tally(pred[~is_right], amount[~is_right], self.size + 1)[:-1]
-        fn = tally(truth[~is_right], amount[~is_right], self.size)
-        negatives = (tp + fn).sum() - (tp + fn)
-        # Fractional weights can leave rounding dust where TN is really 0.
-        tn = np.where(negatives - fp > 1e-14 * negatives, negatives - fp, 0.0)
-        return np.stack([tp, fp, fn, tn])
+        is_wrong = ~is_right
 
-    def by_class(self) -> ClassCounts:
-        """Count each class against the rest."""
-        return ClassCounts(self._against_rest(self.mass), self._against_rest(self.squares))
+        # TN is found by subtraction, where weights leave rounding dust. That would turn a 0/0 into 1.
+        cells_naming_class = np.bincount(np.concatenate([truth, pred[is_wrong]]), minlength=self.size + 1)[:-1]
+        has_true_negatives = cells_naming_class < len(self.cell)
+
+        def against_rest(amount: Array) -> Array:
+            """Sum the cells' mass, or their squares, into each class's TP, FP, FN and TN."""
+            tp = tally(truth[is_right], amount[is_right], self.size)
+            fp = tally(pred[is_wrong], amount[is_wrong], self.size + 1)[:-1]
+            fn = tally(truth[is_wrong], amount[is_wrong], self.size)
+            negatives = (tp + fn).sum() - (tp + fn)
+            tn = np.maximum(negatives - fp, 0.0) * has_true_negatives
+            return np.stack([tp, fp, fn, tn])
+
+        return ClassCounts(against_rest(self.mass), against_rest(self.squares))
 
 
 def _summed_by_cell(size: int, cell: Array, mass: Array | None, squares: Array | None) -> Confusion:

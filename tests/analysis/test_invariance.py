@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import binary, multiclass, multilabel, numbers
+from helpers import binary, estimate, multiclass, multilabel, numbers, value
 
 from reportgen import evaluate, load
 
@@ -66,6 +66,17 @@ def test_the_scale_of_weights():
     small, large = (numbers(evaluate(truth, y_score=score, weight=weight * scale).to_dict()) for scale in (1e-4, 1e6))
     ratios = [key for key in small if key[1] not in ("tp", "fp", "fn", "tn", "support")]
     assert [small[key] for key in ratios] == pytest.approx([large[key] for key in ratios], abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_weights_give_no_true_negatives_to_a_class_that_is_always_predicted(seed):
+    truth = np.repeat([0, 1, 2], [2000, 2, 3])
+    weight = np.random.default_rng(seed).uniform(0.5, 2, len(truth))
+    content = evaluate(truth, np.zeros_like(truth), weight=weight).to_dict()
+    assert value(content, "tn", label="0") == 0
+    assert estimate(content, "npv", label="0").get("value") is None
+    of_others = [np.average(truth != label, weights=weight) for label in (1, 2)]
+    assert value(content, "npv_macro") == pytest.approx(sum(of_others) / 3)
 
 
 @pytest.mark.parametrize("seed", range(40))
