@@ -57,3 +57,9 @@ def test_a_matrix_with_a_mistyped_rule_is_not_lost(write, metrics):
     matrix = "## {}\n\n| true | 0 | 1 |\n{}\n| 0 | 45 | 5 |\n| 1 | 10 | **40** |\n\n"
     text = matrix.format("svm", "|-|-|-|") + matrix.format("tree", "|-|-|")
     assert metrics(write(text, "data.md"))["models"] == ["svm", "tree"]
+
+
+@pytest.mark.parametrize("table", [HEADER + ROWS, "| | cat | dog |\n|-|-|-|\n| cat | 4 | 5 |\n| dog | 1 | 9 |\n"])
+def test_a_table_in_a_quoted_cell_is_text(table, write, metrics):
+    content = metrics(write(f'y_true,y_pred,text\na,a,"See:\n{table}"\nb,a,none\nb,b,none\n'))
+    assert (content["rows"], content["classes"]) == (3, ["a", "b"])

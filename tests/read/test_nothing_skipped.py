@@ -8,6 +8,7 @@ import pytest
 from helpers import assumed, value
 
 from reportgen.pipeline import evaluation
+from reportgen.read.formats import text_index
 
 ROWS = "y_true,y_pred\n" + "a,a\nb,a\nb,b\n"
 
@@ -118,3 +119,23 @@ def test_gbk_that_is_also_valid_utf8(write, metrics):
     content = ("y_true,y_pred\n" + "违约,违约\n未违约,违约\n" * 9).encode("gbk")
     assert content.decode()
     assert sorted(metrics(write(content), "--encoding", "gbk")["classes"]) == ["未违约", "违约"]
+
+
+@pytest.mark.parametrize("block_bytes", [50, 1 << 20])
+@pytest.mark.parametrize("inch_marks", [[10], [10, 60], [10, 270]])
+def test_an_inch_mark_beside_quoted_cells_loses_no_rows(inch_marks, block_bytes, write, metrics, monkeypatch):
+    monkeypatch.setattr(text_index, "BLOCK_BYTES", block_bytes)
+    texts = ['5" disk' if at in inch_marks else "plain" for at in range(300)]
+    texts[3], texts[20], texts[255] = '"a, b"', '"""so""\n' + "long\n" * 20 + '"""', ' "two\nlines"'
+    lines = [f"{text},{'ab'[at % 2]},{'ab'[at % 4 > 0]}" for at, text in enumerate(texts)]
+    content = metrics(write("\n".join(["text,y_true,y_pred", *lines, "Accuracy: 0.75"])))
+    assert (content["rows"], value(content, "accuracy")) == (300, 0.75)
+
+
+def test_quoted_labels_beside_bare_quotes_are_the_same_classes(write, metrics):
+    content = metrics(write('text\ty_true\ty_pred\n"Fine" leaf\t"a"\ta\nplain\t"b"\ta\n'))
+    assert (content["classes"], value(content, "accuracy")) == (["a", "b"], 0.5)
+
+
+def test_text_that_starts_like_zlib(write, metrics):
+    assert metrics(write("text,y_true,y_pred\nx^2+1,a,a\nx^3,b,a\n"))["rows"] == 2

@@ -16,7 +16,7 @@ from reportgen.read.cells.token_tags import are_token_tags, could_be_tag
 from reportgen.read.formats.delimiters import SPACES, delimiter_name, named_delimiter
 from reportgen.read.formats.raw_files import first_bytes
 from reportgen.read.formats.text_index import index_rows
-from reportgen.read.formats.text_rows import TextRows, split_lines
+from reportgen.read.formats.text_rows import TextRows, decoded_lines, split_lines
 from reportgen.read.table import Chunk, Request, Table, column_names
 from reportgen.read.vocabulary import DOCUMENT_START, role_of
 from reportgen.words.messages import message
@@ -132,7 +132,7 @@ def read_conll(path: Path, name: str, first_lines: list[str], options: FileOptio
     if layout is None:
         return None
     head = first_bytes(path, _HEAD_BYTES)
-    lines = split_lines(head.decode("utf-8-sig", errors="replace"))
+    lines = decoded_lines(head)
     if not (options.expects_tags or _shows_tags(layout, lines)) or _is_plain_tsv(layout, lines):
         return None
 
@@ -142,7 +142,7 @@ def read_conll(path: Path, name: str, first_lines: list[str], options: FileOptio
         lines_above = next(number for number, line in enumerate(first_lines, 1) if _holds_token(line))
         start = sum(len(line) + 1 for line in head.split(b"\n")[:lines_above])
     columns, repeated = column_names(layout.header or _made_up_names(layout))
-    index = index_rows(path, name, start, first_line=lines_above + 1, quotes_span_lines=False)
+    index = index_rows(path, name, start, first_line=lines_above + 1)
     segment: TextRows = ConllRows(
         name=name,
         path=path.absolute(),

@@ -7,7 +7,7 @@ from pathlib import Path
 from reportgen.errors import InputError
 from reportgen.read.formats.delimiters import count_roles
 from reportgen.read.formats.raw_files import first_bytes, scratch_file
-from reportgen.read.formats.text_rows import split_lines
+from reportgen.read.formats.text_rows import decoded_lines
 from reportgen.words.messages import message
 
 _FENCE = re.compile(r" {0,3}(?:`{3,}|~{3,})\s*(\w*)\s*")  # Its group is the language.
@@ -21,7 +21,7 @@ def fenced_table(path: Path, name: str, first_lines: list[str], cleanup: ExitSta
     """Copy the one table that a file has in a fence, at the same line numbers. Return None if it has none."""
     if not _opens_fence(first_lines):
         return None
-    lines = _lines(path)
+    lines = decoded_lines(path.read_bytes())
     blocks = _blocks(lines)
     tables = [block for block, language in blocks.items() if _is_table(lines[block.start], language)]
     tables = tables or [block for block, language in blocks.items() if language in _PLAIN_LANGUAGES]
@@ -36,15 +36,11 @@ def fenced_json(path: Path, cleanup: ExitStack) -> Path | None:
     """Copy the JSON of a file that is one fence and nothing else, at the same line numbers. Else return None."""
     if not _STARTS_WITH_FENCE.match(first_bytes(path, _START_BYTES)):
         return None
-    lines = _lines(path)
+    lines = decoded_lines(path.read_bytes())
     filled = [index for index, line in enumerate(lines) if line.strip()]
     inside = range(filled[0] + 1, filled[-1])
     is_closed = bool(inside) and bool(_FENCE.fullmatch(lines[inside.stop]))
     return _copy(lines, inside, cleanup) if is_closed else None
-
-
-def _lines(path: Path) -> list[str]:
-    return split_lines(path.read_bytes().decode("utf-8-sig", errors="replace"))
 
 
 def _copy(lines: list[str], block: range, cleanup: ExitStack) -> Path:

@@ -31,7 +31,7 @@ from reportgen.read.formats.summary_lines import (
     with_left_out_noted,
 )
 from reportgen.read.formats.text_index import RowIndex, index_rows
-from reportgen.read.formats.text_rows import Record, TextRows, records, split_lines
+from reportgen.read.formats.text_rows import Record, TextRows, decoded_lines, records, split_lines
 from reportgen.read.limits import LONGEST_LINE, MOST_COLUMNS
 from reportgen.read.matrices.in_text import matrices_in_text
 from reportgen.read.table import BLOCK_ROWS, Table, column_names, count_blocks
@@ -96,8 +96,8 @@ def read_text(path: Path, name: str, options: FileOptions, cleanup: ExitStack) -
     matrices = _read_matrices(file, options.sheet) if options.may_be_matrix else None
     if matrices:
         return matrices
-    if has_markdown_table(lines):
-        return read_markdown(name, _decoded_lines(path.read_bytes()))
+    if has_markdown_table(_outside_cells(lines, first_records, delimiter)):
+        return read_markdown(name, decoded_lines(path.read_bytes()))
     if unfenced := fenced_table(path, name, lines, cleanup):
         return read_text(unfenced, name, options, cleanup)
     if delimiter == SPACES and not stated:
@@ -138,10 +138,6 @@ def _read_head(path: Path, name: str) -> _Head:
     return _Head(start, lines)
 
 
-def _decoded_lines(data: bytes) -> list[str]:
-    return split_lines(data.decode("utf-8-sig", errors="replace"))
-
-
 def _parse_head(file: _TextFile, lines: list[str]) -> list[Record]:
     """Split the first lines into cells. Refuse them if they are too wide, or all blank."""
     if file.delimiter != SPACES and any(line.count(file.delimiter) > MOST_COLUMNS for line in lines):
@@ -152,6 +148,14 @@ def _parse_head(file: _TextFile, lines: list[str]) -> list[Record]:
     return first_records
 
 
+def _outside_cells(lines: list[str], parsed: list[Record], delimiter: str) -> list[str]:
+    """Blank the lines on which a quoted cell goes on. A table there, as in a model's answer, is not the file's."""
+    if delimiter in ("|", SPACES):  # Markdown and printouts quote nothing.
+        return lines
+    row_starts = {0, *(last_line for last_line, _ in parsed)}
+    return [line if index in row_starts else "\n" for index, line in enumerate(lines)]
+
+
 def _read_matrices(file: _TextFile, wanted: str | None) -> Table | None:
     """Read the confusion matrices of a file that is short enough to be a printout, if it has any."""
     if file.path.stat().st_size > _MOST_PRINTOUT_BYTES:
@@ -159,11 +163,13 @@ def _read_matrices(file: _TextFile, wanted: str | None) -> Table | None:
     data = file.path.read_bytes()
     if data.count(b"\n") > _MOST_PRINTOUT_LINES:
         return None
-    lines = _decoded_lines(data)
+    lines = decoded_lines(data)
+    all_records = list(records(lines, file.delimiter))
     cells_by_line: list[list[str]] = [[] for _ in lines]
-    for last_line, cells in records(lines, file.delimiter):
+    for last_line, cells in all_records:
         cells_by_line[last_line - 1] = cells
-    table = matrices_in_text(file.name, lines, cells_by_line, file.delimiter, wanted)
+    own_lines = _outside_cells(lines, all_records, file.delimiter)
+    table = matrices_in_text(file.name, own_lines, cells_by_line, file.delimiter, wanted)
     return replace(table, details=file.details) if table else None
 
 
@@ -179,10 +185,10 @@ def _open_rows(file: _TextFile, first_records: list[Record]) -> Table:
     lines_above = max((last_line for last_line, _ in first_records[:rows_above]), default=0)
     start = file.head.offset_after(lines_above)
 
-    index = index_rows(file.path, file.name, start, first_line=lines_above + 1)
+    index = index_rows(file.path, file.name, start, first_line=lines_above + 1, delimiter=file.delimiter)
     has_bare_quotes = _has_bare_quotes(file, index, start, len(columns))
     if has_bare_quotes:
-        index = index_rows(file.path, file.name, start, first_line=lines_above + 1, quotes_span_lines=False)
+        index = index_rows(file.path, file.name, start, first_line=lines_above + 1)
 
     segment = TextRows(
         name=file.name,
@@ -228,7 +234,7 @@ def _last_filled_line(segment: TextRows) -> list[str]:
     """Return the cells of the last line that has any. This spares most files the parsing of their last blocks."""
     with segment.path.open("rb") as stream:
         stream.seek(max(segment.offsets[0], segment.offsets[-1] - _TAIL_BYTES))
-        lines = _decoded_lines(stream.read())
+        lines = decoded_lines(stream.read())
     for line in reversed(lines):
         for _, cells in records([line], segment.delimiter):
             if any(cells):
@@ -272,7 +278,7 @@ def _has_bare_quotes(file: _TextFile, index: RowIndex, start: int, width: int) -
     Prose is often written with its quotes bare, and two of them would swallow the rows between. They are bare if each
     line has a whole row's delimiters, as the lines of a cell with line breaks would not.
     """
-    if not index.has_quotes_across_lines or width <= 1:
+    if not index.has_unpaired_quotes or width <= 1:
         return False
     if index.ends_in_quotes and file.delimiter != "\t":
         return False

@@ -33,13 +33,17 @@ def split_lines(text: str) -> list[str]:
     return [line.rstrip("\r").replace("\r", " ") + "\n" for line in lines]
 
 
-def records(lines: list[str], delimiter: str, strict: bool = False, quotes: bool = True) -> Iterator[Record]:
-    """Parse lines with the csv module. If `strict`, bad quoting raises csv.Error. Without `quotes`, they are text."""
+def decoded_lines(data: bytes) -> list[str]:
+    """Split UTF-8 into lines, without any byte order mark."""
+    return split_lines(data.decode("utf-8-sig", errors="replace"))
+
+
+def records(lines: list[str], delimiter: str, strict: bool = False) -> Iterator[Record]:
+    """Parse lines with the csv module. If `strict`, bad quoting raises csv.Error."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     if delimiter == SPACES:
         lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
-    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict, quoting=quoting)  # type: ignore[arg-type]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     for cells in reader:
         yield reader.line_num, [cell.strip() for cell in cells]
 
@@ -68,7 +72,7 @@ def _regular_row_lines(data: bytes, delimiter: str, width: int, keep_blank: bool
     row_lines = np.arange(len(row_ends))
     if b'"' in data:
         quotes = np.flatnonzero(text == QUOTE)
-        if not _is_plainly_quoted(text, quotes, delimiter):
+        if len(quotes) % 2 or not all_open_cells(text, quotes[0::2], delimiter):
             return None
         last_lines = np.flatnonzero(outside_quotes(row_ends, quotes))
         row_ends = row_ends[last_lines]
@@ -81,12 +85,10 @@ def _regular_row_lines(data: bytes, delimiter: str, width: int, keep_blank: bool
     return row_lines
 
 
-def _is_plainly_quoted(text: Array, quotes: Array, delimiter: str) -> bool:
-    """Tell whether the quotes come in pairs, each of which opens a cell or is a doubled quote."""
-    if len(quotes) % 2:
-        return False
-    before_opening = text[quotes[0::2] - 1]
-    return bool(np.isin(before_opening, (LINE_FEED, QUOTE, ord(delimiter))).all())
+def all_open_cells(text: Array, quotes: Array, delimiter: str) -> bool:
+    """Tell whether each of the quotes at these positions stands at a cell's start, or doubles the one before it."""
+    before = text.take(quotes - 1)
+    return bool(((before == LINE_FEED) | (before == QUOTE) | (before == ord(delimiter))).all())
 
 
 def _every_row_has(per_row: int, delimiters: Array, row_ends: Array) -> bool:
@@ -185,7 +187,7 @@ class TextRows(Segment):
             schema = {name: pl.Float64 if name in numeric else pl.String for name in self.columns}
             try:
                 frame = pl.read_csv(data, has_header=False, separator=self.delimiter, schema=schema, columns=wanted)
-            except pl.exceptions.PolarsError:
+            except (pl.exceptions.PolarsError, OSError):  # Polars takes text that starts with `x^` for zlib.
                 continue
             if frame.height == len(row_lines):
                 numbers = range(self.numbers.start, self.numbers.start + frame.height)
@@ -235,7 +237,7 @@ class TextRows(Segment):
             text = re.sub(padding_after_quote, "", text)
         lines = split_lines(text)
         if self.has_bare_quotes:
-            return [(number, self._split_ignoring_quotes(line)) for number, line in enumerate(lines, 1)]
+            return self._record_of_each_line(lines)
 
         parsed: list[Record] = []
         try:
@@ -243,12 +245,14 @@ class TextRows(Segment):
                 parsed.append(record)
         except csv.Error:
             # Tab-separated files often hold prose with bare quotes, and quote nothing.
-            unquoted = list(records(lines, self.delimiter, quotes=False))
-            if self.delimiter == "\t" and all(len(cells) in (0, len(self.columns)) for _, cells in unquoted):
-                return unquoted
+            by_line = self._record_of_each_line(lines)
+            if self.delimiter == "\t" and all(len(cells) == len(self.columns) for _, cells in by_line if any(cells)):
+                return by_line
             good_lines = parsed[-1][0] if parsed else 0
             raise InputError(message("read.unclosed_quote", place=self._place(good_lines))) from None
         return parsed
 
-    def _split_ignoring_quotes(self, line: str) -> list[str]:
-        return [_unquoted(cell) for cell in line.split(self.delimiter)]
+    def _record_of_each_line(self, lines: list[str]) -> list[Record]:
+        """Split each line at every delimiter, whatever its quotes."""
+        rows = [[_unquoted(cell) for cell in line.split(self.delimiter)] for line in lines]
+        return list(enumerate(rows, 1))
