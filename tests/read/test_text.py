@@ -117,3 +117,8 @@ def test_no_delimiter_keeps_each_line_whole(write, metrics):
 @pytest.mark.parametrize("given", ["", "ab", '"', "，", "\n", "x"])
 def test_a_delimiter_that_cannot_be_one(given, write, refusal):
     assert "--delimiter" in refusal(write("y_true,y_pred\n1,1\n"), "--delimiter", given)
+
+
+def test_the_token_processed_starts_no_summary(write, run):
+    name = write("He O O\nprocessed O O\nJohn B-PER B-PER\nSmith I-PER I-PER\n\n" * 5, "data.conll")
+    assert "--show token" in run("metrics", name).err

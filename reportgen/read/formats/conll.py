@@ -40,11 +40,11 @@ _REMARK = r"^#+(?: |$)"
 _END_OF_TOKEN_LINE = r"[ \t](?:[A-Z]|[A-Z][-_]\S+|[-\d.]+)[ \t]*$"
 # By delimiter, the white space that has to be tidied away.
 _UNTIDY = {SPACES: r"\t|  |\n | \n|\n\x{3000}\n", _TAB: r"\n[ \t\x{3000}]"}
-_SUMMARY = re.compile(rb"^processed \d+ tokens with \d+ phrases", re.MULTILINE)  # as conlleval prints it
+_SUMMARY = re.compile(r"^processed \d+ tokens with \d+ phrases", re.MULTILINE)  # as conlleval prints it
 
 
 class _Layout(NamedTuple):
-    """One way to split the first lines, and how well it fits them."""
+    """One way to split the first lines, and what it finds in them."""
 
     delimiter: str
     rows: list[list[str]]  # those of the usual width, without the header
@@ -197,49 +197,74 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def _best_layout(lines: list[str], delimiters: list[str], expects_tags: bool) -> _Layout | None:
-    """Split the first lines at the delimiter that shows the most columns of tags. Of equals, the first is taken."""
-    text = "".join(lines).partition("\nprocessed ")[0]
+    """Split the first lines at tabs, unless only spaces fit, or they fit better."""
+    text = _SUMMARY.split("".join(lines))[0]
     if " " not in text and _TAB not in text:
         return None
     token_lines = list(filter(_holds_token, split_lines(text)))
-    layouts = [_layout(token_lines, delimiter, expects_tags) for delimiter in delimiters if delimiter in (_TAB, SPACES)]
-    fitting = [layout for layout in layouts if layout]
-    if fitting and fitting[0].delimiter == _TAB and not _has_spaces_between_tags(fitting):
-        return fitting[0]
-    return fitting[-1] if fitting else None
-
-
-def _has_spaces_between_tags(layouts: list[_Layout]) -> bool:
-    """Tell whether splitting at any white space shows more tags, or fits more lines, than splitting at tabs."""
-    at_tabs, at_spaces = layouts[0], layouts[-1]
-    return len(at_spaces.tag_columns) > len(at_tabs.tag_columns) or len(at_spaces.rows) > len(at_tabs.rows)
+    at_tabs = _layout(token_lines, _TAB, expects_tags) if _TAB in delimiters else None
+    at_spaces = _layout(token_lines, SPACES, expects_tags) if SPACES in delimiters else None
+    if at_tabs and at_spaces:
+        fits_better = len(at_spaces.tag_columns) > len(at_tabs.tag_columns) or len(at_spaces.rows) > len(at_tabs.rows)
+        return at_spaces if fits_better else at_tabs
+    return at_tabs or at_spaces
 
 
 def _layout(lines: list[str], delimiter: str, expects_tags: bool) -> _Layout | None:
     """Split lines at a delimiter, if that gives rows of one width in which some columns could be tags."""
-    if not lines or not 2 <= len(_split(lines[len(lines) // 2], delimiter)) <= _MOST_COLUMNS:
+    rows = _regular_rows(lines, delimiter)
+    if not rows:
         return None
+    first, *others = rows
+    tag_columns = _tag_columns(others, expects_tags)
+    if not tag_columns:
+        return None
+
+    is_first_line_regular = _split(lines[0], delimiter) == first
+    if _is_header(first, others, tag_columns, expects_tags):
+        return _Layout(delimiter, others, header=first, tag_columns=tag_columns) if is_first_line_regular else None
+    if not is_first_line_regular and _names_columns(lines[0]):
+        return None  # It is a table with another delimiter.
+    return _Layout(delimiter, rows, header=None, tag_columns=tag_columns)
+
+
+def _regular_rows(lines: list[str], delimiter: str) -> list[list[str]]:
+    """Return the rows of the usual width, or none unless most lines have it."""
+    if not lines or not 2 <= len(_split(lines[len(lines) // 2], delimiter)) <= _MOST_COLUMNS:
+        return []  # One line spares most other files the splitting of all.
     all_rows = [_split(line, delimiter) for line in lines]
     width, _ = Counter(map(len, all_rows)).most_common(1)[0]
     rows = [row for row in all_rows if len(row) == width]
-    if width < 2 or len(rows) < max(2, _LEAST_REGULAR_SHARE * len(all_rows)) or _has_other_delimiter(rows):
-        return None
+    are_most = len(rows) >= max(2, _LEAST_REGULAR_SHARE * len(all_rows))
+    return rows if width >= 2 and are_most and not _has_other_delimiter(rows) else []
 
-    first, *others = rows
-    tag_columns = [column for column in range(width) if _mostly_tags([row[column] for row in others])]
-    if expects_tags and not tag_columns and _could_be_bare_tags([row[-1] for row in others]):
-        last_cells = {row[-1] for row in others}
-        has_pair = sum(row[-2] in last_cells for row in others) >= _LEAST_REGULAR_SHARE * len(others)
-        tag_columns = [width - 2, width - 1] if has_pair else [width - 1]
-    if not tag_columns:
-        return None
-    # Any word can be a token, so only what stands over the tags tells a header.
-    over_tags = [first[column] for column in tag_columns]
-    recurs = any(row[tag_columns[-1]] == over_tags[-1] for row in others)
-    if recurs or any(map(could_be_tag, over_tags)) or (expects_tags and over_tags[-1].isdecimal()):
-        is_under_other_header = len(all_rows[0]) != width and any(map(role_of, re.split(r"\W+", lines[0])[1:]))
-        return None if is_under_other_header else _Layout(delimiter, rows, None, tag_columns)
-    return _Layout(delimiter, others, first, tag_columns) if first is all_rows[0] else None
+
+def _tag_columns(rows: list[list[str]], expects_tags: bool) -> list[int]:
+    """Find the columns that could be tags. Where tags are expected, the last one or two may also be bare ones."""
+    columns = [list(cells) for cells in zip(*rows, strict=True)]
+    with_tags = [position for position, cells in enumerate(columns) if _mostly_tags(cells)]
+    if with_tags or not expects_tags or not _could_be_bare_tags(columns[-1]):
+        return with_tags
+    last = len(columns) - 1
+    bare_tags = set(columns[last])
+    is_one_of_pair = sum(cell in bare_tags for cell in columns[last - 1]) >= _LEAST_REGULAR_SHARE * len(rows)
+    return [last - 1, last] if is_one_of_pair else [last]
+
+
+def _is_header(row: list[str], rows_below: list[list[str]], tag_columns: list[int], expects_tags: bool) -> bool:
+    """Tell a header by what stands over the tags, since any word can be a token."""
+    if any(could_be_tag(row[column]) for column in tag_columns):
+        return False
+    last = tag_columns[-1]
+    is_numbered_tag = expects_tags and row[last].isdecimal()
+    recurs = any(below[last] == row[last] for below in rows_below)
+    return not is_numbered_tag and not recurs
+
+
+def _names_columns(line: str) -> bool:
+    """Tell whether a word after a line's first, which may be any token, is a usual name of a column."""
+    _, *words = re.split(r"\W+", line)
+    return any(map(role_of, words))
 
 
 def _mostly_tags(cells: list[str]) -> bool:
@@ -276,10 +301,10 @@ def _is_plain_tsv(layout: _Layout, lines: list[str]) -> bool:
     return has_quoted_cells or not has_marks
 
 
-def _summary_lines(path: Path) -> list[bytes]:
+def _summary_lines(path: Path) -> list[str]:
     """Return the lines of conlleval's summary, if the file ends in one."""
     with path.open("rb") as stream:
         stream.seek(max(0, path.stat().st_size - _TAIL_BYTES))
-        tail = stream.read()
+        tail = stream.read().decode(errors="replace")
     start = _SUMMARY.search(tail)
-    return tail[start.start() :].removesuffix(b"\n").split(b"\n") if start else []
+    return split_lines(tail[start.start() :]) if start else []
