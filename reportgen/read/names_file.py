@@ -81,11 +81,15 @@ def _from_two_columns(lines: list[str]) -> _Pairs | None:
 
 
 def _from_name_a_line(lines: list[str], path: Path) -> _Pairs:
-    """Read the names of classes 0, 1, 2..., or of the number that each line starts with."""
+    """Read the names of classes 0, 1, 2..., or of the number that each line starts with.
+
+    In `2 stars` and `3 stars` the number is part of the name, since the rest would not tell them apart.
+    """
     for line_number, line in enumerate(lines, 1):
         if not line.strip():
             raise InputError(message("read.blank_name", path=path, line=line_number))
     split_at_first_space = [line.strip().partition(" ") for line in lines]
-    if all(number.isdecimal() and name for number, _, name in split_at_first_space):
-        return [(number, name) for number, _, name in split_at_first_space]
+    numbered = [(number, name) for number, _, name in split_at_first_space if number.isdecimal() and name]
+    if len({name for _, name in numbered}) == len(lines):
+        return numbered
     return [(str(number), line) for number, line in enumerate(lines)]

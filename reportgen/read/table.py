@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Protocol, SupportsInt
 
@@ -165,7 +165,7 @@ class Table:
     titles: tuple[tuple[str, ...], ...] = ()  # rows above the header
     classes: tuple[str, ...] | None = None  # names for the places of a vector in a cell
     matrices: tuple[tuple[str, "Table"], ...] = ()  # by name, where a file holds several confusion matrices
-    unread: tuple[str, ...] = ()  # lists in a JSON file that are no columns
+    unread: tuple[str, ...] = ()  # what the file holds beside its columns, such as other lists in JSON
     row_bytes: float = 0.0
     sha256: str | None = None
     notes: tuple[Finding, ...] = ()  # what was assumed in reading it
@@ -283,30 +283,31 @@ def column_names(header: Iterable[str]) -> tuple[tuple[str, ...], frozenset[str]
     return tuple(distinct), repeated
 
 
-def _check_equal_lengths(name: str, columns: Mapping[str, pl.Series]) -> None:
+def _check_equal_lengths(name: str, columns: Sequence[pl.Series]) -> None:
     """Refuse columns that differ in length, and say the lengths of the first few."""
-    if len({len(series) for series in columns.values()}) <= 1:
+    if len({len(series) for series in columns}) <= 1:
         return
-    shown = islice(columns.items(), _LENGTHS_SHOWN)
-    lengths = [message("read.column_length", column=column, length=len(series)) for column, series in shown]
+    shown = columns[:_LENGTHS_SHOWN]
+    lengths = [message("read.column_length", column=series.name, length=len(series)) for series in shown]
     raise InputError(message("read.uneven_columns", name=name, lengths=", ".join(lengths)))
 
 
-def table_of(name: str, kind: str, columns: Mapping[str, pl.Series] | Sequence[pl.Series], place: Place) -> Table:
-    """Make a table of columns that are in memory. A list of them has no header. `kind` is the file's format."""
-    has_header = isinstance(columns, Mapping)
-    if not isinstance(columns, Mapping):
-        columns = {unnamed(position): series for position, series in enumerate(columns)}
-    _check_equal_lengths(name, columns)
-    names, repeated = column_names(columns)
-    frame = pl.DataFrame([series.alias(column) for column, series in zip(names, columns.values(), strict=True)])
+def table_of(
+    name: str, kind: str, columns: Iterable[pl.Series], place: Place, header: Iterable[str] | None = None
+) -> Table:
+    """Make a table of columns that are in memory. `kind` is the file's format, and `header` the names as written."""
+    columns = list(columns)
+    names, repeated = column_names([""] * len(columns) if header is None else header)
+    named = [series.alias(column) for column, series in zip(names, columns, strict=True)]
+    _check_equal_lengths(name, named)
+    frame = pl.DataFrame(named)
     chunk = Chunk(frame=frame, place=place, numbers=range(1, frame.height + 1))
     return Table(
         name=name,
         columns=names,
         segments=(InMemory(chunk),),
         details={"format": kind},
-        has_header=has_header,
+        has_header=header is not None,
         repeated=repeated,
         row_bytes=float(frame.estimated_size()) / max(1, frame.height),
     )

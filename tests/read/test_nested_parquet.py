@@ -76,3 +76,14 @@ def test_days_are_those_of_an_offset_zone(zone, hour, days, options, metrics):
     assert value(metrics(name, *options), "accuracy") == pytest.approx(ACCURACY)
     [groups] = metrics(name, "--time", "when", *options)["groups"]
     assert groups["names"] == [f"2025-01-{day}" for day in days]
+
+
+def test_the_rankings_of_two_models_stay_apart(write, metrics):
+    records = [
+        {"y_true": str(NAMES[code]), "bert": ranking(row), "svm": ranking(row[::-1])}
+        for code, row in zip(TRUTH, SCORES, strict=True)
+    ]
+    expected = [ACCURACY, accuracy_score(TRUTH, SCORES[:, ::-1].argmax(axis=1))]
+    for name in (write("\n".join(map(json.dumps, records)), "data.jsonl"), parquet(pa.Table.from_pylist(records))):
+        reports = [metrics(name, "--class-scores", f"{model}.scores.{{class}}") for model in ("bert", "svm")]
+        assert [value(content, "accuracy") for content in reports] == pytest.approx(expected)

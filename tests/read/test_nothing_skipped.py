@@ -3,6 +3,7 @@
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
 from helpers import assumed, value
@@ -139,3 +140,54 @@ def test_quoted_labels_beside_bare_quotes_are_the_same_classes(write, metrics):
 
 def test_text_that_starts_like_zlib(write, metrics):
     assert metrics(write("text,y_true,y_pred\nx^2+1,a,a\nx^3,b,a\n"))["rows"] == 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "| y_true | y_pred | y_pred |\n|-|-|-|\n| a | a | b |\n| b | b | a |\n",
+        '{"columns": ["y_true", "y_pred", "y_pred"], "data": [["a", "a", "b"], ["b", "b", "a"]]}',
+    ],
+)
+def test_a_name_that_is_there_twice_is_refused(content, write, refusal):
+    assert "more than once" in refusal(write(content, "data.txt"))
+
+
+def test_a_matrix_in_the_split_orient_keeps_its_rows_names(write, metrics):
+    text = '{"columns": ["cat", "dog"], "index": ["dog", "cat"], "data": [[5, 40], [45, 10]]}'
+    assert value(metrics(write(text, "matrix.json")), "accuracy") == 0.85
+
+
+def test_parts_that_order_their_classes_differently_are_refused(refusal):
+    Path("parts").mkdir()
+    for part, classes in enumerate([["a", "b", "c"], ["c", "b", "a"]]):
+        np.savez(f"parts/{part}.npz", y_true=classes * 2, probs=np.tile(np.eye(3), (2, 1)), classes=classes)
+    assert "the same classes in the same order" in refusal("parts")
+
+
+def test_a_partition_of_nulls_is_no_class(write, refusal):
+    for label in ("a", "b", "__HIVE_DEFAULT_PARTITION__"):
+        write("y_pred\na\nb\n", f"parts/y_true={label}/part-0.csv")
+    assert "line 2, column 'y_true'" in refusal("parts")
+
+
+def test_an_array_of_three_dimensions_is_named_as_unused(run):
+    np.savez("data.npz", y_true=[0, 1, 1], y_pred=[0, 1, 0], draws=np.ones((3, 5, 2)))
+    assert "Not used: “draws”" in run("metrics", "data.npz").err
+
+
+@pytest.mark.parametrize(
+    ("names", "classes"),
+    [
+        ("1 star\n2 stars\n3 stars\n", {"1 star", "2 stars", "3 stars"}),
+        ("2 owl\n0 cat\n1 dog\n", {"cat", "dog", "owl"}),
+    ],
+)
+def test_names_that_start_with_a_number_stay_apart(names, classes, write, metrics):
+    content = metrics(write("y_true,y_pred\n0,0\n1,2\n2,2\n"), "--names", write(names, "names.txt"))
+    assert set(content["classes"]) == classes
+
+
+def test_apostrophes_in_a_list_of_labels_are_no_quotes(write, metrics):
+    content = metrics(write("y_true;y_pred\n[men's, women's];[men's]\n[kids];[kids, women's]\n"))
+    assert content["classes"] == ["kids", "men's", "women's"]

@@ -124,7 +124,7 @@ def _pandas_categories(y_true: Any) -> list[str]:
 def _table(model: str, columns: _ArgumentColumns, classes: tuple[str, ...]) -> Table:
     """Make the table, whose errors name the call and a row's index. It needs a truth and an output."""
     place = "evaluate()" if model == SOLE_MODEL else f"evaluate(), model {model!r}"
-    table = table_of(place, "arrays", columns.series, counted_place(place, "index", 0))
+    table = table_of(place, "arrays", columns.series.values(), counted_place(place, "index", 0), header=columns.series)
     if not table.rows or columns.truth is None:
         raise table.error(message("dataset.empty_truth"))
     if columns.pred is None and columns.scores is None:

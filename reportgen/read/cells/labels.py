@@ -19,7 +19,7 @@ from reportgen.words.messages import message, quoted
 _ITEM_SEPARATOR = "\x1f"  # joins the items of a cell that is a real list
 _PRINTED_LIST = r"(?s)^(?:\w*\(?\[.*\].*|\(.*\)|\{.*\}|set\(\))$"  # [a], array([a]), (a, b), {a} or set()
 _WORD_OR_NUMBER = re.compile(r"[-+.\w]+")
-_QUOTED_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
+_QUOTED_ITEM = re.compile(r"""(?<!\w)[bu]?(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")""")  # not in [men's, women's]
 _INT32_LIMIT = 2**31
 _FIRST_CELLS = 1 << 10  # from which a column's labels are guessed
 

@@ -13,11 +13,11 @@ import polars as pl
 
 from reportgen.read.cells.spans import UNTYPED
 from reportgen.read.cells.spelling import as_number, without_surrogates
+from reportgen.read.limits import LARGEST_NUMBER
 from reportgen.read.vocabulary import SPAN_FIELDS, SPAN_OFFSETS, plain
 from reportgen.words.messages import message, quoted
 
 _MOST_OFFSET = 2**31 - 2
-_MOST_SCORE = 1e150
 _NUMPY_SCALAR = re.compile(r"\b(?:np\.\w+|tensor)\(([^(),]*)[^()]*\)")  # as in np.float32(0.99)
 _GAP_BETWEEN_RECORDS = re.compile(r"\}\s+\{")  # numpy prints an array of records without commas
 _TRIPLES = (list, tuple, np.ndarray)
@@ -159,6 +159,6 @@ def _offset(value: Any) -> int:
 def score_of(span: Span) -> float:
     """Read the score of a span that has one."""
     number: Any = as_number(span.score) if isinstance(span.score, str) else span.score
-    if type(number) not in (int, float) or not abs(number) < _MOST_SCORE:
+    if type(number) not in (int, float) or not abs(number) < LARGEST_NUMBER:
         raise SpanError(message("entities.bad_span_score", score=quoted(span.score)))
     return float(number)

@@ -19,6 +19,7 @@ _BINARY_SUFFIXES = (".gz", ".parquet", ".pq", ".xlsx", ".npz", ".npy")
 _SUFFIXES = (".csv", ".tsv", ".txt", ".conll", ".json", ".jsonl", ".ndjson", *_BINARY_SUFFIXES)
 _HIDDEN_PREFIXES = (".", "_", "~$")
 _UNREAD_ENTRIES_NAMED = 20
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"  # stands for a missing value in a folder's name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +28,7 @@ class _PartRows(Segment):
 
     inner: Segment
     rows_before: int
-    partition_values: dict[str, str]  # Spark and Hive keep a column in the folders' names: `fold=3/part-0.parquet`.
+    partition_values: dict[str, str | None]  # Spark and Hive keep a column in folders' names: `fold=3/part-0.parquet`.
     any_column: str  # to read for the number of rows, if only partition columns are asked for
 
     def __len__(self) -> int:
@@ -43,7 +44,8 @@ class _PartRows(Segment):
     def read(self, request: Request) -> Chunk:
         stored = tuple(name for name in request.columns if name not in self.partition_values)
         chunk = self.inner.read(replace(request, columns=stored or (self.any_column,)))
-        frame = chunk.frame.with_columns(pl.lit(value).alias(name) for name, value in self.partition_values.items())
+        partitions = [pl.lit(value, pl.String).alias(name) for name, value in self.partition_values.items()]
+        frame = chunk.frame.with_columns(partitions)
         numbers = _shifted(chunk.numbers, self.rows_before)
         return Chunk(frame=frame.select(request.columns), place=chunk.place, numbers=numbers)
 
@@ -112,13 +114,13 @@ def _is_part(path: Path) -> bool:
     return not is_empty
 
 
-def _partition_values(file: str, stored_columns: tuple[str, ...]) -> dict[str, str]:
+def _partition_values(file: str, stored_columns: tuple[str, ...]) -> dict[str, str | None]:
     """Return the columns that a path such as `fold=3/part-0.csv` gives, and that the file itself lacks."""
     values = {}
     for folder_name in file.split("/")[:-1]:
         column, _, value = unquote(folder_name).partition("=")
         if column and column not in stored_columns:
-            values[column] = value
+            values[column] = None if value == _NULL_PARTITION else value
     return values
 
 
@@ -136,7 +138,9 @@ def _as_part(table: Table, file: str, rows_before: int) -> Table:
 
 
 def _check_same_columns(part: Table, first: Table) -> None:
-    """Refuse a part whose columns, in any order, are not those of the first."""
+    """Refuse a part whose columns, in any order, are not those of the first; or whose scores are of other classes."""
+    if part.classes is not None and part.classes != first.classes:
+        raise InputError(message("read.parts_of_other_classes", part=part.name, first=first.name))
     if set(part.columns) != set(first.columns):
         raise InputError(
             message(

@@ -14,7 +14,7 @@ from reportgen.read.formats.nested_columns import flat_columns
 from reportgen.read.formats.tensors import without_tensors
 from reportgen.read.formats.values import as_series
 from reportgen.read.matrices.as_tables import FoundMatrix, as_table, numbered_classes
-from reportgen.read.table import Table, column_names, counted_place, table_of
+from reportgen.read.table import Table, counted_place, table_of
 from reportgen.words.messages import message
 
 # What messages call the data, in place of a file's name.
@@ -32,12 +32,11 @@ def frame_table(frame: Any) -> Table:
         for flat in flat_columns(alone.lazy()):
             written_names.append(flat.name)
             columns.append(alone.select(flat.cells).to_series())
-    names, repeated = column_names(written_names)
     place = counted_place(_FRAME_NAME, "index", 0)
-    table = table_of(_FRAME_NAME, "frame", dict(zip(names, columns, strict=True)), place)
+    table = table_of(_FRAME_NAME, "frame", columns, place, header=written_names)
     if not table.rows:
         raise InputError(message("read.no_rows", name=table.name))
-    return replace(table, repeated=repeated)
+    return table
 
 
 def _named_columns(frame: Any) -> list[tuple[Any, Any]]:

@@ -14,7 +14,7 @@ from reportgen.read.formats.json_records import Record, flattened, is_records, t
 from reportgen.read.formats.values import from_values
 from reportgen.read.matrices.as_tables import as_table
 from reportgen.read.matrices.in_json import count_shared_keys, json_matrices
-from reportgen.read.table import Place, Table, counted_place
+from reportgen.read.table import Place, Table, column_names, counted_place
 from reportgen.read.vocabulary import class_list, role_of, split_of, words_of
 from reportgen.words.messages import listed, message, quoted, suggestion
 
@@ -33,7 +33,7 @@ def table_from_list(name: str, rows: list[Any], place: Place, options: FileOptio
 def table_from_object(name: str, content: Record, options: FileOptions) -> Table:
     """Read an object, in the first of the known layouts that fits it."""
     if isinstance(content.get("columns"), list) and isinstance(content.get("data"), list):
-        return _from_split_orient(name, content["columns"], content["data"])
+        return _from_split_orient(name, content["columns"], content["data"], content.get("index"))
 
     lists = _Lists(dict(_lists_by_path(content)))
     if lists.are_spans:
@@ -156,12 +156,25 @@ def _items_may_hold_matrices(items: list[Any]) -> bool:
     return bool(fields) and is_nested and not is_example
 
 
-def _from_split_orient(name: str, columns: list[Any], rows: list[Any]) -> Table:
+def _from_split_orient(name: str, columns: list[Any], rows: list[Any], index: Any) -> Table:
     """Read pandas' `split` orient: the columns' names, and a list of values for each row."""
     if not all(isinstance(row, list) and len(row) == len(columns) for row in rows):
         raise InputError(message("read.uneven_split_rows", name=name))
-    records = [dict(zip(map(str, columns), row, strict=True)) for row in rows]
-    return table_from_rows(name, records, counted_place(name, "record"))
+    header = list(map(str, columns))
+    if _names_rows_of_matrix(index, header, len(rows)):
+        header = ["", *header]
+        rows = [[row_name, *row] for row_name, row in zip(index, rows, strict=True)]
+    names, repeated = column_names(header)
+    records = [dict(zip(names, row, strict=True)) for row in rows]
+    return replace(table_from_rows(name, records, counted_place(name, "record")), repeated=repeated)
+
+
+def _names_rows_of_matrix(index: Any, header: list[str], rows: int) -> bool:
+    """Tell whether an index names classes: it does not just number the rows, and half of it heads columns too."""
+    if not isinstance(index, list) or len(index) != rows or index == list(range(rows)):
+        return False
+    on_both_axes = set(map(str, index)).intersection(header)
+    return len(on_both_axes) >= max(2, rows / 2)
 
 
 def _inner_keys(content: dict[str, Record]) -> list[str]:

@@ -34,7 +34,7 @@ def _flat_fields(record: Record, prefix: str) -> Iterator[tuple[str, Any]]:
             if len(value) == 1:
                 value = value[0]
             else:
-                key = "scores"
+                key = scores_name(key, is_only_ranking=not _has_other_ranking(record, key))
                 value = {str(item["label"]): item["score"] for item in value}
         if isinstance(value, dict):
             yield from _flat_fields(value, f"{prefix}{key}.")
@@ -51,6 +51,15 @@ def _is_ranking(value: Any) -> bool:
     return all(isinstance(item, dict) and item.keys() == {"label", "score"} for item in value)
 
 
+def _has_other_ranking(record: Record, key: str) -> bool:
+    return any(other != key and _is_ranking(value) and len(value) > 1 for other, value in record.items())
+
+
+def scores_name(key: str, is_only_ranking: bool) -> str:
+    """Name the scores of the ranking under a key. Those of several models' rankings must stay apart."""
+    return "scores" if is_only_ranking else f"{key}.scores"
+
+
 def _is_zero_shot_output(record: Record) -> bool:
     return "sequence" in record and all(isinstance(record.get(key), list) for key in ("labels", "scores"))
 
@@ -65,8 +74,7 @@ def _with_ranking(record: Record) -> Record:
 
 def table_from_columns(name: str, columns: dict[str, list[Any]], place: Place) -> Table:
     """Make a table of named lists of values."""
-    series = {without_surrogates(key): from_values(values) for key, values in columns.items()}
-    return table_of(name, "json", series, place)
+    return table_of(name, "json", map(from_values, columns.values()), place, header=map(without_surrogates, columns))
 
 
 def table_from_rows(name: str, rows: list[Any], place: Place) -> Table:

@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.read.formats.summary_lines import start_of_summary, starts_with_units, with_left_out_noted
-from reportgen.read.table import Table, column_names, counted_place, table_of
+from reportgen.read.table import Table, counted_place, table_of
 from reportgen.words.messages import message
 
 if TYPE_CHECKING:
@@ -111,20 +111,19 @@ def _only_table(name: str, lines: list[str]) -> list[_Row]:
 def read_markdown(name: str, lines: list[str]) -> Table:
     """Read the one table of a Markdown file."""
     header, *rows = _only_table(name, lines)
-    names, _ = column_names(header.cells)
+    width = len(header.cells)
     written = [row.cells[: row.width_as_written] for row in rows]
     has_units = starts_with_units(written)
     start = 1 if has_units else 0
-    stop = start_of_summary(written, len(names)) or len(rows)
+    stop = start_of_summary(written, width) or len(rows)
     rows = rows[start:stop]
 
     place = counted_place(name, "line", header.line_index + 3 + start)  # past the header and the rule, counted from 1
     for position, row in enumerate(rows):
-        if row.width_as_written != len(names):
+        if row.width_as_written != width:
             raise InputError(
-                message("read.uneven_markdown_row", place=place(position), cells=row.width_as_written, width=len(names))
+                message("read.uneven_markdown_row", place=place(position), cells=row.width_as_written, width=width)
             )
-    columns = {}
-    for position, column in enumerate(names):
-        columns[column] = pl.Series([row.cells[position] or None for row in rows], dtype=pl.String)
-    return with_left_out_noted(table_of(name, "markdown", columns, place), has_units, written[stop:])
+    columns = [pl.Series([row.cells[column] or None for row in rows], dtype=pl.String) for column in range(width)]
+    table = table_of(name, "markdown", columns, place, header=header.cells)
+    return with_left_out_noted(table, has_units, written[stop:])

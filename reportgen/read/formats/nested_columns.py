@@ -8,6 +8,8 @@ from typing import NamedTuple
 import polars as pl
 from polars.datatypes import DataTypeClass
 
+from reportgen.read.formats.json_records import scores_name
+
 _OFFSET_ZONE = re.compile(r"([+-])(\d\d):?(\d\d)")
 _MOST_KEYS = 2_000  # A map with more stays one column. Its keys are then data, and no names.
 
@@ -37,14 +39,23 @@ def flat_columns(frame: pl.LazyFrame) -> list[FlatColumn]:
 
 
 def _of_record(frame: pl.LazyFrame, fields: Mapping[str, _Field], prefix: str) -> Iterator[FlatColumn]:
-    """Flatten the fields of one level. A zero-shot pipeline's scores are paired with its labels."""
+    """Flatten the fields of one level. A ranking, and a zero-shot pipeline's lists, give a score for each label."""
     if _is_zero_shot_output(fields):
         fields = dict(fields)
         if scores := _by_key(frame, keys=fields["labels"].cells, values=fields["scores"]):
             del fields["labels"], fields["scores"]
             fields |= {f"scores.{label}": score for label, score in scores.items()}
+    ranking_lengths = {key: _longest_list(frame, field.cells) for key, field in fields.items() if _is_ranking(field)}
+    full_rankings = sum(length > 1 for length in ranking_lengths.values())
     for key, field in fields.items():
-        yield from _of_field(frame, field, prefix, key)
+        length = ranking_lengths.get(key, 0)
+        if length == 1:
+            yield from _of_field(frame, _first_item(field), prefix + key)
+        elif length > 1 and (scores := _scores_by_label(frame, field)):
+            name = scores_name(key, is_only_ranking=full_rankings == 1)
+            yield from _of_record(frame, scores, f"{prefix}{name}.")
+        else:
+            yield from _of_field(frame, field, prefix + key)
 
 
 def _is_zero_shot_output(fields: Mapping[str, _Field]) -> bool:
@@ -52,12 +63,33 @@ def _is_zero_shot_output(fields: Mapping[str, _Field]) -> bool:
     return has_lists and "sequence" in fields
 
 
-def _of_field(frame: pl.LazyFrame, field: _Field, prefix: str, key: str) -> Iterator[FlatColumn]:
+def _is_ranking(field: _Field) -> bool:
+    """Tell whether this is what a Hugging Face pipeline returns: lists of labels with their scores."""
+    item = field.dtype.inner if isinstance(field.dtype, pl.List) else None
+    return isinstance(item, pl.Struct) and item.to_schema().keys() == {"label", "score"}
+
+
+def _longest_list(frame: pl.LazyFrame, lists: pl.Expr) -> int:
+    return frame.select(lists.list.len().max()).collect(engine="streaming").item() or 0
+
+
+def _first_item(lists: _Field) -> _Field:
+    assert isinstance(lists.dtype, pl.List)
+    return _Field(lists.cells.list.first(), lists.dtype.inner)
+
+
+def _scores_by_label(frame: pl.LazyFrame, ranking: _Field) -> dict[str, _Field]:
+    item_type = _first_item(ranking).dtype
+    assert isinstance(item_type, pl.Struct)
+    scores = _Field(_of_each_item(ranking.cells, "score"), pl.List(item_type.to_schema()["score"]))
+    return _by_key(frame, keys=_of_each_item(ranking.cells, "label"), values=scores)
+
+
+def _of_field(frame: pl.LazyFrame, field: _Field, name: str) -> Iterator[FlatColumn]:
     """Flatten one field, by its type."""
     cells, dtype = field
-    name = prefix + key
     if isinstance(dtype, pl.BaseExtension):  # such as a fixed-shape tensor
-        yield from _of_field(frame, _Field(cells.ext.storage(), dtype.ext_storage()), prefix, key)
+        yield from _of_field(frame, _Field(cells.ext.storage(), dtype.ext_storage()), name)
     elif isinstance(dtype, pl.Struct):
         yield from _of_record(frame, _struct_fields(cells, dtype), f"{name}.")
     elif isinstance(dtype, pl.Map):
@@ -66,28 +98,12 @@ def _of_field(frame: pl.LazyFrame, field: _Field, prefix: str, key: str) -> Iter
         by_key = _by_key(frame, keys=_of_each_item(entries, "key"), values=values)
         yield from _of_record(frame, by_key, f"{name}.") if by_key else [FlatColumn(name, entries)]
     elif isinstance(dtype, pl.List) and isinstance(dtype.inner, pl.Struct):
-        yield from _of_records(frame, cells, dtype.inner, prefix, key)
+        yield FlatColumn(name, cells)
+        yield from _of_field(frame, _first_item(field), f"{name}.0")
     elif isinstance(dtype, pl.Datetime):
         yield FlatColumn(name, _without_offset_zone(cells, dtype))
     else:
         yield FlatColumn(name, cells)
-
-
-def _of_records(frame: pl.LazyFrame, lists: pl.Expr, item: pl.Struct, prefix: str, key: str) -> Iterator[FlatColumn]:
-    """Flatten lists of structs: a ranking to a score for each label, and any other to the fields of its first item."""
-    name = prefix + key
-    first_item = _struct_fields(lists.list.first(), item)
-    if first_item.keys() == {"label", "score"}:
-        longest = frame.select(lists.list.len().max()).collect(engine="streaming").item()
-        if longest == 1:
-            yield from _of_record(frame, first_item, f"{name}.")
-            return
-        values = _Field(_of_each_item(lists, "score"), pl.List(first_item["score"].dtype))
-        if scores := _by_key(frame, keys=_of_each_item(lists, "label"), values=values):
-            yield from _of_record(frame, scores, f"{prefix}scores.")
-            return
-    yield FlatColumn(name, lists)
-    yield from _of_record(frame, first_item, f"{name}.0.")
 
 
 def _struct_fields(cells: pl.Expr, dtype: pl.Struct) -> dict[str, _Field]:

@@ -45,14 +45,15 @@ def _load(path: Path, name: str) -> Array | dict[str, Array]:
 
 def _from_named_arrays(name: str, arrays: dict[str, Array]) -> Table:
     """Make a column of each array of one or two dimensions, but for one that names the classes."""
+    unread = tuple(key for key, array in arrays.items() if array.ndim > 2)
     arrays = {key: array for key, array in arrays.items() if array.ndim in (1, 2)}
     classes = None
     class_key = class_list({key: len(array) for key, array in arrays.items()})
     if class_key is not None:
         classes = tuple(map(str, from_array(arrays.pop(class_key), name)))
 
-    columns = {key: from_array(array, f"{name}, {key}") for key, array in arrays.items()}
+    columns = [from_array(array, f"{name}, {key}") for key, array in arrays.items()]
     place = counted_place(name, "row")
-    if all(key.startswith(_UNNAMED_PREFIX) for key in columns):
-        return table_of(name, "npz", list(columns.values()), place)
-    return replace(table_of(name, "npz", columns, place), classes=classes)
+    if all(key.startswith(_UNNAMED_PREFIX) for key in arrays):
+        return replace(table_of(name, "npz", columns, place), unread=unread)
+    return replace(table_of(name, "npz", columns, place, header=arrays), classes=classes, unread=unread)

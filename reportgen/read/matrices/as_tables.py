@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.findings.of_files import AroundMatrix
-from reportgen.read.table import Place, Table, table_of, unnamed
+from reportgen.read.table import Place, Table, table_of
 from reportgen.words.messages import message, quoted, suggestion
 
 OUTCOMES = ("tp", "fp", "fn", "tn")
@@ -98,8 +98,8 @@ def _plain_table(name: str, kind: str, matrix: FoundMatrix) -> Table:
         columns.append(pl.Series([cell or None for cell in cells], dtype=pl.String))
     if not matrix.column_classes:
         return table_of(name, kind, columns, matrix.place)
-    named = dict(zip(matrix.column_classes, columns, strict=True))
+    header = list(matrix.column_classes)
     if matrix.row_classes:
-        corner = CORNERS[matrix.rows_are] or unnamed(0)
-        named = {corner: pl.Series(matrix.row_classes, dtype=pl.String)} | named
-    return replace(table_of(name, kind, named, matrix.place), unread=matrix.unread)
+        header.insert(0, CORNERS[matrix.rows_are])
+        columns.insert(0, pl.Series(matrix.row_classes, dtype=pl.String))
+    return replace(table_of(name, kind, columns, matrix.place, header), unread=matrix.unread)
