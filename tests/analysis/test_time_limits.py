@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn import metrics as sk
 
 import reportgen
 
@@ -83,3 +84,16 @@ def test_the_mean_score_must_move_by_a_tenth_of_its_spread(shift, expected):
     found = changes_in(reportgen.evaluate(truth, y_score=scores, time=time, primary="accuracy"))
 
     assert [each["metric"] for each in found] == expected
+
+
+@pytest.mark.parametrize(("later_accuracy", "is_raised"), [(0.8, False), (0.5, True)])
+def test_short_periods_are_no_change_though_macro_f1_reads_low_on_them(later_accuracy, is_raised):
+    random = np.random.default_rng(1)
+    time = np.repeat(np.arange(24), [2000] * 4 + [100] * 20)
+    truth = random.integers(0, 50, len(time))
+    is_right = random.random(len(time)) < np.where(time < 4, 0.8, later_accuracy)
+    pred = np.where(is_right, truth, random.integers(0, 50, len(time)))
+    by_period = [sk.f1_score(truth[time == period], pred[time == period], average="macro") for period in range(24)]
+    assert np.mean(by_period[4:]) < np.mean(by_period[:4]) - 0.05
+
+    assert bool(changes_in(reportgen.evaluate(truth, pred, time=time))) == is_raised

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.analysis.measure.measures import Key
+from reportgen.analysis.measure.measures import Key, clamp
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.measured import Analysis
 from reportgen.catalogue import parse_name
@@ -57,6 +57,14 @@ class Break:
     p: float  # allowing for the number of stretches
 
 
+class _Mean(NamedTuple):
+    """A metric's mean over some periods."""
+
+    value: float
+    variance: float
+    bias: float  # that periods of these sizes have, though nothing changes
+
+
 class _Timeline:
     """One model's value of a metric in each period."""
 
@@ -66,6 +74,12 @@ class _Timeline:
         self._mass = np.array([metrics.summary.total.mass for metrics in periods.values()])
         self._own_variances = np.array([metrics.intervals[key].variance for metrics in periods.values()])
         self._variances_if_steady = whole.intervals[key].variance * whole.summary.total.mass / self._mass
+
+        # On few rows, AP reads high and macro F1 low, by about b/rows.
+        # So the periods' mean, less the value on all rows, gives b.
+        deviations = self._values - whole.value(key)
+        b = (self._mass * deviations).sum() / (len(periods) - 1)
+        self._biases = b / self._mass
 
     def stretches(self) -> Iterator[Stretch]:
         """Set every stretch that starts after the first period against the rest."""
@@ -78,25 +92,33 @@ class _Timeline:
         """Set the periods from `start`, up to but without `stop`, against the rest."""
         is_inside = np.zeros(len(self._periods), bool)
         is_inside[start:stop] = True
-        inside, variance_inside = self._mean_and_variance(is_inside)
-        outside, variance_outside = self._mean_and_variance(~is_inside)
-        variance = variance_inside + variance_outside
+        inside = self._mean(is_inside)
+        outside = self._mean(~is_inside)
+        variance = inside.variance + outside.variance
+
+        # Only the part of the gap that the periods' sizes cannot explain is tested.
+        gap = inside.value - outside.value
+        least_bias, most_bias = sorted((0.0, inside.bias - outside.bias))
+        unexplained = gap - clamp(gap, least_bias, most_bias)
         return Stretch(
             first=self._periods[start],
             last=None if stop == len(self._periods) else self._periods[stop - 1],
-            inside=inside,
-            outside=outside,
-            z=abs(inside - outside) / math.sqrt(variance) if variance > 0 else 0.0,
+            inside=inside.value,
+            outside=outside.value,
+            z=abs(unexplained) / math.sqrt(variance) if variance > 0 else 0.0,
         )
 
-    def _mean_and_variance(self, is_taken: Array) -> tuple[float, float]:
+    def _mean(self, is_taken: Array) -> _Mean:
         """Average some periods, each weighted by its rows."""
         shares = np.where(is_taken, self._mass, 0) / self._mass[is_taken].sum()
-        mean = float((shares * self._values).sum())
         # A small period can show no variance by luck, so each has at least its share of the whole's.
         if_steady = (shares**2 * self._variances_if_steady).sum()
         own = (shares**2 * self._own_variances).sum()
-        return mean, max(if_steady, own)
+        return _Mean(
+            value=float((shares * self._values).sum()),
+            variance=max(if_steady, own),
+            bias=float((shares * self._biases).sum()),
+        )
 
 
 def find_breaks(analysis: Analysis) -> list[Break]:
