@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import binary, scores_for
+from helpers import binary, codes, scores_for
 from scipy import stats
 from sklearn import metrics as sk
 
@@ -37,6 +37,12 @@ def findings(code, *arguments, **options):
 def test_a_sample_is_small_with_thirty_rows_of_a_class_or_under_five_errors(counts, expected):
     truth, pred = rows(*counts)
     assert findings("small_sample", truth, {"m": pred}) == expected
+
+
+@pytest.mark.parametrize(("misses", "expected"), [(150, []), (3, [4])])
+def test_errors_are_counted_as_rows_at_any_prevalence(misses, expected):
+    found = findings("small_sample", *rows(500 - misses, misses, 1, 499), prevalence=0.001)
+    assert [each["errors"] for each in found] == expected
 
 
 @pytest.mark.parametrize(("clusters", "expected"), [(29, ["clusters"]), (30, [])])
@@ -91,6 +97,42 @@ def test_a_default_threshold_flags_too_little_under_a_tenth_of_the_positives(fla
     truth, pred = rows(flagged - 3, 103 - flagged, 3, 200)
     found = findings("flags_too_little", truth, y_score=0.1 + 0.2 * truth + 0.5 * pred, threshold=threshold)
     assert [each["count"] for each in found] == expected
+
+
+def test_light_weights_are_not_rounded_to_no_flags():
+    truth, pred = rows(9, 491, 0, 500)
+    (found,) = findings("flags_too_little", truth, y_score=0.1 + 0.2 * truth + 0.5 * pred, prevalence=0.01)
+    assert (found["count"], found["rows"]) == pytest.approx((10 * 9 / 500, 10))
+
+
+def test_copies_of_a_row_in_a_cluster_are_no_more_evidence_on_calibration():
+    random = np.random.default_rng(0)
+    risk = random.random(100)
+    truth = random.random(100) < risk
+    (once,) = reportgen.evaluate(truth, y_score=risk).to_dict()["calibrations"]
+
+    copied = reportgen.evaluate(truth.repeat(20), y_score=risk.repeat(20), cluster=np.arange(100).repeat(20)).to_dict()
+
+    (calibration,) = copied["calibrations"]
+    assert "miscalibrated" not in codes(copied)
+    assert calibration["ece_by_chance"] == pytest.approx(once["ece_by_chance"], rel=0.05)
+    for end in ("low", "high"):
+        expected = [each[end] for each in once["bins"]]
+        assert [each[end] for each in calibration["bins"]] == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.parametrize(("clustered", "is_raised"), [(True, False), (False, True)])
+def test_clusters_that_share_a_class_can_miss_the_share_of_positives_by_chance(clustered, is_raised):
+    # The probabilities are right where half are positive, and 35 of 60 clusters are: a likely draw.
+    cluster = np.arange(60).repeat(40)
+    truth = cluster < 35
+    log_odds = np.random.default_rng(0).normal(truth - 0.5)
+
+    found = findings(
+        "miscalibrated", truth, y_score=1 / (1 + np.exp(-log_odds)), cluster=cluster if clustered else None
+    )
+
+    assert bool(found) == is_raised
 
 
 @pytest.mark.parametrize(
@@ -182,6 +224,15 @@ def test_metrics_that_disagree_are_a_warning_if_the_other_lead_is_clear(false_al
     assert (found["model"], found["other"], found["level"], found["kind"]) == ("eager", "careful", level, "plain")
     assert found["other_value"] == pytest.approx(sk.f1_score(truth, careful))
     assert found["other_against"] == pytest.approx(sk.f1_score(truth, eager))
+
+
+def test_metrics_disagree_by_the_test_of_their_own_class():
+    truth, careful = rows(40, 60, 0, 900)
+    _, eager = rows(100, 0, 75, 825)
+
+    (found,) = findings("metrics_disagree", truth, {"careful": careful, "eager": eager}, primary="f1[0]")
+
+    assert (found["model"], found["other"], found["level"]) == ("careful", "eager", "warning")
 
 
 def test_a_doubt_about_how_the_data_was_read_is_the_first_warning():

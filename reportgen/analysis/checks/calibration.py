@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from reportgen.analysis.checks.evidence import Evidence
+from reportgen.analysis.curves.reliability import design_effect_on_outcomes, ece_by_chance
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.core.calibration import Reliability
 from reportgen.findings.finding import Finding
@@ -21,14 +22,14 @@ def miscalibrated(evidence: Evidence) -> Iterator[Finding]:
         bins = metrics.summary.reliability
         if bins is None:
             continue
-        ece_by_chance = bins.ece_by_chance * math.sqrt(metrics.dependence.copies)
-        if bins.ece > max(_POOR_ECE, 2 * ece_by_chance):
+        design_effect = design_effect_on_outcomes(metrics, positive)
+        if bins.ece > max(_POOR_ECE, 2 * ece_by_chance(bins, design_effect)):
             yield Miscalibrated(model=model, value=bins.ece)
         elif positive is not None:
-            yield from _wrong_risk_level(metrics, bins, positive)
+            yield from _wrong_risk_level(metrics, bins, design_effect)
 
 
-def _wrong_risk_level(metrics: ScopeMetrics, bins: Reliability, positive: int) -> Iterator[Finding]:
+def _wrong_risk_level(metrics: ScopeMetrics, bins: Reliability, design_effect: float) -> Iterator[Finding]:
     """Hold the mean probability against the share of positives.
 
     Rare risks can be several times too high, and ECE still small.
@@ -37,6 +38,6 @@ def _wrong_risk_level(metrics: ScopeMetrics, bins: Reliability, positive: int) -
     claimed = float(bins.claimed.sum() / mass)
     observed = float(bins.hits.sum() / mass)
     low, high = sorted((claimed, observed))
-    variance = high * metrics.design_effect(positive) / metrics.summary.total.effective
+    variance = high * design_effect / metrics.summary.total.effective
     if high >= _POOR_RATIO * low and high - low > _STANDARD_ERRORS * math.sqrt(variance):
         yield WrongRiskLevel(model=metrics.scope.model, claimed=claimed, observed=observed)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.checks.performance import default_threshold_flags_too_little
+from reportgen.analysis.compare.comparisons import comparisons_on
 from reportgen.analysis.compare.standings import leaders
 from reportgen.analysis.compare.verdict import is_clear_win
 from reportgen.analysis.measure.measures import Key
@@ -77,7 +78,7 @@ def _disagreement_on(evidence: Evidence, key: Key, leader: str) -> _Disagreement
     if not _leads_by_enough(models[rival], models[leader], key):
         return None
 
-    of_metric = [test for test in evidence.comparisons if test.metric == key.metric]
+    of_metric = comparisons_on(evidence.analysis, key, evidence.comparisons)
     test = deciding_comparison(of_metric, leader, rival)
     if test is None:
         return None

@@ -7,6 +7,7 @@ from reportgen.analysis.compare.baselines import beats_baseline, primary_baselin
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.measured import Analysis
+from reportgen.core.arrays import amount
 from reportgen.core.counts import TP
 from reportgen.dataset.batch import Model
 from reportgen.findings.finding import Finding
@@ -97,8 +98,8 @@ def flags_too_little(evidence: Evidence) -> Iterator[Finding]:
             yield FlagsTooLittle(
                 model=model.name,
                 threshold=model.threshold,
-                count=round(_flagged(metrics)),
-                rows=round(metrics.value(Key("support"))),
+                count=amount(_flagged(metrics)),
+                rows=amount(metrics.value(Key("support"))),
             )
 
 

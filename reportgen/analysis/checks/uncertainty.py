@@ -12,6 +12,7 @@ from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.measure.summary import Summary
 from reportgen.analysis.measured import Analysis
+from reportgen.core.arrays import ratio
 from reportgen.core.counts import FN, FP
 from reportgen.findings.finding import Finding, warning_if
 from reportgen.findings.of_uncertainty import (
@@ -75,12 +76,11 @@ def few_errors(evidence: Evidence) -> Iterator[Finding]:
         counts = metrics.summary.class_counts
         if counts is None:
             continue
-        wrong_mass = counts.mass[FN].sum()
-        if not evidence.analysis.setup.task.has_one_label:  # Otherwise each false alarm is another class's miss.
-            wrong_mass += counts.mass[FP].sum()
-        total = metrics.summary.total
-        examples_per_mass = total.rows / total.mass / metrics.dependence.copies
-        errors = wrong_mass * examples_per_mass
+        # With one label a row, each false alarm is another class's miss.
+        kinds = [FN] if evidence.analysis.setup.task.has_one_label else [FN, FP]
+        # Kish's effective number, class by class, is the plain count wherever the weights go by class.
+        by_class = ratio(counts.mass[kinds] ** 2, counts.squares[kinds])
+        errors = float(np.nansum(by_class)) / metrics.dependence.copies
         if errors < _FEW_ERRORS and metrics.rows > 2 * _FEW_ROWS:
             yield FewErrors(model=model, errors=round(errors))
 

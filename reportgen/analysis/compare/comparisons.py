@@ -8,6 +8,7 @@ from reportgen.analysis.compare.pair_tests.contrast import Contrast, Outcome
 from reportgen.analysis.compare.pair_tests.on_folds import compare_by_corrected_t, compare_on_folds
 from reportgen.analysis.compare.primary import compared_keys
 from reportgen.analysis.compare.standings import Standings
+from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measured import Analysis
 from reportgen.analysis.uncertainty.over_groups import GroupMeans
 from reportgen.core.corrections import holm
@@ -26,6 +27,11 @@ def compare(analysis: Analysis, standings: Standings) -> list[Comparison]:
         for family in _families(contrast, standings):
             comparisons += _corrected(contrast, family)
     return comparisons
+
+
+def comparisons_on(analysis: Analysis, key: Key, comparisons: list[Comparison]) -> list[Comparison]:
+    """Pick the comparisons on one metric, and of its class if it has one."""
+    return [test for test in comparisons if (test.metric, test.label) == (key.metric, analysis.label(key))]
 
 
 def _families(contrast: Contrast, standings: Standings) -> Iterator[_Family]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.analysis.compare.baselines import primary_baseline
+from reportgen.analysis.compare.comparisons import comparisons_on
 from reportgen.analysis.compare.standings import Standings
 from reportgen.analysis.compare.what_if import primary_with
 from reportgen.analysis.measure.scope import ScopeMetrics
@@ -73,7 +74,7 @@ def _lead(model: str, other: str | None, ends: tuple[float, float], sign: int, l
 def _over_rivals(analysis: Analysis, leader: str, comparisons: list[Comparison]) -> Iterator[_Lead]:
     """Yield the leader's lead over each model that it was tested against."""
     key = analysis.primary
-    of_primary = [test for test in comparisons if test.metric == key.metric and test.label == analysis.label(key)]
+    of_primary = comparisons_on(analysis, key, comparisons)
     for rival in analysis.models:
         if rival != leader and (test := deciding_comparison(of_primary, leader, rival)):
             sign = key.direction if test.a == leader else -key.direction

@@ -1,6 +1,7 @@
 """Which model leads on the primary metric, and whether the lead is real."""
 
 from reportgen.analysis.compare.baselines import beats_baseline
+from reportgen.analysis.compare.comparisons import comparisons_on
 from reportgen.analysis.compare.identical import identical_models
 from reportgen.analysis.compare.standings import Standings, leaders
 from reportgen.analysis.measure.measures import Key
@@ -33,7 +34,7 @@ def decide(
         )
 
     alpha = 1 - analysis.confidence
-    of_primary = [test for test in comparisons if test.metric == metric and test.label == label]
+    of_primary = comparisons_on(analysis, analysis.primary, comparisons)
     tests = {other: deciding_comparison(of_primary, leader, other) for other in standings.models if other != leader}
     undecided = [other for other, test in tests.items() if not is_clear_win(test, leader, alpha)]
     rival = _closest_rival([other for other in ranked[1:] if tests[other] is not None], undecided)
