@@ -123,7 +123,8 @@ def _tune_model(
     # The safe threshold rests on a bound for one rate of independent rows.
     if len(options.targets) == 1 and not study.clustered:
         target = options.targets[0]
-        safe = _best_threshold(ranked, thresholds.safely_meeting(target.metric, target.holds, ranked, len(runs)))
+        copies = len(runs) * study.copies  # Each seed, and each repeat of a cross-validation, has the same examples.
+        safe = _best_threshold(ranked, thresholds.safely_meeting(target.metric, target.holds, ranked, copies))
         if safe is None:
             notes.append(of_predictions.NoSafeThreshold(model=model, group=split.name))
         else:

@@ -142,3 +142,30 @@ def test_a_bound_that_is_just_met_holds_under_weights():
     for share in np.arange(1, 12) / 37:
         gates = evaluate(truth, pred, prevalence=share, gate=["recall>=0.95", "recall>0.95"]).to_dict()["gates"]
         assert [gate["passed"] for gate in gates] == [True, False]
+
+
+def test_single_precision_scores_give_the_same_charts():
+    truth, scores = binary(0, rows=1000, share=0.08)
+    votes = scores.round(2)
+    double = evaluate(truth, y_score=votes).to_dict()
+    single = evaluate(truth, y_score=votes.astype(np.float32)).to_dict()
+    assert single["decision_curves"] == double["decision_curves"]
+    assert single["histograms"] == double["histograms"]
+
+
+def test_repeats_of_the_same_rows_do_not_make_a_threshold_safer():
+    def safe_threshold(repeats):
+        report = evaluate(
+            np.tile(TRUTH, repeats),
+            y_score=np.tile(OLD, repeats),
+            split=np.tile(SPLIT, repeats),
+            fold=np.tile(np.arange(1200) // 600, repeats),
+            repeat=np.arange(repeats).repeat(1200),
+            tune_on="valid",
+            target="recall>=0.9",
+        )
+        notes = [each["args"] for each in report.to_dict()["findings"]]
+        return [note["threshold"] for note in notes if note.get("kind") == "safe"]
+
+    (once,) = safe_threshold(1)
+    assert safe_threshold(5) == [once]

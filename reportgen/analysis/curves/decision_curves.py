@@ -9,6 +9,7 @@ from reportgen.analysis.measured import Analysis
 from reportgen.core.arrays import Array
 from reportgen.core.distributions import critical_value
 from reportgen.core.ranking import Side
+from reportgen.dataset.batch import Model
 from reportgen.results.records import DecisionCurve
 
 _POINTS = 20
@@ -32,7 +33,7 @@ def decision_curves(analysis: Analysis) -> Iterator[DecisionCurve]:
         prevalence = ranking.positives.total / metrics.summary.total.mass
         if risks is None:
             risks = _risks(prevalence)
-        benefit, standard_error = _net_benefit(metrics, positive, risks)
+        benefit, standard_error = _net_benefit(model, metrics, positive, risks)
         critical = critical_value(analysis.confidence, max(1, metrics.dependence.df))
         yield DecisionCurve(
             model=model.name,
@@ -49,15 +50,16 @@ def _risks(prevalence: float) -> Array:
     return (step * np.arange(1, _POINTS + 1)).round(12)
 
 
-def _net_benefit(metrics: ScopeMetrics, positive: int, risks: Array) -> tuple[Array, Array]:
+def _net_benefit(model: Model, metrics: ScopeMetrics, positive: int, risks: Array) -> tuple[Array, Array]:
     """Return the net benefit at each risk, and its standard error.
 
     It is a mean over rows: a true positive gains 1, a false one loses the odds of the risk, and the rest gain nothing.
     """
     total = metrics.summary.total
     ranking = metrics.summary.rankings[positive]
-    tp, tp_squares = _flagged(ranking.positives, risks)
-    fp, fp_squares = _flagged(ranking.negatives, risks)
+    cuts = model.as_scores(risks)
+    tp, tp_squares = _flagged(ranking.positives, cuts)
+    fp, fp_squares = _flagged(ranking.negatives, cuts)
     unflagged_squares = total.squares - tp_squares - fp_squares
 
     odds = risks / (1 - risks)
@@ -70,9 +72,9 @@ def _net_benefit(metrics: ScopeMetrics, positive: int, risks: Array) -> tuple[Ar
     return benefit, np.sqrt(scatter.clip(0) * design_effect) / total.mass
 
 
-def _flagged(side: Side, risks: Array) -> tuple[Array, Array]:
-    """Sum the weights of the rows that score at least each risk, and their squares."""
-    starts = np.searchsorted(side.scores, risks)
+def _flagged(side: Side, cuts: Array) -> tuple[Array, Array]:
+    """Sum the weights of the rows that score at least each cut, and their squares."""
+    starts = np.searchsorted(side.scores, cuts)
     return side.mass_from(starts), side.squares_from(starts)
 
 

@@ -31,8 +31,9 @@ def histograms(analysis: Analysis) -> Iterator[Histogram]:
         if positive is not None and positive in summary.rankings:
             ranking = summary.rankings[positive]
             edges = _even_edges(ranking)
-            positives = _mass_between(ranking.positives, edges)
-            negatives = _mass_between(ranking.negatives, edges)
+            cuts = analysis.setup.model(model).as_scores(edges)
+            positives = _mass_between(ranking.positives, cuts)
+            negatives = _mass_between(ranking.negatives, cuts)
         elif summary.reliability is not None:
             edges = np.arange(calibration.BINS + 1) / calibration.BINS
             positives = summary.reliability.hits
