@@ -103,3 +103,16 @@ def test_padding_at_the_ends_of_rows_marks_sequences_and_no_unknown_labels():
     report = reportgen.evaluate(np.where(is_kept, truth, -100), y_score=scores)
 
     assert report.value("roc_auc") == pytest.approx(sk.roc_auc_score(truth[is_kept], scores[is_kept]))
+
+
+def test_rows_with_more_known_labels_are_no_weak_spot():
+    random = np.random.default_rng(0)
+    truth = random.random((2000, 4)) < 0.3
+    pred = truth ^ (random.random(truth.shape) < 0.1)
+    source = np.repeat(["full", "partial"], 1000)
+    is_known = (source == "full")[:, None] | (np.arange(4) == np.arange(2000)[:, None] % 4)
+
+    report = reportgen.evaluate(np.where(is_known, truth, -1), pred.astype(int), discover={"source": source})
+
+    assert report.to_dict()["search"]["columns"] == ["source"]
+    assert "weak_spots" not in report.to_dict()

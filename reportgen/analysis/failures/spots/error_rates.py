@@ -25,11 +25,10 @@ class ErrorRates:
         counts = summary.class_counts
         assert counts is not None
         support = summary.support.mass
-        total = summary.total.mass
         miss_rates = np.nan_to_num(ratio(counts.mass[FN], support))
         if isinstance(summary.counts, Confusion):
-            return cls(by_class=miss_rates, overall=float(counts.mass[FN].sum() / total))
-        false_alarm_rates = np.nan_to_num(ratio(counts.mass[FP], total - support))
+            return cls(by_class=miss_rates, overall=float(counts.mass[FN].sum() / summary.total.mass))
+        false_alarm_rates = np.nan_to_num(ratio(counts.mass[FP], summary.negatives.mass))
         return cls(by_class=np.stack([false_alarm_rates, miss_rates]), overall=1 - summary.means["accuracy"].mean)
 
     def chance_wrong(self, batch: Batch) -> Array:
@@ -39,4 +38,6 @@ class ErrorRates:
         # The log of the chance that a label is right, in a row without it and in a row with it
         if_absent, if_present = np.log1p(-np.minimum(self.by_class, _HIGHEST_RATE))
         log_all_right = if_absent.sum() + np.einsum("k,kn->n", if_present - if_absent, batch.truth)
+        if batch.is_known is not None:  # A label that is not known counts as absent above, but cannot be wrong.
+            log_all_right -= np.einsum("k,kn->n", if_absent, ~batch.is_known)
         return np.asarray(-np.expm1(log_all_right))
