@@ -10,6 +10,7 @@ from reportgen.analysis.checks.evidence import Evidence
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.measured import Analysis
+from reportgen.catalogue import parse_name
 from reportgen.core.arrays import ratio
 from reportgen.core.corrections import holm
 from reportgen.core.differences import mover, wald
@@ -90,7 +91,8 @@ def _is_testable(key: Key, part: ScopeMetrics, whole: ScopeMetrics) -> bool:
         # A slice can be worse on one of these and better on the other, which `unequal_errors.py` reports.
         return key.metric not in ("recall", "fpr")
     # An average over classes drops when a slice merely lacks some.
-    return not key.metric.endswith(("_macro", "balanced_accuracy"))
+    is_average = key.metric == "balanced_accuracy" or parse_name(key.metric).average == "macro"
+    return not is_average
 
 
 def _p_value(test: _SliceTest, confidence: float) -> float:

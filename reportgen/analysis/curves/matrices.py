@@ -36,9 +36,9 @@ def _matrix_of_entities(metrics: ScopeMetrics, spans: SpanCounts) -> Matrix:
     confusion = spans.confusion
     none = confusion.size - 1
     mass = metrics.per_run(confusion.mass)
-    is_unfound = confusion.pred == none
-    is_unfounded = confusion.truth == none
-    has_both = ~is_unfound & ~is_unfounded
+    is_only_true = confusion.pred == none
+    is_only_predicted = confusion.truth == none
+    has_both = ~is_only_true & ~is_only_predicted
     cells = zip(
         confusion.truth[has_both].tolist(), confusion.pred[has_both].tolist(), amounts(mass[has_both]), strict=True
     )
@@ -47,8 +47,8 @@ def _matrix_of_entities(metrics: ScopeMetrics, spans: SpanCounts) -> Matrix:
         model=metrics.scope.model,
         cells=list(cells),
         entities=EntityErrors(
-            only_true=amounts(tally(confusion.truth[is_unfound], mass[is_unfound], none)),
-            only_predicted=amounts(tally(confusion.pred[is_unfounded], mass[is_unfounded], none)),
+            only_true=amounts(tally(confusion.truth[is_only_true], mass[is_only_true], none)),
+            only_predicted=amounts(tally(confusion.pred[is_only_predicted], mass[is_only_predicted], none)),
             right=kinds[matches.RIGHT],
             wrong_type=kinds[matches.WRONG_TYPE],
             wrong_boundary=kinds[matches.TRUE_WRONG_BOUNDARY],

@@ -48,9 +48,9 @@ def wrong_entities(model: str, batch: Batch, locator: Locator) -> Iterator[Wrong
         sentences = list(locator.locate(batch, rows))
         lines = pl.DataFrame(list(_lines(sentences)), schema=_SCHEMA, orient="row")
         places = lines.drop_in_place("place")
-        cells = [_readable(cells, column, sentences) for column, cells in enumerate(copied_cells(batch, rows))]
+        columns = [_readable(cells, column, sentences) for column, cells in enumerate(copied_cells(batch, rows))]
         yield WrongRows(
             model=model,
             facts={"row": pl.Series(as_array(batch.row_numbers)[rows]).gather(places), **lines.to_dict()},
-            cells=[texts.gather(places) for texts in cells],
+            cells=[texts.gather(places) for texts in columns],
         )
