@@ -74,6 +74,7 @@ def of_columns(function, average):
 
 MEASURES = {
     "accuracy": of_labels(sk.accuracy_score),
+    "precision": of_labels(sk.precision_score),
     "recall": of_labels(sk.recall_score),
     "f1": of_labels(sk.f1_score),
     "f1_macro": of_labels(sk.f1_score, average="macro"),

@@ -277,15 +277,25 @@ def test_losses_on_the_log_scale(metric, make, design):
     assert ends(estimate(results(truth, scores, **DESIGNS[design]), metric)) == close(expected)
 
 
+def design_effect(metric, truth, scores, rows):
+    """A rate's variance in clusters, over that of a proportion of as many independent rows."""
+    rate, terms = linearised(metric, truth, scores, **DESIGNS["clustered"])
+    return (terms @ terms) * kish(WEIGHT[rows]) / (rate * (1 - rate))
+
+
 @pytest.mark.parametrize("design", DESIGNS)
 def test_calibration_bins(design):
     truth, scores = binary(11, ROWS)
     weight = DESIGNS[design].get("weight", np.ones(ROWS))
     bins = np.digitize(scores, np.arange(1, 10) / 10, right=True)
     (calibration,) = results(truth, scores, **DESIGNS[design])["calibrations"]
+    on_accuracy = design_effect("accuracy", truth, scores, truth >= 0)
+    on_precision = design_effect("precision", truth, scores, predicted(scores) == 1)
     for found, at in zip(calibration["bins"], np.unique(bins), strict=True):
         rows = bins == at
-        n = min(kish(weight[rows]), CLUSTERS) if design == "clustered" else kish(weight[rows])
+        n = kish(weight[rows])
+        if design == "clustered":
+            n = np.clip(n / max(1, on_accuracy, on_precision), 1, CLUSTERS)
         assert ends(found) == close(wilson(np.average(truth[rows], weights=weight[rows]), n, critical(design)))
 
 
