@@ -14,7 +14,7 @@ from reportgen.columns.model_columns import NO_PATTERN, ModelColumns, Origin, Ot
 from reportgen.columns.roles import account_for
 from reportgen.columns.sample import ColumnSample
 from reportgen.columns.sparse_scores import with_sparse_scores
-from reportgen.columns.truth_file import join_truth
+from reportgen.columns.truth_file import check_truth_header, join_truth
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_columns import ColumnsDetected
 from reportgen.options.inputs import InputOptions
@@ -56,6 +56,8 @@ def detect(
         models = _with_features(sample, models, options)
         roles_of_counts = {}
 
+    if truth_file:
+        check_truth_header(truth_file, sample, models)
     if _has_redundant_model_column(models[0]):
         others = {role: field for role, field in models[0].others.items() if role != "model"}
         models = [replace(model, others=others) for model in models]

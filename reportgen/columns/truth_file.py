@@ -1,21 +1,25 @@
 """Joins the truth from a separate file to a table of predictions."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import product
+from typing import Literal, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from reportgen.columns.sample import locate
+from reportgen.columns.model_columns import ModelColumns, roles_of
+from reportgen.columns.sample import ColumnSample, locate
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError
 from reportgen.findings.of_columns import JoinedById, JoinedByOrder
-from reportgen.read.cells.labels import as_ids
+from reportgen.read.cells.labels import as_ids, is_list
+from reportgen.read.cells.spelling import Spelling
 from reportgen.read.table import Chunk, Request, Table
 from reportgen.read.vocabulary import plain
 from reportgen.words.messages import listed, message, quoted
 
 _FEWEST_ROWS_TO_TELL_KEY = 6
+_LEAST_SHARE_DISTINCT = 0.9  # of a key's cells. A stray duplicate must not hide that the rows are shuffled.
 
 
 class JoinedTable(NamedTuple):
@@ -79,6 +83,15 @@ def join_truth(table: Table, truth_table: Table, wanted_id: str | None) -> Joine
     return JoinedTable(table=joined, truth_names=truth_names)
 
 
+def check_truth_header(truth_table: Table, sample: ColumnSample, models: list[ModelColumns]) -> None:
+    """Refuse a column that has a role, if the truth file has its name more than once."""
+    for _, field in roles_of(models):
+        for column in field.columns:
+            name = sample.truth_file.get(column)
+            if name in truth_table.repeated:
+                raise truth_table.error(message("columns.repeated_header", column=quoted(name)))
+
+
 def _read_file(table: Table) -> _File:
     """Read a table. In a single column, a blank line may be an empty set or a gap; either way it keeps its place."""
     is_single_column = len(table.columns) == 1
@@ -103,15 +116,20 @@ def _id_columns(preds: _File, truth: _File, wanted: str | None) -> _IdColumns | 
         return None
     pairs = [_IdColumns(ours, theirs) for ours in pred_ids for theirs in truth_ids if plain(ours) == plain(theirs)]
     if not pairs:
-        problem = message(
-            "columns.id_names_differ",
-            file=preds.table.name,
-            ids=listed(pred_ids),
-            truth_file=truth.table.name,
-            truth_ids=listed(truth_ids),
-        )
-        raise InputError(problem)
+        raise _id_names_error(preds, pred_ids, truth, truth_ids)
     return max(pairs, key=lambda pair: truth.ids(pair.of_truth).n_unique())
+
+
+def _id_names_error(preds: _File, pred_ids: list[str], truth: _File, truth_ids: list[str]) -> InputError:
+    """Make the error for files whose columns of ids have different names."""
+    problem = message(
+        "columns.id_names_differ",
+        file=preds.table.name,
+        ids=listed(pred_ids),
+        truth_file=truth.table.name,
+        truth_ids=listed(truth_ids),
+    )
+    return InputError(problem)
 
 
 def _named_like_ids(table: Table) -> list[str]:
@@ -168,22 +186,57 @@ def _check_same_height(preds: _File, truth: _File) -> None:
 
 
 def _shared_keys(preds: _File, truth: _File) -> list[str]:
-    """List the columns that both files have, and that tell the rows apart. Refuse one that is in another order."""
+    """List the columns that both files have alike, and that tell the rows apart.
+
+    Refuse files that some column, under any name, shows to be in different orders.
+    """
     if truth.height < _FEWEST_ROWS_TO_TELL_KEY:
         return []
-    keys = []
-    for column in preds.rows.frame.columns:
-        if column not in truth.rows.frame.columns:
+    truth_keys = _possible_keys(truth.table)
+    pred_keys = _possible_keys(preds.table) if truth_keys else {}
+
+    shared = []
+    for ours, theirs in product(pred_keys, truth_keys):
+        have_one_name = plain(ours) == plain(theirs)
+        are_texts = pred_keys[ours] == truth_keys[theirs] == "text"
+        if not have_one_name and not are_texts:
+            continue  # Any two counters have the same numbers.
+        pred_ids = preds.ids(ours)
+        truth_ids = truth.ids(theirs)
+        if _are_shuffled(pred_ids, truth_ids, are_texts):
+            if have_one_name:
+                raise preds.table.error(message("columns.key_in_another_order", column=quoted(ours)))
+            raise _id_names_error(preds, [ours], truth, [theirs])
+        if ours == theirs and pred_ids.equals(truth_ids):
+            shared.append(theirs)
+    return shared
+
+
+def _possible_keys(table: Table) -> dict[str, Literal["number", "text"]]:
+    """Find the columns whose sampled cells hardly ever repeat, and say what each holds. Labels are no keys."""
+    sample = ColumnSample(table, Spelling())
+    keys: dict[str, Literal["number", "text"]] = {}
+    for column in table.columns:
+        cells = sample.series(column)
+        if is_list(cells) or sample.role(column) in ("truth", "weak_truth", "pred"):
             continue
-        pred_values = preds.ids(column)
-        truth_values = truth.ids(column)
-        is_unique = truth_values.n_unique() == len(truth_values)
-        if not is_unique or not pred_values.sort().equals(truth_values.sort()):
-            continue
-        if not pred_values.equals(truth_values):
-            raise preds.table.error(message("columns.key_in_another_order", column=quoted(column)))
-        keys.append(column)
+        if as_ids(cells).n_unique() >= _LEAST_SHARE_DISTINCT * sample.rows:
+            keys[column] = "number" if sample.is_numeric(column) else "text"
     return keys
+
+
+def _are_shuffled(ours: pl.Series, theirs: pl.Series, are_texts: bool) -> bool:
+    """Tell whether the same ids stand in other rows.
+
+    Of texts, most are enough. Numbers must all be the same, since one file may count from 0 and the other from 1.
+    """
+    if ours.equals(theirs):
+        return False
+    if not are_texts:
+        return ours.sort().equals(theirs.sort())
+    is_known = ours.is_in(theirs.implode()).fill_null(False)
+    is_misplaced = is_known & ours.ne_missing(theirs)
+    return is_known.sum() * 2 > len(ours) and is_misplaced.any()
 
 
 def _side_by_side(preds: Chunk, truth: Chunk, truth_names: dict[str, str]) -> Chunk:

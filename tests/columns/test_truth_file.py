@@ -49,3 +49,34 @@ def test_a_table_in_memory_records_its_truth_file_and_how_it_was_read(write):
 )
 def test_a_join_that_is_not_certain(truth, pred, words, refusal):
     assert words in refusal(saved(pred), "--truth-file", saved(truth, "truth.csv"))
+
+
+FILES = [f"{n}.png" for n in ROWS]
+
+
+@pytest.mark.parametrize(
+    ("column", "files", "words"),
+    [
+        ("File", FILES[::-1], "--id 'File'"),
+        ("file", ["other.png", *FILES[:0:-1]], "--id 'file'"),
+        ("image", FILES[::-1], "the same name in both"),
+        ("id", FILES[::-1], "the same name in both"),
+    ],
+)
+def test_rows_that_are_seen_to_be_shuffled_are_not_joined_by_order(column, files, words, refusal):
+    truth = saved({"file": FILES, "y": Y}, "truth.csv")
+    assert words in refusal(saved({column: files, "y_pred": HAT[::-1]}), "--truth-file", truth)
+
+
+@pytest.mark.parametrize(
+    ("of_truth", "of_preds"),
+    [({"file": FILES}, {"image": FILES}), ({"no": ROWS}, {"no": ROWS + 1}), ({"no": ROWS}, {"rank": ROWS[::-1]})],
+)
+def test_other_columns_do_not_stop_a_join_by_order(of_truth, of_preds, metrics):
+    content = metrics(saved(of_preds | {"y_pred": HAT}), "--truth-file", saved(of_truth | {"y": Y}, "truth.csv"))
+    assert value(content, "f1") == pytest.approx(sk.f1_score(Y, HAT))
+
+
+def test_a_truth_file_with_two_truths_of_one_name(write, refusal):
+    truth = write("label,label\n" + "".join(f"{1 - label},{label}\n" for label in Y), "truth.csv")
+    assert "truth.csv: the header has 'label' more than once" in refusal(saved({"y_pred": HAT}), "--truth-file", truth)
