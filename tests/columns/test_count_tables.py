@@ -42,3 +42,29 @@ def test_a_crosstab_that_lacks_a_column_and_has_thousands(write, metrics):
 def test_a_count_column_that_is_not_used_is_flagged(metrics):
     content = metrics(saved({"y_true": Y, "y_pred": HAT, "n": ROWS % 4}))
     assert (content["rows"], "ignored" in assumed(content)) == (120, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "model,pooling,tp,fp,fn,tn\na,cls,40,10,10,40\nb,max,30,20,20,30\nc,mean,45,5,5,45\n",
+        "model,tp,fp,fn,tn\na,40,10,10,40\nb,30,20,20,30\naverage,45,5,5,45\n",
+    ],
+)
+def test_a_model_that_is_only_named_like_a_summary_stays(text, write, metrics):
+    assert len(metrics(write(text))["models"]) == 3
+
+
+def test_each_models_rounded_mean_is_left_out(write, metrics):
+    rows = "a,1,40,10,10,40 a,2,43,7,7,43 a,mean,42,8,8,42 b,1,30,20,20,30 b,2,32,18,18,32 b,mean,31,19,19,31"
+    assert metrics(write("\n".join(["model,fold,tp,fp,fn,tn", *rows.split()])))["rows"] == 200
+
+
+@pytest.mark.parametrize("first_column", ["model", "label"])
+def test_two_sets_of_counts_side_by_side_are_refused(first_column, write, refusal):
+    text = f"{first_column},tp,fp,fn,tn,tp,fp,fn,tn\na,400,1,1,400,40,10,10,40\nb,399,2,2,399,30,20,20,30\n"
+    assert "'tp' more than once" in refusal(write(text))
+
+
+def test_counts_have_no_pictures(write, refusal):
+    assert "--images" in refusal(write("TP,FP,FN,TN\n40,7,3,50\n"), "--images", "path")

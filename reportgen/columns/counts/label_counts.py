@@ -10,17 +10,16 @@ import numpy as np
 import polars as pl
 
 from reportgen.columns.counts.cells import read_counts
-from reportgen.columns.counts.outcome_rows import has_outcome_rows
+from reportgen.columns.counts.outcome_rows import claim_outcomes, has_outcome_rows, without_summaries
 from reportgen.columns.groups.row_groups import RowGroups
 from reportgen.columns.model_columns import NO_PATTERN, Field, FromCounts, ModelColumns, Origin
 from reportgen.columns.sample import ColumnSample, locate
 from reportgen.core.arrays import Array
-from reportgen.findings.of_columns import LabelCounts, SummaryRows
+from reportgen.findings.of_columns import LabelCounts
 from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import as_text
 from reportgen.read.cells.numbers import parse_numbers
 from reportgen.read.formats.summary_lines import names_summary
-from reportgen.read.matrices.as_tables import OUTCOMES
 from reportgen.read.table import Chunk, Request, join_chunks
 from reportgen.words.messages import message, quoted
 
@@ -47,13 +46,14 @@ def read_label_counts(
     table = sample.table
     if options.reading.task not in (None, "multilabel"):
         raise table.error(message("columns.one_against_rest"))
-    columns = [sample.named(outcome)[0] for outcome in OUTCOMES]
-    sample.claim([label_column, *columns])
+    columns = claim_outcomes(sample)
+    sample.claim([label_column])
     groups = RowGroups(sample, options.columns, ["model"])
     groups.take_first("model", sample.named("model"))
     model_columns = groups.columns("model")
 
-    chunk = _without_summaries(sample, table.read(Request(table.columns)), label_column, columns)
+    chunk = table.read(Request(table.columns))
+    chunk = without_summaries(sample, chunk, _find_summaries(chunk, label_column, columns))
     labels = _labels(sample, chunk, label_column)
     classes = tuple(dict.fromkeys(labels))
     counts = read_counts(chunk, columns, gaps_are_zero=False)
@@ -83,17 +83,13 @@ def read_label_counts(
     return model, {"truth": [label_column], "count": columns}
 
 
-def _without_summaries(sample: ColumnSample, chunk: Chunk, label_column: str, columns: list[str]) -> Chunk:
-    """Leave out rows such as `Total` or `macro avg`. One that counts the same examples as the labels do is a label."""
+def _find_summaries(chunk: Chunk, label_column: str, columns: list[str]) -> Array:
+    """Mark rows such as `Total` or `macro avg`. One that counts the same examples as the labels do is a label."""
     has_name = np.array([names_summary(cell or "") for cell in as_text(chunk.frame[label_column])])
     counts = np.array([parse_numbers(chunk.frame[column], ())[0] for column in columns])
     totals = counts.sum(axis=0)
     counts_examples = np.isin(totals, totals[~has_name]) & (counts == np.floor(counts)).all(axis=0)
-    is_summary = has_name & ~counts_examples
-    if not is_summary.any() or is_summary.all():
-        return chunk
-    sample.notes.append(SummaryRows(files=[sample.table.name]))
-    return chunk.take(np.flatnonzero(~is_summary))
+    return np.asarray(has_name & ~counts_examples)
 
 
 def _labels(sample: ColumnSample, chunk: Chunk, column: str) -> list[str]:

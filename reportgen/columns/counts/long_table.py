@@ -79,7 +79,7 @@ def read_count_table(
 
 def _refuse_options_for_examples(table: Table, options: InputOptions, has_columns: Collection[str]) -> None:
     """Refuse an option that names a column, unless counts have columns of that role."""
-    for role in ("slice", "show", *ROW_OPTIONS):
+    for role in ("slice", "show", "images", *ROW_OPTIONS):
         if getattr(options.columns, role) and role not in has_columns:
             raise table.error(message("columns.needs_examples", flag=option(role)))
 

@@ -10,9 +10,11 @@ from reportgen.columns.groups.design import find_design
 from reportgen.columns.groups.row_groups import RowGroups
 from reportgen.columns.model_columns import DESIGN_ROLES, Field
 from reportgen.columns.sample import ColumnSample
+from reportgen.core.arrays import Array
 from reportgen.findings.of_columns import SummaryRows
 from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import as_text
+from reportgen.read.cells.numbers import parse_numbers
 from reportgen.read.matrices.as_tables import OUTCOMES
 from reportgen.read.table import Chunk, Request
 from reportgen.read.vocabulary import SUMMARIES, plain
@@ -26,12 +28,22 @@ def has_outcome_rows(sample: ColumnSample) -> bool:
     return not sample.named("truth") and all(map(sample.named, OUTCOMES))
 
 
+def claim_outcomes(sample: ColumnSample) -> list[str]:
+    """Claim a column for each of OUTCOMES. Refuse one that the header has twice, as for training and test rows."""
+    columns = [sample.named(outcome)[0] for outcome in OUTCOMES]
+    for column in columns:
+        if column in sample.table.repeated:
+            raise sample.table.error(message("columns.repeated_header", column=quoted(column)))
+    sample.claim(columns)
+    return columns
+
+
 def read_outcome_rows(sample: ColumnSample, options: InputOptions) -> Counts:
     """Read each row as the four cells of a confusion matrix."""
     table = sample.table
-    columns = [sample.named(outcome)[0] for outcome in OUTCOMES]
-    sample.claim(columns)
-    chunk = _without_summaries(sample, table.read(Request(table.columns)))
+    columns = claim_outcomes(sample)
+    chunk = table.read(Request(table.columns))
+    chunk = without_summaries(sample, chunk, _find_summaries(sample, chunk, columns))
     groups = _find_groups(sample, options)
     _check_rows_are_told_apart(sample, chunk, groups)
     matrix_count = chunk.frame.height
@@ -53,12 +65,38 @@ def read_outcome_rows(sample: ColumnSample, options: InputOptions) -> Counts:
     )
 
 
-def _without_summaries(sample: ColumnSample, chunk: Chunk) -> Chunk:
-    """Leave out rows called Total or Mean, which would count the others twice."""
+def _find_summaries(sample: ColumnSample, chunk: Chunk, columns: list[str]) -> Array:
+    """Mark rows called Total or Mean, which would count the others twice.
+
+    A model can have such a word too, as one that averages others does. Its counts tell it apart.
+    """
+    names = {column: np.array([plain(cell or "") for cell in as_text(chunk.frame[column])]) for column in sample.free()}
     is_summary = np.zeros(chunk.frame.height, dtype=bool)
-    for column in sample.free():
-        cells = as_text(chunk.frame.get_column(column))
-        is_summary |= np.array([plain(cell or "") in SUMMARIES for cell in cells], dtype=bool)
+    for cells in names.values():
+        is_summary |= np.isin(cells, list(SUMMARIES))
+    is_ordinary = ~is_summary
+
+    keys = [cells for column, cells in names.items() if sample.role(column) or not sample.is_numeric(column)]
+    counts = np.array([parse_numbers(chunk.frame[column], ())[0] for column in columns]).T
+    for row in np.flatnonzero(is_summary):
+        # A mean of one model's folds is of the rows with that model's name.
+        is_peer = is_ordinary.copy()
+        for cells in keys:
+            if cells[row] in cells[is_ordinary]:
+                is_peer &= cells == cells[row]
+        is_summary[row] = not _counts_its_own(counts[row], counts[is_peer])
+    return is_summary
+
+
+def _counts_its_own(counts: Array, peers: Array) -> bool:
+    """Tell whether four counts are whole, are of as many examples as a peer's, and are not the peers' rounded mean."""
+    if (counts != np.floor(counts)).any() or counts.sum() not in peers.sum(axis=1):
+        return False
+    return bool((np.abs(counts - peers.mean(axis=0)) >= 1).any())
+
+
+def without_summaries(sample: ColumnSample, chunk: Chunk, is_summary: Array) -> Chunk:
+    """Leave out the marked rows, with a note, unless there are no others."""
     if not is_summary.any() or is_summary.all():
         return chunk
     sample.notes.append(SummaryRows(files=[sample.table.name]))
