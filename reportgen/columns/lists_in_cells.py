@@ -38,9 +38,10 @@ def with_plain_cells(table: Table, spelling: Spelling, options: InputOptions) ->
         return table
 
     if truth in lists and table.rows <= MOST_RUNS:
-        runs = _run_columns(sample, options.columns)
-        if _has_whole_vectors(sample, truth, runs):
-            return _a_row_for_each_item(sample, truth, lists, runs, options.columns)
+        whole = _with_every_row(sample)
+        runs = _run_columns(whole, options.columns)
+        if _has_whole_vectors(whole, truth, runs):
+            return _a_row_for_each_item(whole, truth, lists, runs, options.columns)
     return _without_lists_of_one(sample, truth, lists)
 
 
@@ -56,6 +57,14 @@ def _truth_column(sample: ColumnSample, given: ColumnOptions) -> str | None:
 
 
 # Whole vectors
+
+
+def _with_every_row(sample: ColumnSample) -> ColumnSample:
+    """Make a short table's sample whole. It is not, if the rows are spread over many part files."""
+    table = sample.table
+    if table.sample_is_whole:
+        return sample
+    return ColumnSample(table.with_rows(table.read(Request(table.columns))), sample.spelling)
 
 
 def _run_columns(sample: ColumnSample, given: ColumnOptions) -> list[str]:

@@ -74,3 +74,10 @@ def test_a_stream_of_lists_of_one(write, metrics):
 
 def test_one_label_predicted_for_a_set_stays_multilabel(write, metrics):
     assert metrics(write(table(y_true=["['a', 'b']", "['a']"], y_pred=["['a']", "['b']"])))["task"] == "multilabel"
+
+
+def test_whole_vectors_in_more_part_files_than_the_sample_has_blocks(write, metrics):
+    for part in range(12):
+        run = {"dataset": [part], "y_true": [f'"{np.roll(TRUTH, part).tolist()}"'], "y_pred": [f'"{TRUTH.tolist()}"']}
+        write(run, f"runs/part-{part:02}.csv")
+    assert metrics("runs")["rows"] == 12 * len(TRUTH)
