@@ -139,6 +139,10 @@ class ColumnSample:
             seen |= labels.used()
         return frozenset(seen)
 
+    def varies(self, column: str) -> bool:
+        """Tell whether the whole column has several labels. Its last rows may be the only ones that differ."""
+        return len(self.labels(column)) > 1 or len(self.all_labels(column)) > 1
+
     def classes(self, column: str) -> set[str]:
         """Return the column's labels, loosely spelt and without words such as NA."""
         return {loose(label) for label in self.labels(column) if label.casefold() not in _NO_CLASSES}

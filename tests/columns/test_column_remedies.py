@@ -16,6 +16,10 @@ REFUSALS = {
         PLAIN | {"part": np.where(ROWS % 3, "train", "2024")},
         ["--split 'part'", "--split ''"],
     ),
+    "could_be_split, among other words": (
+        PLAIN | {"team": np.array(["dev", "test", "sales"])[ROWS % 3]},
+        ["--split 'team'", "--split ''"],
+    ),
     "unmarked_rows": (PLAIN | {"is_train": ROWS % 3 == 0, "is_val": ROWS % 3 == 1}, ["--split 'is_val'"]),
     "weight_or_feature": (PLAIN | {"weight": 50 + FEATURE, "height": OTHER}, ["--weight 'weight'", "--weight ''"]),
     "model_or_feature": (

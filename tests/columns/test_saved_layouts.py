@@ -41,6 +41,28 @@ def test_test_rows_that_the_sample_misses(name, values, metrics):
     assert metrics(saved(columns))["rows"] == 120
 
 
+def test_a_data_set_that_the_sample_misses(metrics):
+    columns = {
+        "y_true": np.tile(Y, 50),
+        "y_pred": np.tile(HAT, 50),
+        "dataset": np.repeat(["adult", "iris"], (5880, 120)),
+    }
+    assert metrics(saved(columns))["provenance"]["sources"][0]["roles"]["dataset"] == ["dataset"]
+
+
+@pytest.mark.parametrize("ids", [[f"slice_{n}.png" for n in ROWS], [f"folder{n // 10}" for n in ROWS]])
+def test_ids_that_only_start_like_resamples_are_no_folds(ids, metrics):
+    roles = metrics(saved({"id": ids, "y_true": Y, "y_pred": HAT}))["provenance"]["sources"][0]["roles"]
+    assert (roles.get("id"), roles.get("fold")) == (["id"], None)
+
+
+def test_too_many_models_are_not_pooled(refusal, metrics):
+    outputs = {"y_true": np.tile(Y, 3), "y_pred": np.tile(HAT, 3)}
+    assert "more than 50 models" in refusal(saved(outputs | {"model": [f"m{n // 6}" for n in range(360)]}))
+    cars = [f"car {n % 70}" for n in range(360)]
+    assert metrics(saved(outputs | {"model": cars}))["rows"] == 360
+
+
 def test_a_split_flag_is_no_truth_and_no_model(metrics):
     assert metrics(saved({"Survived": Y, "prediction": HAT, "is_test": IS_TEST * 1}))["rows"] == 40
     assert len(metrics(saved({"gold": Y, "svm": HAT, "is_test": IS_TEST * 1}))["models"]) == 1

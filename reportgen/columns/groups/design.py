@@ -22,7 +22,7 @@ def find_design(groups: RowGroups, candidates: list[str], reading: ReadingOption
     """
     sample = groups.sample
     if not keep_constant:
-        candidates = [column for column in candidates if _varies(sample, column)]
+        candidates = [column for column in candidates if sample.varies(column)]
     _find_split(groups, candidates, is_asked_for=reading.report_on is not None)
     _find_dataset(groups, candidates)
     _find_seed(groups, candidates)
@@ -31,13 +31,6 @@ def find_design(groups: RowGroups, candidates: list[str], reading: ReadingOption
 def _named(sample: ColumnSample, candidates: list[str], *roles: str) -> list[str]:
     """List the candidates that are still free and whose names suggest these roles, in the order of the roles."""
     return [column for role in roles for column in sample.named(role) if column in candidates]
-
-
-def _varies(sample: ColumnSample, column: str) -> bool:
-    """Tell whether a column has several values. A split's last rows can be the only ones that differ."""
-    if len(sample.labels(column)) > 1:
-        return True
-    return sample.role(column) == "split" and len(sample.all_labels(column)) > 1
 
 
 def _count_distinct(sample: ColumnSample, columns: Iterable[str]) -> int:
@@ -67,7 +60,7 @@ def _find_dataset(groups: RowGroups, candidates: list[str]) -> None:
     # Beside a seed column, a run is usually one model with one seed.
     has_seeds = "seed" in groups or bool(_named(sample, candidates, "seed"))
     other_names = ("split",) if has_seeds else ("run", "split")
-    stand_ins = [column for column in _named(sample, candidates, *other_names) if _varies(sample, column)]
+    stand_ins = [column for column in _named(sample, candidates, *other_names) if sample.varies(column)]
     groups.take_first("dataset", _named(sample, candidates, "dataset") + stand_ins)
 
 

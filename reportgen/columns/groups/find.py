@@ -1,5 +1,6 @@
 """Finding the grouping columns of a table of examples, one role after another."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
@@ -20,8 +21,11 @@ from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
 from reportgen.read.table import Request
 from reportgen.words.messages import flag, message, quoted
 
-# How tidymodels' labels of resamples start.
-_RESAMPLE_PREFIXES = {"fold": ("fold", "bootstrap", "resample", "slice"), "repeat": ("repeat",)}
+# tidymodels' labels of resamples. Only its own spelling of `Slice` counts, since scans have slices too.
+_RESAMPLE_LABELS = {
+    "fold": re.compile(r"(?i:fold|bootstrap|resample)[\W_]?\d+(?:[\W_]?(?i:rep|repeat)\d+)?|Slice\d+"),
+    "repeat": re.compile(r"(?i:repeat)[\W_]?\d+"),
+}
 
 
 @dataclass(frozen=True)
@@ -40,18 +44,18 @@ class _Candidates:
         """List those whose names suggest a role."""
         return [column for column in self.sample.named(role) if column not in self.slices]
 
-    def groupings(self, *roles: str, most_groups: int = MOST_GROUPS) -> Iterator[str]:
+    def groupings(self, *roles: str) -> Iterator[str]:
         """Yield those whose names suggest one of these roles, and whose values are groups."""
         for role in roles:
             for column in self.named(role):
-                if self._is_grouping(column, most_groups):
+                if self._is_grouping(column):
                     yield column
 
-    def _is_grouping(self, column: str, most_groups: int) -> bool:
+    def _is_grouping(self, column: str) -> bool:
         """Tell groups from a feature of the same name, and from leave-one-out folds, which are too small to report."""
         sample = self.sample
         group_count = len(sample.labels(column))
-        limit = min(most_groups, max(2, sample.rows // 2))
+        limit = min(MOST_GROUPS, max(2, sample.rows // 2))
         if not 0 < group_count <= limit or sample.has_fractions(column):
             return False
         return not self._holds_predictions(column)
@@ -113,8 +117,8 @@ def _tidymodels_resamples(sample: ColumnSample) -> dict[str, str]:
     for column in sample.free():
         if column not in ("id", "id2") or not sample.labels(column):
             continue
-        for role, prefixes in _RESAMPLE_PREFIXES.items():
-            if all(label.casefold().startswith(prefixes) for label in sample.labels(column)):
+        for role, pattern in _RESAMPLE_LABELS.items():
+            if all(map(pattern.fullmatch, sample.labels(column))):
                 columns[role] = column
     return columns
 
@@ -125,13 +129,23 @@ def _find_model(groups: RowGroups, candidates: _Candidates, has_features: bool) 
     Among features, refuse a `model` column whose values differ in their number of rows: it may be a car's.
     """
     sample = groups.sample
-    groups.take_first("model", candidates.groupings("model", most_groups=MOST_MODELS))
+
+    def could_name_models(column: str) -> bool:
+        # Too many models are claimed too, so that reading refuses them and their rows are not pooled.
+        return len(sample.labels(column)) <= MOST_MODELS or _has_equal_groups(sample, column)
+
+    groups.take_first("model", filter(could_name_models, candidates.groupings("model")))
     column = groups.inferred("model")
     if column is None or not has_features or len(sample.labels(column)) < 2:
         return
-    rows_per_model = as_ids(sample.table.read(Request((column,))).frame.to_series()).unique_counts()
-    if rows_per_model.n_unique() > 1:
+    if not _has_equal_groups(sample, column):
         raise sample.table.error(message("columns.model_or_feature", column=quoted(column)))
+
+
+def _has_equal_groups(sample: ColumnSample, column: str) -> bool:
+    """Tell whether each value of a column has the same number of rows, in the whole table."""
+    values = as_ids(sample.table.read(Request((column,))).frame.to_series())
+    return values.unique_counts().n_unique() == 1
 
 
 def _find_id(groups: RowGroups, candidates: _Candidates) -> None:

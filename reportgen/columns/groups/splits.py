@@ -53,21 +53,20 @@ def find_split(groups: RowGroups, truth: Field, slices: Collection[str], *, keep
         return
     free = [column for column in sample.free() if column not in slices]
     worded = [column for column in free if _has_split_word(sample, column, truth)]
-    if splits := [column for column in worded if _names_several_splits(sample, column)]:
+    doubtful = [column for column in worded if _may_be_feature(sample, column)]
+    if splits := [column for column in worded if column not in doubtful and _names_several_splits(sample, column)]:
         named = [column for column in splits if sample.role(column) == "split"]
         groups.take_first("split", named + splits, found_by="name" if named else "values")
         return
-    if any(sample.role(column) == "split" and len(sample.all_labels(column)) > 1 for column in worded):
+    if any(sample.role(column) == "split" and sample.varies(column) for column in worded):
         return  # It is found by its name, with the rest of the design.
 
     flags = [column for column in free if _is_split_flag(sample, column)]
-    flags = [column for column in flags if keep_constant or len(sample.all_labels(column)) > 1]
+    flags = [column for column in flags if keep_constant or sample.varies(column)]
     if any(_is_plain(sample, column) for column in flags):
         _claim_flag(groups, flags)
-    elif flags:
-        raise sample.table.error(message("columns.could_be_split", column=quoted(sample.name(flags[0]))))
-    else:
-        _check_for_training_rows(sample, worded)
+    elif unclear := flags or doubtful:
+        raise sample.table.error(message("columns.could_be_split", column=quoted(sample.name(unclear[0]))))
 
 
 def _has_split_word(sample: ColumnSample, column: str, truth: Field) -> bool:
@@ -87,12 +86,18 @@ def _names_several_splits(sample: ColumnSample, column: str) -> bool:
     return len(splits) > 1 and len(labels) <= _MOST_SPLITS
 
 
-def _check_for_training_rows(sample: ColumnSample, worded: list[str]) -> None:
-    """Refuse a column of an unfamiliar name that holds `train` and one other word, which may or may not be a split."""
-    for column in worded:
-        labels = sample.all_labels(column)
-        if sample.role(column) is None and len(labels) == 2 and "train" in map(split_of, labels):
-            raise sample.table.error(message("columns.could_be_split", column=quoted(sample.name(column))))
+def _may_be_feature(sample: ColumnSample, column: str) -> bool:
+    """Tell whether a column of an unfamiliar name mixes words for splits with others, so that it could be either.
+
+    Examples are `train` and `bus`; or `dev`, `test` and `sales`. With `train` and `test`, other words do no harm.
+    """
+    labels = sample.all_labels(column)
+    splits = set(map(split_of, labels))
+    if sample.role(column) is not None or None not in splits:
+        return False
+    if "train" in splits:
+        return len(labels) == 2
+    return _names_several_splits(sample, column)
 
 
 def _claim_flag(groups: RowGroups, flags: list[str]) -> None:

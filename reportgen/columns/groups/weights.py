@@ -37,7 +37,7 @@ def _could_weigh_rows(sample: ColumnSample, column: str) -> bool:
     values = sample.numbers(column)
     if values is None or np.any(values < 0):
         return False
-    return len(sample.labels(column)) > 1 or len(sample.all_labels(column)) > 1
+    return sample.varies(column)
 
 
 def _looks_like_output(sample: ColumnSample, column: str, truth: Field) -> bool:
