@@ -24,7 +24,7 @@ SUM_TOLERANCE = 0.02  # how far from 1 the sum of rounded probabilities may be
 _NO_CLASSES = MISSING_WORDS | {IGNORE_INDEX}
 _FLAGS = {*BOOLEANS, *BOOLEANS.values()}
 _OTHER_FLAGS = {"-1", IGNORE_INDEX}  # for unknown; or -1 for no, in the coding of -1 and 1
-_INDEX_PREFIXES = (NAMELESS_PREFIX, "Unnamed: ", "...", "__index")
+_MADE_UP_PREFIXES = (NAMELESS_PREFIX, "Unnamed: ", "...", "__index")  # ours, pandas', readr's and Arrow's
 
 _MOST_DIGITS_IN_POSITION = 6
 _HUGE = 1e100  # A number this large counts as a gap.
@@ -220,7 +220,7 @@ class ColumnSample:
 
     def is_index(self, column: str) -> bool:
         """Tell whether this is a nameless column that numbers the rows, as pandas and R write."""
-        if not self.name(column).startswith(_INDEX_PREFIXES) or self.has_fractions(column):
+        if not self.is_nameless(column) or self.has_fractions(column):
             return False
         if self.table.has_header and not self.truth_file:
             return True
@@ -248,6 +248,10 @@ class ColumnSample:
     def name(self, column: str) -> str:
         """Return the column's name in its file."""
         return self.truth_file.get(column, column)
+
+    def is_nameless(self, column: str) -> bool:
+        """Tell whether a column's name is one that some tool made up for want of any."""
+        return self.name(column).startswith(_MADE_UP_PREFIXES)
 
     def by_name(self, columns: Iterable[str]) -> dict[str, str]:
         """Map the names that these columns have in their files to the columns."""

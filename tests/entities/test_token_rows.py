@@ -108,6 +108,20 @@ def test_conll_text_gets_seqevals_f1(metrics, write, name):
     assert f1(metrics(write(CONLL_FILES[name]))) == expected()
 
 
+def test_a_sentence_ends_with_its_part_file(metrics, write):
+    sentences = [[("a", "I-PER", "I-PER"), ("b", "O", "O"), ("c", "I-PER", "O")]] * 20
+    for part in range(3):
+        write(conll(sentences).removesuffix("\n"), f"tags/part-{part}.conll")
+    results = metrics("tags")
+    assert (results["rows"], f1(results)) == (60, expected(sentences))
+
+
+def test_an_index_does_not_hide_the_numbers_of_the_words(metrics, write):
+    table = frame(position=lambda sentence, place: place).with_row_index("Unnamed: 0")
+    results = metrics(write(table.write_csv()))
+    assert (results["rows"], f1(results)) == (len(SENTENCES), expected())
+
+
 def test_a_line_of_another_width_is_refused_with_its_number(refusal, write):
     lines = conll().split("\n")
     for faulty, problem in (("river O", "has 2 of the 3 columns"), ("New York O O", "has 4 columns")):

@@ -39,7 +39,9 @@ class Cuts:
             is_place = offsets % _STEP == 0
         if self.only_outside:
             is_outside = _is_outside(truth, spelling)
-            is_place &= is_outside.shift() & (is_outside | self.at_full_stops)
+            is_place &= is_outside.shift()
+            if not self.at_full_stops:  # After a full stop, an entity may well come first.
+                is_place &= is_outside
         # An entity goes on across padding, whatever a model says of it.
         is_padding = _has_label(truth, PADDING_TAGS, spelling)
         is_place &= ~is_padding & ~is_padding.shift()
@@ -66,7 +68,8 @@ def goes_on(tags: pl.Series, spelling: Spelling) -> pl.Series:
     # In IOB1, a B is well-formed only after a tag of its type.
     type_of_cell = {cell: tag.type for cell, tag in parsed.items() if tag.type != UNTYPED}
     types = cells.replace_strict(type_of_cell, default=None, return_dtype=pl.String)
-    is_apart = closes.shift() | (opens & ~(types == types.shift()).fill_null(False))
+    follows_its_type = (types == types.shift()).fill_null(False)
+    is_apart = closes.shift() | (opens & ~follows_its_type)
     is_outside = _is_outside(tags, spelling)
     return (~is_outside & ~is_outside.shift() & ~is_apart).fill_null(False)
 

@@ -17,7 +17,8 @@ from reportgen.words.messages import message, option, quoted
 DOCUMENT = "document"  # the column that numbers the documents that -DOCSTART- marks
 
 _LEAST_SHARE_IN_STEP = 0.5
-_MOST_RUNS_PER_KEY = 1.5
+_MOST_STRETCHES_PER_TOKEN = 0.5
+_MOST_STRETCHES_PER_KEY = 1.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,9 +54,18 @@ class TokenLayout:
         return [key for key in dict.fromkeys(keys) if key]
 
     @property
+    def token_and_tags(self) -> tuple[str, ...]:
+        """List the columns that become a list for each sentence."""
+        return (self.token, *self.tags) if self.token else self.tags
+
+    @property
     def ignores_blank_lines(self) -> bool:
         """Tell whether a column says outright where the sentences are."""
-        return self.sentence is not None and token_role_of(self.sentence) == "sentence"
+        return _is_named_for_sentences(self.sentence)
+
+
+def _is_named_for_sentences(column: str | None) -> bool:
+    return column is not None and token_role_of(column) == "sentence"
 
 
 def find_layout(sample: ColumnSample, tags: list[str], given: ColumnOptions, contents: Contents) -> TokenLayout:
@@ -74,14 +84,8 @@ def find_layout(sample: ColumnSample, tags: list[str], given: ColumnOptions, con
     others = [column for column in others if column not in (*runs, *parts)]
 
     document = next(iter(_named_keys(others, "document")), None)
-    sentences = _named_keys(others, "sentence")
-    if given.id:
-        sentences.insert(0, locate(table, given.id, "id"))
-    ids = [column for column in others if column not in (document, *sentences) and _is_key(sample, column, runs)]
-    if not sentences and ids:
-        sentences = [max(ids, key=lambda column: sample.series(column).n_unique())]
-    sentence = next(iter(sentences), None)
-    is_outright = sentence is not None and token_role_of(sentence) == "sentence"
+    sentence, ids = _sentence_and_ids(sample, [column for column in others if column != document], given, runs)
+    is_outright = _is_named_for_sentences(sentence)
     # A sentence lies in one fold, so a fold that changes inside a numbered one is refused.
     fold = _design_columns(sample, parts, given, ("fold",)) if is_outright else []
 
@@ -148,30 +152,57 @@ def _named_keys(columns: list[str], role: str) -> list[str]:
     return sorted(named, key=lambda column: plain(column) == role)
 
 
+def _sentence_and_ids(
+    sample: ColumnSample, columns: list[str], given: ColumnOptions, runs: list[str]
+) -> tuple[str | None, list[str]]:
+    """Find the column that tells the sentences apart, and the unfamiliar ids that tokens come in.
+
+    It is that of --id, or one that is named for sentences, or else the id with the most values.
+    """
+    named = _named_keys(columns, "sentence")
+    if given.id:
+        named.insert(0, locate(sample.table, given.id, "id"))
+    ids = [column for column in columns if column not in named and _is_key(sample, column, runs)]
+    if named:
+        return named[0], ids
+    return max(ids, key=lambda column: sample.series(column).n_unique(), default=None), ids
+
+
 def _is_key(sample: ColumnSample, column: str, runs: list[str]) -> bool:
-    """Tell whether a column such as `tweet_id` names runs of tokens: each value lasts, and does not come back."""
+    """Tell whether a column such as `tweet_id` names stretches of tokens: each value lasts, and does not come back."""
     is_named_so = sample.role(column) in ("id", "row_number") and token_role_of(column) is None
     is_nameless_number = not sample.table.has_header and sample.is_numeric(column) and not sample.has_fractions(column)
     if not (is_named_so or is_nameless_number):
         return False
     keys = pl.DataFrame([as_ids(sample.series(key)).forward_fill() for key in (column, *runs)])
-    run_count = len(keys.to_struct().rle())
-    return run_count <= _LEAST_SHARE_IN_STEP * sample.rows and run_count <= _MOST_RUNS_PER_KEY * keys.n_unique()
+    stretches = len(keys.to_struct().rle())
+    values_last = stretches <= _MOST_STRETCHES_PER_TOKEN * sample.rows
+    seldom_come_back = stretches <= _MOST_STRETCHES_PER_KEY * keys.n_unique()
+    return values_last and seldom_come_back
 
 
 def _position(sample: ColumnSample, columns: list[str]) -> Position | None:
-    """Find a column that counts up from 0 or 1."""
+    """Find the column that counts up from 0 or 1, and starts again most often. An index of the rows never does."""
+    starts: dict[Position, int] = {}
     for column in columns:
-        is_named_so = token_role_of(column) == "position" or sample.role(column) in ("id", "row_number")
-        values = sample.numbers(column) if is_named_so or column.startswith(("column ", "Unnamed: ")) else None
+        values = sample.numbers(column) if _is_named_like_position(sample, column) else None
         if values is None:
             continue
         values = values[values >= 0]  # Special tokens have none, or a negative one.
         steps = np.diff(values)
-        if len(steps) and values.min() <= 1 and np.mean(steps == 1) >= _LEAST_SHARE_IN_STEP:
-            repeats = bool(((steps == 0) & (values[1:] > values.min())).any())
-            return Position(column=column, first=float(values.min()), repeats=repeats)
-    return None
+        if not len(steps) or values.min() > 1 or np.mean(steps == 1) < _LEAST_SHARE_IN_STEP:
+            continue
+        first = float(values.min())
+        repeats = bool(((steps == 0) & (values[1:] > first)).any())
+        starts[Position(column=column, first=first, repeats=repeats)] = int(np.sum(values == first))
+    return max(starts, key=starts.__getitem__, default=None)
+
+
+def _is_named_like_position(sample: ColumnSample, column: str) -> bool:
+    """Tell whether a column is named for positions or ids, or has no name."""
+    if token_role_of(column) == "position" or sample.role(column) in ("id", "row_number"):
+        return True
+    return sample.is_nameless(column)
 
 
 def _single_valued(sample: ColumnSample, given: ColumnOptions) -> dict[str, str]:

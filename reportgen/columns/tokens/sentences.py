@@ -6,15 +6,9 @@ from dataclasses import replace
 
 from reportgen.columns.sample import ColumnSample
 from reportgen.columns.tokens.cuts import Cuts, choose_cuts
-from reportgen.columns.tokens.gathering import (
-    DOCUMENT_NUMBER,
-    FEWEST_UNITS,
-    LONGEST_SENTENCE,
-    SENTENCE_ID,
-    Gathering,
-    as_list,
-)
+from reportgen.columns.tokens.gathering import FEWEST_UNITS, SENTENCE_ID, Gathering, list_name
 from reportgen.columns.tokens.layout import DOCUMENT, TokenLayout, find_layout
+from reportgen.columns.tokens.splitting import DOCUMENT_NUMBER, Splitter
 from reportgen.columns.tokens.tag_columns import Contents, find_tag_roles, find_tags
 from reportgen.findings.finding import Finding
 from reportgen.findings.of_tokens import CutIntoStretches, DocumentsAreUnits, SentencesByColumn, TagsByPosition
@@ -51,12 +45,9 @@ def as_sentences(
             results[index] = replace(table, roles=find_tag_roles(sample, tags, options.columns, contents).roles)
 
     # All models must be cut alike, or their rows would not pair.
-    crossed = frozenset[int]().union(*(gathering.crossed for gathering in gatherings.values()))
+    crossed = frozenset(place for gathering in gatherings.values() for place in gathering.splitter.crossed)
     for index, gathering in gatherings.items():
-        if gathering.cuts and crossed and (gathering.crossed != crossed or gathering.runs):
-            cuts = replace(gathering.cuts, barred=crossed)
-            gathering = _run(gathering.table, gathering.layout, spelling, cuts, cleanup)
-        results[index] = _table_of_sentences(gathering, options)
+        results[index] = _table_of_sentences(_without_cuts_at(crossed, gathering, cleanup), options)
     return results
 
 
@@ -88,18 +79,30 @@ def _gather(sample: ColumnSample, layout: TokenLayout, contents: Contents, clean
     return _run(table, layout, sample.spelling, choose_cuts(sample, layout), cleanup)
 
 
+def _without_cuts_at(crossed: frozenset[int], gathering: Gathering, cleanup: ExitStack) -> Gathering:
+    """Gather a table again if some run of it may have been cut at a place that another's entity goes across."""
+    splitter = gathering.splitter
+    has_avoided_all = splitter.crossed == crossed and splitter.runs == 1
+    if splitter.cuts is None or not crossed or has_avoided_all:
+        return gathering
+    cuts = replace(splitter.cuts, barred=crossed)
+    return _run(splitter.table, splitter.layout, splitter.spelling, cuts, cleanup)
+
+
 def _run(table: Table, layout: TokenLayout, spelling: Spelling, cuts: Cuts | None, cleanup: ExitStack) -> Gathering:
+    """Make one pass over a table. The sentences of a large file go to temporary files."""
     is_large = table.rows > _MOST_TOKENS_IN_MEMORY and not table.is_in_memory
-    gathering = Gathering(table, layout, spelling, cuts)
+    gathering = Gathering(Splitter(table, layout, spelling, cuts))
     gathering.run(scratch_file(cleanup) if is_large else None)
     return gathering
 
 
 def _needs_cuts(gathering: Gathering) -> bool:
     """Tell whether what the table marks is too long to be sentences, and too little to give intervals."""
-    if gathering.longest > LONGEST_SENTENCE or not (gathering.separators or gathering.layout.sentence):
+    marks_sentences = gathering.splitter.has_separators or gathering.layout.sentence
+    if gathering.has_overlong_sentence or not marks_sentences:
         return True
-    are_few = gathering.sentences < FEWEST_UNITS * (gathering.runs + 1)
+    are_few = gathering.sentences < FEWEST_UNITS * gathering.splitter.runs
     return are_few and gathering.tokens > _LONGEST_MEAN_SENTENCE * gathering.sentences
 
 
@@ -108,16 +111,13 @@ def _table_of_sentences(gathering: Gathering, options: InputOptions) -> Table:
     table = gathering.table
     layout = gathering.layout
     stored_as = {column: _stored_name(gathering, column) for column in table.columns}
-    # Neither a token's own cells nor a stray id may be taken for a sentence's.
-    unusable = [column for column in table.columns if column in gathering.varying or column == layout.token]
-    ids = [column for column in table.columns if table.role_of(column) in ("id", "row_number")]
-    roles = dict.fromkeys([*unusable, *(column for column in ids if column not in layout.tags)], "other") | layout.roles
+    roles = {column: "other" for column in table.columns if _is_of_tokens(gathering, column)} | layout.roles
 
     document = layout.document
-    if document is None and gathering.marked_documents and DOCUMENT not in stored_as:
+    if document is None and gathering.has_marked_documents and DOCUMENT not in stored_as:
         document = DOCUMENT
         stored_as[document] = DOCUMENT_NUMBER
-    if layout.sentence and not gathering.cuts:
+    if layout.sentence and not gathering.splitter.cuts:
         id_column = layout.sentence
         if document and len(gathering.documents) > 1:
             id_column = f"{document}/{layout.sentence}"
@@ -141,12 +141,19 @@ def _table_of_sentences(gathering: Gathering, options: InputOptions) -> Table:
     return sentences.with_notes(*_notes(gathering, has_units))
 
 
+def _is_of_tokens(gathering: Gathering, column: str) -> bool:
+    """Tell whether a column holds the tokens' own cells or a stray id, which no rule may take for a sentence's."""
+    layout = gathering.layout
+    is_id = gathering.table.role_of(column) in ("id", "row_number") and column not in layout.tags
+    return is_id or column in gathering.varying or column == layout.token
+
+
 def _stored_name(gathering: Gathering, column: str) -> str | None:
     """Choose between a column's list for each sentence and its one value. None leaves it empty."""
     layout = gathering.layout
     varies = column in gathering.varying
-    if column in (*layout.tags, layout.token) or (varies and column in layout.shown):
-        return as_list(column)
+    if column in layout.token_and_tags or (varies and column in layout.shown):
+        return list_name(column)
     return None if varies else column
 
 
@@ -157,9 +164,10 @@ def _notes(gathering: Gathering, documents_are_units: bool) -> list[Finding]:
     notes: list[Finding] = []
     if not gathering.table.has_header and {"truth", "pred"} <= set(layout.roles.values()):
         notes.append(TagsByPosition(files=files))
-    if gathering.cuts:
-        at_full_stops = gathering.cuts.at_full_stops
-        notes.append(CutIntoStretches(files=files, kind="cut_at_full_stops" if at_full_stops else "cut_into_stretches"))
+    if cuts := gathering.splitter.cuts:
+        notes.append(
+            CutIntoStretches(files=files, kind="cut_at_full_stops" if cuts.at_full_stops else "cut_into_stretches")
+        )
     elif layout.sentence:
         notes.append(SentencesByColumn(files=files, column=layout.sentence))
     if documents_are_units:

@@ -2,11 +2,14 @@
 
 from typing import Literal, NamedTuple
 
+import polars as pl
+
 from reportgen.columns.patterns import PLACEHOLDER
 from reportgen.columns.sample import ColumnSample, locate
 from reportgen.options.columns import ColumnOptions
 from reportgen.options.inputs import InputOptions
 from reportgen.read.cells.labels import as_text, is_list
+from reportgen.read.cells.spelling import Spelling
 from reportgen.read.cells.tags import parse_tag
 from reportgen.read.cells.token_tags import are_token_tags, could_be_tag
 from reportgen.read.formats.conll import CONLL
@@ -21,6 +24,8 @@ PART_ROLES = ("split", "dataset", "fold")
 _OUTPUT_ROLES = ("truth", "weak_truth", "pred")
 _LEAST_SHARE_OF_TAGS = 0.9  # of a column's cells
 _LEAST_SHARE_OF_SAME_TYPES = 0.5
+_FEW_TAGS = 20
+_TOKENS_PER_TAG = 10  # at least, where there are more than a few different ones
 
 
 def find_tags(sample: ColumnSample, options: InputOptions, contents: Contents) -> list[str]:
@@ -54,15 +59,23 @@ def _could_be_tags(sample: ColumnSample, column: str) -> bool:
     first_labels = [sample.spelling.label(str(cell)) for cell in cells.head(4) if cell is not None]
     if not any(label and could_be_tag(label) for label in first_labels) or token_role_of(column) == "token":
         return False
-    counts = as_text(cells).alias("cell").drop_nulls().value_counts().iter_rows()
-    labels = [(sample.spelling.label(cell), count) for cell, count in counts if cell != DOCUMENT_START]
-    filled = [(label, count) for label, count in labels if label]
-    tag_count = sum(count for label, count in filled if could_be_tag(label))
-    if tag_count < _LEAST_SHARE_OF_TAGS * sum(count for _, count in filled):
+    if not _are_nearly_all_tags(cells, sample.spelling):
         return False
     # --names also renames the numbers of sentences and folds.
     is_other = sample.role(column) in (*RUN_ROLES, *PART_ROLES) or token_role_of(column) not in (None, "annotation")
     return not is_other and not (sample.table.has_header and sample.is_index(column))
+
+
+def _are_nearly_all_tags(cells: pl.Series, spelling: Spelling) -> bool:
+    """Tell whether nearly all cells could be tags, blank ones and the marks of documents aside."""
+    filled = 0
+    tags = 0
+    for cell, count in as_text(cells).alias("cell").drop_nulls().value_counts().iter_rows():
+        label = spelling.label(cell)
+        if label and cell != DOCUMENT_START:
+            filled += count
+            tags += count if could_be_tag(label) else 0
+    return tags >= _LEAST_SHARE_OF_TAGS * filled
 
 
 def _prove_tags(sample: ColumnSample, columns: list[str]) -> bool:
@@ -85,11 +98,15 @@ def _with_bare_tags(sample: ColumnSample, tags: list[str], named: list[str]) -> 
 
 def _few_labels(sample: ColumnSample, column: str) -> frozenset[str]:
     """Return a column's labels, unless they are too many to be tags."""
-    is_varied = sample.series(column).dtype.is_nested() or len(sample.labels(column)) > max(20, sample.rows // 10)
-    return frozenset() if is_varied else sample.labels(column)
+    if sample.series(column).dtype.is_nested():
+        return frozenset()
+    labels = sample.labels(column)
+    most_tags = max(_FEW_TAGS, sample.rows // _TOKENS_PER_TAG)
+    return labels if len(labels) <= most_tags else frozenset()
 
 
 def _holds_sequences(sample: ColumnSample, column: str) -> bool:
+    """Tell whether a cell holds several tags: as a list, or as text such as `O PER O`."""
     cells = sample.series(column)
     return is_list(cells) or any("O" in label.split() and label != "O" for label in sample.labels(column))
 
@@ -112,21 +129,24 @@ class TagRoles(NamedTuple):
     roles: dict[str, str]  # for the detection of columns, where a column's whole name does not say its role
 
 
-def find_tag_roles(sample: ColumnSample, tags: list[str], given: ColumnOptions, contents: Contents) -> TagRoles:
+def find_tag_roles(sample: ColumnSample, tags: list[str], options: ColumnOptions, contents: Contents) -> TagRoles:
     """Tell the truth from the predictions, and both from tags of another kind, such as chunks."""
-    named = _given_outputs(sample, given, contents)
-    free = [column for column in tags if column not in named]
-    open_roles = [role for role in ("truth", "pred") if contents in ("both", role) and not getattr(given, role)]
+    given = _given_outputs(sample, options, contents)
+    free = [column for column in tags if column not in given]
+    open_roles = [role for role in ("truth", "pred") if contents in ("both", role) and not getattr(options, role)]
     if sample.table.has_header:
-        roles = _roles_by_name(sample, named, free, open_roles)
+        roles = _roles_by_name(sample, given, free, open_roles)
     else:
-        roles = _roles_by_position(sample, named, free, open_roles)
+        roles = _roles_by_position(sample, given, free, open_roles)
+
+    given_truth = given[0] if given and options.truth and contents != "pred" else None
 
     def is_pred(column: str) -> bool:
-        is_given_truth = contents != "pred" and bool(given.truth) and column == named[0]
-        return not is_given_truth if column in named else roles.get(column, _worded_role(sample, column)) == "pred"
+        if column in given:
+            return column != given_truth
+        return roles.get(column, _worded_role(sample, column)) == "pred"
 
-    outputs = [column for column in tags if column in named or roles.get(column) != "other"]
+    outputs = [column for column in tags if column in given or roles.get(column) != "other"]
     return TagRoles(outputs=tuple(sorted(outputs, key=is_pred)), roles=roles)
 
 
@@ -136,11 +156,14 @@ def _worded_role(sample: ColumnSample, column: str) -> str | None:
     return next((role for role in ("pred", "truth") if role in roles), None)
 
 
-def _roles_by_name(sample: ColumnSample, named: list[str], free: list[str], open_roles: list[str]) -> dict[str, str]:
-    """Find the truth and the predictions by the words in their names, and ask if several could be the truth."""
+def _roles_by_name(sample: ColumnSample, given: list[str], free: list[str], open_roles: list[str]) -> dict[str, str]:
+    """Find the truth and the predictions by the words in their names, and ask if several could be the truth.
+
+    `given` are the columns that options name, `free` the other tags, and `open_roles` those that no option fills.
+    """
     if len(free) == len(open_roles) == 1:
         return {free[0]: open_roles[0]}
-    known = named or [column for column in free if _worded_role(sample, column)] or free
+    known = given or [column for column in free if _worded_role(sample, column)] or free
     alike = [column for column in free if any(_have_same_types(sample, column, other) for other in known)]
     roles = {column: "other" for column in free if column not in alike and sample.role(column) not in _OUTPUT_ROLES}
 
@@ -159,12 +182,12 @@ def _roles_by_name(sample: ColumnSample, named: list[str], free: list[str], open
 
 
 def _roles_by_position(
-    sample: ColumnSample, named: list[str], free: list[str], open_roles: list[str]
+    sample: ColumnSample, given: list[str], free: list[str], open_roles: list[str]
 ) -> dict[str, str]:
     """Take the last tags for the truth and the predictions, as conlleval does."""
-    alike = [column for column in free if _have_same_types(sample, column, (named or free)[-1])]
+    alike = [column for column in free if _have_same_types(sample, column, (given or free)[-1])]
     roles = dict.fromkeys(sample.table.columns, "other")
-    if open_roles == ["pred"] and named:
+    if open_roles == ["pred"] and given:
         return roles | dict.fromkeys(alike or free[-1:], "pred")
     if len(alike) > len(open_roles) > 0:
         raise sample.table.error(_which_tags(sample, alike, open_roles))
