@@ -147,6 +147,7 @@ def to_script(results: Results) -> bytes:
         "leader": results.verdict.leader,
         "isOneSample": view.study.is_one_sample,
         "hasMeans": view.estimates.averaged is not None,
+        "isJudgedOnMeans": view.study.judged_over is not None,
         "tests": [_test(results, *metric) for metric in tested],
         "metrics": {metric: _metric(results, metric) for metric in dict(tested)},
         "models": _Numbers(results).of_models(),

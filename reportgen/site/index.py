@@ -24,6 +24,7 @@ _SENTENCES_FOR_COMPARING = (
     "changes.",
     "compare.",
     "metric.of_class",
+    "scope.title",
     "table.class",
     "table.metric",
     "table.interval",

@@ -88,6 +88,7 @@ function testChange(test, now, before) {
     high: Math.min(widest, difference + critical * error.above),
     p: towardsZero ? twoSidedP(difference / towardsZero, error.df) : Number(difference === 0),
     paired: error.paired,
+    isPooled: now.run.isJudgedOnMeans && !("by" in now.estimate),
     flips: flipsOf(now, before, difference, error),
   };
 }

@@ -55,17 +55,23 @@ function howAveragesMoved(run, changes) {
   return change ? { outcome: "chance", change } : null;
 }
 
+// A binary task's overall recall or precision is the very number of its positive class.
+function repeatsFall(run, overall, fall) {
+  return overall.model === fall.model && overall.metric === fall.metric && run.positive === fall.label;
+}
+
 // Tests a run against an earlier one. The outcome is null if they have no number in common.
 function compareRuns(run, earlier) {
   const changes = changesSince(run, earlier);
   const falls = regressedClasses(run, changes);
   const ofAverages = howAveragesMoved(run, changes);
+  const isRepeat = ofAverages && falls.length > 0 && repeatsFall(run, ofAverages.change, falls[0]);
   return {
     changes,
     falls,
     moved: classesThatMoved(run, changes),
     outcome: falls.length > 0 ? "worse" : (ofAverages?.outcome ?? null),
-    overall: ofAverages?.change ?? null,
+    overall: ofAverages && !isRepeat ? ofAverages.change : null,
     sameExamples: haveSameExamples(run, earlier),
   };
 }

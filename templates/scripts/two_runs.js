@@ -1,5 +1,6 @@
 // A site's comparison of any two runs of a series, as in #compare&before=v1&now=v2. It is worded and laid out as
-// `reportgen/render/sections/changes.py` does it. Each run's numbers are loaded when it is first picked.
+// `reportgen/render/sections/changes.py` does it, and `tests/site/test_any_two_runs.py` holds its sentences to that.
+// Each run's numbers are loaded when it is first picked.
 
 const RUN_FILE_VERSION = 1;
 const MOST_CHANGE_ROWS = 1000;
@@ -40,12 +41,15 @@ function metricName(run, metric, label = null) {
   return label === null ? name : say("metric.of_class", { metric: name, label: quoted(shortName(run, label)) });
 }
 
+// Marks the name of a change's metric or class, if it is pooled where the summary gives means.
+const markedIfPooled = (change, title) => (change.isPooled ? say("scope.title", { title }) : title);
+
 // What a sentence or a row can say of a change.
 function changeTexts(run, change) {
   const value = (number) => decimal(Number(number.toFixed(12)), run.digits);
   return {
     model: shortName(run, change.model),
-    metric: metricName(run, change.metric, change.label),
+    metric: markedIfPooled(change, metricName(run, change.metric, change.label)),
     before: value(change.before),
     after: value(change.before + change.difference),
     difference: difference(change.difference, run.digits),
@@ -57,7 +61,8 @@ function changeTexts(run, change) {
 
 function changeRow(run, change, isByClass, isBold) {
   const texts = changeTexts(run, change);
-  const subject = isByClass ? shortName(run, change.label) : texts.metric[0].toUpperCase() + texts.metric.slice(1);
+  const heading = texts.metric[0].toUpperCase() + texts.metric.slice(1);
+  const subject = isByClass ? markedIfPooled(change, shortName(run, change.label)) : heading;
   const isCut = change.label !== null && shortName(run, change.label) !== change.label;
   const note = (text, isShown) => (isShown ? [make("small", { textContent: text })] : []);
   const cell = (...content) => holding("td", {}, content);
@@ -96,22 +101,27 @@ function pairingSentence({ changes, sameExamples }) {
   return say(sameExamples ? "changes.unpaired" : "changes.other");
 }
 
-function comparisonVerdict(run, earlier, earlierName, comparison) {
-  const { outcome, overall, falls } = comparison;
+// Says whether the numbers really moved, and by how much.
+function describeChange(run, earlierName, { outcome, overall, falls }) {
   const name = quoted(earlierName);
   const ofModel = run.models.length > 1 ? "_of" : "";
   let headline = say(`changes.${outcome}`, { name });
   if (falls.length > 0) {
     const [fall] = falls;
-    const names = { name, metric: metricName(run, fall.metric), label: quoted(shortName(run, fall.label)) };
+    const metric = markedIfPooled(fall, metricName(run, fall.metric));
+    const names = { name, metric, label: quoted(shortName(run, fall.label)) };
     headline = say(`changes.class_fell${ofModel}`, { ...changeTexts(run, fall), ...names });
   }
-  const went = overall && say(`changes.went${ofModel}`, changeTexts(run, overall));
+  return { headline, went: overall ? say(`changes.went${ofModel}`, changeTexts(run, overall)) : "" };
+}
+
+function comparisonVerdict(run, earlier, earlierName, comparison) {
+  const { headline, went } = describeChange(run, earlierName, comparison);
   const parts = [paragraph(headline, "headline"), paragraph(sentences(went, pairingSentence(comparison)))];
   if (run.positive && earlier.positive && run.positive !== earlier.positive) {
     parts.push(paragraph(say("compare.positive_differs"), "caution"));
   }
-  const tone = { worse: "failed", better: "decided", chance: "plain" }[outcome];
+  const tone = { worse: "failed", better: "decided", chance: "plain" }[comparison.outcome];
   return holding("div", { className: `verdict ${tone}` }, parts);
 }
 

@@ -14,8 +14,11 @@ import reportgen
 from reportgen.changes.outcome import classes_that_moved, what_moved
 from reportgen.changes.regressions import regressed_classes
 from reportgen.changes.since import compared
+from reportgen.render.sections.changes import describe_change
+from reportgen.render.view import View
 from reportgen.results import storage
 from reportgen.site import comparable
+from reportgen.site.writer import in_language
 from reportgen.words import numbers
 
 ROWS = 240
@@ -32,6 +35,11 @@ def scores(seed, skill=1.5):
     truth = labels(0, classes=2)["y_true"]
     noise = np.random.default_rng(100 + seed).normal(size=ROWS)
     return {"y_true": truth, "y_score": 1 / (1 + np.exp(-skill * (2 * truth - 1) - noise))}
+
+
+def half_of_positives_missed():
+    truth = labels(0, classes=2)["y_true"]
+    return {"y_true": truth, "y_pred": truth * (ROW % 2)}
 
 
 def stacked(column, **parts):
@@ -93,6 +101,7 @@ def families(tmp_path_factory):
             made(scores(3), cost_fn=2, primary="log_loss"),
             made(labels(4, classes=2), positive="0"),
             made(scores(5) | folds, metric="precision[1]"),
+            made(half_of_positives_missed(), primary="recall"),
         ],
         "entities": [results_of(entities(missed)) for missed in (2, 25)],
         "earlier releases": earlier_releases,
@@ -102,7 +111,8 @@ def families(tmp_path_factory):
 @pytest.fixture(scope="module")
 def page(browser):
     page = browser.new_page()
-    for name in ("numbers", "distributions", "comparer", "outcome"):
+    page.set_content("""<p id="payload">{"facts": {"lang": "en"}}</p><script>const sharedSpecs = {};</script>""")
+    for name in ("numbers", "format", "distributions", "comparer", "outcome", "two_runs"):
         page.add_script_tag(path=ROOT / "templates" / "scripts" / f"{name}.js")
     yield page
     page.close()
@@ -117,10 +127,15 @@ def key_of(change):
 
 
 @pytest.mark.parametrize("family", ["labels", "weights", "groups", "scores", "entities", "earlier releases"])
-def test_every_pair_gets_the_commands_numbers(family, families, page):
-    runs = families[family]
+def test_every_pair_gets_the_commands_numbers_and_sentences(family, families, page):
+    runs = [in_language(run, "en") for run in families[family]]
+    page.evaluate("(sentences) => { payload.sentences = sentences }", dict(View(runs[0]).say.sentences))
     scripts = [page.add_script_tag(content=comparable.to_script(run).decode()) for run in runs]
-    compare = "(scripts) => JSON.stringify(compareRuns(...scripts.map((script) => script.run)))"
+    compare = """([now, before]) => {
+        const comparison = compareRuns(now.run, before.run);
+        const words = comparison.outcome ? describeChange(now.run, "before", comparison) : { headline: "", went: "" };
+        return JSON.stringify({ ...comparison, ...words });
+    }"""
     tested = 0
     for (now, now_script), (before, before_script) in itertools.product(zip(runs, scripts, strict=True), repeat=2):
         expected = compared(now, before, "before")
@@ -135,6 +150,11 @@ def test_every_pair_gets_the_commands_numbers(family, families, page):
         assert found["outcome"] == (moved and moved.outcome)
         if moved and moved.overall:
             assert key_of(found["overall"]) == key_of(moved.overall)
+        else:
+            assert found["overall"] is None
+        headline, support = describe_change(View(expected))
+        assert found["headline"] == headline
+        assert support.startswith(found["went"])
         assert list(map(key_of, found["falls"])) == list(map(key_of, regressed_classes(expected)))
         assert list(map(key_of, found["moved"])) == list(map(key_of, classes_that_moved(expected)))
         assert found["sameExamples"] == expected.since.same_examples
