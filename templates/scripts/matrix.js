@@ -1,10 +1,9 @@
-// Confusion matrices: counts or shares, and the chosen class. `render/sections/matrix` lays out the same at first.
-// A cell is { truth, predicted, count }, with classes by index. One index past the last class means none.
+// Confusion matrices: counts or shares, and the chosen class. `render/sections/matrix` lays out the same at first,
+// and hands over the shades and the margins. `tests/render/test_scripts_agree.py` holds the rest to it.
+// A cell is { truth, predicted, count, step }, with classes by index. One index past the last class means none.
 
-const SHADES = 8;
 const NEIGHBOURS = 6; // classes that an excerpt takes in when another is chosen, that one included
 const LISTED = 5;
-const LEAST_DEEPEST_SHARE = 0.25;
 
 const nameInMatrix = (index) => facts.tiny[index] ?? facts.classes[index];
 const largestFirst = (cells) => [...cells].sort((a, b) => b.count - a.count);
@@ -33,46 +32,28 @@ function confusionsOf(cells, index) {
 class Counts {
   constructor(cells) {
     this.size = facts.classes.length + 1;
-    this.counts = new Map();
+    this.cells = new Map();
     this.rowTotals = new Float64Array(this.size);
     this.columnTotals = new Float64Array(this.size);
-    for (const { truth, predicted, count } of cells) {
-      this.counts.set(truth * this.size + predicted, count);
-      this.rowTotals[truth] += count;
-      this.columnTotals[predicted] += count;
-    }
-    // The share of a class that gets the deepest shade of error.
-    this.deepestShare = LEAST_DEEPEST_SHARE;
-    for (const { truth, predicted } of cells) {
-      if (truth !== predicted) this.deepestShare = Math.max(this.deepestShare, this.shareAt(truth, predicted));
+    for (const cell of cells) {
+      this.cells.set(cell.truth * this.size + cell.predicted, cell);
+      this.rowTotals[cell.truth] += cell.count;
+      this.columnTotals[cell.predicted] += cell.count;
     }
   }
 
+  // A cell, if it is filled.
   at(truth, predicted) {
-    return this.counts.get(truth * this.size + predicted) ?? 0;
-  }
-
-  // A cell's share of its true class, or of its predicted one if it has no true one.
-  shareAt(truth, predicted) {
-    const total = truth < facts.classes.length ? this.rowTotals[truth] : this.columnTotals[predicted];
-    return this.at(truth, predicted) / total;
-  }
-
-  // The style class of a cell that has rows, such as hit3 or miss8.
-  shadeAt(truth, predicted) {
-    const share = this.shareAt(truth, predicted);
-    const isHit = truth === predicted;
-    const depth = isHit ? share : Math.sqrt(share / this.deepestShare);
-    const step = Math.max(1, Math.ceil(depth * SHADES));
-    return isHit ? `hit${step}` : `miss${step}`;
+    return this.cells.get(truth * this.size + predicted);
   }
 }
 
 function squareOf(counts, truth, predicted) {
-  const count = counts.at(truth, predicted);
-  if (!count) return make("td", { className: "none" });
-  const square = make("td", { className: counts.shadeAt(truth, predicted), textContent: amount(count) });
-  square.dataset.n = count;
+  const cell = counts.at(truth, predicted);
+  if (!cell) return make("td", { className: "none" });
+  const hue = truth === predicted ? "hit" : "miss";
+  const square = make("td", { className: `${hue}${cell.step}`, textContent: amount(cell.count) });
+  square.dataset.n = cell.count;
   return square;
 }
 
@@ -87,7 +68,7 @@ function nameClass(rowHead, columnHead, index) {
 }
 
 // Fills an excerpt of a large matrix with other classes.
-function refill(table, cells, classes) {
+function refill(table, cells, { recall, precision }, classes) {
   const counts = new Counts(cells);
   const columnHeads = all("thead [data-total]", table);
   const rows = [...table.tBodies[0].rows];
@@ -100,10 +81,9 @@ function refill(table, cells, classes) {
     row.dataset.total = counts.rowTotals[truth];
     columnHeads[place].dataset.total = counts.columnTotals[truth];
 
-    const hits = counts.at(truth, truth);
     const recallCell = squares.at(-1);
-    recallCell.textContent = decimal(hits / counts.rowTotals[truth], 2);
-    precisionRow.cells[place + 1].textContent = decimal(hits / counts.columnTotals[truth], 2);
+    recallCell.textContent = recall[truth];
+    precisionRow.cells[place + 1].textContent = precision[truth];
     noneRow?.cells[place + 1].replaceWith(squareOf(counts, facts.classes.length, truth));
     for (const column of columnHeads.keys()) {
       const predicted = classes[column] ?? facts.classes.length;
@@ -157,13 +137,14 @@ function startMatrix(figure) {
   const sentence = figure.parentElement.querySelector(".of-class");
   const firstSentence = sentence.textContent;
   const firstExcerpt = classesShown(table);
-  const packedCells = facts.matrices?.[figure.dataset.model]; // The page may have had no room for them.
-  const cells = packedCells?.map(([truth, predicted, count]) => ({ truth, predicted, count }));
+  const stored = facts.matrices?.[figure.dataset.model]; // The page may have had no room for it.
+  const unpacked = ([truth, predicted, count], at) => ({ truth, predicted, count, step: stored.steps?.[at] });
+  const cells = stored?.cells.map(unpacked);
   watch(["class"], () => {
     const chosen = chosenClass();
     if (cells && firstExcerpt.length < facts.classes.length) {
       const excerpt = excerptWith(chosen, cells, firstExcerpt);
-      if (excerpt.join() !== classesShown(table).join()) refill(table, cells, excerpt);
+      if (excerpt.join() !== classesShown(table).join()) refill(table, cells, stored, excerpt);
     }
     if (cells) sentence.textContent = confusionsOf(cells, chosen);
     else sentence.textContent = chosen === facts.class ? firstSentence : say("script.no_cells");

@@ -3,11 +3,11 @@
 from reportgen.render.sections.common import best_model_first
 from reportgen.render.sections.matrix import confusions
 from reportgen.render.sections.matrix.counts import Counts
-from reportgen.render.sections.matrix.heat_map import NAME_WIDTH, heat_map
+from reportgen.render.sections.matrix.heat_map import NAME_WIDTH, Shading, heat_map, margins_for_excerpts
 from reportgen.render.sections.matrix.kinds import kind_table
 from reportgen.render.sections.matrix.standalone import count_table, figures
 from reportgen.render.tables import Pane
-from reportgen.render.view import Values, View
+from reportgen.render.view import MANY_CLASSES, Values, View
 from reportgen.results.records import Matrix
 
 __all__ = ["build", "count_table", "figures", "kind_table"]
@@ -20,18 +20,30 @@ _MOST_SIDE_BY_SIDE = 6
 _MOST_PRINTED_SIDE_BY_SIDE = 3
 
 
+def _for_script(view: View, matrix: Matrix) -> Values:
+    """Give a matrix's filled cells. Where it is shown as an excerpt, add their shades and the margins."""
+    class_count = len(view.results.classes)
+    counts = Counts(matrix, class_count)
+    filled = [place for place, amount in counts.amounts.items() if amount]
+    stored: Values = {"cells": [(*place, counts.amounts[place]) for place in filled]}
+    if class_count > MANY_CLASSES:
+        shading = Shading(counts, shows_zeros=False)
+        stored["steps"] = [shading.step(*place) for place in filled]
+        stored |= margins_for_excerpts(view, matrix.model)
+    return stored
+
+
 def _store_cells(view: View, matrices: list[Matrix]) -> None:
     """Give the page's script the cells of the best models' matrices, as far as it has room."""
     classes = view.results.classes
-    cells_by_model = {}
+    by_model = {}
     room = _MOST_STORED_CELLS
     for matrix in matrices:
         room -= len(matrix.cells)
         if room < 0:
             break
-        amounts = Counts(matrix, len(classes)).amounts
-        cells_by_model[view.index[matrix.model]] = [(*place, amount) for place, amount in amounts.items() if amount]
-    view.store.facts["matrices"] = cells_by_model
+        by_model[view.index[matrix.model]] = _for_script(view, matrix)
+    view.store.facts["matrices"] = by_model
 
     short_names = [view.short(label, NAME_WIDTH) for label in classes]
     view.store.facts["tiny"] = {index: name for index, name in enumerate(short_names) if name != classes[index]}
@@ -43,7 +55,7 @@ def _pane(view: View, matrix: Matrix) -> Pane:
     content = {
         "heat_map": heat_map(view, counts),
         "errors": confusions.describe_errors(view, counts),
-        "of_class": "" if view.task.has_positive_class else confusions.describe_weakest_class(view, counts),
+        "of_class": "" if view.task.has_positive_class else confusions.describe_class(view, counts, view.weakest_class),
         "confusions": confusions.commonest_confusions(view, counts),
     }
     return Pane(view.model_cell(matrix.model), content)

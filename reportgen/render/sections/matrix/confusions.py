@@ -43,11 +43,11 @@ def _other_classes(view: View, errors: list[Entry], index: int) -> str:
     return view.say.series(items, len(errors))
 
 
-def describe_weakest_class(view: View, counts: Counts) -> str:
-    """Say what the weakest class is confused with, in both directions. `scripts/matrix.js` does so for any other."""
+def describe_class(view: View, counts: Counts, name: str) -> str:
+    """Say what a class is confused with, in both directions. `scripts/matrix.js` does so for the reader's choice."""
     say = view.say
-    label = _quoted(view, view.weakest_class)
-    index = view.class_index[view.weakest_class]
+    label = _quoted(view, name)
+    index = view.class_index[name]
     errors = counts.errors()
 
     if misses := [error for error in errors if error.truth == index]:

@@ -24,6 +24,7 @@ _ALWAYS_NAMED = 4  # So few columns are never numbered.
 
 _WIDTH_OF_ALL_COLUMNS = 90  # in terminal cells
 _CROWDED_COLUMN_WIDTH = 3
+_CROWDED_DIGITS = 2
 _LEAST_DARKEST_ERROR = 0.25  # An error gets the darkest shade only if it is at least this share of its row.
 
 # By row and column, with the positive class first.
@@ -91,7 +92,7 @@ def _shown_classes(view: View, counts: Counts) -> list[int]:
     return _excerpt(view, counts)
 
 
-class _Shading:
+class Shading:
     """Shades hits by their share of the class, and errors on a separate scale, or they would not show."""
 
     def __init__(self, counts: Counts, *, shows_zeros: bool) -> None:
@@ -104,6 +105,12 @@ class _Shading:
         ]
         self._darkest_error = max([_LEAST_DARKEST_ERROR, *error_shares])
 
+    def step(self, truth: int, predicted: int) -> int:
+        """Return the depth of a filled cell's shade, from 1 to `SHADES`."""
+        share = self._counts.share_of_class(truth, predicted)
+        depth = share if truth == predicted else math.sqrt(share / self._darkest_error)
+        return max(1, math.ceil(depth * SHADES))
+
     def square(self, truth: int, predicted: int) -> Square:
         """Show one cell."""
         amount = self._counts.amount(truth, predicted)
@@ -112,14 +119,8 @@ class _Shading:
         if not amount:
             text = numbers.amount(amount) if self._shows_zeros else ""
             return Square(amount=amount, text=text, shade="none", share="")
-        share = self._counts.share_of_class(truth, predicted)
-        if truth == predicted:
-            hue = "hit"
-            depth = share
-        else:
-            hue = "miss"
-            depth = math.sqrt(share / self._darkest_error)
-        step = max(1, math.ceil(depth * SHADES))
+        hue = "hit" if truth == predicted else "miss"
+        step = self.step(truth, predicted)
         of_row = numbers.percent(self._counts.share_of_row(truth, predicted))
         return Square(amount=amount, text=numbers.amount(amount), shade=f"{hue}{step}", share=of_row)
 
@@ -127,7 +128,7 @@ class _Shading:
 def _squares(view: View, counts: Counts, shown: list[int]) -> list[list[Square]]:
     """Show the cells of these classes, row by row."""
     columns = counts.columns(shown)
-    shading = _Shading(counts, shows_zeros=len(shown) <= _SMALL)
+    shading = Shading(counts, shows_zeros=len(shown) <= _SMALL)
     rows = [[shading.square(truth, predicted) for predicted in columns] for truth in counts.rows(shown)]
     if view.task.has_positive_class and len(shown) == len(columns) == 2:
         for row, outcomes in zip(rows, _BINARY_OUTCOMES, strict=True):
@@ -142,23 +143,33 @@ def _needs_numbers(view: View, column_count: int) -> bool:
     return column_count > _ALWAYS_NAMED and any(cell_len(label) > room for label in view.results.classes)
 
 
+def _margin(view: View, model: str, metric: str, label: str, digits: int) -> str:
+    return numbers.decimal(view.estimates.pooled_value(model, metric, label), digits)
+
+
+def margins_for_excerpts(view: View, model: str) -> dict[str, list[str]]:
+    """Format every class's recall and precision, for whichever excerpt the reader's choice brings."""
+    return {
+        metric: [_margin(view, model, metric, label, _CROWDED_DIGITS) for label in view.results.classes]
+        for metric in ("recall", "precision")
+    }
+
+
 def _lines(view: View, counts: Counts, shown: list[int], squares: list[list[Square]]) -> list[ClassLine]:
     """Give each class its row, with its margins. These count all classes, shown or not."""
     is_numbered = _needs_numbers(view, len(shown))
-    digits = 2 if len(shown) > _CROWDED else 3
+    digits = _CROWDED_DIGITS if len(shown) > _CROWDED else 3
     lines = []
     for row, index in enumerate(shown):
         label = view.results.classes[index]
-        recall = view.estimates.pooled_value(counts.model, "recall", label)
-        precision = view.estimates.pooled_value(counts.model, "precision", label)
         line = ClassLine(
             name=view.name_cell(label, NAME_WIDTH)._replace(label=index),
             number=str(row + 1) if is_numbered else "",
             squares=squares[row],
             row_total=counts.row_totals[index],
             column_total=counts.column_totals[index],
-            recall=numbers.decimal(recall, digits),
-            precision=numbers.decimal(precision, digits),
+            recall=_margin(view, counts.model, "recall", label, digits),
+            precision=_margin(view, counts.model, "precision", label, digits),
         )
         lines.append(line)
     return lines
