@@ -24,6 +24,25 @@ def test_chinese_spaces_only_latin_values():
     assert say("f_beta.always", model="随机森林") == "随机森林在任何 β 下都领先。"
 
 
+def test_the_chinese_key_of_the_matrix_is_true_of_its_table(visit):
+    # Of 5 true positives 4 are found, among 8 alarms.
+    report = reportgen.evaluate([1] * 5 + [0] * 5, [1, 1, 1, 1, 0] * 2, lang="zh")
+    page = visit(report.save(sections="matrix"))
+    key = page.inner_text("#matrix .intro")
+    positive_row, negative_row, margin_row = (
+        row.locator("td").all_inner_texts() for row in page.locator(".matrix tbody tr").all()
+    )
+
+    assert "每行是真实情况，每列是预测结果" in key
+    assert [cell.split()[0] for cell in positive_row[:2] + negative_row[:2]] == ["4", "1", "4", "1"]
+    assert "横向看是召回率" in key
+    assert "召回率" in page.inner_text(".matrix thead .margin")
+    assert positive_row[-1] == "0.800"
+    assert "纵向看是查准率" in key
+    assert "查准率" in page.inner_text(".matrix tr.margin th")
+    assert margin_row[0] == "0.500"
+
+
 HOSTILE = [
     "</script><img src=x onerror=alert(1)>", "a.b[0]", "constructor", "__proto__", "=1+1", "x\x01\x1b[31m\uffff\u202e",
     "😀" * 200, "{{ 7*7 }} {x}", "[link](http://a.invalid) | *b* `c` @all", "back\\slash 'q\" &amp;",
