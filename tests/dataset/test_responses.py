@@ -110,7 +110,8 @@ def test_the_counts_are_told_and_the_texts_only_on_request(run):
     name = saved(label=TRUTH, response=[text.replace("ham.", "ham, as far as anybody can say.") for text in RESPONSES])
     inspected = run("inspect", name)
     assert "5 in a JSON field" in " ".join(inspected.out.split()) and "SECRET" in inspected.out + inspected.err
-    assert "5 in a JSON field" in " ".join(run("build", name).out.split())
+    assert "no valid answer in 15 of 30 rows" in " ".join(run("build", name).out.split())
+    assert "5 in a JSON field" in " ".join(run("metrics", "report").out.split())
     page = Path("report/index.html").read_text(encoding="utf-8")
     assert "5 in a JSON field" in page and "SECRET" not in page
     run("build", name, "--show", "response", "--lang", "zh")
