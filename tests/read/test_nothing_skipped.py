@@ -188,6 +188,20 @@ def test_names_that_start_with_a_number_stay_apart(names, classes, write, metric
     assert set(content["classes"]) == classes
 
 
+@pytest.mark.parametrize(
+    ("cell", "labels"),
+    [
+        ("['big dog', 1]", ["1", "big dog"]),
+        ("[cat, 'big dog', owl]", ["big dog", "cat", "owl"]),
+        ("['big dog', None, nan]", ["big dog"]),
+        ("[('big dog', 1), ('cat', 0.5)]", ["big dog", "cat"]),
+    ],
+)
+def test_a_list_may_quote_only_some_of_its_labels(cell, labels, write, metrics):
+    content = metrics(write(f"y_true;y_pred\n{cell};{cell}\n[];['big dog']\n"), "--task", "multilabel")
+    assert content["classes"] == labels
+
+
 def test_apostrophes_in_a_list_of_labels_are_no_quotes(write, metrics):
     content = metrics(write("y_true;y_pred\n[men's, women's];[men's]\n[kids];[kids, women's]\n"))
     assert content["classes"] == ["kids", "men's", "women's"]

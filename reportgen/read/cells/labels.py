@@ -10,16 +10,17 @@ import polars as pl
 
 from reportgen.core.arrays import Array, tally
 from reportgen.errors import InputError
-from reportgen.read.cells.spelling import Spelling, without_surrogates
+from reportgen.read.cells.spelling import Spelling, is_fraction, without_surrogates
 from reportgen.read.limits import MOST_CLASSES, MOST_LABEL_CELLS
 from reportgen.read.table import Chunk
-from reportgen.read.vocabulary import CELL_ERRORS
+from reportgen.read.vocabulary import CELL_ERRORS, MISSING_WORDS
 from reportgen.words.messages import message, quoted
 
 _ITEM_SEPARATOR = "\x1f"  # joins the items of a cell that is a real list
 _PRINTED_LIST = r"(?s)^(?:\w*\(?\[.*\].*|\(.*\)|\{.*\}|set\(\))$"  # [a], array([a]), (a, b), {a} or set()
 _WORD_OR_NUMBER = re.compile(r"[-+.\w]+")
 _QUOTED_ITEM = re.compile(r"""(?<!\w)[bu]?(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")""")  # not in [men's, women's]
+_NESTING_MARKS = frozenset("[({:")
 _INT32_LIMIT = 2**31
 _FIRST_CELLS = 1 << 10  # from which a column's labels are guessed
 
@@ -170,9 +171,26 @@ def list_items(series: pl.Series) -> list[list[object]]:
 def _printed_items(cell: str) -> list[str]:
     """Split a list, a tuple or a set, as Python, numpy or JSON print one."""
     inside = _inside_brackets(cell)
-    if quoted_items := _QUOTED_ITEM.findall(inside):
-        return [unescaped(single_quoted or double_quoted) for single_quoted, double_quoted in quoted_items]
-    return inside.split(",") if "," in inside else inside.split()
+    quoted_items = list(_QUOTED_ITEM.finditer(inside))
+    if not quoted_items:
+        return inside.split(",") if "," in inside else inside.split()
+
+    # Between the quotes of a nested list lie brackets and scores. Only a flat one may have labels there.
+    is_flat = _NESTING_MARKS.isdisjoint(_QUOTED_ITEM.sub("", inside))
+    items = []
+    end = 0
+    for item in quoted_items:
+        if is_flat:
+            items += _bare_labels(inside[end : item.start()])
+        items.append(unescaped(item[1] or item[2] or ""))
+        end = item.end()
+    return items + _bare_labels(inside[end:]) if is_flat else items
+
+
+def _bare_labels(text: str) -> list[str]:
+    """List the labels between quoted ones, such as the 1 in `['a', 1]`. A score is none, and nor is `None`."""
+    items = [item.strip() for item in text.split(",")]
+    return [item for item in items if item and item.casefold() not in MISSING_WORDS and not is_fraction(item)]
 
 
 def _inside_brackets(cell: str) -> str:
