@@ -55,7 +55,8 @@ class Batch:
     scored_matches: Matches | None = None  # where spans have scores: those of all spans, also under the threshold
     is_known: Array | None = None  # (K, n), if some labels' truth is not. There, truth and pred are False.
     scores: Array | None = None  # (S, n), for each class of Model.scored
-    probability: Array | None = None  # (n,): binary, of the positive class; multiclass, of the prediction
+    score_is_probability: bool = False  # The task is binary, and its one score is the positive class's probability.
+    probability_of_prediction: Array | None = None  # (n,), in a multiclass task
     majority: Array | None = None  # (n,): how right the vote of each row's item is, from 0 to 1
     count: Array | None = None  # how many examples each row stands for
     weight: Array | None = None  # sampling weights
@@ -76,6 +77,13 @@ class Batch:
     def size(self) -> int:
         """Count the rows."""
         return int(self.truth.shape[-1])
+
+    @property
+    def probability(self) -> Array | None:
+        """Return each row's probability: in a binary task of the positive class, and otherwise of the prediction."""
+        if self.score_is_probability and self.scores is not None:
+            return np.asarray(self.scores[0])
+        return self.probability_of_prediction
 
     @cached_property
     def mass(self) -> Array | None:
@@ -137,7 +145,6 @@ class Batch:
                 return None
             return array[..., rows] if isinstance(rows, slice) else array.take(rows, axis=-1)
 
-        scores = taken(self.scores)
         matches = scored_matches = None if self.matches is None else self.matches.take(rows)
         if self.scored_matches is not self.matches:
             scored_matches = None if self.scored_matches is None else self.scored_matches.take(rows)
@@ -147,8 +154,9 @@ class Batch:
             matches=matches,
             scored_matches=scored_matches,
             is_known=taken(self.is_known),
-            scores=scores,
-            probability=scores[0] if self.probability_is_score else taken(self.probability),
+            scores=taken(self.scores),
+            score_is_probability=self.score_is_probability,
+            probability_of_prediction=taken(self.probability_of_prediction),
             majority=taken(self.majority),
             count=taken(self.count),
             weight=taken(self.weight),
@@ -169,13 +177,6 @@ class Batch:
             pictures=None if self.pictures is None else self.pictures[rows],
             features=None if self.features is None else self.features[rows],
         )
-
-    @property
-    def probability_is_score(self) -> bool:
-        """Tell whether the probability is the score itself, as in a binary task, and need not be gathered twice."""
-        if self.scores is None or self.probability is None:
-            return False
-        return np.may_share_memory(self.probability, self.scores)
 
 
 @dataclass(frozen=True)

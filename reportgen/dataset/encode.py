@@ -27,7 +27,8 @@ class _Outputs:
 
     pred: Array | None
     scores: Array | None = None
-    probability: Array | None = None
+    score_is_probability: bool = False
+    probability_of_prediction: Array | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +87,8 @@ class Encoder:
             pred=pred,
             is_known=is_known,
             scores=outputs.scores,
-            probability=outputs.probability,
+            score_is_probability=outputs.score_is_probability,
+            probability_of_prediction=outputs.probability_of_prediction,
         )
 
     def _entities(self, rows: Rows, encoder: SpanEncoder) -> Batch:
@@ -154,7 +156,7 @@ class Encoder:
         if self.setup.task.has_positive_class:
             return self._binary_outputs(model, pred, scores, is_whole)
         if scoring.kind == "confidence":
-            return _Outputs(pred=pred, probability=scores[0])
+            return _Outputs(pred=pred, probability_of_prediction=scores[0])
         return self._per_class_outputs(model, pred, scores)
 
     def _score_matrix(self, given: ByClass, model: str) -> Array:
@@ -179,7 +181,7 @@ class Encoder:
             cut = model.as_scores(scoring.threshold)
             is_second_class = score >= cut if self.setup.positive == 1 else score < cut
             pred = is_second_class.view(np.uint8)
-        return _Outputs(pred=pred, scores=score[None], probability=score if scoring.are_probabilities else None)
+        return _Outputs(pred=pred, scores=score[None], score_is_probability=scoring.are_probabilities)
 
     def _positive_score(self, pred: Array | None, scores: Array, scoring: Scoring, is_whole: bool) -> Array:
         """Return one score a row, which is high for the positive class."""
@@ -210,7 +212,7 @@ class Encoder:
         probability = None
         if self.setup.task.has_rival_scores and scoring.are_probabilities and pred is not None:
             probability = _probability_of(pred, scores, scored, self._class_count)
-        return _Outputs(pred=pred, scores=scores, probability=probability)
+        return _Outputs(pred=pred, scores=scores, probability_of_prediction=probability)
 
     def _groups(self, rows: Rows) -> dict[str, Array]:
         """Give each row's group in each grouping, by column. A split that is not reported on is not divided."""

@@ -115,7 +115,7 @@ def _ranking_gives_bins(plan: Plan, batch: Batch) -> bool:
     """Tell whether the rows are many, and their exact ranking holds the very probabilities that are to be binned."""
     if plan.streamed or batch.size <= BLOCK_ROWS or batch.probability is None:
         return False
-    return plan.setup.task.has_positive_class and batch.probability_is_score and batch.probability.dtype == np.float64
+    return batch.score_is_probability and batch.probability.dtype == np.float64
 
 
 def _count(plan: Plan, model: Model, batch: Batch, with_bins: bool) -> Summary:
@@ -155,7 +155,7 @@ def _count_strata(batch: Batch, classes: int) -> dict[float, Array]:
     """Count each class's TP, FP, FN and TN among the rows of each weight."""
     if batch.weight is None or classes > _MOST_CLASSES_IN_STRATA:
         return {}
-    unweighted = replace(batch, weight=None, scores=None, probability=None)
+    unweighted = Batch(truth=batch.truth, pred=batch.pred, is_known=batch.is_known, count=batch.count)
     strata = {}
     for weight in np.unique(batch.weight).tolist():
         counts = _count_predictions(unweighted.take(np.flatnonzero(batch.weight == weight)), classes)
