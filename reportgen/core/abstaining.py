@@ -9,12 +9,11 @@ import numpy as np
 from reportgen.core.arrays import Array, dot
 from reportgen.core.bins import snap
 from reportgen.core.coverage import Cuts, cuts_of
-from reportgen.core.fitted import UNDEFINED, Aggregates, Cut, Fit
+from reportgen.core.fitted import SLOPE_REACH, UNDEFINED, Aggregates, Cut, Fit
 from reportgen.core.intervals import Basis, Interval, wilson_bounds
 from reportgen.core.ranking import Ranking
 from reportgen.core.row_means import RowData
 
-_REACH = 2.0  # the critical value across which a slope is measured
 _CUTS_OF_INTERVAL = 2000  # A test asks for the bounds many times, so they are read off no more cuts than this.
 
 
@@ -64,7 +63,7 @@ def accuracy_at_coverage(aggregates: Aggregates, share: float) -> Fit | None:
         return UNDEFINED
     at = _at(cuts, int(cuts.covering(share)), aggregates.confidences.level)
     # An answered row pushes another out. The slope says what that does; well inside a tie, it is 0.
-    low, high = wilson_bounds(share, aggregates.rows, _REACH)
+    low, high = wilson_bounds(share, aggregates.rows, SLOPE_REACH)
     at_low, at_high = cuts.accuracy[cuts.covering(np.array([low, high]))].tolist()
     slope = (at_high - at_low) / (high - low)
     return Fit(at.accuracy, partial(at.influence, 1.0, -slope), at.rows, cut=at.cut)
@@ -114,12 +113,12 @@ def coverage_at_accuracy(aggregates: Aggregates, target: float) -> Fit | None:
         return UNDEFINED
     level = aggregates.confidences.level
     place = cuts.reaching(target)
-    spread = _coverage_reaching(cuts, target, -_REACH) - _coverage_reaching(cuts, target, _REACH)
+    spread = _coverage_reaching(cuts, target, -SLOPE_REACH) - _coverage_reaching(cuts, target, SLOPE_REACH)
 
     # Where no cut reaches the target, the rows that could change that are those of the cuts which nearly do.
     at = _at(cuts, int(cuts.covering(spread / 2)) if place is None else place, level)
     error_of_accuracy = math.sqrt(target * (1 - target) / at.rows)
-    slope = spread / (2 * _REACH * error_of_accuracy) if spread else 0.0
+    slope = spread / (2 * SLOPE_REACH * error_of_accuracy) if spread else 0.0
     value = 0.0 if place is None else at.coverage
     variance = value * (1 - value) / aggregates.rows + slope**2 * at.accuracy * (1 - at.accuracy) / at.rows
 

@@ -14,7 +14,14 @@ _Result = TypeVar("_Result")
 
 _LEAST_FOR_THREADS = 200_000  # array elements
 _THREADS = 4
-_BLOCK = 1 << 17
+ROWS_AT_ONCE = 1 << 17  # Few enough for a block's temporaries to stay in cache.
+ROUNDING = 1e-12  # the relative error that sums of weights are allowed, where they are held against a bound
+
+
+def block_slices(size: int, length: int | None = None) -> list[slice]:
+    """Cut `size` entries into blocks of at most `length`, which is by default `ROWS_AT_ONCE`."""
+    length = length or ROWS_AT_ONCE
+    return [slice(start, start + length) for start in range(0, size, length)]
 
 
 def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item], size: int) -> list[_Result]:
@@ -64,10 +71,12 @@ def tally(codes: Array, mass: Array | None, size: int) -> Array:
     if mass is None and size == 2 and codes.dtype.itemsize == 1:  # ten times as fast as bincount
         ones = np.count_nonzero(codes)
         return np.array([len(codes) - ones, ones], np.float64)
-    if mass is not None and size == 2 and len(codes) >= _BLOCK:  # With so few sums, bincount waits on each addition.
+    # With so few sums, bincount waits on each addition.
+    if mass is not None and size == 2 and len(codes) >= ROWS_AT_ONCE:
         return np.array([dot(mass, codes == 0), dot(mass, codes != 0)])
-    if mass is None and len(codes) > 2 * _BLOCK > 16 * size:  # bincount first widens the codes, best within the cache
-        blocks = [codes[start : start + _BLOCK] for start in range(0, len(codes), _BLOCK)]
+    # bincount first widens the codes, which is best done within the cache.
+    if mass is None and len(codes) > 2 * ROWS_AT_ONCE > 16 * size:
+        blocks = [codes[block] for block in block_slices(len(codes))]
         length = max(size, int(codes.max()) + 1)  # Each block must give as many sums.
         by_block = in_parallel(lambda block: tally(block, None, length), blocks, len(codes))
         return np.asarray(np.sum(by_block, axis=0))
@@ -76,14 +85,14 @@ def tally(codes: Array, mass: Array | None, size: int) -> Array:
 
 def selected(values: Array, is_chosen: Array) -> Array:
     """Copy the values that are marked. numpy's `compress` would first list all their indices, at as much memory."""
-    if len(values) <= _BLOCK:
+    if len(values) <= ROWS_AT_ONCE:
         return np.compress(is_chosen, values)
     chosen = np.empty(np.count_nonzero(is_chosen), values.dtype)
     filled = 0
-    for start in range(0, len(values), _BLOCK):
-        rows = np.flatnonzero(is_chosen[start : start + _BLOCK])
+    for block in block_slices(len(values)):
+        rows = np.flatnonzero(is_chosen[block])
         # In its default mode, `take` writes through a buffer.
-        values[start : start + _BLOCK].take(rows, out=chosen[filled : filled + len(rows)], mode="clip")
+        values[block].take(rows, out=chosen[filled : filled + len(rows)], mode="clip")
         filled += len(rows)
     return chosen
 

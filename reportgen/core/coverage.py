@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.core.arrays import Array, run_starts, tally
+from reportgen.core.arrays import ROUNDING, Array, run_starts, tally
 from reportgen.core.distributions import binomial_tail
 from reportgen.core.ranking import Ranking, Side
 
@@ -24,7 +24,6 @@ EDGES = np.array(
     ]
 )
 
-_ROUNDING = 1e-12
 _SAFE_LEVEL = 0.01  # One-sided. The best of many cuts is taken, so a level of 0.05 would miss far more often than that.
 _LEAST_SAFE_Z = 2.0  # A cut with a lower normal score cannot pass the exact test.
 
@@ -75,7 +74,7 @@ class Cuts:
 
     def covering(self, share: Array | float) -> Array:
         """Find the highest cut that answers at least this share of the rows."""
-        return np.asarray(np.searchsorted(self.coverage, share * (1 - _ROUNDING)))
+        return np.asarray(np.searchsorted(self.coverage, share * (1 - ROUNDING)))
 
     def reaching(self, target: float, z: float = 0.0) -> int | None:
         """Find the lowest cut whose accuracy is at least the target; or with `z`, so many standard errors above it."""
@@ -84,7 +83,7 @@ class Cuts:
 
     def _reaches(self, target: float, z: float) -> Array:
         margin = z * np.sqrt(target * (1 - target) / self.rows) if z else 0.0
-        return np.asarray(self.accuracy >= target * (1 - _ROUNDING) + margin)
+        return np.asarray(self.accuracy >= target * (1 - ROUNDING) + margin)
 
     def safely_reaching(self, target: float, design_effect: float = 1.0) -> int | None:
         """Find the lowest cut whose one-sided 99% Clopper-Pearson bound on the accuracy meets the target."""

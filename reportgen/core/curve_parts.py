@@ -6,15 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.core.arrays import Array, ratio, total
-from reportgen.core.fitted import UNDEFINED, Aggregates, Cut, Fit, scores_as_ranked
+from reportgen.core.arrays import ROUNDING, Array, ratio, total
+from reportgen.core.fitted import SLOPE_REACH, UNDEFINED, Aggregates, Cut, Fit, scores_as_ranked
 from reportgen.core.intervals import Basis, Interval, Method, logit, wilson_bounds
 from reportgen.core.ranking import Side
 from reportgen.core.row_means import RowData
 from reportgen.core.sweep import Sweep
-
-_ROUNDING = 1e-12
-_REACH = 2.0  # the critical value across which a slope is measured
 
 
 def _shares_above(side: Side, scores: Array) -> tuple[Array, Array]:
@@ -104,7 +101,7 @@ class _Constraint(NamedTuple):
 
     def slope(self) -> float:
         """Measure how steeply the recall changes with the bound, across the rate's own uncertainty."""
-        low, high = wilson_bounds(self.bound, self.rows, _REACH)
+        low, high = wilson_bounds(self.bound, self.rows, SLOPE_REACH)
         return abs(self.recall_at(high) - self.recall_at(low)) / (high - low)
 
 
@@ -143,7 +140,7 @@ def recall_at_fpr(aggregates: Aggregates, limit: float) -> Fit | None:
         return UNDEFINED
 
     def best_cut(fpr: float) -> _Attained:
-        return _lowest_allowed(swept, swept.fp <= fpr * swept.negatives * (1 + _ROUNDING))
+        return _lowest_allowed(swept, swept.fp <= fpr * swept.negatives * (1 + ROUNDING))
 
     recall, threshold, _ = best_cut(limit)
     fpr = float(swept.ranking.negatives.at_least(np.array(threshold))) / swept.negatives
@@ -170,7 +167,7 @@ def recall_at_precision(aggregates: Aggregates, least: float) -> Fit | None:
         return UNDEFINED
 
     def best_cut(precision: float) -> _Attained:
-        return _lowest_allowed(swept, swept.precision >= precision * (1 - _ROUNDING))
+        return _lowest_allowed(swept, swept.precision >= precision * (1 - ROUNDING))
 
     recall, threshold, flagged_mass = best_cut(least)
     precision = recall * swept.positives / flagged_mass if flagged_mass else least

@@ -13,6 +13,8 @@ from reportgen.core.ranking import Ranking
 from reportgen.core.row_means import RowData
 from reportgen.core.sweep import Sweep
 
+SLOPE_REACH = 2.0  # the critical value across which a fit measures the slope of a curve that has steps
+
 
 class Aggregates(NamedTuple):
     """What one model's rows add up to. Only a binary task has a sweep."""

@@ -2,23 +2,22 @@
 
 import numpy as np
 
-from reportgen.core.arrays import Array, in_parallel
-
-_BLOCK = 1 << 17  # rows that are sorted at a time, within the cache
+from reportgen.core.arrays import Array, block_slices, in_parallel
 
 
 def rows_by_code(codes: Array) -> list[Array]:
     """List the indices at which each code stands, ascending, for every code up to the largest."""
     count = int(codes.max()) + 1
-    blocks = [codes[start : start + _BLOCK] for start in range(0, len(codes), _BLOCK)]
-    sizes = np.array(in_parallel(lambda block: np.bincount(block, minlength=count), blocks, len(codes)))
+    blocks = block_slices(len(codes))
+    sizes = np.array(in_parallel(lambda block: np.bincount(codes[block], minlength=count), blocks, len(codes)))
     in_earlier_blocks = np.cumsum(sizes, axis=0) - sizes
     rows = [np.empty(size, np.intp) for size in sizes.sum(axis=0)]
 
     def place_block(number: int) -> None:
         """Put each of a block's rows after those with its code in the earlier blocks."""
-        order = np.argsort(blocks[number], kind="stable")  # For integers of up to 16 bits, this is a radix sort.
-        order += number * _BLOCK
+        block = blocks[number]
+        order = np.argsort(codes[block], kind="stable")  # For integers of up to 16 bits, this is a radix sort.
+        order += block.start
         stretches = np.split(order, np.cumsum(sizes[number, :-1]))
         for of_code, start, stretch in zip(rows, in_earlier_blocks[number].tolist(), stretches, strict=True):
             of_code[start : start + len(stretch)] = stretch

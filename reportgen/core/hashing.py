@@ -6,11 +6,11 @@ from functools import cache
 
 import numpy as np
 
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import Array, block_slices
 
 _STRETCH = 1 << 16  # positions
 _WORD = 8  # bytes
-_BLOCK = 1 << 16  # texts, so that the temporaries stay in cache
+_TEXTS_AT_ONCE = 1 << 16  # so that the temporaries stay in cache
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(_WORD + 1)], np.uint64)
 
 
@@ -49,8 +49,7 @@ def hash_texts(joined: bytes, lengths: Array) -> Array:
     words = np.ndarray(len(joined) + 1, "<u8", joined + bytes(_WORD), strides=(1,))  # one starts at every byte
     starts = np.cumsum(lengths, dtype=np.int64) - lengths
     hashes = np.empty(len(lengths), np.uint64)
-    for first in range(0, len(lengths), _BLOCK):
-        block = slice(first, first + _BLOCK)
+    for block in block_slices(len(lengths), _TEXTS_AT_ONCE):
         hashes[block] = _hash_words(words, starts[block], lengths[block].astype(np.int64))
     return hashes
 

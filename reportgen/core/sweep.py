@@ -10,25 +10,25 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.core.arrays import Array, dot, in_parallel, ratio, run_starts
+from reportgen.core.arrays import Array, block_slices, dot, in_parallel, ratio, run_starts
 from reportgen.core.ranking import Ranking
 from reportgen.core.searching import SortedIndex
 
-_BLOCK = 1 << 13
+_QUERIES_AT_ONCE = 1 << 13
 
 
 def _positions(ordered: Array, ascending: Array) -> Array:
     """Run searchsorted for ascending queries. Each block searches only its stretch, which stays in cache."""
-    if len(ascending) <= _BLOCK:
+    if len(ascending) <= _QUERIES_AT_ONCE:
         return np.searchsorted(ordered, ascending)
     result = np.empty(len(ascending), dtype=np.intp)
 
-    def search(start: int) -> None:
-        block = ascending[start : start + _BLOCK]
-        low, high = np.searchsorted(ordered, block[[0, -1]])
-        result[start : start + _BLOCK] = np.searchsorted(ordered[low:high], block) + low
+    def search(block: slice) -> None:
+        queries = ascending[block]
+        low, high = np.searchsorted(ordered, queries[[0, -1]])
+        result[block] = np.searchsorted(ordered[low:high], queries) + low
 
-    in_parallel(search, range(0, len(ascending), _BLOCK), len(ascending))
+    in_parallel(search, block_slices(len(ascending), _QUERIES_AT_ONCE), len(ascending))
     return result
 
 

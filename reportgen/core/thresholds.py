@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.catalogue import parse_name
-from reportgen.core.arrays import Array, ratio
+from reportgen.core.arrays import Array, block_slices, ratio
 from reportgen.core.bins import snap
 from reportgen.core.counts import Cells
 from reportgen.core.distributions import binomial_tail, first_true
@@ -18,7 +18,7 @@ from reportgen.core.sweep import Sweep
 
 _SAFE_LEVEL = 0.05  # one-sided
 _SAFE_Z = 1.6449
-_BLOCK = 1 << 15  # candidates that are rated at a time, so that the temporaries stay in cache
+_CANDIDATES_AT_ONCE = 1 << 15  # so that the temporaries stay in cache
 
 
 @dataclass(frozen=True)
@@ -175,8 +175,7 @@ def best(candidates: Candidates, merit: Merit, allowed: Array | None = None) -> 
     """Return the index of the best candidate; of equals, the highest threshold. None if all are ruled out."""
     best_merit = -np.inf
     best_index = None
-    for start in reversed(range(0, len(candidates.tp), _BLOCK)):
-        block = slice(start, start + _BLOCK)
+    for block in reversed(block_slices(len(candidates.tp), _CANDIDATES_AT_ONCE)):
         merits = merit(candidates.part(block))
         merits[np.isnan(merits)] = -np.inf
         if allowed is not None:
@@ -184,7 +183,7 @@ def best(candidates: Candidates, merit: Merit, allowed: Array | None = None) -> 
         highest = merits.max()
         if highest > best_merit:
             best_merit = highest
-            best_index = start + int(np.flatnonzero(merits == highest)[-1])
+            best_index = block.start + int(np.flatnonzero(merits == highest)[-1])
     return best_index
 
 

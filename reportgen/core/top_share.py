@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import ROUNDING, Array
 from reportgen.core.fitted import UNDEFINED, Aggregates, Cut, Fit, scores_as_ranked
 from reportgen.core.ranking import Ranking, Side
 from reportgen.core.row_means import RowData
 from reportgen.core.sweep import Sweep, sweep
-
-_ROUNDING = 1e-12
 
 
 def _flagged(ranking: Ranking, thresholds: Array) -> Array:
@@ -20,7 +18,7 @@ def _threshold_flagging(ranking: Ranking, mass: float) -> float:
     """Find the highest score that flags at least this mass."""
     highest = []
     for side in (ranking.positives, ranking.negatives):
-        low_enough = side.scores[_flagged(ranking, side.scores) >= mass * (1 - _ROUNDING)]
+        low_enough = side.scores[_flagged(ranking, side.scores) >= mass * (1 - ROUNDING)]
         if len(low_enough):
             highest.append(float(low_enough[-1]))
     return max(highest)

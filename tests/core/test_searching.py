@@ -6,7 +6,7 @@ from helpers import binary, numbers, scores_for
 
 import reportgen
 from reportgen.analysis.measure import first_pass
-from reportgen.analysis.uncertainty import influence
+from reportgen.analysis.uncertainty import influence, paired_rows
 from reportgen.core import arrays, calibration, grouping, ranking, thresholds
 from reportgen.core.bins import snap, snap_ascending
 from reportgen.core.searching import SortedIndex, sorted_with_order
@@ -42,6 +42,11 @@ def test_packed_sorting(values):
     assert np.array_equal(np.sort(order), np.arange(len(values)))
 
 
+def use_small_blocks(monkeypatch, rows):
+    for module in (arrays, first_pass, paired_rows):
+        monkeypatch.setattr(module, "ROWS_AT_ONCE", rows)
+
+
 @pytest.mark.parametrize("design", [{}, {"cluster": np.arange(3000) % 70}, {"weight": np.linspace(0.2, 3, 3000)}])
 def test_the_paths_for_many_rows_change_no_number(monkeypatch, design):
     truth, score = binary(0, 3000)
@@ -49,16 +54,14 @@ def test_the_paths_for_many_rows_change_no_number(monkeypatch, design):
     for _ in range(2):
         content = reportgen.evaluate(truth, y_score={"a": score, "b": scores_for(truth, 1)}, **design).to_dict()
         reports.append(numbers(content) | dict(enumerate(each["low"] for each in content["comparisons"])))
-        monkeypatch.setattr(influence, "BLOCK_ROWS", 500)
+        use_small_blocks(monkeypatch, 700)
         monkeypatch.setattr(ranking, "_LEAST_ROWS_TO_SHARE", 100)
-        monkeypatch.setattr(first_pass, "BLOCK_ROWS", 500)
-        monkeypatch.setattr(arrays, "_BLOCK", 700)
     assert reports[1] == pytest.approx(reports[0], rel=1e-9)
 
 
 @pytest.mark.parametrize("values", VALUES.values(), ids=VALUES)
 def test_rankings_are_made_and_merged_in_parts(monkeypatch, values):
-    monkeypatch.setattr(arrays, "_BLOCK", 700)
+    monkeypatch.setattr(arrays, "ROWS_AT_ONCE", 700)
     monkeypatch.setattr(ranking, "_LEAST_ROWS_TO_SHARE", 100)
     is_positive = np.arange(len(values)) % 7 == 0
     parts = (slice(0, 1), slice(1, 5000), slice(5000, None))
@@ -69,7 +72,7 @@ def test_rankings_are_made_and_merged_in_parts(monkeypatch, values):
 
 @pytest.mark.parametrize("present", [[0], [3, 1, 255], range(1000)], ids=["one", "gaps", "many"])
 def test_rows_are_grouped_across_blocks(monkeypatch, present):
-    monkeypatch.setattr(grouping, "_BLOCK", 700)
+    monkeypatch.setattr(arrays, "ROWS_AT_ONCE", 700)
     codes = np.random.default_rng(0).choice(present, 3000).astype(np.min_scalar_type(max(present)))
     expected = [np.flatnonzero(codes == code).tolist() for code in range(int(codes.max()) + 1)]
     assert [rows.tolist() for rows in grouping.rows_by_code(codes)] == expected
@@ -87,7 +90,7 @@ def test_sorted_probabilities_fall_in_the_same_bins_at_every_edge(weight):
 
 
 def test_of_equal_thresholds_in_different_blocks_the_highest_is_best(monkeypatch):
-    monkeypatch.setattr(thresholds, "_BLOCK", 4)
+    monkeypatch.setattr(thresholds, "_CANDIDATES_AT_ONCE", 4)
     candidates = thresholds.candidates_of(sweep(ranking.rank(np.arange(20.0), np.ones(20, bool))))
 
     def merit(some):
@@ -108,7 +111,7 @@ def test_clusters_summed_in_bands_give_the_same_report(monkeypatch, classes):
     whole = reportgen.evaluate(truth, y_score=scores, **design).to_dict()
     monkeypatch.setattr(influence, "_MANY_CLUSTERS", 1)
     monkeypatch.setattr(influence, "_LEAST_ROWS_FOR_BANDS", 1)
-    monkeypatch.setattr(influence, "BLOCK_ROWS", 100)
+    use_small_blocks(monkeypatch, 100)
     in_bands = reportgen.evaluate(truth, y_score=scores, **design).to_dict()
     assert numbers(in_bands) == pytest.approx(numbers(whole), rel=1e-9)
     assert in_bands["sketches"] == whole["sketches"]

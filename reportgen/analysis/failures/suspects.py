@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.analysis.measure.rows import block_slices
-from reportgen.core.arrays import Array, add_by_key
+from reportgen.core.arrays import Array, add_by_key, block_slices
 from reportgen.core.label_noise import SUSPECT_ABOVE, LabelNoise, fit_label_noise
 from reportgen.dataset.batch import Batch, Dataset, Model, Piece, Scope, Setup
 from reportgen.runners import Runner

@@ -10,10 +10,10 @@ import numpy as np
 
 from reportgen.analysis.measure.confidences import binned_confidences, sorted_confidences
 from reportgen.analysis.measure.planning import Plan
-from reportgen.analysis.measure.rows import BLOCK_ROWS, block_slices, group_rows, row_values
+from reportgen.analysis.measure.rows import group_rows, row_values
 from reportgen.analysis.measure.summary import FIRST_ROWS, NO_ROWS, PieceSize, Summary, Totals, merge
 from reportgen.core import ranking, row_means
-from reportgen.core.arrays import Array, at_once, in_parallel, tally, total
+from reportgen.core.arrays import ROWS_AT_ONCE, Array, at_once, block_slices, in_parallel, tally, total
 from reportgen.core.calibration import Reliability, reliability, reliability_of_ranking
 from reportgen.core.counts import ClassCounts, Confusion, count_confusion, count_labels
 from reportgen.core.hashing import hash_names
@@ -113,7 +113,7 @@ def summarise(plan: Plan, scope: Scope, batch: Batch) -> Summary:
 
 def _ranking_gives_bins(plan: Plan, batch: Batch) -> bool:
     """Tell whether the rows are many, and their exact ranking holds the very probabilities that are to be binned."""
-    if plan.streamed or batch.size <= BLOCK_ROWS or batch.probability is None:
+    if plan.streamed or batch.size <= ROWS_AT_ONCE or batch.probability is None:
         return False
     return batch.score_is_probability and batch.probability.dtype == np.float64
 

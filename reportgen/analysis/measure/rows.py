@@ -1,4 +1,4 @@
-"""Cuts a batch into blocks and into groups, and shows its rows to the metrics. Every pass over the rows uses these."""
+"""Cuts a batch into groups, and shows its rows to the metrics. Every pass over the rows uses these."""
 
 from collections.abc import Iterator
 
@@ -7,13 +7,6 @@ from reportgen.core.arrays import Array
 from reportgen.core.grouping import rows_by_code
 from reportgen.core.row_means import RowData
 from reportgen.dataset.batch import Batch, Model, Scope
-
-BLOCK_ROWS = 1 << 17  # Small enough for a block's temporaries to stay in cache.
-
-
-def block_slices(size: int, rows: int = BLOCK_ROWS) -> list[slice]:
-    """Cut `size` rows into blocks of at most `rows`."""
-    return [slice(start, start + rows) for start in range(0, size, rows)]
 
 
 def group_rows(run: Scope, batch: Batch) -> Iterator[dict[Scope, Array]]:

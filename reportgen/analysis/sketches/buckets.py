@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.analysis.measure.rows import block_slices
 from reportgen.analysis.sketches.sampling import Sampling
-from reportgen.core.arrays import Array, in_parallel, tally
+from reportgen.core.arrays import Array, block_slices, in_parallel, tally
 from reportgen.core.hashing import hash_names, hash_positions, mix
 from reportgen.dataset.batch import Batch, Scope, Setup
 

@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis.measure.measures import Key
-from reportgen.analysis.measure.rows import BLOCK_ROWS, group_rows
+from reportgen.analysis.measure.rows import group_rows
 from reportgen.analysis.uncertainty.influence_sums import InfluenceSums
 from reportgen.analysis.uncertainty.paired_rows import PairedRows, find_clusters
 from reportgen.analysis.uncertainty.pairing import Paired
 from reportgen.analysis.uncertainty.row_influence import Influence
-from reportgen.core.arrays import Array, in_parallel
+from reportgen.core.arrays import ROWS_AT_ONCE, Array, in_parallel
 from reportgen.core.grouping import rows_by_code
 from reportgen.dataset.batch import Batch, Scope
 
 _MANY_CLUSTERS = 1 << 18  # One metric's sums then take 2 MB, which is more than a core's own cache.
 _BAND_BITS = 4  # for 16 bands, so that those of a million clusters fit in it
-_LEAST_ROWS_FOR_BANDS = 20 * BLOCK_ROWS  # Each band then has enough for the joint confusion matrix.
+_LEAST_ROWS_FOR_BANDS = 20 * ROWS_AT_ONCE  # Each band then has enough for the joint confusion matrix.
 
 
 def sum_influences(

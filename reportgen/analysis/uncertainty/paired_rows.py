@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.analysis.measure.measures import Key
-from reportgen.analysis.measure.rows import BLOCK_ROWS, block_slices
 from reportgen.analysis.uncertainty.influence_sums import InfluenceSums
 from reportgen.analysis.uncertainty.row_influence import Influence
-from reportgen.core.arrays import Array, in_parallel, run_starts, tally, total
+from reportgen.core.arrays import ROWS_AT_ONCE, Array, block_slices, in_parallel, run_starts, tally, total
 from reportgen.core.searching import SortedIndex
 from reportgen.dataset.batch import Batch
 
@@ -67,7 +66,7 @@ class PairedRows:
     def sum_by_row(self, keys: list[Key]) -> InfluenceSums:
         """Sum the influences on any metrics, a block of rows at a time. Two threads take alternate blocks."""
         size = self.batches[0].size
-        block_rows = BLOCK_ROWS
+        block_rows = ROWS_AT_ONCE
         if self.clusters is not None:
             # Each block has a sum for every cluster, so it must be larger than those.
             block_rows = max(block_rows, len(self.clusters.hashes))
@@ -129,7 +128,7 @@ class PairedRows:
     def _joint_matrix(self) -> _JointMatrix | None:
         """Count the joint confusion matrix; None for sets of labels, for few rows, and for too many cells."""
         rows = self.batches[0]
-        if rows.truth.ndim > 1 or rows.size < BLOCK_ROWS:
+        if rows.truth.ndim > 1 or rows.size < ROWS_AT_ONCE:
             return None
         axes = [rows.truth, *(batch.pred for batch in self.batches if batch.pred is not None)]
         classes = max(int(labels.max()) for labels in axes) + 1

@@ -14,8 +14,7 @@ from reportgen.analysis.failures.spots.conditions import meets_all
 from reportgen.analysis.failures.spots.error_rates import ErrorRates
 from reportgen.analysis.failures.spots.halves import independent_rows, is_held_out, unit_hashes
 from reportgen.analysis.failures.spots.variables import LEAST_ROWS
-from reportgen.analysis.measure.rows import block_slices
-from reportgen.core.arrays import Array, dot, tally
+from reportgen.core.arrays import Array, block_slices, dot, tally
 from reportgen.core.distributions import binomial_tail, two_sided_p
 from reportgen.dataset.batch import Batch, Piece, Scope, Setup
 from reportgen.results.records import Condition, WeakSpot
