@@ -13,7 +13,7 @@ from reportgen.analysis.measure.sweeps import make_sweeps
 from reportgen.analysis.sketches.buckets import BUCKETS, Scan, bucket_of
 from reportgen.analysis.sketches.sampling import Sampling, needs_scores
 from reportgen.analysis.uncertainty.covariances import ScopeSums
-from reportgen.analysis.uncertainty.row_influence import Influence
+from reportgen.analysis.uncertainty.row_influence import BatchInfluence, Influence
 from reportgen.core.arrays import Array, tally
 from reportgen.core.counts import FN, FP, TN, TP
 from reportgen.dataset.batch import Batch
@@ -140,7 +140,7 @@ class _RunSample:
 
     def sum_by_row(self, keys: list[Key]) -> dict[Key, BucketSums]:
         """Sum the influences on any metrics, row by row."""
-        influences = self._influence(keys).of_batch(self.rows)
+        influences = BatchInfluence(self._influence(keys), self.rows)
         multipliers = self._multipliers()
         sums = {}
         for key in keys:

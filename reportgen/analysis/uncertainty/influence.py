@@ -53,9 +53,10 @@ def _sum_paired(influences: list[Influence], batches: list[Batch]) -> InfluenceS
     keys = [key for key, stand_in in stand_ins.items() if key == stand_in]
 
     cluster_hashes = batches[0].cluster
+    cluster_count = influences[0].plan.setup.study.clusters
     if cluster_hashes is None:
         sums = PairedRows(influences, batches, clusters=None).sum_all(keys)
-    elif influences[0].cluster_count >= _MANY_CLUSTERS and len(cluster_hashes) >= _LEAST_ROWS_FOR_BANDS:
+    elif cluster_count >= _MANY_CLUSTERS and len(cluster_hashes) >= _LEAST_ROWS_FOR_BANDS:
         sums = _sum_in_bands(influences, batches, cluster_hashes, keys)
     else:
         sums = PairedRows(influences, batches, find_clusters(cluster_hashes)).sum_all(keys)

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.uncertainty.influence_sums import InfluenceSums
-from reportgen.analysis.uncertainty.row_influence import Influence
+from reportgen.analysis.uncertainty.row_influence import BatchInfluence, Influence
 from reportgen.core.arrays import ROWS_AT_ONCE, Array, block_slices, in_parallel, run_starts, tally, total
 from reportgen.core.searching import SortedIndex
 from reportgen.dataset.batch import Batch
@@ -81,7 +81,7 @@ class PairedRows:
     def _sum_block(self, keys: list[Key], block: slice) -> InfluenceSums:
         """Sum the influences of one block of rows: their products, or else by cluster."""
         batches = [batch.take(block) for batch in self.batches]
-        by_scope = [influence.of_batch(batch) for influence, batch in zip(self.influences, batches, strict=True)]
+        by_scope = [BatchInfluence(influence, batch) for influence, batch in zip(self.influences, batches, strict=True)]
         rows = batches[0]
 
         by_metric = {}

@@ -8,8 +8,7 @@ estimates the covariance. This is the infinitesimal jackknife, and it needs no r
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -25,7 +24,7 @@ from reportgen.core.counts import average_influence, class_influence, unknown_in
 from reportgen.core.intervals import SPARSE_CLASS
 from reportgen.core.matches import sentence_influence
 from reportgen.core.row_means import RowData
-from reportgen.dataset.batch import Batch
+from reportgen.dataset.batch import Batch, Model
 
 _FEW_MISRANKED = 5  # rows of the smaller class
 
@@ -42,114 +41,120 @@ def has_heavy_tails(plan: Plan, metrics: ScopeMetrics, key: Key) -> bool:
     return smaller_class < SPARSE_CLASS or misranked < _FEW_MISRANKED
 
 
-class BatchInfluence(NamedTuple):
-    """The influences of the rows of one batch."""
-
-    on_metric: Callable[[Key], Array]  # (rows,), computed when asked for
-    pairwise_auc_sum: float  # these rows' part of the sum that Hand and Till's AUC needs
-
-
 class Influence:
-    """Finds any row's influence on some of one scope's metrics. On the other metrics, every influence is 0."""
+    """What any row's influence on some of one scope's metrics follows from. On the others, every influence is 0."""
 
     def __init__(self, plan: Plan, metrics: ScopeMetrics, keys: list[Key], with_hand_till: bool = True) -> None:
         self.keys = dict.fromkeys(keys)  # an ordered set
         self.heavy_tailed = {key for key in keys if has_heavy_tails(plan, metrics, key)}
-        self.cluster_count = plan.setup.study.clusters
-        self._plan = plan
-        self._model = plan.setup.model(metrics.scope.model)
-        self._slopes = metrics.slopes
-        self._means = metrics.summary.means
-        self._fits = metrics.fits
+        self.plan = plan
+        self.model = plan.setup.model(metrics.scope.model)
+        self.slopes = metrics.slopes
+        self.means = metrics.summary.means
+        self.fits = metrics.fits
 
         inverse_support = None
         if with_hand_till and plan.setup.task.has_rival_scores and metrics.scope.by is None:
             inverse_support = np.nan_to_num(ratio(1, metrics.summary.support.mass), posinf=0.0)
         score_keys = dict.fromkeys(plan.with_implied_label(key) for key in keys if self._is_of_sweeps(key))
         has_spans = plan.setup.task.has_spans
-        self._scores = ScoreInfluence(metrics.sweeps, () if has_spans else score_keys, inverse_support)
-        self._span_scores = SpanScoreInfluence(metrics.sweeps, score_keys if has_spans else ())
+        self.scores = ScoreInfluence(metrics.sweeps, () if has_spans else score_keys, inverse_support)
+        self.span_scores = SpanScoreInfluence(metrics.sweeps, score_keys if has_spans else ())
 
     def _is_of_sweeps(self, key: Key) -> bool:
-        return key.metric not in self._slopes and key.metric not in self._means and key.metric not in self._fits
+        return key.metric not in self.slopes and key.metric not in self.means and key.metric not in self.fits
 
     def is_of_counts(self, key: Key) -> bool:
         """Tell whether a row's influence follows from its truth and its prediction alone."""
-        return key.metric in self._slopes and key.metric not in self._means
+        return key.metric in self.slopes and key.metric not in self.means
 
     def signature(self, key: Key) -> object:
         """Return a value that is equal for two keys if the second pass would sum the same for both."""
         if key not in self.keys:
             return False, key
-        return True, self._plan.with_implied_label(key), key in self.heavy_tailed
+        return True, self.plan.with_implied_label(key), key in self.heavy_tailed
 
     def of_cells(self, key: Key, truth: Array, pred: Array | None) -> Array:
         """Return the influence on a count metric of a row in each of these cells of the confusion matrix."""
         if key not in self.keys or pred is None:
             return np.zeros(truth.shape[-1])
-        slopes = self._slopes[key.metric]
-        label = self._plan.with_implied_label(key).label
+        slopes = self.slopes[key.metric]
+        label = self.plan.with_implied_label(key).label
         if label is None:
             return average_influence(truth, pred)(slopes)
         return class_influence(slopes, label, truth, pred)
 
-    def of_batch(self, batch: Batch) -> BatchInfluence:
-        """Prepare the influences of some rows. Work that several metrics share is done once."""
-        on_averages = self._scores.on_averages(batch)
 
-        @cache
-        def values_by_metric() -> dict[str, Array]:
-            return row_values(self._plan, self._model, batch)
+class BatchInfluence:
+    """The influences of the rows of one batch. Work that several metrics share is done once, when first needed."""
 
-        @cache
-        def rows_for_fits() -> RowData:
-            rows = row_data(self._plan, self._model, batch)
-            if not self._plan.sorts_confidences:
-                return rows
-            return replace(rows, confidence=answer_confidence(self._plan.setup, self._model, batch))
+    def __init__(self, influence: Influence, batch: Batch) -> None:
+        self._influence = influence
+        self._batch = batch
+        plan = influence.plan
 
-        @cache
-        def from_slopes() -> Callable[[Array], Array]:
-            assert batch.pred is not None
-            return average_influence(batch.truth, batch.pred)
+        # No `cached_property`: in Python 3.11 its lock would make the threads of all blocks wait for each other.
+        self._values_by_metric = cache(partial(row_values, plan, influence.model, batch))
+        self._rows_for_fits = cache(partial(_rows_for_fits, plan, influence.model, batch))
+        self._average_influence = cache(partial(_average_influence, batch))
+        self._on_class_scores = lru_cache(1)(partial(influence.scores.on_class, batch))
 
-        on_entities = None if batch.matches is None else sentence_influence(batch.matches)
-        on_span_scores = None if batch.scored_matches is None else self._span_scores.of_matches(batch.scored_matches)
+        self._on_score_averages = influence.scores.on_averages(batch)
+        self._on_entities = None if batch.matches is None else sentence_influence(batch.matches)
+        scored_matches = batch.scored_matches
+        self._on_span_scores = None if scored_matches is None else influence.span_scores.of_matches(scored_matches)
 
-        def on_counts(key: Key) -> Array:
-            """Multiply a count metric's slopes by what each row adds to the counts."""
-            assert batch.pred is not None
-            slopes = self._slopes[key.metric]
-            if on_entities is not None:
-                return on_entities(slopes, key.label)
-            if key.label is None:
-                influences = from_slopes()(slopes)
-            else:
-                influences = class_influence(slopes, key.label, batch.truth, batch.pred)
-            if batch.is_known is None:
-                return influences
-            return np.asarray(influences - unknown_influence(slopes, key.label, batch.is_known))
+    @property
+    def pairwise_auc_sum(self) -> float:
+        """Return these rows' part of the sum that Hand and Till's AUC needs."""
+        return self._on_score_averages.pairwise_auc_sum
 
-        @lru_cache(1)
-        def on_class_scores(label: int) -> dict[Key, Array]:
-            return self._scores.on_class(batch, label)
+    def on_metric(self, key: Key) -> Array:
+        """Return each row's influence on a metric: a fit, a mean over rows, a formula of counts, or one of scores."""
+        influence = self._influence
+        if key not in influence.keys:
+            return np.zeros(self._batch.size)
+        key = influence.plan.with_implied_label(key)
+        fit = influence.fits.get(key.metric)
+        if fit is not None and fit.influence is not None:
+            return fit.influence(self._rows_for_fits())
+        if key.metric in influence.means:
+            return influence.means[key.metric].influence(self._values_by_metric()[key.metric])
+        if key.metric in influence.slopes:
+            return self._on_counts(influence.slopes[key.metric], key.label)
+        return self._on_scores(key)
 
-        def on_metric(key: Key) -> Array:
-            """Ask the metric's kind: a fit, a mean over rows, a formula of counts, or else one of scores."""
-            if key not in self.keys:
-                return np.zeros(batch.size)
-            key = self._plan.with_implied_label(key)
-            fit = self._fits.get(key.metric)
-            if fit is not None and fit.influence is not None:
-                return fit.influence(rows_for_fits())
-            if key.metric in self._means:
-                return self._means[key.metric].influence(values_by_metric()[key.metric])
-            if key.metric in self._slopes:
-                return on_counts(key)
-            if on_span_scores is not None:
-                return on_span_scores(key)
-            if key.label is None:
-                return on_averages.by_metric[key]
-            return on_class_scores(key.label)[key]
+    def _on_counts(self, slopes: Array, label: int | None) -> Array:
+        """Multiply a count metric's slopes by what each row adds to the counts."""
+        if self._on_entities is not None:
+            return self._on_entities(slopes, label)
+        batch = self._batch
+        assert batch.pred is not None
+        if label is None:
+            influences = self._average_influence()(slopes)
+        else:
+            influences = class_influence(slopes, label, batch.truth, batch.pred)
+        if batch.is_known is None:
+            return influences
+        return np.asarray(influences - unknown_influence(slopes, label, batch.is_known))
 
-        return BatchInfluence(on_metric, on_averages.pairwise_auc_sum)
+    def _on_scores(self, key: Key) -> Array:
+        """Look the rows up in the tables of a score metric."""
+        if self._on_span_scores is not None:
+            return self._on_span_scores(key)
+        if key.label is None:
+            return self._on_score_averages.by_metric[key]
+        return self._on_class_scores(key.label)[key]
+
+
+def _rows_for_fits(plan: Plan, model: Model, batch: Batch) -> RowData:
+    """Show a batch as the fitted metrics see it. Those of abstaining also need the confidences."""
+    rows = row_data(plan, model, batch)
+    if not plan.sorts_confidences:
+        return rows
+    return replace(rows, confidence=answer_confidence(plan.setup, model, batch))
+
+
+def _average_influence(batch: Batch) -> Callable[[Array], Array]:
+    assert batch.pred is not None
+    return average_influence(batch.truth, batch.pred)
