@@ -1,4 +1,4 @@
-"""The metrics of a model that answers only when it is sure. Fits hold no closures, since they are sent to workers."""
+"""The metrics of a model that answers only when it is sure."""
 
 import math
 from dataclasses import dataclass

@@ -86,4 +86,4 @@ def chi_square_tail(statistic: float, df: int) -> float:
 
 def binomial_half_tail(successes: int, trials: int) -> float:
     """Return P(X <= successes) for a fair coin."""
-    return 1.0 if successes >= trials else _incomplete_beta(trials - successes, successes + 1, 0.5, 0.5)
+    return binomial_tail(trials - successes, trials, 0.5)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.core.arrays import Array, dot
+from reportgen.core.probabilities import softmax
 
 SUSPECT_ABOVE = 1 / 3  # A cut near half of the F1 that can be reached gives the best F1.
 _FLOOR = 1e-12  # A forest's 0 means "no tree voted for it", and not "impossible".
@@ -29,9 +30,7 @@ class LabelNoise(NamedTuple):
 
     def beliefs(self, logs: Array) -> Array:
         """Recalibrate (K, n) log probabilities."""
-        logits = self.sharpness * logs + self.offsets
-        beliefs = np.exp(logits - logits.max(axis=0))
-        return np.asarray(beliefs / beliefs.sum(axis=0))
+        return softmax(self.sharpness * logs + self.offsets)
 
     def given_labels(self, beliefs: Array, labels: Array) -> Array:
         """Return the chance of each true class, once the labels are seen."""

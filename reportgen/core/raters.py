@@ -115,7 +115,7 @@ class RaterSums:
     @property
     def effective_items(self) -> float:
         """Return Kish's effective number of items."""
-        return self.agreement.mass**2 / self.agreement.squares
+        return self.agreement.effective_rows
 
 
 class Alpha:

@@ -36,6 +36,11 @@ class Sums:
         return self.values / self.mass if self.mass else math.nan
 
     @property
+    def effective_rows(self) -> float:
+        """Return Kish's effective number of rows, or NaN if there are none."""
+        return self.mass**2 / self.squares if self.squares else math.nan
+
+    @property
     def variance(self) -> float:
         """Return the variance of the mean, for independent rows."""
         if not self.mass:

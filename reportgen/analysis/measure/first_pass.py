@@ -205,7 +205,6 @@ def _within_allowance(plan: Plan, scope: Scope, exact: ranking.Ranking) -> ranki
 
 def _rank(plan: Plan, scope: Scope, batch: Batch) -> _Rankings:
     """Rank each class's scores. If the rows have values, rank the positive class's once more, weighted by those."""
-
     within_allowance = partial(_within_allowance, plan, scope)
     if batch.scored_matches is not None:
         by_type = [within_allowance(rank_spans(spans, batch.mass)) for spans in spans_by_type(batch.scored_matches)]

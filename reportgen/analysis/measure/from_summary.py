@@ -8,8 +8,8 @@ from reportgen.analysis.measure.from_counts import count_measures
 from reportgen.analysis.measure.from_scores import order_of_rows, score_measures
 from reportgen.analysis.measure.measures import Key, Measure
 from reportgen.analysis.measure.planning import Plan
-from reportgen.analysis.measure.scope import ScopeMetrics, is_kept_in_groups
-from reportgen.analysis.measure.selection import Selection, select_all, select_for_groups
+from reportgen.analysis.measure.scope import ScopeMetrics
+from reportgen.analysis.measure.selection import Selection, is_kept_in_groups, select_all, select_for_groups
 from reportgen.analysis.measure.summary import Summary
 from reportgen.analysis.measure.sweeps import Sweeps, make_sweeps
 from reportgen.catalogue import parse_name
@@ -118,11 +118,10 @@ def _mean_measures(plan: Plan, summary: Summary) -> dict[Key, Measure]:
     measures = {}
     for metric, sums in summary.means.items():
         declaration = declarations[metric]
-        effective_rows = sums.mass**2 / sums.squares if sums.squares else math.nan
         entry = parse_name(metric).metric
         low = entry.low
         high = entry.high if low < 0 else declaration.worst(plan.setup.task)
-        basis = Basis(sums.mean, variance=sums.variance, trials=effective_rows, low=low, high=high)
+        basis = Basis(sums.mean, variance=sums.variance, trials=sums.effective_rows, low=low, high=high)
         measures[Key(metric)] = Measure(basis, method=declaration.interval, reason=declaration.undefined)
     return measures
 

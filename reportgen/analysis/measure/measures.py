@@ -100,15 +100,11 @@ class Measure:
         centre = self.basis.value
         if shift:
             centre = clamp(centre + shift, self.basis.low, self.basis.high)
-        basis = Basis(  # `_replace` is slower, and every group asks for many intervals.
-            centre,
+        basis = self.basis._replace(
+            value=centre,
             variance=variance + self.padding_variance,
             trials=dependence.trials(self.basis.trials),
-            low=self.basis.low,
-            high=self.basis.high,
             negatives=dependence.trials(self.basis.negatives),
-            draws=self.basis.draws,
-            most_trials=self.basis.most_trials,
         )
         interval = self.method(basis)
         if dependence.clusters is not None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import TypeVar, cast
 
 from reportgen.analysis.measure.measures import Key
@@ -15,7 +15,6 @@ from reportgen.errors import InputError
 from reportgen.options.analysis import AnalysisOptions
 from reportgen.rules import EACH
 from reportgen.study import FOLDS_OF_SETS
-from reportgen.tasks import Task
 from reportgen.words.messages import message, repeated_option
 
 _Declaration = TypeVar("_Declaration")
@@ -60,14 +59,26 @@ class Plan:
         """Tell whether accuracy is charted against coverage unasked. A binary task has its threshold instead."""
         return self.setup.task.has_rival_scores and not self.sorts_confidences
 
-    @property
+    @cached_property
     def row_means(self) -> dict[str, RowMean]:
         """Return the metrics that are means over rows in this task, by name."""
-        means = _row_means(self.metrics, self.setup.task, self.skip_undefined)
+        means = self._means_of_label_sets() if self.setup.task.has_label_sets else {}
+        for name, mean in self.declared(RowMean):
+            means[str(name)] = replace(mean, values=partial(call, mean.values, name))
         if self.setup.has_label_counts_only:  # The others depend on which labels share a row.
             return {name: mean for name, mean in means.items() if name == "hamming_loss"}
         if self.costs is not None and self.setup.positive is not None:
-            return means | {"cost": mean_cost(*self.costs, self.setup.positive)}
+            means["cost"] = mean_cost(*self.costs, self.setup.positive)
+        return means
+
+    def _means_of_label_sets(self) -> dict[str, RowMean]:
+        """Return the means over rows that count metrics become where a row has a set of labels."""
+        means = {}
+        for name, count_metric in self.declared(CountMetric):
+            if count_metric.multilabel:
+                means[str(name)] = count_metric.multilabel
+            if "samples" in name.metric.averages:
+                means[name.averaged("samples")] = over_rows(name, self.skip_undefined)
         return means
 
     def declared(self, kind: type[_Declaration]) -> list[tuple[Name, _Declaration]]:
@@ -115,31 +126,6 @@ class Plan:
         seeds = len(study.seeds.names) if study.seeds else 1
         score_columns = max(1, sum(len(model.scored) for model in self.setup.models))
         return max(_LEAST_ENTRIES, _STREAM_ENTRIES // (groups * seeds * score_columns))
-
-
-def _declared(metrics: tuple[Name, ...], kind: type[_Declaration]) -> list[tuple[Name, _Declaration]]:
-    """Pick the metrics whose declaration is of one kind."""
-    of_kind: list[tuple[Name, _Declaration]] = []
-    for name in metrics:
-        declaration = DECLARATIONS[name.base]
-        if isinstance(declaration, kind):
-            of_kind.append((name, declaration))
-    return of_kind
-
-
-@lru_cache(8)
-def _row_means(metrics: tuple[Name, ...], task: Task, skip_undefined: bool) -> dict[str, RowMean]:
-    """Collect the declared means over rows, and those that count metrics become where a row has a set of labels."""
-    means = {}
-    if task.has_label_sets:
-        for name, count_metric in _declared(metrics, CountMetric):
-            if count_metric.multilabel:
-                means[str(name)] = count_metric.multilabel
-            if "samples" in name.metric.averages:
-                means[name.averaged("samples")] = over_rows(name, skip_undefined)
-    for name, mean in _declared(metrics, RowMean):
-        means[str(name)] = replace(mean, values=partial(call, mean.values, name))
-    return means
 
 
 def make_plan(dataset: Dataset, options: AnalysisOptions) -> Plan:

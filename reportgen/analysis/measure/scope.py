@@ -11,7 +11,7 @@ from typing import Any
 
 from reportgen.analysis.measure.measures import Dependence, Key, Measure
 from reportgen.analysis.measure.planning import Plan
-from reportgen.analysis.measure.selection import is_for_groups
+from reportgen.analysis.measure.selection import is_kept_in_groups
 from reportgen.analysis.measure.summary import Summary
 from reportgen.analysis.measure.sweeps import Sweeps
 from reportgen.core.arrays import Array
@@ -92,11 +92,6 @@ class ScopeMetrics:
     def per_run(self, counts: Any) -> Any:
         """Turn counts of the summary into those of one run, on average."""
         return counts / len(self.seeds) if self.seeds else counts
-
-
-def is_kept_in_groups(plan: Plan, primary: Key, key: Key) -> bool:
-    """Tell whether groups get a measure: the primary one, one that was asked for by group, or one of the usual few."""
-    return key == primary or is_for_groups(plan, key)
 
 
 def as_group(plan: Plan, metrics: ScopeMetrics, primary: Key) -> ScopeMetrics:

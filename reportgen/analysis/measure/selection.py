@@ -50,6 +50,11 @@ def select_for_groups(plan: Plan, primary: Key) -> Selection:
     )
 
 
+def is_kept_in_groups(plan: Plan, primary: Key, key: Key) -> bool:
+    """Tell whether groups get a measure: the primary one, one that was asked for by group, or one of the usual few."""
+    return key == primary or is_for_groups(plan, key)
+
+
 def is_for_groups(plan: Plan, key: Key) -> bool:
     """Tell whether groups get a metric even if it is not the primary one."""
     return key in plan.for_groups or _is_usual_for_groups(key, plan.setup.task)

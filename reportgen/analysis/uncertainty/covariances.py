@@ -73,6 +73,14 @@ class Covariances:
         # Where each example is among the rows several times, the variances are those of one copy.
         return first.shared.covariance(key, positions) * self._study.copies_in(scopes[0].scope.by)
 
+    def of_difference(self, key: Key, a: ScopeMetrics, b: ScopeMetrics) -> float | None:
+        """Return the variance of the difference between two scopes' values; None unless they are paired."""
+        matrix = self.of(key, (a, b))
+        if matrix is None:
+            return None
+        (variance_a, covariance), (_, variance_b) = matrix.tolist()
+        return max(0.0, float(variance_a + variance_b - 2 * covariance))
+
     def of_sum_by_cluster(self, key: Key, terms: Sequence[tuple[float, ScopeMetrics]]) -> float | None:
         """Return the variance of a weighted sum of some scopes' values, where a cluster can have rows in several.
 

@@ -143,11 +143,11 @@ def _paired_seed_by_seed(
     differences = []
     variances = []
     for a, b in zip(*models, strict=True):
-        covariance = covariances.of(key, (a, b))
-        if covariance is None:
+        variance = covariances.of_difference(key, a, b)
+        if variance is None:
             return None
         differences.append(a.value(key) - b.value(key))
-        variances.append(max(0.0, float(np.trace(covariance) - 2 * covariance[0, 1])))
+        variances.append(variance)
     return _upper_bound(differences, variances, df)
 
 

@@ -46,8 +46,4 @@ def variance_within(covariances: Covariances, key: Key, runs: FoldRuns) -> float
         return None
     if len(runs) == 1:
         return runs[0].intervals[key].variance
-    matrix = covariances.of(key, runs)
-    if matrix is None:
-        return None
-    (variance_a, covariance), (_, variance_b) = matrix.tolist()
-    return max(0.0, float(variance_a + variance_b - 2 * covariance))
+    return covariances.of_difference(key, *runs)
