@@ -197,6 +197,20 @@ def test_unequal_errors_allow_for_every_pair_and_both_rates(hits, is_raised):
     assert bool(findings("unequal_errors", truth, pred, slice={"site": site})) == is_raised
 
 
+@pytest.mark.parametrize(("positives", "is_raised"), [(1, False), (2, True)])
+def test_a_tiny_slice_s_misses_must_be_unlikely_by_the_exact_test(positives, is_raised):
+    assert (stats.binomtest(positives, positives, 0.05).pvalue < 0.05 / 4) == is_raised
+    truth, pred, site = in_groups(large=(950, 50, 100, 900), tiny=(0, positives, 1, 9))
+
+    assert bool(findings("unequal_errors", truth, pred, slice={"site": site})) == is_raised
+
+
+def test_a_tiny_slice_does_not_hide_the_gap_between_two_large_ones():
+    truth, pred, site = in_groups(good=(990, 10, 100, 900), bad=(960, 40, 100, 900), tiny=(0, 1, 1, 9))
+    found = findings("unequal_errors", truth, pred, slice={"site": site})
+    assert [(each["group"], each["other_group"]) for each in found] == [("bad", "good")]
+
+
 @pytest.mark.parametrize(("errors", "expected"), [(310, ["bad"]), (290, [])])
 def test_a_weak_slice_is_a_point_under_the_whole(errors, expected):
     # Balanced accuracy is 0.99 in one half, and 0.969 or 0.971 in the other.

@@ -1,13 +1,16 @@
 """How far apart a model's rates lie between the groups of a slice column."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.analysis.measure.measures import Key
+from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.measured import Analysis
 from reportgen.core.arrays import Array
 from reportgen.core.intervals import Interval
@@ -31,7 +34,17 @@ class SliceRates:
     by: str
     metric: str
     groups: list[str]
-    intervals: list[Interval]
+    parts: list[ScopeMetrics]  # of those groups
+
+    @cached_property
+    def intervals(self) -> list[Interval]:
+        """Return each group's interval."""
+        return [part.intervals[Key(self.metric)] for part in self.parts]
+
+    @property
+    def pairs(self) -> int:
+        """Count the pairs of groups."""
+        return math.comb(len(self.groups), 2)
 
     @property
     def values(self) -> Array:
@@ -40,11 +53,9 @@ class SliceRates:
 
     def widest_gap(self, alpha: float) -> WidestGap:
         """Bound each group less each other as Newcombe does, with Bonferroni's correction, and keep the extremes."""
-        count = len(self.groups)
-        pairs = count * (count - 1) / 2
         places = self._distinct_places()
         values = self.values[places]
-        ends = np.array([self.intervals[place].ends(1 - alpha / pairs) for place in places])
+        ends = np.array([self.intervals[place].ends(1 - alpha / self.pairs) for place in places])
         below, above = np.abs(ends.T - values)
 
         # Both are (groups, groups), for the row's group less the column's.
@@ -83,7 +94,7 @@ def slice_rates(analysis: Analysis) -> Iterator[SliceRates]:
                         by=grouping.column,
                         metric=metric,
                         groups=[grouping.names[group] for group in measured],
-                        intervals=[by_group[group].intervals[key] for group in measured],
+                        parts=[by_group[group] for group in measured],
                     )
 
 
