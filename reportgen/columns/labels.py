@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal
 
+import numpy as np
+
 from reportgen.columns.model_columns import Field, FoundBy
 from reportgen.columns.patterns import PLACEHOLDER, Family
 from reportgen.columns.sample import ColumnSample, locate
@@ -15,6 +17,8 @@ from reportgen.read.table import Table
 from reportgen.words.messages import listed, message
 
 LabelRole = Literal["truth", "pred"]
+
+_LEAST_SHARE_OF_FLAGS = 0.9
 
 
 def given_spelling(options: InputOptions) -> Spelling:
@@ -55,7 +59,7 @@ def given_labels(sample: ColumnSample, wanted: str, role: LabelRole) -> Field:
     """Claim the columns that --truth or --pred names."""
     is_truth = role == "truth"
     if PLACEHOLDER in wanted:
-        flags = filter(sample.is_flags, sample.free(in_truth_file=is_truth))
+        flags = [column for column in sample.free(in_truth_file=is_truth) if could_flag_a_class(sample, column)]
         family = sample.matching(wanted, flags, role)
         return flags_field(sample, family, wanted, "given")
 
@@ -79,9 +83,19 @@ def only_candidate(sample: ColumnSample, columns: Sequence[str], role: LabelRole
 
 
 def unfamiliar_flags(sample: ColumnSample, in_truth_file: bool) -> list[str]:
-    """List the free columns of unfamiliar names that have a single 0 or 1 in each cell."""
-    unfamiliar = sample.unfamiliar(in_truth_file)
-    return [column for column in unfamiliar if not sample.is_vector(column) and sample.is_flags(column)]
+    """List the free columns of unfamiliar names that could each flag one class."""
+    return [column for column in sample.unfamiliar(in_truth_file) if could_flag_a_class(sample, column)]
+
+
+def could_flag_a_class(sample: ColumnSample, column: str) -> bool:
+    """Tell whether nearly all cells are a single 0 or 1. Reading refuses the others, so that no class is lost."""
+    if is_list(sample.series(column)):
+        return False
+    if sample.is_flags(column):
+        return True
+    if not sample.is_numeric(column) or sample.has_fractions(column):
+        return False
+    return bool(np.isin(sample.complete_cases([column]), (0, 1)).sum() >= _LEAST_SHARE_OF_FLAGS * sample.rows)
 
 
 def overlap(one: set[str], other: set[str]) -> bool:

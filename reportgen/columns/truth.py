@@ -9,6 +9,7 @@ import polars as pl
 
 from reportgen.columns.labels import (
     are_equivalent,
+    could_flag_a_class,
     first_row_is_data,
     flags_field,
     label_field,
@@ -173,7 +174,7 @@ def _flags_named_in_outputs(search: _Search) -> Field | None:
     predicted = {name.casefold() for name in predicted}
 
     named = [column for column in sample.free(in_truth_file=True) if sample.name(column).casefold() in predicted]
-    flags = [column for column in named if not sample.is_vector(column) and sample.is_flags(column)]
+    flags = [column for column in named if could_flag_a_class(sample, column)]
     if len(flags) < 2:
         return None
     return flags_field(sample, sample.by_name(flags), PLACEHOLDER, "values")

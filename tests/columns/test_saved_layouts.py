@@ -199,3 +199,18 @@ def test_a_model_without_predictions_stands_beside_one_with_them(metrics):
     content = metrics(saved({"y": Y, "proba_xgb": OTHER, "score_svm": P, "pred_svm": HAT}))
     areas = [value(content, "roc_auc", model=model) for model in ("xgb", "svm")]
     assert areas == pytest.approx([sk.roc_auc_score(Y, OTHER), sk.roc_auc_score(Y, P)])
+
+
+@pytest.mark.parametrize(
+    ("truth", "faulty", "options"),
+    [
+        ("true_{}", "true_bird", []),
+        ("{}", "bird", []),
+        ("true_{}", "pred_bird", []),
+        ("true_{}", "true_bird", ["--truth", "true_{class}"]),
+    ],
+)
+def test_a_faulty_cell_does_not_drop_its_column_of_flags(truth, faulty, options, refusal):
+    columns = by_class(truth, scores=FLAGS) | by_class("pred_{}", scores=CHOSEN)
+    columns[faulty] = [*columns[faulty][:-1], 2]
+    assert f"line 121, column '{faulty}'" in refusal(saved(columns), *options)
