@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import polars as pl
 
-from reportgen.columns.model_columns import ModelColumns, roles_of
+from reportgen.columns.model_columns import DESIGN_ROLES, ModelColumns, roles_of
 from reportgen.columns.sample import ColumnSample, locate
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError
@@ -69,6 +69,8 @@ def join_truth(table: Table, truth_table: Table, wanted_id: str | None) -> Joine
         _check_same_height(preds, truth)
         keys = [] if wanted_id == "" else _shared_keys(preds, truth)
         table = table.with_notes(JoinedByOrder(files=[table.name]))
+
+    keys += _shared_design(preds, truth)
 
     truth_names = {}
     for name in truth_table.columns:
@@ -199,7 +201,7 @@ def _shared_keys(preds: _File, truth: _File) -> list[str]:
     for ours, theirs in product(pred_keys, truth_keys):
         have_one_name = plain(ours) == plain(theirs)
         are_texts = pred_keys[ours] == truth_keys[theirs] == "text"
-        if not have_one_name and not are_texts:
+        if not (have_one_name or are_texts or ours in _named_like_ids(preds.table)):
             continue  # Any two counters have the same numbers.
         pred_ids = preds.ids(ours)
         truth_ids = truth.ids(theirs)
@@ -237,6 +239,13 @@ def _are_shuffled(ours: pl.Series, theirs: pl.Series, are_texts: bool) -> bool:
     is_known = ours.is_in(theirs.implode()).fill_null(False)
     is_misplaced = is_known & ours.ne_missing(theirs)
     return is_known.sum() * 2 > len(ours) and is_misplaced.any()
+
+
+def _shared_design(preds: _File, truth: _File) -> list[str]:
+    """List the columns such as `split` that the joined files have alike. A second copy would get another role."""
+    in_both = [column for column in truth.table.columns if column in preds.table.columns]
+    of_design = [column for column in in_both if preds.table.role_of(column) in (*DESIGN_ROLES, "run")]
+    return [column for column in of_design if preds.ids(column).equals(truth.ids(column))]
 
 
 def _side_by_side(preds: Chunk, truth: Chunk, truth_names: dict[str, str]) -> Chunk:

@@ -80,3 +80,14 @@ def test_other_columns_do_not_stop_a_join_by_order(of_truth, of_preds, metrics):
 def test_a_truth_file_with_two_truths_of_one_name(write, refusal):
     truth = write("label,label\n" + "".join(f"{1 - label},{label}\n" for label in Y), "truth.csv")
     assert "truth.csv: the header has 'label' more than once" in refusal(saved({"y_pred": HAT}), "--truth-file", truth)
+
+
+def test_shuffled_ids_beside_the_truths_index_are_not_joined_by_order(refusal):
+    truth = saved({"": ROWS, "y": Y}, "truth.csv")
+    assert "the same name in both" in refusal(saved({"id": ROWS[::-1], "y_pred": HAT[::-1]}), "--truth-file", truth)
+
+
+def test_a_split_that_both_files_have_is_one_column(metrics):
+    both = {"id": ROWS, "split": ["train", "test"] * 60}
+    content = metrics(saved(both | {"y_pred": HAT}), "--truth-file", saved(both | {"y": Y}, "truth.csv"))
+    assert set(content["provenance"]["sources"][0]["roles"]) == {"truth", "pred", "id", "split"}
