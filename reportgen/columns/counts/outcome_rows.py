@@ -53,7 +53,7 @@ def read_outcome_rows(sample: ColumnSample, options: InputOptions) -> Counts:
         groups["dataset"] = Field.made_up("row")
 
     positive = options.reading.positive or "positive"
-    negative = _NEGATIVE_OF.get(positive, "negative")
+    negative = _NEGATIVE_OF.get(positive.casefold(), "negative")
     # The cells are in the order of OUTCOMES.
     return Counts(
         rows=chunk.take(np.repeat(np.arange(matrix_count), len(OUTCOMES))),
