@@ -17,7 +17,7 @@ from reportgen.read.cells.labels import list_items, parse_labels, parse_sets
 from reportgen.read.cells.spelling import Spelling, as_number, loose, natural_order
 from reportgen.words.messages import joined, message, quoted, repeated_option
 
-_SEPARATORS = "|;,，、；"
+SEPARATORS = "|;,，、；"
 _DEFAULT_SEPARATOR = "|"
 _ENOUGH_SETS = 20  # So many lists without a repeated item are taken as sets.
 _MOST_CLASSES_SUGGESTED = 30
@@ -32,7 +32,7 @@ class SeparatorGuess(NamedTuple):
 
 def likely_separator(cells: Collection[str]) -> SeparatorGuess:
     """Guess what separates the labels in these distinct cells."""
-    for separator in _SEPARATORS:
+    for separator in SEPARATORS:
         if separator == "," and all(as_number(cell) is not None for cell in cells):
             continue
         split_cells = [[part.strip() for part in cell.split(separator)] for cell in cells]
@@ -137,7 +137,7 @@ def _separator_of_known_sets(cells: Collection[str]) -> str:
     """Choose the separator of cells that are known to be sets: the likely one, or else any that they hold."""
     if likely := likely_separator(cells).separator:
         return likely
-    for separator in _SEPARATORS:
+    for separator in SEPARATORS:
         if any(separator in cell for cell in cells):
             return separator
     cells_with_word = Counter(word for cell in cells for word in set(cell.split()))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from reportgen.columns.label_sets import likely_separator
+from reportgen.columns.label_sets import SEPARATORS, likely_separator
 from reportgen.columns.model_columns import Field, FieldsByModel
 from reportgen.columns.sample import ColumnSample
 from reportgen.options.reading import ReadingOptions
@@ -42,7 +42,8 @@ def are_free_text(cells: Collection[str], classes: Collection[str]) -> bool:
 
 
 def _lists_classes(cell: str, known: set[str]) -> bool:
-    return all(loose(part.strip()) in known for part in re.split("[|;,，、；]", cell))
+    """Tell whether a long cell is only a set of classes."""
+    return all(loose(part.strip()) in known for part in re.split(f"[{SEPARATORS}]", cell))
 
 
 def _share_read(cells: pl.Series, classes: Collection[str], extract: str | None = None) -> float:
