@@ -169,3 +169,17 @@ def test_repeats_of_the_same_rows_do_not_make_a_threshold_safer():
 
     (once,) = safe_threshold(1)
     assert safe_threshold(5) == [once]
+
+
+def test_each_data_set_is_restated_for_the_prevalence():
+    dataset = np.where((TRUTH == 1) & (np.arange(1200) > 200), "b", np.where(np.arange(1200) < 1000, "a", "b"))
+    content = evaluate(TRUTH, y_score=OLD, dataset=dataset, prevalence=0.05).to_dict()
+    for name in "ab":
+        truth = TRUTH[dataset == name]
+        is_flagged = OLD[dataset == name] >= 0.5
+        hits = 0.05 * is_flagged[truth == 1].mean()
+        false_alarms = 0.95 * is_flagged[truth == 0].mean()
+        assert value(content, "precision", by="dataset", group=name) == pytest.approx(hits / (hits + false_alarms))
+
+    with pytest.raises(InputError, match="a data set or a run with one only"):
+        evaluate(TRUTH, y_score=OLD, dataset=np.where(TRUTH == 1, "a", dataset), prevalence=0.05)
