@@ -10,7 +10,7 @@ import polars as pl
 from reportgen.columns.patterns import PLACEHOLDER, Family, Pattern, patterns
 from reportgen.core.arrays import Array
 from reportgen.findings.finding import Finding
-from reportgen.read.cells.labels import as_text, is_list, parse_labels
+from reportgen.read.cells.labels import as_ids, as_text, is_list, parse_labels
 from reportgen.read.cells.numbers import as_lists, parse_numbers
 from reportgen.read.cells.spelling import BOOLEANS, Spelling, loose
 from reportgen.read.limits import MOST_CLASSES
@@ -142,6 +142,11 @@ class ColumnSample:
     def varies(self, column: str) -> bool:
         """Tell whether the whole column has several labels. Its last rows may be the only ones that differ."""
         return len(self.labels(column)) > 1 or len(self.all_labels(column)) > 1
+
+    def group_sizes(self, column: str) -> set[int]:
+        """Return the numbers of rows that the column's values have, in the whole table."""
+        values = as_ids(self.table.read(Request((column,))).frame.to_series())
+        return set(values.unique_counts().unique())
 
     def classes(self, column: str) -> set[str]:
         """Return the column's labels, loosely spelt and without words such as NA."""

@@ -46,6 +46,12 @@ def test_stacked_models(rows, ids, interleaved, write, metrics):
     assert (content["rows"], "unpaired" in codes(content)) == (rows, False)
 
 
+def test_many_seeds_are_not_pooled_unless_each_example_has_its_own(write, metrics):
+    runs = {"gold": np.tile(TRUTH, 101), "pred": np.tile(WEAK, 101)}
+    assert metrics(write(runs | {"seed": np.repeat(np.arange(101), 90)}))["rows"] == 90
+    assert metrics(write(runs | {"seed": np.arange(101 * 90)}))["rows"] == 101 * 90
+
+
 def test_stacking_by_two_columns_by_seeds_and_not_at_all(write, metrics):
     columns = {"id": np.tile(np.arange(90), 4), "gold": np.tile(TRUTH, 4), "pred": [*WEAK, *STRONG, *STRONG, *WEAK]}
     outer = np.repeat(["a", "b"], 180)

@@ -11,7 +11,8 @@ from reportgen.options.reading import ReadingOptions
 from reportgen.read.cells.labels import as_ids
 from reportgen.read.vocabulary import split_of
 
-_MOST_SEEDS = 100
+_USUAL_SEEDS = 100
+_FEWEST_ROWS_OF_A_RUN = 30  # where there are more seeds than usual
 _FEWEST_CLUSTERS = 10
 
 
@@ -77,8 +78,10 @@ def _is_seed(groups: RowGroups, column: str) -> bool:
     seeds = len(sample.labels(column))
     if seeds == 1:
         return True
-    if seeds > _MOST_SEEDS:
-        return False
+    if seeds > _USUAL_SEEDS:
+        # Each example may have a seed of its own. But a whole test set for each seed must not be pooled.
+        sizes = sample.group_sizes(column)
+        return len(sizes) == 1 and min(sizes) >= _FEWEST_ROWS_OF_A_RUN
     if not sample.table.sample_is_whole:
         return True
     # A column that only restates the model, the data set or the fold says nothing of training.

@@ -16,9 +16,7 @@ from reportgen.columns.resemblance import MODEL_KAPPA, kappa_above_chance
 from reportgen.columns.sample import ColumnSample
 from reportgen.findings.of_columns import WeightIgnored
 from reportgen.options.reading import ReadingOptions
-from reportgen.read.cells.labels import as_ids
 from reportgen.read.limits import MOST_GROUPS, MOST_MODELS
-from reportgen.read.table import Request
 from reportgen.words.messages import flag, message, quoted
 
 # tidymodels' labels of resamples. Only its own spelling of `Slice` counts, since scans have slices too.
@@ -132,20 +130,14 @@ def _find_model(groups: RowGroups, candidates: _Candidates, has_features: bool) 
 
     def could_name_models(column: str) -> bool:
         # Too many models are claimed too, so that reading refuses them and their rows are not pooled.
-        return len(sample.labels(column)) <= MOST_MODELS or _has_equal_groups(sample, column)
+        return len(sample.labels(column)) <= MOST_MODELS or len(sample.group_sizes(column)) == 1
 
     groups.take_first("model", filter(could_name_models, candidates.groupings("model")))
     column = groups.inferred("model")
     if column is None or not has_features or len(sample.labels(column)) < 2:
         return
-    if not _has_equal_groups(sample, column):
+    if len(sample.group_sizes(column)) > 1:
         raise sample.table.error(message("columns.model_or_feature", column=quoted(column)))
-
-
-def _has_equal_groups(sample: ColumnSample, column: str) -> bool:
-    """Tell whether each value of a column has the same number of rows, in the whole table."""
-    values = as_ids(sample.table.read(Request((column,))).frame.to_series())
-    return values.unique_counts().n_unique() == 1
 
 
 def _find_id(groups: RowGroups, candidates: _Candidates) -> None:
