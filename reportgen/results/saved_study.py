@@ -53,3 +53,11 @@ def has_guessed_axes(results: Results) -> bool:
     # Up to release 1.1, only this warning recorded it.
     warned_kinds = [each.args.get("kind") for each in results.findings if each.level == "warning"]
     return results.settings.axes_guessed or "matrix" in warned_kinds
+
+
+def has_order(results: Results, groups: Groups) -> bool:
+    """Tell whether groups have an order of their own. Only slices may lack one."""
+    if groups.kind != "slice" or groups.ordered:
+        return True
+    # Up to release 1.1, only their names showed the bands of a number.
+    return results.provenance.reportgen.startswith("1.") and groups.names[0].startswith("≤ ")

@@ -53,6 +53,17 @@ def test_a_version_1_report_opens_whole(path, run):
     assert json.loads(Path("report/metrics.json").read_bytes()) == stored
 
 
+def test_bands_that_release_1_1_stored_keep_their_order(metrics, write, run):
+    content = metrics(EXAMPLES / "breast_cancer.csv", "--slice", "symmetry")
+    [bands] = [groups for groups in content["groups"] if groups["kind"] == "slice"]
+    del bands["ordered"]
+    content["provenance"]["reportgen"] = "1.1.0"
+
+    lines = run("metrics", write(json.dumps(content), "old.json")).out.splitlines()
+
+    assert [name for line in lines for name in bands["names"] if line.startswith(name)] == bands["names"]
+
+
 def test_the_frozen_report_uses_every_top_level_key():
     assert len(json.loads((V1 / "report/metrics.json").read_bytes())) == 26
 

@@ -2,6 +2,7 @@
 
 from reportgen.render.view import View
 from reportgen.results.records import Groups
+from reportgen.results.saved_study import has_order
 
 
 def _weakest_first(view: View, groups: Groups) -> list[str]:
@@ -24,8 +25,7 @@ def groups_within(view: View, groups: Groups, most: int) -> tuple[list[str], str
     """
     count = len(groups.names)
     if count <= most:
-        have_order = groups.kind != "slice" or groups.ordered
-        return (groups.names if have_order else _weakest_first(view, groups)), ""
+        return (groups.names if has_order(view.results, groups) else _weakest_first(view, groups)), ""
     if groups is view.study.periods:
         return groups.names[-most:], view.say("groups.latest", shown=most, count=count)
     return _weakest_first(view, groups)[:most], view.say("groups.weakest", shown=most, count=count)
