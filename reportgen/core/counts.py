@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reportgen.core.arrays import Array, tally
+from reportgen.core.arrays import Array, ratio, tally
 from reportgen.core.dual import Dual
 
 TP, FP, FN, TN = range(4)
@@ -53,6 +53,13 @@ class ClassCounts:
 
     def __add__(self, other: "ClassCounts") -> "ClassCounts":
         return ClassCounts(self.mass + other.mass, self.squares + other.squares)
+
+    @property
+    def row_mass(self) -> Array:
+        """Return, for each cell, a typical weight among the class's positives or among its negatives; 1 if none."""
+        same_truth = [FN, TN, TP, FP]
+        mass = self.mass + self.mass[same_truth]
+        return np.where(mass > 0, ratio(self.squares + self.squares[same_truth], mass), 1.0)
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class CountMetric:
     trials: Callable[[Cells], Any] | None = None  # what a ratio is over; stands in for n when the variance is 0
     one_sided: bool = False  # Always answering yes, or always no, is perfect at it, which makes no useful baseline.
     multilabel: RowMean | None = None  # for one that is summed over classes, which needs one label a row
-    padding: Callable[[Cells], Array] | None = None  # is added to each cell of a table, to keep a ratio finite
+    padding: Callable[[Cells], Array] | None = None  # rows to add to each cell of a table, to keep a ratio finite
 
 
 @dataclass(frozen=True)

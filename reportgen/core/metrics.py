@@ -1,7 +1,7 @@
 """Every metric, declared once. `declarations.py` says what the parts mean, and `catalogue.py` names and bounds them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -155,7 +155,7 @@ def _chance_average_precision(share: float, rows: float) -> float:
 
 
 def _half_if_empty(cells: Cells) -> Array:
-    """Give 0.5 to each cell of a table that has an empty one, unless a whole class is absent."""
+    """Give half a row to each cell of a table that has an empty one, unless a whole class is absent."""
     has_empty = np.logical_or.reduce([cell.value == 0 for cell in cells])
     return np.asarray(0.5 * (has_empty & (cells.true.value > 0) & ((cells.fp + cells.tn).value > 0)))
 
@@ -285,12 +285,13 @@ def call(function: Callable[..., Any], name: Name, *arguments: Any) -> Any:
     return function(*arguments) if name.parameter is None else function(*arguments, name.parameter)
 
 
-def value_of(name: Name, cells: Cells) -> Any:
-    """Compute a count metric. 0/0 gives NaN."""
+def value_of(name: Name, cells: Cells, row_mass: Iterable[Any] = (1, 1, 1, 1)) -> Any:
+    """Compute a count metric. 0/0 gives NaN. `row_mass` is what a row of padding weighs in each cell."""
     declaration = DECLARATIONS[name.base]
     assert isinstance(declaration, CountMetric)
     if declaration.padding:
-        cells = Cells(*(Dual(cell.value + declaration.padding(cells), cell.slope) for cell in cells))
+        rows = declaration.padding(cells)
+        cells = Cells(*(Dual(cell.value + rows * mass, cell.slope) for cell, mass in zip(cells, row_mass, strict=True)))
     with np.errstate(divide="ignore", invalid="ignore"):
         return call(declaration.formula, name, cells)
 

@@ -121,8 +121,10 @@ def test_quadratic_kappa_needs_an_order():
         assert found == pytest.approx(sk.cohen_kappa_score(truth, pred, weights="quadratic"))
 
 
-def test_an_empty_cell_gets_a_half():
-    found = estimate(evaluate([1] * 30 + [0] * 40, [1] * 20 + [0] * 50, metric="lr_plus").to_dict(), "lr_plus")
+@pytest.mark.parametrize("weight", [None, [0.01] * 30 + [0.02] * 40], ids=["plain", "weighted by class"])
+def test_an_empty_cell_gets_half_a_row(weight):
+    report = evaluate([1] * 30 + [0] * 40, [1] * 20 + [0] * 50, weight=weight, metric="lr_plus")
+    found = estimate(report.to_dict(), "lr_plus")
     ratio, error = (20.5 / 31) / (0.5 / 41), np.sqrt(1 / 20.5 - 1 / 31 + 1 / 0.5 - 1 / 41)
     assert [found[key] for key in ("value", "low", "high")] == pytest.approx(
         ratio * np.exp(np.array([0, -1, 1]) * 1.959964 * error)

@@ -27,6 +27,8 @@ def primary_with(analysis: Analysis, metrics: ScopeMetrics, counts_of: Callable[
     key = analysis.plan.with_implied_label(analysis.primary)
     wanted = parse_name(key.metric)
     cells = with_slopes(counts_of(metrics.summary))
-    for value in count_values(analysis.plan, cells, lambda name: name == wanted):
+    counts = metrics.summary.class_counts
+    assert counts is not None
+    for value in count_values(analysis.plan, cells, lambda name: name == wanted, counts.row_mass):
         return float(value.result.value[key.label or 0])
     return math.nan

@@ -5,9 +5,9 @@ of each of the K classes, as a (4, K) array. The variance follows from them by t
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -68,13 +68,18 @@ class CountMeasures(NamedTuple):
     slopes: dict[str, Array]
 
 
-def count_values(plan: Plan, cells: Cells, is_wanted: Callable[[Name], bool]) -> Iterator[CountValue]:
-    """Compute the count metrics that are wanted, and their averages over classes."""
+def count_values(
+    plan: Plan,
+    cells: Cells,
+    is_wanted: Callable[[Name], bool],
+    row_mass: Iterable[Any] = (1, 1, 1, 1),
+) -> Iterator[CountValue]:
+    """Compute the count metrics that are wanted, and their averages over classes. `row_mass` is for `value_of`."""
     over_classes = averages.OverClasses(cells, plan.skip_undefined)
 
     @cache
     def plain(name: Name) -> Dual:
-        result: Dual = value_of(name, cells)
+        result: Dual = value_of(name, cells, row_mass)
         return result
 
     @cache
@@ -147,11 +152,13 @@ def _in_batches(plan: Plan, tables: dict[Hashable, ClassCounts]) -> list[list[Ha
 def _evaluate_tables(plan: Plan, tables: list[ClassCounts], selection: Selection) -> list[list[_Evaluated]]:
     """Run each selected formula once, on all the tables together. Return each table's metrics."""
     squares = np.stack([table.squares for table in tables], axis=1)  # (4, tables, K)
-    cells = with_slopes(np.stack([table.mass for table in tables], axis=1))
+    mass = np.stack([table.mass for table in tables], axis=1)
+    row_mass = ClassCounts(mass, squares).row_mass
+    cells = with_slopes(mass)
     squared_cells = without_slopes(squares)
 
     by_table: list[list[_Evaluated]] = [[] for _ in tables]
-    for name, declaration, result in count_values(plan, cells, selection.wants_count_metric):
+    for name, declaration, result in count_values(plan, cells, selection.wants_count_metric, row_mass):
         slope = result.slope
         if not np.isfinite(slope).all():  # Asking is several times quicker than replacing nothing.
             slope = np.nan_to_num(slope)
@@ -162,7 +169,7 @@ def _evaluate_tables(plan: Plan, tables: list[ClassCounts], selection: Selection
         trials = _effective_trials(name, declaration, cells, squared_cells)
         padding_variances: Array = np.zeros(result.value.shape)
         if declaration.padding:
-            padding_variances = squared_slope.sum(axis=0) * declaration.padding(cells)
+            padding_variances = (squared_slope * row_mass**2).sum(axis=0) * declaration.padding(cells)
         for table, of_padding in enumerate(padding_variances.tolist()):
             evaluated = _Evaluated(
                 name,
@@ -311,7 +318,7 @@ class _CountMeasurer:
         # Beyond two classes, a move is of one class against the rest, which a sum over classes cannot follow.
         results = {each.name: each.unclipped for each in metrics if is_binary or each.name.metric.per_class}
         arms = {}
-        for name, _, at_bounds in count_values(self._plan, moved, lambda name: name in results):
+        for name, _, at_bounds in count_values(self._plan, moved, lambda name: name in results, self._counts.row_mass):
             arms[name] = np.array(strata.arms(results[name], at_bounds.value)) / z
         return arms
 
