@@ -12,6 +12,7 @@ from reportgen.core.row_means import RowData
 
 _NEAREST = 1e-9  # to 0 or 1 that a probability is taken to be
 _BINS = 64  # to a unit of logit
+_LEAST_OVERLAP = 1e-6  # of logits. Where the classes meet in one tie, their means there differ by rounding.
 _MOST_STEPS = 200
 _CONVERGED = 1e-9  # the size of a step
 
@@ -101,8 +102,8 @@ def _fit_line(aggregates: Aggregates, with_slope: bool) -> Fit | None:
         return UNDEFINED
     positives = _Bins.of(swept.ranking.positives)
     negatives = _Bins.of(swept.ranking.negatives)
-    overlap = positives.logits[0] < negatives.logits[-1] and negatives.logits[0] < positives.logits[-1]
-    if with_slope and not overlap:
+    overlap = min(negatives.logits[-1] - positives.logits[0], positives.logits[-1] - negatives.logits[0])
+    if with_slope and overlap < _LEAST_OVERLAP:
         return UNDEFINED
     regression = _Regression(positives, negatives, with_slope)
     if not regression.fit():

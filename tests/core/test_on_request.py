@@ -186,6 +186,16 @@ def test_refusals(options, words):
         evaluate(truth, y_score=scores, metric="recall@top0.1")
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_classes_that_meet_in_one_tie_have_no_slope(seed):
+    """The likelihood then rises without end as the slope grows."""
+    truth = np.repeat([1, 0, 0], [3, 7, 30])
+    scores = np.repeat([1.0, 1.0, 0.0], [3, 7, 30])
+    weight = np.random.default_rng(seed).uniform(0.5, 2, 40)
+    content = evaluate(truth, y_score=scores, weight=weight, metric="calibration_slope").to_dict()
+    assert value(content, "calibration_slope") is None
+
+
 def test_the_slope_of_more_rows_than_are_counted_at_once():
     truth, scores = binary(0, rows=450_000)
     expected = slope(truth, scores, np.ones(len(truth)), None)
