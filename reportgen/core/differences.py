@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.core.arrays import Array
 from reportgen.core.distributions import binomial_half_tail, critical_value, first_true, two_sided_p
-from reportgen.core.intervals import Interval
+from reportgen.core.intervals import Interval, is_zero
 
 _ROWS_FACTOR = 1.5
 _TRAINING_FACTOR = 3
@@ -32,7 +32,7 @@ class Variance(NamedTuple):
 
 def satterthwaite(total: float, parts: Sequence[Variance]) -> Variance:
     """Give a variance the degrees of freedom that the uncertainty of its parts leaves, and no fewer than theirs."""
-    noise = sum(part.value**2 / part.df for part in parts)
+    noise = sum(part.value**2 / part.df for part in parts if not is_zero(part.value))
     df = total**2 / noise if noise else math.inf
     if df > 1000:  # t is then the normal.
         return Variance(total, math.inf)

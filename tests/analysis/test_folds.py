@@ -97,6 +97,18 @@ def test_folds_that_are_all_perfect_keep_a_wide_interval():
     assert estimate(content, "accuracy", by="fold", across="mean")["low"] == pytest.approx(wilson.low)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_rounding_of_weights_is_no_scatter_between_perfect_folds(seed):
+    random = np.random.default_rng(seed)
+    truth = random.integers(0, 2, (400, 3))
+    weight = random.uniform(0.5, 2, 400)
+    content = evaluate(truth, truth, weight=weight, fold=np.arange(400) % 2).to_dict()
+    rows = weight.sum() ** 2 / (weight**2).sum()
+    wilson_low = rows / (rows + stats.norm.ppf(0.975) ** 2)
+    assert estimate(content, "accuracy", by="fold", across="mean")["low"] == pytest.approx(wilson_low)
+    assert estimate(content, "accuracy")["value"] <= 1
+
+
 def test_a_folds_own_interval_does_not_count_the_repeats():
     truth, right_a, right_b, fold, repeat = study(0, repeats=3)
     content = report(truth, right_a, right_b, fold=fold, repeat=repeat)

@@ -121,7 +121,8 @@ def _mean_measures(plan: Plan, summary: Summary) -> dict[Key, Measure]:
         entry = parse_name(metric).metric
         low = entry.low
         high = entry.high if low < 0 else declaration.worst(plan.setup.task)
-        basis = Basis(sums.mean, variance=sums.variance, trials=sums.effective_rows, low=low, high=high)
+        mean = min(sums.mean, high)  # Sums of weights can leave it a rounding error above.
+        basis = Basis(mean, variance=sums.variance, trials=sums.effective_rows, low=low, high=high)
         measures[Key(metric)] = Measure(basis, method=declaration.interval, reason=declaration.undefined)
     return measures
 
