@@ -40,6 +40,21 @@ def binomial_tail(least: float, trials: float, share: float) -> float:
     return 1.0 if least <= 0 else _incomplete_beta(least, trials - least + 1, share, 1 - share)
 
 
+def _log_binomial(n: int, k: int) -> float:
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+
+@lru_cache(1 << 12)
+def fisher_tail(successes: int, trials: int, other_successes: int, other_trials: int) -> float:
+    """Return the one-sided p of Fisher's exact test that the first rate is the higher. One group must be small."""
+    all_successes = successes + other_successes
+    log_total = _log_binomial(trials + other_trials, all_successes)
+    return math.fsum(
+        math.exp(_log_binomial(trials, count) + _log_binomial(other_trials, all_successes - count) - log_total)
+        for count in range(successes, min(trials, all_successes) + 1)
+    )
+
+
 def two_sided_p(statistic: float, df: float = math.inf) -> float:
     """Return P(|T| >= |statistic|) for Student's t; infinite df is the normal."""
     square = statistic * statistic

@@ -7,6 +7,7 @@ from scipy import stats
 from sklearn import metrics as sk
 
 import reportgen
+from reportgen.core.distributions import fisher_tail
 
 
 def rows(tp, fn, fp, tn):
@@ -199,10 +200,29 @@ def test_unequal_errors_allow_for_every_pair_and_both_rates(hits, is_raised):
 
 @pytest.mark.parametrize(("positives", "is_raised"), [(1, False), (2, True)])
 def test_a_tiny_slice_s_misses_must_be_unlikely_by_the_exact_test(positives, is_raised):
-    assert (stats.binomtest(positives, positives, 0.05).pvalue < 0.05 / 4) == is_raised
+    assert (stats.fisher_exact([[950, 50], [0, positives]], "greater").pvalue < 0.025 / 2) == is_raised
     truth, pred, site = in_groups(large=(950, 50, 100, 900), tiny=(0, positives, 1, 9))
 
     assert bool(findings("unequal_errors", truth, pred, slice={"site": site})) == is_raised
+
+
+@pytest.mark.parametrize(("positives", "is_clear"), [(1, False), (2, True)])
+def test_the_gap_to_a_tiny_slice_is_clear_only_by_the_exact_test(positives, is_clear):
+    assert (stats.fisher_exact([[950, 50], [0, positives]], "greater").pvalue < 0.025) == is_clear
+    truth, pred, site = in_groups(large=(950, 50, 100, 900), tiny=(0, positives, 1, 9))
+
+    gaps = reportgen.evaluate(truth, pred, slice={"site": site}).to_dict()["gaps"]
+
+    assert [gap["low"] > 0 for gap in gaps if gap["metric"] == "recall"] == [is_clear]
+
+
+def test_fisher_s_tail_is_scipy_s():
+    random = np.random.default_rng(0)
+    for trials in random.permuted([[5, 8], [1, 100_000], [29, 3000]] * 10, axis=1):
+        successes = random.binomial(trials, random.random(2))
+        table = np.column_stack([successes, trials - successes])
+        tail = fisher_tail(successes[0], trials[0], successes[1], trials[1])
+        assert tail == pytest.approx(stats.fisher_exact(table, "greater").pvalue)
 
 
 def test_a_tiny_slice_does_not_hide_the_gap_between_two_large_ones():

@@ -113,7 +113,7 @@ def _p_value(test: _SliceTest, confidence: float) -> float:
 
     by_wald = wald(part.value - whole.value, variance, confidence, part.df).p
     by_class_mix = _p_given_class_mix(test, confidence) if test.key.metric == "accuracy" else 0.0
-    p = max(by_wald, by_class_mix, p_of_few_examples(test.key, test.part, expected=test.whole.value(test.key)))
+    p = max(by_wald, by_class_mix, _p_of_few_examples(test))
     if p >= 1 - confidence:
         return p  # MOVER is slow, and could only raise it.
 
@@ -132,17 +132,18 @@ def _overlap(test: _SliceTest, share_of_rows: float) -> float:
     return float(shares_of_classes.min(initial=share_of_rows))
 
 
-def p_of_few_examples(key: Key, part: ScopeMetrics, *, expected: float) -> float:
-    """Test whether a slice's value is worse than expected, as a proportion of its few examples. Return 0 for many.
+def _p_of_few_examples(test: _SliceTest) -> float:
+    """Test a value that rests on few examples as a proportion of them. Return 0 where there are many.
 
     The correction for many slices reaches far into the tail, where a normal curve is much too thin.
     """
-    basis = part.measures[key].basis
-    trials = max(1.0, float(np.fmin(basis.trials, basis.negatives)) / part.dependence.copies)
+    key = test.key
+    basis = test.part.measures[key].basis
+    trials = max(1.0, float(np.fmin(basis.trials, basis.negatives)) / test.part.dependence.copies)
     if trials >= SPARSE_CLASS:
         return 0.0
     error_rate = _as_error_rate(key, basis.value)
-    expected_rate = _as_error_rate(key, expected)
+    expected_rate = _as_error_rate(key, test.whole.value(key))
     return min(1.0, 2 * binomial_tail(error_rate * trials, trials, expected_rate))
 
 

@@ -13,7 +13,8 @@ from reportgen.analysis.measure.measures import Key
 from reportgen.analysis.measure.scope import ScopeMetrics
 from reportgen.analysis.measured import Analysis
 from reportgen.core.arrays import Array
-from reportgen.core.intervals import Interval
+from reportgen.core.distributions import fisher_tail
+from reportgen.core.intervals import SPARSE_CLASS, Interval
 from reportgen.results.records import Gap
 
 
@@ -24,6 +25,13 @@ class WidestGap(NamedTuple):
     high: float
     higher: int
     lower: int
+
+
+class _Counts(NamedTuple):
+    """A rate as a fraction."""
+
+    successes: int
+    trials: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,9 +73,33 @@ class SliceRates:
 
         high = float((gaps + lower_arms.T).max())
         lower_bounds = np.subtract(gaps, lower_arms, out=gaps)
+        self._drop_chance_gaps(lower_bounds, places, alpha / self.pairs)
         higher, lower = divmod(int(lower_bounds.argmax()), len(places))
         low = float(lower_bounds[higher, lower])
         return WidestGap(low=low, high=high, higher=places[higher], lower=places[lower])
+
+    def _drop_chance_gaps(self, lower_bounds: Array, places: list[int], alpha: float) -> None:
+        """Set the highest bounds to 0, down to that of a pair which is large or passes Fisher's exact test.
+
+        Far in its tail, Wilson's interval would take one miss of one positive for a low recall.
+        """
+        pairs = np.argwhere(lower_bounds > 0)
+        if not len(pairs):
+            return
+        counts = [self._counts(place) for place in places]
+        clearest_first = np.argsort(-lower_bounds[*pairs.T], kind="stable")
+        for higher, lower in pairs[clearest_first].tolist():
+            are_large = min(counts[higher].trials, counts[lower].trials) >= SPARSE_CLASS
+            if are_large or 2 * fisher_tail(*counts[higher], *counts[lower]) < alpha:
+                return
+            lower_bounds[higher, lower] = 0
+
+    def _counts(self, place: int) -> _Counts:
+        """Restate a group's rate as a count of independent examples."""
+        part = self.parts[place]
+        basis = part.measures[Key(self.metric)].basis
+        trials = round(part.dependence.trials(basis.trials))
+        return _Counts(successes=round(basis.value * trials), trials=trials)
 
     def _distinct_places(self) -> list[int]:
         """List the groups that can make a pair of their own: the first two of those that share an interval."""
