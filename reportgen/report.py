@@ -112,8 +112,6 @@ class Report:
         model = self._model(model)
         found = self._estimates.require(model, name, label, pooled=pooled)
         if group is not None:
-            if label == self._numbers.positive:
-                label = None  # A binary task's groups have the positive class's values, and do not name it.
             of_group = self._estimates.in_group(model, name, label, *self._group(group))
             if of_group is None:
                 raise InputError(

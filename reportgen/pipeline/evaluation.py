@@ -15,6 +15,7 @@ from reportgen.pipeline.provenance import provenance, without_outside_path
 from reportgen.pipeline.saved_reports import is_saved_report, load_with_options
 from reportgen.pipeline.wrong_rows import ErrorTable
 from reportgen.results.records import Presentation, Results
+from reportgen.rules import parse_rule
 from reportgen.runners import Progress, Runner, open_runner
 from reportgen.words.addresses import public_address
 from reportgen.words.messages import message
@@ -98,9 +99,19 @@ def _finished(results: Results, options: Options, is_saved: bool = False) -> Res
     return gated(presented(results, options.presentation), options, is_saved)
 
 
+def _rules_to_check_again(results: Results) -> tuple[str, ...]:
+    """List a report's own rules if any is on a change, since that outcome does not hold for another baseline."""
+    rules = tuple(dict.fromkeys(gate.rule for gate in results.gates))
+    return rules if any(parse_rule(rule).is_on_change for rule in rules) else ()
+
+
 def gated(results: Results, options: Options, is_saved: bool, earlier: Results | None = None) -> Results:
     """Add the series, the changes and the gates. `earlier` is a baseline that is in memory."""
     results = replace(results, series=options.baseline.series_name or results.series)
+
+    has_baseline = earlier is not None or bool(options.baseline.baseline)
+    if has_baseline and not options.analysis.gate:
+        options = options.changed(gate=_rules_to_check_again(results))
 
     rules = options.analysis.gates
     baseline: Results | NoBaseline = NoBaseline.NOT_GIVEN

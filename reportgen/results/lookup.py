@@ -70,8 +70,11 @@ class Estimates:
         return None if estimate is None else estimate.value
 
     def in_group(self, model: str, metric: str, label: str | None, by: str, group: str) -> Estimate | None:
-        """Find the estimate of one group of the column `by`."""
-        return self._of_groups(model, metric, label, by, group, None)
+        """Find the estimate of one group of the column `by`. There too, the positive class may go without saying."""
+        estimate = self._of_groups(model, metric, label, by, group, None)
+        if estimate is None and label == self._results.positive:
+            return self._of_groups(model, metric, None, by, group, None)
+        return estimate
 
     def across_groups(
         self,

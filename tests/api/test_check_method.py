@@ -74,3 +74,21 @@ def test_without_a_rule_the_reports_own_gates_are_checked():
 def test_what_cannot_be_checked_is_an_input_error(rules, cause):
     with pytest.raises(reportgen.InputError, match=cause):
         finding(8).check(*rules)
+
+
+def test_a_reports_own_gates_are_checked_against_the_baseline_that_is_given(run):
+    for name, hits in (("worse", 6), ("better", 9)):
+        Path(f"{name}.json").write_text(json.dumps(finding(hits).to_dict()))
+    report = finding(8, gate=NO_DROP, baseline="worse.json")
+    assert passes(report)
+    assert not passes(report, baseline=finding(9))
+
+    Path("new.json").write_text(json.dumps(report.to_dict()))
+    assert run("check", "new.json").code == 0
+    assert run("check", "new.json", "--baseline", "better.json").code == 1
+
+
+def test_a_gate_on_a_group_may_name_the_positive_class():
+    report = finding(8, slice={"half": ["a", "b"] * 10})  # Each half has five positives, of which four are found.
+    assert passes(report, "recall[1]{half=*}>=0.8")
+    assert not passes(report, "recall[1]{half=a}>0.8")
