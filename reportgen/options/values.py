@@ -85,8 +85,14 @@ def _read_table(path: Path) -> dict[str, Any]:
         raise InputError(message("options.config_unreadable", file=path, cause=error.strerror)) from None
     except (ValueError, RecursionError) as error:
         raise InputError(message("options.config_not_toml", file=path, error=error)) from None
-    if path.name == "pyproject.toml" or isinstance(table.get("tool"), dict):
-        table = table.get("tool", {}).get("reportgen", {})
+    # Options that stand beside a [tool] table must not be passed over.
+    has_only_tables = all(isinstance(value, dict) for value in table.values())
+    if path.name != "pyproject.toml" and not ("tool" in table and has_only_tables):
+        return table
+    for key in ("tool", "reportgen"):
+        table = table.get(key, {})
+        if not isinstance(table, dict):
+            raise InputError(message("options.config_not_a_table", file=path))
     return table
 
 
@@ -100,7 +106,8 @@ def read_config(path: Path) -> dict[str, Any]:
     """Read the options in a config file. Its paths start from its own folder."""
     values = checked(_read_table(path), path)
     for name, value in values.items():
-        is_path = OPTIONS[name].is_path and isinstance(value, str)
+        is_path = OPTIONS[name].is_path and isinstance(value, str) and value != ""
         if is_path and not value.startswith(BRANCH_MARK) and not is_address(value):
-            values[name] = str(path.parent / value)
+            # No shell has seen the ~.
+            values[name] = str(path.parent / os.path.expanduser(value))  # noqa: PTH111 - Path's raises on ~name
     return values
