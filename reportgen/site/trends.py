@@ -85,12 +85,19 @@ def _as_slide(latest: Results, model: str, traces: list[tuple[Run, Trace]], fall
     )
 
 
+def _in_buckets_of_last(traces: list[tuple[Run, Trace]]) -> list[tuple[Run, Trace]]:
+    """Keep the runs that can be paired all at once. A rate that was asked for by its class has fewer buckets."""
+    _, last = traces[-1]
+    return [(run, trace) for run, trace in traces if len(trace.bucket_sums) == len(last.bucket_sums)]
+
+
 def _clearest_slide(latest: Results, traces: Mapping[str, list[tuple[Run, Trace]]]) -> Slide | None:
     """Look for a slide in each model's primary metric. The models share the level."""
     alpha = latest.settings.alpha / len(latest.models)
     higher_is_better = parse_name(latest.verdict.metric).metric.higher_is_better
     slides = []
-    for model, of_model in traces.items():
+    for model in traces:
+        of_model = _in_buckets_of_last(traces[model])
         upright = [trace if higher_is_better else _negated(trace) for _, trace in of_model]
         if fall := find_slide(upright, alpha):
             slides.append(_as_slide(latest, model, of_model, fall))

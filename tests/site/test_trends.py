@@ -124,3 +124,14 @@ def test_a_rise_is_no_slide():
     falling = [Trace(0.9 - 0.01 * at, [0.0, 0.0], step=0.001) for at in range(8)]
     assert find_slide(falling, 0.05).span == 8
     assert find_slide(falling[::-1], 0.05) is None
+
+
+def test_a_series_goes_on_when_its_primary_metric_comes_to_name_the_positive_class(publish):
+    truth = np.arange(3000) % 2  # enough for a class's sketch to have fewer buckets than the others
+    predicted = truth ^ (np.arange(3000) % 7 == 0)
+    reportgen.evaluate(truth, predicted).save("usual")
+    for at in range(5):
+        publish("usual", "--name", f"n{at}")
+    reportgen.evaluate(truth, predicted, primary="recall[1]").save("named")
+    publish("named", "--name", "n5")
+    assert slide() is None
