@@ -17,6 +17,7 @@ from reportgen.pipeline.wrong_rows import ErrorTable
 from reportgen.render.export import comment, summaries
 from reportgen.results import storage
 from reportgen.results.records import Results
+from reportgen.site.place import is_kept_by_a_site
 from reportgen.words.messages import folder_option, message
 
 PAGE = "index.html"
@@ -59,6 +60,9 @@ def check_folder(folder: Path, inputs: Iterable[str], *, with_pdf: bool) -> None
     """Refuse a folder where a report would destroy something. Call it before the long work too, to fail at once."""
     if folder.exists() and not folder.is_dir():
         raise InputError(message("pipeline.folder_is_file", folder=folder, flag=folder_option()))
+    # A site's files have the shapes of a report's, and its ledger is not beside a run's.
+    if folder.is_dir() and is_kept_by_a_site(folder):
+        raise InputError(message("pipeline.folder_of_site", folder=folder, flag=folder_option()))
     for name, kind in _KINDS.items():
         check_is_ours(folder / name, kind, folder_option())
     if with_pdf:

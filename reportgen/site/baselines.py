@@ -69,11 +69,15 @@ def _as_published(candidate: Candidate, run: Run, runs: Sequence[Run]) -> Run | 
     return next(copies, None)
 
 
+def _results_lost(place: Place, run: Run) -> InputError:
+    return InputError(message("site.results_lost", place=place.name, run=quoted(run.name), name=run.name))
+
+
 def _read_baseline(place: Place, run: Run, series: str) -> Results:
     """Read a baseline's results. Refuse a stand-in that is itself a drop, since it would excuse that drop."""
     results = read_results(place, run.name)
     if results is None:
-        raise InputError(message("site.results_lost", place=place.name, run=quoted(run.name), name=run.name))
+        raise _results_lost(place, run)
     has_dropped = any(not gate.passed and parse_rule(gate.rule).is_on_change for gate in results.gates)
     if has_dropped and not run.origin.accepted:
         raise InputError(message("site.none_passed", place=place.name, series=quoted(series), name=run.name))
@@ -86,6 +90,8 @@ def find_baseline(place: Place, candidate: Candidate) -> Found | None:
     runs = find_runs(place, stored, afresh=False).values()
     series = by_series(runs)
     if not series:
+        if stored and stored.runs:  # A copy that lacks the runs' folders must not pass for a new site.
+            raise _results_lost(place, stored.runs[-1])
         return None
 
     results = candidate.results

@@ -1,5 +1,6 @@
 """Where a site is kept: a folder, a branch, or an address."""
 
+from pathlib import Path
 from typing import Protocol
 
 from reportgen import files
@@ -32,6 +33,15 @@ class Place(Protocol):
 def is_placeholder(name: str) -> bool:
     """Tell whether a file may be all there is of a site that has no run yet."""
     return name in _PLACEHOLDERS or name.endswith(files.STAGING_SUFFIX)
+
+
+def is_kept_by_a_site(folder: Path) -> bool:
+    """Tell whether a folder on disk is a site, or one of its runs."""
+    folder = folder.resolve()
+    is_a_run = folder.parent.name == layout.RUNS and (folder / layout.ORIGIN).is_file()
+    root = folder.parent.parent if is_a_run else folder
+    file = root / manifest.FILE_NAME
+    return file.is_file() and marks.has_mark(file.read_bytes(), manifest.MARK)
 
 
 def _foreign_entries(place: Place, may_be_lost: bool) -> list[str]:

@@ -127,7 +127,9 @@ class _Planner:
         since = results.since
         if since is None:
             return None
-        return since.digest is None and not is_on_site(since, self._stored_runs)
+        if since.digest is not None:  # It is a run of some site. One of ours may have been replaced since.
+            return since.name not in self._stored_runs
+        return not is_on_site(since, self._stored_runs)
 
     def _origin(self, addition: Addition, results: Results, before: Origin | None, present: Results | None) -> Origin:
         """Give a new run its place in the order, its commit and its series. One that replaces another keeps those."""

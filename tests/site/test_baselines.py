@@ -171,3 +171,28 @@ def test_a_site_of_an_earlier_release_keeps_its_series(release, name, run, publi
     assert run("build", SITE / "runs" / name, "-o", "next").code == 0
     publish("next", "--name", "next")
     assert baselines() == {"next": name}
+
+
+def test_a_baseline_on_another_site_is_not_said_to_be_gone(night, build, data, run):
+    night("main", 1, data(30))
+    build("change", 2, data(2), *GATE)
+    assert run("publish", "change", "--to", "preview", "--name", "change").code == 0
+    shown = Path("preview/runs/change/index.html").read_text(encoding="utf-8")
+    assert "Better than “main”" in shown
+    assert "against “main”" in shown
+
+
+def test_a_site_without_its_runs_folders_has_no_first_run(night, data, run, publish, refusal):
+    night("one", 1, data(2))
+    shutil.rmtree(SITE / "runs")
+    assert "has lost its results" in refusal(data(30), *GATE, command="check")
+    publish("--remove", "one")
+    assert run("check", data(30), *GATE).code == 0
+
+
+@pytest.mark.parametrize("folder", ["site", "site/runs/first"])
+def test_a_report_is_not_built_over_a_site_or_a_run(folder, data, refusal):
+    shutil.copytree(Path(__file__).parents[1] / "project" / "release-1.1" / "site", SITE)
+    before = snapshot(SITE)
+    assert "is a site, or one of its runs" in refusal(data(2), "-o", folder, command="build")
+    assert snapshot(SITE) == before
