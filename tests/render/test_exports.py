@@ -16,6 +16,7 @@ from pypdf import PdfReader
 from sklearn import metrics as sk
 
 import reportgen
+from reportgen.render.export.plain import summary_text
 
 HOSTILE = [r"a_b & 50% #1 $x$", r"\input{secret} ~^", "[1]*--<b>|é", '=1+1 "q" !`']
 TRUTH, SCORES = multiclass(0, 200, 4)
@@ -122,3 +123,55 @@ def test_an_export_replaces_only_an_export(write, export, refusal, file):
 )
 def test_refusals(write, refusal, arguments, said):
     assert said in refusal(write("y_true,y_pred\na,a\nb,a\nb,b\n"), *arguments.split(), command="export")
+
+
+def test_changes_fit_a_sheet_where_examples_were_lost_and_gained(export):
+    earlier = reportgen.evaluate(TRUTH, TRUTH).save("earlier", sections="summary").parent
+    report = reportgen.evaluate(TRUTH, PRED, baseline=str(earlier))
+    assert any(change.get("flips") for change in report.to_dict()["changes"])
+
+    book = openpyxl.load_workbook(export(report.save(sections="summary").parent, "table", "changes", "changes.xlsx"))
+
+    assert book.active.max_row == 1 + len(report.to_dict()["changes"])
+
+
+def test_a_matrix_keeps_its_diagonal_whatever_the_classes_are_called():
+    classes = ["module", "class", "group", "a"]
+    names = np.array(classes)
+
+    table = reportgen.evaluate(names[TRUTH], names[PRED], classes=classes).table("matrix")
+
+    assert table.columns == ["model", "truth", *classes]
+    assert table.drop("model", "truth").to_numpy().tolist() == sk.confusion_matrix(TRUTH, PRED).tolist()
+
+
+def test_a_class_does_not_take_the_column_of_the_data_sets():
+    labels = ["group", "solo"] * 10 + ["cat", "dog"] * 10
+
+    table = reportgen.evaluate(labels, labels, dataset=["music"] * 20 + ["pets"] * 20).table("matrix")
+
+    assert sorted(table["group"]) == ["music", "music", "pets", "pets"]
+    assert table["group (predicted)"].sum() == 10
+
+
+def test_thresholds_are_listed_where_only_some_classes_can_be_cross_fitted():
+    folds = np.where(TRUTH == 3, 0, np.arange(200) % 3)  # One fold has all of a class.
+
+    report = reportgen.evaluate(TRUTH, y_score=SCORES, fold=folds, target="recall>=0.8")
+
+    assert "Cross-fitted" in summary_text(report._results)
+
+
+def test_a_matrix_of_means_over_seeds_says_so(export):
+    report = reportgen.evaluate(np.tile(TRUTH, 2), np.concatenate([PRED, TRUTH]), seed=np.repeat([0, 1], 200))
+
+    file = export(report.save(sections="summary").parent, "table", "matrix", "matrix.md")
+
+    assert "means over the seeds" in file.read_text(encoding="utf-8")
+
+
+def test_a_class_called_micro_has_its_own_curve():
+    classes = ["tiny", "small", "medium", "large"]
+    classes[sk.f1_score(TRUTH, PRED, average=None).argmin()] = "micro"  # The weakest comes before the average.
+    report = reportgen.evaluate(np.array(classes)[TRUTH], y_score=SCORES, classes=classes)
+    assert "ROC: “micro”" in report.chart("roc[micro]").to_dict()["title"]["text"]["expr"]

@@ -86,9 +86,13 @@ def _picker_variants(view: View, figure: Figure) -> dict[str, Figure]:
     variants = {}
     for key, words in view.store.words.items():
         kind, _, variant = key.partition(":")
-        if kind == figure.kind:
-            subject = names[int(variant)] if variant.isdecimal() else variant
-            variants[subject] = replace(figure, variant=variant, words=words)
+        if kind != figure.kind:
+            continue
+        chosen = replace(figure, variant=variant, words=words)
+        if variant.isdecimal():
+            variants[names[int(variant)]] = chosen
+        else:
+            variants.setdefault(variant, chosen)  # A class that is called "micro" keeps its name.
     return variants
 
 

@@ -24,13 +24,8 @@ _SHEET_ROWS = 1 << 20
 _SHEET_COLUMNS = 1 << 14
 _LEAST_WITH_FOUR_DECIMALS = 1e-4  # A smaller number would look like zero.
 _TABLES_WITH_BOLD = ("classes", "f_beta", "metrics")
-_TABLES_OF_ALL_ROWS = (
-    "kinds",
-    "classes",
-    "f_beta",
-    "matrix",
-    "thresholds",
-)  # even where the summary has means over groups
+# These pool the rows even where the summary has means over groups.
+_TABLES_OF_ALL_ROWS = ("kinds", "classes", "f_beta", "matrix", "thresholds", "cuts")
 _TABLES_THAT_EXPLAIN_NOTES = ("summary", "datasets")  # Their own captions say what stands beside a value.
 
 
@@ -125,6 +120,8 @@ def _caption(view: View, name: str, table: Table) -> str:
         sentences += _explain_notes(view, table)
     if name in _TABLES_OF_ALL_ROWS and view.study.judged_over and not view.results.by_dataset:
         sentences.append(view.say("export.pooled"))
+    if name == "matrix" and view.study.seeds:
+        sentences.append(view.say("scope.seeds"))
     if name in _TABLES_WITH_BOLD and view.has_rivals:
         sentences.append(view.say("summary.bold"))
     return view.say.join(*sentences, table.remark)

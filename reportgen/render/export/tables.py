@@ -28,7 +28,7 @@ from reportgen.results.records import Estimate, Groups
 from reportgen.words.messages import message, quoted, suggestion
 
 Record = dict[str, Any]
-_NAMING = ("model", "a", "b", "by", "group", "class", "metric", "truth")  # These columns come first.
+_NAMING = ("model", "a", "b", "by", "group", "class", "metric")  # These columns come first.
 
 
 def _with_fields_of(name: Cell, table: Table) -> Table:
@@ -206,11 +206,12 @@ def _records_of_row(row: list[Cell]) -> list[Record]:
 
 
 def _flattened(record: Any) -> Record:
-    """Turn a dictionary or a record of the results into plain fields, without those that are lists."""
+    """Turn a dictionary or a record of the results into plain fields, without those that hold several values."""
     if isinstance(record, dict):
         fields = msgspec.to_builtins(record)
     else:
         fields = {field.encode_name: getattr(record, field.name) for field in msgspec.structs.fields(record)}
+        fields.pop("flips", None)  # It is a pair, but null in most changes.
     return {key: value for key, value in fields.items() if not isinstance(value, list)}
 
 
@@ -230,6 +231,7 @@ def tidy(table: Table) -> dict[str, list[Any]]:
         records = [record for row in table.rows for record in _records_of_row(row)]
     if table.is_transposed:
         records = _one_for_each_model(records)
-    keys = dict.fromkeys(key for record in records for key in record)
-    names_first = sorted(keys, key=lambda key: key not in _NAMING)
-    return {key: [record.get(key) for record in records] for key in names_first}
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    if not any(isinstance(record, dict) for record in table.records):  # Those are in order, and a key may be a class.
+        keys.sort(key=lambda key: key not in _NAMING)
+    return {key: [record.get(key) for record in records] for key in keys}

@@ -129,7 +129,8 @@ def point_table(view: View, grid: ThresholdGrid, *, only_asked_for: bool = False
     if with_cost := [model for model in shown_models if view.estimates.summary(model, "cost")]:
         first_cost = next((at for at, point in enumerate(points) if point.kind == "cost"), 0)
         rows[first_cost:first_cost] = [_in_use_row(view, model) for model in with_cost]
-    is_cross_fitted = any(point.cross_fitted for point in grid.points)
+    # The tables of all classes have the same columns, since the terminal and the exports join them.
+    is_cross_fitted = any(point.cross_fitted for each in view.results.threshold_grids for point in each.points)
     table = Table(
         head=[
             say("threshold.goal"),

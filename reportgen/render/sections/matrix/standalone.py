@@ -13,7 +13,6 @@ from reportgen.words import numbers
 from reportgen.words.messages import message
 
 _MOST_TABULATED_CLASSES = 2000
-_RECORD_FIELDS = ("model", "truth")  # A class of such a name needs another for its column.
 
 # A chart's sizes, in pixels.
 _LEAST_HEIGHT = 200
@@ -45,7 +44,8 @@ def count_table(view: View, model: str) -> Table | None:
     with_none = [*classes, view.say("matrix.unanswered")]
     columns = with_none if counts.only_true else classes
     labels = with_none if counts.only_predicted else classes
-    fields = [f"{name} (predicted)" if name in _RECORD_FIELDS else name for name in columns]
+    naming_fields = ("group", "model", "truth") if view.results.by_dataset else ("model", "truth")
+    fields = [f"{name} (predicted)" if name in naming_fields else name for name in columns]
     rows = []
     records = []
     for label, amounts in zip(labels, _dense_rows(counts), strict=True):
