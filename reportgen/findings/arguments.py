@@ -21,6 +21,7 @@ class Style(Enum):
     COLUMNS = auto()
     CLASSES = auto()
     QUOTED_LIST = auto()
+    EXAMPLES = auto()
     METRICS = auto()
     VALUE = auto()
     COUNT = auto()
@@ -58,7 +59,7 @@ QuotedList = Annotated[list[str], Style.QUOTED_LIST]
 MetricNames = Annotated[list[str], Style.METRICS]
 
 # Private lists
-DataTexts = Annotated[list[str], Style.QUOTED_LIST, Private.UNLESS_SHOWN]
+DataTexts = Annotated[list[str], Style.EXAMPLES, Private.UNLESS_SHOWN]  # a few of them, which `count` does not count
 LocalNames = Annotated[list[str], Style.QUOTED_LIST, Private.ALWAYS]
 
 # Numbers

@@ -112,6 +112,15 @@ class View:
         """Tell whether a model has predicted labels, given or from a threshold, and not scores alone."""
         return self.estimates.pooled(model, "f1_macro") is not None
 
+    @property
+    def has_invalid_answers(self) -> bool:
+        """Tell whether some model gives no valid answer on some example."""
+        return any(self.estimates.value(model, "answer_rate") not in (None, 1) for model in self.ranked)
+
+    def differ_in_rows(self, models: Container[str]) -> bool:
+        """Tell whether some of these models were judged on more rows than others."""
+        return len({facts.rows for facts in self.results.model_facts if facts.name in models}) > 1
+
     def available(self, metrics: Iterable[str]) -> list[MetricKey]:
         """Keep the metrics that some model has, each once."""
         return [(metric, None) for metric in dict.fromkeys(metrics) if self.models_with(metric)]

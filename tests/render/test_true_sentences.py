@@ -6,9 +6,9 @@ import re
 
 import numpy as np
 import pytest
-from helpers import binary, codes, scores_for
+from helpers import binary, codes, csv_text, scores_for
 
-from reportgen import evaluate
+from reportgen import evaluate, evaluate_files
 from reportgen.render.page import render_page
 from reportgen.render.view import View
 from reportgen.render.wording.paragraph import methods_paragraph
@@ -186,3 +186,72 @@ def test_a_value_without_an_interval_is_said_to_have_none():
 
     assert "Its micro F1 is 1.000, with no interval." in text
     assert "– to –" not in text
+
+
+def test_right_labels_with_a_poor_loss_are_not_put_down_to_few_examples():
+    truth = np.array([1] + [0] * 9).repeat(60)
+    text = repr(evaluate(truth, y_score=0.49 + 0.02 * truth, primary="log_loss"))
+    assert text.startswith("On log loss, the model is not shown to beat guessing.")
+
+
+def test_a_mean_over_data_sets_is_not_called_a_share_of_all_examples():
+    truth = np.arange(360) % 3
+    pred = np.where(np.arange(360) < 342, truth, (truth + 1) % 3)  # 95% of all: 100% of one set and 70% of the other
+    text = words(evaluate(truth, pred, dataset=["large"] * 300 + ["small"] * 60))
+    assert "Averaged over 2 data sets, the model gets 85% of the examples right." in text
+
+
+def test_a_loss_that_fell_for_good_is_not_told_to_recover():
+    truth, weak = binary(1, rows=1200, skill=0.5)
+    scores = np.where(np.arange(1200) < 600, weak, scores_for(truth, 3, skill=3))
+    months = np.repeat([f"2024-{month:02}-01" for month in range(1, 7)], 200)
+    text = words(evaluate(truth, y_score=scores, time=months, primary="brier"))
+    assert "fell in 2024-04" in text and "recovered" not in text
+
+
+def test_a_table_without_the_leader_says_whose_it_is():
+    truth, scores = binary(0)
+    text = words(evaluate(truth, y_score={"margins": 50 * scores_for(truth, 1, skill=4), "weaker": scores}))
+    assert "margins is the better model" in text
+    assert text.count("The values are those of weaker. margins has scores but no predicted labels") == 2
+    assert "the best 1 of 2" not in text
+
+
+def test_a_group_without_a_value_is_not_said_to_have_the_others():
+    truth, scores = binary(0)
+    site = np.where((truth == 0) & (np.arange(300) % 2 == 0), "no positives", "both")
+    assert "in every group that has a value" in words(evaluate(truth, y_score=scores, slice={"site": site}))
+
+
+def test_micro_averages_are_not_accuracy_where_answers_are_invalid():
+    truth = ["a", "b", "c"] * 10
+    assert "equals accuracy" in words(evaluate(truth, truth))
+    assert "equals accuracy" not in words(evaluate(truth, ["?", *truth[1:]], classes=["a", "b", "c"]))
+
+
+def test_no_model_leads_its_twin():
+    truth = np.arange(240) % 3
+    text = words(evaluate(truth, {"a": truth, "b": truth, "c": 0 * truth}, dataset=np.arange(240) // 30))
+    assert "a and b share the lead at every β." in text
+    assert "a is tied for the best mean rank, 1.50." in text
+
+
+def test_nothing_is_said_of_a_share_that_has_no_value():
+    truth, scores = binary(0)
+    assert "Precision and recall are about equal" not in words(evaluate(truth, 0 * truth))
+    assert "0% of the examples of “1” score" not in words(evaluate(0 * truth, y_score=scores, classes=[0, 1]))
+
+
+def test_many_ratings_of_one_stray_label_are_one_label():
+    truth = ["yes", "no"] * 30
+    report = evaluate(truth, truth, rater={"a": truth, "b": ["huh"] * 12 + truth[12:]}, show={"row": range(60)})
+    assert "that are no classes include “huh”." in words(report)
+
+
+def test_one_models_sizes_are_not_passed_off_as_anothers(write):
+    files = []
+    for name, rows in (("many", 300), ("few", 100)):
+        truth, scores = binary(rows, rows=rows)
+        files.append(write(csv_text({"y_true": truth, "score": scores, "site": np.arange(rows) % 2}), f"{name}.csv"))
+    text = words(evaluate_files(*files, slice="site"))
+    assert "A group’s size is that for the first model" in text and "the sizes are those for" in text

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reportgen.render.sections import abstaining
 from reportgen.render.sections.curves.operating_points import point_table
-from reportgen.render.sections.groups import gap_table, groups_within
+from reportgen.render.sections.groups import describe_sizes, gap_table, groups_within
 from reportgen.render.sections.matrix import kind_table
 from reportgen.render.tables import Cell, Table
 from reportgen.render.view import View
@@ -45,7 +45,7 @@ def _by_group(view: View, groups: Groups) -> Table:
         rows.append([view.name_cell(name), Cell(numbers.amount(sizes[name])), *map(view.cell, estimates)])
     head = [view.short(groups.by), view.say("table.rows"), *map(view.short, models)]
     models_remark = view.say.showing("table.best_models", len(models), len(view.ranked))
-    return Table(head, rows, remark=view.say.join(groups_remark, models_remark))
+    return Table(head, rows, remark=view.say.join(groups_remark, models_remark, describe_sizes(view)))
 
 
 def requested_tables(view: View) -> Iterator[tuple[str, Table]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reportgen.catalogue import f_name
 from reportgen.render.charts.figure import Figure, Words
-from reportgen.render.sections.side_by_side import AVERAGES, MOST_MODELS, side_by_side
+from reportgen.render.sections.side_by_side import AVERAGES, MOST_MODELS, describe_columns, side_by_side
 from reportgen.render.tables import Table
 from reportgen.render.view import Values, View
 from reportgen.results.records import FCurves
@@ -36,7 +36,7 @@ def _tables(view: View, models: list[str]) -> _Tables:
     shown = models[:most_models]
     most_classes = _MOST_PRINTED_CLASSES if view.printed else _MOST_CELLS // len(metrics) // len(shown)
     labels = view.classes_within(shown[0], most_classes)
-    fewer_models = view.say.showing("table.best_columns", len(shown), len(view.ranked))
+    fewer_models = describe_columns(view, shown, models)
 
     def table_of(labels: Sequence[str], averages: Sequence[str]) -> Table:
         return side_by_side(view, shown, metrics, labels, averages).without_column(_SUPPORT_COLUMN)
@@ -62,6 +62,8 @@ def _tables(view: View, models: list[str]) -> _Tables:
 def _describe_line(view: View, curves: FCurves, model: str) -> str:
     """Say whether a model's line shows it to be better at recall or at precision."""
     values = curves.values[model]
+    if not any(values):  # Precision may have no value at all.
+        return view.say("f_beta.zero")
     rise = values[-1] - values[0]
     if abs(rise) < _LEAST_SLOPE:
         return view.say("f_beta.level")
@@ -77,7 +79,10 @@ def _describe_leaders(view: View, curves: FCurves) -> str:
         for beta, model in curves.leaders[1:]
     ]
     if not takeovers:
-        return say("f_beta.always", model=view.short(first_leader))
+        best_line = curves.values[first_leader]
+        tied = [model for model in view.ranked if curves.values.get(model) == best_line]
+        names = say.series(map(view.short, tied[:MOST_MODELS]), len(tied))
+        return say("f_beta.always_shared" if len(tied) > 1 else "f_beta.always", model=names)
     if len(takeovers) > _MOST_NAMED_TAKEOVERS:
         takeovers[_MOST_NAMED_TAKEOVERS:] = [say("f_beta.changes_again")]
     return say.join(say("f_beta.first", model=view.short(first_leader)), *takeovers)

@@ -45,6 +45,20 @@ def _average_rows(
     return rows
 
 
+def describe_columns(view: View, shown: Sequence[str], candidates: Sequence[str]) -> str:
+    """Say whose columns a table has, if not all models'. The models that are no candidates make no predictions."""
+    say = view.say
+    sentences = []
+    if len(shown) == 1 and view.has_rivals:  # No heading names it.
+        sentences.append(say("table.of_model", model=view.short(shown[0])))
+    else:
+        sentences.append(say.showing("table.best_columns", len(shown), len(candidates)))
+    if lacking := [view.short(model) for model in view.ranked if model not in candidates]:
+        names = say.series(lacking[:MOST_MODELS], len(lacking))
+        sentences.append(say("table.no_predictions", models=names, count=len(lacking)))
+    return say.join(*sentences)
+
+
 def side_by_side(
     view: View, models: Sequence[str], metrics: Sequence[str], labels: Sequence[str], averages: Sequence[str] = AVERAGES
 ) -> Table:

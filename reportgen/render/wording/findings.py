@@ -64,6 +64,7 @@ def _formatters(view: View, finding: SavedFinding) -> dict[Style, Callable[[Any]
         Style.COLUMNS: lambda items: say.series(map(view.quote, items[:_MOST_COLUMNS]), len(items)),
         Style.CLASSES: quoted_names,
         Style.QUOTED_LIST: quoted_names,
+        Style.EXAMPLES: lambda items: say.series(map(view.quote, items[:_MOST_NAMES]), len(items)),
         Style.METRICS: lambda items: say.series(map(say.metric, items[:_MOST_METRICS]), len(items)),
         Style.VALUE: view.number,
         Style.COUNT: numbers.amount,

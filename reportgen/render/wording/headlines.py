@@ -52,8 +52,7 @@ def row_count_range(view: View) -> tuple[str, str]:
 def _usual_metrics(view: View) -> list[MetricKey]:
     """List the metrics that a summary shows unasked, the most important first."""
     names = list(view.task.headline_metrics)
-    answer_rates = [view.estimates.value(model, "answer_rate") for model in view.ranked]
-    if any(rate is not None and rate < 1 for rate in answer_rates):
+    if view.has_invalid_answers:
         names.insert(names.index("accuracy") + 1, "answer_rate")
     if "accuracy" in names:
         names.insert(names.index("accuracy") + 1, "accuracy_majority")

@@ -46,9 +46,12 @@ def _as_percent(view: View, model: str, metric: str) -> str | None:
 
 def _what_it_gets_right(view: View, model: str) -> str:
     """Say what share it gets right or finds; "" if it makes no predictions."""
+    # A mean over groups of unlike sizes is not the share of all examples. Seeds have the same examples.
+    over = averaged_over(view) if view.study.judged_over else ""
+    ending = "_mean" if over else ""
     if view.task.has_rival_scores:
         accuracy = _as_percent(view, model, "accuracy")
-        return view.say("verdict.gets_right", share=accuracy) if accuracy else ""
+        return view.say(f"verdict.gets_right{ending}", share=accuracy, over=over) if accuracy else ""
 
     average = "" if view.task.has_positive_class else "_micro"
     recall = _as_percent(view, model, f"recall{average}")
@@ -56,12 +59,10 @@ def _what_it_gets_right(view: View, model: str) -> str:
     if recall is None:
         return ""
     if precision is None:
-        key = "verdict.flags_none"
-    elif view.task.has_positive_class:
-        key = "verdict.finds"
-    else:
-        key = "verdict.finds_labels"
-    return view.say(key, recall=recall, precision=precision, label=view.quote(view.results.positive or ""))
+        return view.say("verdict.flags_none")
+    key = "verdict.finds" if view.task.has_positive_class else "verdict.finds_labels"
+    label = view.quote(view.results.positive or "")
+    return view.say(key + ending, recall=recall, precision=precision, label=label, over=over)
 
 
 def _commonest_confusion(view: View, model: str, label: str) -> _Confusion | None:
@@ -103,7 +104,9 @@ def describe_lone_model(view: View, model: str) -> tuple[str, str]:
         headline = view.say("verdict.plain", model=view.short(model), metric=metric, value=value)
         return headline, _primary_value(view, model)
     if baseline_of(view, view.primary) is not None and not view.results.verdict.decided:
-        is_perfect = view.estimates.value(model, "accuracy") == 1
+        # Right labels can come with a poor log loss, which more examples would not mend.
+        best_value = 1 if view.higher_is_better else 0
+        is_perfect = view.estimates.value(model, "accuracy") == 1 and view.judged_value(model) == best_value
         # Another metric may well beat guessing, so the sentence names this one.
         headline = view.say("verdict.perfect_on_few" if is_perfect else "verdict.like_baseline", metric=metric)
         return headline, _primary_value(view, model, "verdict.against_baseline")

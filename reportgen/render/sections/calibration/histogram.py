@@ -44,7 +44,7 @@ def _sides(view: View, histogram: Histogram) -> Rows:
 
 
 def _share_from(counts: list[float], first_bin: int) -> float:
-    return sum(counts[first_bin:]) / (sum(counts) or 1)
+    return sum(counts[first_bin:]) / sum(counts)
 
 
 def _best_cut(histogram: Histogram) -> _Cut:
@@ -60,18 +60,24 @@ def _best_cut(histogram: Histogram) -> _Cut:
     return max(cuts, key=lambda cut: abs(cut.of_positives - cut.of_negatives))
 
 
-def _words(view: View, histogram: Histogram) -> Words:
-    """Say how much of each side lies above the edge that parts them best."""
+def _caption(view: View, histogram: Histogram) -> str:
+    """Say how much of each side lies above the edge that parts them best; nothing if a side is empty."""
+    if not (any(histogram.positives) and any(histogram.negatives)):
+        return ""
     cut = _best_cut(histogram)
-    title = "calibration.spread_of" if view.has_rivals else "calibration.spread"
-    caption = view.say(
+    return view.say(
         "calibration.parted_binary" if view.task.has_positive_class else "calibration.parted_other",
         above=numbers.percent(cut.of_positives, 0),
         below=numbers.percent(cut.of_negatives, 0),
         edge=numbers.significant(cut.edge, 4).replace("-", "−"),
         label=view.quote(view.weakest_class),
     )
-    return Words(view.pooled_title(view.say(title, model=view.short(histogram.model))), caption)
+
+
+def _words(view: View, histogram: Histogram) -> Words:
+    key = "calibration.spread_of" if view.has_rivals else "calibration.spread"
+    title = view.say(key, model=view.short(histogram.model))
+    return Words(view.pooled_title(title), _caption(view, histogram))
 
 
 def figure(view: View, histograms: list[Histogram]) -> Figure:

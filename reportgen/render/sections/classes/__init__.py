@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from reportgen.render.sections.classes.one_model import class_table
 from reportgen.render.sections.classes.other_metrics import other_class_metrics, overall_table
-from reportgen.render.sections.side_by_side import MOST_MODELS, side_by_side
+from reportgen.render.sections.side_by_side import MOST_MODELS, describe_columns, side_by_side
 from reportgen.render.tables import Pane, Table
 from reportgen.render.view import MANY_CLASSES, Values, View
 
@@ -29,7 +29,8 @@ def _main_table(view: View) -> Table:
     """Set the best models side by side. One model alone has room for its areas too."""
     say = view.say
     with_predictions = view.models_with("tp", view.weakest_class)
-    models = (with_predictions or view.ranked)[:MOST_MODELS]
+    candidates = with_predictions or view.ranked
+    models = candidates[:MOST_MODELS]
     leader_has_curves = any(curve.model == models[0] for curve in view.results.curves)
     metrics: tuple[str, ...]
     if not with_predictions:
@@ -41,8 +42,8 @@ def _main_table(view: View) -> Table:
 
     table = side_by_side(view, models, metrics, _main_labels(view, models[0]))
     how_to_read = say("classes.side_by_side") if len(models) > 1 else say("summary.intervals", level=view.level)
-    fewer_models = say.showing("table.best_columns", len(models), len(view.ranked))
-    return replace(table, caption=say.join(how_to_read, fewer_models))
+    whose_sizes = say("classes.sizes", model=view.short(models[0])) if view.differ_in_rows(models) else ""
+    return replace(table, caption=say.join(how_to_read, describe_columns(view, models, candidates), whose_sizes))
 
 
 def _panes(view: View) -> list[Pane]:
@@ -67,9 +68,12 @@ def _explain_averages(view: View) -> str:
     """Say how the macro and the micro averages are defined, if the report has them."""
     if not view.available(["f1_macro"]):
         return ""
-    micro = "classes.micro_accuracy"
-    if not view.task.has_one_label:
-        micro = "classes.micro_samples" if view.available(["f1_samples"]) else "classes.micro_counts"
+    if view.task.has_one_label and not view.has_invalid_answers:  # An invalid answer is a miss, and no false alarm.
+        micro = "classes.micro_accuracy"
+    elif view.available(["f1_samples"]):
+        micro = "classes.micro_samples"
+    else:
+        micro = "classes.micro_counts"
     return view.say.join(view.say("classes.two_macros"), view.say(micro))
 
 

@@ -125,7 +125,8 @@ def _diagram(view: View, datasets: Groups, critical_difference: float) -> Figure
     line_height = LINE_HEIGHT
     if view.printed:
         line_height = min(LINE_HEIGHT, _MOST_PRINTED_HEIGHT // len(names))
-    caption = say("ranking.best", model=view.short(models[0]), value=numbers.fixed(ranks[0], _RANK_DECIMALS))
+    best = "ranking.best_shared" if ranks.count(ranks[0]) > 1 else "ranking.best"
+    caption = say(best, model=view.short(models[0]), value=numbers.fixed(ranks[0], _RANK_DECIMALS))
     return Figure(
         kind="ranks",
         data={

@@ -74,7 +74,9 @@ def _mean_areas_table(view: View, models: list[str]) -> Table | None:
     )
     if not metrics:
         return None
-    return view.metric_table(cut_for_print(view, models, _MOST_PRINTED_MODELS), metrics, describe_means(view, metrics))
+    shown = cut_for_print(view, models, _MOST_PRINTED_MODELS)
+    fewer_models = view.say.showing("table.best_models", len(shown), len(models))
+    return view.metric_table(shown, metrics, view.say.join(describe_means(view, metrics), fewer_models))
 
 
 def build(view: View) -> Values | None:

@@ -3,11 +3,11 @@
 from reportgen.render.sections.common import cut_for_print
 from reportgen.render.sections.groups import chart, over_time
 from reportgen.render.sections.groups.selection import groups_within
-from reportgen.render.sections.groups.tables import average_table, gap_table, group_table, whole_table
+from reportgen.render.sections.groups.tables import average_table, describe_sizes, gap_table, group_table, whole_table
 from reportgen.render.view import Values, View
 from reportgen.results.records import Groups
 
-__all__ = ["build", "gap_table", "groups_within", "whole_table"]
+__all__ = ["build", "describe_sizes", "gap_table", "groups_within", "whole_table"]
 
 _MOST_PRINTED_MODELS = 3
 _MOST_CHARTED_MODELS = 6

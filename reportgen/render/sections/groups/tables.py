@@ -38,12 +38,18 @@ def _metric_heading(view: View, metric: MetricKey) -> str:
     return view.say("groups.positives") if metric == _POSITIVES else view.heading(*metric)
 
 
+def describe_sizes(view: View) -> str:
+    """Say whose examples the groups' sizes count, where that could matter."""
+    return view.say("groups.sizes") if view.differ_in_rows(view.ranked) else ""
+
+
 def group_table(view: View, groups: Groups, models: list[str]) -> Table:
     """Tabulate the models' values in as many groups as there is room for."""
     say = view.say
     metrics = _metrics(view, groups)
     names, remark = groups_within(view, groups, _most_groups(view, groups, len(models)))
     sizes = dict(zip(groups.names, groups.rows, strict=True))
+    remark = say.join(remark, describe_sizes(view))
 
     rows = []
     for name in names:
