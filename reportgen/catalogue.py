@@ -43,6 +43,8 @@ class Metric:
     on_request: bool = False  # computed only when an option names it
     binary_only: bool = False
     one_label_only: bool = False  # It needs exactly one class an example.
+    label_sets_only: bool = False  # It needs a set of labels an example.
+    least_classes: int | None = None  # It needs a multiclass task with so many.
     ignores_negatives: bool = False  # It needs no count of true negatives.
     has_direction: bool = True  # If not, neither a higher nor a lower value is better.
     judged_by: str | None = None  # what stands in for it as the primary metric
@@ -87,13 +89,13 @@ METRICS: dict[str, Metric] = {
     "accuracy_majority": Metric("predictions", per_group=True, on_request=True),
     "rater_agreement": Metric("raters", per_group=True),
     "rater_gap": Metric("raters", low=-1.0, per_group=True),
-    "hamming_loss": Metric("predictions", higher_is_better=False, per_group=True),
+    "hamming_loss": Metric("predictions", higher_is_better=False, per_group=True, label_sets_only=True),
     "roc_auc": Metric("scores", per_class=True, averages=(*_AVERAGES, "ovo"), per_group=True),
     "average_precision": Metric("scores", per_class=True, averages=_AVERAGES, per_group=True, ignores_negatives=True),
     "ks": Metric("scores", per_class=True),
     "break_even": Metric("scores", per_class=True),
-    "top3_accuracy": Metric("scores"),
-    "top5_accuracy": Metric("scores"),
+    "top3_accuracy": Metric("scores", least_classes=4),
+    "top5_accuracy": Metric("scores", least_classes=6),
     "log_loss": Metric("probabilities", higher_is_better=False, high=math.inf, per_group=True),
     "brier": Metric("probabilities", higher_is_better=False, high=2.0, per_group=True),
     "ece": Metric("probabilities", higher_is_better=False),

@@ -179,6 +179,21 @@ def _how_to_get(name: Name) -> list[str]:
     return sentences
 
 
+def _why_of_other_task(name: Name, task: Task, class_count: int) -> str | None:
+    """Say that no output of a model would bring a metric, since it is for another kind of task; else None."""
+    metric = str(name)
+    if task.has_one_label and (name.metric.label_sets_only or name.average == "samples"):
+        return message("results.label_sets_only", metric=metric)
+    if task.has_positive_class and name.average and name.metric.need == "scores":
+        return message("results.no_average_of_areas", metric=metric, area=name.base)
+    if name.average in ("ovo", "ovo_harmonic") and not task.has_rival_scores:
+        return message("results.multiclass_only", metric=metric, least=3)
+    least_classes = name.metric.least_classes
+    if least_classes and not (task.has_rival_scores and class_count >= least_classes):
+        return message("results.multiclass_only", metric=metric, least=least_classes)
+    return None
+
+
 def why_absent(metric: str, label: str | None, task: Task, classes: Sequence[str]) -> str:
     """Say why a known metric has no estimate, and what would bring it."""
     if reason := _why_not_of_class(metric, label, task, classes):
@@ -192,7 +207,9 @@ def why_absent(metric: str, label: str | None, task: Task, classes: Sequence[str
         return message("results.not_for_label_sets", metric=metric)
     if not task.has_metric(name.metric):
         return message("entities.no_negatives" if task.has_spans else "results.binary_only", metric=metric)
-    remedies = [*_how_to_get(name)]
+    if reason := _why_of_other_task(name, task, len(classes)):
+        return reason
+    remedies = _how_to_get(name)
     if task.has_spans and name.metric.need == "scores":
         remedies = [message("entities.needs_scores")]
     if task.has_label_sets and (name.base == "accuracy" or name.average == "samples"):
