@@ -116,6 +116,8 @@ class _Checker:
             raise InputError(message("gates.other_positive", **positives))
         if now.costs != before.costs:
             raise InputError(message("gates.other_costs"))
+        if now.matching != before.matching:
+            raise InputError(message("gates.other_matching"))
         earlier_model = _model_in_baseline(baseline, model)
         try:
             _refuse_guessed_axes(baseline, rule)

@@ -1,6 +1,6 @@
 """What in an earlier report corresponds to what in this one."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from reportgen.catalogue import parse_name
 from reportgen.identity import are_one_test_set
@@ -17,6 +17,7 @@ class Meaning(NamedTuple):
 
     positive: str | None
     costs: tuple[float, float] | None
+    matching: Literal["strict"] | None  # of entities
 
 
 def counterpart(earlier: Results, model: str) -> str | None:
@@ -40,6 +41,7 @@ def meaning_of(results: Results, metric: str, label: str | None) -> Meaning:
     return Meaning(
         positive=results.positive if depends_on_positive(results, metric, label) else None,
         costs=results.settings.costs if metric == "cost" else None,
+        matching="strict" if results.settings.strict else None,
     )
 
 

@@ -12,6 +12,7 @@ from reportgen.findings.finding import Finding
 from reportgen.findings.of_changes import (
     ClassRegressed,
     FirstRun,
+    OtherMatching,
     OtherPositiveClass,
     OtherTestSet,
     PooledClassRegressed,
@@ -73,6 +74,8 @@ def compared(results: Results, earlier: Results, name: str, digest: str | None =
         warnings.append(OtherTestSet(rows=results.rows, before=earlier.rows))
     if positive_differs(results, earlier):
         warnings.append(OtherPositiveClass(label=str(results.positive), positive=str(earlier.positive)))
+    if results.settings.strict != earlier.settings.strict:
+        warnings.append(OtherMatching())
     results = replace(results, changes=list(_changes(results, earlier)))
     warnings += [_as_finding(results, fall) for fall in regressed_classes(results)]
     return replace(

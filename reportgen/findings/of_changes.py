@@ -49,6 +49,17 @@ class OtherPositiveClass(Finding):
     kind: str = "positive"
 
 
+class OtherMatching(Finding):
+    """Entities were matched strictly in only one of the two reports."""
+
+    code = "baseline_differs"
+    level = Level.WARNING
+    section = "changes"
+    doubts_input = True
+
+    kind: str = "matching"
+
+
 class FirstRun(Finding):
     """The series has no earlier run."""
 

@@ -93,6 +93,34 @@ def test_the_cost_is_at_the_threshold_in_use_and_can_decide():
         evaluate(truth, y_score=scores, metric="cost")
 
 
+def test_strict_matching_is_no_change_of_the_model():
+    truth = [["B-PER", "O", "B-LOC"]] * 60
+    pred = [["B-PER", "O", "B-LOC"], ["B-PER", "O", "I-LOC"]] * 30
+    evaluate(truth, pred).save("before")
+
+    report = evaluate(truth, pred, strict=True, baseline="before")
+    assert not report.to_dict().get("changes")
+    assert "Scoring is strict in only one" in " ".join(repr(report).split())
+    with pytest.raises(InputError, match="was made with `strict`"):
+        evaluate(truth, pred, strict=True, baseline="before", gate="f1_micro.change>=0")
+
+
+@pytest.mark.parametrize(
+    ("metric", "words"),
+    [
+        ("roc_auc_macro", "Use roc_auc."),
+        ("hamming_loss", "is for a multilabel task"),
+        ("recall_samples", "is for a multilabel task"),
+        ("recall_ovo", "at least 3 classes"),
+        ("top3_accuracy", "at least 4 classes"),
+    ],
+)
+def test_a_metric_of_another_task_does_not_ask_for_outputs_that_were_given(metric, words):
+    truth, scores = binary(0)
+    with pytest.raises(InputError, match=words):
+        evaluate(truth, y_score=scores).value(metric)
+
+
 def test_a_change_in_cost_needs_the_same_prices():
     truth, scores = binary(0)
     evaluate(truth, y_score=scores, cost_fn=5).save("before")
