@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -34,9 +34,18 @@ def index_rows(path: Path, name: str, start: int, first_line: int, delimiter: st
     scanner = _Scanner(name, start, first_line, delimiter)
     with path.open("rb") as stream:
         stream.seek(start)
-        while block := stream.read(BLOCK_BYTES):
-            scanner.scan(block + stream.readline(LONGEST_LINE + 1))
+        while lines := _read_lines(stream):
+            scanner.scan(lines)
     return scanner.index()
+
+
+def _read_lines(stream: BinaryIO) -> bytes:
+    """Read a block, and on to the end of its last line. That end is found first, to spare joining two copies."""
+    start = stream.tell()
+    stream.seek(start + BLOCK_BYTES)
+    rest_of_line = stream.readline(LONGEST_LINE + 1)
+    stream.seek(start)
+    return stream.read(BLOCK_BYTES + len(rest_of_line))
 
 
 def _enclosing_quotes(data: bytes, delimiter: str, starts_inside: bool) -> Array:
