@@ -94,14 +94,20 @@ def _build(call: Call, tells_assumptions: bool) -> None:
     saving.check_folder(folder, call.files_read, with_pdf=output.pdf)
     with terminal.progress_bar(output.quiet) as progress:
         evaluated = evaluate_inputs(call.inputs, call.options, call.given, progress)
-        progress("writing", 0, 0)
-        warnings = saving.save_report(evaluated, folder, call.options.presentation, with_pdf=output.pdf)
-    written = [folder / saving.PAGE, folder / saving.PDF] if output.pdf else [folder / saving.PAGE]
+        keeps_baseline = saving.fails_against_folder(evaluated.results, call.options.baseline.baseline, folder)
+        if keeps_baseline:
+            warnings = [message("pipeline.baseline_kept", folder=folder)]
+        else:
+            progress("writing", 0, 0)
+            warnings = saving.save_report(evaluated, folder, call.options.presentation, with_pdf=output.pdf)
     if tells_assumptions:
         _tell_assumptions(call, evaluated, before_summary=True)
     terminal.warn(warnings)
-    _tell_summary(evaluated.results, folder)
-    _tell_paths(call, written)
+    if keeps_baseline:
+        _tell_summary(evaluated.results)
+    else:
+        _tell_summary(evaluated.results, folder)
+        _tell_paths(call, [folder / saving.PAGE, folder / saving.PDF] if output.pdf else [folder / saving.PAGE])
     _exit_by_gates(evaluated.results)
 
 

@@ -17,6 +17,7 @@ from reportgen.pipeline.wrong_rows import ErrorTable
 from reportgen.render.export import comment, summaries
 from reportgen.results import storage
 from reportgen.results.records import Results
+from reportgen.rules import parse_rule
 from reportgen.site.place import is_kept_by_a_site
 from reportgen.words.messages import folder_option, message
 
@@ -68,6 +69,16 @@ def check_folder(folder: Path, inputs: Iterable[str], *, with_pdf: bool) -> None
     if with_pdf:
         check_is_ours(folder / PDF, PDF_KIND, folder_option())
     _check_no_input_is_replaced(folder, inputs)
+
+
+def fails_against_folder(results: Results, baseline: str | None, folder: Path) -> bool:
+    """Tell whether a gate on a change failed against the report in this folder.
+
+    That report must then stay: in its place, the failed one would let a second try pass.
+    """
+    if not baseline or not any(parse_rule(gate.rule).is_on_change for gate in results.gates if not gate.passed):
+        return False
+    return os.path.realpath(baseline) in (os.path.realpath(folder), os.path.realpath(folder / storage.FILE_NAME))
 
 
 def _text_files(results: Results, options: PresentationOptions) -> dict[str, bytes]:

@@ -1,5 +1,7 @@
 """Gates and decisions that must not let a worse model through."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from helpers import binary, codes, scores_for
@@ -120,6 +122,23 @@ def test_a_gate_that_depends_on_guessed_axes_asks_for_them(rule, code, run, writ
     assert run("check", "data.csv", "--gate", rule, "--truth-in", "rows").code == 0
     run("build", "data.csv", "--sections", "summary")
     assert run("check", "report", "--gate", rule).code == code
+
+
+@pytest.mark.parametrize("baseline", ["report", "./report/metrics.json"])
+def test_a_report_that_fails_does_not_replace_its_baseline(baseline, run, write):
+    truth = np.arange(100) % 2
+    good = write({"y_true": truth, "y_pred": truth}, "good.csv")
+    bad = write({"y_true": truth, "y_pred": truth ^ (np.arange(100) < 30)}, "bad.csv")
+    gated = ["--baseline", baseline, "--gate", "accuracy.change>=0"]
+    run("build", good)
+
+    first, second = run("build", bad, *gated), run("build", bad, *gated)
+
+    assert (first.code, second.code) == (1, 1)
+    assert "was not written" in second.err
+    assert run("build", bad, *gated, "-o", "elsewhere").code == 1
+    assert Path("elsewhere/index.html").exists()
+    assert "report/index.html" in run("build", good, *gated).out
 
 
 def test_an_option_given_two_values_is_refused(refusal, metrics, write):
