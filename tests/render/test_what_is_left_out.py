@@ -104,7 +104,7 @@ def test_invalid_answers_say_that_they_count_items_without_a_majority(run):
     said = " ".join(outcome.out.split())
     assert "391 examples" in said
     assert "in 6 of 400 rows. The same goes for response_short (5 of 400)." in said
-    assert "These rows include the 9 items without a majority" in said
+    assert "The total includes the 9 items without a majority" in said
 
 
 def test_the_f_beta_caption_says_that_it_names_only_the_first_changes_of_lead():
